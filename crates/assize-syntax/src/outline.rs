@@ -1,0 +1,92 @@
+//! The values that describe a file.
+
+/// What a definition defines.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Kind {
+    Function,
+    Method,
+    /// A class, struct, enum, trait, interface or alias.
+    Type,
+    Impl,
+    Module,
+    Constant,
+    Macro,
+    Heading,
+}
+
+impl Kind {
+    /// The kind as a lower-case word.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Function => "function",
+            Self::Method => "method",
+            Self::Type => "type",
+            Self::Impl => "impl",
+            Self::Module => "module",
+            Self::Constant => "constant",
+            Self::Macro => "macro",
+            Self::Heading => "heading",
+        }
+    }
+
+    /// A function that a type holds is a method.
+    pub(crate) fn inside(self, parent: Option<Self>) -> Self {
+        if self == Self::Function && matches!(parent, Some(Self::Type | Self::Impl)) { Self::Method } else { self }
+    }
+}
+
+/// A named part of a file. Lines are one-based and inclusive.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Definition {
+    pub name: String,
+    pub kind: Kind,
+    /// The index of the enclosing definition.
+    pub parent: Option<usize>,
+    /// The first line, with decorators, attributes and the doc comment.
+    pub start_line: u32,
+    pub name_line: u32,
+    pub signature_end_line: u32,
+    pub end_line: u32,
+    /// The text up to the body, with whitespace folded, cut at [`crate::MAX_SIGNATURE_CHARS`].
+    pub signature: String,
+}
+
+/// A call of a function, method, constructor, macro or JSX component.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Call {
+    /// The last segment of the called path.
+    pub name: String,
+    /// The line of the name.
+    pub line: u32,
+    /// The last line of the arguments.
+    pub end_line: u32,
+}
+
+/// What a file defines and calls, in source order.
+#[derive(Clone, Default, PartialEq, Eq, Debug)]
+pub struct Outline {
+    pub definitions: Vec<Definition>,
+    /// Empty unless the file was `parsed`.
+    pub calls: Vec<Call>,
+    /// Whether this comes from a syntax tree rather than from the text heuristic.
+    pub parsed: bool,
+}
+
+impl Outline {
+    /// The innermost definition that holds a line.
+    pub fn enclosing(&self, line: u32) -> Option<&Definition> {
+        let mut index = self.definitions.partition_point(|found| found.start_line <= line).checked_sub(1)?;
+        loop {
+            let definition = self.definitions.get(index)?;
+            if line <= definition.end_line {
+                return Some(definition);
+            }
+            index = definition.parent.filter(|&parent| parent < index)?;
+        }
+    }
+}
+
+/// The one-based line of a zero-based row.
+pub(crate) fn line_of(row: usize) -> u32 {
+    u32::try_from(row + 1).unwrap_or(u32::MAX)
+}

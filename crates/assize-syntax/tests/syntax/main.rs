@@ -1,0 +1,4 @@
+#![allow(clippy::unwrap_used)]
+
+mod languages;
+mod text;
