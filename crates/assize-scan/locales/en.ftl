@@ -1,0 +1,23 @@
+builtin-timeout = The built-in scan ran out of time with { $count } file(s) left. Allow more time or review a smaller change.
+secret-found = A credential is written in this file: { $title }.
+secret-help = Revoke it, since git keeps its history, and read the new one from the environment or a secret store.
+conflict-unresolved = A merge conflict is left unresolved.
+conflict-leftover = This looks like a marker left over from a merge conflict.
+conflict-help = Keep the lines that belong, and delete the markers.
+
+semgrep-missing = `semgrep` is not on PATH. Install it (`pipx install semgrep`) or remove it from `quality_gates.scanners`.
+semgrep-not-started = `semgrep` could not be started: { $cause }. Check that `semgrep --version` runs.
+semgrep-no-rules = Semgrep has no rules. Name some under `options.rule_packs`.
+semgrep-not-staged = The files could not be copied for Semgrep: { $cause }. Check the temporary folder (TMPDIR), or list the file under the scanner's `exclude`.
+semgrep-timeout = Semgrep ran out of time. Allow more time, use fewer rules or review a smaller change.
+semgrep-no-report = Semgrep gave no usable report: { $cause }. Check that `semgrep scan --json` works here.
+semgrep-failed = Semgrep failed ({ $status }): { $cause }. Check the installation, and the rule packs with `semgrep scan --config PACK`.
+semgrep-silent = it named no cause
+semgrep-unplaced = Semgrep reported `{ $rule }` at a place that is not in the files it was given. Check the installation.
+semgrep-gaps = Semgrep did not check all of the change. { $causes }. Mend that, or accept it by adding this to the scanner's settings: { $entry }
+semgrep-more = and { $count } more file(s)
+gap-unparsed = Semgrep cannot parse it at line { $line }
+gap-timeout = Semgrep timed out on it
+gap-failed = Semgrep failed on it ({ $cause })
+gap-skipped = Semgrep skipped it ({ $cause })
+gap-unlisted = Semgrep did not scan it

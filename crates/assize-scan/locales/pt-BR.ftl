@@ -1,0 +1,23 @@
+builtin-timeout = O tempo da varredura embutida acabou com { $count } arquivo(s) por verificar. Dê mais tempo ou revise uma mudança menor.
+secret-found = Há uma credencial escrita neste arquivo: { $title }.
+secret-help = Revogue-a, pois o git guarda o histórico, e leia a nova do ambiente ou de um cofre de segredos.
+conflict-unresolved = Um conflito de merge ficou sem resolução.
+conflict-leftover = Isto parece um marcador que sobrou de um conflito de merge.
+conflict-help = Mantenha as linhas corretas e apague os marcadores.
+
+semgrep-missing = `semgrep` não está no PATH. Instale-o (`pipx install semgrep`) ou remova-o de `quality_gates.scanners`.
+semgrep-not-started = Não foi possível iniciar o `semgrep`: { $cause }. Confira se `semgrep --version` funciona.
+semgrep-no-rules = O Semgrep não tem regras. Indique-as em `options.rule_packs`.
+semgrep-not-staged = Não foi possível copiar os arquivos para o Semgrep: { $cause }. Confira a pasta temporária (TMPDIR) ou liste o arquivo no `exclude` do scanner.
+semgrep-timeout = O tempo do Semgrep acabou. Dê mais tempo, use menos regras ou revise uma mudança menor.
+semgrep-no-report = O Semgrep não gerou um relatório utilizável: { $cause }. Confira se `semgrep scan --json` funciona aqui.
+semgrep-failed = O Semgrep falhou ({ $status }): { $cause }. Confira a instalação e os pacotes de regras com `semgrep scan --config PACOTE`.
+semgrep-silent = ele não indicou a causa
+semgrep-unplaced = O Semgrep apontou `{ $rule }` em um local que não está nos arquivos que recebeu. Confira a instalação.
+semgrep-gaps = O Semgrep não verificou toda a mudança. { $causes }. Corrija isso ou aceite acrescentando à configuração do scanner: { $entry }
+semgrep-more = e mais { $count } arquivo(s)
+gap-unparsed = o Semgrep não consegue analisá-lo na linha { $line }
+gap-timeout = o tempo do Semgrep acabou neste arquivo
+gap-failed = o Semgrep falhou neste arquivo ({ $cause })
+gap-skipped = o Semgrep o ignorou ({ $cause })
+gap-unlisted = o Semgrep não o verificou

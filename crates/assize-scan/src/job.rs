@@ -1,0 +1,50 @@
+//! What a scanner is asked to look at.
+
+use std::ffi::OsString;
+use std::ops::Range;
+use std::time::Instant;
+
+use assize_core::Locale;
+use assize_core::text::Lines;
+
+/// One changed file.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    /// From the repository's root, with `/` between folders.
+    pub path: &'a str,
+    /// The new version, not redacted.
+    pub text: &'a Lines,
+    /// The lines that the change adds: sorted, one-based and half-open.
+    pub added: &'a [Range<u32>],
+}
+
+impl Target<'_> {
+    /// Whether the change adds any of the lines `first..=last`.
+    pub fn adds_any(&self, first: u32, last: u32) -> bool {
+        let ahead = self.added.iter().skip(self.added.partition_point(|range| range.end <= first));
+        ahead.take_while(|range| range.start <= last.max(first)).any(|range| !range.is_empty())
+    }
+}
+
+/// One scan's input.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub targets: &'a [Target<'a>],
+    /// The language of messages.
+    pub locale: Locale,
+    /// When an unfinished scan is given up.
+    pub deadline: Option<Instant>,
+    /// The whole environment of child processes, `PATH` included, already free of keys.
+    pub environment: &'a [(OsString, OsString)],
+}
+
+impl<'a> Job<'a> {
+    /// The targets in which a finding could count.
+    pub(crate) fn targets_with_additions(&self) -> Vec<Target<'a>> {
+        self.targets.iter().filter(|target| target.adds_any(1, u32::MAX)).copied().collect()
+    }
+
+    pub(crate) fn is_overdue(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}

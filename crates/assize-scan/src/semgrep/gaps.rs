@@ -1,0 +1,111 @@
+//! Changed code that Semgrep's rules apply to, but that it did not check.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use assize_core::{Locale, Problem, Reason, say};
+use serde_json::Value;
+
+use super::brief;
+use super::languages::Certain;
+use super::report::{Fault, Files, Report};
+use super::stage::repository_path;
+use crate::Target;
+
+const MAX_LISTED: usize = 20;
+/// Reasons for a skip that only say that no rule applies.
+const NO_RULE_APPLIES: [&str; 3] = ["wrong_language", "excluded_by_config", "irrelevant_rule"];
+/// The skip that repeats an entry of `errors`, even when most of the file was scanned.
+const SEE_ERRORS: &str = "analysis_failed_parser_or_internal_error";
+
+enum Gap<'a> {
+    Unparsed { line: u32 },
+    TimedOut,
+    Failed(&'a str),
+    Skipped(&'a str),
+    Unlisted,
+}
+
+/// Names each file that was not checked, with the `exclude` entry that would accept it.
+pub(super) fn problem(report: &Report, files: &Files<'_>, certain: &Certain, locale: Locale) -> Option<Problem> {
+    let gaps = find(report, files, certain);
+    if gaps.is_empty() {
+        return None;
+    }
+    let listed = || gaps.iter().take(MAX_LISTED).map(|(path, gap)| (path, gap.describe(locale)));
+    let mut causes: Vec<_> = listed().map(|(path, cause)| format!("{path}: {cause}")).collect();
+    if gaps.len() > MAX_LISTED {
+        causes.push(say!(locale, "semgrep-more", count = gaps.len() - MAX_LISTED));
+    }
+    let entries: Vec<_> = listed()
+        .map(|(path, cause)| format!("{{path: {}, reason: {}}}", scalar(&pattern(path)), scalar(&cause)))
+        .collect();
+    let entry = format!("exclude: [{}]", entries.join(", "));
+    let only_slow = gaps.values().all(|gap| matches!(gap, Gap::TimedOut));
+    let reason = if only_slow { Reason::SastTimeout } else { Reason::SastInvalidOutput };
+    Some(Problem::new(reason, say!(locale, "semgrep-gaps", causes = causes.join("; "), entry = entry)))
+}
+
+fn find<'a>(report: &'a Report, files: &Files<'a>, certain: &Certain) -> BTreeMap<&'a str, Gap<'a>> {
+    let mut gaps = BTreeMap::new();
+    let mut faulty = BTreeSet::new();
+    for fault in &report.errors {
+        let Some(target) = fault.target(files) else { continue };
+        faulty.insert(target.path);
+        if let Some(gap) = Gap::left_by(fault, target) {
+            gaps.entry(target.path).or_insert(gap);
+        }
+    }
+    let skips = report.paths.skipped.iter().filter(|skip| !NO_RULE_APPLIES.contains(&skip.reason.as_str()));
+    let skips: BTreeMap<_, _> = skips.map(|skip| (repository_path(&skip.path), skip.reason.as_str())).collect();
+    let scanned: BTreeSet<_> = report.paths.scanned.iter().map(|path| repository_path(path)).collect();
+    for &path in files.keys() {
+        let mut itself_and_folders = std::iter::once(path).chain(path.match_indices('/').map(|(at, _)| &path[..at]));
+        let gap = match itself_and_folders.find_map(|place| skips.get(place)) {
+            Some(&SEE_ERRORS) if faulty.contains(path) => continue,
+            Some(reason) => Gap::Skipped(reason),
+            None if !scanned.contains(path) && certain.covers(path) => Gap::Unlisted,
+            None => continue,
+        };
+        gaps.entry(path).or_insert(gap);
+    }
+    gaps
+}
+
+impl<'a> Gap<'a> {
+    /// Semgrep recovers from a partial parse and scans the rest; any other error may cost the whole file.
+    fn left_by(fault: &'a Fault, target: Target<'_>) -> Option<Self> {
+        let spans: Option<Vec<_>> = fault.spans.iter().flatten().map(|span| span.lines()).collect();
+        match (fault.kind(), spans) {
+            ("PartialParsing", Some(spans)) if !spans.is_empty() => {
+                let changed = spans.into_iter().find(|(first, last)| target.adds_any(*first, *last));
+                changed.map(|(line, _)| Self::Unparsed { line })
+            }
+            (kind, _) if kind.to_lowercase().contains("timeout") => Some(Self::TimedOut),
+            (kind, _) => Some(Self::Failed(kind)),
+        }
+    }
+
+    /// Leaves out Semgrep's own message, which quotes the code.
+    fn describe(&self, locale: Locale) -> String {
+        match self {
+            Self::Unparsed { line } => say!(locale, "gap-unparsed", line = *line),
+            Self::TimedOut => say!(locale, "gap-timeout"),
+            Self::Failed(kind) => say!(locale, "gap-failed", cause = brief(kind)),
+            Self::Skipped(reason) => say!(locale, "gap-skipped", cause = brief(reason)),
+            Self::Unlisted => say!(locale, "gap-unlisted"),
+        }
+    }
+}
+
+/// The pattern that covers `path` alone: a bare name would match at any depth.
+fn pattern(path: &str) -> String {
+    let anchor = if path.contains('/') && !path.starts_with(['!', ' ']) { "" } else { "/" };
+    let escaped = path.chars().flat_map(|c| r"\*?[]{}".contains(c).then_some('\\').into_iter().chain([c]));
+    anchor.chars().chain(escaped).collect()
+}
+
+/// `text` as a value in a YAML flow mapping.
+fn scalar(text: &str) -> String {
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-() ".contains(c)) && !text.starts_with('-');
+    if is_plain { text.to_owned() } else { Value::from(text).to_string() }
+}
