@@ -1,0 +1,199 @@
+//! The record of a review. Every output is a view of it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::coverage::{Coverage, Skipped};
+use crate::gate::{Decision, Ruling, Verdict};
+use crate::{Finding, Locale, Origin, Problem, Reason, Redacted, Severity};
+
+/// The value of [`Audit::format`].
+pub const FORMAT: &str = "assize.audit/1";
+
+/// What was reviewed, how, and what was decided.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Audit {
+    pub format: String,
+    /// The release of Assize that wrote it.
+    pub version: String,
+    pub language: Locale,
+    pub change: ChangeRecord,
+    pub config: ConfigRecord,
+    pub gate: GateRecord,
+    pub findings: Vec<Finding>,
+    /// The cause behind each of the gate's reasons.
+    pub problems: Vec<Problem>,
+    pub coverage: Coverage,
+    pub scans: Vec<ScanRecord>,
+    pub deliberation: Deliberation,
+    /// The model's remarks. They decide nothing.
+    pub advice: Advice,
+    pub usage: UsageRecord,
+    /// Things that the reader should know about how the review was set up.
+    pub notes: Vec<Redacted>,
+}
+
+impl Audit {
+    /// A record of `ruling` alone, for the caller to fill in.
+    pub fn of(ruling: Ruling, fail_on: Severity, coverage: Coverage) -> Self {
+        Self {
+            format: FORMAT.to_owned(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            language: Locale::default(),
+            change: ChangeRecord::default(),
+            config: ConfigRecord::default(),
+            gate: GateRecord::of(&ruling, fail_on),
+            findings: ruling.findings,
+            problems: ruling.problems,
+            coverage,
+            scans: Vec::new(),
+            deliberation: Deliberation::default(),
+            advice: Advice::default(),
+            usage: UsageRecord::default(),
+            notes: Vec::new(),
+        }
+    }
+}
+
+crate::named_enum! {
+    /// How the change was named.
+    #[derive(Default)]
+    pub enum ChangeKind as "kind of change" {
+        #[default]
+        Range = "range",
+        Commit = "commit",
+        Staged = "staged",
+        Uncommitted = "uncommitted",
+        Patch = "patch",
+    }
+}
+
+/// The change under review.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ChangeRecord {
+    pub kind: ChangeKind,
+    /// The commit that it is compared with; none for a first commit.
+    pub base: Option<String>,
+    /// The commit reviewed, or the one that uncommitted work stands on.
+    pub head: Option<String>,
+    /// The base as a person would name it.
+    pub base_ref: Option<String>,
+    pub files: usize,
+    pub added_lines: usize,
+    pub removed_lines: usize,
+}
+
+/// The configuration in force.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ConfigRecord {
+    /// `default`, `COMMIT:PATH` or the operator's file.
+    pub source: String,
+    pub sha256: Option<String>,
+}
+
+/// The gate's decision.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GateRecord {
+    pub decision: Decision,
+    pub reason: String,
+    pub reasons: Vec<Reason>,
+    pub fail_on: Severity,
+    pub exit_code: u8,
+}
+
+impl GateRecord {
+    fn of(ruling: &Ruling, fail_on: Severity) -> Self {
+        let codes = ruling.reasons.iter().map(|reason| reason.as_str()).collect::<Vec<_>>().join(", ");
+        let reason = match ruling.verdict {
+            Verdict::Pass(_) => "no blocking finding".to_owned(),
+            Verdict::Blocked => {
+                format!("{} blocking finding(s)", ruling.findings.iter().filter(|f| f.blocking).count())
+            }
+            Verdict::Inconclusive | Verdict::Tolerated => format!("review inconclusive ({codes})"),
+        };
+        let (decision, exit_code) = (ruling.verdict.decision(), ruling.verdict.exit_code());
+        Self { decision, reason, reasons: ruling.reasons.clone(), fail_on, exit_code }
+    }
+}
+
+/// One scanner's run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ScanRecord {
+    pub name: String,
+    pub origin: Origin,
+    /// Why it did not finish, if it did not.
+    pub reason: Option<Reason>,
+    pub findings: usize,
+    /// Changed paths that the configuration keeps from it.
+    pub excluded: Vec<Skipped>,
+    pub duration_ms: u64,
+}
+
+/// What the model was offered, and what it did with it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Deliberation {
+    pub offered: Vec<String>,
+    pub requested: Vec<String>,
+    pub not_requested: Vec<String>,
+    pub rounds: u32,
+    /// `answered`, `skipped` or a reason code.
+    pub outcome: String,
+    pub limit: Option<String>,
+    pub calls: Vec<CallRecord>,
+}
+
+crate::named_enum! {
+    /// How a tool call ended.
+    pub enum CallStatus as "call status" {
+        Executed = "executed",
+        Failed = "failed",
+        /// The tool did not run.
+        Refused = "refused",
+    }
+}
+
+/// One tool call.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CallRecord {
+    pub round: u32,
+    pub tool: Redacted,
+    pub arguments: Redacted,
+    pub status: CallStatus,
+    /// A summary of what the model was told.
+    pub result: Redacted,
+    pub duration_ms: u64,
+}
+
+/// The parts of a model's answer that are not findings.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Advice {
+    pub verdict: Option<String>,
+    pub summary: Redacted,
+    pub suggestions: Vec<Suggestion>,
+    pub strengths: Vec<Redacted>,
+    pub test_plan: Vec<Redacted>,
+    pub limitations: Vec<Redacted>,
+    pub ci_analysis: Vec<Redacted>,
+}
+
+/// An improvement that is not a defect.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Suggestion {
+    pub title: Redacted,
+    pub description: Redacted,
+}
+
+/// What the models were paid.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct UsageRecord {
+    /// Empty when no model was configured.
+    pub model: String,
+    /// Whether the answers came from a fixture file rather than a model.
+    pub scripted: bool,
+    pub calls: u64,
+    /// Cached tokens included.
+    pub input_tokens: u64,
+    pub cached_tokens: u64,
+    pub output_tokens: u64,
+    /// None when no price is known.
+    pub cost_usd: Option<f64>,
+}

@@ -1,0 +1,117 @@
+//! The one shape that every scanner's and model's finding takes.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Redacted;
+
+crate::named_enum! {
+    /// How much a finding matters, from least to most.
+    pub enum Severity as "severity" {
+        Info = "info" | "low",
+        Warning = "warning" | "medium",
+        Error = "error" | "high" | "critical",
+    }
+}
+
+crate::named_enum! {
+    /// What kind of source a finding came from.
+    pub enum Origin as "origin" {
+        /// The built-in scanners and the repository's own structural rules.
+        Analysis = "analysis",
+        /// Semgrep.
+        Sast = "sast",
+        /// A program that prints SARIF.
+        Scanner = "scanner",
+        /// The model, citing a skill.
+        Skills = "skills",
+        Model = "model",
+    }
+}
+
+crate::named_enum! {
+    /// Which version of a file a line number counts in.
+    #[derive(Default)]
+    pub enum Side as "side" {
+        #[default]
+        New = "new",
+        /// Lines that the change removes.
+        Old = "old",
+    }
+}
+
+crate::named_enum! {
+    /// Whether a finding counts in the gate, and if not, why.
+    #[derive(Default)]
+    pub enum Status as "status" {
+        #[default]
+        Standing = "standing",
+        /// The model named a place that does not exist.
+        Unverified = "unverified",
+    }
+}
+
+/// Source lines kept with a finding, so that a record can be shown without the repository.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Excerpt {
+    pub start_line: u32,
+    pub text: Redacted,
+}
+
+/// A defect at a place.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    pub file: String,
+    pub line: u32,
+    pub end_line: u32,
+    #[serde(default)]
+    pub side: Side,
+    pub severity: Severity,
+    pub rule: String,
+    pub origin: Origin,
+    pub message: Redacted,
+    /// Set by the gate alone.
+    pub blocking: bool,
+    /// An identity that survives moved lines and a reworded message.
+    pub fingerprint: String,
+    #[serde(default)]
+    pub status: Status,
+    /// Advice on mending it, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub help: Option<Redacted>,
+    /// Code that replaces the lines `line..=end_line`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Redacted>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwe: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<Excerpt>,
+}
+
+impl Finding {
+    /// A standing finding on the lines `line..=end_line` of the new version of `file`.
+    pub fn new(origin: Origin, rule: &str, severity: Severity, file: &str, lines: (u32, u32), message: &str) -> Self {
+        let line = lines.0.max(1);
+        Self {
+            file: file.to_owned(),
+            line,
+            end_line: lines.1.max(line),
+            side: Side::New,
+            severity,
+            rule: rule.to_owned(),
+            origin,
+            message: Redacted::new(message),
+            blocking: false,
+            fingerprint: String::new(),
+            status: Status::Standing,
+            help: None,
+            fix: None,
+            cwe: None,
+            excerpt: None,
+        }
+    }
+
+    /// Whether a model wrote it.
+    pub fn is_from_model(&self) -> bool {
+        matches!(self.origin, Origin::Model | Origin::Skills)
+    }
+}

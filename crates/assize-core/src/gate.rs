@@ -1,0 +1,169 @@
+//! The decision. Only this module can make a [`Pass`].
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::coverage::Coverage;
+use crate::finding::Status;
+use crate::{Finding, Problem, Reason, Severity};
+
+/// How one source of evidence ended: a scanner, or the model on one batch.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Finished(Vec<Finding>),
+    /// What it found before it failed still counts, but its silence does not.
+    Unfinished {
+        problem: Problem,
+        findings: Vec<Finding>,
+    },
+}
+
+impl Outcome {
+    /// A source that gave nothing.
+    pub fn failed(problem: Problem) -> Self {
+        Self::Unfinished { problem, findings: Vec::new() }
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        let (Self::Finished(findings) | Self::Unfinished { findings, .. }) = self;
+        findings
+    }
+
+    pub fn findings_mut(&mut self) -> &mut Vec<Finding> {
+        let (Self::Finished(findings) | Self::Unfinished { findings, .. }) = self;
+        findings
+    }
+
+    pub fn problem(&self) -> Option<&Problem> {
+        match self {
+            Self::Finished(_) => None,
+            Self::Unfinished { problem, .. } => Some(problem),
+        }
+    }
+}
+
+crate::named_enum! {
+    /// What an inconclusive reason does to the exit code.
+    #[derive(Default)]
+    pub enum Handling as "handling" {
+        #[default]
+        Block = "block",
+        Warn = "warn",
+    }
+}
+
+/// What the gate is told to demand.
+#[derive(Clone, Debug)]
+pub struct Rules {
+    /// The lowest severity that blocks.
+    pub fail_on: Severity,
+    /// Reasons that are not named block.
+    pub inconclusive: BTreeMap<Reason, Handling>,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self { fail_on: Severity::Error, inconclusive: BTreeMap::new() }
+    }
+}
+
+impl Rules {
+    fn tolerates(&self, reason: Reason) -> bool {
+        reason.limit().is_none() && self.inconclusive.get(&reason) == Some(&Handling::Warn)
+    }
+}
+
+/// Proof that every source finished, every path is accounted for and nothing blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pass(());
+
+/// What the gate decided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Pass(Pass),
+    /// Inconclusive, but only for reasons that the configuration sets to `warn`.
+    Tolerated,
+    Inconclusive,
+    Blocked,
+}
+
+crate::named_enum! {
+    /// A verdict as a record states it. Read from disk it is only a claim.
+    pub enum Decision as "decision" {
+        Pass = "pass",
+        Blocked = "blocked",
+        Inconclusive = "inconclusive",
+    }
+}
+
+impl Verdict {
+    pub fn decision(self) -> Decision {
+        match self {
+            Self::Pass(_) => Decision::Pass,
+            Self::Tolerated | Self::Inconclusive => Decision::Inconclusive,
+            Self::Blocked => Decision::Blocked,
+        }
+    }
+
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Pass(_) | Self::Tolerated => 0,
+            Self::Inconclusive => 1,
+            Self::Blocked => 3,
+        }
+    }
+}
+
+/// The verdict, with all that it rests on.
+#[derive(Clone, Debug)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    /// Blocking ones first, then by severity and place.
+    pub findings: Vec<Finding>,
+    pub problems: Vec<Problem>,
+    pub reasons: Vec<Reason>,
+}
+
+/// Decides from the outcome of every source and the fate of every path.
+pub fn decide(rules: &Rules, outcomes: Vec<Outcome>, coverage: &Coverage) -> Ruling {
+    let mut findings = Vec::new();
+    let mut problems: Vec<Problem> = Vec::new();
+    for mut outcome in outcomes {
+        findings.append(outcome.findings_mut());
+        problems.extend(outcome.problem().filter(|problem| !problems.contains(problem)).cloned());
+    }
+    let mut causes: BTreeSet<Reason> = problems.iter().map(|problem| problem.reason).collect();
+
+    for finding in &mut findings {
+        let serious = finding.severity >= rules.fail_on;
+        finding.blocking = serious && finding.status == Status::Standing;
+        if serious && finding.status == Status::Unverified {
+            causes.insert(Reason::UnanchoredFinding);
+        }
+    }
+    findings.sort_by(|a, b| {
+        (b.blocking, b.severity, &a.file, a.line, a.origin, &a.rule)
+            .cmp(&(a.blocking, a.severity, &b.file, b.line, b.origin, &b.rule))
+    });
+
+    // A path lost to a failure that is already a cause follows that cause, so tolerating an outage is enough.
+    let explained = |reason: &str| causes.iter().any(|cause| cause.as_str() == reason);
+    if coverage.unreviewed.iter().any(|skipped| !explained(&skipped.reason)) {
+        causes.insert(Reason::PartialCoverage);
+    }
+
+    let verdict = if findings.iter().any(|finding| finding.blocking) {
+        Verdict::Blocked
+    } else if causes.is_empty() {
+        Verdict::Pass(Pass(()))
+    } else if causes.iter().all(|cause| rules.tolerates(*cause)) {
+        Verdict::Tolerated
+    } else {
+        Verdict::Inconclusive
+    };
+    let mut reasons: Vec<Reason> = causes.into_iter().collect();
+    if !coverage.unreviewed.is_empty() && !coverage.reviewed.is_empty() && !reasons.contains(&Reason::PartialCoverage) {
+        reasons.push(Reason::PartialCoverage);
+    }
+    Ruling { verdict, findings, problems, reasons }
+}

@@ -1,0 +1,33 @@
+//! Findings, redaction, the gate and the records of Assize.
+//!
+//! Nothing here does I/O, reads a clock or draws a random number: the same values in give the same values out.
+
+pub mod audit;
+pub mod coverage;
+pub mod finding;
+pub mod gate;
+pub mod globs;
+pub mod locale;
+pub mod named;
+pub mod reason;
+mod redacted;
+pub mod secrets;
+pub mod text;
+pub mod yaml;
+
+pub use finding::{Finding, Origin, Severity};
+pub use locale::Locale;
+pub use reason::{Problem, Reason};
+pub use redacted::Redacted;
+
+use sha2::{Digest, Sha256};
+
+/// The SHA-256 of `bytes`, in lower-case hex.
+pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+/// The first 16 hex digits of the SHA-256 of `bytes`: the form of every id that Assize shows.
+pub fn short_hash(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(&Sha256::digest(bytes)[..8])
+}

@@ -1,0 +1,122 @@
+//! Turning bytes into text, and untrusted text into something safe to show.
+
+use std::borrow::Cow;
+
+/// UTF-8, or UTF-16 where a byte order mark says so. The mark is dropped, and invalid bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The token estimate used everywhere: a quarter of the bytes, rounded up, and at least one.
+pub fn estimate_tokens(bytes: usize) -> u64 {
+    (bytes as u64).div_ceil(4).max(1)
+}
+
+/// At most `most` bytes of `text`, with an ellipsis if any were cut.
+pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
+    if text.len() <= most { text.into() } else { format!("{}…", &text[..text.floor_char_boundary(most)]).into() }
+}
+
+/// `text` with each run of white space as one space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Whether a character can reorder the text around it on screen.
+pub fn is_bidi_control(character: char) -> bool {
+    matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Whether a terminal or a log viewer would act on a character rather than show it.
+pub fn is_active(character: char) -> bool {
+    (character.is_control() && !matches!(character, '\n' | '\t'))
+        || is_bidi_control(character)
+        || matches!(character, '\u{2028}' | '\u{2029}')
+}
+
+/// `text` with each [active](is_active) character spelled out, as in `\u{1b}`.
+pub fn spell_out(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_active) {
+        return text.into();
+    }
+    let spelled = |c: char| if is_active(c) { c.escape_unicode().to_string() } else { c.to_string() };
+    text.chars().map(spelled).collect::<String>().into()
+}
+
+/// `text` with control characters spelled out, and with nothing that a CI runner would take for a command.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for line in spell_out(&text.replace("\r\n", "\n")).split_inclusive('\n') {
+        if line.trim_start().starts_with("::") {
+            shown.push('·');
+        }
+        shown.push_str(line);
+    }
+    // These runners' commands work anywhere in a line.
+    shown.replace("##[", "## [").replace("##vso[", "## vso[").replace("##teamcity[", "## teamcity[")
+}
+
+/// [`printable`], for text that has to stay on one line, such as a path.
+pub fn printable_line(text: &str) -> String {
+    printable(&text.replace('\n', "\\n").replace('\t', "\\t"))
+}
+
+/// A text with its lines indexed. Lines end at `\n` and are counted from one, as git and editors do.
+#[derive(Clone, Debug, Default)]
+pub struct Lines {
+    text: String,
+    starts: Vec<usize>,
+}
+
+impl Lines {
+    pub fn new(text: String) -> Self {
+        let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+        let starts = std::iter::once(0).chain(after_breaks).filter(|start| *start < text.len()).collect();
+        Self { text, starts }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The number of lines; a last line without a newline counts.
+    pub fn count(&self) -> u32 {
+        self.starts.len() as u32
+    }
+
+    /// A line without its ending; empty if there is no such line.
+    pub fn line(&self, number: u32) -> &str {
+        let line = self.span(number, number);
+        let line = line.strip_suffix('\n').unwrap_or(line);
+        line.strip_suffix('\r').unwrap_or(line)
+    }
+
+    /// The lines `first..=last` with their endings, as far as they exist.
+    pub fn span(&self, first: u32, last: u32) -> &str {
+        let start_of = |index: u32| self.starts.get(index as usize).copied().unwrap_or(self.text.len());
+        self.text.get(start_of(first.saturating_sub(1))..start_of(last)).unwrap_or_default()
+    }
+
+    /// The line that holds a byte offset.
+    pub fn line_at(&self, offset: usize) -> u32 {
+        self.starts.partition_point(|start| *start <= offset).max(1) as u32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn printable_text_cannot_drive_a_terminal_or_a_runner() {
+        assert_eq!(printable("a\x1b[2J\r\n  ::error::x\r##[group]"), "a\\u{1b}[2J\n·  ::error::x\\u{d}## [group]");
+        assert_eq!(printable_line("a\n::b"), "a\\n::b");
+    }
+
+    #[test]
+    fn lines_are_numbered_from_one() {
+        let lines = Lines::new("a\r\n\nc".into());
+        assert_eq!((lines.count(), lines.line(0), lines.line(1), lines.line(3), lines.line(4)), (3, "", "a", "c", ""));
+        assert_eq!((lines.line_at(0), lines.line_at(3), lines.line_at(4), lines.span(2, 9)), (1, 2, 3, "\nc"));
+    }
+}

@@ -1,0 +1,128 @@
+//! Running a program to its end under limits.
+
+use std::io::{self, Read, Write};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use crate::child::{kill_if_registered, spawn};
+
+const KEPT_STDERR_BYTES: u64 = 64 << 10;
+/// How long a pipe may stay open after the program ended, held by a daemon that left its process group.
+const PIPE_GRACE: Duration = Duration::from_secs(5);
+
+/// The bounds of one [`run`].
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// When the program is killed.
+    pub deadline: Option<Instant>,
+    /// The most bytes that it may print on stdout.
+    pub max_output: u64,
+}
+
+/// What a program printed, and how it ended.
+#[derive(Debug)]
+pub struct Output {
+    pub status: ExitStatus,
+    pub stdout: Vec<u8>,
+    /// Only the start of it, which is enough to name a cause.
+    pub stderr: Vec<u8>,
+}
+
+/// Why a program gave no [`Output`].
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error("could not be started: {0}")]
+    Spawn(io::Error),
+    #[error("ran out of time")]
+    TimedOut,
+    #[error("printed more than {0} bytes")]
+    TooMuchOutput(u64),
+    #[error("could not be read: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// Runs `command` with `input` on its stdin.
+pub fn run(mut command: Command, input: &[u8], limits: Limits) -> Result<Output, RunError> {
+    command.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = spawn(command, limits.deadline).map_err(RunError::Spawn)?;
+    if let Some(mut stdin) = child.stdin.take() {
+        let input = input.to_vec();
+        // A program that stops reading says why through its exit status.
+        std::thread::Builder::new().spawn(move || stdin.write_all(&input))?;
+    }
+    let group = child.group();
+    let stdout = collect(child.stdout.take(), limits.max_output.saturating_add(1), move |rest| {
+        if rest.read(&mut [0]).is_ok_and(|count| count > 0) {
+            kill_if_registered(group);
+        }
+    })?;
+    let stderr = collect(child.stderr.take(), KEPT_STDERR_BYTES, |rest| drop(io::copy(rest, &mut io::sink())))?;
+
+    let status = child.wait()?;
+    if child.timed_out() {
+        return Err(RunError::TimedOut);
+    }
+    let receive = |pipe: Receiver<io::Result<Vec<u8>>>| {
+        pipe.recv_timeout(PIPE_GRACE)
+            .map_err(|_| io::Error::other("a process that it left behind keeps its output open"))?
+    };
+    let stdout = receive(stdout)?;
+    if stdout.len() as u64 > limits.max_output {
+        return Err(RunError::TooMuchOutput(limits.max_output));
+    }
+    Ok(Output { status, stdout, stderr: receive(stderr)? })
+}
+
+/// Reads up to `most` bytes on a thread, then hands the rest of the pipe to `overflow`.
+fn collect(
+    pipe: Option<impl Read + Send + 'static>,
+    most: u64,
+    overflow: impl FnOnce(&mut dyn Read) + Send + 'static,
+) -> io::Result<Receiver<io::Result<Vec<u8>>>> {
+    let mut pipe = pipe.ok_or_else(|| io::Error::other("no pipe"))?;
+    let (sender, receiver) = mpsc::channel();
+    std::thread::Builder::new().spawn(move || {
+        let mut bytes = Vec::new();
+        let read = pipe.by_ref().take(most).read_to_end(&mut bytes);
+        let _ = sender.send(read.map(|_| bytes));
+        overflow(&mut pipe);
+    })?;
+    Ok(receiver)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shell(script: &str, input: &[u8], millis: u64) -> Result<Output, RunError> {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]);
+        run(command, input, Limits { deadline: Some(Instant::now() + Duration::from_millis(millis)), max_output: 1000 })
+    }
+
+    #[test]
+    fn passes_input_and_collects_both_streams() {
+        let output = shell("cat; echo oops >&2; exit 4", b"hello", 60_000).unwrap();
+        assert_eq!(
+            (output.status.code(), &output.stdout[..], &output.stderr[..]),
+            (Some(4), &b"hello"[..], &b"oops\n"[..])
+        );
+    }
+
+    #[test]
+    fn a_stalled_program_is_killed() {
+        assert!(matches!(shell("sleep 600", b"", 50), Err(RunError::TimedOut)));
+    }
+
+    #[test]
+    fn endless_output_is_refused() {
+        assert!(matches!(shell("yes", b"", 60_000), Err(RunError::TooMuchOutput(1000))));
+    }
+
+    #[test]
+    fn a_background_job_does_not_hold_the_run_open() {
+        assert_eq!(shell("sleep 600 & echo done", b"", 60_000).unwrap().stdout, b"done\n");
+    }
+}
