@@ -1,0 +1,117 @@
+//! From the ways to name a change to a pair of trees.
+
+use crate::commit::Commit;
+use crate::{ChangedFile, GitError, ObjectId, Repository};
+
+/// How a person named a change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ChangeSpec {
+    /// All that the branch and the work tree add to the default branch, else the last commit.
+    Auto,
+    /// From the merge base to `head`, which is HEAD unless given.
+    Range { base: String, head: Option<String> },
+    /// One commit against its first parent.
+    Commit(String),
+    /// The index against HEAD.
+    Staged,
+    /// The work tree, untracked files included, against HEAD or against its merge base with `base`.
+    Uncommitted { base: Option<String> },
+    /// A patch applied to `onto`, which is HEAD unless given.
+    Patch { patch: Vec<u8>, onto: Option<String> },
+}
+
+/// What a [`ChangeSpec`] turned out to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    Range,
+    Commit,
+    Staged,
+    Uncommitted,
+    Patch,
+}
+
+/// Two trees and how they differ. They can be read for as long as the [`Repository`] lives.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub kind: ChangeKind,
+    /// The base branch as a person would name it, if there is one.
+    pub base_ref: Option<String>,
+    /// The commit diffed against; `None` for a root commit or an unborn HEAD.
+    pub base: Option<ObjectId>,
+    /// The last commit, or the one that uncommitted work stands on.
+    pub head: Option<ObjectId>,
+    /// The commit that configuration is read from.
+    pub trusted: Option<ObjectId>,
+    pub old_tree: ObjectId,
+    pub new_tree: ObjectId,
+    /// Sorted by path.
+    pub files: Vec<ChangedFile>,
+}
+
+impl Repository {
+    /// Resolves a change.
+    pub fn change(&mut self, spec: &ChangeSpec) -> Result<Change, GitError> {
+        let mut change = match spec {
+            ChangeSpec::Auto => self.choose()?,
+            ChangeSpec::Range { base, head } => {
+                self.range(&self.commit(base)?, &self.commit(head.as_deref().unwrap_or("HEAD"))?)?
+            }
+            ChangeSpec::Commit(name) => self.single(&self.commit(name)?)?,
+            ChangeSpec::Staged => {
+                let start = self.nothing_on(ChangeKind::Staged, self.head()?.as_ref());
+                Change { new_tree: self.staged_tree()?, ..start }
+            }
+            ChangeSpec::Uncommitted { base } => {
+                let start = match base {
+                    Some(base) => self.range(&self.commit(base)?, &self.commit("HEAD")?)?,
+                    None => self.nothing_on(ChangeKind::Uncommitted, self.head()?.as_ref()),
+                };
+                Change { kind: ChangeKind::Uncommitted, new_tree: self.tree_on_disk(start.old_tree)?, ..start }
+            }
+            ChangeSpec::Patch { patch, onto } => {
+                let commit = onto.as_deref().map_or_else(|| self.head(), |name| self.commit(name).map(Some))?;
+                let start = self.nothing_on(ChangeKind::Patch, commit.as_ref());
+                let new_tree = self.patched_tree(start.old_tree, onto.as_deref().unwrap_or("HEAD"), patch)?;
+                Change { new_tree, ..start }
+            }
+        };
+        change.files = self.changed_files(change.old_tree, change.new_tree)?;
+        Ok(change)
+    }
+
+    fn choose(&mut self) -> Result<Change, GitError> {
+        let head = self.head()?;
+        let mut change = match (&head, self.default_branch()?) {
+            (Some(head), Some(branch)) => self.range(&branch, head)?,
+            _ => self.nothing_on(ChangeKind::Uncommitted, head.as_ref()),
+        };
+        if self.work_tree().is_some() {
+            let on_disk = self.tree_on_disk(change.old_tree)?;
+            if on_disk != change.new_tree {
+                change = Change { kind: ChangeKind::Uncommitted, new_tree: on_disk, ..change };
+            }
+        }
+        match head {
+            Some(head) if change.old_tree == change.new_tree => self.single(&head),
+            _ => Ok(change),
+        }
+    }
+
+    fn range(&self, base: &Commit, head: &Commit) -> Result<Change, GitError> {
+        let start = self.nothing_on(ChangeKind::Range, Some(&self.merge_base(base, head)?));
+        let base_ref = Some(base.name.clone());
+        Ok(Change { base_ref, trusted: Some(base.id), head: Some(head.id), new_tree: head.tree, ..start })
+    }
+
+    fn single(&self, commit: &Commit) -> Result<Change, GitError> {
+        let start = self.nothing_on(ChangeKind::Commit, self.first_parent(commit)?.as_ref());
+        Ok(Change { head: Some(commit.id), new_tree: commit.tree, ..start })
+    }
+
+    /// The empty change on top of a commit.
+    fn nothing_on(&self, kind: ChangeKind, commit: Option<&Commit>) -> Change {
+        let id = commit.map(|commit| commit.id);
+        let tree = commit.map_or(self.empty_tree, |commit| commit.tree);
+        Change { kind, base_ref: None, base: id, head: id, trusted: id, old_tree: tree, new_tree: tree, files: vec![] }
+    }
+}

@@ -1,0 +1,124 @@
+//! Commits, their ancestry and their messages.
+
+use crate::command::{complaint, fields, text};
+use crate::reader::Kind;
+use crate::{Change, ChangeKind, GitError, ObjectId, Repository};
+
+const DEFAULT_BRANCHES: [&str; 5] =
+    ["remotes/origin/main", "remotes/origin/master", "heads/main", "heads/master", "heads/trunk"];
+
+/// A commit as it is stored: a shallow clone's boundary still names its parents.
+#[derive(Clone)]
+pub(crate) struct Commit {
+    /// What a person called it.
+    pub name: String,
+    pub id: ObjectId,
+    pub tree: ObjectId,
+    pub parents: Vec<ObjectId>,
+    message: String,
+}
+
+impl Commit {
+    pub fn parse(name: &str, id: ObjectId, content: &[u8]) -> Result<Self, GitError> {
+        let (headers, message) = content.split_at(memchr::memmem::find(content, b"\n\n").unwrap_or(content.len()));
+        let mut lines = fields(headers, b'\n');
+        let tree = lines.next().and_then(|line| ObjectId::from_hex(line.strip_prefix(b"tree ")?));
+        let tree = tree.ok_or(GitError::BadObject(id))?;
+        let parents = lines.map_while(|line| ObjectId::from_hex(line.strip_prefix(b"parent ")?)).collect();
+        Ok(Self { name: name.to_owned(), id, tree, parents, message: text(message.trim_ascii()) })
+    }
+}
+
+impl Repository {
+    pub(crate) fn find_commit(&self, name: &str) -> Result<Option<Commit>, GitError> {
+        let mut found = self.metadata(name)?;
+        if let Some((tag, _)) = found.as_ref().filter(|(header, _)| header.kind == Kind::Tag) {
+            found = self.metadata(&format!("{}^{{commit}}", tag.id))?;
+        }
+        let found = found.filter(|(header, _)| header.kind == Kind::Commit);
+        found.map(|(header, content)| Commit::parse(name, header.id, &content)).transpose()
+    }
+
+    pub(crate) fn commit(&self, name: &str) -> Result<Commit, GitError> {
+        match self.find_commit(name)? {
+            Some(commit) => Ok(commit),
+            None if name == "HEAD" => self.head()?.ok_or(GitError::NoCommits),
+            None => Err(GitError::UnknownRef { name: name.to_owned(), shallow: self.shallow_file.exists() }),
+        }
+    }
+
+    fn commit_by_id(&self, id: ObjectId) -> Result<Commit, GitError> {
+        self.find_commit(&id.to_string())?.ok_or(GitError::BadObject(id))
+    }
+
+    /// `None` before the first commit. A HEAD that points at a lost commit is an error.
+    pub(crate) fn head(&self) -> Result<Option<Commit>, GitError> {
+        if let Some(head) = self.find_commit("HEAD")? {
+            return Ok(Some(head));
+        }
+        let output = self.git.call("rev-parse", &["--quiet", "--verify", "HEAD"]).output(&[])?;
+        match ObjectId::from_hex(output.stdout.trim_ascii()) {
+            Some(lost) => Err(GitError::BadObject(lost)),
+            None if output.status.code() == Some(1) => Ok(None),
+            None => Err(GitError::failed("rev-parse", complaint(&output))),
+        }
+    }
+
+    pub(crate) fn first_parent(&self, commit: &Commit) -> Result<Option<Commit>, GitError> {
+        let Some(&parent) = commit.parents.first() else { return Ok(None) };
+        let boundary = std::fs::read(&self.shallow_file).unwrap_or_default();
+        if fields(&boundary, b'\n').any(|line| ObjectId::from_hex(line) == Some(commit.id)) {
+            return Err(GitError::ShallowParent(commit.id));
+        }
+        self.commit_by_id(parent).map(Some)
+    }
+
+    pub(crate) fn merge_base(&self, base: &Commit, head: &Commit) -> Result<Commit, GitError> {
+        if base.id == head.id || head.parents.contains(&base.id) {
+            return Ok(base.clone());
+        }
+        let output = self.git.call("merge-base", &[&base.id.to_string(), &head.id.to_string()]).output(&[])?;
+        match (output.status.code(), ObjectId::from_hex(output.stdout.trim_ascii())) {
+            (Some(0), Some(id)) => self.commit_by_id(id),
+            (Some(1), None) => Err(GitError::NoMergeBase {
+                base: base.name.clone(),
+                head: head.name.clone(),
+                shallow: self.shallow_file.exists(),
+            }),
+            _ => Err(GitError::failed("merge-base", complaint(&output))),
+        }
+    }
+
+    pub(crate) fn default_branch(&self) -> Result<Option<Commit>, GitError> {
+        let branch = |name: &str| {
+            let short = name.split_once('/').map_or(name, |(_, short)| short).to_owned();
+            Ok::<_, GitError>(self.find_commit(&format!("refs/{name}"))?.map(|tip| Commit { name: short, ..tip }))
+        };
+        let declared = branch("remotes/origin/HEAD")?;
+        for name in DEFAULT_BRANCHES {
+            // Where origin/HEAD exists it decides; the usual names only give it a better one.
+            let fits = |tip: &Commit| {
+                declared.as_ref().is_none_or(|declared| declared.id == tip.id && name.starts_with("remotes/"))
+            };
+            if let Some(tip) = branch(name)?.filter(fits) {
+                return Ok(Some(tip));
+            }
+        }
+        Ok(declared)
+    }
+
+    /// The messages of the newest `most` commits of a change, newest first.
+    pub fn messages(&self, change: &Change, most: usize) -> Result<Vec<String>, GitError> {
+        let Some(head) = change.head.filter(|head| most > 0 && change.base != Some(*head)) else {
+            return Ok(Vec::new());
+        };
+        let tip = self.commit_by_id(head)?;
+        let Some(base) = change.base.filter(|base| change.kind != ChangeKind::Commit && tip.parents != [*base]) else {
+            return Ok(vec![tip.message]);
+        };
+        let limit = format!("--max-count={}", most.min(i32::MAX as usize));
+        let listed = self.git.call("rev-list", &[&limit, &format!("{base}..{head}"), "--"]).run(&[])?;
+        let ids = fields(&listed, b'\n').map(|id| ObjectId::from_hex(id).ok_or_else(|| GitError::garbled("rev-list")));
+        ids.map(|id| Ok(self.commit_by_id(id?)?.message)).collect()
+    }
+}

@@ -1,0 +1,56 @@
+//! The paths at which two trees differ.
+
+use crate::command::fields;
+use crate::object::Node;
+use crate::{Entry, GitError, ObjectId, Repository, path};
+
+/// Edited renames are sought among at most this many additions times as many deletions; exact ones always.
+const RENAME_LIMIT: &str = "-l2000";
+
+/// One changed path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ChangedFile {
+    /// The new name, or the old one for a deletion.
+    pub path: String,
+    pub renamed_from: Option<String>,
+    /// `None` for an addition.
+    pub old: Option<Entry>,
+    /// `None` for a deletion.
+    pub new: Option<Entry>,
+}
+
+impl Repository {
+    pub(crate) fn changed_files(&self, old: ObjectId, new: ObjectId) -> Result<Vec<ChangedFile>, GitError> {
+        if old == new {
+            return Ok(Vec::new());
+        }
+        let (old, new) = (old.to_string(), new.to_string());
+        let arguments = ["-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", "-M", RENAME_LIMIT];
+        let call = self.git.call("diff-tree", &[&arguments[..], &[&old, &new, "--"]].concat());
+        // Git would load the whole index just to look for attributes. An empty name stands for none.
+        let raw = call.env("GIT_INDEX_FILE", "").env("GIT_ATTR_SOURCE", self.empty_tree.to_string()).run(&[])?;
+        let mut files = parse(&raw).ok_or_else(|| GitError::garbled("diff-tree"))?;
+        files.sort_by(|left, right| left.path.cmp(&right.path));
+        Ok(files)
+    }
+}
+
+fn parse(raw: &[u8]) -> Option<Vec<ChangedFile>> {
+    if raw.last().is_some_and(|last| *last != 0) {
+        return None;
+    }
+    let mut records = fields(raw, 0);
+    let mut files = Vec::new();
+    while let Some(record) = records.next() {
+        let words: Vec<_> = fields(record.strip_prefix(b":")?, b' ').collect();
+        let [old_mode, new_mode, old_id, new_id, status] = words[..] else { return None };
+        let renamed_from = if status.starts_with(b"R") { Some(path::escape(records.next()?)) } else { None };
+        files.push(ChangedFile {
+            path: path::escape(records.next()?),
+            renamed_from,
+            old: Node::parse(old_mode, ObjectId::from_hex(old_id)?)?.leaf(),
+            new: Node::parse(new_mode, ObjectId::from_hex(new_id)?)?.leaf(),
+        });
+    }
+    Some(files)
+}

@@ -1,0 +1,68 @@
+//! A tree as plain files, for programs that read from disk.
+
+use std::collections::BTreeSet;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use crate::{GitError, Mode, ObjectId, Repository, TreeFile, path_on_disk};
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+impl Repository {
+    /// Writes the raw blobs of a tree, or of `only` some of its files and folders, below `into`.
+    ///
+    /// Symlinks, submodules and absent paths are left out. No file is overwritten, so two names that the disk takes
+    /// for one are an error.
+    pub fn export(&self, tree: ObjectId, only: Option<&[&str]>, into: &Path) -> Result<(), GitError> {
+        let mut files = only.map_or_else(|| self.files(tree, ""), |paths| self.select(tree, paths))?;
+        files.retain(|file| matches!(file.entry.mode, Mode::File | Mode::Executable));
+        files.iter().try_for_each(|file| check_safe(&file.path))?;
+        files.sort_by(|left, right| left.path.cmp(&right.path));
+        files.dedup();
+        fs::create_dir_all(into).map_err(GitError::file(into))?;
+
+        let ids: Vec<_> = files.iter().map(|file| file.entry.id).collect();
+        let mut outcome = Ok(());
+        self.for_each_blob(&ids, MAX_FILE_BYTES, |position, blob| {
+            if outcome.is_ok() {
+                let file = &files[position];
+                let target = into.join(path_on_disk(&file.path));
+                let written = blob.map_err(io::Error::other).and_then(|blob| write(&target, file.entry.mode, &blob));
+                outcome = written.map_err(GitError::file(target));
+            }
+        })?;
+        outcome
+    }
+
+    fn select(&self, tree: ObjectId, paths: &[&str]) -> Result<Vec<TreeFile>, GitError> {
+        let mut files = Vec::new();
+        for &path in BTreeSet::from_iter(paths) {
+            check_safe(path)?;
+            match self.entry(tree, path)? {
+                Some(entry) => files.push(TreeFile { path: path.to_owned(), entry }),
+                None => files.extend(self.files(tree, path)?),
+            }
+        }
+        Ok(files)
+    }
+}
+
+fn check_safe(path: &str) -> Result<(), GitError> {
+    let is_unsafe = |name: &str| matches!(name, "" | "." | "..") || name.eq_ignore_ascii_case(".git");
+    if path.split('/').any(is_unsafe) { Err(GitError::UnsafePath(path.to_owned())) } else { Ok(()) }
+}
+
+fn write(target: &Path, mode: Mode, content: &[u8]) -> io::Result<()> {
+    let permissions = if mode == Mode::Executable { 0o755 } else { 0o644 };
+    let create = || OpenOptions::new().write(true).create_new(true).mode(permissions).open(target);
+    let mut file = match (create(), target.parent()) {
+        (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
+            fs::create_dir_all(folder)?;
+            create()?
+        }
+        (file, _) => file?,
+    };
+    file.write_all(content)
+}

@@ -1,0 +1,28 @@
+//! A change as a pair of git trees, read through git's plumbing.
+//!
+//! Refs, index and work tree are never written. Trees for work that is in no commit live in a scratch folder.
+
+mod change;
+mod command;
+mod commit;
+mod diff;
+mod error;
+mod export;
+mod index;
+mod lines;
+mod object;
+mod partial;
+mod patch;
+mod path;
+mod reader;
+mod repository;
+mod tree;
+
+pub use change::{Change, ChangeKind, ChangeSpec};
+pub use diff::ChangedFile;
+pub use error::GitError;
+pub use lines::{Edit, diff_lines};
+pub use object::{Entry, Mode, ObjectId};
+pub use path::path_on_disk;
+pub use repository::Repository;
+pub use tree::TreeFile;

@@ -1,0 +1,110 @@
+//! One long-lived `git cat-file --batch`.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{ChildStdout, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use assize_process::Child;
+
+use crate::command::{Git, fields, one_line};
+use crate::{GitError, ObjectId};
+
+const KEPT_STDERR_BYTES: u64 = 16 << 10;
+const STDERR_GRACE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    Blob,
+    Tree,
+    Commit,
+    Tag,
+}
+
+/// Announces an object. Its content must be read or skipped before the next header.
+pub(crate) struct Header {
+    pub id: ObjectId,
+    pub kind: Kind,
+    pub size: u64,
+}
+
+pub(crate) struct Reader {
+    child: Child,
+    stdout: BufReader<ChildStdout>,
+    stderr: Receiver<Vec<u8>>,
+}
+
+impl Reader {
+    pub fn start(git: &Git) -> Result<Self, GitError> {
+        let mut command = git.call("cat-file", &["--batch"]).command;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = assize_process::spawn(command, git.deadline).map_err(GitError::Unavailable)?;
+        let (stdout, mut pipe) =
+            child.stdout.take().zip(child.stderr.take()).ok_or_else(|| GitError::garbled("cat-file"))?;
+        let (sender, stderr) = mpsc::channel();
+        let drain = move || {
+            let mut kept = Vec::new();
+            let _ = pipe.by_ref().take(KEPT_STDERR_BYTES).read_to_end(&mut kept);
+            let _ = sender.send(kept);
+            let _ = io::copy(&mut pipe, &mut io::sink());
+        };
+        std::thread::Builder::new().spawn(drain).map_err(GitError::Unavailable)?;
+        Ok(Self { child, stdout: BufReader::with_capacity(64 << 10, stdout), stderr })
+    }
+
+    /// Asks for objects, one name on each line.
+    pub fn request(&mut self, lines: &str) -> Result<(), GitError> {
+        let sent = self.child.stdin.as_mut().is_some_and(|stdin| stdin.write_all(lines.as_bytes()).is_ok());
+        if sent { Ok(()) } else { Err(self.broken()) }
+    }
+
+    /// The next answer; `None` if the name fits no object, or several.
+    pub fn header(&mut self) -> Result<Option<Header>, GitError> {
+        let mut line = Vec::new();
+        if self.stdout.read_until(b'\n', &mut line).is_err() || line.pop() != Some(b'\n') {
+            return Err(self.broken());
+        }
+        if [&b" missing"[..], b" ambiguous", b" submodule"].iter().any(|end| line.ends_with(end)) {
+            return Ok(None);
+        }
+        parse_header(&line).map(Some).ok_or_else(|| self.broken())
+    }
+
+    pub fn content(&mut self, header: &Header) -> Result<Vec<u8>, GitError> {
+        let mut content = Vec::with_capacity(header.size.min(64 << 20) as usize);
+        let read = self.stdout.by_ref().take(header.size).read_to_end(&mut content);
+        self.finish(read.is_ok_and(|count| count as u64 == header.size)).map(|()| content)
+    }
+
+    pub fn skip(&mut self, header: &Header) -> Result<(), GitError> {
+        let read = io::copy(&mut self.stdout.by_ref().take(header.size), &mut io::sink());
+        self.finish(read.is_ok_and(|count| count == header.size))
+    }
+
+    fn finish(&mut self, whole: bool) -> Result<(), GitError> {
+        let mut end = [0];
+        if whole && self.stdout.read_exact(&mut end).is_ok() && end == *b"\n" { Ok(()) } else { Err(self.broken()) }
+    }
+
+    fn broken(&mut self) -> GitError {
+        if self.child.timed_out() {
+            return GitError::TimedOut;
+        }
+        self.child.kill();
+        let said = self.stderr.recv_timeout(STDERR_GRACE).ok().and_then(|stderr| one_line(&stderr));
+        said.map_or_else(|| GitError::garbled("cat-file"), |cause| GitError::failed("cat-file", cause))
+    }
+}
+
+fn parse_header(line: &[u8]) -> Option<Header> {
+    let mut words = fields(line, b' ');
+    let id = ObjectId::from_hex(words.next()?)?;
+    let kind = match words.next()? {
+        b"blob" => Kind::Blob,
+        b"tree" => Kind::Tree,
+        b"commit" => Kind::Commit,
+        b"tag" => Kind::Tag,
+        _ => return None,
+    };
+    Some(Header { id, kind, size: str::from_utf8(words.next()?).ok()?.parse().ok()? })
+}

@@ -1,0 +1,99 @@
+//! Looking into trees.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::command::{fields, split_once};
+use crate::commit::Commit;
+use crate::object::Node;
+use crate::reader::Kind;
+use crate::repository::lock;
+use crate::{Entry, GitError, ObjectId, Repository, path};
+
+/// One folder's entries by name.
+pub(crate) type Listing = BTreeMap<String, Node>;
+
+/// A file, symlink or submodule, with its path from the root.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TreeFile {
+    pub path: String,
+    pub entry: Entry,
+}
+
+impl Repository {
+    /// What a commit or tree holds at `path`; `None` only if nothing, or a folder, is there.
+    pub fn entry(&self, treeish: ObjectId, path: &str) -> Result<Option<Entry>, GitError> {
+        Ok(self.node(treeish, path)?.leaf())
+    }
+
+    /// All that is below the folder `under` (the root if empty), sorted by path.
+    pub fn files(&self, treeish: ObjectId, under: &str) -> Result<Vec<TreeFile>, GitError> {
+        let under = under.trim_end_matches('/');
+        let mut files = if under.is_empty() { self.all_files(treeish)? } else { self.walk(treeish, under)? };
+        files.sort_by(|left, right| left.path.cmp(&right.path));
+        Ok(files)
+    }
+
+    fn all_files(&self, treeish: ObjectId) -> Result<Vec<TreeFile>, GitError> {
+        let listed = self.git.call("ls-tree", &["-r", "-z", "--full-tree", &treeish.to_string()]).run(&[])?;
+        let files = fields(&listed, 0).map(|record| {
+            let (about, name) = split_once(record, b'\t')?;
+            let mut words = fields(about, b' ');
+            let entry = Node::parse(words.next()?, ObjectId::from_hex(words.nth(1)?)?)?.leaf()?;
+            Some(TreeFile { path: path::escape(name), entry })
+        });
+        files.collect::<Option<_>>().ok_or_else(|| GitError::garbled("ls-tree"))
+    }
+
+    fn walk(&self, treeish: ObjectId, under: &str) -> Result<Vec<TreeFile>, GitError> {
+        let Node::Folder(top) = self.node(treeish, under)? else { return Ok(Vec::new()) };
+        let (mut files, mut folders) = (Vec::new(), vec![(under.to_owned(), top)]);
+        while let Some((folder, id)) = folders.pop() {
+            for (name, node) in self.listing(id)?.iter() {
+                let path = format!("{folder}/{name}");
+                match node.clone() {
+                    Node::Folder(id) => folders.push((path, id)),
+                    leaf => files.extend(leaf.leaf().map(|entry| TreeFile { path, entry })),
+                }
+            }
+        }
+        Ok(files)
+    }
+
+    fn node(&self, treeish: ObjectId, path: &str) -> Result<Node, GitError> {
+        path.split('/').try_fold(Node::Folder(treeish), |node, name| match node {
+            Node::Folder(id) => Ok(self.listing(id)?.get(name).cloned().unwrap_or(Node::Absent)),
+            _ => Ok(Node::Absent),
+        })
+    }
+
+    fn listing(&self, id: ObjectId) -> Result<Arc<Listing>, GitError> {
+        if let Some(known) = lock(&self.listings).get(&id) {
+            return Ok(Arc::clone(known));
+        }
+        let mut found = self.metadata(&id.to_string())?;
+        if let Some((_, content)) = found.as_ref().filter(|(header, _)| header.kind == Kind::Commit) {
+            found = self.metadata(&Commit::parse("", id, content)?.tree.to_string())?;
+        }
+        let tree = found.filter(|(header, _)| header.kind == Kind::Tree);
+        let listing = tree.and_then(|(_, content)| parse(&content, id.as_bytes().len()));
+        let listing = Arc::new(listing.ok_or(GitError::BadObject(id))?);
+        lock(&self.listings).insert(id, Arc::clone(&listing));
+        Ok(listing)
+    }
+}
+
+fn parse(mut content: &[u8], hash_len: usize) -> Option<Listing> {
+    let mut listing = Listing::new();
+    while !content.is_empty() {
+        let (about, rest) = split_once(content, 0)?;
+        let (mode, name) = split_once(about, b' ')?;
+        let (id, rest) = rest.split_at_checked(hash_len)?;
+        // A name that occurs twice could show one content here and another in a checkout.
+        if listing.insert(path::escape(name), Node::parse(mode, ObjectId::from_raw(id)?)?).is_some() {
+            return None;
+        }
+        content = rest;
+    }
+    Some(listing)
+}
