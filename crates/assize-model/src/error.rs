@@ -1,0 +1,34 @@
+//! Why there is no model, or no reply.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Usage;
+
+/// Why a call gave no usable reply. No message holds a key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub enum ModelError {
+    #[error("{0}")]
+    Provider(String),
+    #[error("the model cannot call tools")]
+    ToolsUnsupported,
+    #[error("{0}")]
+    ContextTooLong(String),
+    #[error(
+        "the server read {reported} tokens of a prompt of about {estimated}; \
+         enlarge its context window, or set ASSIZE_CONTEXT_TOKENS to the size that it has"
+    )]
+    PromptTruncated { reported: u64, estimated: u64, usage: Usage },
+    #[error(
+        "the next call may cost ${needed_usd:.4} and ${left_usd:.4} is left; \
+         raise --max-cost or lower ASSIZE_MAX_OUTPUT_TOKENS"
+    )]
+    CostLimit { needed_usd: f64, left_usd: f64 },
+    #[error("the time ran out before the model could answer; raise --timeout")]
+    Deadline,
+}
+
+/// A setting that cannot be used; the message names it and the way out.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SettingsError(pub(crate) String);

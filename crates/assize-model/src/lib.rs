@@ -1,0 +1,38 @@
+//! Language models behind one small trait: five wire formats, a scripted fixture, retries and a cost ledger.
+//!
+//! The crate knows nothing of reviews, and takes only redacted text.
+
+mod conversation;
+mod endpoint;
+mod error;
+mod fixture;
+mod http;
+mod ledger;
+mod provider;
+mod remote;
+mod settings;
+mod wire;
+
+pub use conversation::{Message, Reply, Request, Stop, ToolCall, ToolResult, ToolSpec, Usage};
+pub use error::{ModelError, SettingsError};
+pub use ledger::{Ledger, Prices};
+pub use provider::provider_names;
+pub use settings::{Availability, Settings, is_secret_variable};
+
+/// Something that continues a conversation.
+pub trait Model: Send + Sync {
+    /// The name to show and to record.
+    fn name(&self) -> &str;
+    /// All that an answer depends on besides the request, and no key: for cache keys.
+    fn identity(&self) -> String;
+    /// Whether the answers come from a fixture file.
+    fn is_scripted(&self) -> bool;
+    /// Whether to offer tools. A server may still answer [`ModelError::ToolsUnsupported`].
+    fn can_call_tools(&self) -> bool;
+    /// The size of the window, if the operator gave it.
+    fn context_tokens(&self) -> Option<u64>;
+    /// The most that one reply may hold, reasoning included.
+    fn max_output_tokens(&self) -> u64;
+    /// Asks for the next turn, retrying passing faults.
+    fn complete(&self, request: Request<'_>) -> Result<Reply, ModelError>;
+}
