@@ -5,9 +5,9 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, InternedInput};
 
 /// Histogram diff is quadratic in the number of edits, so it gets pieces of about this many lines, both sides counted.
-const PIECE_LINES: usize = 2_000;
+const PIECE_LINES: usize = 1_000;
 /// A longer stretch with no unique line to cut at is cut evenly. The edits stay correct but may not be the fewest.
-const UNCUT_LINES: usize = 40_000;
+const UNCUT_LINES: usize = 8_000;
 
 /// Old lines replaced by new ones, as zero-based, half-open ranges. One of the two may be empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
