@@ -2,7 +2,7 @@
 # Prepares a small real model for the tests that need one. Safe to run again.
 #
 # Leaves DIR/smollm2.gguf (for llama-server), DIR/ollama (OLLAMA_MODELS, holding the model "smollm2") and,
-# unless llama-server and ollama were on PATH, both programs in DIR/servers/bin.
+# in DIR/bin, whichever of llama-server and ollama was not on PATH.
 set -euo pipefail
 
 if [ $# -ne 1 ]; then
@@ -12,10 +12,18 @@ fi
 mkdir -p "$1"
 dir=$(cd "$1" && pwd)
 
-PATH="$PATH:$dir/servers/bin"
-if ! command -v llama-server >/dev/null || ! command -v ollama >/dev/null; then
-    micromamba create --yes --quiet --prefix "$dir/servers" --channel conda-forge llama.cpp 'ollama=*=cpu*'
-fi
+# Each has its own prefix: in a shared one, Ollama crashes when it loads a model.
+PATH="$dir/bin:$PATH"
+provide() {
+    if ! command -v "$1" >/dev/null; then
+        micromamba create --yes --quiet --prefix "$dir/prefixes/$1" --channel conda-forge "$2"
+        mkdir -p "$dir/bin"
+        ln -sf "$dir/prefixes/$1/bin/$1" "$dir/bin/$1"
+    fi
+}
+provide llama-server 'llama.cpp=*=cpu*'
+provide ollama 'ollama=*=cpu*'
+
 if [ -s "$dir/smollm2.gguf" ] && [ -d "$dir/ollama/manifests" ]; then
     exit 0
 fi

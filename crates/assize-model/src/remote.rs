@@ -1,5 +1,6 @@
 //! A model on a server: retries, the meaning of its errors, and the check for a silently cut prompt.
 
+use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -11,7 +12,7 @@ use serde_json::Value;
 use crate::http::{Client, Fault, Response};
 use crate::provider::Provider;
 use crate::wire::Options;
-use crate::{Model, ModelError, Reply, Request};
+use crate::{Model, ModelError, Reply, Request, Stop};
 
 const MAX_ATTEMPTS: u32 = 4;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
@@ -71,7 +72,11 @@ impl Remote {
                 self.quote(&text)
             )));
         };
-        let mut seen = std::collections::HashSet::new();
+        let used_all_output = reply.usage.output_tokens >= self.options.max_output_tokens;
+        if reply.stop == Stop::Complete && used_all_output && self.provider.wire.may_hide_cut_off() {
+            reply.stop = Stop::CutOff;
+        }
+        let mut seen = HashSet::new();
         for (index, call) in reply.calls.iter_mut().enumerate() {
             if call.id.is_empty() || !seen.insert(call.id.clone()) {
                 call.id = request.call_id(index);

@@ -42,6 +42,11 @@ pub(crate) trait Wire: Sync {
         false
     }
 
+    /// Whether some servers call a reply complete although it ran into the output limit.
+    fn may_hide_cut_off(&self) -> bool {
+        false
+    }
+
     /// `None` if this is not a reply. Counts and ids that the server left out are zero and empty.
     fn reply(&self, body: &Value) -> Option<Reply>;
 }

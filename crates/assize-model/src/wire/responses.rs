@@ -52,6 +52,11 @@ impl Wire for Responses {
         rejection.contains("encrypted content is not supported") || rejection.contains("reasoning.encrypted_content")
     }
 
+    /// llama.cpp does.
+    fn may_hide_cut_off(&self) -> bool {
+        true
+    }
+
     fn reply(&self, body: &Value) -> Option<Reply> {
         let output = body["output"].as_array()?;
         let parts = || output.iter().filter(|item| item["type"] == "message").flat_map(|item| items(&item["content"]));

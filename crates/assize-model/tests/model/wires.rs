@@ -125,6 +125,11 @@ fn only_a_known_ending_is_complete() {
         ("openai", chat(Value::Null), Stop::CutOff),
         ("openai", chat(json!("content_filter")), Stop::Filtered),
         ("openai-responses", incomplete("max_output_tokens"), Stop::CutOff),
+        (
+            "openai-responses",
+            json!({"output": [], "status": "completed", "usage": {"output_tokens": 8192}}),
+            Stop::CutOff,
+        ),
         ("openai-responses", incomplete("content_filter"), Stop::Filtered),
         ("anthropic", json!({"content": [], "stop_reason": "model_context_window_exceeded"}), Stop::CutOff),
         ("anthropic", json!({"content": [], "stop_reason": "refusal"}), Stop::Filtered),
