@@ -1,0 +1,81 @@
+//! The `gate` section, whose two keys each take more than one shape.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use assize_core::gate::{Handling, Rules};
+use assize_core::{Reason, Severity};
+use schemars::JsonSchema;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+/// What the gate demands.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Gate {
+    /// The lowest severity that blocks. A list means its lowest.
+    #[serde(deserialize_with = "lowest_severity")]
+    #[schemars(schema_with = "either::<Severity, Vec<Severity>>")]
+    pub fail_on: Severity,
+    /// `block` or `warn`, for every reason or by reason. A breached deliberation limit always blocks.
+    #[serde(deserialize_with = "handling_by_reason")]
+    #[schemars(schema_with = "either::<Handling, BTreeMap<Reason, Handling>>")]
+    pub inconclusive: BTreeMap<Reason, Handling>,
+}
+
+impl Default for Gate {
+    fn default() -> Self {
+        let Rules { fail_on, inconclusive, .. } = Rules::default();
+        Self { fail_on, inconclusive }
+    }
+}
+
+fn either<A: JsonSchema, B: JsonSchema>(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({"anyOf": [generator.subschema_for::<A>(), generator.subschema_for::<B>()]})
+}
+
+fn lowest_severity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Severity, D::Error> {
+    struct Lowest;
+
+    impl<'de> Visitor<'de> for Lowest {
+        type Value = Severity;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            formatter.write_str("error, warning or info, or a list of them")
+        }
+
+        fn visit_str<E: Error>(self, name: &str) -> Result<Severity, E> {
+            name.parse().map_err(E::custom)
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Severity, A::Error> {
+            let severities = Vec::<Severity>::deserialize(SeqAccessDeserializer::new(list))?;
+            severities.into_iter().min().ok_or_else(|| Error::custom("`fail_on` needs at least one severity"))
+        }
+    }
+    deserializer.deserialize_any(Lowest)
+}
+
+fn handling_by_reason<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<Reason, Handling>, D::Error> {
+    struct ByReason;
+
+    impl<'de> Visitor<'de> for ByReason {
+        type Value = BTreeMap<Reason, Handling>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            formatter.write_str("block or warn, or a map from reasons to them")
+        }
+
+        fn visit_str<E: Error>(self, name: &str) -> Result<Self::Value, E> {
+            let handling: Handling = name.parse().map_err(E::custom)?;
+            Ok(Reason::ALL.iter().map(|reason| (*reason, handling)).collect())
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+            BTreeMap::deserialize(MapAccessDeserializer::new(map))
+        }
+    }
+    deserializer.deserialize_any(ByReason)
+}

@@ -1,0 +1,89 @@
+//! The configuration file: its types, and where it is read from.
+
+mod gate;
+mod load;
+mod scanners;
+mod source;
+
+use std::num::{NonZeroU32, NonZeroU64};
+
+use assize_core::Locale;
+use assize_core::globs::Glob;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub use gate::Gate;
+pub(crate) use load::Loaded;
+pub use scanners::{Engine, Exclusion, QualityGates, Scanner, ScannerOptions};
+pub(crate) use source::Source;
+pub use source::read_file;
+
+/// `.assize/config.yml`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Config {
+    pub review: Review,
+    pub deliberation: Limits,
+    pub quality_gates: QualityGates,
+    pub gate: Gate,
+    /// Paths that are neither scanned nor shown to the model.
+    pub ignore: Vec<Glob>,
+    /// Paths that are scanned but kept from the model, such as generated code and snapshots.
+    pub scan_only: Vec<Glob>,
+}
+
+/// How a review is asked for.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Review {
+    /// The language of human output, tool results and the model's prose.
+    pub language: Locale,
+    /// Whether a review without a model is inconclusive.
+    pub require_model: bool,
+    /// The most tokens in one prompt.
+    pub max_prompt_tokens: NonZeroU64,
+}
+
+impl Default for Review {
+    fn default() -> Self {
+        Self { language: Locale::default(), require_model: false, max_prompt_tokens: positive(60_000).into() }
+    }
+}
+
+/// The ceiling on what a model may spend on one prompt.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Whether the model is offered tools.
+    pub enabled: bool,
+    /// The most model calls.
+    pub max_rounds: NonZeroU32,
+    /// The most tokens: every round's output, plus its input beyond the first prompt.
+    pub max_cost_tokens: NonZeroU64,
+    /// The longest that one tool call may take.
+    pub per_tool_timeout_seconds: NonZeroU32,
+    /// The most bytes that the repository tools may return in all.
+    pub max_read_bytes: NonZeroU64,
+    /// Paths that hold secrets, added to the built-in list.
+    pub secret_paths: Vec<Glob>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            max_rounds: positive(8),
+            max_cost_tokens: positive(200_000).into(),
+            per_tool_timeout_seconds: positive(120),
+            max_read_bytes: positive(262_144).into(),
+            secret_paths: Vec::new(),
+        }
+    }
+}
+
+fn positive(number: u32) -> NonZeroU32 {
+    NonZeroU32::new(number).unwrap_or(NonZeroU32::MIN)
+}

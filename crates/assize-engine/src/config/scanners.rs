@@ -1,0 +1,75 @@
+//! The `quality_gates` section.
+
+use std::num::NonZeroU32;
+
+use assize_core::globs::Glob;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Outside scanners. The built-in ones always run.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct QualityGates {
+    pub scanners: Vec<Scanner>,
+}
+
+assize_core::named_enum! {
+    /// The kind of an outside scanner.
+    pub enum Engine as "engine" {
+        Semgrep = "semgrep",
+    }
+}
+
+/// One outside scanner.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Scanner {
+    pub engine: Engine,
+    /// Its name in records and tools; the engine's if not given.
+    pub name: Option<String>,
+    /// If false, it runs only when the model asks for it, or when no model can.
+    #[serde(default = "required")]
+    pub required: bool,
+    /// The longest that it may run.
+    #[serde(default = "ten_minutes")]
+    pub timeout_seconds: NonZeroU32,
+    #[serde(default)]
+    pub options: ScannerOptions,
+    /// Paths that it is not given. They are shown in the record.
+    #[serde(default)]
+    pub exclude: Vec<Exclusion>,
+}
+
+impl Scanner {
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or(self.engine.as_str())
+    }
+}
+
+fn required() -> bool {
+    true
+}
+
+fn ten_minutes() -> NonZeroU32 {
+    super::positive(600)
+}
+
+/// The settings of a scanner's engine.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ScannerOptions {
+    /// Semgrep: rule files or folders from the repository's root, or registry packs such as `p/python`.
+    pub rule_packs: Vec<String>,
+}
+
+/// Paths that a scanner is not given.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Exclusion {
+    pub path: Glob,
+    pub reason: String,
+}

@@ -1,0 +1,20 @@
+//! Configuration, tools, deliberation and the review of Assize.
+//!
+//! This is the library behind the command line. It prints nothing and reads no environment: the caller hands it a
+//! [`Host`] and gets a record back.
+
+mod answer;
+mod change;
+pub mod config;
+mod deliberation;
+mod host;
+mod parallel;
+mod refusal;
+pub mod review;
+mod snapshot;
+mod tools;
+
+pub use host::{Host, Progress, Silent};
+pub use refusal::Refusal;
+
+assize_core::catalog!();

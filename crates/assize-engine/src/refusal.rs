@@ -1,0 +1,21 @@
+//! Why a command did not start.
+
+use assize_core::yaml::FileError;
+use assize_git::GitError;
+use assize_model::SettingsError;
+
+/// Bad usage, configuration or input, found before any model call.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Model(#[from] SettingsError),
+    #[error("cannot read {path}: {cause}")]
+    Unreadable { path: String, cause: std::io::Error },
+    #[error("{0}")]
+    Usage(String),
+}

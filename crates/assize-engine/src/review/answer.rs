@@ -1,0 +1,172 @@
+//! The reviewer's answer: strict about what decides, lenient about the rest.
+
+use assize_core::audit::{Advice, Suggestion};
+use assize_core::text::clip;
+use assize_core::{Redacted, Severity};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+const MAX_ISSUES: usize = 500;
+const MAX_REMARKS: usize = 20;
+const MAX_PROSE_BYTES: usize = 4000;
+
+assize_core::named_enum! {
+    pub(super) enum Stance as "verdict" {
+        Approve = "approve" | "approved",
+        Comment = "comment",
+        RequestChanges = "request_changes" | "request changes" | "request-changes",
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Answer {
+    #[serde(deserialize_with = "stance")]
+    verdict: Stance,
+    pub(super) issues: Vec<Issue>,
+    #[serde(flatten)]
+    remarks: Value,
+}
+
+#[derive(Clone, Deserialize)]
+pub(super) struct Issue {
+    #[serde(default, alias = "path")]
+    pub(super) file: Option<String>,
+    #[serde(default, deserialize_with = "line_number")]
+    pub(super) line: Option<u32>,
+    #[serde(default, deserialize_with = "line_number")]
+    pub(super) end_line: Option<u32>,
+    #[serde(deserialize_with = "severity")]
+    pub(super) severity: Severity,
+    pub(super) message: String,
+    pub(super) quote: Option<String>,
+    pub(super) fix: Option<String>,
+}
+
+// These two replace the usual error, which would repeat what the model wrote.
+fn stance<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Stance, D::Error> {
+    Stance::deserialize(deserializer)
+        .map_err(|_| Error::custom("`verdict` must be approve, comment or request_changes"))
+}
+
+fn severity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Severity, D::Error> {
+    Severity::deserialize(deserializer).map_err(|_| Error::custom("`severity` must be error, warning or info"))
+}
+
+fn line_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    let value = Value::deserialize(deserializer)?;
+    Ok(value.as_str().map_or_else(|| value.to_string(), str::to_owned).trim().parse().ok().filter(|line| *line > 0))
+}
+
+/// A model's words, redacted and of bounded length.
+pub(super) fn prose(text: &str) -> Redacted {
+    Redacted::new(&clip(&Redacted::new(text.trim()), MAX_PROSE_BYTES))
+}
+
+impl Answer {
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        let answer: Self = crate::answer::extract(text, "verdict")?;
+        if answer.verdict == Stance::RequestChanges && answer.issues.is_empty() {
+            Err("it requests changes but names no issue".to_owned())
+        } else if answer.issues.len() > MAX_ISSUES {
+            Err(format!("it lists more than {MAX_ISSUES} issues"))
+        } else {
+            Ok(answer)
+        }
+    }
+
+    pub(super) fn advice(&self) -> Advice {
+        let items = |key: &str| match &self.remarks[key] {
+            Value::Array(items) => items.iter().take(MAX_REMARKS).collect(),
+            Value::Null => Vec::new(),
+            single => vec![single],
+        };
+        let words = |value: &Value| match value {
+            Value::String(text) => prose(text),
+            Value::Null => Redacted::default(),
+            other => prose(&other.to_string()),
+        };
+        let list = |key: &str| items(key).into_iter().map(words).filter(|text| !text.is_empty()).collect();
+        let suggestion = |item: &Value| match item {
+            Value::Object(_) => Suggestion { title: words(&item["title"]), description: words(&item["description"]) },
+            other => Suggestion { title: words(other), description: Redacted::default() },
+        };
+        Advice {
+            verdict: Some(self.verdict.to_string()),
+            summary: words(&self.remarks["summary"]),
+            suggestions: items("suggestions").into_iter().map(suggestion).filter(|s| !s.title.is_empty()).collect(),
+            strengths: list("strengths"),
+            test_plan: list("test_plan"),
+            limitations: list("limitations"),
+            ci_analysis: list("ci_analysis"),
+        }
+    }
+}
+
+/// What an answer holds against the change. A repair may not take any of it back.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Objections {
+    requests_changes: bool,
+    blocking: usize,
+    /// Issues whose severity is a word that we do not know, such as `blocker`.
+    unrated: usize,
+}
+
+impl Objections {
+    /// Reads them from the bare text, because the answer that needs a repair is often not JSON.
+    pub(super) fn in_text(text: &str, fail_on: Severity) -> Self {
+        let spoken = text.rsplit("</think>").next().unwrap_or(text).to_lowercase();
+        let values = |key: &'static str| {
+            let is_filler = |c: char| c.is_whitespace() || "\"'*".contains(c);
+            spoken.split(key).skip(1).filter_map(move |after| {
+                let value = after.trim_start_matches(is_filler).strip_prefix(':')?.trim_start_matches(is_filler);
+                value.split(|c: char| !c.is_alphanumeric() && !"_- ".contains(c)).next()
+            })
+        };
+        let severities: Vec<_> = values("severity").map(str::parse::<Severity>).collect();
+        Self {
+            requests_changes: values("verdict").any(|value| value.starts_with("request")),
+            blocking: severities.iter().flatten().filter(|severity| **severity >= fail_on).count(),
+            unrated: severities.iter().filter(|severity| severity.is_err()).count(),
+        }
+    }
+
+    pub(super) fn of(answer: &Answer, fail_on: Severity) -> Self {
+        let blocking = answer.issues.iter().filter(|issue| issue.severity >= fail_on).count();
+        Self { requests_changes: answer.verdict == Stance::RequestChanges, blocking, unrated: 0 }
+    }
+
+    pub(super) fn are_kept_by(&self, repaired: &Answer, fail_on: Severity) -> bool {
+        let now = Self::of(repaired, fail_on);
+        (now.requests_changes || !self.requests_changes)
+            && now.blocking >= self.blocking
+            && repaired.issues.len() >= self.blocking + self.unrated
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn objections_are_read_from_broken_json() {
+        let text = "{'verdict': 'REQUEST_CHANGES', 'issues': [{\"severity\" : \"High\"}, {\"severity\": \"low\"}, severity: blocker,";
+        let expected = Objections { requests_changes: true, blocking: 1, unrated: 1 };
+        assert_eq!(Objections::in_text(text, Severity::Error), expected);
+    }
+
+    #[test]
+    fn odd_remarks_do_not_spoil_an_answer() {
+        let text = r#"{"verdict": "Comment", "summary": null, "strengths": "tidy", "suggestions": ["rename it"],
+            "issues": [{"file": "a", "line": "7", "end_line": null, "severity": "MEDIUM", "message": "m"}]}"#;
+        let answer = Answer::parse(text).unwrap();
+        assert_eq!((answer.issues[0].line, answer.issues[0].severity), (Some(7), Severity::Warning));
+        assert_eq!((&*answer.advice().strengths[0], &*answer.advice().suggestions[0].title), ("tidy", "rename it"));
+    }
+
+    #[test]
+    fn a_second_list_cannot_hide_the_first() {
+        let text = r#"{"verdict": "approve", "issues": [{"severity": "error", "message": "m"}], "issues": []}"#;
+        assert!(Answer::parse(text).is_err());
+    }
+}

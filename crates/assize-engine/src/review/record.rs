@@ -1,0 +1,103 @@
+//! Putting the outcomes through the gate, and writing down what happened.
+
+use assize_core::audit::{Audit, ChangeKind, ChangeRecord, ConfigRecord, Deliberation};
+use assize_core::coverage::{Coverage, Skipped};
+use assize_core::gate::{self, Outcome, Rules};
+use assize_core::{Locale, Problem, Reason, Redacted, say};
+
+use super::reading::Reading;
+use super::{Case, Report};
+use crate::change::Fate;
+
+impl Report {
+    /// The report of a review that ran out of time before it had anything to say.
+    pub fn out_of_time() -> Self {
+        let problem = Problem::new(Reason::Timeout, say!(Locale::default(), "out-of-time"));
+        let (rules, coverage) = (Rules::default(), Coverage::default());
+        let ruling = gate::decide(&rules, vec![Outcome::failed(problem)], &coverage);
+        Self { verdict: ruling.verdict, audit: Audit::of(ruling, rules.fail_on, coverage) }
+    }
+}
+
+pub(super) fn conclude(case: &Case<'_>, reading: Reading, config: ConfigRecord, notes: &[String]) -> Report {
+    let failure = reading.outcome.as_ref().and_then(Outcome::problem).map(|problem| problem.reason);
+    let coverage = coverage(case, failure);
+    let deliberation = deliberation(case, &reading, failure);
+    let (mut outcomes, scans): (Vec<_>, Vec<_>) = case.scans.done().cloned().unzip();
+    outcomes.extend(reading.outcome);
+
+    let rules = Rules { fail_on: case.config.gate.fail_on, inconclusive: case.config.gate.inconclusive.clone() };
+    let ruling = gate::decide(&rules, outcomes, &coverage);
+    let verdict = ruling.verdict;
+    let audit = Audit {
+        language: case.config.review.language,
+        change: change(case),
+        config,
+        scans,
+        deliberation,
+        advice: reading.advice,
+        usage: reading.usage,
+        notes: notes.iter().map(|note| Redacted::new(note)).collect(),
+        ..Audit::of(ruling, rules.fail_on, coverage)
+    };
+    Report { verdict, audit }
+}
+
+fn coverage(case: &Case<'_>, failure: Option<Reason>) -> Coverage {
+    let mut coverage = Coverage::default();
+    for file in case.workspace.files.iter() {
+        match (file.fate, failure) {
+            (Fate::Review, None) => coverage.reviewed.push(file.path().to_owned()),
+            (Fate::Review, Some(reason)) => coverage.unreviewed.push(Skipped::new(file.path(), reason)),
+            (Fate::Unreviewed(why), _) => coverage.unreviewed.push(Skipped::new(file.path(), why)),
+            (Fate::Ignored(why) | Fate::ScanOnly(why), _) => coverage.ignored.push(Skipped::new(file.path(), why)),
+        }
+    }
+    coverage
+}
+
+fn deliberation(case: &Case<'_>, reading: &Reading, failure: Option<Reason>) -> Deliberation {
+    let calls = reading.minutes.calls.clone();
+    let was_called = |tool: &String| calls.iter().any(|call| call.tool.as_str() == tool);
+    let (requested, not_requested): (Vec<_>, Vec<_>) = reading.offered.iter().cloned().partition(was_called);
+    let outcome = failure.map_or(if reading.outcome.is_some() { "answered" } else { "skipped" }, Reason::as_str);
+    if !reading.offered.is_empty() {
+        case.host.progress.log(&say!(
+            case.config.review.language,
+            "log-deliberation",
+            offered = reading.offered.join(", "),
+            requested = requested.join(", "),
+            unrequested = not_requested.join(", "),
+            rounds = reading.minutes.rounds,
+            outcome = outcome,
+        ));
+    }
+    Deliberation {
+        offered: reading.offered.clone(),
+        requested,
+        not_requested,
+        rounds: reading.minutes.rounds,
+        outcome: outcome.to_owned(),
+        limit: failure.and_then(Reason::limit).map(str::to_owned),
+        calls,
+    }
+}
+
+fn change(case: &Case<'_>) -> ChangeRecord {
+    let (change, files) = (&case.change, &case.workspace.files);
+    ChangeRecord {
+        kind: match change.kind {
+            assize_git::ChangeKind::Range => ChangeKind::Range,
+            assize_git::ChangeKind::Commit => ChangeKind::Commit,
+            assize_git::ChangeKind::Staged => ChangeKind::Staged,
+            assize_git::ChangeKind::Uncommitted => ChangeKind::Uncommitted,
+            assize_git::ChangeKind::Patch => ChangeKind::Patch,
+        },
+        base: change.base.map(|id| id.to_string()),
+        head: change.head.map(|id| id.to_string()),
+        base_ref: change.base_ref.clone(),
+        files: files.len(),
+        added_lines: files.iter().map(|file| file.size().0).sum(),
+        removed_lines: files.iter().map(|file| file.size().1).sum(),
+    }
+}

@@ -1,0 +1,76 @@
+## Verdicts
+
+no-issues = No issues found.
+verdict-clean = Pass. { no-issues }
+verdict-empty = Pass. The change is empty. { no-issues }
+verdict-pass = Pass, with { $count ->
+        [1] 1 finding that does
+       *[other] { $count } findings that do
+    } not block.
+verdict-blocked = Blocked by { $count ->
+        [1] 1 finding
+       *[other] { $count } findings
+    }.
+verdict-inconclusive = Review inconclusive ({ $reasons }).
+verdict-tolerated = Review inconclusive ({ $reasons }). This is not a pass; the configuration lets it exit 0.
+verdict-scanners-only = (Scanners only: no model is configured.)
+verdict-scripted = (Scripted model: the answers come from a fixture.)
+
+## The change
+
+change-range = { $head } against { $base }
+change-commit = commit { $head }
+change-staged = staged changes
+change-uncommitted = uncommitted work
+change-branch-and-uncommitted = commits and uncommitted work against { $base }
+change-patch = a patch on HEAD
+files = { $count ->
+        [1] 1 file
+       *[other] { $count } files
+    }
+
+## Findings
+
+severity-error = error
+severity-warning = warning
+severity-info = info
+label-help = help
+label-fix = fix
+origin = origin { $origin }
+removed-line = on a removed line
+status-blocking = blocking
+status-not-blocking = not blocking
+status-unverified = unverified: the quoted code was not found
+
+## What was and was not checked
+
+heading-unchecked = Not checked
+heading-summary = The model's summary
+heading-suggestions = Suggestions
+heading-test-plan = Test plan
+heading-ci = Checks
+heading-limitations = What the model could not judge
+unreviewed = not reviewed ({ $reason }): { $paths }
+unreviewed-binary = binary, so nobody could read it: { $paths }. List it under `ignore` to accept that.
+unreviewed-too-large = too large to review: { $paths }. List it under `ignore` to accept that.
+and-more = { $paths } and { $count } more
+row-reviewed = Reviewed
+row-scanned-only = Scanned only
+row-ignored = Ignored
+row-scanners = Scanners
+row-excluded = Excluded
+row-model = Model
+row-tokens = Tokens
+scanner-unasked = { $name } (optional, not run)
+model-effort = { $rounds ->
+        [1] 1 round
+       *[other] { $rounds } rounds
+    }, { $calls ->
+        [1] 1 tool call
+       *[other] { $calls } tool calls
+    }
+tokens = { $input } in{ $cached ->
+        [0] {""}
+       *[other] {" "}({ $cached } cached)
+    }, { $output } out
+cost-unknown = no price set

@@ -1,0 +1,76 @@
+## Veredictos
+
+no-issues = Nenhum problema encontrado.
+verdict-clean = Aprovado. { no-issues }
+verdict-empty = Aprovado. A mudança está vazia. { no-issues }
+verdict-pass = Aprovado, com { $count ->
+        [1] 1 achado que não bloqueia
+       *[other] { $count } achados que não bloqueiam
+    }.
+verdict-blocked = Bloqueado por { $count ->
+        [1] 1 achado
+       *[other] { $count } achados
+    }.
+verdict-inconclusive = Revisão inconclusiva ({ $reasons }).
+verdict-tolerated = Revisão inconclusiva ({ $reasons }). Não é uma aprovação; a configuração permite sair com 0.
+verdict-scanners-only = (Só scanners: nenhum modelo está configurado.)
+verdict-scripted = (Modelo roteirizado: as respostas vêm de uma fixture.)
+
+## A mudança
+
+change-range = { $head } contra { $base }
+change-commit = commit { $head }
+change-staged = mudanças no índice
+change-uncommitted = trabalho sem commit
+change-branch-and-uncommitted = commits e trabalho sem commit contra { $base }
+change-patch = um patch sobre HEAD
+files = { $count ->
+        [1] 1 arquivo
+       *[other] { $count } arquivos
+    }
+
+## Achados
+
+severity-error = erro
+severity-warning = aviso
+severity-info = info
+label-help = ajuda
+label-fix = correção
+origin = origem { $origin }
+removed-line = em uma linha removida
+status-blocking = bloqueia
+status-not-blocking = não bloqueia
+status-unverified = não verificado: o código citado não foi encontrado
+
+## O que foi e o que não foi verificado
+
+heading-unchecked = Não verificado
+heading-summary = Resumo do modelo
+heading-suggestions = Sugestões
+heading-test-plan = Plano de testes
+heading-ci = Verificações
+heading-limitations = O que o modelo não pôde julgar
+unreviewed = não revisado ({ $reason }): { $paths }
+unreviewed-binary = binário, ninguém pôde lê-lo: { $paths }. Liste-o em `ignore` para aceitar isso.
+unreviewed-too-large = grande demais para revisar: { $paths }. Liste-o em `ignore` para aceitar isso.
+and-more = { $paths } e mais { $count }
+row-reviewed = Revisados
+row-scanned-only = Só varridos
+row-ignored = Ignorados
+row-scanners = Scanners
+row-excluded = Excluídos
+row-model = Modelo
+row-tokens = Tokens
+scanner-unasked = { $name } (opcional, não executado)
+model-effort = { $rounds ->
+        [1] 1 rodada
+       *[other] { $rounds } rodadas
+    }, { $calls ->
+        [1] 1 chamada de ferramenta
+       *[other] { $calls } chamadas de ferramenta
+    }
+tokens = { $input } de entrada{ $cached ->
+        [0] {""}
+       *[other] {" "}({ $cached } em cache)
+    }, { $output } de saída
+cost-unknown = sem preço definido

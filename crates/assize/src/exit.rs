@@ -1,0 +1,47 @@
+//! Every way that the program ends. Each one first ends its child processes and removes its scratch files.
+
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+pub const INCONCLUSIVE: u8 = 1;
+pub const REFUSED: u8 = 2;
+
+/// How long past `--timeout` the engine has to report by itself, with all that it knows.
+const REPORTING_TIME: Duration = Duration::from_millis(1500);
+
+/// Whoever takes this decides the exit code, so a signal cannot be overtaken by a pass.
+static ENDING: Mutex<()> = Mutex::new(());
+
+fn claim_the_end() -> MutexGuard<'static, ()> {
+    ENDING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[allow(clippy::exit, reason = "this is the one place")]
+pub fn now(code: u8) -> ! {
+    let _ending = claim_the_end();
+    assize_process::shut_down();
+    std::process::exit(code.into())
+}
+
+/// Ends the program on Ctrl-C and its kin, with the shell's usual code of 128 plus the signal.
+pub fn on_signal() -> anyhow::Result<()> {
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]).context("cannot watch signals")?;
+    std::thread::spawn(move || signals.forever().next().map(|signal| now(128 + signal as u8)));
+    Ok(())
+}
+
+/// Runs `work`, and gives up on it soon after `deadline` if it has not noticed by itself.
+pub fn bounded<T: Send + 'static>(deadline: Option<Instant>, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let Some(deadline) = deadline else { return Some(work()) };
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(work()).is_ok());
+    match receiver.recv_timeout((deadline + REPORTING_TIME).saturating_duration_since(Instant::now())) {
+        Ok(done) => Some(done),
+        Err(mpsc::RecvTimeoutError::Timeout) => None,
+        Err(mpsc::RecvTimeoutError::Disconnected) => now(INCONCLUSIVE),
+    }
+}

@@ -1,0 +1,69 @@
+//! The `assize` command: the only crate that prints, reads the environment or exits.
+
+mod commands;
+mod environment;
+mod exit;
+mod output;
+mod progress;
+mod render;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::{Args, Parser};
+
+assize_core::catalog!();
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  pass, or GO
+  1  inconclusive: something that had to be checked was not
+  2  bad usage, configuration or input
+  3  blocked by a finding, or NO_GO";
+
+/// A gate for code changes and agents' plans: what was not checked never passes.
+#[derive(Parser)]
+#[command(version, after_help = EXIT_CODES, max_term_width = 110)]
+struct Cli {
+    #[command(flatten)]
+    global: Global,
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Every command")]
+struct Global {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    dir: Vec<PathBuf>,
+    /// Stop after SECONDS, as inconclusive
+    #[arg(long, value_name = "SECONDS", global = true, value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Print only the result, warnings and errors
+    #[arg(short, long, global = true)]
+    quiet: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0 && *seconds <= f64::from(u32::MAX));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0")
+}
+
+fn main() {
+    let started = Instant::now();
+    let Cli { global, command } = Cli::parse();
+    let ran = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        exit::on_signal()?;
+        let host = environment::host(&global, global.timeout.map(|timeout| started + timeout))?;
+        command.run(host)
+    }));
+    exit::now(match ran {
+        Ok(Ok(code)) => code,
+        Ok(Err(error)) => {
+            output::error(&error);
+            exit::REFUSED
+        }
+        Err(_) => exit::INCONCLUSIVE,
+    })
+}

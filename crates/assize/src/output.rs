@@ -1,0 +1,59 @@
+//! Writing results to stdout and to files.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::Context;
+use assize_core::Redacted;
+use assize_core::text::{is_active, printable};
+use serde::Serialize;
+
+use crate::exit;
+
+pub fn error(error: &anyhow::Error) {
+    crate::progress::clear();
+    let red = anstyle::AnsiColor::Red.on_default().bold();
+    let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {}", printable(&Redacted::new(&format!("{error:#}"))));
+}
+
+/// Prints a result. A reader that has seen enough and closed the pipe is no failure.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    crate::progress::clear();
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write to stdout"),
+        _ => Ok(()),
+    }
+}
+
+/// Indented JSON, with whatever a terminal or a CI runner would act on written as an escape.
+pub fn json(value: &impl Serialize) -> anyhow::Result<String> {
+    let mut text = serde_json::to_string_pretty(value)?;
+    if text.contains(is_active) {
+        let escaped = |c: char| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+        text = text.chars().map(escaped).collect();
+    }
+    for command in ["[", "vso[", "teamcity["] {
+        text = text.replace(&format!("##{command}"), &format!("#\\u0023{command}"));
+    }
+    Ok(text + "\n")
+}
+
+/// Refuses a bad place for a file before any work is paid for.
+pub fn check_place(path: Option<&Path>) -> anyhow::Result<()> {
+    path.map_or(Ok(()), |path| {
+        assize_process::check_writable(path).with_context(|| format!("cannot write {}", path.display()))
+    })
+}
+
+/// Writes a file whole or not at all, if the operator asked for it.
+pub fn save(path: Option<&Path>, content: impl FnOnce() -> anyhow::Result<String>) -> anyhow::Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    assize_process::write_whole(path, content()?.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The exit code once the results have been delivered: a failure to deliver one is never 0.
+pub fn settle(code: u8, deliveries: impl IntoIterator<Item = anyhow::Result<()>>) -> u8 {
+    let failures = deliveries.into_iter().filter_map(Result::err).inspect(error).count();
+    if failures > 0 && code == 0 { exit::INCONCLUSIVE } else { code }
+}

@@ -1,0 +1,48 @@
+//! A review as Markdown, for a comment or a job summary.
+
+use assize_core::audit::Audit;
+use assize_core::gate::Decision;
+use assize_core::{Finding, Locale, say};
+
+use super::escape::{block, code, prose};
+use super::words::{self, Section};
+
+pub fn markdown(audit: &Audit) -> String {
+    let mark = match audit.gate.decision {
+        Decision::Pass => '✅',
+        Decision::Inconclusive => '❔',
+        Decision::Blocked => '❌',
+    };
+    let mut body = words::change(audit).map_or_else(String::new, |change| format!("\n{}\n", prose(&change)));
+    body.extend(audit.findings.iter().map(|found| finding(found, audit.language)));
+    body.push_str(&section(&words::unchecked(audit)));
+    body.extend(words::advice(audit).iter().map(section));
+    body.push_str("\n---\n\n");
+    body.extend(words::facts(audit).iter().map(|(label, value)| format!("- **{label}**: {}\n", prose(value))));
+    // The headline is all our own words, and its reason codes should be found as they are written.
+    format!("## {mark} {}\n{}", words::headline(audit), words::without_clean_claim(&body))
+}
+
+fn section((heading, items): &Section) -> String {
+    let lines: String = items.iter().map(|item| format!("- {}\n", prose(item))).collect();
+    if items.is_empty() { lines } else { format!("\n### {heading}\n\n{lines}") }
+}
+
+fn finding(finding: &Finding, locale: Locale) -> String {
+    let severity = say!(locale, &format!("severity-{}", finding.severity));
+    let place = code(&format!("{}:{}", finding.file, finding.line));
+    let mut text = format!("\n#### {severity} · {place} · {}\n\n{}\n", code(&finding.rule), prose(&finding.message));
+    if let Some(excerpt) = &finding.excerpt {
+        let numbered =
+            (excerpt.start_line..).zip(excerpt.text.lines()).map(|(number, line)| format!("{number} | {line}\n"));
+        text.push_str(&format!("\n{}", block("", &numbered.collect::<String>())));
+    }
+    if let Some(help) = &finding.help {
+        text.push_str(&format!("\n**{}**: {}\n", say!(locale, "label-help"), prose(help)));
+    }
+    if let Some(fix) = &finding.fix {
+        let added: String = fix.lines().map(|line| format!("+{line}\n")).collect();
+        text.push_str(&format!("\n**{}**:\n\n{}", say!(locale, "label-fix"), block("diff", &added)));
+    }
+    text + &format!("\n<sub>{}</sub>\n", prose(&words::standing(finding, locale)))
+}

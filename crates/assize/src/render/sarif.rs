@@ -1,0 +1,84 @@
+//! A review as SARIF 2.1.0.
+
+use std::collections::BTreeMap;
+
+use assize_core::audit::Audit;
+use assize_core::finding::{Side, Status};
+use assize_core::{Finding, Severity};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+pub fn sarif(audit: &Audit) -> Value {
+    let rules: BTreeMap<&str, &Finding> =
+        audit.findings.iter().map(|finding| (finding.rule.as_str(), finding)).collect();
+    let notice =
+        |reason: &str, text: &str| json!({"level": "error", "descriptor": {"id": reason}, "message": {"text": text}});
+    let problems = audit.problems.iter().map(|problem| notice(problem.reason.as_str(), &problem.detail));
+    let unreviewed = audit
+        .coverage
+        .unreviewed
+        .iter()
+        .map(|skipped| notice(&skipped.reason, &format!("Not reviewed: {}", skipped.path)));
+    json!({
+        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": "Assize",
+                "semanticVersion": audit.version,
+                "rules": rules.into_values().map(rule).collect::<Vec<_>>(),
+            }},
+            "invocations": [{
+                "executionSuccessful": audit.gate.reasons.is_empty(),
+                "exitCode": audit.gate.exit_code,
+                "toolExecutionNotifications": problems.chain(unreviewed).collect::<Vec<_>>(),
+            }],
+            "results": audit.findings.iter().map(result).collect::<Vec<_>>(),
+            "properties": {
+                "decision": audit.gate.decision,
+                "reasons": audit.gate.reasons,
+                "model": audit.usage.model,
+                "scripted": audit.usage.scripted,
+            },
+        }],
+    })
+}
+
+fn rule(example: &Finding) -> Value {
+    let mut rule = json!({"id": example.rule});
+    if let Some(help) = &example.help {
+        rule["help"] = json!({"text": help});
+    }
+    if let Some(cwe) = example.cwe {
+        rule["properties"] = json!({"tags": ["security", format!("external/cwe/cwe-{cwe}")]});
+    }
+    rule
+}
+
+fn result(finding: &Finding) -> Value {
+    let mut place =
+        json!({"artifactLocation": {"uri": utf8_percent_encode(&finding.file, ESCAPED_IN_PATH).to_string()}});
+    if finding.status != Status::Unverified {
+        place["region"] = json!({"startLine": finding.line, "endLine": finding.end_line});
+    }
+    json!({
+        "ruleId": finding.rule,
+        "level": match finding.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Info => "note",
+        },
+        // Viewers turn `[text](target)` in a message into a link.
+        "message": {"text": finding.message.replace("](", "\\](")},
+        "locations": [{"physicalLocation": place}],
+        "partialFingerprints": {"assize/v1": finding.fingerprint},
+        "properties": {
+            "origin": finding.origin,
+            "blocking": finding.blocking,
+            "status": finding.status,
+            "removedLine": finding.side == Side::Old,
+        },
+    })
+}

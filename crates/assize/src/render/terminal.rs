@@ -1,0 +1,89 @@
+//! A review for a terminal: the verdict first, then each finding on its source lines.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstyle::{AnsiColor, Style};
+use assize_core::audit::Audit;
+use assize_core::gate::Decision;
+use assize_core::text::{printable, printable_line};
+use assize_core::{Finding, Locale, Severity, say};
+
+use super::words::{self, Section};
+
+const WIDTH: usize = 110;
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+
+pub fn terminal(audit: &Audit) -> String {
+    let (mark, color) = match audit.gate.decision {
+        Decision::Pass => ('✓', AnsiColor::Green),
+        Decision::Inconclusive => ('?', AnsiColor::Yellow),
+        Decision::Blocked => ('✗', AnsiColor::Red),
+    };
+    let mut body =
+        words::change(audit).map_or_else(String::new, |change| format!("  {DIM}{}{DIM:#}\n", printable_line(&change)));
+    for found in &audit.findings {
+        body.push_str(&format!("\n{}\n", finding(found, audit.language)));
+    }
+    body.push_str(&section(&words::unchecked(audit), AnsiColor::Yellow.on_default().bold()));
+    body.extend(words::advice(audit).iter().map(|advice| section(advice, BOLD)));
+    body.push_str(&rows(&words::facts(audit)));
+    headline(mark, color, &words::headline(audit)) + &words::without_clean_claim(&body)
+}
+
+pub(super) fn headline(mark: char, color: AnsiColor, text: &str) -> String {
+    let style = color.on_default().bold();
+    format!("{style}{mark} {}{style:#}\n", printable_line(text))
+}
+
+/// Untrusted text, wrapped. It is made safe after wrapping, which decides what starts a line.
+pub(super) fn wrapped(text: &str, first_indent: &str, indent: &str) -> String {
+    let options =
+        textwrap::Options::new(WIDTH).initial_indent(first_indent).subsequent_indent(indent).break_words(false);
+    let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+    printable(&textwrap::fill(&words::without_clean_claim(text.trim()), options))
+}
+
+pub(super) fn section((heading, items): &Section, style: Style) -> String {
+    let (first, rest) = if items.len() == 1 { ("  ", "  ") } else { ("  - ", "    ") };
+    let lines: String = items.iter().map(|item| wrapped(item, first, rest) + "\n").collect();
+    if items.is_empty() { lines } else { format!("\n{style}{heading}{style:#}\n{lines}") }
+}
+
+pub(super) fn rows(rows: &[(String, String)]) -> String {
+    let width = rows.iter().map(|(label, _)| label.chars().count() + 2).max().unwrap_or(0);
+    let indent = " ".repeat(width);
+    let row = |(label, value): &(String, String)| {
+        format!("{DIM}{:width$}{DIM:#}{}\n", printable_line(label), wrapped(value, &indent, &indent).trim_start())
+    };
+    if rows.is_empty() { String::new() } else { format!("\n{}", rows.iter().map(row).collect::<String>()) }
+}
+
+fn finding(finding: &Finding, locale: Locale) -> String {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::INFO,
+    };
+    let name = say!(locale, &format!("severity-{}", finding.severity));
+    let title =
+        level.with_name(name).primary_title(wrapped(&finding.message, "", "")).id(printable_line(&finding.rule));
+    let path = printable_line(&finding.file);
+    let source = finding.excerpt.as_ref().map(|excerpt| (printable(&excerpt.text), excerpt.start_line as usize));
+    let mut group = Group::with_title(title);
+    group = match source.as_ref().filter(|(text, _)| !text.trim().is_empty()) {
+        Some((text, start)) => {
+            let code = AnnotationKind::Primary.span(text.len() - text.trim_start().len()..text.trim_end().len());
+            group.element(Snippet::source(text).path(&path).line_start(*start).fold(false).annotation(code))
+        }
+        None => group.element(Origin::path(&path).line(finding.line as usize)),
+    };
+    if let Some(help) = &finding.help {
+        group = group.element(Level::HELP.with_name(say!(locale, "label-help")).message(wrapped(help, "", "")));
+    }
+    if let Some(fix) = &finding.fix {
+        group =
+            group.element(Level::HELP.with_name(say!(locale, "label-fix")).message(printable(&textwrap::dedent(fix))));
+    }
+    group = group.element(Level::NOTE.no_name().message(wrapped(&words::standing(finding, locale), "", "")));
+    Renderer::styled().term_width(WIDTH + 30).render(&[group])
+}

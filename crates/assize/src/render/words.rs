@@ -1,0 +1,167 @@
+//! What the terminal and Markdown views both say, as plain text.
+
+use std::collections::BTreeMap;
+
+use assize_core::audit::{Audit, ChangeKind, UsageRecord};
+use assize_core::coverage::Skipped;
+use assize_core::finding::{Side, Status};
+use assize_core::gate::Decision;
+use assize_core::{Finding, Locale, Redacted, say};
+
+const MAX_NAMED_PATHS: usize = 8;
+
+/// A heading and its items.
+pub type Section = (String, Vec<String>);
+
+/// The verdict, in one line.
+pub fn headline(audit: &Audit) -> String {
+    let (locale, gate) = (audit.language, &audit.gate);
+    let reasons = gate.reasons.iter().map(|reason| reason.as_str()).collect::<Vec<_>>().join(", ");
+    let blocking = audit.findings.iter().filter(|finding| finding.blocking).count();
+    let verdict = match gate.decision {
+        Decision::Pass if audit.change.files == 0 => return say!(locale, "verdict-empty"),
+        Decision::Pass if audit.findings.is_empty() => say!(locale, "verdict-clean"),
+        Decision::Pass => say!(locale, "verdict-pass", count = audit.findings.len()),
+        Decision::Blocked => say!(locale, "verdict-blocked", count = blocking),
+        Decision::Inconclusive if gate.exit_code == 0 => say!(locale, "verdict-tolerated", reasons = reasons),
+        Decision::Inconclusive => say!(locale, "verdict-inconclusive", reasons = reasons),
+    };
+    if audit.usage.scripted {
+        format!("{verdict} {}", say!(locale, "verdict-scripted"))
+    } else if audit.usage.model.is_empty() && audit.deliberation.outcome == "skipped" {
+        format!("{verdict} {}", say!(locale, "verdict-scanners-only"))
+    } else {
+        verdict
+    }
+}
+
+/// Keeps a script that looks for the words of a clean pass from finding them in a model's prose or in quoted code.
+pub fn without_clean_claim(text: &str) -> String {
+    let claims = Locale::ALL.iter().map(|locale| say!(*locale, "no-issues").trim_end_matches('.').to_owned());
+    claims.fold(text.to_owned(), |text, claim| text.replace(&claim, &claim.replace(' ', "\u{a0}")))
+}
+
+/// Which change was reviewed, and its size.
+pub fn change(audit: &Audit) -> Option<String> {
+    let (locale, change) = (audit.language, &audit.change);
+    let short = |id: &Option<String>| id.as_deref().unwrap_or_default().chars().take(8).collect::<String>();
+    let base = change.base_ref.clone().unwrap_or_else(|| short(&change.base));
+    let what = match change.kind {
+        ChangeKind::Range if change.head.is_none() => return None,
+        ChangeKind::Range => say!(locale, "change-range", head = short(&change.head), base = base),
+        ChangeKind::Commit => say!(locale, "change-commit", head = short(&change.head)),
+        ChangeKind::Staged => say!(locale, "change-staged"),
+        ChangeKind::Uncommitted if change.base == change.head => say!(locale, "change-uncommitted"),
+        ChangeKind::Uncommitted => say!(locale, "change-branch-and-uncommitted", base = base),
+        ChangeKind::Patch => say!(locale, "change-patch"),
+    };
+    let files = say!(locale, "files", count = change.files);
+    Some(format!("{what} · {files}, +{} -{}", change.added_lines, change.removed_lines))
+}
+
+/// Where a finding came from, whether it counts, and its fingerprint.
+pub fn standing(finding: &Finding, locale: Locale) -> String {
+    let status = match finding.status {
+        Status::Standing if finding.blocking => say!(locale, "status-blocking"),
+        Status::Standing => say!(locale, "status-not-blocking"),
+        Status::Unverified => say!(locale, "status-unverified"),
+    };
+    let mut parts = vec![status, say!(locale, "origin", origin = finding.origin.as_str())];
+    parts.extend((finding.side == Side::Old).then(|| say!(locale, "removed-line")));
+    parts.extend(finding.cwe.map(|cwe| format!("CWE-{cwe}")));
+    parts.push(finding.fingerprint.clone());
+    parts.join(" · ")
+}
+
+/// All that had to be checked and was not.
+pub fn unchecked(audit: &Audit) -> Section {
+    let locale = audit.language;
+    let problems = audit.problems.iter().map(|problem| format!("{}: {}", problem.reason, problem.detail));
+    let paths = by_reason(&audit.coverage.unreviewed).into_iter().map(|(reason, paths)| {
+        let paths = name_some(&paths, locale);
+        match reason {
+            "binary" => say!(locale, "unreviewed-binary", paths = paths),
+            "too_large" => say!(locale, "unreviewed-too-large", paths = paths),
+            _ => say!(locale, "unreviewed", paths = paths, reason = reason),
+        }
+    });
+    (say!(locale, "heading-unchecked"), problems.chain(paths).collect())
+}
+
+/// The model's remarks, each kind under its heading.
+pub fn advice(audit: &Audit) -> Vec<Section> {
+    let (locale, advice) = (audit.language, &audit.advice);
+    let plain = |items: &[Redacted]| items.iter().filter(|item| !item.is_empty()).map(Redacted::to_string).collect();
+    let suggestions = advice.suggestions.iter().map(|suggestion| match suggestion.description.is_empty() {
+        true => suggestion.title.to_string(),
+        false => format!("{}: {}", suggestion.title, suggestion.description),
+    });
+    vec![
+        (say!(locale, "heading-summary"), plain(std::slice::from_ref(&advice.summary))),
+        (say!(locale, "heading-suggestions"), suggestions.collect()),
+        (say!(locale, "heading-test-plan"), plain(&advice.test_plan)),
+        (say!(locale, "heading-ci"), plain(&advice.ci_analysis)),
+        (say!(locale, "heading-limitations"), plain(&advice.limitations)),
+    ]
+}
+
+/// What was checked, by whom and at what cost, as labelled rows.
+pub fn facts(audit: &Audit) -> Vec<(String, String)> {
+    let locale = audit.language;
+    let mut rows = Vec::new();
+    if !audit.coverage.reviewed.is_empty() {
+        let paths: Vec<&str> = audit.coverage.reviewed.iter().map(String::as_str).collect();
+        rows.push((say!(locale, "row-reviewed"), name_some(&paths, locale)));
+    }
+    for (reason, paths) in by_reason(&audit.coverage.ignored) {
+        let label =
+            if matches!(reason, "lockfile" | "secret_file" | "scan_only") { "row-scanned-only" } else { "row-ignored" };
+        rows.push((say!(locale, label), format!("{} ({reason})", name_some(&paths, locale))));
+    }
+    let scans = audit.scans.iter().map(|scan| match scan.reason {
+        Some(reason) => format!("{} ({reason})", scan.name),
+        None => scan.name.clone(),
+    });
+    let unasked = audit.deliberation.not_requested.iter().filter_map(|tool| tool.strip_prefix("scanner_"));
+    let scans: Vec<String> = scans.chain(unasked.map(|name| say!(locale, "scanner-unasked", name = name))).collect();
+    rows.extend((!scans.is_empty()).then(|| (say!(locale, "row-scanners"), scans.join(", "))));
+    for scan in &audit.scans {
+        for (reason, paths) in by_reason(&scan.excluded) {
+            rows.push((
+                say!(locale, "row-excluded"),
+                format!("{}: {} ({reason})", scan.name, name_some(&paths, locale)),
+            ));
+        }
+    }
+    if !audit.usage.model.is_empty() {
+        let (rounds, calls) = (audit.deliberation.rounds, audit.deliberation.calls.len());
+        let effort = say!(locale, "model-effort", rounds = rounds, calls = calls);
+        rows.push((say!(locale, "row-model"), format!("{} · {effort}", audit.usage.model)));
+        rows.push((say!(locale, "row-tokens"), usage(&audit.usage, locale)));
+    }
+    rows
+}
+
+/// Tokens and cost.
+pub fn usage(usage: &UsageRecord, locale: Locale) -> String {
+    let tokens =
+        say!(locale, "tokens", input = usage.input_tokens, cached = usage.cached_tokens, output = usage.output_tokens);
+    format!(
+        "{tokens} · {}",
+        usage.cost_usd.map_or_else(|| say!(locale, "cost-unknown"), |cost| format!("US${cost:.4}"))
+    )
+}
+
+fn by_reason(skipped: &[Skipped]) -> BTreeMap<&str, Vec<&str>> {
+    let mut groups: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    skipped.iter().for_each(|entry| groups.entry(&entry.reason).or_default().push(&entry.path));
+    groups
+}
+
+fn name_some(paths: &[&str], locale: Locale) -> String {
+    let named = paths[..paths.len().min(MAX_NAMED_PATHS)].join(", ").replace('\n', "\\n");
+    match paths.len().saturating_sub(MAX_NAMED_PATHS) {
+        0 => named,
+        more => say!(locale, "and-more", paths = named, count = more),
+    }
+}
