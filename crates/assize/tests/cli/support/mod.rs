@@ -1,0 +1,61 @@
+//! The harness that all end-to-end tests share.
+#![allow(dead_code, unused_imports, reason = "each test module uses a part")]
+
+mod llama;
+mod model;
+mod repo;
+mod run;
+
+use std::time::{Duration, Instant};
+
+pub use llama::LlamaServer;
+pub use model::{Model, Reply, Request};
+pub use repo::Repo;
+pub use run::{Invocation, Run, Running};
+use serde_json::{Value, json};
+
+/// The file that [`Repo::with_change`] edits, and the line that it adds there as line 2.
+pub const CHANGED_FILE: &str = "shop/cart.py";
+pub const ADDED_LINE: &str = "subtotal = sum(prices[1:])";
+
+/// A model's finding on the line that [`Repo::with_change`] adds.
+pub fn issue(severity: &str, message: &str) -> Value {
+    json!({"file": CHANGED_FILE, "line": 2, "severity": severity, "message": message, "quote": ADDED_LINE})
+}
+
+/// A string in the shape of a GitHub token, built here so that none is in the source.
+pub fn token() -> String {
+    let alphabet: Vec<char> = ('a'..='z').chain('0'..='9').chain('A'..='Z').collect();
+    let body: String = (0..36).map(|n| alphabet[(n * n * 7 + n * 23 + 5) % alphabet.len()]).collect();
+    ["gh", "p_", &body].concat()
+}
+
+/// The strings of a JSON array.
+pub fn strings(array: &Value) -> Vec<&str> {
+    array.as_array().unwrap().iter().map(|item| item.as_str().unwrap()).collect()
+}
+
+/// Polls until `probe` gives a value. The bound only keeps a broken test from hanging.
+#[track_caller]
+pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let give_up = Instant::now() + Duration::from_secs(90);
+    loop {
+        if let Some(value) = probe() {
+            return value;
+        }
+        assert!(Instant::now() < give_up, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Asserts that `text` holds `part`, and shows the text if not.
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is missing from:\n{text}");
+}
+
+/// Asserts that `text` does not hold `part`.
+#[track_caller]
+pub fn assert_lacks(text: &str, part: &str) {
+    assert!(!text.contains(part), "{part:?} should not be in:\n{text}");
+}

@@ -1,0 +1,179 @@
+//! A scripted model that speaks OpenAI's chat completions on loopback.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+use tiny_http::{Header, Response, Server};
+
+/// One request that the model received.
+#[derive(Clone)]
+pub struct Request {
+    /// Its place in the order of arrival, from 0.
+    pub number: usize,
+    pub authorization: Option<String>,
+    pub body: Value,
+}
+
+impl Request {
+    fn contents(&self, wanted: impl Fn(&Value) -> bool) -> Vec<&str> {
+        let messages = self.body["messages"].as_array().unwrap().iter().filter(|message| wanted(&message["role"]));
+        messages.filter_map(|message| message["content"].as_str()).collect()
+    }
+
+    /// The text of the whole conversation.
+    pub fn text(&self) -> String {
+        self.contents(|_| true).join("\n")
+    }
+
+    pub fn tool_results(&self) -> Vec<&str> {
+        self.contents(|role| role == "tool")
+    }
+
+    /// The names of the tools that may be called in this round.
+    pub fn tools(&self) -> Vec<&str> {
+        let tools = self.body["tools"].as_array().filter(|_| self.body["tool_choice"] != "none");
+        tools.into_iter().flatten().map(|tool| tool["function"]["name"].as_str().unwrap()).collect()
+    }
+}
+
+/// What the model answers. Token counts follow the sizes of request and reply unless they are set.
+#[derive(Clone)]
+pub struct Reply {
+    status: u16,
+    message: Value,
+    finish_reason: &'static str,
+    input_tokens: Option<usize>,
+    output_tokens: Option<usize>,
+}
+
+impl Reply {
+    pub fn text(text: impl ToString) -> Self {
+        let message = json!({"role": "assistant", "content": text.to_string()});
+        Self { status: 200, message, finish_reason: "stop", input_tokens: None, output_tokens: None }
+    }
+
+    pub fn approve() -> Self {
+        Self::text(json!({"verdict": "approve", "issues": []}))
+    }
+
+    pub fn issues(issues: &[Value]) -> Self {
+        Self::text(json!({"verdict": "comment", "issues": issues}))
+    }
+
+    pub fn call(tool: &str, arguments: Value) -> Self {
+        Self::calls(&[(tool, arguments)])
+    }
+
+    /// Several calls in one round. Arguments that are a JSON string are sent as they are, valid or not.
+    pub fn calls(calls: &[(&str, Value)]) -> Self {
+        let call = |(index, (name, arguments)): (usize, &(&str, Value))| {
+            let arguments = arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned);
+            json!({"id": format!("call_{index}"), "type": "function", "function": {"name": name, "arguments": arguments}})
+        };
+        let mut reply = Self::text("").finishing("tool_calls");
+        reply.message["tool_calls"] = calls.iter().enumerate().map(call).collect();
+        reply
+    }
+
+    /// An HTTP error, which allows a retry at once.
+    pub fn error(status: u16, message: &str) -> Self {
+        Self { status, message: json!({"message": message}), ..Self::text("") }
+    }
+
+    /// Adds prose to tool calls.
+    pub fn saying(mut self, text: &str) -> Self {
+        self.message["content"] = text.into();
+        self
+    }
+
+    pub fn finishing(self, finish_reason: &'static str) -> Self {
+        Self { finish_reason, ..self }
+    }
+
+    pub fn input_tokens(self, tokens: usize) -> Self {
+        Self { input_tokens: Some(tokens), ..self }
+    }
+
+    pub fn output_tokens(self, tokens: usize) -> Self {
+        Self { output_tokens: Some(tokens), ..self }
+    }
+
+    fn body(&self, request_bytes: usize) -> Value {
+        if self.status != 200 {
+            return json!({"error": self.message});
+        }
+        let usage = json!({
+            "prompt_tokens": self.input_tokens.unwrap_or(request_bytes / 4),
+            "completion_tokens": self.output_tokens.unwrap_or(self.message.to_string().len() / 4),
+        });
+        json!({"choices": [{"index": 0, "message": self.message, "finish_reason": self.finish_reason}], "usage": usage})
+    }
+}
+
+/// The server. Each request is answered on a thread of its own.
+pub struct Model {
+    server: Arc<Server>,
+    requests: Arc<Mutex<Vec<Request>>>,
+}
+
+impl Model {
+    pub fn answering(script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
+        let model = Self { server: Arc::new(Server::http("127.0.0.1:0").unwrap()), requests: Arc::default() };
+        let (server, requests, script) = (model.server.clone(), model.requests.clone(), Arc::new(script));
+        std::thread::spawn(move || {
+            for incoming in server.incoming_requests() {
+                let (requests, script) = (requests.clone(), script.clone());
+                std::thread::spawn(move || serve(incoming, &requests, &*script));
+            }
+        });
+        model
+    }
+
+    /// Gives `replies` in order, and the last one from then on.
+    pub fn replying(replies: impl Into<Vec<Reply>>) -> Self {
+        let replies = replies.into();
+        Self::answering(move |request| replies[request.number.min(replies.len() - 1)].clone())
+    }
+
+    pub fn approving() -> Self {
+        Self::replying([Reply::approve()])
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}/v1", self.server.server_addr())
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.requests.lock().unwrap().clone()
+    }
+
+    /// The text of every request.
+    pub fn heard(&self) -> String {
+        self.requests().iter().map(Request::text).collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl Drop for Model {
+    fn drop(&mut self) {
+        self.server.unblock();
+    }
+}
+
+fn serve(mut incoming: tiny_http::Request, requests: &Mutex<Vec<Request>>, script: &dyn Fn(&Request) -> Reply) {
+    let Ok(text) = std::io::read_to_string(incoming.as_reader()) else { return };
+    let authorization = incoming.headers().iter().find(|header| header.field.equiv("authorization"));
+    let (authorization, body) = (authorization.map(|h| h.value.to_string()), serde_json::from_str(&text).unwrap());
+    let request = {
+        let mut requests = requests.lock().unwrap();
+        let request = Request { number: requests.len(), authorization, body };
+        requests.push(request.clone());
+        request
+    };
+    let reply = script(&request);
+    let mut response = Response::from_string(reply.body(text.len()).to_string()).with_status_code(reply.status);
+    for header in ["Content-Type: application/json", "Retry-After: 0"] {
+        response.add_header(header.parse::<Header>().unwrap());
+    }
+    // A client that has given up is some tests' very subject.
+    let _ = incoming.respond(response);
+}
