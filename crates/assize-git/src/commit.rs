@@ -74,7 +74,8 @@ impl Repository {
     }
 
     pub(crate) fn merge_base(&self, base: &Commit, head: &Commit) -> Result<Commit, GitError> {
-        if base.id == head.id || head.parents.contains(&base.id) {
+        // In a shallow clone git has the last word, so that every branch there behaves alike, however short.
+        if base.id == head.id || (head.parents.contains(&base.id) && !self.shallow_file.exists()) {
             return Ok(base.clone());
         }
         let output = self.git.call("merge-base", &[&base.id.to_string(), &head.id.to_string()]).output(&[])?;
