@@ -10,7 +10,7 @@ use std::num::{NonZeroU32, NonZeroU64};
 use assize_core::Locale;
 use assize_core::globs::Glob;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 pub use gate::Gate;
 pub(crate) use load::Loaded;
@@ -23,13 +23,19 @@ pub use source::read_file;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Config {
+    #[serde(deserialize_with = "or_default")]
     pub review: Review,
+    #[serde(deserialize_with = "or_default")]
     pub deliberation: Limits,
+    #[serde(deserialize_with = "or_default")]
     pub quality_gates: QualityGates,
+    #[serde(deserialize_with = "or_default")]
     pub gate: Gate,
     /// Paths that are neither scanned nor shown to the model.
+    #[serde(deserialize_with = "or_default")]
     pub ignore: Vec<Glob>,
     /// Paths that are scanned but kept from the model, such as generated code and snapshots.
+    #[serde(deserialize_with = "or_default")]
     pub scan_only: Vec<Glob>,
 }
 
@@ -68,6 +74,7 @@ pub struct Limits {
     /// The most bytes that the repository tools may return in all.
     pub max_read_bytes: NonZeroU64,
     /// Paths that hold secrets, added to the built-in list.
+    #[serde(deserialize_with = "or_default")]
     pub secret_paths: Vec<Glob>,
 }
 
@@ -82,6 +89,11 @@ impl Default for Limits {
             secret_paths: Vec::new(),
         }
     }
+}
+
+/// A section or list whose entries are all left out or commented out has its default.
+fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 
 fn positive(number: u32) -> NonZeroU32 {

@@ -11,6 +11,7 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct QualityGates {
+    #[serde(deserialize_with = "super::or_default")]
     pub scanners: Vec<Scanner>,
 }
 
@@ -39,6 +40,7 @@ pub struct Scanner {
     pub options: ScannerOptions,
     /// Paths that it is not given. They are shown in the record.
     #[serde(default)]
+    #[serde(deserialize_with = "super::or_default")]
     pub exclude: Vec<Exclusion>,
 }
 
