@@ -1,4 +1,13 @@
 //! End-to-end tests: the real binary, in scratch repositories, against models on loopback.
 #![allow(clippy::unwrap_used)]
 
+mod changes;
+mod configuration;
+mod faults;
+mod fixture;
+mod limits;
+mod output;
+mod real_model;
+mod signals;
 mod support;
+mod tools;

@@ -1,0 +1,36 @@
+//! An interrupted review leaves nothing behind.
+
+use std::fs;
+use std::process::Command;
+
+use crate::support::*;
+
+/// A scanner with a child of its own. Both ignore polite signals, and their ids go to `pids`.
+const STUBBORN: &str = r#"trap '' INT TERM HUP; sleep 120 & echo "$$ $!" > "$SANDBOX/pids"; wait"#;
+
+/// An orphan may stay a zombie where nothing reaps it, as in a container.
+fn is_running(pid: &str) -> bool {
+    if cfg!(target_os = "linux") {
+        return fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "));
+    }
+    let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+    state.trim_ascii().first().is_some_and(|letter| *letter != b'Z')
+}
+
+#[test]
+fn a_signal_ends_the_scanners_process_group_and_leaves_no_file() {
+    for (signal, code) in [("INT", 130), ("TERM", 143), ("HUP", 129)] {
+        let repo = Repo::with_semgrep(true, "gate: {inconclusive: warn}");
+        let running = repo.program("semgrep", STUBBORN).review().args(&["--uncommitted"]).spawn();
+        let pids =
+            wait_for("the scanner", || fs::read_to_string(repo.outside("pids")).ok().filter(|p| p.ends_with('\n')));
+        let scratch_folders = || fs::read_dir(repo.outside("tmp")).unwrap().count();
+        assert!(scratch_folders() > 0 && pids.split_whitespace().all(is_running));
+
+        running.signal(signal);
+        let run = running.wait().exits(code);
+        wait_for("the scanner's processes to end", || (!pids.split_whitespace().any(is_running)).then_some(()));
+        assert!(run.records.is_empty() && run.stdout.is_empty(), "{}", run.everything());
+        assert_eq!(scratch_folders(), 0);
+    }
+}

@@ -1,0 +1,126 @@
+//! What each tool returns, and what it refuses.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// Makes `calls` in one round and approves. Gives the run and what the model was told.
+fn ask(repo: &Repo, calls: &[(&str, Value)]) -> (Run, Vec<String>) {
+    let model = Model::replying([Reply::calls(calls), Reply::approve()]);
+    let run = repo.review().model(&model).run();
+    let results: Vec<String> = model.requests()[1].tool_results().into_iter().map(str::to_owned).collect();
+    assert_eq!(results.len(), calls.len());
+    (run, results)
+}
+
+#[test]
+fn tools_are_offered_in_order_and_none_is_forced() {
+    let model = Model::approving();
+    let audit = Repo::with_semgrep(false, "").review().model(&model).run().passes().audit();
+    let tools = ["scanner_semgrep", "codebase_context", "read_file", "search_text", "find_symbol", "changed_file_diff"];
+    let request = &model.requests()[0];
+    assert_eq!(request.tools(), tools);
+    assert_eq!(strings(&audit["deliberation"]["not_requested"]), tools);
+    assert!(request.body.get("temperature").is_none() && request.body["tool_choice"] != "required");
+}
+
+#[test]
+fn each_tool_answers_from_the_reviewed_tree() {
+    let repo = Repo::with_change("");
+    repo.write("shop/checkout.py", "cart_total = 'only on disk'\n");
+    let (run, results) = ask(
+        &repo,
+        &[
+            ("read_file", json!({"path": "shop/checkout.py", "start_line": 3, "end_line": 3})),
+            ("search_text", json!({"query": "cart_total(", "path": "tests"})),
+            ("find_symbol", json!({"name": "cart_total"})),
+            ("codebase_context", json!({"path": CHANGED_FILE})),
+            ("changed_file_diff", json!({"path": CHANGED_FILE})),
+        ],
+    );
+    assert_eq!(results[0].lines().skip(1).collect::<Vec<_>>(), ["3 def pay(order):"]);
+    assert_has(&results[1], "tests/test_cart.py:2");
+    assert_lacks(&results[1], "shop/");
+    assert!(results[2].find("shop/cart.py:1").unwrap() < results[2].find("shop/checkout.py:4").unwrap());
+    for part in ["def cart_total(prices)", "shop/checkout.py:4", "tests/test_cart.py:2"] {
+        assert_has(&results[3], part);
+    }
+    assert_has(&results[4], "subtotal = sum(prices)");
+    assert_has(&results[4], ADDED_LINE);
+    assert_lacks(&results.concat(), "only on disk");
+    assert_has(&run.stderr, "find_symbol(");
+    assert_eq!(run.passes().call_statuses(), ["executed"; 5]);
+}
+
+#[test]
+fn a_malformed_call_is_refused_and_the_review_goes_on() {
+    let calls = [
+        ("write_file", json!({"path": CHANGED_FILE})),
+        ("read_file", json!({})),
+        ("read_file", json!({"path": 7})),
+        ("read_file", json!({"path": CHANGED_FILE, "encoding": "hex"})),
+        ("read_file", json!({"path": CHANGED_FILE, "start_line": 40})),
+        ("read_file", json!("{\"path\": ")),
+        ("search_text", json!({"query": " "})),
+        ("changed_file_diff", json!({"path": "shop/checkout.py"})),
+    ];
+    let (run, results) = ask(&Repo::with_change(""), &calls);
+    assert!(results.iter().all(|result| result.starts_with("refused: ")), "{results:?}");
+    assert_eq!(run.passes().call_statuses(), ["refused"; 8]);
+}
+
+#[test]
+fn no_tool_shows_a_forbidden_file() {
+    let config = "ignore: [vendor/]\ndeliberation: {secret_paths: [vault/]}\n";
+    let hidden = "marker = 'WITHHELD'\n";
+    let files = [(".assize/config.yml", config), (".env", hidden), ("vendor/a.py", hidden), ("vault/b.py", hidden)];
+    let repo = Repo::with_change_over(&files);
+    let outside = repo.write_outside("notes.txt", hidden);
+    std::os::unix::fs::symlink(&outside, repo.path("link.txt")).unwrap();
+    repo.commit().write("untracked.py", hidden);
+
+    let paths = [".env", "vendor/a.py", "vault/b.py", "link.txt", "../notes.txt", &outside, "untracked.py"];
+    let mut calls: Vec<_> = paths.iter().map(|path| ("read_file", json!({"path": path}))).collect();
+    calls.extend([("search_text", json!({"query": "marker"})), ("find_symbol", json!({"name": "marker"}))]);
+    let (run, results) = ask(&repo, &calls);
+    assert_lacks(&results.concat(), "WITHHELD");
+    assert_has(&results[3], "symbolic link");
+    assert_eq!(run.passes().call_statuses(), [&["refused"; 7][..], &["executed"; 2]].concat());
+}
+
+#[test]
+fn following_the_pages_gives_each_line_once() {
+    let rows: Vec<String> = (1..=1500).map(|row| format!("row number {row} of the table")).collect();
+    let repo = Repo::with_change_over(&[("table.txt", &rows.join("\n"))]);
+    let model = Model::answering(|request| {
+        let next = match request.tool_results().last().map(|page| page.split_once("continue with start_line ")) {
+            None => 1,
+            Some(Some((_, rest))) => rest.trim_end_matches(')').parse().unwrap(),
+            Some(None) => return Reply::approve(),
+        };
+        Reply::call("read_file", json!({"path": "table.txt", "start_line": next}))
+    });
+    assert!(repo.review().model(&model).run().passes().call_statuses().len() > 1);
+    let pages = model.requests().last().unwrap().tool_results().join("\n");
+    assert_eq!(
+        pages.lines().filter_map(|line| line.find("row number").map(|at| &line[at..])).collect::<Vec<_>>(),
+        rows
+    );
+}
+
+#[test]
+fn a_scanners_result_is_in_the_configured_language_and_outlasts_an_approval() {
+    for (language, failed, found) in [
+        ("en", "tool failure: inconclusive scan (sast_unavailable)", "semgrep: 1 finding(s)"),
+        ("pt-BR", "falha da ferramenta: varredura inconclusiva (sast_unavailable)", "semgrep: 1 achado(s)"),
+    ] {
+        let repo = Repo::with_semgrep(false, &format!("review: {{language: {language}}}"));
+        let (run, results) = ask(&repo, &[("scanner_semgrep", json!({}))]);
+        assert!(results[0].starts_with(failed), "{results:?}");
+        assert_eq!(run.inconclusive("sast_unavailable").call_statuses(), ["failed"]);
+
+        let (run, results) = ask(repo.fake_semgrep(&[2]), &[("scanner_semgrep", json!({}))]);
+        assert!(results[0].starts_with(found), "{results:?}");
+        run.blocks();
+    }
+}
