@@ -51,7 +51,7 @@ fn reading_too_much_is_a_breach() {
 #[test]
 fn a_tool_that_hangs_is_a_breach() {
     let repo = Repo::with_semgrep(false, &lenient("per_tool_timeout_seconds", 1));
-    repo.program("semgrep", "sleep 120");
+    repo.program("semgrep", "sleep 600");
     breaches(&repo, Reply::call("scanner_semgrep", json!({})).saying(PROSE), "per_tool_timeout_seconds");
 }
 
@@ -94,5 +94,5 @@ fn the_timeout_ends_a_wait_for_the_model_or_a_scanner() {
     });
     Repo::with_change("").review().model(&silent).args(&["--timeout", "1"]).run().inconclusive("timeout");
     let repo = Repo::with_semgrep(true, "");
-    repo.program("semgrep", "sleep 120").review().args(&["--timeout", "1"]).run().inconclusive("timeout");
+    repo.program("semgrep", "sleep 600").review().args(&["--timeout", "1"]).run().inconclusive("timeout");
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::support::*;
 
 /// A scanner with a child of its own. Both ignore polite signals, and their ids go to `pids`.
-const STUBBORN: &str = r#"trap '' INT TERM HUP; sleep 120 & echo "$$ $!" > "$SANDBOX/pids"; wait"#;
+const STUBBORN: &str = r#"trap '' INT TERM HUP; sleep 600 & echo "$$ $!" > "$SANDBOX/pids"; wait"#;
 
 /// An orphan may stay a zombie where nothing reaps it, as in a container.
 fn is_running(pid: &str) -> bool {

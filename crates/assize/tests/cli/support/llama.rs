@@ -22,7 +22,7 @@ impl LlamaServer {
         let log = tempfile::NamedTempFile::new().unwrap();
         let child = Command::new("llama-server")
             .args(["--jinja", "--host", "127.0.0.1", "--port", &address.port().to_string()])
-            .args(["--threads", "1", "--parallel", "1", "--ctx-size", CONTEXT_TOKENS, "--seed", "1", "--model"])
+            .args(["--threads", "2", "--parallel", "1", "--ctx-size", CONTEXT_TOKENS, "--seed", "1", "--model"])
             .arg(model)
             .stdin(Stdio::null())
             .stdout(Stdio::null())

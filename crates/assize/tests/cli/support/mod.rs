@@ -38,7 +38,7 @@ pub fn strings(array: &Value) -> Vec<&str> {
 /// Polls until `probe` gives a value. The bound only keeps a broken test from hanging.
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let give_up = Instant::now() + Duration::from_secs(90);
+    let give_up = Instant::now() + Duration::from_secs(300);
     loop {
         if let Some(value) = probe() {
             return value;
