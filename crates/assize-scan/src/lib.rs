@@ -4,10 +4,15 @@
 
 mod builtin;
 mod job;
+mod outside;
+mod sarif;
 mod semgrep;
+mod structural;
 
 pub use builtin::builtin;
 pub use job::{Job, Target};
+pub use sarif::SarifProgram;
 pub use semgrep::{RulePack, Semgrep};
+pub use structural::{RuleDescription, UserRules, code_rules};
 
 assize_core::catalog!();

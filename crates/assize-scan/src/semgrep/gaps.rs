@@ -3,15 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::{Locale, Problem, Reason, say};
-use serde_json::Value;
 
-use super::brief;
 use super::languages::Certain;
-use super::report::{Fault, Files, Report};
+use super::report::{Fault, Report};
 use super::stage::repository_path;
 use crate::Target;
+use crate::outside::{Files, brief, unchecked};
 
-const MAX_LISTED: usize = 20;
 /// Reasons for a skip that only say that no rule applies.
 const NO_RULE_APPLIES: [&str; 3] = ["wrong_language", "excluded_by_config", "irrelevant_rule"];
 /// The skip that repeats an entry of `errors`, even when most of the file was scanned.
@@ -31,18 +29,10 @@ pub(super) fn problem(report: &Report, files: &Files<'_>, certain: &Certain, loc
     if gaps.is_empty() {
         return None;
     }
-    let listed = || gaps.iter().take(MAX_LISTED).map(|(path, gap)| (path, gap.describe(locale)));
-    let mut causes: Vec<_> = listed().map(|(path, cause)| format!("{path}: {cause}")).collect();
-    if gaps.len() > MAX_LISTED {
-        causes.push(say!(locale, "semgrep-more", count = gaps.len() - MAX_LISTED));
-    }
-    let entries: Vec<_> = listed()
-        .map(|(path, cause)| format!("{{path: {}, reason: {}}}", scalar(&pattern(path)), scalar(&cause)))
-        .collect();
-    let entry = format!("exclude: [{}]", entries.join(", "));
+    let (causes, entry) = unchecked(&gaps, |gap| gap.describe(locale), locale);
     let only_slow = gaps.values().all(|gap| matches!(gap, Gap::TimedOut));
     let reason = if only_slow { Reason::SastTimeout } else { Reason::SastInvalidOutput };
-    Some(Problem::new(reason, say!(locale, "semgrep-gaps", causes = causes.join("; "), entry = entry)))
+    Some(Problem::new(reason, say!(locale, "semgrep-gaps", causes = causes, entry = entry)))
 }
 
 fn find<'a>(report: &'a Report, files: &Files<'a>, certain: &Certain) -> BTreeMap<&'a str, Gap<'a>> {
@@ -95,17 +85,4 @@ impl<'a> Gap<'a> {
             Self::Unlisted => say!(locale, "gap-unlisted"),
         }
     }
-}
-
-/// The pattern that covers `path` alone: a bare name would match at any depth.
-fn pattern(path: &str) -> String {
-    let anchor = if path.contains('/') && !path.starts_with(['!', ' ']) { "" } else { "/" };
-    let escaped = path.chars().flat_map(|c| r"\*?[]{}".contains(c).then_some('\\').into_iter().chain([c]));
-    anchor.chars().chain(escaped).collect()
-}
-
-/// `text` as a value in a YAML flow mapping.
-fn scalar(text: &str) -> String {
-    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-() ".contains(c)) && !text.starts_with('-');
-    if is_plain { text.to_owned() } else { Value::from(text).to_string() }
 }

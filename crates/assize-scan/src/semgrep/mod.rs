@@ -9,16 +9,13 @@ use std::io::ErrorKind;
 use std::process::Command;
 
 use assize_core::gate::Outcome;
-use assize_core::text::{clip, decode, one_line};
-use assize_core::{Problem, Reason, Redacted, say};
+use assize_core::{Problem, Reason, say};
 use assize_process::{Limits, Output, RunError, run};
 
 use crate::Job;
+use crate::outside::{MAX_OUTPUT_BYTES, brief, last_words};
 use report::Report;
 use stage::Stage;
-
-const MAX_OUTPUT_BYTES: u64 = 256 << 20;
-const MAX_CAUSE_BYTES: usize = 400;
 
 const OPTIONS: [&str; 9] = [
     "scan",
@@ -124,14 +121,4 @@ fn execute(stage: &Stage, job: &Job<'_>) -> Result<Output, Problem> {
             Problem::new(Reason::SastInvalidOutput, say!(locale, "semgrep-no-report", cause = error.to_string()))
         }
     })
-}
-
-/// The last line on stderr, where a crash names its cause.
-fn last_words(output: &Output) -> Option<String> {
-    Redacted::new(&decode(&output.stderr)).lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned)
-}
-
-/// Redacts before it cuts, since half a secret is no longer recognised.
-fn brief(text: &str) -> String {
-    clip(&one_line(&Redacted::new(text)), MAX_CAUSE_BYTES).into_owned()
 }

@@ -1,7 +1,5 @@
 //! Semgrep's JSON report, and the findings in it.
 
-use std::collections::BTreeMap;
-
 use assize_core::text::{clip, decode, one_line};
 use assize_core::{Finding, Origin, Redacted, Severity};
 use serde::Deserialize;
@@ -9,14 +7,7 @@ use serde_json::Value;
 
 use super::stage::repository_path;
 use crate::Target;
-
-const MAX_MESSAGE_BYTES: usize = 2000;
-/// Hard-coded passwords, keys and credentials.
-const SECRET_CWES: [u32; 3] = [259, 321, 798];
-const SHORTEST_SECRET: usize = 6;
-
-/// The targets by path.
-pub(super) type Files<'a> = BTreeMap<&'a str, Target<'a>>;
+use crate::outside::{Files, MAX_MESSAGE_BYTES, SECRET_CWES, cwe_number, in_order, without_literals};
 
 #[derive(Deserialize)]
 pub(super) struct Report {
@@ -140,11 +131,7 @@ impl Report {
                 _ => unplaced = Some(result.check_id.as_str()),
             }
         }
-        findings.sort_by(|a, b| {
-            (&a.file, a.line, a.end_line, &a.rule, &a.message).cmp(&(&b.file, b.line, b.end_line, &b.rule, &b.message))
-        });
-        findings.dedup();
-        (findings, unplaced)
+        (in_order(findings), unplaced)
     }
 }
 
@@ -178,15 +165,4 @@ fn severity(level: &str) -> Severity {
 /// Rule authors write one value or a list.
 fn first_text(value: &Value) -> Option<&str> {
     value.get(0).unwrap_or(value).as_str()
-}
-
-fn cwe_number(text: &str) -> Option<u32> {
-    text.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
-}
-
-/// A rule about secrets may quote one whose format the redactor does not know.
-fn without_literals(message: &str, code: &str) -> String {
-    let literals = ['"', '\'', '`'].into_iter().flat_map(|quote| code.split(quote).skip(1).step_by(2));
-    let secrets = literals.filter(|literal| literal.len() >= SHORTEST_SECRET);
-    secrets.fold(message.to_owned(), |message, secret| message.replace(secret, "[REDACTED]"))
 }

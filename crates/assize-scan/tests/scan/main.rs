@@ -4,6 +4,7 @@
 mod builtin;
 mod fake_semgrep;
 mod real_semgrep;
+mod sarif;
 
 use std::ffi::OsString;
 use std::ops::Range;
@@ -39,6 +40,10 @@ impl Change {
         let Self { deadline, environment, .. } = self;
         scanner(&Job { targets: &targets, locale: Locale::English, deadline: *deadline, environment })
     }
+}
+
+fn builtin(job: &Job<'_>) -> Outcome {
+    assize_scan::builtin(job, &assize_scan::UserRules::default())
 }
 
 fn semgrep(path: &str, rules: &str) -> Semgrep {
