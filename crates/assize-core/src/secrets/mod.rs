@@ -1,11 +1,25 @@
 //! Finding credentials in text, and taking them out.
+//!
+//! All matching is written by hand over bytes: nothing is compiled at run time, and every match starts and ends on
+//! ASCII, so a range is always on character boundaries.
+
+mod assignments;
+mod formats;
+mod keys;
+mod looks;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod urls;
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use regex::Regex;
-
 use crate::Severity;
+
+const MARK: &str = "[REDACTED]";
+/// A mark changes what its neighbours touch, which can lay bare another match.
+const MAX_PASSES: usize = 8;
 
 /// A credential in a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,52 +33,93 @@ pub struct Secret {
     pub range: Range<usize>,
 }
 
-/// Rule, title, a literal that every match holds, and the pattern.
-const FORMATS: [(&str, &str, &str, &str); 8] = [
-    ("secret/github-token", "GitHub token", "gh", r"\bgh[pousr]_[0-9A-Za-z]{36,}"),
-    ("secret/github-fine-grained-token", "GitHub token", "github_pat_", r"\bgithub_pat_[0-9A-Za-z_]{82}"),
-    ("secret/gitlab-token", "GitLab token", "glpat-", r"\bglpat-[0-9A-Za-z_-]{20,}"),
-    ("secret/aws-access-key", "AWS access key", "AKIA", r"\bAKIA[2-7A-Z]{16}\b"),
-    ("secret/slack-token", "Slack token", "xox", r"\bxox[abpr]-[0-9]{8,}-[0-9A-Za-z-]{20,}"),
-    ("secret/stripe-key", "Stripe key", "k_live_", r"\b[rs]k_live_[0-9A-Za-z]{24,}"),
-    ("secret/model-key", "OpenAI or Anthropic key", "sk-", r"\bsk-(?:proj|ant)-[0-9A-Za-z_-]{40,}"),
-    (
-        "secret/private-key",
-        "Private key",
-        "PRIVATE KEY",
-        r"-----BEGIN [A-Z ]*PRIVATE KEY-----[0-9A-Za-z+/=\\\r\n\t ]{64,}(?:-----END [A-Z ]*PRIVATE KEY-----)?",
-    ),
-];
-
-/// The credentials in `text`, in order.
-pub fn detect(text: &str) -> Vec<Secret> {
-    static PATTERNS: [OnceLock<Regex>; FORMATS.len()] = [const { OnceLock::new() }; FORMATS.len()];
-    let mut found = Vec::new();
-    for (&(rule, title, literal, pattern), compiled) in FORMATS.iter().zip(&PATTERNS) {
-        if text.contains(literal) {
-            let pattern = compiled.get_or_init(|| Regex::new(&format!("(?-u){pattern}")).expect("a built-in pattern"));
-            let real = pattern.find_iter(text).filter(|hit| !hit.as_str().ends_with("EXAMPLE"));
-            found.extend(real.map(|hit| Secret { rule, title, severity: Severity::Error, range: hit.range() }));
-        }
+impl Secret {
+    /// Whether no vendor's prefix backs it, so that in a test or a manual it is most likely made up.
+    pub fn is_generic(&self) -> bool {
+        [assignments::RULE.id, urls::RULE.id, formats::JWT].contains(&self.rule)
     }
-    found.sort_by_key(|secret| secret.range.start);
-    found
+}
+
+/// One kind of credential that is looked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SecretRule {
+    pub id: &'static str,
+    pub title: &'static str,
+    /// The highest severity that the rule gives.
+    pub severity: Severity,
+    /// What a match looks like, such as `ghp_ and 36 letters or digits`.
+    pub shape: &'static str,
+}
+
+impl SecretRule {
+    fn at(&self, range: Range<usize>) -> Secret {
+        Secret { rule: self.id, title: self.title, severity: self.severity, range }
+    }
+}
+
+/// Every rule, each id once.
+pub fn rules() -> impl Iterator<Item = SecretRule> {
+    static SHAPES: OnceLock<Vec<String>> = OnceLock::new();
+    let shapes = SHAPES.get_or_init(|| formats::FORMATS.iter().map(tokens::Format::describe).collect());
+    let listed = formats::FORMATS.iter().zip(shapes);
+    listed
+        .map(|(format, shape)| SecretRule { id: format.id, title: format.title, severity: format.severity, shape })
+        .chain([keys::RULE, urls::RULE, assignments::RULE])
+}
+
+/// The credentials in `text`, in order. Where matches overlap, the most specific rule is the one reported.
+pub fn detect(text: &str) -> Vec<Secret> {
+    let keys = keys::find(text).into_iter().map(|key| key.secret).collect();
+    [tokens::find(text), urls::find(text), assignments::find(text)].into_iter().fold(keys, add_disjoint)
+}
+
+/// Both lists are in order and without overlaps, and so is the result.
+fn add_disjoint(mut kept: Vec<Secret>, mut more: Vec<Secret>) -> Vec<Secret> {
+    more.retain(|new| {
+        let next = kept.partition_point(|old| old.range.end <= new.range.start);
+        kept.get(next).is_none_or(|old| old.range.start >= new.range.end)
+    });
+    kept.append(&mut more);
+    kept.sort_by_key(|secret| secret.range.start);
+    kept
 }
 
 pub(crate) fn redact(text: &str) -> String {
+    let Some(mut redacted) = redact_once(text) else { return text.to_owned() };
+    for _ in 1..MAX_PASSES {
+        let Some(again) = redact_once(&redacted) else { break };
+        redacted = again;
+    }
+    redacted
+}
+
+/// No span holds a line break, so every line stays where it was.
+fn redact_once(text: &str) -> Option<String> {
+    let mut spans: Vec<Range<usize>> = keys::find(text).into_iter().flat_map(|key| key.material).collect();
+    let others = [tokens::find(text), urls::find(text), assignments::find(text)];
+    spans.extend(others.into_iter().flatten().map(|secret| secret.range));
+    if spans.is_empty() {
+        return None;
+    }
+    spans.sort_by_key(|span| span.start);
     let mut redacted = String::with_capacity(text.len());
     let mut copied = 0;
-    for Secret { range, .. } in detect(text) {
-        let start = range.start.max(copied);
-        if start < range.end {
-            redacted.push_str(&text[copied..start]);
-            for line in text[start..range.end].split_inclusive('\n') {
-                let content = line.trim_end_matches(['\r', '\n']);
-                redacted.push_str(if content.is_empty() { "" } else { "[REDACTED]" });
-                redacted.push_str(&line[content.len()..]);
-            }
-            copied = range.end;
+    for span in spans {
+        if span.start >= copied {
+            redacted.push_str(&text[copied..span.start]);
+            redacted.push_str(MARK);
         }
+        copied = copied.max(span.end);
     }
-    redacted + &text[copied..]
+    Some(redacted + &text[copied..])
+}
+
+/// The end of the run of accepted bytes that starts at `from`.
+fn run_end(bytes: &[u8], from: usize, accepts: impl Fn(u8) -> bool) -> usize {
+    from + bytes.get(from..).map_or(0, |rest| rest.iter().take_while(|&&byte| accepts(byte)).count())
+}
+
+/// The start of the run of accepted bytes that ends at `to`.
+fn run_start(bytes: &[u8], to: usize, accepts: impl Fn(u8) -> bool) -> usize {
+    to - bytes[..to].iter().rev().take_while(|&&byte| accepts(byte)).count()
 }

@@ -2,14 +2,26 @@
 
 use assize_core::secrets::detect;
 use assize_core::{Finding, Locale, Origin, Redacted, say};
+use assize_syntax::is_test_path;
 
 use crate::Target;
 
 const HARD_CODED_CREDENTIALS: u32 = 798;
 
+#[rustfmt::skip]
+const ILLUSTRATIVE_FOLDERS: [&str; 14] = [
+    "doc", "docs", "documentation", "example", "examples", "sample", "samples", "fixture", "fixtures", "__fixtures__",
+    "mocks", "snapshots", "__snapshots__", "cassettes",
+];
+const ILLUSTRATIVE_SUFFIXES: [&str; 9] =
+    ["md", "mdx", "rst", "adoc", "snap", "example", "sample", "template", "stories"];
+
 pub(super) fn check(target: Target<'_>, locale: Locale) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     for secret in detect(target.text.text()) {
+        if secret.is_generic() && is_illustrative(target.path) {
+            continue;
+        }
         let lines = (target.text.line_at(secret.range.start), target.text.line_at(secret.range.end.saturating_sub(1)));
         let repeats =
             |last: &Finding| (last.line, last.severity, &*last.rule) == (lines.0, secret.severity, secret.rule);
@@ -23,4 +35,30 @@ pub(super) fn check(target: Target<'_>, locale: Locale) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// Tests, manuals and fixtures, where a value without a vendor's prefix is nearly always made up.
+fn is_illustrative(path: &str) -> bool {
+    let lower = path.to_ascii_lowercase();
+    let (folders, file) = lower.rsplit_once('/').unwrap_or(("", &lower));
+    // Past a JVM source root, folders name a package, such as `com/example`.
+    let mut folders = folders.split('/').take_while(|folder| !matches!(*folder, "com" | "org" | "net"));
+    is_test_path(path)
+        || folders.any(|folder| ILLUSTRATIVE_FOLDERS.contains(&folder))
+        || file.split('.').skip(1).any(|suffix| ILLUSTRATIVE_SUFFIXES.contains(&suffix))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_illustrative;
+
+    #[test]
+    fn only_tests_manuals_and_fixtures_are_illustrative() {
+        for path in ["tests/a.py", "src/a.test.ts", "Docs/conf.py", "README.md", ".env.example", "a/fixtures/b.json"] {
+            assert!(is_illustrative(path), "{path}");
+        }
+        for path in [".env", "src/latest.py", "src/main/java/com/example/App.java", "example.py", "docker/app.yml"] {
+            assert!(!is_illustrative(path), "{path}");
+        }
+    }
 }

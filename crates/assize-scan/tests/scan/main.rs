@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used, clippy::single_range_in_vec_init)]
 
 mod builtin;
+mod code_rules;
 mod fake_semgrep;
 mod real_semgrep;
+mod user_rules;
 mod sarif;
 
 use std::ffi::OsString;
@@ -62,5 +64,5 @@ fn assert_unfinished(outcome: &Outcome, reason: Reason, words: &str) {
 }
 
 fn token() -> String {
-    format!("ghp_{}", ["x7Kq2Lm9", "Zt4Vb8Nc", "1Rw6Hy3J", "d5Fs0GaP", "e2Uo"].concat())
+    format!("ghp_{}", ["x7Kq2Lm9", "Zt4Vb8Nc", "1Rw6Hy3J", "d5Fs0G23", "BFY2"].concat())
 }
