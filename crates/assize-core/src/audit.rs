@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::coverage::{Coverage, Skipped};
-use crate::gate::{Decision, Ruling, Verdict};
+use crate::gate::{Decision, Rules, Ruling, Verdict};
+use crate::overrule::{Date, Waiver};
 use crate::{Finding, Locale, Origin, Problem, Reason, Redacted, Severity};
 
 /// The value of [`Audit::format`].
@@ -34,14 +35,14 @@ pub struct Audit {
 
 impl Audit {
     /// A record of `ruling` alone, for the caller to fill in.
-    pub fn of(ruling: Ruling, fail_on: Severity, coverage: Coverage) -> Self {
+    pub fn of(ruling: Ruling, rules: &Rules, coverage: Coverage) -> Self {
         Self {
             format: FORMAT.to_owned(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             language: Locale::default(),
             change: ChangeRecord::default(),
             config: ConfigRecord::default(),
-            gate: GateRecord::of(&ruling, fail_on),
+            gate: GateRecord::of(&ruling, rules),
             findings: ruling.findings,
             problems: ruling.problems,
             coverage,
@@ -88,6 +89,16 @@ pub struct ConfigRecord {
     /// `default`, `COMMIT:PATH` or the operator's file.
     pub source: String,
     pub sha256: Option<String>,
+    pub policy: Option<PolicyRecord>,
+}
+
+/// The central policy in force.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PolicyRecord {
+    pub source: String,
+    pub sha256: String,
+    /// The parts of the repository's configuration that did not apply.
+    pub replaced: Vec<String>,
 }
 
 /// The gate's decision.
@@ -98,20 +109,33 @@ pub struct GateRecord {
     pub reasons: Vec<Reason>,
     pub fail_on: Severity,
     pub exit_code: u8,
+    /// Who overruled what, and why.
+    pub waivers: Vec<Waiver>,
+    /// The day, in UTC, on which exceptions were judged.
+    pub day: Option<Date>,
 }
 
 impl GateRecord {
-    fn of(ruling: &Ruling, fail_on: Severity) -> Self {
+    fn of(ruling: &Ruling, rules: &Rules) -> Self {
         let codes = ruling.reasons.iter().map(|reason| reason.as_str()).collect::<Vec<_>>().join(", ");
         let reason = match ruling.verdict {
             Verdict::Pass(_) => "no blocking finding".to_owned(),
             Verdict::Blocked => {
                 format!("{} blocking finding(s)", ruling.findings.iter().filter(|f| f.blocking).count())
             }
+            Verdict::Waived => format!("{} waiver(s), and nothing else stands", ruling.waivers.len()),
             Verdict::Inconclusive | Verdict::Tolerated => format!("review inconclusive ({codes})"),
         };
         let (decision, exit_code) = (ruling.verdict.decision(), ruling.verdict.exit_code());
-        Self { decision, reason, reasons: ruling.reasons.clone(), fail_on, exit_code }
+        Self {
+            decision,
+            reason,
+            reasons: ruling.reasons.clone(),
+            fail_on: rules.fail_on,
+            exit_code,
+            waivers: ruling.waivers.clone(),
+            day: rules.today,
+        }
     }
 }
 
@@ -131,6 +155,8 @@ pub struct ScanRecord {
 /// What the model was offered, and what it did with it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Deliberation {
+    /// The profiles that each read the change.
+    pub profiles: Vec<String>,
     pub offered: Vec<String>,
     pub requested: Vec<String>,
     pub not_requested: Vec<String>,

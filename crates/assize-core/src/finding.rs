@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Redacted;
+use crate::overrule::Date;
 
 crate::named_enum! {
     /// How much a finding matters, from least to most.
@@ -47,6 +48,9 @@ crate::named_enum! {
         Standing = "standing",
         /// The model named a place that does not exist.
         Unverified = "unverified",
+        /// An exception in the configuration covers it.
+        Excepted = "excepted",
+        Waived = "waived",
     }
 }
 
@@ -75,6 +79,12 @@ pub struct Finding {
     pub fingerprint: String,
     #[serde(default)]
     pub status: Status,
+    /// What is behind its status: the exception's or the waiver's reason.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<Redacted>,
+    /// The last day of an exception that used to cover it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exception_expired: Option<Date>,
     /// Advice on mending it, in words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub help: Option<Redacted>,
@@ -103,6 +113,8 @@ impl Finding {
             blocking: false,
             fingerprint: String::new(),
             status: Status::Standing,
+            note: None,
+            exception_expired: None,
             help: None,
             fix: None,
             cwe: None,

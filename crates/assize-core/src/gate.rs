@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::coverage::Coverage;
 use crate::finding::Status;
-use crate::{Finding, Problem, Reason, Severity};
+use crate::overrule::{Date, Exception, Waiver};
+use crate::{Finding, Problem, Reason, Redacted, Severity};
 
 /// How one source of evidence ended: a scanner, or the model on one batch.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -59,15 +60,42 @@ pub struct Rules {
     pub fail_on: Severity,
     /// Reasons that are not named block.
     pub inconclusive: BTreeMap<Reason, Handling>,
+    pub exceptions: Vec<Exception>,
+    /// The day by which exceptions expire.
+    pub today: Option<Date>,
+    pub waivers: Vec<Waiver>,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { fail_on: Severity::Error, inconclusive: BTreeMap::new() }
+        Self {
+            fail_on: Severity::Error,
+            inconclusive: BTreeMap::new(),
+            exceptions: Vec::new(),
+            today: None,
+            waivers: Vec::new(),
+        }
     }
 }
 
 impl Rules {
+    fn waiver(&self, target: &str) -> Option<&Waiver> {
+        self.waivers.iter().find(|waiver| waiver.target == target)
+    }
+
+    /// Marks `finding` if an exception or a waiver sets it aside, or if an exception no longer does.
+    fn overrule(&self, finding: &mut Finding) {
+        let covering = self.exceptions.iter().filter(|exception| exception.covers(finding));
+        let (holding, expired): (Vec<_>, Vec<_>) = covering.partition(|exception| exception.holds_on(self.today));
+        if let Some(exception) = holding.first() {
+            (finding.status, finding.note) = (Status::Excepted, Some(Redacted::new(&exception.reason)));
+        } else if let Some(waiver) = self.waiver(&finding.fingerprint) {
+            (finding.status, finding.note) = (Status::Waived, Some(waiver.because.clone()));
+        } else {
+            finding.exception_expired = expired.iter().filter_map(|exception| exception.expires).max();
+        }
+    }
+
     fn tolerates(&self, reason: Reason) -> bool {
         reason.limit().is_none() && self.inconclusive.get(&reason) == Some(&Handling::Warn)
     }
@@ -81,6 +109,8 @@ pub struct Pass(());
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Pass(Pass),
+    /// Nothing stands but what a person overruled.
+    Waived,
     /// Inconclusive, but only for reasons that the configuration sets to `warn`.
     Tolerated,
     Inconclusive,
@@ -93,6 +123,7 @@ crate::named_enum! {
         Pass = "pass",
         Blocked = "blocked",
         Inconclusive = "inconclusive",
+        Waived = "waived",
     }
 }
 
@@ -102,12 +133,13 @@ impl Verdict {
             Self::Pass(_) => Decision::Pass,
             Self::Tolerated | Self::Inconclusive => Decision::Inconclusive,
             Self::Blocked => Decision::Blocked,
+            Self::Waived => Decision::Waived,
         }
     }
 
     pub fn exit_code(self) -> u8 {
         match self {
-            Self::Pass(_) | Self::Tolerated => 0,
+            Self::Pass(_) | Self::Waived | Self::Tolerated => 0,
             Self::Inconclusive => 1,
             Self::Blocked => 3,
         }
@@ -122,6 +154,8 @@ pub struct Ruling {
     pub findings: Vec<Finding>,
     pub problems: Vec<Problem>,
     pub reasons: Vec<Reason>,
+    /// The waivers that named something.
+    pub waivers: Vec<Waiver>,
 }
 
 /// Decides from the outcome of every source and the fate of every path.
@@ -135,6 +169,7 @@ pub fn decide(rules: &Rules, outcomes: Vec<Outcome>, coverage: &Coverage) -> Rul
     let mut causes: BTreeSet<Reason> = problems.iter().map(|problem| problem.reason).collect();
 
     for finding in &mut findings {
+        rules.overrule(finding);
         let serious = finding.severity >= rules.fail_on;
         finding.blocking = serious && finding.status == Status::Standing;
         if serious && finding.status == Status::Unverified {
@@ -152,11 +187,20 @@ pub fn decide(rules: &Rules, outcomes: Vec<Outcome>, coverage: &Coverage) -> Rul
         causes.insert(Reason::PartialCoverage);
     }
 
+    let is_used = |waiver: &&Waiver| {
+        causes.iter().any(|cause| cause.as_str() == waiver.target)
+            || findings.iter().any(|finding| finding.status == Status::Waived && finding.fingerprint == waiver.target)
+    };
+    let waivers: Vec<Waiver> = rules.waivers.iter().filter(is_used).cloned().collect();
+    let standing: Vec<Reason> = causes.iter().copied().filter(|cause| rules.waiver(cause.as_str()).is_none()).collect();
+
     let verdict = if findings.iter().any(|finding| finding.blocking) {
         Verdict::Blocked
-    } else if causes.is_empty() {
+    } else if causes.is_empty() && waivers.is_empty() {
         Verdict::Pass(Pass(()))
-    } else if causes.iter().all(|cause| rules.tolerates(*cause)) {
+    } else if standing.is_empty() {
+        Verdict::Waived
+    } else if standing.iter().all(|cause| rules.tolerates(*cause)) {
         Verdict::Tolerated
     } else {
         Verdict::Inconclusive
@@ -165,5 +209,5 @@ pub fn decide(rules: &Rules, outcomes: Vec<Outcome>, coverage: &Coverage) -> Rul
     if !coverage.unreviewed.is_empty() && !coverage.reviewed.is_empty() && !reasons.contains(&Reason::PartialCoverage) {
         reasons.push(Reason::PartialCoverage);
     }
-    Ruling { verdict, findings, problems, reasons }
+    Ruling { verdict, findings, problems, reasons, waivers }
 }

@@ -9,6 +9,7 @@ pub mod gate;
 pub mod globs;
 pub mod locale;
 pub mod named;
+pub mod overrule;
 pub mod reason;
 mod redacted;
 pub mod secrets;

@@ -26,6 +26,7 @@ crate::named_enum! {
         ScannerTimeout = "scanner_timeout",
         ScannerInvalidOutput = "scanner_invalid_output",
         RepositoryFailure = "repository_failure",
+        InternalError = "internal_error",
     }
 }
 

@@ -10,6 +10,7 @@ log-deliberation = deliberation: offered [{ $offered }]; requested [{ $requested
 ## Why a review is inconclusive
 
 out-of-time = the time given by --timeout ran out
+crashed = Assize crashed; this is a bug, and the message on stderr says where
 prompt-truncated = the server read { $reported } tokens of a prompt of about { $estimated }; raise its context size, or set ASSIZE_CONTEXT_TOKENS to it
 cost-limit = the next call may cost ${ $needed } and ${ $left } is left; raise --max-cost
 limit-breached = the model went past deliberation.{ $limit } ({ $value }); nothing that it wrote is used
@@ -48,3 +49,11 @@ symbol-summary = { $definitions } definition(s), { $uses } use(s)
 context-summary = { $symbols } symbol(s), { $dependents } dependent(s)
 scan-summary = { $name }: { $count } finding(s)
 scan-failed = tool failure: inconclusive scan ({ $reason })
+unknown-rule = there is no such rule; the nearest is { $nearest }
+
+## Rules, policy and waivers
+
+policy-replaces = note: the central policy sets aside this repository's { $sections }
+waiver-unused = note: nothing in this review is { $target }, so its waiver has no effect
+no-copy = the reviewed tree could not be copied for { $name }: { $cause }
+secret-fix = Revoke it, and read the new one from the environment or a secret store.

@@ -10,6 +10,7 @@ log-deliberation = deliberação: oferecidas [{ $offered }]; pedidas [{ $request
 ## Por que uma revisão é inconclusiva
 
 out-of-time = o tempo dado por --timeout acabou
+crashed = o Assize quebrou; é um defeito dele, e a mensagem em stderr diz onde
 prompt-truncated = o servidor leu { $reported } tokens de um prompt de cerca de { $estimated }; aumente o contexto dele ou informe-o em ASSIZE_CONTEXT_TOKENS
 cost-limit = a próxima chamada pode custar US$ { $needed } e restam US$ { $left }; aumente --max-cost
 limit-breached = o modelo passou de deliberation.{ $limit } ({ $value }); nada do que ele escreveu é usado
@@ -48,3 +49,11 @@ symbol-summary = { $definitions } definição(ões), { $uses } uso(s)
 context-summary = { $symbols } símbolo(s), { $dependents } dependente(s)
 scan-summary = { $name }: { $count } achado(s)
 scan-failed = falha da ferramenta: varredura inconclusiva ({ $reason })
+unknown-rule = essa regra não existe; a mais próxima é { $nearest }
+
+## Regras, política e dispensas
+
+policy-replaces = nota: a política central desconsidera { $sections } deste repositório
+waiver-unused = nota: nada nesta revisão é { $target }, então essa dispensa não tem efeito
+no-copy = não foi possível copiar a árvore revisada para { $name }: { $cause }
+secret-fix = Revogue-a e leia a nova do ambiente ou de um cofre de segredos.

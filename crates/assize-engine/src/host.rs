@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use assize_core::overrule::Date;
 use assize_model::Settings;
 
 /// Where the engine reports while it works. The text is not yet safe for a terminal.
@@ -38,6 +39,8 @@ pub struct Host {
     pub environment: Vec<(OsString, OsString)>,
     /// When the whole command has to end.
     pub deadline: Option<Instant>,
+    /// The day by which exceptions expire. Without it, those with an expiry do not hold.
+    pub today: Option<Date>,
     pub progress: Arc<dyn Progress>,
 }
 
@@ -45,7 +48,14 @@ impl Host {
     /// A host with no model, no environment and no time limit.
     pub fn new(dir: impl Into<PathBuf>) -> Self {
         let progress = Arc::new(Silent);
-        Self { dir: dir.into(), models: Settings::default(), environment: Vec::new(), deadline: None, progress }
+        Self {
+            dir: dir.into(),
+            models: Settings::default(),
+            environment: Vec::new(),
+            deadline: None,
+            today: None,
+            progress,
+        }
     }
 
     /// The moment `seconds` from now, or the command's deadline if that comes first.

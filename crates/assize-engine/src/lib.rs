@@ -7,14 +7,17 @@ mod answer;
 mod change;
 pub mod config;
 mod deliberation;
+mod guidance;
 mod host;
 mod parallel;
 mod refusal;
 pub mod review;
+mod rules;
 mod snapshot;
 mod tools;
 
 pub use host::{Host, Progress, Silent};
 pub use refusal::Refusal;
+pub use rules::{RuleDescription, rules};
 
 assize_core::catalog!();

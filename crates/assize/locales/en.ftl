@@ -13,6 +13,10 @@ verdict-blocked = Blocked by { $count ->
     }.
 verdict-inconclusive = Review inconclusive ({ $reasons }).
 verdict-tolerated = Review inconclusive ({ $reasons }). This is not a pass; the configuration lets it exit 0.
+verdict-waived = Waived. This is not a pass: a person overruled { $count ->
+        [1] 1 finding or reason
+       *[other] { $count } findings or reasons
+    }.
 verdict-scanners-only = (Scanners only: no model is configured.)
 verdict-scripted = (Scripted model: the answers come from a fixture.)
 
@@ -35,11 +39,15 @@ severity-error = error
 severity-warning = warning
 severity-info = info
 label-help = help
+label-also = also
 label-fix = fix
 origin = origin { $origin }
 removed-line = on a removed line
 status-blocking = blocking
 status-not-blocking = not blocking
+status-excepted = excepted: { $note }
+status-waived = waived: { $note }
+exception-expired = its exception expired on { $day }
 status-unverified = unverified: the quoted code was not found
 
 ## What was and was not checked
@@ -59,6 +67,9 @@ row-scanned-only = Scanned only
 row-ignored = Ignored
 row-scanners = Scanners
 row-excluded = Excluded
+row-policy = Policy
+row-waived = Waived
+row-profiles = Profiles
 row-model = Model
 row-tokens = Tokens
 scanner-unasked = { $name } (optional, not run)
@@ -74,3 +85,11 @@ tokens = { $input } in{ $cached ->
        *[other] {" "}({ $cached } cached)
     }, { $output } out
 cost-unknown = no price set
+
+## Rules
+
+rule-severity = Severity
+rule-languages = Languages
+rule-fix = Fix
+rule-fires-on = Fires on
+rule-silent-on = Silent on

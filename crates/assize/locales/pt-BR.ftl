@@ -13,6 +13,10 @@ verdict-blocked = Bloqueado por { $count ->
     }.
 verdict-inconclusive = Revisão inconclusiva ({ $reasons }).
 verdict-tolerated = Revisão inconclusiva ({ $reasons }). Não é uma aprovação; a configuração permite sair com 0.
+verdict-waived = Dispensado. Não é uma aprovação: uma pessoa dispensou { $count ->
+        [1] 1 achado ou motivo
+       *[other] { $count } achados ou motivos
+    }.
 verdict-scanners-only = (Só scanners: nenhum modelo está configurado.)
 verdict-scripted = (Modelo roteirizado: as respostas vêm de uma fixture.)
 
@@ -35,11 +39,15 @@ severity-error = erro
 severity-warning = aviso
 severity-info = info
 label-help = ajuda
+label-also = também
 label-fix = correção
 origin = origem { $origin }
 removed-line = em uma linha removida
 status-blocking = bloqueia
 status-not-blocking = não bloqueia
+status-excepted = exceção: { $note }
+status-waived = dispensado: { $note }
+exception-expired = sua exceção expirou em { $day }
 status-unverified = não verificado: o código citado não foi encontrado
 
 ## O que foi e o que não foi verificado
@@ -59,6 +67,9 @@ row-scanned-only = Só varridos
 row-ignored = Ignorados
 row-scanners = Scanners
 row-excluded = Excluídos
+row-policy = Política
+row-waived = Dispensado
+row-profiles = Perfis
 row-model = Modelo
 row-tokens = Tokens
 scanner-unasked = { $name } (opcional, não executado)
@@ -74,3 +85,11 @@ tokens = { $input } de entrada{ $cached ->
        *[other] {" "}({ $cached } em cache)
     }, { $output } de saída
 cost-unknown = sem preço definido
+
+## Regras
+
+rule-severity = Severidade
+rule-languages = Linguagens
+rule-fix = Correção
+rule-fires-on = Dispara em
+rule-silent-on = Não dispara em

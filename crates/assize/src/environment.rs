@@ -1,6 +1,7 @@
 //! Reading the operator's environment.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -42,8 +43,24 @@ pub fn host(global: &Global, deadline: Option<Instant>) -> anyhow::Result<Host> 
     let mut host = Host::new(".");
     host.environment = without_keys(std::env::vars_os().collect());
     host.deadline = deadline;
+    host.today = Some(jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
     host.progress = Arc::new(Stderr { quiet: global.quiet });
     Ok(host)
+}
+
+/// The central policy: the flag's, else the environment's.
+pub fn policy(flag: Option<PathBuf>) -> anyhow::Result<Option<PathBuf>> {
+    let policy = flag.or_else(|| std::env::var_os("ASSIZE_POLICY").map(PathBuf::from));
+    // An empty variable is a policy that failed to arrive, and going on without it would loosen the gate.
+    anyhow::ensure!(policy.as_ref().is_none_or(|path| !path.as_os_str().is_empty()), "ASSIZE_POLICY is set but empty");
+    Ok(policy)
+}
+
+/// Who is at the controls, for a waiver's record: the person behind a CI run, else git's user.
+pub fn operator() -> String {
+    let in_ci = ["GITHUB_TRIGGERING_ACTOR", "GITHUB_ACTOR", "GITLAB_USER_LOGIN"].into_iter().find_map(variable);
+    let in_git = || assize_git::Repository::discover(".".as_ref(), None).ok()?.user();
+    in_ci.or_else(in_git).or_else(|| variable("USER")).unwrap_or_else(|| "unknown".to_owned())
 }
 
 /// The operator's model settings, with `--model` on top.

@@ -1,9 +1,11 @@
 //! Every way that the program ends. Each one first ends its child processes and removes its scratch files.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use assize_core::Reason;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 pub const INCONCLUSIVE: u8 = 1;
@@ -34,14 +36,19 @@ pub fn on_signal() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Runs `work`, and gives up on it soon after `deadline` if it has not noticed by itself.
-pub fn bounded<T: Send + 'static>(deadline: Option<Instant>, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-    let Some(deadline) = deadline else { return Some(work()) };
+/// Runs `work`, and gives up on it soon after `deadline` if it has not noticed by itself. A panic is a reason too.
+pub fn bounded<T: Send + 'static>(
+    deadline: Option<Instant>,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Reason> {
+    let Some(deadline) = deadline else {
+        return std::panic::catch_unwind(AssertUnwindSafe(work)).map_err(|_| Reason::InternalError);
+    };
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || sender.send(work()).is_ok());
-    match receiver.recv_timeout((deadline + REPORTING_TIME).saturating_duration_since(Instant::now())) {
-        Ok(done) => Some(done),
-        Err(mpsc::RecvTimeoutError::Timeout) => None,
-        Err(mpsc::RecvTimeoutError::Disconnected) => now(INCONCLUSIVE),
-    }
+    let patience = (deadline + REPORTING_TIME).saturating_duration_since(Instant::now());
+    receiver.recv_timeout(patience).map_err(|error| match error {
+        mpsc::RecvTimeoutError::Timeout => Reason::Timeout,
+        mpsc::RecvTimeoutError::Disconnected => Reason::InternalError,
+    })
 }

@@ -60,6 +60,7 @@ fn review() -> impl Strategy<Value = Review> {
     let rules = (select(Severity::ALL), vec(handling, Reason::ALL.len())).prop_map(|(fail_on, handlings)| Rules {
         fail_on,
         inconclusive: Reason::ALL.iter().copied().zip(handlings).collect(),
+        ..Rules::default()
     });
     let coverage = (vec(Just("a.py".to_owned()), 0..2), vec(unreviewed(), 0..2))
         .prop_map(|(reviewed, unreviewed)| Coverage { reviewed, unreviewed, ignored: Vec::new() });

@@ -23,12 +23,14 @@ pub struct Gate {
     #[serde(deserialize_with = "handling_by_reason")]
     #[schemars(schema_with = "either::<Handling, BTreeMap<Reason, Handling>>")]
     pub inconclusive: BTreeMap<Reason, Handling>,
+    /// Whether a person may overrule a finding or a reason.
+    pub waivers: bool,
 }
 
 impl Default for Gate {
     fn default() -> Self {
         let Rules { fail_on, inconclusive, .. } = Rules::default();
-        Self { fail_on, inconclusive }
+        Self { fail_on, inconclusive, waivers: true }
     }
 }
 

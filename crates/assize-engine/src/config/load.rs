@@ -6,31 +6,40 @@ use assize_core::audit::ConfigRecord;
 use assize_core::yaml::{self, FileError, MAX_FILE_BYTES};
 use assize_core::{say, sha256_hex, text};
 use assize_git::{ObjectId, Repository};
+use assize_scan::UserRules;
 
+use super::policy::Policy;
 use super::{Config, Source, read_file};
 use crate::Refusal;
 
 const PLACES: [&str; 3] = [".assize/config.yml", ".assize/config.yaml", ".aurumcode/config.yml"];
 
-/// A configuration file as it was read.
+/// A configuration file as it was read. With no file, it is empty and has no name.
 #[derive(Clone, Default)]
 pub(crate) struct Document {
-    name: String,
-    content: Vec<u8>,
+    pub(super) name: String,
+    pub(super) content: Vec<u8>,
 }
 
 impl Document {
-    fn find(source: &Source<'_>) -> Result<Option<Self>, Refusal> {
+    pub(super) fn find(source: &Source<'_>) -> Result<Option<Self>, Refusal> {
         for place in PLACES {
             if let Some(content) = source.read(place)? {
-                return Ok(Some(Self { name: place.to_owned(), content }));
+                return Ok(Some(Self { name: source.label(place), content }));
             }
         }
         Ok(None)
     }
 
-    fn parse(&self) -> Result<Config, FileError> {
-        Ok(yaml::parse::<Option<Config>>(&self.name, &self.content)?.unwrap_or_default())
+    pub(super) fn parse(&self) -> Result<Config, Refusal> {
+        let config = yaml::parse::<Option<Config>>(&self.name, &self.content)?.unwrap_or_default();
+        for exception in &config.exceptions {
+            if let Some(fault) = exception.fault() {
+                let own_words = exception.fingerprint.as_ref().or(exception.rule.as_ref());
+                return Err(self.fault(own_words.map_or("reason", String::as_str), fault));
+            }
+        }
+        Ok(config)
     }
 
     /// A fault that parsing could not see, placed at the line that holds `near`.
@@ -43,35 +52,62 @@ impl Document {
     }
 }
 
-/// The configuration in force, and the place that its references are read from.
-pub(crate) struct Loaded<'r> {
-    pub(crate) config: Config,
+/// A configuration file, and the place that its references are read from.
+pub(crate) struct Layer<'r> {
     pub(crate) document: Document,
     pub(crate) source: Source<'r>,
+}
+
+/// The configuration in force.
+pub(crate) struct Loaded<'r> {
+    pub(crate) config: Config,
+    pub(crate) own: Layer<'r>,
+    policy: Option<Policy>,
     pub(crate) record: ConfigRecord,
     pub(crate) notes: Vec<String>,
 }
 
 impl<'r> Loaded<'r> {
     /// Reads the operator's file if there is one, and otherwise only what `trusted` holds.
-    pub(crate) fn read(
+    pub(crate) fn for_change(
         repository: &'r Repository,
         trusted: Option<ObjectId>,
         operators: Option<&Path>,
+        policy: Option<&Path>,
     ) -> Result<Self, Refusal> {
         let work_tree = repository.work_tree().map_or(Source::Nothing, |root| Source::Folder(root.to_owned()));
-        if let Some(path) = operators {
+        let mut stale = None;
+        let mut loaded = if let Some(path) = operators {
             let document = Document { name: path.display().to_string(), content: read_file(path, MAX_FILE_BYTES)? };
-            return Self::of(Some(document), work_tree);
+            Self::of(Some(document), work_tree)?
+        } else {
+            let source = trusted.map_or(Source::Nothing, |commit| Source::Commit(repository, commit));
+            let loaded = Self::of(Document::find(&source)?, source)?;
+            // The work tree's copy is only ever mentioned, so a failure to read it is no reason to stop.
+            stale =
+                Document::find(&work_tree).ok().flatten().filter(|copy| !copy.says_the_same_as(&loaded.own.document));
+            loaded
+        };
+        if let Some(folder) = policy {
+            let policy = Policy::read(folder, repository.work_tree())?;
+            let (config, record) = policy.overlay(loaded.config, &loaded.own.document)?;
+            if !record.replaced.is_empty() {
+                loaded.notes.push(say!(
+                    config.review.language,
+                    "policy-replaces",
+                    sections = record.replaced.join(", ")
+                ));
+            }
+            (loaded.config, loaded.record.policy, loaded.policy) = (config, Some(record), Some(policy));
         }
-        let source = trusted.map_or(Source::Nothing, |commit| Source::Commit(repository, commit));
-        // The work tree's copy is only ever mentioned, so a failure to read it is no reason to stop.
-        let on_disk = Document::find(&work_tree).ok().flatten();
-        let mut loaded = Self::of(Document::find(&source)?, source)?;
-        if let Some(on_disk) = on_disk.filter(|on_disk| !on_disk.says_the_same_as(&loaded.document)) {
-            loaded.notes.push(say!(loaded.config.review.language, "config-differs", file = on_disk.name));
-        }
+        loaded.notes.extend(stale.map(|copy| say!(loaded.config.review.language, "config-differs", file = copy.name)));
         Ok(loaded)
+    }
+
+    /// The configuration on disk, for commands that judge no change: that of the project which holds `dir`.
+    pub(crate) fn on_disk(dir: &Path) -> Result<Self, Refusal> {
+        let source = Source::Folder(project_root(dir)?);
+        Self::of(Document::find(&source)?, source)
     }
 
     fn of(document: Option<Document>, source: Source<'r>) -> Result<Self, Refusal> {
@@ -82,8 +118,44 @@ impl<'r> Loaded<'r> {
                 (Some(document), _) => document.name.clone(),
             },
             sha256: document.as_ref().map(|document| sha256_hex(&document.content)),
+            policy: None,
         };
         let config = document.as_ref().map(Document::parse).transpose()?.unwrap_or_default();
-        Ok(Self { config, document: document.unwrap_or_default(), source, record, notes: Vec::new() })
+        let own = Layer { document: document.unwrap_or_default(), source };
+        Ok(Self { config, own, policy: None, record, notes: Vec::new() })
     }
+
+    /// The layer whose top-level `section` is in force.
+    pub(crate) fn declaring(&self, section: &str) -> &Layer<'r> {
+        self.policy
+            .as_ref()
+            .filter(|policy| policy.declared.contains(section))
+            .map_or(&self.own, |policy| &policy.layer)
+    }
+
+    /// The places that hold skills, profiles and rules, the policy first.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &Source<'_>> {
+        self.policy.iter().map(|policy| &policy.layer.source).chain([&self.own.source])
+    }
+
+    /// The structural rules under `.assize/rules/`.
+    pub(crate) fn user_rules(&self) -> Result<UserRules, Refusal> {
+        let mut files = Vec::new();
+        for source in self.sources() {
+            files.extend(
+                source
+                    .read_yaml_below(".assize/rules")?
+                    .into_iter()
+                    .map(|(path, content)| (source.label(&path), content)),
+            );
+        }
+        Ok(UserRules::load(&files)?)
+    }
+}
+
+/// The nearest folder, from `dir` upwards, that is a repository's root or holds configuration; else `dir`.
+pub fn project_root(dir: &Path) -> Result<std::path::PathBuf, Refusal> {
+    let dir = dir.canonicalize().map_err(|cause| Refusal::Unreadable { path: dir.display().to_string(), cause })?;
+    let is_root = |folder: &&Path| [".git", ".assize", ".aurumcode"].iter().any(|mark| folder.join(mark).exists());
+    Ok(dir.ancestors().find(is_root).unwrap_or(&dir).to_owned())
 }

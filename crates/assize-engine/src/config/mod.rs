@@ -2,6 +2,7 @@
 
 mod gate;
 mod load;
+mod policy;
 mod scanners;
 mod source;
 
@@ -9,11 +10,13 @@ use std::num::{NonZeroU32, NonZeroU64};
 
 use assize_core::Locale;
 use assize_core::globs::Glob;
+use assize_core::overrule::Exception;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 pub use gate::Gate;
-pub(crate) use load::Loaded;
+pub use load::project_root;
+pub(crate) use load::{Layer, Loaded};
 pub use scanners::{Engine, Exclusion, QualityGates, Scanner, ScannerOptions};
 pub(crate) use source::Source;
 pub use source::read_file;
@@ -31,12 +34,19 @@ pub struct Config {
     pub quality_gates: QualityGates,
     #[serde(deserialize_with = "or_default")]
     pub gate: Gate,
+    #[serde(deserialize_with = "or_default")]
+    pub exceptions: Vec<Exception>,
     /// Paths that are neither scanned nor shown to the model.
     #[serde(deserialize_with = "or_default")]
     pub ignore: Vec<Glob>,
     /// Paths that are scanned but kept from the model, such as generated code and snapshots.
     #[serde(deserialize_with = "or_default")]
     pub scan_only: Vec<Glob>,
+}
+
+/// The JSON Schema of the configuration file, for editors.
+pub fn schema() -> schemars::Schema {
+    schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Config>()
 }
 
 /// How a review is asked for.
@@ -48,13 +58,21 @@ pub struct Review {
     pub language: Locale,
     /// Whether a review without a model is inconclusive.
     pub require_model: bool,
+    /// `security`, `correctness`, `performance`, `tests`, or a NAME from `.assize/profiles/NAME.md`. Each reads the change.
+    #[serde(deserialize_with = "or_default")]
+    pub profiles: Vec<String>,
     /// The most tokens in one prompt.
     pub max_prompt_tokens: NonZeroU64,
 }
 
 impl Default for Review {
     fn default() -> Self {
-        Self { language: Locale::default(), require_model: false, max_prompt_tokens: positive(60_000).into() }
+        Self {
+            language: Locale::default(),
+            require_model: false,
+            profiles: Vec::new(),
+            max_prompt_tokens: positive(60_000).into(),
+        }
     }
 }
 

@@ -19,6 +19,8 @@ assize_core::named_enum! {
     /// The kind of an outside scanner.
     pub enum Engine as "engine" {
         Semgrep = "semgrep",
+        /// Any program that prints SARIF.
+        Sarif = "sarif",
     }
 }
 
@@ -36,11 +38,10 @@ pub struct Scanner {
     /// The longest that it may run.
     #[serde(default = "ten_minutes")]
     pub timeout_seconds: NonZeroU32,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "super::or_default")]
     pub options: ScannerOptions,
     /// Paths that it is not given. They are shown in the record.
-    #[serde(default)]
-    #[serde(deserialize_with = "super::or_default")]
+    #[serde(default, deserialize_with = "super::or_default")]
     pub exclude: Vec<Exclusion>,
 }
 
@@ -65,6 +66,12 @@ fn ten_minutes() -> NonZeroU32 {
 pub struct ScannerOptions {
     /// Semgrep: rule files or folders from the repository's root, or registry packs such as `p/python`.
     pub rule_packs: Vec<String>,
+    /// SARIF: the program and its arguments. `{files}` stands for the changed files.
+    pub command: Vec<String>,
+    /// SARIF: the exit codes of a run that finished. Only 0, if not given.
+    pub ok_exit_codes: Option<Vec<i32>>,
+    /// The changed files that the scanner is given. All, if not given.
+    pub files: Vec<Glob>,
 }
 
 /// Paths that a scanner is not given.

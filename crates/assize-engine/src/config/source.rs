@@ -17,6 +17,8 @@ const MAX_LINK_HOPS: usize = 8;
 pub(crate) enum Source<'r> {
     Commit(&'r Repository, ObjectId),
     Folder(PathBuf),
+    /// A folder whose files are named by their whole path, because it is not the project.
+    Policy(PathBuf),
     /// Before a repository's first commit there is nothing to trust.
     Nothing,
 }
@@ -26,7 +28,7 @@ impl Source<'_> {
     pub(crate) fn read(&self, path: &str) -> Result<Option<Vec<u8>>, Refusal> {
         match self {
             Self::Nothing => Ok(None),
-            Self::Folder(folder) => match read_file(&folder.join(path), MAX_REFERRED_BYTES) {
+            Self::Folder(folder) | Self::Policy(folder) => match read_file(&folder.join(path), MAX_REFERRED_BYTES) {
                 Err(Refusal::Unreadable { cause, .. })
                     if matches!(
                         cause.kind(),
@@ -41,6 +43,24 @@ impl Source<'_> {
         }
     }
 
+    /// How messages name the file at `path`.
+    pub(crate) fn label(&self, path: &str) -> String {
+        match self {
+            Self::Policy(folder) => folder.join(path).display().to_string(),
+            _ => path.to_owned(),
+        }
+    }
+
+    /// The path and content of each YAML file below a folder.
+    pub(crate) fn read_yaml_below(&self, under: &str) -> Result<Vec<(String, Vec<u8>)>, Refusal> {
+        let is_yaml = |path: &String| [".yml", ".yaml"].iter().any(|ending| path.to_lowercase().ends_with(ending));
+        let mut files = Vec::new();
+        for path in self.list(under)?.into_iter().filter(is_yaml) {
+            files.extend(self.read(&path)?.map(|content| (path, content)));
+        }
+        Ok(files)
+    }
+
     /// The paths of the files below a folder, sorted.
     pub(crate) fn list(&self, under: &str) -> Result<Vec<String>, Refusal> {
         let mut paths = Vec::new();
@@ -49,7 +69,7 @@ impl Source<'_> {
             Self::Commit(repository, commit) => {
                 paths.extend(repository.files(*commit, under)?.into_iter().map(|f| f.path))
             }
-            Self::Folder(folder) if folder.join(under).is_dir() => {
+            Self::Folder(folder) | Self::Policy(folder) if folder.join(under).is_dir() => {
                 for entry in walkdir::WalkDir::new(folder.join(under)).follow_links(true) {
                     let entry =
                         entry.map_err(|error| Refusal::Unreadable { path: under.into(), cause: error.into() })?;
@@ -57,7 +77,7 @@ impl Source<'_> {
                     paths.extend(entry.file_type().is_file().then(|| relative.to_string_lossy().into_owned()));
                 }
             }
-            Self::Folder(_) => {}
+            Self::Folder(_) | Self::Policy(_) => {}
         }
         paths.sort();
         Ok(paths)

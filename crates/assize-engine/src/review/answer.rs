@@ -2,7 +2,7 @@
 
 use assize_core::audit::{Advice, Suggestion};
 use assize_core::text::clip;
-use assize_core::{Redacted, Severity};
+use assize_core::{Finding, Redacted, Severity};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -40,6 +40,7 @@ pub(super) struct Issue {
     pub(super) severity: Severity,
     pub(super) message: String,
     pub(super) quote: Option<String>,
+    pub(super) rule: Option<String>,
     pub(super) fix: Option<String>,
 }
 
@@ -131,13 +132,14 @@ impl Objections {
         }
     }
 
-    pub(super) fn of(answer: &Answer, fail_on: Severity) -> Self {
-        let blocking = answer.issues.iter().filter(|issue| issue.severity >= fail_on).count();
+    /// Counts `findings`, whose severities a cited skill may have raised above those of the issues.
+    pub(super) fn of(answer: &Answer, findings: &[Finding], fail_on: Severity) -> Self {
+        let blocking = findings.iter().filter(|finding| finding.severity >= fail_on).count();
         Self { requests_changes: answer.verdict == Stance::RequestChanges, blocking, unrated: 0 }
     }
 
-    pub(super) fn are_kept_by(&self, repaired: &Answer, fail_on: Severity) -> bool {
-        let now = Self::of(repaired, fail_on);
+    pub(super) fn are_kept_by(&self, repaired: &Answer, findings: &[Finding], fail_on: Severity) -> bool {
+        let now = Self::of(repaired, findings, fail_on);
         (now.requests_changes || !self.requests_changes)
             && now.blocking >= self.blocking
             && repaired.issues.len() >= self.blocking + self.unrated

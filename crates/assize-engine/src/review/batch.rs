@@ -23,7 +23,7 @@ struct Parsed {
 impl Parsed {
     fn new(case: &Case<'_>, reply: &Reply) -> Result<Self, String> {
         let answer = Answer::parse(usable_text(reply)?)?;
-        let findings = answer.issues.iter().map(|issue| placement::place(issue, &case.workspace)).collect();
+        let findings = answer.issues.iter().map(|issue| placement::place(issue, case)).collect();
         Ok(Self { answer, findings })
     }
 
@@ -55,9 +55,9 @@ pub(super) fn consult(case: &Case<'_>, conversation: &mut Conversation<'_>) -> R
                 Ok(reply) => Parsed::new(case, &reply).ok(),
             };
             // If the repair fails or withdraws, the first answer stands, and its unplaced finding keeps the gate shut.
-            let objections = Objections::of(&first.answer, fail_on);
+            let objections = Objections::of(&first.answer, &first.findings, fail_on);
             Ok(repaired
-                .filter(|second| objections.are_kept_by(&second.answer, fail_on))
+                .filter(|second| objections.are_kept_by(&second.answer, &second.findings, fail_on))
                 .unwrap_or(first)
                 .into_opinion())
         }
@@ -66,7 +66,7 @@ pub(super) fn consult(case: &Case<'_>, conversation: &mut Conversation<'_>) -> R
             let second = Parsed::new(case, &conversation.repair(&reply, &fault)?)
                 .map_err(|fault| unusable(say!(locale, "answer-unusable", fault = fault)))?;
             let still_blocks = |found: &Finding| found.status == Status::Standing && found.severity >= fail_on;
-            if Objections::in_text(&reply.text, fail_on).are_kept_by(&second.answer, fail_on)
+            if Objections::in_text(&reply.text, fail_on).are_kept_by(&second.answer, &second.findings, fail_on)
                 || second.findings.iter().any(still_blocks)
             {
                 Ok(second.into_opinion())

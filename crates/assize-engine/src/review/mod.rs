@@ -3,7 +3,9 @@
 mod answer;
 mod batch;
 mod identity;
+mod merge;
 mod placement;
+mod programs;
 mod prompt;
 mod reading;
 mod record;
@@ -12,13 +14,16 @@ mod scans;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use assize_core::Reason;
 use assize_core::audit::Audit;
 use assize_core::gate::Verdict;
+use assize_core::overrule::Waiver;
 use assize_git::{Change, ChangeSpec, GitError, Repository};
 use assize_model::Ledger;
 
 use crate::change::{self, PathRules};
 use crate::config::{Config, Loaded};
+use crate::guidance::Guidance;
 use crate::snapshot::Snapshot;
 use crate::tools::Workspace;
 use crate::{Host, Refusal};
@@ -31,13 +36,26 @@ pub struct Options {
     pub change: ChangeSpec,
     /// A configuration file that replaces the repository's.
     pub config: Option<PathBuf>,
+    /// The folder of a central policy.
+    pub policy: Option<PathBuf>,
+    /// Profiles that replace the configuration's.
+    pub profiles: Vec<String>,
+    pub waivers: Vec<Waiver>,
     pub require_model: bool,
     pub max_cost_usd: Option<f64>,
 }
 
 impl Options {
     pub fn new(change: ChangeSpec) -> Self {
-        Self { change, config: None, require_model: false, max_cost_usd: None }
+        Self {
+            change,
+            config: None,
+            policy: None,
+            profiles: Vec::new(),
+            waivers: Vec::new(),
+            require_model: false,
+            max_cost_usd: None,
+        }
     }
 }
 
@@ -53,6 +71,8 @@ pub struct Report {
 struct Case<'a> {
     host: &'a Host,
     config: Config,
+    guidance: Guidance,
+    waivers: &'a [Waiver],
     change: Change,
     workspace: Workspace,
     scans: Arc<Scans>,
@@ -61,7 +81,7 @@ struct Case<'a> {
 /// Reviews a change. Whatever goes wrong once checking has begun is in the report, never in the error.
 pub fn review(host: &Host, options: &Options) -> Result<Report, Refusal> {
     match conduct(host, options) {
-        Err(Refusal::Git(GitError::TimedOut)) => Ok(Report::out_of_time()),
+        Err(Refusal::Git(GitError::TimedOut)) => Ok(Report::aborted(Reason::Timeout)),
         other => other,
     }
 }
@@ -73,8 +93,13 @@ fn conduct(host: &Host, options: &Options) -> Result<Report, Refusal> {
     let change = repository.change(&options.change)?;
     let repository = Arc::new(repository);
 
-    let operators = options.config.as_ref().map(|path| host.dir.join(path));
-    let loaded = Loaded::read(&repository, change.trusted, operators.as_deref())?;
+    let [operators, policy] =
+        [&options.config, &options.policy].map(|path| path.as_ref().map(|path| host.dir.join(path)));
+    let loaded = Loaded::for_change(&repository, change.trusted, operators.as_deref(), policy.as_deref())?;
+    if !options.waivers.is_empty() && !loaded.config.gate.waivers {
+        return Err(Refusal::Usage("the configuration forbids waivers (gate.waivers: false)".to_owned()));
+    }
+    let guidance = Guidance::read(&loaded, &options.profiles)?;
     loaded.notes.iter().for_each(|note| host.progress.warn(note));
     let rules = PathRules::new(&loaded.config);
     let files = change::read(&repository, &change.files, &rules)?;
@@ -84,7 +109,7 @@ fn conduct(host: &Host, options: &Options) -> Result<Report, Refusal> {
 
     let Loaded { mut config, record, notes, .. } = loaded;
     config.review.require_model |= options.require_model;
-    let case = Case { host, config, change, workspace, scans };
+    let case = Case { host, config, guidance, waivers: &options.waivers, change, workspace, scans };
     let reading = reading::read(&case, &availability, &ledger);
     Ok(record::conclude(&case, reading, record, &notes))
 }

@@ -1,21 +1,25 @@
 //! Having the change read: scanners first, then the model if there is one.
 
 use assize_core::audit::{Advice, UsageRecord};
-use assize_core::gate::Outcome;
 use assize_core::text::estimate_tokens;
-use assize_core::{Problem, Reason, say};
+use assize_core::{Finding, Problem, Reason, say};
 use assize_model::{Availability, Ledger, Model, ModelError};
 
-use super::{Case, batch, identity, prompt};
+use super::batch::{self, Opinion};
+use super::{Case, identity, merge, prompt};
 use crate::change::Fate;
 use crate::deliberation::{self, Conversation, Halt, Minutes, Terms};
+use crate::guidance::Named;
+use crate::parallel;
 use crate::tools::Toolbox;
 
 /// The model's part in a review.
 #[derive(Default)]
 pub(super) struct Reading {
-    /// None if no model had to read anything.
-    pub(super) outcome: Option<Outcome>,
+    /// One for each conversation that failed; for the others, their findings together.
+    pub(super) problems: Vec<Problem>,
+    pub(super) findings: Vec<Finding>,
+    pub(super) was_asked: bool,
     pub(super) advice: Advice,
     pub(super) offered: Vec<String>,
     pub(super) minutes: Minutes,
@@ -25,17 +29,17 @@ pub(super) struct Reading {
 pub(super) fn read(case: &Case<'_>, availability: &Availability, ledger: &Ledger) -> Reading {
     let locale = case.config.review.language;
     let has_source = case.workspace.files.iter().any(|file| file.fate == Fate::Review);
-    let missing = |detail| Some(Outcome::failed(Problem::new(Reason::ModelUnavailable, detail)));
+    let missing = |detail| vec![Problem::new(Reason::ModelUnavailable, detail)];
     let mut reading = match availability {
         Availability::Ready(model) if has_source => ask(case, model.as_ref(), ledger),
         _ => {
             case.scans.run_first(true);
-            let outcome = match availability {
+            let problems = match availability {
                 Availability::Withheld(cause) if has_source => missing(cause.clone()),
                 _ if has_source && case.config.review.require_model => missing(say!(locale, "model-required")),
-                _ => None,
+                _ => Vec::new(),
             };
-            Reading { outcome, ..Reading::default() }
+            Reading { problems, ..Reading::default() }
         }
     };
     if let Availability::Ready(model) = availability {
@@ -54,46 +58,72 @@ pub(super) fn read(case: &Case<'_>, availability: &Availability, ledger: &Ledger
 }
 
 fn ask(case: &Case<'_>, model: &dyn Model, ledger: &Ledger) -> Reading {
+    let Case { config, workspace, scans, guidance, .. } = case;
+    let profiles: Vec<Option<&Named>> =
+        if guidance.profiles.is_empty() { vec![None] } else { guidance.profiles.iter().map(Some).collect() };
+    let mut with_tools = config.deliberation.enabled && model.can_call_tools() && guidance.profiles.is_empty();
+    let (toolbox, passes) = loop {
+        scans.run_first(!with_tools);
+        let toolbox = Toolbox::new(if with_tools {
+            [scans.tools(), workspace.tools(guidance.tool())].concat()
+        } else {
+            Vec::new()
+        });
+        let passes = parallel::map(&profiles, profiles.len(), |profile| pass(case, model, ledger, &toolbox, *profile));
+        if !with_tools
+            || !passes.iter().any(|(result, _)| matches!(result, Err(Halt::Model(ModelError::ToolsUnsupported))))
+        {
+            break (toolbox, passes);
+        }
+        with_tools = false;
+    };
+
+    let mut reading = Reading { was_asked: true, offered: toolbox.names(), ..Reading::default() };
+    let (mut findings, mut advice) = (Vec::new(), Vec::new());
+    for (result, minutes) in passes {
+        reading.minutes.rounds += minutes.rounds;
+        reading.minutes.calls.extend(minutes.calls);
+        match result {
+            Ok(opinion) => (findings.extend(opinion.findings), advice.push(opinion.advice)).0,
+            Err(halt) => reading.problems.push(halt.into_problem(config.review.language)),
+        }
+    }
+    if reading.problems.iter().all(|problem| problem.reason.limit().is_none()) {
+        (reading.findings, reading.advice) = (merge::findings(findings), merge::advice(advice));
+        identity::identify(&mut reading.findings, workspace);
+    }
+    reading
+}
+
+fn pass(
+    case: &Case<'_>,
+    model: &dyn Model,
+    ledger: &Ledger,
+    toolbox: &Toolbox,
+    profile: Option<&Named>,
+) -> (Result<Opinion, Halt>, Minutes) {
     let Case { host, config, workspace, scans, .. } = case;
     let locale = config.review.language;
     let window = model.context_tokens().map(|tokens| tokens - model.max_output_tokens().min(tokens / 4));
     let budget = config.review.max_prompt_tokens.get().min(window.unwrap_or(u64::MAX));
-    let mut with_tools = config.deliberation.enabled && model.can_call_tools();
-    loop {
-        scans.run_first(!with_tools);
-        let toolbox =
-            Toolbox::new(if with_tools { [scans.tools(), workspace.tools(None)].concat() } else { Vec::new() });
-        let system = prompt::system(case, &toolbox);
-        let question = prompt::question(&workspace.files, scans.findings_before_model(!with_tools));
-        let tokens = estimate_tokens(system.len() + question.len()) + deliberation::declaration_tokens(&toolbox);
-        if tokens > budget {
-            let problem =
-                Problem::new(Reason::PartialCoverage, say!(locale, "too-large", tokens = tokens, budget = budget));
-            return Reading { outcome: Some(Outcome::failed(problem)), ..Reading::default() };
-        }
-        let terms = Terms {
-            host,
-            locale,
-            limits: &config.deliberation,
-            toolbox: &toolbox,
-            ask: &|request| ledger.complete(model, request),
-            speaker: model.name(),
-            window,
-            changed_lines: workspace.files.iter().map(|file| file.size().0 + file.size().1).sum(),
-        };
-        let mut conversation = Conversation::new(terms, system, question);
-        let (outcome, advice) = match batch::consult(case, &mut conversation) {
-            Err(Halt::Model(ModelError::ToolsUnsupported)) if with_tools => {
-                with_tools = false;
-                continue;
-            }
-            Err(halt) => (Outcome::failed(halt.into_problem(locale)), Advice::default()),
-            Ok(mut opinion) => {
-                identity::identify(&mut opinion.findings, workspace);
-                (Outcome::Finished(opinion.findings), opinion.advice)
-            }
-        };
-        let (offered, minutes) = (toolbox.names(), conversation.minutes);
-        return Reading { outcome: Some(outcome), advice, offered, minutes, usage: UsageRecord::default() };
+    let system = prompt::system(case, toolbox, profile, budget);
+    let question = prompt::question(&workspace.files, scans.findings_before_model(toolbox.specs().is_empty()));
+    let tokens = estimate_tokens(system.len() + question.len()) + deliberation::declaration_tokens(toolbox);
+    if tokens > budget {
+        let problem =
+            Problem::new(Reason::PartialCoverage, say!(locale, "too-large", tokens = tokens, budget = budget));
+        return (Err(Halt::Problem(problem)), Minutes::default());
     }
+    let terms = Terms {
+        host,
+        locale,
+        limits: &config.deliberation,
+        toolbox,
+        ask: &|request| ledger.complete(model, request),
+        speaker: model.name(),
+        window,
+        changed_lines: workspace.files.iter().map(|file| file.size().0 + file.size().1).sum(),
+    };
+    let mut conversation = Conversation::new(terms, system, question);
+    (batch::consult(case, &mut conversation), conversation.minutes)
 }

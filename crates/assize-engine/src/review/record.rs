@@ -10,25 +10,38 @@ use super::{Case, Report};
 use crate::change::Fate;
 
 impl Report {
-    /// The report of a review that ran out of time before it had anything to say.
-    pub fn out_of_time() -> Self {
-        let problem = Problem::new(Reason::Timeout, say!(Locale::default(), "out-of-time"));
+    /// The report of a review that ran out of time, or crashed, before it had anything to say.
+    pub fn aborted(reason: Reason) -> Self {
+        let detail = say!(Locale::default(), if reason == Reason::Timeout { "out-of-time" } else { "crashed" });
+        let problem = Problem::new(reason, detail);
         let (rules, coverage) = (Rules::default(), Coverage::default());
         let ruling = gate::decide(&rules, vec![Outcome::failed(problem)], &coverage);
-        Self { verdict: ruling.verdict, audit: Audit::of(ruling, rules.fail_on, coverage) }
+        Self { verdict: ruling.verdict, audit: Audit::of(ruling, &rules, coverage) }
     }
 }
 
 pub(super) fn conclude(case: &Case<'_>, reading: Reading, config: ConfigRecord, notes: &[String]) -> Report {
-    let failure = reading.outcome.as_ref().and_then(Outcome::problem).map(|problem| problem.reason);
+    let failure = reading.problems.iter().map(|problem| problem.reason).max_by_key(|reason| reason.limit().is_some());
     let coverage = coverage(case, failure);
     let deliberation = deliberation(case, &reading, failure);
     let (mut outcomes, scans): (Vec<_>, Vec<_>) = case.scans.done().cloned().unzip();
-    outcomes.extend(reading.outcome);
+    outcomes.push(Outcome::Finished(reading.findings));
+    outcomes.extend(reading.problems.into_iter().map(Outcome::failed));
 
-    let rules = Rules { fail_on: case.config.gate.fail_on, inconclusive: case.config.gate.inconclusive.clone() };
+    let rules = Rules {
+        fail_on: case.config.gate.fail_on,
+        inconclusive: case.config.gate.inconclusive.clone(),
+        exceptions: case.config.exceptions.clone(),
+        today: case.host.today,
+        waivers: case.waivers.to_vec(),
+    };
     let ruling = gate::decide(&rules, outcomes, &coverage);
     let verdict = ruling.verdict;
+    let mut notes = notes.to_vec();
+    for unused in case.waivers.iter().filter(|waiver| !ruling.waivers.contains(waiver)) {
+        notes.push(say!(case.config.review.language, "waiver-unused", target = unused.target.as_str()));
+        notes.last().into_iter().for_each(|note| case.host.progress.warn(note));
+    }
     let audit = Audit {
         language: case.config.review.language,
         change: change(case),
@@ -38,7 +51,7 @@ pub(super) fn conclude(case: &Case<'_>, reading: Reading, config: ConfigRecord, 
         advice: reading.advice,
         usage: reading.usage,
         notes: notes.iter().map(|note| Redacted::new(note)).collect(),
-        ..Audit::of(ruling, rules.fail_on, coverage)
+        ..Audit::of(ruling, &rules, coverage)
     };
     Report { verdict, audit }
 }
@@ -60,7 +73,7 @@ fn deliberation(case: &Case<'_>, reading: &Reading, failure: Option<Reason>) -> 
     let calls = reading.minutes.calls.clone();
     let was_called = |tool: &String| calls.iter().any(|call| call.tool.as_str() == tool);
     let (requested, not_requested): (Vec<_>, Vec<_>) = reading.offered.iter().cloned().partition(was_called);
-    let outcome = failure.map_or(if reading.outcome.is_some() { "answered" } else { "skipped" }, Reason::as_str);
+    let outcome = failure.map_or(if reading.was_asked { "answered" } else { "skipped" }, Reason::as_str);
     if !reading.offered.is_empty() {
         case.host.progress.log(&say!(
             case.config.review.language,
@@ -73,6 +86,7 @@ fn deliberation(case: &Case<'_>, reading: &Reading, failure: Option<Reason>) -> 
         ));
     }
     Deliberation {
+        profiles: case.guidance.profiles.iter().map(|profile| profile.name.clone()).collect(),
         offered: reading.offered.clone(),
         requested,
         not_requested,

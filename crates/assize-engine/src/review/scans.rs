@@ -6,28 +6,26 @@ use std::time::Instant;
 use assize_core::audit::ScanRecord;
 use assize_core::coverage::Skipped;
 use assize_core::gate::Outcome;
+use assize_core::globs::{Glob, any_matches};
 use assize_core::text::{clip, one_line, printable_line};
-use assize_core::{Finding, Locale, Origin, Problem, Reason, say};
-use assize_scan::{Job, RulePack, Semgrep, Target};
+use assize_core::{Finding, Locale, Problem, Reason, say};
+use assize_scan::{Job, Target};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::config::{self, Engine, Exclusion, Loaded};
+use super::programs::Program;
+use crate::config::{Exclusion, Loaded};
 use crate::tools::{Failure, Page, Tool, Workspace};
 use crate::{Host, Refusal, parallel};
 
 const BUILT_IN: &str = "built-in";
-
-enum Program {
-    BuiltIn,
-    Semgrep(Semgrep),
-}
 
 struct Scanner {
     name: String,
     program: Program,
     required: bool,
     timeout_seconds: u32,
+    files: Vec<Glob>,
     exclude: Vec<Exclusion>,
     run: OnceLock<(Outcome, ScanRecord)>,
 }
@@ -44,33 +42,33 @@ pub(super) struct Scans {
 struct NoArguments {}
 
 impl Scans {
-    /// Reads every scanner's rules now, so that a missing pack is refused before any model call.
     pub(super) fn new(host: &Host, loaded: &Loaded<'_>, workspace: &Workspace) -> Result<Self, Refusal> {
         let scanner = |name: &str, program| Scanner {
             name: name.to_owned(),
             program,
             required: true,
             timeout_seconds: u32::MAX,
+            files: Vec::new(),
             exclude: Vec::new(),
             run: OnceLock::new(),
         };
-        let mut scanners = vec![scanner(BUILT_IN, Program::BuiltIn)];
+        let mut scanners = vec![scanner(BUILT_IN, Program::BuiltIn(loaded.user_rules()?))];
+        let layer = loaded.declaring("quality_gates");
         for configured in &loaded.config.quality_gates.scanners {
             let name = configured.name();
             let is_plain =
                 (1..=48).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
             if !is_plain {
-                return Err(loaded.document.fault(name, "a scanner's name is 1 to 48 letters, digits, `_` or `-`"));
+                return Err(layer.document.fault(name, "a scanner's name is 1 to 48 letters, digits, `_` or `-`"));
             } else if scanners.iter().any(|earlier| earlier.name == name) {
-                return Err(loaded
-                    .document
-                    .fault(name, format!("two scanners are named `{name}`; give each a `name`")));
+                return Err(layer.document.fault(name, format!("two scanners are named `{name}`; give each a `name`")));
             }
             scanners.push(Scanner {
                 required: configured.required,
                 timeout_seconds: configured.timeout_seconds.get(),
+                files: configured.options.files.clone(),
                 exclude: configured.exclude.clone(),
-                ..scanner(name, program(configured, loaded)?)
+                ..scanner(name, Program::new(configured, layer)?)
             });
         }
         Ok(Self { host: host.clone(), locale: loaded.config.review.language, workspace: workspace.clone(), scanners })
@@ -129,7 +127,8 @@ impl Scans {
     fn scan(&self, scanner: &Scanner, by: Option<Instant>) -> (Outcome, ScanRecord) {
         let started = Instant::now();
         let (mut targets, mut excluded) = (Vec::new(), Vec::new());
-        for file in self.workspace.files.iter().filter(|file| file.is_scanned()) {
+        let is_wanted = |path: &str| scanner.files.is_empty() || any_matches(&scanner.files, path);
+        for file in self.workspace.files.iter().filter(|file| file.is_scanned() && is_wanted(file.path())) {
             match scanner.exclude.iter().find(|exclusion| exclusion.path.matches(file.path())) {
                 Some(exclusion) => excluded.push(Skipped::new(file.path(), &exclusion.reason)),
                 None => targets.push(Target { path: file.path(), text: &file.new.raw, added: &file.added }),
@@ -138,10 +137,7 @@ impl Scans {
         let own = self.host.within(scanner.timeout_seconds);
         let deadline = Some(by.map_or(own, |by| by.min(own)));
         let job = Job { targets: &targets, locale: self.locale, deadline, environment: &self.host.environment };
-        let (origin, mut outcome) = match &scanner.program {
-            Program::BuiltIn => (Origin::Analysis, assize_scan::builtin(&job)),
-            Program::Semgrep(semgrep) => (Origin::Sast, semgrep.scan(&job)),
-        };
+        let mut outcome = scanner.program.scan(&job, &self.workspace.snapshot);
         if let Outcome::Unfinished { problem, .. } = &mut outcome
             && self.host.is_out_of_time()
         {
@@ -150,7 +146,7 @@ impl Scans {
         super::identity::identify(outcome.findings_mut(), &self.workspace);
         let record = ScanRecord {
             name: scanner.name.clone(),
-            origin,
+            origin: scanner.program.origin(),
             reason: outcome.problem().map(|problem| problem.reason),
             findings: outcome.findings().len(),
             excluded,
@@ -164,42 +160,4 @@ impl Scans {
 pub(super) fn describe(finding: &Finding) -> String {
     let Finding { file, line, severity, rule, message, .. } = finding;
     printable_line(&format!("{file}:{line} {severity} {rule}: {}", clip(&one_line(message), 200)))
-}
-
-fn program(configured: &config::Scanner, loaded: &Loaded<'_>) -> Result<Program, Refusal> {
-    match configured.engine {
-        Engine::Semgrep => {
-            let mut rule_packs = Vec::new();
-            for pack in &configured.options.rule_packs {
-                rule_packs.extend(read_pack(pack, loaded)?);
-            }
-            if rule_packs.is_empty() {
-                return Err(loaded.document.fault("engine", "Semgrep needs `options: {rule_packs: [FILE]}`"));
-            }
-            Ok(Program::Semgrep(Semgrep { rule_packs }))
-        }
-    }
-}
-
-fn read_pack(pack: &str, loaded: &Loaded<'_>) -> Result<Vec<RulePack>, Refusal> {
-    let place = pack.trim_start_matches("./").trim_end_matches('/');
-    if place.starts_with('/') || place.split('/').any(|part| part == "..") {
-        return Err(loaded
-            .document
-            .fault(pack, format!("the rule pack `{pack}` must be a path inside the repository")));
-    }
-    let is_rule_file = |path: &String| path.ends_with(".yml") || path.ends_with(".yaml");
-    let below = loaded.source.list(place)?.into_iter().filter(is_rule_file);
-    let mut packs = Vec::new();
-    for path in std::iter::once(place.to_owned()).chain(below) {
-        packs.extend(loaded.source.read(&path)?.map(|content| RulePack::File { path, content }));
-    }
-    if packs.is_empty() && ["p/", "r/", "s/"].iter().any(|registry| pack.starts_with(registry)) {
-        packs.push(RulePack::Registry(pack.to_owned()));
-    }
-    if packs.is_empty() {
-        let message = format!("there is no rule pack `{pack}` where this configuration was read from; commit it there");
-        return Err(loaded.document.fault(pack, message));
-    }
-    Ok(packs)
 }

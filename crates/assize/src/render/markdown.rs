@@ -2,19 +2,20 @@
 
 use assize_core::audit::Audit;
 use assize_core::gate::Decision;
-use assize_core::{Finding, Locale, say};
+use assize_core::{Locale, say};
 
 use super::escape::{block, code, prose};
-use super::words::{self, Section};
+use super::words::{self, Defect, Section};
 
 pub fn markdown(audit: &Audit) -> String {
     let mark = match audit.gate.decision {
         Decision::Pass => '✅',
         Decision::Inconclusive => '❔',
+        Decision::Waived => '❕',
         Decision::Blocked => '❌',
     };
     let mut body = words::change(audit).map_or_else(String::new, |change| format!("\n{}\n", prose(&change)));
-    body.extend(audit.findings.iter().map(|found| finding(found, audit.language)));
+    body.extend(words::defects(audit).iter().map(|defect| finding(defect, audit.language)));
     body.push_str(&section(&words::unchecked(audit)));
     body.extend(words::advice(audit).iter().map(section));
     body.push_str("\n---\n\n");
@@ -28,7 +29,7 @@ fn section((heading, items): &Section) -> String {
     if items.is_empty() { lines } else { format!("\n### {heading}\n\n{lines}") }
 }
 
-fn finding(finding: &Finding, locale: Locale) -> String {
+fn finding(Defect { finding, echoes }: &Defect<'_>, locale: Locale) -> String {
     let severity = say!(locale, &format!("severity-{}", finding.severity));
     let place = code(&format!("{}:{}", finding.file, finding.line));
     let mut text = format!("\n#### {severity} · {place} · {}\n\n{}\n", code(&finding.rule), prose(&finding.message));
@@ -43,6 +44,9 @@ fn finding(finding: &Finding, locale: Locale) -> String {
     if let Some(fix) = &finding.fix {
         let added: String = fix.lines().map(|line| format!("+{line}\n")).collect();
         text.push_str(&format!("\n**{}**:\n\n{}", say!(locale, "label-fix"), block("diff", &added)));
+    }
+    for echo in echoes {
+        text.push_str(&format!("\n**{}**: {}\n", say!(locale, "label-also"), prose(&words::echo(echo, locale))));
     }
     text + &format!("\n<sub>{}</sub>\n", prose(&words::standing(finding, locale)))
 }

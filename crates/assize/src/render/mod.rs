@@ -2,6 +2,7 @@
 
 mod escape;
 mod markdown;
+pub mod rules;
 mod sarif;
 mod terminal;
 mod words;

@@ -63,6 +63,8 @@ fn result(finding: &Finding) -> Value {
     if finding.status != Status::Unverified {
         place["region"] = json!({"startLine": finding.line, "endLine": finding.end_line});
     }
+    let suppression = |note| json!({"kind": "external", "status": "accepted", "justification": note});
+    let is_set_aside = !matches!(finding.status, Status::Standing | Status::Unverified);
     json!({
         "ruleId": finding.rule,
         "level": match finding.severity {
@@ -73,6 +75,7 @@ fn result(finding: &Finding) -> Value {
         // Viewers turn `[text](target)` in a message into a link.
         "message": {"text": finding.message.replace("](", "\\](")},
         "locations": [{"physicalLocation": place}],
+        "suppressions": finding.note.iter().filter(|_| is_set_aside).map(suppression).collect::<Vec<_>>(),
         "partialFingerprints": {"assize/v1": finding.fingerprint},
         "properties": {
             "origin": finding.origin,

@@ -5,24 +5,25 @@ use anstyle::{AnsiColor, Style};
 use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_core::text::{printable, printable_line};
-use assize_core::{Finding, Locale, Severity, say};
+use assize_core::{Locale, Severity, say};
 
-use super::words::{self, Section};
+use super::words::{self, Defect, Section};
 
 const WIDTH: usize = 110;
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
 
 pub fn terminal(audit: &Audit) -> String {
     let (mark, color) = match audit.gate.decision {
         Decision::Pass => ('✓', AnsiColor::Green),
         Decision::Inconclusive => ('?', AnsiColor::Yellow),
+        Decision::Waived => ('!', AnsiColor::Yellow),
         Decision::Blocked => ('✗', AnsiColor::Red),
     };
     let mut body =
         words::change(audit).map_or_else(String::new, |change| format!("  {DIM}{}{DIM:#}\n", printable_line(&change)));
-    for found in &audit.findings {
-        body.push_str(&format!("\n{}\n", finding(found, audit.language)));
+    for defect in words::defects(audit) {
+        body.push_str(&format!("\n{}\n", finding(&defect, audit.language)));
     }
     body.push_str(&section(&words::unchecked(audit), AnsiColor::Yellow.on_default().bold()));
     body.extend(words::advice(audit).iter().map(|advice| section(advice, BOLD)));
@@ -58,7 +59,7 @@ pub(super) fn rows(rows: &[(String, String)]) -> String {
     if rows.is_empty() { String::new() } else { format!("\n{}", rows.iter().map(row).collect::<String>()) }
 }
 
-fn finding(finding: &Finding, locale: Locale) -> String {
+fn finding(Defect { finding, echoes }: &Defect<'_>, locale: Locale) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -85,5 +86,12 @@ fn finding(finding: &Finding, locale: Locale) -> String {
             group.element(Level::HELP.with_name(say!(locale, "label-fix")).message(printable(&textwrap::dedent(fix))));
     }
     group = group.element(Level::NOTE.no_name().message(wrapped(&words::standing(finding, locale), "", "")));
+    for echo in echoes {
+        group = group.element(Level::NOTE.with_name(say!(locale, "label-also")).message(wrapped(
+            &words::echo(echo, locale),
+            "",
+            "",
+        )));
+    }
     Renderer::styled().term_width(WIDTH + 30).render(&[group])
 }

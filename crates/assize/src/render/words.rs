@@ -22,6 +22,7 @@ pub fn headline(audit: &Audit) -> String {
         Decision::Pass if audit.change.files == 0 => return say!(locale, "verdict-empty"),
         Decision::Pass if audit.findings.is_empty() => say!(locale, "verdict-clean"),
         Decision::Pass => say!(locale, "verdict-pass", count = audit.findings.len()),
+        Decision::Waived => say!(locale, "verdict-waived", count = gate.waivers.len()),
         Decision::Blocked => say!(locale, "verdict-blocked", count = blocking),
         Decision::Inconclusive if gate.exit_code == 0 => say!(locale, "verdict-tolerated", reasons = reasons),
         Decision::Inconclusive => say!(locale, "verdict-inconclusive", reasons = reasons),
@@ -59,15 +60,46 @@ pub fn change(audit: &Audit) -> Option<String> {
     Some(format!("{what} · {files}, +{} -{}", change.added_lines, change.removed_lines))
 }
 
+/// One defect as it is shown: its weightiest finding, and what other sources found at the same place.
+pub struct Defect<'a> {
+    pub finding: &'a Finding,
+    pub echoes: Vec<&'a Finding>,
+}
+
+/// The findings, with those of different sources on one line shown as one. The record keeps them apart.
+pub fn defects(audit: &Audit) -> Vec<Defect<'_>> {
+    let source =
+        |finding: &Finding| (finding.origin, finding.rule.split_once(':').map(|(scanner, _)| scanner.to_owned()));
+    let mut defects: Vec<Defect<'_>> = Vec::new();
+    let mut first_at = BTreeMap::new();
+    for finding in &audit.findings {
+        let first = *first_at.entry((&finding.file, finding.side, finding.line)).or_insert(defects.len());
+        match defects.get_mut(first).filter(|defect| source(defect.finding) != source(finding)) {
+            Some(defect) if finding.excerpt.is_some() => defect.echoes.push(finding),
+            _ => defects.push(Defect { finding, echoes: Vec::new() }),
+        }
+    }
+    defects
+}
+
+/// A finding that is shown under another, on one line.
+pub fn echo(finding: &Finding, locale: Locale) -> String {
+    format!("{}: {} ({})", finding.rule, finding.message, standing(finding, locale))
+}
+
 /// Where a finding came from, whether it counts, and its fingerprint.
 pub fn standing(finding: &Finding, locale: Locale) -> String {
+    let note = finding.note.as_deref().unwrap_or_default();
     let status = match finding.status {
         Status::Standing if finding.blocking => say!(locale, "status-blocking"),
         Status::Standing => say!(locale, "status-not-blocking"),
         Status::Unverified => say!(locale, "status-unverified"),
+        Status::Excepted => say!(locale, "status-excepted", note = note),
+        Status::Waived => say!(locale, "status-waived", note = note),
     };
     let mut parts = vec![status, say!(locale, "origin", origin = finding.origin.as_str())];
     parts.extend((finding.side == Side::Old).then(|| say!(locale, "removed-line")));
+    parts.extend(finding.exception_expired.map(|day| say!(locale, "exception-expired", day = day.to_string())));
     parts.extend(finding.cwe.map(|cwe| format!("CWE-{cwe}")));
     parts.push(finding.fingerprint.clone());
     parts.join(" · ")
@@ -133,7 +165,14 @@ pub fn facts(audit: &Audit) -> Vec<(String, String)> {
             ));
         }
     }
+    rows.extend(audit.config.policy.as_ref().map(|policy| (say!(locale, "row-policy"), policy.source.clone())));
+    for waiver in &audit.gate.waivers {
+        rows.push((say!(locale, "row-waived"), format!("{} · {} · {}", waiver.target, waiver.by, waiver.because)));
+    }
     if !audit.usage.model.is_empty() {
+        if !audit.deliberation.profiles.is_empty() {
+            rows.push((say!(locale, "row-profiles"), audit.deliberation.profiles.join(", ")));
+        }
         let (rounds, calls) = (audit.deliberation.rounds, audit.deliberation.calls.len());
         let effort = say!(locale, "model-effort", rounds = rounds, calls = calls);
         rows.push((say!(locale, "row-model"), format!("{} · {effort}", audit.usage.model)));

@@ -1,0 +1,82 @@
+//! The two ways that a person sets a finding aside: a standing exception, and a waiver for one review.
+
+pub use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::globs::Glob;
+use crate::{Finding, Reason, Redacted};
+
+/// Findings that do not count: those of a rule on some paths, or the one with a fingerprint.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Exception {
+    /// A rule's id. A `*` at the end covers every id that starts so.
+    pub rule: Option<String>,
+    pub path: Option<Glob>,
+    pub fingerprint: Option<String>,
+    pub reason: String,
+    /// The last day, in UTC, on which it holds.
+    #[schemars(with = "Option<String>")]
+    pub expires: Option<Date>,
+}
+
+impl Exception {
+    /// What is missing for it to name any finding.
+    pub fn fault(&self) -> Option<&'static str> {
+        match self {
+            Self { reason, .. } if reason.trim().is_empty() => Some("an exception needs a `reason`"),
+            Self { fingerprint: Some(fingerprint), .. } if !is_fingerprint(fingerprint) => {
+                Some("a fingerprint is 16 hex digits")
+            }
+            Self { fingerprint: Some(_), .. } | Self { rule: Some(_), path: Some(_), .. } => None,
+            _ => Some("an exception needs `rule` and `path`, or `fingerprint`"),
+        }
+    }
+
+    pub(crate) fn covers(&self, finding: &Finding) -> bool {
+        let rule = finding.rule.to_lowercase();
+        let names_rule = |named: &String| {
+            let named = named.to_lowercase();
+            named.strip_suffix('*').map_or(named == rule, |start| rule.starts_with(start))
+        };
+        self.fault().is_none()
+            && self.rule.as_ref().is_none_or(names_rule)
+            && self.path.as_ref().is_none_or(|path| path.matches(&finding.file))
+            && self.fingerprint.as_ref().is_none_or(|named| named.eq_ignore_ascii_case(&finding.fingerprint))
+    }
+
+    /// Without a day to judge by, an exception that can expire does not hold.
+    pub(crate) fn holds_on(&self, day: Option<Date>) -> bool {
+        self.expires.is_none_or(|last| day.is_some_and(|day| day <= last))
+    }
+}
+
+fn is_fingerprint(text: &str) -> bool {
+    text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// A person's decision to overrule one finding or one inconclusive reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Waiver {
+    /// A fingerprint or a reason code.
+    pub target: String,
+    pub because: Redacted,
+    pub by: Redacted,
+}
+
+impl Waiver {
+    pub fn new(target: &str, because: &str, by: &str) -> Result<Self, String> {
+        let target = match target.parse::<Reason>() {
+            Ok(reason) => reason.to_string(),
+            Err(_) if is_fingerprint(target) => target.to_ascii_lowercase(),
+            Err(unknown) => {
+                return Err(format!("a waiver names a fingerprint of 16 hex digits, or a reason: {unknown}"));
+            }
+        };
+        if because.trim().is_empty() {
+            return Err("a waiver has to say why".to_owned());
+        }
+        Ok(Self { target, because: Redacted::new(because.trim()), by: Redacted::new(by) })
+    }
+}

@@ -1,0 +1,36 @@
+//! The catalogue behind `assize rules`.
+
+use assize_core::{Locale, Severity, say, secrets};
+pub use assize_scan::RuleDescription;
+
+use crate::config::Loaded;
+use crate::guidance::Guidance;
+use crate::{Host, Refusal};
+
+/// The CWE of a credential written into code.
+const HARD_CODED_CREDENTIAL: u32 = 798;
+
+/// Every built-in rule, then the project's structural rules and skills as they are on disk, and the project's language.
+pub fn rules(host: &Host) -> Result<(Vec<RuleDescription>, Locale), Refusal> {
+    let loaded = Loaded::on_disk(&host.dir)?;
+    let locale = loaded.config.review.language;
+    let plain = |id: &str, severity, message: String| RuleDescription {
+        id: id.to_owned(),
+        severity,
+        languages: Vec::new(),
+        message,
+        fix: None,
+        cwe: None,
+        fires_on: Vec::new(),
+        silent_on: Vec::new(),
+    };
+    let secret = |rule: secrets::SecretRule| RuleDescription {
+        fix: Some(say!(locale, "secret-fix")),
+        cwe: Some(HARD_CODED_CREDENTIAL),
+        ..plain(rule.id, rule.severity, format!("{}: {}", rule.title, rule.shape))
+    };
+    let sections = Guidance::read(&loaded, &[])?.skills.into_iter().flat_map(|skill| skill.sections);
+    let skills = sections.map(|section| plain(&section.id, section.floor.unwrap_or(Severity::Info), section.text));
+    let built_in = secrets::rules().map(secret).chain(assize_scan::code_rules(locale));
+    Ok((built_in.chain(loaded.user_rules()?.describe()).chain(skills).collect(), locale))
+}
