@@ -1,8 +1,9 @@
 //! Merge conflicts that were committed unresolved.
 
-use assize_core::{Finding, Locale, Origin, Redacted, Severity, say};
+use assize_core::{Finding, Locale, Redacted, Severity, say};
 
 use crate::Target;
+use crate::structural::CodeRule;
 
 const RULE: &str = "code/conflict-marker";
 const OPENING: &str = "<<<<<<<";
@@ -27,33 +28,35 @@ pub(super) fn check(target: Target<'_>, locale: Locale) -> Vec<Finding> {
     let certain = if may_quote_conflicts(target.path) { Severity::Warning } else { Severity::Error };
     let mut findings = Vec::new();
     // Editing between the markers of an old example does not bring a conflict: a marker itself has to be new.
-    let mut report = |markers: &[u32], severity, key| {
+    let mut report = |markers: &[u32], severity| {
         if let (Some(first), Some(last)) = (markers.first(), markers.last())
             && markers.iter().any(|line| target.adds_any(*line, *line))
         {
-            findings.push(Finding {
-                help: Some(Redacted::new(&say!(locale, "conflict-help"))),
-                ..Finding::new(Origin::Analysis, RULE, severity, target.path, (*first, *last), &say!(locale, key))
-            });
+            let mut finding =
+                Finding { severity, ..CodeRule::named(RULE).finding(target.path, (*first, *last), locale) };
+            if markers.len() < 3 {
+                finding.message = Redacted::new(&say!(locale, "conflict-leftover"));
+            }
+            findings.push(finding);
         }
     };
     let mut open: Vec<u32> = Vec::new();
     for (number, line) in (1..).zip(target.text.text().lines()) {
         if is_labelled(line, OPENING) {
-            report(&open, Severity::Warning, "conflict-leftover");
+            report(&open, Severity::Warning);
             open = vec![number];
         } else if open.len() == 1 && line.trim_end() == DIVIDER {
             open.push(number);
         } else if is_labelled(line, CLOSING) {
             open.push(number);
             match open.len() {
-                3 => report(&open, certain, "conflict-unresolved"),
-                _ => report(&open, Severity::Warning, "conflict-leftover"),
+                3 => report(&open, certain),
+                _ => report(&open, Severity::Warning),
             }
             open.clear();
         }
     }
-    report(&open, Severity::Warning, "conflict-leftover");
+    report(&open, Severity::Warning);
     findings
 }
 

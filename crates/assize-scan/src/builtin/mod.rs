@@ -1,7 +1,9 @@
 //! The scanners that need no set-up and always run.
 
+mod bidi;
 mod conflicts;
 mod secrets;
+mod workflows;
 
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,24 +12,31 @@ use std::thread;
 use assize_core::gate::Outcome;
 use assize_core::{Finding, Locale, Problem, Reason, say};
 
-use crate::{Job, Target};
+use crate::structural::{self, Gap};
+use crate::{Job, Target, UserRules};
 
 /// Less text than this is scanned sooner than a thread pays off.
 const BYTES_PER_THREAD: usize = 256 << 10;
 
 /// Each gives the findings of one file that touch an added line.
-const CHECKS: [fn(Target<'_>, Locale) -> Vec<Finding>; 2] = [secrets::check, conflicts::check];
+const CHECKS: [fn(Target<'_>, Locale) -> Vec<Finding>; 4] =
+    [secrets::check, conflicts::check, bidi::check, workflows::check];
 
-/// Runs every built-in check. Findings come in the order of the targets.
-pub fn builtin(job: &Job<'_>) -> Outcome {
+/// How many unchecked files a message names.
+const NAMED_GAPS: usize = 5;
+
+/// Runs every built-in check and the repository's own rules. Findings come in the order of the targets.
+pub fn builtin(job: &Job<'_>, user_rules: &UserRules) -> Outcome {
     let targets = job.targets_with_additions();
     let next = AtomicUsize::new(0);
     let work = || {
-        let mut scanned: Vec<(usize, Vec<Finding>)> = Vec::new();
+        let mut scanned: Vec<(usize, Vec<Finding>, Option<Gap>)> = Vec::new();
         while !job.is_overdue() {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(target) = targets.get(index) else { break };
-            scanned.push((index, CHECKS.iter().flat_map(|check| check(*target, job.locale)).collect()));
+            let mut findings: Vec<_> = CHECKS.iter().flat_map(|check| check(*target, job.locale)).collect();
+            let gap = structural::check(job, *target, user_rules, &mut findings).err();
+            scanned.push((index, findings, gap));
         }
         scanned
     };
@@ -41,14 +50,28 @@ pub fn builtin(job: &Job<'_>) -> Outcome {
         }
         scanned
     });
-    let left = targets.len() - scanned.len();
-    scanned.sort_by_key(|(index, _)| *index);
-    let findings = scanned.into_iter().flat_map(|(_, findings)| findings).collect();
-    if left == 0 {
+    scanned.sort_by_key(|(index, ..)| *index);
+    let left = targets.len() - scanned.iter().filter(|(.., gap)| *gap != Some(Gap::Overdue)).count();
+    let gaps: Vec<_> =
+        targets.iter().zip(&scanned).filter_map(|(target, (.., gap))| Some((target.path, (*gap)?))).collect();
+    let findings = scanned.into_iter().flat_map(|(_, findings, _)| findings).collect();
+    let problem = if left > 0 {
+        Problem::new(Reason::ScannerTimeout, say!(job.locale, "builtin-timeout", count = left))
+    } else if gaps.is_empty() {
         return Outcome::Finished(findings);
-    }
-    let problem = Problem::new(Reason::ScannerTimeout, say!(job.locale, "builtin-timeout", count = left));
+    } else {
+        unchecked(&gaps, job.locale)
+    };
     Outcome::Unfinished { problem, findings }
+}
+
+fn unchecked(gaps: &[(&str, Gap)], locale: Locale) -> Problem {
+    let causes: Vec<_> =
+        gaps.iter().take(NAMED_GAPS).map(|(path, gap)| format!("{path}: {}", gap.explain(locale))).collect();
+    Problem::new(
+        Reason::ScannerInvalidOutput,
+        say!(locale, "rules-gaps", count = gaps.len(), causes = causes.join("; ")),
+    )
 }
 
 fn thread_count(targets: &[Target<'_>]) -> usize {

@@ -1,5 +1,3 @@
-use assize_scan::builtin;
-
 use super::*;
 
 const CONFLICT: &str = "a\n<<<<<<< HEAD\nb\n||||||| base\nc\n=======\nd\n>>>>>>> topic\n";

@@ -1,0 +1,23 @@
+languages: [Go]
+triggers: [".Query(", ".QueryRow(", ".Exec(", ".QueryContext(", ".QueryRowContext(", ".ExecContext(", ".Raw("]
+requires: ["SELECT", "select", "INSERT", "insert", "UPDATE", "update", "DELETE", "delete", "Select"]
+silent_in_tests: true
+severity: warning
+cwe: 89
+message:
+  en: An SQL statement is built from a variable, whose content can change the query.
+  pt-BR: Uma instrução SQL é montada com uma variável, cujo conteúdo pode alterar a consulta.
+fix:
+  en: 'Pass the values as parameters: `db.Query("... WHERE id = $1", id)`.'
+  pt-BR: 'Passe os valores como parâmetros: `db.Query("... WHERE id = $1", id)`.'
+rule:
+  kind: call_expression
+  all:
+    - has: {field: function, regex: '\.((Query|QueryRow|Exec)(Context)?|Raw)$'}
+    - has: {field: arguments, has: {matches: built-string, all: [{regex: '(?is)^[^"''`]{0,24}["''`]+\s*(select\s.*\sfrom\s|insert\s+into\s|update\s.*\sset\s|delete\s+from\s)'}, {regex: '(?i)([=<>]|\blike|\bvalues\s*\(|\bin\s*\()\s*(\\?["''])?%*(%[sv]|["`]\s*\+)'}]}}
+fires_on:
+  - func f() { db.Query("SELECT * FROM users WHERE id = " + id) }
+  - func f() { db.ExecContext(ctx, fmt.Sprintf("DELETE FROM users WHERE name = '%s'", name)) }
+silent_on:
+  - func f() { db.Query("SELECT * FROM users WHERE id = $1", id) }
+  - func f() { db.Query(fmt.Sprintf("SELECT * FROM %s WHERE id = %d", table, id)) }

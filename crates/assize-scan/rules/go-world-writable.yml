@@ -1,0 +1,20 @@
+languages: [Go]
+triggers: ["os.Chmod"]
+silent_in_tests: true
+severity: warning
+cwe: 732
+message:
+  en: Every user of the machine is allowed to write to this file.
+  pt-BR: Todos os usuários da máquina ganham permissão para escrever neste arquivo.
+fix:
+  en: Use `0o600` instead.
+  pt-BR: Use `0o600` no lugar.
+rule:
+  kind: call_expression
+  all:
+    - has: {field: function, regex: '^os\.Chmod$'}
+    - has: {field: arguments, has: {regex: '^0o?(777|666)$'}}
+fires_on:
+  - func f() { os.Chmod(path, 0777) }
+silent_on:
+  - func f() { os.Chmod(path, 0o755) }

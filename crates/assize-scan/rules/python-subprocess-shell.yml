@@ -1,0 +1,28 @@
+languages: [Python]
+triggers: ["shell"]
+requires: ["subprocess"]
+silent_in_tests: true
+severity: warning
+cwe: 78
+message:
+  en: A shell command is built from a variable, whose content can add commands of its own.
+  pt-BR: Um comando de shell é montado com uma variável, cujo conteúdo pode acrescentar outros comandos.
+fix:
+  en: 'Pass the program and its arguments separately, without a shell: `subprocess.run(["ls", path])`.'
+  pt-BR: 'Passe o programa e os argumentos separados, sem shell: `subprocess.run(["ls", path])`.'
+rule:
+  kind: call
+  all:
+    - has: {field: function, regex: '^(subprocess\.)?(run|call|check_call|check_output|Popen)$'}
+    - has: {field: arguments, has: {regex: '^shell\s*=\s*True$'}}
+    - has: {field: arguments, has: {nthChild: 1, any: [{matches: built-string}, {matches: variable}], not: {matches: from-request}}}
+fires_on:
+  - subprocess.run(f"ls {path}", shell=True)
+  - |-
+    subprocess.Popen(
+        command,
+        shell=True,
+    )
+silent_on:
+  - subprocess.run("ls | wc -l", shell=True)
+  - subprocess.run(f"ls {path}", shell=False)

@@ -1,0 +1,28 @@
+languages: [Rust]
+triggers: ["\"-c\""]
+requires: ["Command::new"]
+silent_in_tests: true
+severity: warning
+cwe: 78
+message:
+  en: A shell command is built from a variable, whose content can add commands of its own.
+  pt-BR: Um comando de shell é montado com uma variável, cujo conteúdo pode acrescentar outros comandos.
+fix:
+  en: 'Pass the program and its arguments separately, without a shell: `Command::new("ls").arg(path)`.'
+  pt-BR: 'Passe o programa e os argumentos separados, sem shell: `Command::new("ls").arg(path)`.'
+rule:
+  any:
+    - kind: call_expression
+      all:
+        - has: {field: function, regex: '(?s)Command::new\("(/bin/)?(ba|z)?sh"\).*\.arg\("-c"\)\s*\.arg$'}
+        - has: {field: arguments, has: {regex: '^&?format!\(\s*'}}
+    - kind: call_expression
+      all:
+        - has: {field: function, regex: 'Command::new\("(/bin/)?(ba|z)?sh"\)\s*\.args$'}
+        - has: {field: arguments, has: {regex: '^&?\[\s*"-c",\s*&?format!'}}
+fires_on:
+  - fn f() { Command::new("sh").arg("-c").arg(format!("ls {path}")); }
+  - fn f() { Command::new("bash").args(["-c", &format!("ls {}", path)]); }
+silent_on:
+  - fn f() { Command::new("git").arg("-c").arg(format!("a={b}")); }
+  - fn f() { Command::new("sh").arg("-c").arg("ls"); }

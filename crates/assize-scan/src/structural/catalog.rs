@@ -1,0 +1,144 @@
+//! The built-in rules: embedded as text, and read and compiled only when a file calls for them.
+
+use std::collections::HashMap;
+use std::sync::{LazyLock, OnceLock};
+
+use assize_core::{Finding, Locale, Origin, Redacted, Severity};
+use ast_grep_config::{DeserializeEnv, RuleCore, SerializableRule, SerializableRuleCore};
+use ast_grep_language::SupportLang::{self, C, Cpp, Go, Java, JavaScript, Python, Rust, Tsx, TypeScript};
+use serde::{Deserialize, Serialize};
+
+use super::language;
+
+/// What `assize rules` shows of a rule.
+#[derive(Clone, Debug, Serialize)]
+pub struct RuleDescription {
+    pub id: String,
+    /// The highest severity that it reports.
+    pub severity: Severity,
+    /// Empty for a rule that reads any text.
+    pub languages: Vec<String>,
+    pub message: String,
+    pub fix: Option<String>,
+    pub cwe: Option<u32>,
+    pub fires_on: Vec<String>,
+    pub silent_on: Vec<String>,
+}
+
+/// One file of `rules/`, as the build script saw it.
+pub(super) struct Entry {
+    pub id: &'static str,
+    /// Empty when the matching is done in Rust.
+    pub languages: &'static [SupportLang],
+    /// Every match holds one of these.
+    pub triggers: &'static [&'static str],
+    /// The file has to hold one of these somewhere, if there are any.
+    pub requires: &'static [&'static str],
+    pub silent_in_tests: bool,
+    source: &'static str,
+}
+
+pub(super) static ENTRIES: &[Entry] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+
+type Utils = HashMap<String, SerializableRule>;
+
+#[derive(Deserialize)]
+struct RuleFile {
+    severity: Severity,
+    cwe: Option<u32>,
+    message: Translated,
+    fix: Translated,
+    rule: Option<SerializableRule>,
+    constraints: Option<Utils>,
+    fires_on: Vec<String>,
+    silent_on: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Translated {
+    en: String,
+    #[serde(rename = "pt-BR")]
+    pt_br: String,
+}
+
+impl Translated {
+    fn get(&self, locale: Locale) -> &str {
+        match locale {
+            Locale::English => &self.en,
+            Locale::Portuguese => &self.pt_br,
+        }
+    }
+}
+
+/// A built-in rule whose file has been read.
+pub(crate) struct CodeRule {
+    entry: &'static Entry,
+    file: RuleFile,
+    /// One for each of the entry's languages.
+    matchers: Vec<OnceLock<RuleCore>>,
+}
+
+impl CodeRule {
+    /// Panics on an id that is not built in, or a broken file: both are faults of the build, which the tests catch.
+    pub(crate) fn named(id: &str) -> &'static Self {
+        static READ: LazyLock<Vec<OnceLock<CodeRule>>> =
+            LazyLock::new(|| ENTRIES.iter().map(|_| OnceLock::new()).collect());
+        let (entry, cell) = ENTRIES.iter().zip(&*READ).find(|(entry, _)| entry.id == id).expect("a built-in rule");
+        cell.get_or_init(|| Self {
+            entry,
+            file: ast_grep_config::from_str(entry.source).unwrap_or_else(|error| panic!("{id}: {error}")),
+            matchers: entry.languages.iter().map(|_| OnceLock::new()).collect(),
+        })
+    }
+
+    pub(crate) fn finding(&self, path: &str, lines: (u32, u32), locale: Locale) -> Finding {
+        let RuleFile { severity, cwe, message, fix, .. } = &self.file;
+        Finding {
+            help: Some(Redacted::new(fix.get(locale))),
+            cwe: *cwe,
+            ..Finding::new(Origin::Analysis, self.entry.id, *severity, path, lines, message.get(locale))
+        }
+    }
+
+    pub(super) fn matcher(&self, language: SupportLang) -> Option<&RuleCore> {
+        let (_, cell) = self.entry.languages.iter().zip(&self.matchers).find(|(own, _)| **own == language)?;
+        let rule = self.file.rule.as_ref()?;
+        Some(cell.get_or_init(|| {
+            let constraints = self.file.constraints.clone();
+            let utils = self.entry.source.contains("matches: ").then(|| shared_utils(language));
+            SerializableRuleCore { rule: rule.clone(), constraints, utils, transform: None }
+                .get_matcher(DeserializeEnv::new(language))
+                .unwrap_or_else(|error| panic!("{}: {error:?}", self.entry.id))
+        }))
+    }
+}
+
+/// The sub-rules that a language's rules may name under `matches`.
+fn shared_utils(language: SupportLang) -> Utils {
+    let source = match language {
+        Python => include_str!("../../rules/shared/python.yml"),
+        JavaScript | TypeScript | Tsx => include_str!("../../rules/shared/javascript.yml"),
+        Go => include_str!("../../rules/shared/go.yml"),
+        Java => include_str!("../../rules/shared/java.yml"),
+        _ => "{}",
+    };
+    ast_grep_config::from_str(source).unwrap_or_else(|error| panic!("shared rules of {language}: {error}"))
+}
+
+/// Every built-in `code/*` rule, in the order of their ids.
+pub fn code_rules(locale: Locale) -> Vec<RuleDescription> {
+    let describe = |entry: &Entry| {
+        let file = &CodeRule::named(entry.id).file;
+        RuleDescription {
+            id: entry.id.to_owned(),
+            severity: file.severity,
+            languages: entry.languages.iter().copied().map(language::name).collect(),
+            message: file.message.get(locale).to_owned(),
+            fix: Some(file.fix.get(locale).to_owned()),
+            cwe: file.cwe,
+            fires_on: file.fires_on.clone(),
+            silent_on: file.silent_on.clone(),
+        }
+    };
+    ENTRIES.iter().map(describe).collect()
+}
