@@ -1,0 +1,118 @@
+//! From a file on disk to its chunks.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use assize_core::Redacted;
+use assize_core::text::{Lines, decode};
+use assize_syntax::{Definition, Kind, Outline};
+use sha2::{Digest, Sha256};
+
+use crate::store::Chunk;
+use crate::terms::{identifiers, terms_of};
+use crate::vector::{self, Counts, Term};
+
+/// Larger files are generated or data, and are not indexed.
+pub const MAX_FILE_BYTES: u64 = 2 << 20;
+
+/// A file's bytes and their hash.
+pub(crate) struct Content {
+    bytes: Vec<u8>,
+    pub sha256: [u8; 32],
+}
+
+impl Content {
+    pub fn read(location: &Path) -> io::Result<Self> {
+        // Opening a pipe would wait for ever.
+        if !fs::metadata(location)?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let mut bytes = Vec::new();
+        File::open(location)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        Ok(Self { sha256: Sha256::digest(&bytes).into(), bytes })
+    }
+
+    /// The redacted text; none for a binary file.
+    pub fn lines(&self) -> Lines {
+        let text = decode(&self.bytes);
+        if text.contains('\0') { Lines::default() } else { Lines::new(Redacted::new(&text).into_string()) }
+    }
+}
+
+/// The chunks of a file, without embeddings.
+pub(crate) fn chunks(path: &str, lines: &Lines) -> Vec<Chunk<'static>> {
+    let outline = assize_syntax::outline(path, lines.text());
+    let spans = crate::chunk::spans(lines, &outline);
+    let in_tests = in_test_modules(&outline);
+    let mut defined: Vec<Vec<usize>> = vec![Vec::new(); spans.len()];
+    for (index, definition) in outline.definitions.iter().enumerate() {
+        if let Some(list) = defined.get_mut(spans.partition_point(|span| span.1 < definition.name_line)) {
+            list.push(index);
+        }
+    }
+    let mut vocabulary = Vocabulary::default();
+    let chunk = |(&(start_line, end_line), defined): (&(u32, u32), Vec<usize>)| {
+        let mut counts: BTreeMap<Term, Counts> = BTreeMap::new();
+        let mut length = 0;
+        for identifier in identifiers(lines.span(start_line, end_line)) {
+            for &term in vocabulary.terms(identifier) {
+                let count = &mut counts.entry(term).or_default().in_text;
+                *count = count.saturating_add(1);
+                length += 1;
+            }
+        }
+        for definition in defined.iter().map(|&index| &outline.definitions[index]) {
+            let weight = prominence(definition, &outline);
+            for identifier in identifiers(&definition.name) {
+                for &term in vocabulary.terms(identifier) {
+                    let count = &mut counts.entry(term).or_default().in_names;
+                    *count = count.saturating_add(weight);
+                }
+                let exact = &mut counts.entry(vector::definition_term(identifier)).or_default().in_names;
+                *exact = weight.max(*exact);
+            }
+        }
+        let is_test = !defined.is_empty() && defined.iter().all(|&index| in_tests[index]);
+        Chunk { start_line, end_line, length, is_test, terms: vector::pack(&counts).into(), embedding: Cow::default() }
+    };
+    spans.iter().zip(defined).map(chunk).collect()
+}
+
+/// The prominence of a type or function that no other one holds.
+pub(crate) const MOST_PROMINENT: u8 = 4;
+
+fn prominence(definition: &Definition, outline: &Outline) -> u8 {
+    let parent = definition.parent.and_then(|parent| outline.definitions.get(parent));
+    match (definition.kind, parent.map(|parent| parent.kind)) {
+        (Kind::Impl | Kind::Module, _) | (_, Some(Kind::Function | Kind::Method)) => 1,
+        (Kind::Method | Kind::Heading, _) | (_, Some(Kind::Type | Kind::Impl)) => 2,
+        (Kind::Constant, _) => 3,
+        _ => MOST_PROMINENT,
+    }
+}
+
+fn in_test_modules(outline: &Outline) -> Vec<bool> {
+    let mut inside: Vec<bool> = Vec::with_capacity(outline.definitions.len());
+    for definition in &outline.definitions {
+        let opens = definition.kind == Kind::Module && matches!(definition.name.as_str(), "test" | "tests");
+        inside.push(opens || definition.parent.is_some_and(|parent| inside.get(parent) == Some(&true)));
+    }
+    inside
+}
+
+/// Stems each identifier of a file once.
+#[derive(Default)]
+struct Vocabulary<'a>(HashMap<&'a str, Vec<Term>>);
+
+impl<'a> Vocabulary<'a> {
+    fn terms(&mut self, identifier: &'a str) -> &[Term] {
+        self.0.entry(identifier).or_insert_with(|| {
+            let mut found = Vec::new();
+            terms_of(identifier, |term| found.push(vector::term(term)));
+            found
+        })
+    }
+}

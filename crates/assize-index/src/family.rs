@@ -1,0 +1,85 @@
+//! A named index of one project, and its place on disk.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use crate::IndexError;
+use crate::store::Index;
+
+const INDEX_FILE: &str = "index";
+const LOCK_FILE: &str = "lock";
+
+/// A named set of a project's files that are indexed and searched together.
+#[derive(Clone, Debug)]
+pub struct Family {
+    pub(crate) root: PathBuf,
+    pub(crate) name: String,
+    /// Holds a folder for each family of the project.
+    pub(crate) project_folder: PathBuf,
+}
+
+impl Family {
+    /// The family `name`, in any letter case, of the project at `root`, kept under `cache`. Nothing is created yet.
+    pub fn new(cache: &Path, root: &Path, name: &str) -> Result<Self, IndexError> {
+        let allowed = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
+        if !name.starts_with(char::is_alphanumeric) || !name.chars().all(allowed) || name.chars().count() > 64 {
+            return Err(IndexError::BadName(name.into()));
+        }
+        let root = fs::canonicalize(root).map_err(|cause| IndexError::unreadable(root, cause))?;
+        let project = hex::encode(&Sha256::digest(root.as_os_str().as_bytes())[..16]);
+        Ok(Self { root, name: name.to_lowercase(), project_folder: cache.join(project) })
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.project_folder.join(&self.name)
+    }
+
+    pub(crate) fn load(&self) -> Result<Vec<u8>, IndexError> {
+        let file = self.folder().join(INDEX_FILE);
+        fs::read(&file).map_err(|cause| match cause.kind() {
+            io::ErrorKind::NotFound => IndexError::UnknownFamily { name: self.name.clone(), known: self.known() },
+            _ => IndexError::unreadable(file, cause),
+        })
+    }
+
+    fn known(&self) -> Vec<String> {
+        let entries = fs::read_dir(&self.project_folder).into_iter().flatten().flatten();
+        let built = entries.filter(|entry| entry.path().join(INDEX_FILE).is_file());
+        let mut names: Vec<_> = built.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        names.sort();
+        names
+    }
+
+    /// Waits for any other refresh. The lock ends with the returned file, or with the process.
+    pub(crate) fn lock(&self) -> Result<File, IndexError> {
+        let folder = self.folder();
+        let locked = || {
+            fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+            let lock = File::create(folder.join(LOCK_FILE))?;
+            lock.lock()?;
+            for entry in fs::read_dir(&folder)?.flatten() {
+                // The draft of a refresh that was killed.
+                if entry.file_name().as_bytes().starts_with(b".") {
+                    let _ = fs::remove_file(entry.path());
+                }
+            }
+            Ok(lock)
+        };
+        locked().map_err(|cause| IndexError::Unwritable { path: self.folder(), cause })
+    }
+
+    pub(crate) fn save(&self, index: &Index<'_>) -> Result<(), IndexError> {
+        let written =
+            index.encode().and_then(|bytes| assize_process::write_whole(&self.folder().join(INDEX_FILE), &bytes));
+        written.map_err(|cause| IndexError::Unwritable { path: self.folder(), cause })
+    }
+
+    pub(crate) fn unusable(&self, cause: &'static str) -> IndexError {
+        IndexError::Unusable { name: self.name.clone(), cause }
+    }
+}

@@ -1,0 +1,24 @@
+//! An offline search index over source files. It is a cache: it can always be rebuilt.
+
+mod analyse;
+mod chunk;
+pub mod embedder;
+mod error;
+mod family;
+mod place;
+mod question;
+mod rank;
+mod refresh;
+mod search;
+mod store;
+mod terms;
+mod vector;
+mod walk;
+
+pub use analyse::MAX_FILE_BYTES;
+pub use error::IndexError;
+pub use family::Family;
+pub use refresh::{RefreshOptions, Refreshed};
+pub use search::{Found, Hit, Query};
+pub use terms::terms;
+pub use walk::{SourceFile, walk};

@@ -1,0 +1,161 @@
+//! Answering a query: ranking, spreading over files, and reading the excerpts.
+
+use std::collections::HashMap;
+
+use assize_core::Redacted;
+use assize_core::text::{Lines, clip};
+
+use crate::analyse::Content;
+use crate::embedder::{Embedder, Hub};
+use crate::rank::{self, Scored};
+use crate::store::{Chunk, Index};
+use crate::{Family, IndexError, question, vector};
+
+const MAX_QUERY_BYTES: usize = 16 << 10;
+const MAX_TOP: usize = 1000;
+/// Only a chunk that is one very long line is cut.
+const MAX_HIT_BYTES: usize = 8 << 10;
+const REPEAT_PENALTY: f64 = 0.6;
+/// How many chunks beyond `top` MMR chooses among.
+const MMR_SPARE: usize = 100;
+
+/// A search.
+pub struct Query<'a> {
+    pub text: &'a str,
+    /// The most hits to return.
+    pub top: usize,
+    /// Turns maximal marginal relevance on: the weight of relevance against novelty, from 0 to 1.
+    pub mmr_lambda: Option<f64>,
+    pub hub: &'a Hub,
+}
+
+/// The answer to a search.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Found {
+    /// Best first.
+    pub hits: Vec<Hit>,
+    /// Files that would have been hits, but changed or vanished since they were indexed. Sorted.
+    pub stale: Vec<String>,
+}
+
+/// An excerpt of a file. Lines are one-based and inclusive.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    pub path: String,
+    pub start_line: u32,
+    pub end_line: u32,
+    pub text: Redacted,
+    /// Relevance, where the best chunk has 1.
+    pub score: f64,
+}
+
+impl Family {
+    /// The chunks that best answer a query. Ties go by path, then by line.
+    pub fn search(&self, query: &Query<'_>) -> Result<Found, IndexError> {
+        check(query)?;
+        let stored = self.load()?;
+        let index = Index::decode(&stored).map_err(|cause| self.unusable(cause))?;
+        let embedding = self.embed(&index, query)?;
+        let mut ranked = rank::score(&index, &question::words(query.text), embedding.as_deref());
+        spread(&mut ranked);
+
+        let mut choice = Choice::new(ranked, query);
+        let mut texts: HashMap<&str, Option<Lines>> = HashMap::new();
+        let mut found = Found::default();
+        while found.hits.len() < query.top
+            && let Some(Scored { file, chunk, score }) = choice.take_best()
+        {
+            let lines = texts.entry(file.path).or_insert_with(|| {
+                let content = Content::read(&self.root.join(file.path)).ok();
+                content.filter(|content| content.sha256 == file.sha256).map(|content| content.lines())
+            });
+            if let Some(lines) = lines {
+                let (start_line, end_line) = (chunk.start_line, chunk.end_line);
+                let text = Redacted::new(&clip(lines.span(start_line, end_line), MAX_HIT_BYTES));
+                found.hits.push(Hit { path: file.path.into(), start_line, end_line, text, score });
+                choice.avoid(chunk);
+            }
+        }
+        found.stale = texts.into_iter().filter(|(_, lines)| lines.is_none()).map(|(path, _)| path.into()).collect();
+        found.stale.sort();
+        Ok(found)
+    }
+
+    fn embed(&self, index: &Index<'_>, query: &Query<'_>) -> Result<Option<Vec<u8>>, IndexError> {
+        let Some(model) = &index.model else { return Ok(None) };
+        let embedder = Embedder::load(&model.spec, query.hub)?;
+        if embedder.identity() != model.identity {
+            return Err(self.unusable("was built with other weights than its embedder has now"));
+        }
+        Ok(embedder.embed(&[query.text])?.first().map(|embedding| vector::pack_embedding(embedding)))
+    }
+}
+
+fn check(query: &Query<'_>) -> Result<(), IndexError> {
+    Err(IndexError::BadQuery(if query.text.len() > MAX_QUERY_BYTES {
+        "the query is longer than 16 KiB: shorten it"
+    } else if !query.text.contains(char::is_alphanumeric) {
+        "the query has no word: give a name or a few words"
+    } else if query.top > MAX_TOP {
+        "a search returns at most 1000 hits: lower --top"
+    } else if query.mmr_lambda.is_some_and(|lambda| !(0.0..=1.0).contains(&lambda)) {
+        "--mmr-lambda must be from 0 to 1"
+    } else {
+        return Ok(());
+    }))
+}
+
+/// Sorts best first, with each further chunk of a file worth less, so that one file does not fill the answer.
+fn spread(ranked: &mut [Scored<'_>]) {
+    let best_first = |a: &Scored<'_>, b: &Scored<'_>| b.score.total_cmp(&a.score);
+    let best = ranked.iter().map(|it| it.score).fold(f64::MIN_POSITIVE, f64::max);
+    for file in ranked.chunk_by_mut(|a, b| std::ptr::eq(a.file, b.file)) {
+        file.sort_by(best_first);
+        for (earlier, it) in file.iter_mut().enumerate() {
+            it.score /= best * (1.0 + REPEAT_PENALTY * earlier as f64);
+        }
+    }
+    ranked.sort_by(best_first);
+}
+
+/// Hands out chunks by maximal marginal relevance. With a lambda of 1 that is the order of relevance.
+struct Choice<'a> {
+    waiting: std::vec::IntoIter<Scored<'a>>,
+    /// The candidates, each with its greatest likeness to a hit.
+    pool: Vec<(Scored<'a>, f64)>,
+    pool_size: usize,
+    hits: Vec<&'a Chunk<'a>>,
+    lambda: f64,
+}
+
+impl<'a> Choice<'a> {
+    fn new(ranked: Vec<Scored<'a>>, query: &Query<'_>) -> Self {
+        let lambda = query.mmr_lambda.unwrap_or(1.0);
+        let pool_size = if lambda < 1.0 { query.top + MMR_SPARE } else { 1 };
+        Self { waiting: ranked.into_iter(), pool: Vec::new(), pool_size, hits: Vec::new(), lambda }
+    }
+
+    fn take_best(&mut self) -> Option<Scored<'a>> {
+        for it in self.waiting.by_ref().take(self.pool_size - self.pool.len()) {
+            self.pool.push((it, self.hits.iter().map(|hit| likeness(hit, it.chunk)).fold(0.0, f64::max)));
+        }
+        let loss = |&at: &usize| (1.0 - self.lambda) * self.pool[at].1 - self.lambda * self.pool[at].0.score;
+        let best = (0..self.pool.len()).min_by(|a, b| loss(a).total_cmp(&loss(b)))?;
+        Some(self.pool.remove(best).0)
+    }
+
+    fn avoid(&mut self, hit: &'a Chunk<'a>) {
+        if self.lambda < 1.0 {
+            self.pool.iter_mut().for_each(|(it, most)| *most = most.max(likeness(hit, it.chunk)));
+            self.hits.push(hit);
+        }
+    }
+}
+
+fn likeness(a: &Chunk<'_>, b: &Chunk<'_>) -> f64 {
+    if a.embedding.is_empty() {
+        vector::term_cosine(&a.terms, &b.terms)
+    } else {
+        vector::embedding_cosine(&a.embedding, &b.embedding)
+    }
+}
