@@ -18,6 +18,8 @@ pub struct Audit {
     pub version: String,
     pub language: Locale,
     pub change: ChangeRecord,
+    /// The id of the evidence pack that the prompt was made from.
+    pub pack: String,
     pub config: ConfigRecord,
     pub gate: GateRecord,
     pub findings: Vec<Finding>,
@@ -41,6 +43,7 @@ impl Audit {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             language: Locale::default(),
             change: ChangeRecord::default(),
+            pack: String::new(),
             config: ConfigRecord::default(),
             gate: GateRecord::of(&ruling, rules),
             findings: ruling.findings,

@@ -17,7 +17,7 @@ limit-breached = the model went past deliberation.{ $limit } ({ $value }); nothi
 answer-unusable = the model's answer was unusable even after a repair request: { $fault }
 answer-withdrawn = the model's first answer objected but was unusable ({ $fault }), and its repair dropped the objection
 model-required = a model is required and none is configured; set ASSIZE_MODEL with ASSIZE_PROVIDER or ASSIZE_BASE_URL
-too-large = the change needs about { $tokens } tokens and one prompt takes { $budget }; split it or raise review.max_prompt_tokens
+too-large = the change does not fit in one prompt of { $budget } tokens; split it or raise review.max_prompt_tokens
 
 ## Tool results
 
@@ -57,3 +57,12 @@ policy-replaces = note: the central policy sets aside this repository's { $secti
 waiver-unused = note: nothing in this review is { $target }, so its waiver has no effect
 no-copy = the reviewed tree could not be copied for { $name }: { $cause }
 secret-fix = Revoke it, and read the new one from the environment or a secret store.
+
+## Packs and indexes
+
+indexing = indexing: { $done } of { $total }
+index-stale = warning: left out because they changed since they were indexed: { $paths }. Run `assize index` again for the family { $family }
+verified-pack = the pack { $id }, of { $count } file(s)
+seal-broken = the pack was edited: it says { $stated }, and its content gives { $actual }
+file-changed = { $path } has changed
+file-missing = { $path } is missing

@@ -17,7 +17,7 @@ limit-breached = o modelo passou de deliberation.{ $limit } ({ $value }); nada d
 answer-unusable = a resposta do modelo continuou inutilizável após o pedido de correção: { $fault }
 answer-withdrawn = a primeira resposta do modelo trazia uma objeção, mas era inutilizável ({ $fault }), e a correção a retirou
 model-required = um modelo é exigido e nenhum está configurado; defina ASSIZE_MODEL com ASSIZE_PROVIDER ou ASSIZE_BASE_URL
-too-large = a mudança precisa de cerca de { $tokens } tokens e um prompt comporta { $budget }; divida-a ou aumente review.max_prompt_tokens
+too-large = a mudança não cabe em um prompt de { $budget } tokens; divida-a ou aumente review.max_prompt_tokens
 
 ## Resultados de ferramentas
 
@@ -57,3 +57,12 @@ policy-replaces = nota: a política central desconsidera { $sections } deste rep
 waiver-unused = nota: nada nesta revisão é { $target }, então essa dispensa não tem efeito
 no-copy = não foi possível copiar a árvore revisada para { $name }: { $cause }
 secret-fix = Revogue-a e leia a nova do ambiente ou de um cofre de segredos.
+
+## Pacotes e índices
+
+indexing = indexando: { $done } de { $total }
+index-stale = aviso: omitidos porque mudaram desde a indexação: { $paths }. Rode `assize index` de novo para a família { $family }
+verified-pack = o pacote { $id }, de { $count } arquivo(s)
+seal-broken = o pacote foi editado: ele diz { $stated }, e seu conteúdo dá { $actual }
+file-changed = { $path } mudou
+file-missing = { $path } não existe

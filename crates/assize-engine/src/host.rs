@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use assize_core::overrule::Date;
+use assize_index::embedder::Hub;
 use assize_model::Settings;
 
 /// Where the engine reports while it works. The text is not yet safe for a terminal.
@@ -37,6 +38,10 @@ pub struct Host {
     pub models: Settings,
     /// The whole environment of scanners. It must hold no key or token.
     pub environment: Vec<(OsString, OsString)>,
+    /// The folder for indexes and cached answers.
+    pub cache: Option<PathBuf>,
+    /// Where embedding models come from.
+    pub hub: Hub,
     /// When the whole command has to end.
     pub deadline: Option<Instant>,
     /// The day by which exceptions expire. Without it, those with an expiry do not hold.
@@ -52,6 +57,8 @@ impl Host {
             dir: dir.into(),
             models: Settings::default(),
             environment: Vec::new(),
+            cache: None,
+            hub: Hub::default(),
             deadline: None,
             today: None,
             progress,

@@ -9,15 +9,21 @@ pub mod config;
 mod deliberation;
 mod guidance;
 mod host;
+pub mod pack;
 mod parallel;
+mod record;
 mod refusal;
+pub mod retrieval;
 pub mod review;
 mod rules;
 mod snapshot;
 mod tools;
+mod verification;
 
 pub use host::{Host, Progress, Silent};
+pub use record::Record;
 pub use refusal::Refusal;
 pub use rules::{RuleDescription, rules};
+pub use verification::{Verification, verify};
 
 assize_core::catalog!();

@@ -14,6 +14,10 @@ pub enum Refusal {
     File(#[from] FileError),
     #[error(transparent)]
     Model(#[from] SettingsError),
+    #[error(transparent)]
+    Index(#[from] assize_index::IndexError),
+    #[error(transparent)]
+    Budget(#[from] assize_core::pack::BudgetTooSmall),
     #[error("cannot read {path}: {cause}")]
     Unreadable { path: String, cause: std::io::Error },
     #[error("{0}")]

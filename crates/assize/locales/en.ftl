@@ -93,3 +93,21 @@ rule-languages = Languages
 rule-fix = Fix
 rule-fires-on = Fires on
 rule-silent-on = Silent on
+
+## Packs, indexes and verification
+
+column-layer = layer
+column-items = items
+column-tokens = tokens
+layer-0 = brief
+layer-1 = contents
+layer-2 = key files
+layer-3 = excerpts
+layer-4 = signatures
+layer-5 = history
+layer-6 = attachments
+pack-total = { $used } of { $budget } tokens; { $files } file(s) sealed, { $dropped } item(s) cut down or dropped
+indexed = { $family }: { $files } file(s) in { $chunks } chunk(s); { $read } read, { $removed } removed
+no-hits = Nothing matches.
+verify-holds = Verified: { $subject }.
+verify-differs = Does not hold: { $subject }.

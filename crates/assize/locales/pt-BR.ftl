@@ -93,3 +93,21 @@ rule-languages = Linguagens
 rule-fix = Correção
 rule-fires-on = Dispara em
 rule-silent-on = Não dispara em
+
+## Pacotes, índices e verificação
+
+column-layer = camada
+column-items = itens
+column-tokens = tokens
+layer-0 = resumo
+layer-1 = sumário
+layer-2 = arquivos
+layer-3 = trechos
+layer-4 = assinaturas
+layer-5 = histórico
+layer-6 = anexos
+pack-total = { $used } de { $budget } tokens; { $files } arquivo(s) lacrado(s), { $dropped } item(ns) reduzido(s) ou descartado(s)
+indexed = { $family }: { $files } arquivo(s) em { $chunks } trecho(s); { $read } lido(s), { $removed } removido(s)
+no-hits = Nada corresponde.
+verify-holds = Verificado: { $subject }.
+verify-differs = Não confere: { $subject }.

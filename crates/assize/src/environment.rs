@@ -42,10 +42,17 @@ pub fn host(global: &Global, deadline: Option<Instant>) -> anyhow::Result<Host> 
     }
     let mut host = Host::new(".");
     host.environment = without_keys(std::env::vars_os().collect());
+    host.cache = cache_folder();
+    host.hub = assize_engine::retrieval::Hub::from_variables(variable);
     host.deadline = deadline;
     host.today = Some(jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
     host.progress = Arc::new(Stderr { quiet: global.quiet });
     Ok(host)
+}
+
+fn cache_folder() -> Option<PathBuf> {
+    let absolute = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    Some(absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")))?.join("assize"))
 }
 
 /// The central policy: the flag's, else the environment's.

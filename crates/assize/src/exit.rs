@@ -52,3 +52,15 @@ pub fn bounded<T: Send + 'static>(
         mpsc::RecvTimeoutError::Disconnected => Reason::InternalError,
     })
 }
+
+/// [`bounded`], for commands that have no record in which to say that they did not finish.
+pub fn in_time<T, E>(deadline: Option<Instant>, work: impl FnOnce() -> Result<T, E> + Send + 'static) -> Result<T, E>
+where
+    T: Send + 'static,
+    E: Send + 'static,
+{
+    bounded(deadline, work).unwrap_or_else(|reason| {
+        crate::output::error(&anyhow::anyhow!("the command did not finish ({reason})"));
+        now(INCONCLUSIVE)
+    })
+}

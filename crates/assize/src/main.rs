@@ -56,7 +56,7 @@ fn main() {
     let ran = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
         exit::on_signal()?;
         let host = environment::host(&global, global.timeout.map(|timeout| started + timeout))?;
-        command.run(host)
+        command.run(host, global.quiet)
     }));
     exit::now(match ran {
         Ok(Ok(code)) => code,

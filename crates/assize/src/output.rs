@@ -26,6 +26,12 @@ pub fn print(text: &str) -> anyhow::Result<()> {
     }
 }
 
+/// Prints something for a person on stderr, beside a result that may be piped on.
+pub fn aside(text: &str) {
+    crate::progress::clear();
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
 /// Indented JSON, with whatever a terminal or a CI runner would act on written as an escape.
 pub fn json(value: &impl Serialize) -> anyhow::Result<String> {
     let mut text = serde_json::to_string_pretty(value)?;

@@ -13,7 +13,7 @@ use assize_core::text::{self, Lines};
 use assize_git::{ChangedFile, Edit, Entry, GitError, Mode, Repository, diff_lines};
 
 pub(crate) use content::is_binary;
-pub(crate) use paths::{Class, PathRules};
+pub(crate) use paths::{Class, PathRules, is_secret};
 
 /// The largest file that is reviewed or scanned.
 pub(crate) const MAX_TEXT_BYTES: u64 = 32 << 20;

@@ -74,7 +74,8 @@ impl PathRules {
     }
 }
 
-fn is_secret(path: &str) -> bool {
+/// Whether the built-in list takes `path` for a file of secrets.
+pub(crate) fn is_secret(path: &str) -> bool {
     let name = file_name(path);
     let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
     let is_dotenv = name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(".env."));

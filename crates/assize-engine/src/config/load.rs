@@ -4,12 +4,12 @@ use std::path::Path;
 
 use assize_core::audit::ConfigRecord;
 use assize_core::yaml::{self, FileError, MAX_FILE_BYTES};
-use assize_core::{say, sha256_hex, text};
+use assize_core::{Locale, say, sha256_hex, text};
 use assize_git::{ObjectId, Repository};
 use assize_scan::UserRules;
 
 use super::policy::Policy;
-use super::{Config, Source, read_file};
+use super::{Config, Source, read_file, real_path};
 use crate::Refusal;
 
 const PLACES: [&str; 3] = [".assize/config.yml", ".assize/config.yaml", ".aurumcode/config.yml"];
@@ -154,8 +154,13 @@ impl<'r> Loaded<'r> {
 }
 
 /// The nearest folder, from `dir` upwards, that is a repository's root or holds configuration; else `dir`.
-pub fn project_root(dir: &Path) -> Result<std::path::PathBuf, Refusal> {
-    let dir = dir.canonicalize().map_err(|cause| Refusal::Unreadable { path: dir.display().to_string(), cause })?;
+pub(crate) fn project_root(dir: &Path) -> Result<std::path::PathBuf, Refusal> {
+    let dir = real_path(dir)?;
     let is_root = |folder: &&Path| [".git", ".assize", ".aurumcode"].iter().any(|mark| folder.join(mark).exists());
     Ok(dir.ancestors().find(is_root).unwrap_or(&dir).to_owned())
+}
+
+/// The language of the project that holds `dir`. A broken configuration is for the command itself to refuse.
+pub fn language(dir: &Path) -> Locale {
+    Loaded::on_disk(dir).map(|loaded| loaded.config.review.language).unwrap_or_default()
 }

@@ -2,6 +2,7 @@
 
 mod gate;
 mod load;
+mod pack;
 mod policy;
 mod scanners;
 mod source;
@@ -15,11 +16,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 pub use gate::Gate;
-pub use load::project_root;
+pub use load::language;
+pub(crate) use load::project_root;
 pub(crate) use load::{Layer, Loaded};
+pub use pack::{Budgets, Packs};
 pub use scanners::{Engine, Exclusion, QualityGates, Scanner, ScannerOptions};
-pub(crate) use source::Source;
 pub use source::read_file;
+pub(crate) use source::{Source, normalize, real_path};
 
 /// `.assize/config.yml`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -36,6 +39,8 @@ pub struct Config {
     pub gate: Gate,
     #[serde(deserialize_with = "or_default")]
     pub exceptions: Vec<Exception>,
+    #[serde(deserialize_with = "or_default")]
+    pub pack: Packs,
     /// Paths that are neither scanned nor shown to the model.
     #[serde(deserialize_with = "or_default")]
     pub ignore: Vec<Glob>,

@@ -8,7 +8,7 @@ use assize_core::{sha256_hex, yaml};
 use serde::de::IgnoredAny;
 
 use super::load::{Document, Layer};
-use super::{Config, Source};
+use super::{Config, Source, real_path as real};
 use crate::Refusal;
 
 pub(super) struct Policy {
@@ -27,9 +27,7 @@ fn declared_in(document: &Document) -> Result<BTreeSet<String>, Refusal> {
 impl Policy {
     pub(super) fn read(folder: &Path, work_tree: Option<&Path>) -> Result<Self, Refusal> {
         let shown = folder.display().to_string();
-        let real = |path: &Path| {
-            path.canonicalize().map_err(|cause| Refusal::Unreadable { path: path.display().to_string(), cause })
-        };
+
         real(folder)?;
         let source = Source::Policy(folder.to_owned());
         let document = Document::find(&source)?;
@@ -71,6 +69,9 @@ impl Policy {
         // Only sections that cannot narrow the review may come from the repository.
         if keeps("review") {
             config.review = own.review;
+        }
+        if keeps("pack") {
+            config.pack = own.pack;
         }
         if keeps("quality_gates") {
             config.quality_gates = own.quality_gates;

@@ -108,7 +108,7 @@ fn read_committed(repository: &Repository, commit: ObjectId, asked: &str) -> Res
 }
 
 /// A relative path without `.` and `..`, or `None` if it is absolute or climbs out.
-fn normalize(path: &str) -> Option<String> {
+pub(crate) fn normalize(path: &str) -> Option<String> {
     let mut parts = Vec::new();
     for part in path.split('/') {
         match part {
@@ -130,4 +130,9 @@ pub fn read_file(path: &Path, most: u64) -> Result<Vec<u8>, Refusal> {
         }
         _ => Ok(bytes),
     }
+}
+
+/// The absolute form of a path that exists, with its links resolved.
+pub(crate) fn real_path(path: &Path) -> Result<PathBuf, Refusal> {
+    path.canonicalize().map_err(|cause| Refusal::Unreadable { path: path.display().to_string(), cause })
 }

@@ -2,6 +2,7 @@
 
 mod answer;
 mod batch;
+mod evidence;
 mod identity;
 mod merge;
 mod placement;

@@ -1,17 +1,16 @@
 //! What the reviewer is asked.
 
-use assize_core::text::{clip, printable_line};
-use assize_core::{Finding, Locale, Redacted};
+use assize_core::pack::{Attachment, Entry, FileText, Pack};
+use assize_core::text::{clip, printable_line, spell_out};
+use assize_core::{Locale, Redacted};
 
 use super::Case;
-use super::scans::describe;
 use crate::change::{Fate, FileChange};
 use crate::deliberation;
 use crate::guidance::Named;
 use crate::tools::Toolbox;
 
 const MAX_INSTRUCTION_BYTES: usize = 24 << 10;
-const MAX_SCANNER_FINDINGS: usize = 30;
 
 /// The instruction that sets the language of the model's prose.
 pub(crate) fn language(locale: Locale) -> &'static str {
@@ -46,26 +45,19 @@ pub(super) fn system(case: &Case<'_>, toolbox: &Toolbox, profile: Option<&Named>
     Redacted::new(&text)
 }
 
-pub(super) fn question<'f>(files: &[FileChange], scanned: impl Iterator<Item = &'f Finding>) -> Redacted {
-    let mut text = format!("# The change: {} file(s)\n", files.len());
-    for file in files {
-        let (path, (added, removed)) = (printable_line(file.path()), file.size());
-        text.push_str(&match file.fate {
-            Fate::Review => format!("- {path}: +{added} -{removed}\n"),
-            Fate::ScanOnly(why) | Fate::Ignored(why) | Fate::Unreviewed(why) => {
-                format!("- {path}: not shown ({why})\n")
-            }
-        });
+/// A pack as the reviewer reads it. Every line that the change's author wrote has a prefix, so none can pose as ours.
+pub(super) fn question(pack: &Pack) -> Redacted {
+    let layers = &pack.layers;
+    let mut text = format!("# {}\n", layers.l0.brief);
+    for Entry { path, note, .. } in &layers.l1.outline {
+        text.push_str(&format!("- {}: {}\n", printable_line(path), note.as_deref().unwrap_or_default()));
     }
-    let scanned: Vec<String> =
-        scanned.take(MAX_SCANNER_FINDINGS).map(|found| format!("- {}\n", describe(found))).collect();
-    if !scanned.is_empty() {
-        text.push_str("\n# Scanner findings (already counted; do not repeat them)\n");
-        text.extend(scanned);
+    for Attachment { name, text: lines } in &layers.l6.attachments {
+        text.push_str(&format!("\n# {name}\n"));
+        text.extend(lines.lines().map(|line| format!("> {}\n", spell_out(line))));
     }
-    for file in files.iter().filter(|file| file.fate == Fate::Review) {
-        text.push_str(&format!("\n# {} ({})\n", printable_line(file.path()), file.status()));
-        text.extend(file.hunks());
+    for FileText { path, status, text: diff } in &layers.l2.files {
+        text.push_str(&format!("\n# {} ({})\n{diff}", printable_line(path), status.as_deref().unwrap_or_default()));
     }
     Redacted::new(&text)
 }

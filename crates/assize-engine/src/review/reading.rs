@@ -6,7 +6,7 @@ use assize_core::{Finding, Problem, Reason, say};
 use assize_model::{Availability, Ledger, Model, ModelError};
 
 use super::batch::{self, Opinion};
-use super::{Case, identity, merge, prompt};
+use super::{Case, evidence, identity, merge, prompt};
 use crate::change::Fate;
 use crate::deliberation::{self, Conversation, Halt, Minutes, Terms};
 use crate::guidance::Named;
@@ -19,6 +19,7 @@ pub(super) struct Reading {
     /// One for each conversation that failed; for the others, their findings together.
     pub(super) problems: Vec<Problem>,
     pub(super) findings: Vec<Finding>,
+    pub(super) pack: String,
     pub(super) was_asked: bool,
     pub(super) advice: Advice,
     pub(super) offered: Vec<String>,
@@ -39,7 +40,8 @@ pub(super) fn read(case: &Case<'_>, availability: &Availability, ledger: &Ledger
                 _ if has_source && case.config.review.require_model => missing(say!(locale, "model-required")),
                 _ => Vec::new(),
             };
-            Reading { problems, ..Reading::default() }
+            let pack = evidence::pack(&case.workspace.files, case.scans.findings_before_model(true), u64::MAX);
+            Reading { problems, pack: pack.map(|pack| pack.id).unwrap_or_default(), ..Reading::default() }
         }
     };
     if let Availability::Ready(model) = availability {
@@ -71,7 +73,7 @@ fn ask(case: &Case<'_>, model: &dyn Model, ledger: &Ledger) -> Reading {
         });
         let passes = parallel::map(&profiles, profiles.len(), |profile| pass(case, model, ledger, &toolbox, *profile));
         if !with_tools
-            || !passes.iter().any(|(result, _)| matches!(result, Err(Halt::Model(ModelError::ToolsUnsupported))))
+            || !passes.iter().any(|(result, ..)| matches!(result, Err(Halt::Model(ModelError::ToolsUnsupported))))
         {
             break (toolbox, passes);
         }
@@ -80,7 +82,8 @@ fn ask(case: &Case<'_>, model: &dyn Model, ledger: &Ledger) -> Reading {
 
     let mut reading = Reading { was_asked: true, offered: toolbox.names(), ..Reading::default() };
     let (mut findings, mut advice) = (Vec::new(), Vec::new());
-    for (result, minutes) in passes {
+    for (result, minutes, pack) in passes {
+        reading.pack = pack;
         reading.minutes.rounds += minutes.rounds;
         reading.minutes.calls.extend(minutes.calls);
         match result {
@@ -101,19 +104,18 @@ fn pass(
     ledger: &Ledger,
     toolbox: &Toolbox,
     profile: Option<&Named>,
-) -> (Result<Opinion, Halt>, Minutes) {
+) -> (Result<Opinion, Halt>, Minutes, String) {
     let Case { host, config, workspace, scans, .. } = case;
     let locale = config.review.language;
     let window = model.context_tokens().map(|tokens| tokens - model.max_output_tokens().min(tokens / 4));
     let budget = config.review.max_prompt_tokens.get().min(window.unwrap_or(u64::MAX));
     let system = prompt::system(case, toolbox, profile, budget);
-    let question = prompt::question(&workspace.files, scans.findings_before_model(toolbox.specs().is_empty()));
-    let tokens = estimate_tokens(system.len() + question.len()) + deliberation::declaration_tokens(toolbox);
-    if tokens > budget {
-        let problem =
-            Problem::new(Reason::PartialCoverage, say!(locale, "too-large", tokens = tokens, budget = budget));
-        return (Err(Halt::Problem(problem)), Minutes::default());
-    }
+    let room = budget.saturating_sub(estimate_tokens(system.len()) + deliberation::declaration_tokens(toolbox));
+    let Some(pack) = evidence::pack(&workspace.files, scans.findings_before_model(toolbox.specs().is_empty()), room)
+    else {
+        let problem = Problem::new(Reason::PartialCoverage, say!(locale, "too-large", budget = budget));
+        return (Err(Halt::Problem(problem)), Minutes::default(), String::new());
+    };
     let terms = Terms {
         host,
         locale,
@@ -124,6 +126,6 @@ fn pass(
         window,
         changed_lines: workspace.files.iter().map(|file| file.size().0 + file.size().1).sum(),
     };
-    let mut conversation = Conversation::new(terms, system, question);
-    (batch::consult(case, &mut conversation), conversation.minutes)
+    let mut conversation = Conversation::new(terms, system, prompt::question(&pack));
+    (batch::consult(case, &mut conversation), conversation.minutes, pack.id)
 }

@@ -45,6 +45,7 @@ pub(super) fn conclude(case: &Case<'_>, reading: Reading, config: ConfigRecord, 
     let audit = Audit {
         language: case.config.review.language,
         change: change(case),
+        pack: reading.pack,
         config,
         scans,
         deliberation,

@@ -1,8 +1,11 @@
 //! The subcommands. Each owns its flags and returns its exit code.
 
 mod change;
+mod pack;
 mod review;
 mod rules;
+mod search;
+mod verify;
 
 use assize_engine::Host;
 
@@ -18,6 +21,14 @@ enum TextOrJson {
 pub enum Command {
     /// Review a change, and decide whether it passes
     Review(Box<review::Arguments>),
+    /// Pack files into eight sealed layers, under a budget of tokens
+    ContextPack(Box<pack::Arguments>),
+    /// Build or refresh an offline index
+    Index(search::IndexArguments),
+    /// Search an index
+    Search(search::SearchArguments),
+    /// Check that a saved record is what it claims to be
+    Verify(verify::Arguments),
     /// List the rules, or explain one
     Rules(rules::Arguments),
     /// Print the JSON Schema of the configuration file, for editors
@@ -26,9 +37,13 @@ pub enum Command {
 
 impl Command {
     /// An error is a refusal: exit 2.
-    pub fn run(self, host: Host) -> anyhow::Result<u8> {
+    pub fn run(self, host: Host, quiet: bool) -> anyhow::Result<u8> {
         match self {
             Self::Review(arguments) => review::run(*arguments, host),
+            Self::ContextPack(arguments) => pack::run(*arguments, host, quiet),
+            Self::Index(arguments) => search::index(arguments, host),
+            Self::Search(arguments) => search::search(arguments, host),
+            Self::Verify(arguments) => verify::run(arguments, host),
             Self::Rules(arguments) => rules::run(arguments, &host),
             Self::Schema => output::print(&output::json(&assize_engine::config::schema())?).map(|()| 0),
         }

@@ -2,9 +2,9 @@
 
 use assize_core::audit::Audit;
 use assize_core::gate::Decision;
+use assize_core::markdown::{block, code, prose};
 use assize_core::{Locale, say};
 
-use super::escape::{block, code, prose};
 use super::words::{self, Defect, Section};
 
 pub fn markdown(audit: &Audit) -> String {

@@ -9,6 +9,7 @@ mod guidance;
 mod limits;
 mod output;
 mod overruling;
+mod packs;
 mod real_model;
 mod signals;
 mod support;

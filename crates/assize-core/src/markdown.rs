@@ -1,6 +1,6 @@
 //! Untrusted text inside Markdown, where it must stay text on every forge.
 
-use assize_core::text::{one_line, printable, printable_line};
+use crate::text::{one_line, printable, printable_line};
 
 /// Prose on one line that cannot format, link, load an image, mention anyone or hold HTML.
 pub fn prose(text: &str) -> String {

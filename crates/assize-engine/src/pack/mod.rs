@@ -1,0 +1,94 @@
+//! `assize context-pack`: files on disk, packed for a model.
+
+mod fill;
+mod history;
+mod markdown;
+mod rank;
+mod source;
+mod verify;
+
+use std::path::{Path, PathBuf};
+
+use assize_core::Redacted;
+use assize_core::pack::{Attachment, Budget, BudgetSource, Pack, Packer};
+
+use crate::change::{Class, PathRules};
+use crate::config::{Loaded, project_root};
+use crate::retrieval::{self, Search};
+use crate::{Host, Refusal};
+pub use markdown::markdown;
+pub(crate) use verify::verify;
+
+/// What to pack.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Files and folders.
+    pub paths: Vec<PathBuf>,
+    pub brief: String,
+    /// Who will read it, which may choose the budget.
+    pub role: Option<String>,
+    pub model: Option<String>,
+    pub budget: Option<u64>,
+    /// Audit and council records.
+    pub history: Vec<PathBuf>,
+    pub attachments: Vec<PathBuf>,
+    pub created_at: Option<String>,
+    pub retrieve: Option<Search>,
+}
+
+/// Builds a pack. The same files and options give the same pack, in any order and in any folder.
+pub fn pack(host: &Host, options: &Options) -> Result<Pack, Refusal> {
+    let config = Loaded::on_disk(&host.dir)?.config;
+    let budget = match options.budget {
+        Some(tokens) => Budget { tokens, source: BudgetSource::Flag },
+        None => config.pack.budget.of(options.model.as_deref(), options.role.as_deref()),
+    };
+    let packer = Packer::new(Redacted::new(&options.brief), budget)?;
+    let snippets =
+        options.retrieve.as_ref().map(|search| retrieval::search(host, search)).transpose()?.unwrap_or_default();
+
+    // Paths in a pack count from the working folder, and the configuration's patterns from the project's root.
+    let (rules, root) = (PathRules::new(&config), project_root(&host.dir)?);
+    let here = crate::config::real_path(&host.dir)?;
+    let inside = here.strip_prefix(&root).unwrap_or(Path::new(""));
+    let class = |path: &str| {
+        let from_root = format!("{}/{path}", inside.display());
+        rules.class(&crate::config::normalize(from_root.trim_start_matches('/')).unwrap_or(from_root))
+    };
+
+    let mut sources = source::read_all(&assize_index::walk(&here, &options.paths)?, &class)?;
+    if sources.is_empty() {
+        return Err(Refusal::Usage(
+            "there is no file to pack: the folders are empty, or .gitignore hides all in them".into(),
+        ));
+    }
+    rank::sort(&mut sources, &options.brief);
+    let attached = source::read_all(&assize_index::walk(&here, &options.attachments)?, &|path| match class(path) {
+        Class::Secret => Class::Secret,
+        _ => Class::Source,
+    })?;
+    let attachment = |source: &source::Source| match source.shown() {
+        Ok(text) => Ok(Attachment { name: source.sealed.path.clone(), text: text.clone() }),
+        Err(why) => Err(Refusal::Usage(format!("{} cannot be attached ({why})", source.sealed.path))),
+    };
+    let extras = fill::Extras {
+        snippets,
+        attachments: attached.iter().map(attachment).collect::<Result<_, _>>()?,
+        history: history::read(&assize_index::walk(&here, &options.history)?)?,
+    };
+    Ok(Pack { created_at: options.created_at.clone(), ..fill::fill(packer, &sources, extras) })
+}
+
+/// `pack` cut down to a smaller budget. The seal still lists every source file.
+pub fn cut(pack: &Pack, budget: Budget) -> Result<Pack, Refusal> {
+    if pack.estimated_tokens <= budget.tokens {
+        return Ok(pack.clone());
+    }
+    let layers = pack.layers.clone();
+    let packer = Packer::new(layers.l0.brief.clone(), budget)?;
+    let mut sources = source::from_layers(&layers);
+    rank::sort(&mut sources, &layers.l0.brief);
+    let (snippets, history, attachments) = (layers.l3.relevant_snippets, layers.l5.history, layers.l6.attachments);
+    Ok(fill::fill(packer, &sources, fill::Extras { snippets, attachments, history }))
+}

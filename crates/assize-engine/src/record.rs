@@ -1,0 +1,48 @@
+//! Opening the files that Assize writes.
+
+use std::path::Path;
+
+use assize_core::audit::{self, Audit};
+use assize_core::pack::{self, Pack};
+use assize_core::text::{clip, decode};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::Refusal;
+use crate::config::read_file;
+
+const MAX_RECORD_BYTES: u64 = 256 << 20;
+
+/// A saved record. What it says is a claim until it has been [verified](crate::verify).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Record {
+    Audit(Box<Audit>),
+    Pack(Box<Pack>),
+}
+
+impl Record {
+    pub fn open(path: &Path) -> Result<Self, Refusal> {
+        Self::open_with_json(path).map(|(record, _)| record)
+    }
+
+    /// The record, and its JSON exactly as it was saved.
+    pub(crate) fn open_with_json(path: &Path) -> Result<(Self, Value), Refusal> {
+        Self::parse(&read_file(path, MAX_RECORD_BYTES)?)
+            .map_err(|cause| Refusal::Usage(format!("{}: {cause}", path.display())))
+    }
+
+    pub(crate) fn parse(bytes: &[u8]) -> Result<(Self, Value), String> {
+        let json: Value =
+            serde_json::from_str(&decode(bytes)).map_err(|error| format!("not a JSON record: {error}"))?;
+        let record = match json["format"].as_str() {
+            Some(audit::FORMAT) => Deserialize::deserialize(&json).map(Self::Audit),
+            Some(pack::FORMAT) => Deserialize::deserialize(&json).map(Self::Pack),
+            Some(other) => {
+                return Err(format!("this release of Assize does not know the format `{}`", clip(other, 40)));
+            }
+            None => return Err("not a record of Assize: it has no `format`".to_owned()),
+        };
+        Ok((record.map_err(|error| format!("the record is damaged: {error}"))?, json))
+    }
+}

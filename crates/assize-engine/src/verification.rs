@@ -1,0 +1,34 @@
+//! `assize verify`: is a saved record what it claims to be?
+
+use std::path::Path;
+
+use assize_core::{Locale, say};
+use serde::Serialize;
+
+use crate::{Host, Record, Refusal, pack};
+
+/// What checking a record showed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Verification {
+    pub language: Locale,
+    /// What was checked, in a sentence.
+    pub subject: String,
+    /// Empty if the record holds.
+    pub differences: Vec<String>,
+}
+
+/// Checks a saved record. No model is asked.
+pub fn verify(host: &Host, path: &Path) -> Result<Verification, Refusal> {
+    let (record, mut json) = Record::open_with_json(&host.dir.join(path))?;
+    let language = crate::config::language(&host.dir);
+    let (subject, differences) = match record {
+        Record::Pack(saved) => {
+            let subject =
+                say!(language, "verified-pack", id = saved.id.as_str(), count = saved.layers.l7.manifest.files.len());
+            (subject, pack::verify(&saved, json["layers"].take(), &host.dir, language))
+        }
+        Record::Audit(_) => return Err(Refusal::Usage(format!("{} is not a pack", path.display()))),
+    };
+    Ok(Verification { language, subject, differences })
+}

@@ -1,0 +1,84 @@
+//! `assize context-pack`.
+
+use std::path::PathBuf;
+
+use assize_engine::Host;
+use assize_engine::pack::{Options, markdown, pack};
+
+use super::search::Ranking;
+use crate::{exit, output, render};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Json,
+    /// Ready to paste
+    Markdown,
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files and folders, in or out of a git repository
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// What the pack is for; it decides which files come first
+    #[arg(long, value_name = "TEXT")]
+    brief: String,
+    /// The reader's role, for pack.budget.perRole
+    #[arg(long)]
+    role: Option<String>,
+    /// The reader's model, for pack.budget.perModel
+    #[arg(long, alias = "modelo")]
+    model: Option<String>,
+    /// The size in tokens, instead of the configuration's (32000)
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<u64>,
+    /// An earlier audit or council record; may be repeated
+    #[arg(long, value_name = "FILE")]
+    history: Vec<PathBuf>,
+    /// A text file to attach; may be repeated
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<PathBuf>,
+    /// A time to record, such as 2030-01-31T12:00:00Z; it is part of no id
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    created_at: Option<String>,
+    /// Add the best excerpts for QUERY from an index
+    #[arg(long, value_name = "QUERY", requires = "family")]
+    retrieve: Option<String>,
+    /// The index to retrieve from
+    #[arg(long, value_name = "NAME")]
+    family: Option<String>,
+    #[command(flatten)]
+    ranking: Ranking,
+    /// What to print on stdout
+    #[arg(long, value_enum, ignore_case = true, default_value = "json")]
+    format: Format,
+}
+
+fn time(text: &str) -> Result<String, &'static str> {
+    let is_time = text.parse::<jiff::Timestamp>().is_ok() || text.parse::<jiff::civil::DateTime>().is_ok();
+    is_time.then(|| text.to_owned()).ok_or("expected a date or time such as 2030-01-31T12:00:00Z")
+}
+
+pub fn run(arguments: Arguments, host: Host, quiet: bool) -> anyhow::Result<u8> {
+    let mut options = Options::default();
+    options.retrieve =
+        arguments.retrieve.zip(arguments.family).map(|(query, family)| arguments.ranking.search(query, family));
+    options.paths = arguments.paths;
+    options.brief = arguments.brief;
+    options.role = arguments.role;
+    options.model = arguments.model;
+    options.budget = arguments.budget;
+    options.history = arguments.history;
+    options.attachments = arguments.attach;
+    options.created_at = arguments.created_at;
+    let locale = assize_engine::config::language(&host.dir);
+    let pack = exit::in_time(host.deadline, move || pack(&host, &options))?;
+    let printed = output::print(&match arguments.format {
+        Format::Json => output::json(&pack)?,
+        Format::Markdown => markdown(&pack),
+    });
+    if !quiet {
+        output::aside(&render::pack::spending(&pack, locale));
+    }
+    Ok(output::settle(0, [printed]))
+}

@@ -1,0 +1,123 @@
+//! `context-pack`, `index`, `search`, and `verify` of a pack.
+
+use serde_json::Value;
+
+use crate::support::*;
+
+fn shop() -> Repo {
+    let function = |name: &str| {
+        (0..25)
+            .map(|n| format!("def {name}_{n}(order):\n    total = order.total\n    return total * {n}\n\n"))
+            .collect::<String>()
+    };
+    let repo = Repo::empty();
+    for name in ["billing", "shipping", "refund", "stock"] {
+        repo.write(&format!("src/{name}.py"), function(name));
+    }
+    repo
+}
+
+fn pack(repo: &Repo, more: &[&str]) -> Run {
+    repo.assize(&["context-pack", ".", "--brief", "how refunds work"])
+        .args(more)
+        .env("XDG_CACHE_HOME", repo.outside("kept"))
+        .run()
+}
+
+fn paths(list: &Value) -> Vec<&str> {
+    list.as_array().unwrap().iter().map(|item| item["path"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn under_pressure_the_files_of_the_brief_stay_whole_and_the_rest_fall_by_steps() {
+    let run = pack(&shop(), &["--budget", "1000"]).exits(0);
+    let made = run.json();
+    assert_eq!(paths(&made["layers"]["L2"]["files"]), ["src/refund.py"]);
+    let kept: Vec<&str> =
+        made["dropped"].as_array().unwrap().iter().map(|item| item["kept"].as_str().unwrap()).collect();
+    assert!(kept.contains(&"signatures") && kept.contains(&"name") && !kept.contains(&"nothing"), "{kept:?}");
+    assert!((800..=1000).contains(&made["estimatedTokens"].as_u64().unwrap()));
+    assert_has(&run.stderr, "signatures");
+}
+
+#[test]
+fn secrets_are_sealed_but_never_included_and_ignored_files_are_neither() {
+    let repo = shop();
+    repo.write(".env", "NOTE=keep-out\n")
+        .write("bot.py", format!("BOT = '{}'\n", token()))
+        .write(".gitignore", "build/\n")
+        .write("build/out.py", "x = 1\n");
+    for format in ["json", "markdown"] {
+        let run = pack(&repo, &["--format", format]).exits(0);
+        assert_has(&run.stdout, "BOT = ");
+        ["keep-out", &token(), "out.py"].iter().for_each(|hidden| assert_lacks(&run.stdout, hidden));
+    }
+    assert!(paths(&pack(&repo, &[]).json()["layers"]["L7"]["manifest"]["files"]).contains(&".env"));
+    pack(&repo, &["--attach", ".env"]).refuses(&[".env"]);
+}
+
+#[test]
+fn history_and_attachments_fill_their_layers() {
+    let reviewed = Repo::with_change("");
+    let audit = reviewed
+        .review()
+        .model(&Model::replying([Reply::issues(&[issue("error", "A price is dropped")])]))
+        .run()
+        .audit();
+    let repo = shop();
+    let (history, log) =
+        (repo.write_outside("audit.json", audit.to_string()), repo.write_outside("ci.log", "3 failed\n"));
+    let layers = pack(&repo, &["--history", &history, "--attach", &log]).exits(0).json()["layers"].take();
+    assert_eq!(layers["L5"]["history"][0]["decision"], "blocked");
+    assert_has(&layers["L5"].to_string(), "A price is dropped");
+    assert_eq!(layers["L6"]["attachments"][0]["text"], "3 failed\n");
+    pack(&repo, &["--history", &log]).refuses(&["ci.log"]);
+}
+
+#[test]
+fn verify_names_each_file_that_differs_and_notices_an_edited_pack() {
+    let repo = shop();
+    let text = pack(&repo, &[]).exits(0).stdout;
+    let resaved = repo.write_outside("pack.json", format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    repo.assize(&["verify", &resaved]).run().exits(0);
+    let edited = repo.write_outside("edited.json", text.replace("total * 7", "total * 8"));
+    assert_has(&repo.assize(&["verify", &edited]).run().exits(3).stdout, "edited");
+    repo.write("src/stock.py", "");
+    std::fs::remove_file(repo.path("src/billing.py")).unwrap();
+    let run = repo.assize(&["verify", &resaved]).run().exits(3);
+    assert_has(&run.stdout, "src/stock.py has changed");
+    assert_has(&run.stdout, "src/billing.py is missing");
+}
+
+#[test]
+fn retrieval_fills_its_layer_and_never_passes_off_a_changed_file() {
+    let repo = shop();
+    let kept = |arguments: &[&str]| repo.assize(arguments).env("XDG_CACHE_HOME", repo.outside("kept")).run();
+    kept(&["index", "src", "--family", "shop"]).exits(0);
+    let made = pack(&repo, &["--retrieve", "shipping", "--family", "shop", "--top", "1"]).exits(0).json();
+    assert_eq!(paths(&made["layers"]["L3"]["relevantSnippets"]), ["src/shipping.py"]);
+    repo.write("src/shipping.py", "gone = True\n");
+    let run = kept(&["search", "shipping", "--family", "shop", "--format", "json"]).exits(0);
+    assert!(!paths(&run.json()).contains(&"src/shipping.py"));
+    assert_has(&run.stderr, "src/shipping.py");
+}
+
+#[test]
+fn what_cannot_be_packed_is_refused_with_the_cause() {
+    let repo = shop();
+    pack(&repo, &["absent.py"]).refuses(&["absent.py"]);
+    pack(&repo, &["--budget", "5"]).refuses(&["budget"]);
+    pack(&repo, &["--retrieve", "x"]).refuses(&["--family"]);
+    pack(&repo, &["--retrieve", "x", "--family", "nowhere"]).refuses(&["nowhere"]);
+    pack(&repo, &["--created-at", "yesterday"]).refuses(&["yesterday"]);
+}
+
+#[test]
+fn a_review_names_its_pack() {
+    let repo = Repo::with_change("");
+    let id = || repo.review().model(&Model::approving()).run().passes().audit()["pack"].as_str().unwrap().to_owned();
+    let first = id();
+    assert!(first.starts_with("ctxp_") && first == id());
+    repo.write("more.py", "x = 1\n").commit();
+    assert_ne!(first, id());
+}
