@@ -7,6 +7,7 @@ mod outline;
 mod parse;
 mod paths;
 mod plain;
+pub mod shell;
 mod signature;
 mod uses;
 mod walk;
