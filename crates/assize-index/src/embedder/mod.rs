@@ -1,0 +1,89 @@
+//! A sentence-transformer that runs in this process. All but its interface needs the cargo feature `dense`.
+
+mod hub;
+
+#[cfg(feature = "dense")]
+mod bert;
+#[cfg(feature = "dense")]
+mod download;
+#[cfg(feature = "dense")]
+mod kernels;
+#[cfg(feature = "dense")]
+mod model;
+#[cfg(feature = "dense")]
+mod recipe;
+#[cfg(feature = "dense")]
+mod source;
+#[cfg(test)]
+mod tests;
+
+pub use hub::Hub;
+use model::Model;
+
+/// Why a model could not be loaded or run.
+#[derive(Debug, thiserror::Error)]
+pub enum EmbedderError {
+    /// This build has no `dense` feature.
+    #[error(
+        "the embedding model {spec} needs a build of Assize with dense retrieval; \
+         install one with `cargo install --locked --path crates/assize --features dense`"
+    )]
+    NotBuilt { spec: String },
+    /// The model is missing, damaged or of a kind that is not supported.
+    #[error("cannot load the embedding model {spec}: {cause}")]
+    Load { spec: String, cause: String },
+    /// The model gave no usable vector.
+    #[error("the embedding model {spec} failed: {cause}; check its files or choose another model")]
+    Run { spec: String, cause: String },
+}
+
+/// A loaded sentence-transformer.
+pub struct Embedder {
+    spec: String,
+    identity: String,
+    model: Model,
+}
+
+impl Embedder {
+    /// Loads `hf:NAME` or a local folder. The hub is asked only for files that its cache lacks.
+    #[cfg(feature = "dense")]
+    pub fn load(spec: &str, hub: &Hub) -> Result<Self, EmbedderError> {
+        let refusal = |cause| EmbedderError::Load { spec: spec.to_owned(), cause };
+        let source = source::Source::open(spec, hub).map_err(refusal)?;
+        let (model, identity) = Model::load(&source).map_err(refusal)?;
+        Ok(Self { spec: source.spec, identity, model })
+    }
+
+    /// Refuses, and says how to get a build that can load a model.
+    #[cfg(not(feature = "dense"))]
+    pub fn load(spec: &str, _hub: &Hub) -> Result<Self, EmbedderError> {
+        Err(EmbedderError::NotBuilt { spec: spec.to_owned() })
+    }
+
+    /// What loads this model again, from any working folder.
+    pub fn spec(&self) -> &str {
+        &self.spec
+    }
+
+    /// A hash of all that decides the vectors: weights, tokenizer, pooling and length limit.
+    pub fn identity(&self) -> &str {
+        &self.identity
+    }
+
+    /// A vector of unit length for each text, cut at the model's token limit and independent of the other texts.
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, EmbedderError> {
+        self.model.embed(texts).map_err(|cause| EmbedderError::Run { spec: self.spec.clone(), cause })
+    }
+}
+
+#[cfg(not(feature = "dense"))]
+mod model {
+    /// No model can exist in this build.
+    pub enum Model {}
+
+    impl Model {
+        pub fn embed(&self, _texts: &[&str]) -> Result<Vec<Vec<f32>>, String> {
+            match *self {}
+        }
+    }
+}
