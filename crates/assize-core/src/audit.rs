@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::council::Council;
 use crate::coverage::{Coverage, Skipped};
 use crate::gate::{Decision, Rules, Ruling, Verdict};
 use crate::overrule::{Date, Waiver};
@@ -30,6 +31,8 @@ pub struct Audit {
     pub deliberation: Deliberation,
     /// The model's remarks. They decide nothing.
     pub advice: Advice,
+    /// The board that judged the change, with `--council`.
+    pub council: Option<Council>,
     pub usage: UsageRecord,
     /// Things that the reader should know about how the review was set up.
     pub notes: Vec<Redacted>,
@@ -52,6 +55,7 @@ impl Audit {
             scans: Vec::new(),
             deliberation: Deliberation::default(),
             advice: Advice::default(),
+            council: None,
             usage: UsageRecord::default(),
             notes: Vec::new(),
         }

@@ -26,6 +26,8 @@ crate::named_enum! {
         /// The model, citing a skill.
         Skills = "skills",
         Model = "model",
+        /// A board that did not say GO.
+        Council = "council",
     }
 }
 

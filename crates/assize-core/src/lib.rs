@@ -3,12 +3,14 @@
 //! Nothing here does I/O, reads a clock or draws a random number: the same values in give the same values out.
 
 pub mod audit;
+pub mod council;
 pub mod coverage;
 pub mod finding;
 pub mod gate;
 pub mod globs;
 pub mod locale;
 pub mod markdown;
+pub mod mission;
 pub mod named;
 pub mod overrule;
 pub mod pack;

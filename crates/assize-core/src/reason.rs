@@ -25,6 +25,9 @@ crate::named_enum! {
         ScannerUnavailable = "scanner_unavailable",
         ScannerTimeout = "scanner_timeout",
         ScannerInvalidOutput = "scanner_invalid_output",
+        NoEvidence = "no_evidence",
+        NoQuorum = "no_quorum",
+        NoContrarian = "no_contrarian",
         RepositoryFailure = "repository_failure",
         InternalError = "internal_error",
     }

@@ -1,10 +1,19 @@
 //! Finding the one JSON object in what a model wrote.
 
+use assize_core::Redacted;
+use assize_core::text::clip;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 /// Each failed start is parsed up to its fault, so the count has to be bounded for the work to be linear.
 const MAX_FALSE_STARTS: usize = 64;
 const THINKING: [(&str, &str); 2] = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
+
+const MAX_PROSE_BYTES: usize = 4000;
+
+/// A model's words, redacted and of bounded length.
+pub(crate) fn prose(text: &str) -> Redacted {
+    Redacted::new(&clip(&Redacted::new(text.trim()), MAX_PROSE_BYTES))
+}
 
 /// The answer in `text`: the object that has `key`, whatever prose, fences and thinking surround it.
 ///

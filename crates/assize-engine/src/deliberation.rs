@@ -1,12 +1,14 @@
 //! A conversation with a model under the four limits. Reviews and councils share it.
 
-use assize_core::audit::{CallRecord, CallStatus};
+use std::collections::BTreeSet;
+
+use assize_core::audit::{CallRecord, CallStatus, UsageRecord};
 use assize_core::text::{clip, estimate_tokens};
 use assize_core::{Locale, Problem, Reason, Redacted, say};
-use assize_model::{Message, ModelError, Reply, Request, Stop, ToolResult};
+use assize_model::{Ledger, Message, Model, ModelError, Reply, Request, Stop, ToolResult, Usage};
 
 use crate::Host;
-use crate::config::Limits;
+use crate::config::{Config, Limits};
 use crate::tools::{Allowance, Called, PAGE_BYTES, Toolbox};
 
 /// What an answer is expected to take when deciding whether one more round of tools can be paid for.
@@ -269,4 +271,44 @@ impl<'a> Conversation<'a> {
 /// The tokens that the tools' declarations add to every request.
 pub(crate) fn declaration_tokens(toolbox: &Toolbox) -> u64 {
     estimate_tokens(serde_json::to_string(toolbox.specs()).map_or(0, |json| json.len()))
+}
+
+/// The instruction that sets the language of the model's prose.
+pub(crate) fn language(locale: Locale) -> &'static str {
+    match locale {
+        Locale::English => "",
+        Locale::Portuguese => {
+            "\nWrite all prose in Brazilian Portuguese. Keys, fixed values and quoted code stay as they are.\n"
+        }
+    }
+}
+
+/// The input that a model's window takes beside its answer, if the window is known.
+pub(crate) fn window(model: &dyn Model) -> Option<u64> {
+    model.context_tokens().map(|tokens| tokens - model.max_output_tokens().min(tokens / 4))
+}
+
+/// The most tokens in a first prompt.
+pub(crate) fn prompt_budget(config: &Config, model: Option<&dyn Model>) -> u64 {
+    config.review.max_prompt_tokens.get().min(model.and_then(window).unwrap_or(u64::MAX))
+}
+
+/// What `models` have used since the ledger stood at `before`: its usage and its number of calls.
+pub(crate) fn usage_record(models: &[&dyn Model], ledger: &Ledger, before: (Usage, u64)) -> UsageRecord {
+    let (now, (then, calls)) = (ledger.usage(), before);
+    let used = Usage {
+        input_tokens: now.input_tokens - then.input_tokens,
+        cached_tokens: now.cached_tokens - then.cached_tokens,
+        output_tokens: now.output_tokens - then.output_tokens,
+    };
+    let names: BTreeSet<&str> = models.iter().map(|model| model.name()).collect();
+    UsageRecord {
+        model: Vec::from_iter(names).join(", "),
+        scripted: models.iter().any(|model| model.is_scripted()),
+        calls: ledger.calls() - calls,
+        input_tokens: used.input_tokens,
+        cached_tokens: used.cached_tokens,
+        output_tokens: used.output_tokens,
+        cost_usd: ledger.price(used).filter(|_| !models.is_empty()),
+    }
 }

@@ -6,9 +6,11 @@
 mod answer;
 mod change;
 pub mod config;
+pub mod council;
 mod deliberation;
 mod guidance;
 mod host;
+pub mod mission;
 pub mod pack;
 mod parallel;
 mod record;

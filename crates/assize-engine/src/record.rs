@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use assize_core::audit::{self, Audit};
+use assize_core::council::{self, Council};
+use assize_core::mission::{self, Run};
 use assize_core::pack::{self, Pack};
 use assize_core::text::{clip, decode};
 use serde::Deserialize;
@@ -19,6 +21,8 @@ const MAX_RECORD_BYTES: u64 = 256 << 20;
 pub enum Record {
     Audit(Box<Audit>),
     Pack(Box<Pack>),
+    Council(Box<Council>),
+    Run(Box<Run>),
 }
 
 impl Record {
@@ -38,6 +42,8 @@ impl Record {
         let record = match json["format"].as_str() {
             Some(audit::FORMAT) => Deserialize::deserialize(&json).map(Self::Audit),
             Some(pack::FORMAT) => Deserialize::deserialize(&json).map(Self::Pack),
+            Some(council::FORMAT) => Deserialize::deserialize(&json).map(Self::Council),
+            Some(mission::FORMAT) => Deserialize::deserialize(&json).map(Self::Run),
             Some(other) => {
                 return Err(format!("this release of Assize does not know the format `{}`", clip(other, 40)));
             }

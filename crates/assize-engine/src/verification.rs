@@ -22,11 +22,19 @@ pub struct Verification {
 pub fn verify(host: &Host, path: &Path) -> Result<Verification, Refusal> {
     let (record, mut json) = Record::open_with_json(&host.dir.join(path))?;
     let language = crate::config::language(&host.dir);
+    let misstated =
+        |fields: Vec<&str>| fields.into_iter().map(|field| say!(language, "misstated", field = field)).collect();
     let (subject, differences) = match record {
         Record::Pack(saved) => {
             let subject =
                 say!(language, "verified-pack", id = saved.id.as_str(), count = saved.layers.l7.manifest.files.len());
             (subject, pack::verify(&saved, json["layers"].take(), &host.dir, language))
+        }
+        Record::Council(saved) => {
+            (say!(language, "verified-council", decision = saved.decision.as_str()), misstated(saved.misstated()))
+        }
+        Record::Run(saved) => {
+            (say!(language, "verified-run", outcome = saved.outcome.as_str()), misstated(saved.misstated()))
         }
         Record::Audit(_) => return Err(Refusal::Usage(format!("{} is not a pack", path.display()))),
     };

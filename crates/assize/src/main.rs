@@ -19,7 +19,10 @@ Exit codes:
   0  pass, or GO
   1  inconclusive: something that had to be checked was not
   2  bad usage, configuration or input
-  3  blocked by a finding, or NO_GO";
+  3  blocked by a finding, or NO_GO
+  4  PIVOT
+  5  GO, but a step is parked
+  6  GO, but a step or the validation failed";
 
 /// A gate for code changes and agents' plans: what was not checked never passes.
 #[derive(Parser)]

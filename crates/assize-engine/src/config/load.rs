@@ -22,6 +22,10 @@ pub(crate) struct Document {
 }
 
 impl Document {
+    fn at(path: &Path) -> Result<Self, Refusal> {
+        Ok(Self { name: path.display().to_string(), content: read_file(path, MAX_FILE_BYTES)? })
+    }
+
     pub(super) fn find(source: &Source<'_>) -> Result<Option<Self>, Refusal> {
         for place in PLACES {
             if let Some(content) = source.read(place)? {
@@ -76,38 +80,39 @@ impl<'r> Loaded<'r> {
         policy: Option<&Path>,
     ) -> Result<Self, Refusal> {
         let work_tree = repository.work_tree().map_or(Source::Nothing, |root| Source::Folder(root.to_owned()));
-        let mut stale = None;
-        let mut loaded = if let Some(path) = operators {
-            let document = Document { name: path.display().to_string(), content: read_file(path, MAX_FILE_BYTES)? };
-            Self::of(Some(document), work_tree)?
-        } else {
-            let source = trusted.map_or(Source::Nothing, |commit| Source::Commit(repository, commit));
-            let loaded = Self::of(Document::find(&source)?, source)?;
-            // The work tree's copy is only ever mentioned, so a failure to read it is no reason to stop.
-            stale =
-                Document::find(&work_tree).ok().flatten().filter(|copy| !copy.says_the_same_as(&loaded.own.document));
-            loaded
-        };
-        if let Some(folder) = policy {
-            let policy = Policy::read(folder, repository.work_tree())?;
-            let (config, record) = policy.overlay(loaded.config, &loaded.own.document)?;
-            if !record.replaced.is_empty() {
-                loaded.notes.push(say!(
-                    config.review.language,
-                    "policy-replaces",
-                    sections = record.replaced.join(", ")
-                ));
-            }
-            (loaded.config, loaded.record.policy, loaded.policy) = (config, Some(record), Some(policy));
+        if let Some(path) = operators {
+            return Self::of(Some(Document::at(path)?), work_tree)?.under(policy, repository.work_tree());
         }
+        let source = trusted.map_or(Source::Nothing, |commit| Source::Commit(repository, commit));
+        let mut loaded = Self::of(Document::find(&source)?, source)?.under(policy, repository.work_tree())?;
+        // The work tree's copy is only ever mentioned, so a failure to read it is no reason to stop.
+        let stale =
+            Document::find(&work_tree).ok().flatten().filter(|copy| !copy.says_the_same_as(&loaded.own.document));
         loaded.notes.extend(stale.map(|copy| say!(loaded.config.review.language, "config-differs", file = copy.name)));
         Ok(loaded)
     }
 
+    /// As [`Self::for_change`], where there is no commit to trust and only the disk is left.
+    pub(crate) fn outside_git(dir: &Path, operators: Option<&Path>, policy: Option<&Path>) -> Result<Self, Refusal> {
+        let source = Source::Folder(project_root(dir)?);
+        let document = operators.map_or_else(|| Document::find(&source), |path| Document::at(path).map(Some))?;
+        Self::of(document, source)?.under(policy, None)
+    }
+
+    fn under(mut self, policy: Option<&Path>, work_tree: Option<&Path>) -> Result<Self, Refusal> {
+        let Some(folder) = policy else { return Ok(self) };
+        let policy = Policy::read(folder, work_tree)?;
+        let (config, record) = policy.overlay(self.config, &self.own.document)?;
+        if !record.replaced.is_empty() {
+            self.notes.push(say!(config.review.language, "policy-replaces", sections = record.replaced.join(", ")));
+        }
+        (self.config, self.record.policy, self.policy) = (config, Some(record), Some(policy));
+        Ok(self)
+    }
+
     /// The configuration on disk, for commands that judge no change: that of the project which holds `dir`.
     pub(crate) fn on_disk(dir: &Path) -> Result<Self, Refusal> {
-        let source = Source::Folder(project_root(dir)?);
-        Self::of(Document::find(&source)?, source)
+        Self::outside_git(dir, None, None)
     }
 
     fn of(document: Option<Document>, source: Source<'r>) -> Result<Self, Refusal> {

@@ -1,6 +1,7 @@
 //! Earlier decisions, from their records.
 
 use assize_core::Redacted;
+use assize_core::council::Council;
 use assize_core::pack::Precedent;
 use assize_core::text::{clip, one_line};
 use assize_index::SourceFile;
@@ -25,11 +26,25 @@ fn precedent(file: &SourceFile) -> Result<Precedent, Refusal> {
                 .map(|f| format!("{}:{} {} ({}): {}", f.file, f.line, f.severity, f.status, f.message));
             (format!("review of {commit:.12}"), audit.gate.decision.to_string(), findings.chain(problems).collect())
         }
-        _ => {
-            return Err(Refusal::Usage(format!("{} is no audit or council record, so it cannot be history", file.path)));
+        Record::Council(council) => of_council(&council),
+        Record::Run(run) => {
+            let (_, decision, votes) = of_council(&run.council);
+            (format!("mission {}", run.goal.path), format!("{decision}, {}", run.outcome), votes)
+        }
+        Record::Pack(_) => {
+            return Err(Refusal::Usage(format!(
+                "{} is no audit or council record, so it cannot be history",
+                file.path
+            )));
         }
     };
     let point = |point: &String| Redacted::new(&clip(&one_line(point), MAX_POINT_BYTES));
     let points = points.iter().take(MAX_POINTS).map(point).collect();
     Ok(Precedent { source: file.path.clone(), subject: Redacted::new(&subject), decision, points })
+}
+
+fn of_council(council: &Council) -> (String, String, Vec<String>) {
+    let votes =
+        council.votes.iter().filter_map(|vote| Some(format!("{} {}: {}", vote.member, vote.score?, vote.rationale)));
+    (council.matter.question.to_string(), council.decision.to_string(), votes.collect())
 }

@@ -1,15 +1,15 @@
 //! The reviewer's answer: strict about what decides, lenient about the rest.
 
 use assize_core::audit::{Advice, Suggestion};
-use assize_core::text::clip;
 use assize_core::{Finding, Redacted, Severity};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use crate::answer::prose;
+
 const MAX_ISSUES: usize = 500;
 const MAX_REMARKS: usize = 20;
-const MAX_PROSE_BYTES: usize = 4000;
 
 assize_core::named_enum! {
     pub(super) enum Stance as "verdict" {
@@ -57,11 +57,6 @@ fn severity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Severity, D::E
 fn line_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
     let value = Value::deserialize(deserializer)?;
     Ok(value.as_str().map_or_else(|| value.to_string(), str::to_owned).trim().parse().ok().filter(|line| *line > 0))
-}
-
-/// A model's words, redacted and of bounded length.
-pub(super) fn prose(text: &str) -> Redacted {
-    Redacted::new(&clip(&Redacted::new(text.trim()), MAX_PROSE_BYTES))
 }
 
 impl Answer {

@@ -3,6 +3,7 @@
 mod answer;
 mod batch;
 mod evidence;
+mod hearing;
 mod identity;
 mod merge;
 mod placement;
@@ -20,11 +21,14 @@ use assize_core::audit::Audit;
 use assize_core::gate::Verdict;
 use assize_core::overrule::Waiver;
 use assize_git::{Change, ChangeSpec, GitError, Repository};
-use assize_model::Ledger;
+use assize_model::{Availability, Ledger};
 
 use crate::change::{self, PathRules};
 use crate::config::{Config, Loaded};
+use crate::council::{self, Bench};
+use crate::deliberation::usage_record;
 use crate::guidance::Guidance;
+use crate::mission::Document;
 use crate::snapshot::Snapshot;
 use crate::tools::Workspace;
 use crate::{Host, Refusal};
@@ -44,6 +48,10 @@ pub struct Options {
     pub waivers: Vec<Waiver>,
     pub require_model: bool,
     pub max_cost_usd: Option<f64>,
+    /// Has a board judge the change too.
+    pub council: Option<council::Options>,
+    /// What the change is for, for the board.
+    pub goal: Option<PathBuf>,
 }
 
 impl Options {
@@ -56,6 +64,8 @@ impl Options {
             waivers: Vec::new(),
             require_model: false,
             max_cost_usd: None,
+            council: None,
+            goal: None,
         }
     }
 }
@@ -111,6 +121,21 @@ fn conduct(host: &Host, options: &Options) -> Result<Report, Refusal> {
     let Loaded { mut config, record, notes, .. } = loaded;
     config.review.require_model |= options.require_model;
     let case = Case { host, config, guidance, waivers: &options.waivers, change, workspace, scans };
+    let bench = options.council.as_ref().map(|council| Bench::new(host, &case.config, council)).transpose()?;
+    let goal = options.goal.as_ref().map(|path| Document::read(&host.dir, path)).transpose()?;
+
     let reading = reading::read(&case, &availability, &ledger);
-    Ok(record::conclude(&case, reading, record, &notes))
+    // After a breach no model's prose may appear, and an empty change has nothing to judge.
+    let bench = bench.filter(|_| {
+        !case.workspace.files.is_empty() && reading.problems.iter().all(|problem| problem.reason.limit().is_none())
+    });
+    let council = bench.map(|bench| {
+        let goal = goal.as_ref().map(|goal| goal.text.as_str());
+        hearing::hear(&case, &bench, goal, &record::rule(&case, &reading, None).findings, &ledger)
+    });
+    let mut report = record::conclude(&case, reading, council, record, &notes);
+    if let Availability::Ready(model) = &availability {
+        report.audit.usage = usage_record(&[model.as_ref()], &ledger, Default::default());
+    }
+    Ok(report)
 }

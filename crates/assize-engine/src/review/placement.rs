@@ -4,7 +4,8 @@ use assize_core::finding::Status;
 use assize_core::{Finding, Origin};
 
 use super::Case;
-use super::answer::{Issue, prose};
+use super::answer::Issue;
+use crate::answer::prose;
 
 /// The finding for `issue`; unverified if its file or line does not exist.
 pub(super) fn place(issue: &Issue, case: &Case<'_>) -> Finding {

@@ -1,8 +1,8 @@
 //! What the reviewer is asked.
 
+use assize_core::Redacted;
 use assize_core::pack::{Attachment, Entry, FileText, Pack};
 use assize_core::text::{clip, printable_line, spell_out};
-use assize_core::{Locale, Redacted};
 
 use super::Case;
 use crate::change::{Fate, FileChange};
@@ -12,20 +12,11 @@ use crate::tools::Toolbox;
 
 const MAX_INSTRUCTION_BYTES: usize = 24 << 10;
 
-/// The instruction that sets the language of the model's prose.
-pub(crate) fn language(locale: Locale) -> &'static str {
-    match locale {
-        Locale::English => "",
-        Locale::Portuguese => {
-            "\nWrite all prose in Brazilian Portuguese. Keys, fixed values and quoted code stay as they are.\n"
-        }
-    }
-}
-
 /// The part that the team and Assize wrote. Its start is the same for every change, so that providers can cache it.
 pub(super) fn system(case: &Case<'_>, toolbox: &Toolbox, profile: Option<&Named>, budget: u64) -> Redacted {
     let offer = deliberation::offer(toolbox, &case.config.deliberation);
-    let mut text = [include_str!("../../prompts/review.md"), &offer, language(case.config.review.language)].concat();
+    let mut text =
+        [include_str!("../../prompts/review.md"), &offer, deliberation::language(case.config.review.language)].concat();
     // All the instruction files together may take an eighth of the prompt.
     let room = (budget as usize / 2).min(MAX_INSTRUCTION_BYTES) / case.guidance.instructions.len().max(1);
     for Named { name, text: instructions } in &case.guidance.instructions {

@@ -1,6 +1,6 @@
 //! Having the change read: scanners first, then the model if there is one.
 
-use assize_core::audit::{Advice, UsageRecord};
+use assize_core::audit::Advice;
 use assize_core::text::estimate_tokens;
 use assize_core::{Finding, Problem, Reason, say};
 use assize_model::{Availability, Ledger, Model, ModelError};
@@ -24,39 +24,27 @@ pub(super) struct Reading {
     pub(super) advice: Advice,
     pub(super) offered: Vec<String>,
     pub(super) minutes: Minutes,
-    pub(super) usage: UsageRecord,
 }
 
 pub(super) fn read(case: &Case<'_>, availability: &Availability, ledger: &Ledger) -> Reading {
     let locale = case.config.review.language;
     let has_source = case.workspace.files.iter().any(|file| file.fate == Fate::Review);
     let missing = |detail| vec![Problem::new(Reason::ModelUnavailable, detail)];
-    let mut reading = match availability {
+    match availability {
         Availability::Ready(model) if has_source => ask(case, model.as_ref(), ledger),
         _ => {
             case.scans.run_first(true);
             let problems = match availability {
-                Availability::Withheld(cause) if has_source => missing(cause.clone()),
+                Availability::Withheld(cause) if has_source => {
+                    missing(say!(locale, "model-withheld", variable = cause.as_str()))
+                }
                 _ if has_source && case.config.review.require_model => missing(say!(locale, "model-required")),
                 _ => Vec::new(),
             };
             let pack = evidence::pack(&case.workspace.files, case.scans.findings_before_model(true), u64::MAX);
             Reading { problems, pack: pack.map(|pack| pack.id).unwrap_or_default(), ..Reading::default() }
         }
-    };
-    if let Availability::Ready(model) = availability {
-        let usage = ledger.usage();
-        reading.usage = UsageRecord {
-            model: model.name().to_owned(),
-            scripted: model.is_scripted(),
-            calls: ledger.calls(),
-            input_tokens: usage.input_tokens,
-            cached_tokens: usage.cached_tokens,
-            output_tokens: usage.output_tokens,
-            cost_usd: ledger.cost_usd(),
-        };
     }
-    reading
 }
 
 fn ask(case: &Case<'_>, model: &dyn Model, ledger: &Ledger) -> Reading {
@@ -107,8 +95,7 @@ fn pass(
 ) -> (Result<Opinion, Halt>, Minutes, String) {
     let Case { host, config, workspace, scans, .. } = case;
     let locale = config.review.language;
-    let window = model.context_tokens().map(|tokens| tokens - model.max_output_tokens().min(tokens / 4));
-    let budget = config.review.max_prompt_tokens.get().min(window.unwrap_or(u64::MAX));
+    let (window, budget) = (deliberation::window(model), deliberation::prompt_budget(config, Some(model)));
     let system = prompt::system(case, toolbox, profile, budget);
     let room = budget.saturating_sub(estimate_tokens(system.len()) + deliberation::declaration_tokens(toolbox));
     let Some(pack) = evidence::pack(&workspace.files, scans.findings_before_model(toolbox.specs().is_empty()), room)

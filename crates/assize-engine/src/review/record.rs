@@ -1,12 +1,13 @@
 //! Putting the outcomes through the gate, and writing down what happened.
 
 use assize_core::audit::{Audit, ChangeKind, ChangeRecord, ConfigRecord, Deliberation};
+use assize_core::council::Council;
 use assize_core::coverage::{Coverage, Skipped};
-use assize_core::gate::{self, Outcome, Rules};
+use assize_core::gate::{self, Outcome, Rules, Ruling};
 use assize_core::{Locale, Problem, Reason, Redacted, say};
 
 use super::reading::Reading;
-use super::{Case, Report};
+use super::{Case, Report, hearing};
 use crate::change::Fate;
 
 impl Report {
@@ -20,22 +21,41 @@ impl Report {
     }
 }
 
-pub(super) fn conclude(case: &Case<'_>, reading: Reading, config: ConfigRecord, notes: &[String]) -> Report {
-    let failure = reading.problems.iter().map(|problem| problem.reason).max_by_key(|reason| reason.limit().is_some());
-    let coverage = coverage(case, failure);
-    let deliberation = deliberation(case, &reading, failure);
-    let (mut outcomes, scans): (Vec<_>, Vec<_>) = case.scans.done().cloned().unzip();
-    outcomes.push(Outcome::Finished(reading.findings));
-    outcomes.extend(reading.problems.into_iter().map(Outcome::failed));
-
-    let rules = Rules {
+fn rules(case: &Case<'_>) -> Rules {
+    Rules {
         fail_on: case.config.gate.fail_on,
         inconclusive: case.config.gate.inconclusive.clone(),
         exceptions: case.config.exceptions.clone(),
         today: case.host.today,
         waivers: case.waivers.to_vec(),
-    };
-    let ruling = gate::decide(&rules, outcomes, &coverage);
+    }
+}
+
+/// The reason that stands for all of the model's failures: a breach, if there is one.
+fn failure(reading: &Reading) -> Option<Reason> {
+    reading.problems.iter().map(|problem| problem.reason).max_by_key(|reason| reason.limit().is_some())
+}
+
+/// Puts every source's outcome through the gate.
+pub(super) fn rule(case: &Case<'_>, reading: &Reading, council: Option<&Council>) -> Ruling {
+    let mut outcomes: Vec<Outcome> = case.scans.done().map(|(outcome, _)| outcome.clone()).collect();
+    outcomes.push(Outcome::Finished(reading.findings.clone()));
+    outcomes.extend(reading.problems.iter().cloned().map(Outcome::failed));
+    outcomes.extend(council.map(|council| hearing::outcome(case, council)));
+    gate::decide(&rules(case), outcomes, &coverage(case, failure(reading)))
+}
+
+pub(super) fn conclude(
+    case: &Case<'_>,
+    reading: Reading,
+    council: Option<Council>,
+    config: ConfigRecord,
+    notes: &[String],
+) -> Report {
+    let ruling = rule(case, &reading, council.as_ref());
+    let (rules, coverage) = (rules(case), coverage(case, failure(&reading)));
+    let deliberation = deliberation(case, &reading, failure(&reading));
+    let scans = case.scans.done().map(|(_, record)| record.clone()).collect();
     let verdict = ruling.verdict;
     let mut notes = notes.to_vec();
     for unused in case.waivers.iter().filter(|waiver| !ruling.waivers.contains(waiver)) {
@@ -50,7 +70,7 @@ pub(super) fn conclude(case: &Case<'_>, reading: Reading, config: ConfigRecord, 
         scans,
         deliberation,
         advice: reading.advice,
-        usage: reading.usage,
+        council,
         notes: notes.iter().map(|note| Redacted::new(note)).collect(),
         ..Audit::of(ruling, &rules, coverage)
     };

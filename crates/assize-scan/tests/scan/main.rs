@@ -5,8 +5,8 @@ mod builtin;
 mod code_rules;
 mod fake_semgrep;
 mod real_semgrep;
-mod user_rules;
 mod sarif;
+mod user_rules;
 
 use std::ffi::OsString;
 use std::ops::Range;

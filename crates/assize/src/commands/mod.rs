@@ -1,9 +1,12 @@
 //! The subcommands. Each owns its flags and returns its exit code.
 
 mod change;
+mod council;
+mod flags;
 mod pack;
 mod review;
 mod rules;
+mod run;
 mod search;
 mod verify;
 
@@ -21,6 +24,10 @@ enum TextOrJson {
 pub enum Command {
     /// Review a change, and decide whether it passes
     Review(Box<review::Arguments>),
+    /// Have a board with a contrarian decide a question: GO, PIVOT or NO_GO
+    Council(Box<council::Arguments>),
+    /// Have a board judge a plan, and run it only after a GO
+    Run(Box<run::Arguments>),
     /// Pack files into eight sealed layers, under a budget of tokens
     ContextPack(Box<pack::Arguments>),
     /// Build or refresh an offline index
@@ -40,6 +47,8 @@ impl Command {
     pub fn run(self, host: Host, quiet: bool) -> anyhow::Result<u8> {
         match self {
             Self::Review(arguments) => review::run(*arguments, host),
+            Self::Council(arguments) => council::run(*arguments, host),
+            Self::Run(arguments) => run::run(*arguments, host),
             Self::ContextPack(arguments) => pack::run(*arguments, host, quiet),
             Self::Index(arguments) => search::index(arguments, host),
             Self::Search(arguments) => search::search(arguments, host),

@@ -7,6 +7,8 @@ use assize_engine::Host;
 use assize_engine::review::{Options, Report, review};
 
 use super::change::ChangeFlags;
+use super::council::BoardFlags;
+use super::flags::{GateFlags, ModelFlags};
 use crate::{environment, exit, output, render};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -24,31 +26,29 @@ pub struct Arguments {
     #[command(flatten)]
     change: ChangeFlags,
 
-    /// The model's name, instead of ASSIZE_MODEL
-    #[arg(long, alias = "modelo", value_name = "NAME", help_heading = "The model")]
-    model: Option<String>,
-    /// Without a model, be inconclusive instead of using scanners alone
-    #[arg(long, help_heading = "The model")]
-    require_model: bool,
+    #[command(flatten)]
+    model: ModelFlags,
     /// Read the change once for each profile: security, correctness, performance, tests or your own
     #[arg(long, alias = "perfis", value_name = "NAMES", value_delimiter = ',', help_heading = "The model")]
     profiles: Vec<String>,
-    /// Spend at most USD; needs ASSIZE_PRICE_INPUT and ASSIZE_PRICE_OUTPUT
-    #[arg(long, alias = "limite", value_name = "USD", help_heading = "The model")]
-    max_cost: Option<f64>,
 
-    /// Use FILE instead of the configuration committed on the base
-    #[arg(long, value_name = "FILE", help_heading = "The gate")]
-    config: Option<PathBuf>,
-    /// Obey the central policy in DIR, instead of ASSIZE_POLICY
-    #[arg(long, alias = "politica", value_name = "DIR", help_heading = "The gate")]
-    policy: Option<PathBuf>,
+    #[command(flatten)]
+    gate: GateFlags,
     /// Overrule one finding, by fingerprint, or one inconclusive reason
     #[arg(long, value_name = "FINGERPRINT|REASON", requires = "because", help_heading = "The gate")]
     waive: Vec<String>,
     /// Why, for the record: once for all waivers, or once for each
     #[arg(long, value_name = "TEXT", requires = "waive", help_heading = "The gate")]
     because: Vec<String>,
+
+    /// Have a board judge the change too: NO_GO or PIVOT blocks, and GO clears nothing
+    #[arg(long, help_heading = "The board")]
+    council: bool,
+    /// What the change is for, for the board
+    #[arg(long, value_name = "FILE", requires = "council", help_heading = "The board")]
+    goal: Option<PathBuf>,
+    #[command(flatten)]
+    board: BoardFlags,
 
     /// What to print on stdout
     #[arg(long, value_enum, ignore_case = true, default_value = "text", help_heading = "Output")]
@@ -62,21 +62,32 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
-    let Arguments { change, model, require_model, max_cost, config, format, audit: audit_file, sarif, .. } = arguments;
-    let (policy, profiles) = (environment::policy(arguments.policy)?, arguments.profiles);
-    let waivers = waivers(&arguments.waive, &arguments.because)?;
-    host.models = environment::models(model.as_deref())?;
+    let Arguments {
+        change,
+        model,
+        profiles,
+        gate,
+        waive,
+        because,
+        council,
+        goal,
+        board,
+        format,
+        audit: audit_file,
+        sarif,
+    } = arguments;
+    host.models = model.settings()?;
+    anyhow::ensure!(council || !board.are_given(), "--board, --offline and --context need --council");
+    let mut options = Options::new(assize_git::ChangeSpec::Auto);
+    (options.config, options.policy, options.waivers) =
+        (gate.config.clone(), gate.policy()?, waivers(&waive, &because)?);
+    (options.require_model, options.max_cost_usd, options.profiles) = (model.require_model, model.max_cost, profiles);
+    (options.council, options.goal) = (council.then_some(board.options(&model, &gate)?), goal);
     output::check_place(audit_file.as_deref())?;
     output::check_place(sarif.as_deref())?;
 
     let reviewed = exit::bounded(host.deadline, move || {
-        let mut options = Options::new(change.into_spec()?);
-        options.config = config;
-        options.policy = policy;
-        options.profiles = profiles;
-        options.waivers = waivers;
-        options.require_model = require_model;
-        options.max_cost_usd = max_cost;
+        options.change = change.into_spec()?;
         anyhow::Ok(review(&host, &options)?)
     });
     let Report { verdict, audit, .. } = reviewed.unwrap_or_else(|reason| Ok(Report::aborted(reason)))?;

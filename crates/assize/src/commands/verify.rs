@@ -11,7 +11,7 @@ const DIFFERS: u8 = 3;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A saved pack
+    /// A saved pack, or the record of a council or a mission
     record: PathBuf,
     /// What to print on stdout
     #[arg(long, value_enum, ignore_case = true, default_value = "text")]

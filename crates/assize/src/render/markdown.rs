@@ -18,13 +18,14 @@ pub fn markdown(audit: &Audit) -> String {
     body.extend(words::defects(audit).iter().map(|defect| finding(defect, audit.language)));
     body.push_str(&section(&words::unchecked(audit)));
     body.extend(words::advice(audit).iter().map(section));
+    body.extend(audit.council.iter().map(|council| format!("\n#{}", super::council::markdown(council))));
     body.push_str("\n---\n\n");
     body.extend(words::facts(audit).iter().map(|(label, value)| format!("- **{label}**: {}\n", prose(value))));
     // The headline is all our own words, and its reason codes should be found as they are written.
     format!("## {mark} {}\n{}", words::headline(audit), words::without_clean_claim(&body))
 }
 
-fn section((heading, items): &Section) -> String {
+pub(super) fn section((heading, items): &Section) -> String {
     let lines: String = items.iter().map(|item| format!("- {}\n", prose(item))).collect();
     if items.is_empty() { lines } else { format!("\n### {heading}\n\n{lines}") }
 }

@@ -1,6 +1,8 @@
 //! Views of a record. They add nothing to it and decide nothing.
 
+pub mod council;
 mod markdown;
+pub mod mission;
 pub mod pack;
 pub mod rules;
 mod sarif;

@@ -27,6 +27,7 @@ pub fn terminal(audit: &Audit) -> String {
     }
     body.push_str(&section(&words::unchecked(audit), AnsiColor::Yellow.on_default().bold()));
     body.extend(words::advice(audit).iter().map(|advice| section(advice, BOLD)));
+    body.extend(audit.council.iter().map(|council| format!("\n{}", super::council::terminal(council))));
     body.push_str(&rows(&words::facts(audit)));
     headline(mark, color, &words::headline(audit)) + &words::without_clean_claim(&body)
 }

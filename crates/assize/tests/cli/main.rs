@@ -3,10 +3,12 @@
 
 mod changes;
 mod configuration;
+mod council;
 mod faults;
 mod fixture;
 mod guidance;
 mod limits;
+mod missions;
 mod output;
 mod overruling;
 mod packs;

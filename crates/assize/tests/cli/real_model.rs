@@ -25,3 +25,25 @@ fn a_real_server_is_understood_on_the_chat_and_anthropic_wires() {
         run.exits(code);
     }
 }
+
+#[test]
+#[ignore = "needs llama-server"]
+fn a_board_sits_on_a_real_server_and_a_killed_member_is_no_go() {
+    let (mut server, repo) = (LlamaServer::start(), Repo::empty());
+    let pack = repo.write_outside("pack.yml", "question: Ship it?\nsignals: [All tests pass.]\n");
+    let config = repo.write_outside("config.yml", "deliberation: {enabled: false}\n");
+    let sit = || repo.assize(&["council", &pack, "--config", &config, "--format", "json"]);
+
+    let record = server.serve("openai", sit()).run().json();
+    assert!(record["usage"]["output_tokens"].as_u64().unwrap() > 0, "{record}");
+    assert_lacks(&record["votes"].to_string(), "provider_failure");
+    repo.assize(&["verify", &repo.write_outside("record.json", record.to_string())]).run().exits(0);
+
+    let begun = server.requests_begun();
+    let running = server.serve("openai", sit()).spawn();
+    wait_for("a member to start speaking", || (server.requests_begun() > begun).then_some(()));
+    server.kill();
+    let record = running.wait().exits(1).json();
+    assert_eq!((&record["decision"], &record["reason"]), (&"NO_GO".into(), &"no_quorum".into()));
+    assert_has(record["votes"][2]["error"].as_str().unwrap(), "provider_failure");
+}

@@ -12,6 +12,7 @@ const CONTEXT_TOKENS: &str = "4096";
 pub struct LlamaServer {
     child: Child,
     address: SocketAddr,
+    log: tempfile::NamedTempFile,
 }
 
 impl LlamaServer {
@@ -29,10 +30,10 @@ impl LlamaServer {
             .stderr(log.reopen().unwrap())
             .spawn()
             .expect("llama-server must be on the PATH");
-        let mut server = Self { child, address };
+        let mut server = Self { child, address, log };
         wait_for("llama-server to load its model", || {
             let ended = server.child.try_wait().unwrap();
-            assert!(ended.is_none(), "llama-server ended:\n{}", std::fs::read_to_string(log.path()).unwrap());
+            assert!(ended.is_none(), "llama-server ended:\n{}", std::fs::read_to_string(server.log.path()).unwrap());
             server.is_healthy().unwrap_or(false).then_some(())
         });
         server
@@ -55,6 +56,11 @@ impl LlamaServer {
             .env("ASSIZE_API_KEY", "none")
             .env("ASSIZE_CONTEXT_TOKENS", CONTEXT_TOKENS)
             .env("ASSIZE_MAX_OUTPUT_TOKENS", "64")
+    }
+
+    /// How many requests it has started to work on, going by its log.
+    pub fn requests_begun(&self) -> usize {
+        String::from_utf8_lossy(&std::fs::read(self.log.path()).unwrap()).matches("processing task").count()
     }
 
     /// Ends it at once, as a crash would.

@@ -1,0 +1,181 @@
+//! From votes to a decision. No model writes it.
+
+use serde::{Deserialize, Serialize};
+
+/// No board decides with fewer valid votes, whatever its file says.
+pub const MIN_QUORUM: usize = 3;
+
+crate::named_enum! {
+    /// What a board decided, from worst to best.
+    pub enum Decision as "decision" {
+        NoGo = "NO_GO",
+        Pivot = "PIVOT",
+        Go = "GO",
+    }
+}
+
+crate::named_enum! {
+    /// What a decision rests on. All but `Score` mean that the board could not decide.
+    pub enum Ground as "reason" {
+        Score = "score",
+        NoEvidence = "no_evidence",
+        NoQuorum = "no_quorum",
+        NoContrarian = "no_contrarian",
+        ModelUnavailable = "model_unavailable",
+        Timeout = "timeout",
+        InternalError = "internal_error",
+    }
+}
+
+/// The least mean score for each decision.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Thresholds {
+    pub go: f64,
+    pub pivot: f64,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self { go: 0.7, pivot: 0.4 }
+    }
+}
+
+/// A vote, as far as the count is concerned.
+#[derive(Clone, Copy, Debug)]
+pub struct Ballot {
+    /// None if the member gave no vote, or cited evidence that does not exist.
+    pub score: Option<f64>,
+    pub weight: f64,
+    pub trust: f64,
+    pub is_contrarian: bool,
+}
+
+impl Ballot {
+    /// Its weight × trust and its score, if it is valid.
+    pub fn counted(&self) -> Option<(f64, f64)> {
+        let force = self.weight * self.trust;
+        let score = self.score.filter(|score| (0.0..=1.0).contains(score))?;
+        (self.weight > 0.0 && force > 0.0 && force.is_finite()).then_some((force, score))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Consensus {
+    pub decision: Decision,
+    pub ground: Ground,
+    /// None if the board could not decide, because then no score is read.
+    pub score: Option<f64>,
+    pub valid_votes: usize,
+}
+
+pub fn consensus(signals: usize, ballots: &[Ballot], quorum: usize, thresholds: Thresholds) -> Consensus {
+    let mut counted: Vec<(f64, f64)> = ballots.iter().filter_map(Ballot::counted).collect();
+    let valid_votes = counted.len();
+    let undecided = |ground| Consensus { decision: Decision::NoGo, ground, score: None, valid_votes };
+    if signals == 0 {
+        return undecided(Ground::NoEvidence);
+    } else if valid_votes < quorum.max(MIN_QUORUM) {
+        return undecided(Ground::NoQuorum);
+    } else if !ballots.iter().any(|ballot| ballot.is_contrarian && ballot.counted().is_some()) {
+        return undecided(Ground::NoContrarian);
+    }
+    // Sorting makes the sums the same in any order of members, and scaling keeps them finite.
+    counted.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.total_cmp(&b.1)));
+    let shares = || counted.iter().map(|(force, score)| (force / counted[0].0, score));
+    let mean =
+        shares().map(|(share, score)| share * score).sum::<f64>() / shares().map(|(share, _)| share).sum::<f64>();
+    let score = (mean * 1e6).round() / 1e6;
+    let decision = match score {
+        _ if score >= thresholds.go => Decision::Go,
+        _ if score >= thresholds.pivot => Decision::Pivot,
+        _ => Decision::NoGo,
+    };
+    Consensus { decision, ground: Ground::Score, score: Some(score), valid_votes }
+}
+
+impl Consensus {
+    pub fn exit_code(&self) -> u8 {
+        match (self.ground, self.decision) {
+            (Ground::Score, Decision::Go) => 0,
+            (Ground::Score, Decision::NoGo) => 3,
+            (Ground::Score, Decision::Pivot) => 4,
+            _ => 1,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn number() -> impl Strategy<Value = f64> {
+        let odd = prop::sample::select(vec![
+            0.0,
+            -0.0,
+            -1.0,
+            1.0,
+            0.7,
+            f64::NAN,
+            f64::INFINITY,
+            f64::MAX,
+            f64::MIN_POSITIVE,
+            1e-300,
+        ]);
+        prop_oneof![8 => 0.0..=1.0, 2 => odd, 1 => prop::num::f64::ANY]
+    }
+
+    fn ballots() -> impl Strategy<Value = Vec<Ballot>> {
+        let fields = (prop::option::weighted(0.9, number()), number(), number(), any::<bool>());
+        vec(
+            fields.prop_map(|(score, weight, trust, is_contrarian)| Ballot { score, weight, trust, is_contrarian }),
+            0..8,
+        )
+    }
+
+    fn decide(ballots: &[Ballot]) -> Consensus {
+        consensus(1, ballots, MIN_QUORUM, Thresholds::default())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn go_needs_three_sound_votes_a_contrarian_and_a_score_that_reaches_it(ballots in ballots(), quorum in 0..5usize) {
+            let result = consensus(1, &ballots, quorum, Thresholds::default());
+            let is_sound = |b: &&Ballot| b.weight > 0.0 && b.trust > 0.0 && b.score.is_some_and(|s| (0.0..=1.0).contains(&s));
+            let sound: Vec<&Ballot> = ballots.iter().filter(is_sound).collect();
+            if result.decision == Decision::Go {
+                prop_assert!(sound.len() >= 3 && sound.iter().any(|ballot| ballot.is_contrarian));
+                prop_assert!(sound.iter().any(|ballot| ballot.score >= Some(0.6999995)));
+            }
+            prop_assert!(result.score.is_none_or(|score| (0.0..=1.0).contains(&score)));
+            prop_assert_eq!(consensus(0, &ballots, quorum, Thresholds::default()).ground, Ground::NoEvidence);
+        }
+
+        #[test]
+        fn the_order_of_members_never_matters((ballots, shuffled) in ballots().prop_flat_map(|b| (Just(b.clone()), Just(b).prop_shuffle()))) {
+            prop_assert_eq!(decide(&ballots), decide(&shuffled));
+        }
+
+        #[test]
+        fn raising_a_score_never_worsens_the_decision(ballots in ballots(), which in 0..8usize, to in 0.0..=1.0) {
+            let mut raised = ballots.clone();
+            if let Some(ballot) = raised.get_mut(which).filter(|ballot| ballot.counted().is_some()) {
+                ballot.score = ballot.score.map(|score| score.max(to));
+            }
+            prop_assert!(decide(&raised).decision >= decide(&ballots).decision);
+        }
+    }
+
+    #[test]
+    fn a_mean_exactly_on_the_threshold_reaches_it() {
+        let ballots =
+            [0.7, 0.7, 0.7].map(|score| Ballot { score: Some(score), weight: 0.1, trust: 3.0, is_contrarian: true });
+        assert_eq!((decide(&ballots).decision, decide(&ballots).score), (Decision::Go, Some(0.7)));
+    }
+}

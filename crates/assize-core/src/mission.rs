@@ -1,0 +1,149 @@
+//! The record of a mission: the board's decision, and what became of each step.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Redacted;
+use crate::council::{Council, Decision, Ground};
+
+/// The value of [`Run::format`].
+pub const FORMAT: &str = "assize.run/1";
+
+crate::named_enum! {
+    /// How far a step's effects reach.
+    pub enum Tier as "tier" {
+        Reads = "T1",
+        Local = "T2",
+        Shared = "T3",
+        Irreversible = "T4",
+    }
+}
+
+crate::named_enum! {
+    pub enum StepStatus as "status" {
+        Pending = "pending",
+        /// In a saved record, a step that was interrupted.
+        Running = "running",
+        Done = "done",
+        Failed = "failed",
+        Parked = "parked",
+    }
+}
+
+crate::named_enum! {
+    /// How a mission ended.
+    pub enum Ending as "outcome" {
+        /// The board did not say GO.
+        Refused = "refused",
+        Unconfirmed = "unconfirmed",
+        /// It was stopped, or its record could not be kept.
+        Interrupted = "interrupted",
+        Parked = "parked",
+        Failed = "failed",
+        ValidationFailed = "validation_failed",
+        /// GO, and there was nothing to run.
+        Decided = "decided",
+        Completed = "completed",
+    }
+}
+
+/// A file that the board judged.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Judged {
+    pub path: String,
+    pub sha256: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StepRecord {
+    pub name: String,
+    pub run: Redacted,
+    /// None for the command given after `--`.
+    pub tier: Option<Tier>,
+    pub status: StepStatus,
+    /// Whether `--approve` let it run.
+    pub approved: bool,
+    /// Why it was parked, or how it failed.
+    pub note: Option<Redacted>,
+    pub exit_code: Option<i32>,
+    pub duration_ms: u64,
+}
+
+/// The state of the repository before the first step, so that validation judges only what the mission did.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Start {
+    pub commit: Option<String>,
+    /// The object id of each file that already differed from the commit; none for a deleted one.
+    pub uncommitted: BTreeMap<String, Option<String>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Run {
+    pub format: String,
+    /// The board's, as in `council`.
+    pub decision: Decision,
+    pub reason: Ground,
+    pub outcome: Ending,
+    pub goal: Judged,
+    pub plan: Judged,
+    pub command: Vec<Redacted>,
+    /// Of the command as it was given, before redaction.
+    pub command_sha256: String,
+    pub steps: Vec<StepRecord>,
+    pub council: Council,
+    /// Whether `--validate` was asked for.
+    pub validate: bool,
+    pub validation: Option<Council>,
+    pub start: Option<Start>,
+}
+
+impl Run {
+    /// How the mission ended, going by the votes and the steps rather than by what the record states.
+    pub fn ending(&self) -> Ending {
+        let any = |status| self.steps.iter().any(|step| step.status == status);
+        let is_go = |council: &Council| council.consensus().decision == Decision::Go;
+        match &self.validation {
+            _ if !is_go(&self.council) => Ending::Refused,
+            _ if self.outcome == Ending::Unconfirmed => Ending::Unconfirmed,
+            _ if any(StepStatus::Failed) => Ending::Failed,
+            _ if any(StepStatus::Parked) => Ending::Parked,
+            _ if any(StepStatus::Running) || any(StepStatus::Pending) => Ending::Interrupted,
+            Some(validation) if !is_go(validation) => Ending::ValidationFailed,
+            None if self.validate => Ending::Interrupted,
+            _ if self.steps.is_empty() => Ending::Decided,
+            _ => Ending::Completed,
+        }
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        match self.ending() {
+            Ending::Refused => self.council.consensus().exit_code(),
+            Ending::Unconfirmed | Ending::Interrupted => 1,
+            Ending::Parked => 5,
+            Ending::Failed | Ending::ValidationFailed => 6,
+            Ending::Decided | Ending::Completed => 0,
+        }
+    }
+
+    /// The fields whose stated value is not what the votes and the steps give.
+    pub fn misstated(&self) -> Vec<&'static str> {
+        let is_done = |step: &StepRecord| step.status == StepStatus::Done;
+        let in_order = !self.steps.iter().skip_while(|step| is_done(step)).any(is_done);
+        let ran_without_go =
+            self.ending() == Ending::Refused && self.steps.iter().any(|step| step.status != StepStatus::Pending);
+        let checks = [
+            ("decision", (self.decision, self.reason) == (self.council.decision, self.council.reason)),
+            ("outcome", self.outcome == self.ending()),
+            (
+                "steps",
+                in_order
+                    && !ran_without_go
+                    && self.steps.iter().all(|step| !is_done(step) || step.exit_code == Some(0)),
+            ),
+            ("validation", self.validation.iter().all(|validation| validation.misstated().is_empty())),
+        ];
+        let own = checks.into_iter().filter(|(_, agrees)| !agrees).map(|(field, _)| field);
+        own.chain(self.council.misstated()).collect()
+    }
+}

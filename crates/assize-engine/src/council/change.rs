@@ -1,0 +1,68 @@
+//! A change as evidence for a board.
+
+use assize_core::text::{clip, one_line};
+use assize_core::{Finding, say};
+use assize_syntax::{Language, is_test_path, outline};
+
+use super::{Check, Docket};
+use crate::change::{Fate, FileChange};
+
+const MAX_NAMED: usize = 10;
+/// Each diff is a signal of its own only up to this many, so that the numbers stay easy to cite.
+const MAX_DIFFS: usize = 60;
+
+/// Adds what was measured of a change, then as many of its diffs as fit in `room` bytes. `blocking` are its findings.
+pub(crate) fn describe_change(docket: &mut Docket, files: &[FileChange], blocking: &[&Finding], mut room: usize) {
+    let locale = docket.locale;
+    let some = |names: Vec<String>| (!names.is_empty()).then(|| names[..names.len().min(MAX_NAMED)].join(", "));
+    let paths = |wanted: &dyn Fn(&FileChange) -> bool| {
+        some(files.iter().filter(|f| wanted(f)).map(|f| f.path().to_owned()).collect())
+    };
+    let (added, removed) =
+        files.iter().map(FileChange::size).fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1));
+    docket.signal(&say!(locale, "signal-change", files = files.len(), added = added, removed = removed));
+
+    let untested = paths(&adds_logic).filter(|_| !files.iter().any(adds_tests));
+    docket.fact(Check::ChangeHasTests, untested);
+    let finding = |f: &&Finding| format!("{}:{} ({})", f.file, f.line, clip(&one_line(&f.message), 160));
+    docket.fact(Check::NothingBlocks, some(blocking.iter().map(finding).collect()));
+    docket.fact(Check::AllIsReadable, paths(&|file| matches!(file.fate, Fate::Unreviewed(_))));
+
+    let (mut shown, mut unshown) = (0, Vec::new());
+    for file in files.iter().filter(|file| file.fate == Fate::Review) {
+        let diff = format!("{} ({})\n{}", file.path(), file.status(), file.hunks().concat());
+        // Each line is quoted in the prompt, which adds two bytes.
+        match room.checked_sub(diff.len() + 2 * diff.lines().count()).filter(|_| shown < MAX_DIFFS) {
+            Some(left) => {
+                (room, shown) = (left, shown + 1);
+                docket.signal(&diff);
+            }
+            None => unshown.push(file.path().to_owned()),
+        }
+    }
+    let count = unshown.len();
+    if let Some(paths) = some(unshown) {
+        docket.signal(&say!(locale, "signal-unshown", count = count, paths = paths));
+    }
+}
+
+/// Whether the change adds lines, other than comments, inside a function of a file that is not a test.
+fn adds_logic(file: &FileChange) -> bool {
+    if file.fate != Fate::Review || Language::of_path(file.path()).is_none() || is_test_path(file.path()) {
+        return false;
+    }
+    let functions = outline(file.path(), file.new.raw.text());
+    let is_code =
+        |line: &str| !line.is_empty() && !["//", "#", "/*", "*"].iter().any(|comment| line.starts_with(comment));
+    file.added
+        .iter()
+        .cloned()
+        .flatten()
+        .any(|line| is_code(file.new.raw.line(line).trim()) && functions.enclosing(line).is_some())
+}
+
+fn adds_tests(file: &FileChange) -> bool {
+    let is_inline_test =
+        |line| ["#[test]", "::test]", "assert_eq!(", ">>> "].iter().any(|mark| file.new.raw.line(line).contains(mark));
+    !file.added.is_empty() && (is_test_path(file.path()) || file.added.iter().cloned().flatten().any(is_inline_test))
+}

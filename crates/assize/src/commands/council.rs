@@ -1,0 +1,82 @@
+//! `assize council`.
+
+use std::path::PathBuf;
+
+use assize_core::Reason;
+use assize_core::council::{Council, Ground, Matter};
+use assize_engine::Host;
+use assize_engine::council::{FlatPack, Options, council};
+
+use super::flags::{GateFlags, ModelFlags};
+use crate::{exit, output, render};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    /// The record alone
+    Json,
+    Markdown,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The board")]
+pub struct BoardFlags {
+    /// The board's members and thresholds, instead of optimist, pragmatist and contrarian
+    #[arg(long, value_name = "FILE")]
+    board: Option<PathBuf>,
+    /// Let rules vote instead of models; they score only facts that code measured
+    #[arg(long, conflicts_with = "require_model")]
+    offline: bool,
+    /// A pack from context-pack, cut to each member's budget
+    #[arg(long, value_name = "PACK")]
+    context: Option<PathBuf>,
+}
+
+impl BoardFlags {
+    pub fn are_given(&self) -> bool {
+        self.board.is_some() || self.offline || self.context.is_some()
+    }
+
+    pub fn options(self, model: &ModelFlags, gate: &GateFlags) -> anyhow::Result<Options> {
+        let mut options = Options::default();
+        (options.board, options.offline, options.context) = (self.board, self.offline, self.context);
+        (options.require_model, options.max_cost_usd) = (model.require_model, model.max_cost);
+        (options.config, options.policy) = (gate.config.clone(), gate.policy()?);
+        Ok(options)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A flat pack in JSON or YAML: question, framing, signals, constraints
+    pack: PathBuf,
+    /// What to print on stdout
+    #[arg(long, value_enum, ignore_case = true, default_value = "text")]
+    format: Format,
+    /// Write the record to FILE
+    #[arg(long, alias = "auditoria", value_name = "FILE")]
+    audit: Option<PathBuf>,
+    #[command(flatten)]
+    board: BoardFlags,
+    #[command(flatten)]
+    model: ModelFlags,
+    #[command(flatten)]
+    gate: GateFlags,
+}
+
+pub fn run(Arguments { pack, format, audit, board, model, gate }: Arguments, mut host: Host) -> anyhow::Result<u8> {
+    host.models = model.settings()?;
+    let options = board.options(&model, &gate)?;
+    output::check_place(audit.as_deref())?;
+    let decided = exit::bounded(host.deadline, move || council(&host, &FlatPack::read(&pack)?, &options));
+    let ground = |reason| if reason == Reason::Timeout { Ground::Timeout } else { Ground::InternalError };
+    let record = decided.unwrap_or_else(|reason| Ok(Council::unheld(Matter::default(), ground(reason))))?;
+
+    let saved = output::save(audit.as_deref(), || output::json(&record));
+    let text = match format {
+        Format::Text => Ok(render::council::terminal(&record)),
+        Format::Json => output::json(&record),
+        Format::Markdown => Ok(render::council::markdown(&record)),
+    };
+    Ok(output::settle(record.consensus().exit_code(), [saved, text.and_then(|text| output::print(&text))]))
+}

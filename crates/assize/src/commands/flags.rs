@@ -1,0 +1,42 @@
+//! Flags that several commands share.
+
+use std::path::PathBuf;
+
+use crate::environment;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The model")]
+pub struct ModelFlags {
+    /// The model's name, instead of ASSIZE_MODEL
+    #[arg(long, alias = "modelo", value_name = "NAME")]
+    model: Option<String>,
+    /// Without a model, be inconclusive instead of using scanners or rules alone
+    #[arg(long)]
+    pub require_model: bool,
+    /// Spend at most USD; needs ASSIZE_PRICE_INPUT and ASSIZE_PRICE_OUTPUT
+    #[arg(long, alias = "limite", value_name = "USD")]
+    pub max_cost: Option<f64>,
+}
+
+impl ModelFlags {
+    pub fn settings(&self) -> anyhow::Result<assize_model::Settings> {
+        environment::models(self.model.as_deref())
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The gate")]
+pub struct GateFlags {
+    /// Use FILE instead of the configuration committed on the base
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Obey the central policy in DIR, instead of ASSIZE_POLICY
+    #[arg(long, alias = "politica", value_name = "DIR")]
+    policy: Option<PathBuf>,
+}
+
+impl GateFlags {
+    pub fn policy(&self) -> anyhow::Result<Option<PathBuf>> {
+        environment::policy(self.policy.clone())
+    }
+}
