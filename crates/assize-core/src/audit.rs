@@ -6,6 +6,7 @@ use crate::council::Council;
 use crate::coverage::{Coverage, Skipped};
 use crate::gate::{Decision, Rules, Ruling, Verdict};
 use crate::overrule::{Date, Waiver};
+use crate::replay::Replay;
 use crate::{Finding, Locale, Origin, Problem, Reason, Redacted, Severity};
 
 /// The value of [`Audit::format`].
@@ -28,6 +29,8 @@ pub struct Audit {
     pub problems: Vec<Problem>,
     pub coverage: Coverage,
     pub scans: Vec<ScanRecord>,
+    /// The conversations that the change was reviewed in.
+    pub batches: Vec<BatchRecord>,
     pub deliberation: Deliberation,
     /// The model's remarks. They decide nothing.
     pub advice: Advice,
@@ -36,6 +39,8 @@ pub struct Audit {
     pub usage: UsageRecord,
     /// Things that the reader should know about how the review was set up.
     pub notes: Vec<Redacted>,
+    /// None if the review was cut short before it could be written down.
+    pub replay: Option<Replay>,
 }
 
 impl Audit {
@@ -58,6 +63,8 @@ impl Audit {
             council: None,
             usage: UsageRecord::default(),
             notes: Vec::new(),
+            batches: Vec::new(),
+            replay: None,
         }
     }
 }
@@ -159,6 +166,21 @@ pub struct ScanRecord {
     pub duration_ms: u64,
 }
 
+/// One conversation about one batch of files.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct BatchRecord {
+    /// `3`, or `3.1` for a part of a batch that the provider found too long.
+    pub id: String,
+    pub profile: Option<String>,
+    pub pack: String,
+    pub files: Vec<String>,
+    /// `answered` or a reason code.
+    pub outcome: String,
+    pub rounds: u32,
+    /// Whether the answer came from the cache.
+    pub cached: bool,
+}
+
 /// What the model was offered, and what it did with it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Deliberation {
@@ -187,6 +209,8 @@ crate::named_enum! {
 /// One tool call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CallRecord {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<String>,
     pub round: u32,
     pub tool: Redacted,
     pub arguments: Redacted,

@@ -50,10 +50,30 @@ crate::named_enum! {
         Standing = "standing",
         /// The model named a place that does not exist.
         Unverified = "unverified",
+        /// The verifier disproved it with code that exists.
+        Refuted = "refuted",
         /// An exception in the configuration covers it.
         Excepted = "excepted",
         Waived = "waived",
     }
+}
+
+crate::named_enum! {
+    /// What a verifier made of a finding.
+    pub enum Judgement as "verdict" {
+        Confirmed = "confirmed",
+        Refuted = "refuted",
+        /// Doubt, or a verifier that failed. The finding stands.
+        Uncertain = "uncertain",
+    }
+}
+
+/// A second look at a model's finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verification {
+    pub verdict: Judgement,
+    pub reason: Redacted,
+    pub quote: Redacted,
 }
 
 /// Source lines kept with a finding, so that a record can be shown without the repository.
@@ -81,12 +101,14 @@ pub struct Finding {
     pub fingerprint: String,
     #[serde(default)]
     pub status: Status,
-    /// What is behind its status: the exception's or the waiver's reason.
+    /// What is behind its status: the exception's, the waiver's or the verifier's reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<Redacted>,
     /// The last day of an exception that used to cover it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exception_expired: Option<Date>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verification: Option<Verification>,
     /// Advice on mending it, in words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub help: Option<Redacted>,
@@ -117,6 +139,7 @@ impl Finding {
             status: Status::Standing,
             note: None,
             exception_expired: None,
+            verification: None,
             help: None,
             fix: None,
             cwe: None,

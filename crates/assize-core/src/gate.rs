@@ -211,3 +211,8 @@ pub fn decide(rules: &Rules, outcomes: Vec<Outcome>, coverage: &Coverage) -> Rul
     }
     Ruling { verdict, findings, problems, reasons, waivers }
 }
+
+/// Whether the gate would block on `finding`.
+pub fn would_block(rules: &Rules, finding: &Finding) -> bool {
+    decide(rules, vec![Outcome::Finished(vec![finding.clone()])], &Coverage::default()).verdict == Verdict::Blocked
+}

@@ -16,6 +16,7 @@ pub mod overrule;
 pub mod pack;
 pub mod reason;
 mod redacted;
+pub mod replay;
 pub mod secrets;
 pub mod text;
 pub mod yaml;

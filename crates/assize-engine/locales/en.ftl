@@ -17,7 +17,6 @@ limit-breached = the model went past deliberation.{ $limit } ({ $value }); nothi
 answer-unusable = the model's answer was unusable even after a repair request: { $fault }
 answer-withdrawn = the model's first answer objected but was unusable ({ $fault }), and its repair dropped the objection
 model-required = a model is required and none is configured; set ASSIZE_MODEL with ASSIZE_PROVIDER or ASSIZE_BASE_URL
-too-large = the change does not fit in one prompt of { $budget } tokens; split it or raise review.max_prompt_tokens
 
 ## Tool results
 
@@ -132,3 +131,22 @@ fact-findings-mend = Mend the blocking findings.
 fact-readable-holds = Every changed file could be checked.
 fact-readable-fails = Not everything could be checked: { $what }.
 fact-readable-mend = Remove or ignore what cannot be checked.
+
+## Evaluations
+
+eval-case = case { $number } of { $count }: { $name }
+
+## Batches, verifiers and replays
+
+beyond-max_batches = the change needs more than review.max_batches ({ $most }) prompts; raise that or review.max_prompt_tokens, or split the change
+beyond-prompt_too_small = the instructions leave a prompt no room for the change; raise review.max_prompt_tokens or ASSIZE_CONTEXT_TOKENS
+log-split = the provider found batch { $batch } too long, so it is split
+no-context = warning: the review goes on without context, which could not be read: { $cause }
+verifier-unusable = the verifier's answer was unusable
+verifier-unfounded = the verifier refuted it without quoting code that exists
+verified-audit = a review whose decision is { $decision }, under the configuration { $config }
+replay-impossible = the review was cut short, and its record holds nothing to repeat
+replay-differs = `{ $part }` comes out differently
+replay-gate = the record says { $stated }, and repeating the review gives { $actual }
+replay-missing = the record lacks or alters the finding { $finding }
+replay-extra = repeating the review does not give the recorded finding { $finding }

@@ -17,7 +17,6 @@ limit-breached = o modelo passou de deliberation.{ $limit } ({ $value }); nada d
 answer-unusable = a resposta do modelo continuou inutilizável após o pedido de correção: { $fault }
 answer-withdrawn = a primeira resposta do modelo trazia uma objeção, mas era inutilizável ({ $fault }), e a correção a retirou
 model-required = um modelo é exigido e nenhum está configurado; defina ASSIZE_MODEL com ASSIZE_PROVIDER ou ASSIZE_BASE_URL
-too-large = a mudança não cabe em um prompt de { $budget } tokens; divida-a ou aumente review.max_prompt_tokens
 
 ## Resultados de ferramentas
 
@@ -132,3 +131,22 @@ fact-findings-mend = Corrija os achados que bloqueiam.
 fact-readable-holds = Todos os arquivos alterados puderam ser verificados.
 fact-readable-fails = Nem tudo pôde ser verificado: { $what }.
 fact-readable-mend = Remova ou ignore o que não pode ser verificado.
+
+## Avaliações
+
+eval-case = caso { $number } de { $count }: { $name }
+
+## Lotes, verificadores e repetições
+
+beyond-max_batches = a mudança precisa de mais de review.max_batches ({ $most }) prompts; aumente isso ou review.max_prompt_tokens, ou divida a mudança
+beyond-prompt_too_small = as instruções não deixam espaço no prompt para a mudança; aumente review.max_prompt_tokens ou ASSIZE_CONTEXT_TOKENS
+log-split = o provedor achou o lote { $batch } longo demais, então ele é dividido
+no-context = aviso: a revisão segue sem contexto, que não pôde ser lido: { $cause }
+verifier-unusable = a resposta do verificador era inutilizável
+verifier-unfounded = o verificador o refutou sem citar código que exista
+verified-audit = uma revisão cuja decisão é { $decision }, sob a configuração { $config }
+replay-impossible = a revisão foi interrompida, e seu registro não tem o que repetir
+replay-differs = `{ $part }` sai diferente
+replay-gate = o registro diz { $stated }, e repetir a revisão dá { $actual }
+replay-missing = o registro omite ou altera o achado { $finding }
+replay-extra = repetir a revisão não dá o achado registrado { $finding }

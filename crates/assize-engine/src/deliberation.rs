@@ -34,7 +34,7 @@ pub(crate) struct Terms<'a> {
 }
 
 /// Why a conversation gave no reply.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Halt {
     Model(ModelError),
     Problem(Problem),
@@ -208,6 +208,7 @@ impl<'a> Conversation<'a> {
         let brief = |text: &str, most| Redacted::new(&clip(&Redacted::new(text), most));
         for (call, called) in reply.calls.iter().zip(called) {
             let record = CallRecord {
+                batch: None,
                 round: self.minutes.rounds,
                 tool: brief(&call.name, 64),
                 arguments: brief(&call.arguments, 400),

@@ -4,10 +4,12 @@
 //! [`Host`] and gets a record back.
 
 mod answer;
+mod cache;
 mod change;
 pub mod config;
 pub mod council;
 mod deliberation;
+pub mod eval;
 mod guidance;
 mod host;
 pub mod mission;

@@ -7,7 +7,7 @@ use assize_core::text::{self, Lines};
 use assize_git::{GitError, Mode, ObjectId, Repository, TreeFile};
 use memchr::memmem::Finder;
 
-use crate::change::{Class, MAX_TEXT_BYTES, PathRules, is_binary};
+use crate::change::{self, Class, Fate, FileChange, MAX_TEXT_BYTES, PathRules, is_binary};
 use crate::parallel;
 
 /// Larger files are data, and searching them would cost more than it tells.
@@ -45,12 +45,22 @@ pub(crate) struct Snapshot {
     pub(crate) repository: Arc<Repository>,
     pub(crate) tree: ObjectId,
     rules: PathRules,
+    /// Changed files that are in no tree, laid over it when a review is repeated from its record.
+    overlay: Arc<[FileChange]>,
     corpus: Mutex<Option<Corpus>>,
 }
 
 impl Snapshot {
     pub(crate) fn new(repository: Arc<Repository>, tree: ObjectId, rules: PathRules) -> Self {
-        Self { repository, tree, rules, corpus: Mutex::new(None) }
+        Self { repository, tree, rules, overlay: Arc::default(), corpus: Mutex::new(None) }
+    }
+
+    pub(crate) fn overlaid(self, overlay: Arc<[FileChange]>) -> Self {
+        Self { overlay, ..self }
+    }
+
+    fn is_moved_away(&self, path: &str) -> bool {
+        self.overlay.iter().any(|file| file.git.renamed_from.as_deref() == Some(path))
     }
 
     /// The plain form of a path that a model gave, if the model may ask about it.
@@ -71,9 +81,19 @@ impl Snapshot {
 
     pub(crate) fn read(&self, path: &str) -> Result<Lines, Denied> {
         let path = self.admit(path)?;
-        let entry = self.repository.entry(self.tree, path)?.ok_or(Denied::Rule("denied-missing"))?;
+        let overlaid = change::find(&self.overlay, path);
+        let entry = match overlaid {
+            Some(file) => file.git.new.clone(),
+            None => self.repository.entry(self.tree, path)?.filter(|_| !self.is_moved_away(path)),
+        };
+        let entry = entry.ok_or(Denied::Rule("denied-missing"))?;
         if matches!(entry.mode, Mode::Symlink | Mode::Submodule) {
             return Err(Denied::Rule("denied-link"));
+        }
+        match overlaid.map(|file| (file, file.fate)) {
+            Some((file, Fate::Review)) => return Ok(file.new.shown().clone()),
+            Some((_, Fate::Ignored("rename" | "mode_change"))) | None => {}
+            Some(_) => return Err(Denied::Rule("denied-binary")),
         }
         let bytes = self.repository.blob(entry.id, MAX_TEXT_BYTES)?;
         if is_binary(path, &bytes) {
@@ -154,7 +174,16 @@ impl Snapshot {
         let visible = |file: &TreeFile| {
             matches!(file.entry.mode, Mode::File | Mode::Executable) && self.rules.class(&file.path) == Class::Source
         };
-        let files = self.repository.files(self.tree, "")?.into_iter().filter(visible);
-        Ok(Corpus { files: files.map(|file| (file, Text::Unread)).collect(), kept_bytes: 0 })
+        let is_as_in_tree =
+            |file: &TreeFile| change::find(&self.overlay, &file.path).is_none() && !self.is_moved_away(&file.path);
+        let in_tree =
+            self.repository.files(self.tree, "")?.into_iter().filter(is_as_in_tree).map(|file| (file, Text::Unread));
+        let overlaid = self.overlay.iter().filter_map(|file| {
+            let text = self.read(file.path()).ok()?.text().into();
+            Some((TreeFile { path: file.path().to_owned(), entry: file.git.new.clone()? }, Text::Kept(text)))
+        });
+        let mut files: Vec<_> = in_tree.chain(overlaid).filter(|(file, _)| visible(file)).collect();
+        files.sort_by(|a, b| a.0.path.cmp(&b.0.path));
+        Ok(Corpus { files, kept_bytes: 0 })
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use assize_core::{Locale, say};
 use serde::Serialize;
 
-use crate::{Host, Record, Refusal, pack};
+use crate::{Host, Record, Refusal, pack, review};
 
 /// What checking a record showed.
 #[derive(Clone, Debug, Serialize)]
@@ -18,8 +18,8 @@ pub struct Verification {
     pub differences: Vec<String>,
 }
 
-/// Checks a saved record. No model is asked.
-pub fn verify(host: &Host, path: &Path) -> Result<Verification, Refusal> {
+/// Checks a saved record. No model is asked. `policy` is where an audit's central policy is now, if it has moved.
+pub fn verify(host: &Host, path: &Path, policy: Option<&Path>) -> Result<Verification, Refusal> {
     let (record, mut json) = Record::open_with_json(&host.dir.join(path))?;
     let language = crate::config::language(&host.dir);
     let misstated =
@@ -36,7 +36,15 @@ pub fn verify(host: &Host, path: &Path) -> Result<Verification, Refusal> {
         Record::Run(saved) => {
             (say!(language, "verified-run", outcome = saved.outcome.as_str()), misstated(saved.misstated()))
         }
-        Record::Audit(_) => return Err(Refusal::Usage(format!("{} is not a pack", path.display()))),
+        Record::Audit(saved) => {
+            let subject = say!(
+                language,
+                "verified-audit",
+                decision = saved.gate.decision.as_str(),
+                config = saved.config.source.as_str()
+            );
+            (subject, review::replay(host, &saved, policy, language)?)
+        }
     };
     Ok(Verification { language, subject, differences })
 }

@@ -79,6 +79,11 @@ impl Repository {
         Ok(change)
     }
 
+    /// The empty change of a repository that has no commit yet.
+    pub fn before_any_commit(&self) -> Change {
+        self.nothing_on(ChangeKind::Uncommitted, None)
+    }
+
     fn choose(&mut self) -> Result<Change, GitError> {
         let head = self.head()?;
         let mut change = match (&head, self.default_branch()?) {

@@ -122,4 +122,28 @@ impl Repository {
         let ids = fields(&listed, b'\n').map(|id| ObjectId::from_hex(id).ok_or_else(|| GitError::garbled("rev-list")));
         ids.map(|id| Ok(self.commit_by_id(id?)?.message)).collect()
     }
+
+    /// As [`Self::messages`], each with the paths that its commit touches. Merges are left out.
+    pub fn messages_with_paths(&self, change: &Change, most: usize) -> Result<Vec<(String, Vec<String>)>, GitError> {
+        let Some(head) = change.head.filter(|head| change.base != Some(*head)) else { return Ok(Vec::new()) };
+        let range = change.base.map_or(head.to_string(), |base| format!("{base}..{head}"));
+        let listed = self
+            .git
+            .call("rev-list", &[&format!("--max-count={}", most.min(i32::MAX as usize)), &range, "--"])
+            .run(&[])?;
+        let ids: Vec<&[u8]> = fields(&listed, b'\n').collect();
+        let touched = self
+            .git
+            .call("diff-tree", &["--stdin", "--root", "-r", "-z", "--name-only", "--no-renames"])
+            .run(&listed)?;
+        let mut messages: Vec<(String, Vec<String>)> = Vec::new();
+        for field in fields(&touched, 0) {
+            match (ObjectId::from_hex(field).filter(|_| ids.contains(&field)), messages.last_mut()) {
+                (Some(id), _) => messages.push((self.commit_by_id(id)?.message, Vec::new())),
+                (None, Some((_, paths))) => paths.push(String::from_utf8_lossy(field).into_owned()),
+                (None, None) => return Err(GitError::garbled("diff-tree")),
+            }
+        }
+        Ok(messages)
+    }
 }

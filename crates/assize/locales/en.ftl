@@ -150,3 +150,47 @@ ending-decided = Decided. There was nothing to run.
 ending-completed = Every step ran.
 resume-with = To go on: { $command }
 resume-needs-record = With --audit FILE, a run can be resumed without repeating finished steps.
+
+## Evaluations
+
+eval-whole = Measured { $count ->
+        [1] 1 case
+       *[other] { $count } cases
+    }.
+eval-partial = Not every case was measured: { $inconclusive } of { $count } inconclusive.
+eval-scores = Precision { $precision }, recall { $recall }, F1 { $f1 }.
+eval-column-case = case
+eval-column-outcome = outcome
+eval-column-labels = labels
+eval-column-findings = findings
+eval-column-matched = matched
+eval-column-precision = precision
+eval-column-recall = recall
+eval-column-f1 = F1
+eval-column-tokens = tokens
+eval-column-cost = US$
+eval-outcome-pass = pass
+eval-outcome-blocked = blocked
+eval-outcome-false-block = false block
+eval-outcome-inconclusive = inconclusive
+eval-total = total
+eval-unmeasured = Not measured
+eval-false-blocks = False blocks
+eval-inconclusive = Inconclusive
+eval-share = { $part } of { $all }
+eval-key = A label is a valid comment. A finding matches at most one: on the same path and side, within { $lines } lines, whatever it says. A false block is a blocked case with no blocking finding at a label. The labels of an inconclusive case count as missed. Cached answers cost nothing: compare costs with --no-cache.
+
+## Verifiers, batches and dry runs
+
+status-refuted = refuted: { $note }
+verifier-confirmed = confirmed by a verifier
+verifier-uncertain = not refuted by a verifier
+model-batches = { $count } prompts
+model-cached = { $count } answer(s) from the cache
+dry-run = Dry run: { $count } request(s) would be sent. Nothing was sent or decided.
+dry-cost = US${ $input }, or US${ $most } with the longest answers; tool rounds and verifiers come on top
+dry-no-model = none is configured
+dry-system = instructions
+dry-batch = batch { $batch }: { $files } file(s), { $tokens } tokens
+row-tools = Tools
+row-unsent = Not sent

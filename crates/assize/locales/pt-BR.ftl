@@ -150,3 +150,47 @@ ending-decided = Decidido. Não havia nada para rodar.
 ending-completed = Todos os passos rodaram.
 resume-with = Para continuar: { $command }
 resume-needs-record = Com --audit FILE, uma execução pode ser retomada sem repetir passos concluídos.
+
+## Avaliações
+
+eval-whole = { $count ->
+        [1] 1 caso medido
+       *[other] { $count } casos medidos
+    }.
+eval-partial = Nem todos os casos foram medidos: { $inconclusive } de { $count } sem conclusão.
+eval-scores = Precisão { $precision }, revocação { $recall }, F1 { $f1 }.
+eval-column-case = caso
+eval-column-outcome = resultado
+eval-column-labels = rótulos
+eval-column-findings = achados
+eval-column-matched = acertos
+eval-column-precision = precisão
+eval-column-recall = revocação
+eval-column-f1 = F1
+eval-column-tokens = tokens
+eval-column-cost = US$
+eval-outcome-pass = aprovado
+eval-outcome-blocked = bloqueado
+eval-outcome-false-block = falso bloqueio
+eval-outcome-inconclusive = inconclusivo
+eval-total = total
+eval-unmeasured = Não medido
+eval-false-blocks = Falsos bloqueios
+eval-inconclusive = Inconclusivos
+eval-share = { $part } de { $all }
+eval-key = Um rótulo é um comentário válido. Um achado acerta no máximo um: no mesmo caminho e lado, a até { $lines } linhas, seja qual for o texto. Um falso bloqueio é um caso bloqueado sem nenhum achado bloqueante em um rótulo. Os rótulos de um caso inconclusivo contam como perdidos. Respostas em cache não custam nada: compare custos com --no-cache.
+
+## Verificadores, lotes e simulações
+
+status-refuted = refutado: { $note }
+verifier-confirmed = confirmado por um verificador
+verifier-uncertain = não refutado por um verificador
+model-batches = { $count } prompts
+model-cached = { $count } resposta(s) do cache
+dry-run = Simulação: { $count } requisição(ões) seriam enviadas. Nada foi enviado nem decidido.
+dry-cost = US${ $input }, ou US${ $most } com as respostas mais longas; rodadas de ferramentas e verificadores são à parte
+dry-no-model = nenhum está configurado
+dry-system = instruções
+dry-batch = lote { $batch }: { $files } arquivo(s), { $tokens } tokens
+row-tools = Ferramentas
+row-unsent = Não enviados

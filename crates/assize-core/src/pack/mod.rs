@@ -133,7 +133,7 @@ pub struct Summary {
     pub signatures: Vec<Redacted>,
 }
 
-/// An earlier decision.
+/// An earlier decision or, in a review, the message of one of its commits.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Precedent {
     pub source: String,

@@ -29,7 +29,8 @@ impl FileChange {
 
     /// The hunks, redacted, each ending in a newline.
     pub(crate) fn hunks(&self) -> Vec<String> {
-        let groups = self.edits.chunk_by(|before, after| after.new.start - before.new.end <= 2 * CONTEXT_LINES);
+        let groups =
+            self.edits.chunk_by(|before, after| after.new.start.saturating_sub(before.new.end) <= 2 * CONTEXT_LINES);
         groups.map(|edits| hunk(self.old.shown(), self.new.shown(), edits)).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 mod content;
 mod diff;
+mod patch;
 mod paths;
 
 use std::ops::Range;
@@ -13,6 +14,7 @@ use assize_core::text::{self, Lines};
 use assize_git::{ChangedFile, Edit, Entry, GitError, Mode, Repository, diff_lines};
 
 pub(crate) use content::is_binary;
+pub(crate) use patch::rebuild;
 pub(crate) use paths::{Class, PathRules, is_secret};
 
 /// The largest file that is reviewed or scanned.
@@ -31,17 +33,48 @@ pub(crate) enum Fate {
     Unreviewed(&'static str),
 }
 
+impl Fate {
+    /// Every fate but [`Self::Review`].
+    const SKIPPING: [Self; 11] = [
+        Self::ScanOnly("lockfile"),
+        Self::ScanOnly("scan_only"),
+        Self::ScanOnly("secret_file"),
+        Self::Ignored("deleted_binary"),
+        Self::Ignored("ignore"),
+        Self::Ignored("media"),
+        Self::Ignored("mode_change"),
+        Self::Ignored("rename"),
+        Self::Ignored("submodule"),
+        Self::Unreviewed("binary"),
+        Self::Unreviewed("too_large"),
+    ];
+
+    /// Why the model does not read the file, if it does not.
+    pub(crate) fn reason(self) -> Option<&'static str> {
+        match self {
+            Self::Review => None,
+            Self::ScanOnly(reason) | Self::Ignored(reason) | Self::Unreviewed(reason) => Some(reason),
+        }
+    }
+}
+
 /// One version of a file.
 #[derive(Default)]
 pub(crate) struct Version {
     /// For scanners and fingerprints only.
     pub(crate) raw: Lines,
     redacted: OnceLock<Lines>,
+    /// The redacted text, ready for finding quotes.
+    pub(crate) squeezed: OnceLock<crate::review::Squeezed>,
 }
 
 impl Version {
     fn new(bytes: &[u8]) -> Self {
-        Self { raw: Lines::new(text::decode(bytes).into_owned()), redacted: OnceLock::new() }
+        Self { raw: Lines::new(text::decode(bytes).into_owned()), ..Self::default() }
+    }
+
+    pub(crate) fn of_redacted(lines: Lines) -> Self {
+        Self { redacted: lines.into(), ..Self::default() }
     }
 
     /// Redacted as a whole, so that a hunk from the middle of a key is still known for what it is.
@@ -80,6 +113,12 @@ impl FileChange {
     /// The numbers of added and removed lines.
     pub(crate) fn size(&self) -> (usize, usize) {
         self.edits.iter().fold((0, 0), |(added, removed), edit| (added + edit.new.len(), removed + edit.old.len()))
+    }
+
+    fn set_edits(&mut self, edits: Vec<Edit>) {
+        let adding = edits.iter().filter(|edit| !edit.new.is_empty());
+        self.added = adding.map(|edit| edit.new.start + 1..edit.new.end + 1).collect();
+        self.edits = edits;
     }
 
     fn unread(mut git: ChangedFile, rules: &PathRules) -> Self {
@@ -155,9 +194,7 @@ pub(crate) fn read(
         failure.map_or(Ok(()), Err)?;
     }
     for file in &mut files {
-        file.edits = diff_lines(file.old.raw.text(), file.new.raw.text());
-        let adding = file.edits.iter().filter(|edit| !edit.new.is_empty());
-        file.added = adding.map(|edit| edit.new.start + 1..edit.new.end + 1).collect();
+        file.set_edits(diff_lines(file.old.raw.text(), file.new.raw.text()));
     }
     Ok(files.into())
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use assize_core::audit::ConfigRecord;
 use assize_core::yaml::{self, FileError, MAX_FILE_BYTES};
-use assize_core::{Locale, say, sha256_hex, text};
+use assize_core::{Locale, Redacted, say, sha256_hex, text};
 use assize_git::{ObjectId, Repository};
 use assize_scan::UserRules;
 
@@ -22,8 +22,17 @@ pub(crate) struct Document {
 }
 
 impl Document {
-    fn at(path: &Path) -> Result<Self, Refusal> {
-        Ok(Self { name: path.display().to_string(), content: read_file(path, MAX_FILE_BYTES)? })
+    pub(crate) fn new(path: &Path, content: Vec<u8>) -> Self {
+        Self { name: path.display().to_string(), content }
+    }
+
+    /// The operator's file, named as the operator named it.
+    pub(crate) fn at(dir: &Path, path: &Path) -> Result<Self, Refusal> {
+        Ok(Self::new(path, read_file(&dir.join(path), MAX_FILE_BYTES)?))
+    }
+
+    pub(crate) fn redacted(&self) -> Redacted {
+        Redacted::new(&text::decode(&self.content))
     }
 
     pub(super) fn find(source: &Source<'_>) -> Result<Option<Self>, Refusal> {
@@ -76,12 +85,12 @@ impl<'r> Loaded<'r> {
     pub(crate) fn for_change(
         repository: &'r Repository,
         trusted: Option<ObjectId>,
-        operators: Option<&Path>,
+        operators: Option<Document>,
         policy: Option<&Path>,
     ) -> Result<Self, Refusal> {
         let work_tree = repository.work_tree().map_or(Source::Nothing, |root| Source::Folder(root.to_owned()));
-        if let Some(path) = operators {
-            return Self::of(Some(Document::at(path)?), work_tree)?.under(policy, repository.work_tree());
+        if operators.is_some() {
+            return Self::of(operators, work_tree)?.under(policy, repository.work_tree());
         }
         let source = trusted.map_or(Source::Nothing, |commit| Source::Commit(repository, commit));
         let mut loaded = Self::of(Document::find(&source)?, source)?.under(policy, repository.work_tree())?;
@@ -93,9 +102,9 @@ impl<'r> Loaded<'r> {
     }
 
     /// As [`Self::for_change`], where there is no commit to trust and only the disk is left.
-    pub(crate) fn outside_git(dir: &Path, operators: Option<&Path>, policy: Option<&Path>) -> Result<Self, Refusal> {
+    pub(crate) fn outside_git(dir: &Path, operators: Option<Document>, policy: Option<&Path>) -> Result<Self, Refusal> {
         let source = Source::Folder(project_root(dir)?);
-        let document = operators.map_or_else(|| Document::find(&source), |path| Document::at(path).map(Some))?;
+        let document = operators.map_or_else(|| Document::find(&source), |document| Ok(Some(document)))?;
         Self::of(document, source)?.under(policy, None)
     }
 

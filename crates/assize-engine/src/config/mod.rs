@@ -7,7 +7,7 @@ mod policy;
 mod scanners;
 mod source;
 
-use std::num::{NonZeroU32, NonZeroU64};
+use std::num::{NonZeroU8, NonZeroU32, NonZeroU64};
 
 use assize_core::Locale;
 use assize_core::globs::Glob;
@@ -18,7 +18,7 @@ use serde::{Deserialize, Deserializer};
 pub use gate::Gate;
 pub use load::language;
 pub(crate) use load::project_root;
-pub(crate) use load::{Layer, Loaded};
+pub(crate) use load::{Document, Layer, Loaded};
 pub use pack::{Budgets, Packs};
 pub use scanners::{Engine, Exclusion, QualityGates, Scanner, ScannerOptions};
 pub use source::read_file;
@@ -68,6 +68,28 @@ pub struct Review {
     pub profiles: Vec<String>,
     /// The most tokens in one prompt.
     pub max_prompt_tokens: NonZeroU64,
+    /// The most prompts that a change is cut into. Files beyond them are unreviewed.
+    pub max_batches: NonZeroU32,
+    /// How many prompts are in flight at once.
+    pub concurrency: NonZeroU8,
+    #[serde(deserialize_with = "or_default")]
+    pub verification: Verification,
+}
+
+/// The second look at each finding of the model that would block.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Verification {
+    pub enabled: bool,
+    /// The most findings that get one. The others stand.
+    pub max_calls: u32,
+}
+
+impl Default for Verification {
+    fn default() -> Self {
+        Self { enabled: true, max_calls: 8 }
+    }
 }
 
 impl Default for Review {
@@ -77,6 +99,9 @@ impl Default for Review {
             require_model: false,
             profiles: Vec::new(),
             max_prompt_tokens: positive(60_000).into(),
+            max_batches: positive(32),
+            concurrency: NonZeroU8::MIN.saturating_add(3),
+            verification: Verification::default(),
         }
     }
 }

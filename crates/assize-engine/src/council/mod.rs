@@ -18,7 +18,7 @@ use assize_model::Ledger;
 use serde::Deserialize;
 
 use crate::change::PathRules;
-use crate::config::{Config, Loaded, read_file};
+use crate::config::{Config, Document, Loaded, read_file};
 use crate::snapshot::Snapshot;
 use crate::tools::Workspace;
 use crate::{Host, Record, Refusal};
@@ -110,9 +110,9 @@ pub(crate) struct Place {
 
 impl Place {
     pub(crate) fn enter(host: &Host, options: &Options) -> Result<Self, Refusal> {
-        let [operators, policy] =
-            [&options.config, &options.policy].map(|path| path.as_ref().map(|path| host.dir.join(path)));
-        let (operators, policy) = (operators.as_deref(), policy.as_deref());
+        let operators = options.config.as_ref().map(|path| Document::at(&host.dir, path)).transpose()?;
+        let policy = options.policy.as_ref().map(|path| host.dir.join(path));
+        let policy = policy.as_deref();
         let mut repository = match Repository::discover(&host.dir, host.deadline) {
             Ok(repository) if repository.work_tree().is_some() => repository,
             Ok(_) | Err(GitError::NotARepository { .. } | GitError::Unavailable(_)) => {

@@ -1,38 +1,46 @@
 //! `assize review`: pack the evidence, deliberate within limits, decide in code.
 
 mod answer;
-mod batch;
+mod batches;
+mod case;
+mod context;
 mod evidence;
 mod hearing;
 mod identity;
 mod merge;
+mod opinion;
 mod placement;
+mod plan;
+mod preview;
 mod programs;
 mod prompt;
+mod quote;
 mod reading;
 mod record;
+mod replay;
+mod reviewer;
 mod scans;
+mod verifier;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use assize_core::Reason;
 use assize_core::audit::Audit;
 use assize_core::gate::Verdict;
 use assize_core::overrule::Waiver;
-use assize_git::{Change, ChangeSpec, GitError, Repository};
+use assize_core::pack::Attachment;
+use assize_core::{Problem, Reason, say};
+use assize_git::{ChangeSpec, GitError, Repository};
 use assize_model::{Availability, Ledger};
 
-use crate::change::{self, PathRules};
-use crate::config::{Config, Loaded};
 use crate::council::{self, Bench};
 use crate::deliberation::usage_record;
-use crate::guidance::Guidance;
 use crate::mission::Document;
-use crate::snapshot::Snapshot;
-use crate::tools::Workspace;
 use crate::{Host, Refusal};
-use scans::Scans;
+use case::Case;
+pub use preview::{PlannedRequest, Preview, preview};
+pub(crate) use quote::Squeezed;
+pub(crate) use replay::replay;
+use reviewer::Reviewer;
 
 /// What the operator asks of one review.
 #[derive(Clone, Debug)]
@@ -52,6 +60,8 @@ pub struct Options {
     pub council: Option<council::Options>,
     /// What the change is for, for the board.
     pub goal: Option<PathBuf>,
+    /// What else the model is told, as data: a pull request's description, say.
+    pub background: Vec<Attachment>,
 }
 
 impl Options {
@@ -66,6 +76,7 @@ impl Options {
             max_cost_usd: None,
             council: None,
             goal: None,
+            background: Vec::new(),
         }
     }
 }
@@ -78,17 +89,6 @@ pub struct Report {
     pub audit: Audit,
 }
 
-/// A change that has been read, with the configuration that judges it.
-struct Case<'a> {
-    host: &'a Host,
-    config: Config,
-    guidance: Guidance,
-    waivers: &'a [Waiver],
-    change: Change,
-    workspace: Workspace,
-    scans: Arc<Scans>,
-}
-
 /// Reviews a change. Whatever goes wrong once checking has begun is in the report, never in the error.
 pub fn review(host: &Host, options: &Options) -> Result<Report, Refusal> {
     match conduct(host, options) {
@@ -97,45 +97,53 @@ pub fn review(host: &Host, options: &Options) -> Result<Report, Refusal> {
     }
 }
 
+fn open<'a>(host: &'a Host, options: &'a Options) -> Result<Case<'a>, Refusal> {
+    let mut repository = Repository::discover(&host.dir, host.deadline)?;
+    let change = repository.change(&options.change)?;
+    let case = Case::open(host, options, repository, change, None)?;
+    case.notes.iter().for_each(|note| host.progress.warn(note));
+    Ok(case)
+}
+
+/// The problem of having no model, if one is required.
+fn required_model(case: &Case<'_>) -> Option<Problem> {
+    let review = &case.config.review;
+    review.require_model.then(|| Problem::new(Reason::ModelUnavailable, say!(review.language, "model-required")))
+}
+
 fn conduct(host: &Host, options: &Options) -> Result<Report, Refusal> {
     let availability = host.models.connect()?;
     let ledger = Ledger::new(host.models.prices(), options.max_cost_usd)?;
-    let mut repository = Repository::discover(&host.dir, host.deadline)?;
-    let change = repository.change(&options.change)?;
-    let repository = Arc::new(repository);
-
-    let [operators, policy] =
-        [&options.config, &options.policy].map(|path| path.as_ref().map(|path| host.dir.join(path)));
-    let loaded = Loaded::for_change(&repository, change.trusted, operators.as_deref(), policy.as_deref())?;
-    if !options.waivers.is_empty() && !loaded.config.gate.waivers {
-        return Err(Refusal::Usage("the configuration forbids waivers (gate.waivers: false)".to_owned()));
-    }
-    let guidance = Guidance::read(&loaded, &options.profiles)?;
-    loaded.notes.iter().for_each(|note| host.progress.warn(note));
-    let rules = PathRules::new(&loaded.config);
-    let files = change::read(&repository, &change.files, &rules)?;
-    let snapshot = Arc::new(Snapshot::new(Arc::clone(&repository), change.new_tree, rules));
-    let workspace = Workspace { snapshot, files };
-    let scans = Arc::new(Scans::new(host, &loaded, &workspace)?);
-
-    let Loaded { mut config, record, notes, .. } = loaded;
-    config.review.require_model |= options.require_model;
-    let case = Case { host, config, guidance, waivers: &options.waivers, change, workspace, scans };
+    let case = open(host, options)?;
     let bench = options.council.as_ref().map(|council| Bench::new(host, &case.config, council)).transpose()?;
     let goal = options.goal.as_ref().map(|path| Document::read(&host.dir, path)).transpose()?;
 
-    let reading = reading::read(&case, &availability, &ledger);
+    let (model, missing) = match &availability {
+        Availability::Ready(model) => (Some(model.as_ref()), None),
+        Availability::NotConfigured => (None, required_model(&case)),
+        Availability::Withheld(variable) => {
+            let detail = say!(case.config.review.language, "model-withheld", variable = variable.as_str());
+            (None, Some(Problem::new(Reason::ModelUnavailable, detail)))
+        }
+    };
+    let reviewer = model.map(|model| Reviewer::live(model, &ledger, host.cache.as_deref()));
+    let reading = match reviewer.as_ref().filter(|_| case.has_source()) {
+        Some(reviewer) => reading::with_model(&case, reviewer),
+        None => reading::without_model(&case, missing.clone()),
+    };
     // After a breach no model's prose may appear, and an empty change has nothing to judge.
-    let bench = bench.filter(|_| {
-        !case.workspace.files.is_empty() && reading.problems.iter().all(|problem| problem.reason.limit().is_none())
-    });
-    let council = bench.map(|bench| {
+    let council = bench.filter(|_| !case.workspace.files.is_empty() && !reading.is_breached()).map(|bench| {
         let goal = goal.as_ref().map(|goal| goal.text.as_str());
         hearing::hear(&case, &bench, goal, &record::rule(&case, &reading, None).findings, &ledger)
     });
-    let mut report = record::conclude(&case, reading, council, record, &notes);
-    if let Availability::Ready(model) = &availability {
-        report.audit.usage = usage_record(&[model.as_ref()], &ledger, Default::default());
+
+    let mut replay = record::replay(&case);
+    replay.model_missing = missing;
+    if let Some(reviewer) = reviewer {
+        (replay.transcripts, replay.model) = (reviewer.transcripts(reading.is_breached()), Some(reviewer.facts));
     }
+    let mut report = record::conclude(&case, reading, council);
+    report.audit.usage = usage_record(model.as_slice(), &ledger, Default::default());
+    report.audit.replay = Some(replay);
     Ok(report)
 }

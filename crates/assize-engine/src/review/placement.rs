@@ -1,28 +1,152 @@
-//! Turning a model's issue into a finding at a place that exists.
+//! Turning a model's issue into a finding at a place that exists. The quote decides, not the line number.
 
-use assize_core::finding::Status;
-use assize_core::{Finding, Origin};
+use assize_core::finding::{Side, Status};
+use assize_core::text::Lines;
+use assize_core::{Finding, Origin, Redacted};
 
 use super::Case;
 use super::answer::Issue;
+use super::quote::{Spot, Squeezed, readings};
 use crate::answer::prose;
+use crate::change::{self, Fate, FileChange, Version};
 
-/// The finding for `issue`; unverified if its file or line does not exist.
-pub(super) fn place(issue: &Issue, case: &Case<'_>) -> Finding {
-    let file = prose(issue.file.as_deref().unwrap_or_default());
-    let line = issue.line.unwrap_or(1);
-    let lines = (line, issue.end_line.unwrap_or(line));
-    let mut finding = Finding::new(Origin::Model, "model", issue.severity, &file, lines, &prose(&issue.message));
-    let quote = issue.quote.as_deref().unwrap_or_default().trim();
-    match case.workspace.snapshot.read(&file) {
-        Ok(text) if line <= text.count() && text.text().contains(quote) => {
-            finding.fix = issue.fix.as_deref().map(prose)
+/// A file that a quote may be in.
+enum Candidate<'c> {
+    Changed(&'c FileChange),
+    Unchanged(String, Version),
+}
+
+impl Candidate<'_> {
+    fn path(&self) -> &str {
+        match self {
+            Self::Changed(file) => file.path(),
+            Self::Unchanged(path, _) => path,
         }
-        _ => finding.status = Status::Unverified,
+    }
+
+    fn version(&self, side: Side) -> Option<&Version> {
+        match self {
+            Self::Changed(file) => Some(file.version(side)),
+            Self::Unchanged(_, version) => (side == Side::New).then_some(version),
+        }
+    }
+
+    /// Whether the change adds, or on the old side removes, any of the spot's lines.
+    fn touches(&self, side: Side, spot: &Spot) -> bool {
+        let Self::Changed(file) = self else { return false };
+        let range = |edit: &assize_git::Edit| if side == Side::New { edit.new.clone() } else { edit.old.clone() };
+        let later = &file.edits[file.edits.partition_point(|edit| range(edit).end < spot.line)..];
+        later.iter().map(range).take_while(|lines| lines.start < spot.end_line).any(|lines| !lines.is_empty())
+    }
+
+    /// The match that is nearest to `line`, of the most literal reading of `quote` that has any.
+    fn nearest(&self, quote: &str, line: Option<u32>) -> Option<(Side, Spot)> {
+        let sides = [Side::New, Side::Old].map(|side| (side, readings(quote, side)));
+        (0..sides[0].1.len()).find_map(|reading| {
+            let found = sides
+                .iter()
+                .filter_map(|(side, needles)| Some((*side, &needles[reading], self.version(*side)?)))
+                .flat_map(|(side, needle, version)| {
+                    version
+                        .squeezed
+                        .get_or_init(|| Squeezed::new(version.shown()))
+                        .find(needle, version.shown())
+                        .into_iter()
+                        .map(move |spot| (side, spot))
+                });
+            let distance = |spot: &Spot| line.map_or(0, |line| spot.line.abs_diff(line));
+            let counting = found.filter(|(side, spot)| *side == Side::New || self.touches(*side, spot));
+            counting.min_by_key(|(side, spot)| (distance(spot), *side, !self.touches(*side, spot), spot.line))
+        })
+    }
+}
+
+/// The file that a model means by `name`.
+fn named<'c>(name: &str, case: &'c Case<'_>) -> Option<Candidate<'c>> {
+    let (files, name) = (&case.workspace.files, name.trim().trim_start_matches("./"));
+    let reviewed = || files.iter().filter(|file| file.fate == Fate::Review);
+    if let Some(file) = change::find(files, name).filter(|file| file.fate == Fate::Review) {
+        return Some(Candidate::Changed(file));
+    } else if let Ok(lines) = case.workspace.snapshot.read(name) {
+        return Some(Candidate::Unchanged(name.to_owned(), Version::of_redacted(lines)));
+    }
+    let is_tail = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|start| start.ends_with('/'));
+    let mut alike = reviewed().filter(|file| {
+        file.git.renamed_from.as_deref() == Some(name) || is_tail(name, file.path()) || is_tail(file.path(), name)
+    });
+    alike.next().filter(|_| alike.next().is_none()).map(Candidate::Changed)
+}
+
+fn locate<'c>(issue: &Issue, quote: &str, case: &'c Case<'_>) -> Option<(Candidate<'c>, Side, Spot)> {
+    let search = |candidate: Candidate<'c>| {
+        // A quote with a gap in it is placed by its first piece, if all the pieces are there.
+        let by_pieces = || {
+            let pieces = quote
+                .split("...")
+                .flat_map(|piece| piece.split('…'))
+                .filter(|piece| piece.contains(char::is_alphanumeric));
+            pieces.map(|piece| candidate.nearest(piece, issue.line)).collect::<Option<Vec<_>>>()?.into_iter().next()
+        };
+        let (side, spot) = candidate.nearest(quote, issue.line).or_else(by_pieces)?;
+        Some((candidate, side, spot))
+    };
+    issue.file.as_deref().and_then(|name| named(name, case)).and_then(search).or_else(|| {
+        let changed = case.workspace.files.iter().filter(|file| file.fate == Fate::Review);
+        let mut holding = changed.map(Candidate::Changed).filter_map(search);
+        holding.next().filter(|_| holding.next().is_none())
+    })
+}
+
+/// The finding for `issue`; unverified if it cannot be placed.
+pub(super) fn place(issue: &Issue, case: &Case<'_>) -> Finding {
+    let (file, line) = (prose(issue.file.as_deref().unwrap_or_default()), issue.line.unwrap_or(1));
+    let mut finding = Finding::new(Origin::Model, "model", issue.severity, &file, (line, line), &prose(&issue.message));
+    finding.status = Status::Unverified;
+    match issue.quote.as_deref().filter(|quote| !quote.trim().is_empty()) {
+        Some(quote) => {
+            if let Some((candidate, side, spot)) = locate(issue, &Redacted::new(quote), case) {
+                let lines =
+                    candidate.version(side).filter(|_| side == Side::New && !quote.contains("...")).map(Version::shown);
+                finding.fix = lines.zip(issue.fix.as_deref()).and_then(|(lines, fix)| whole_lines(fix, &spot, lines));
+                finding = Finding {
+                    file: candidate.path().to_owned(),
+                    line: spot.line,
+                    end_line: spot.end_line,
+                    side,
+                    status: Status::Standing,
+                    ..finding
+                };
+            }
+        }
+        // With no quote, only a line that a changed file really has is a place.
+        None => {
+            if let Some(Candidate::Changed(changed)) = named(&file, case)
+                && issue.line.is_some_and(|line| line <= changed.new.raw.count())
+            {
+                let end_line = issue.end_line.unwrap_or(line).clamp(line, changed.new.raw.count());
+                finding = Finding { file: changed.path().to_owned(), end_line, status: Status::Standing, ..finding };
+            }
+        }
     }
     if let Some(section) = issue.rule.as_ref().and_then(|rule| case.guidance.cited(rule, &finding.file)) {
         (finding.origin, finding.rule) = (Origin::Skills, section.id.clone());
         finding.severity = finding.severity.max(section.floor.unwrap_or(finding.severity));
     }
     finding
+}
+
+/// The lines of `spot` with `fix` in the place of the quote. None if that would change nothing or write `[REDACTED]`.
+fn whole_lines(fix: &str, spot: &Spot, lines: &Lines) -> Option<Redacted> {
+    const MAX_FIX_BYTES: usize = 8000;
+    let (before, after) = spot.surroundings(lines)?;
+    let fix = fix.replace("\r\n", "\n");
+    let fix = fix.trim_start_matches('\n').trim_end();
+    let indent = &before[..before.len() - before.trim_start().len()];
+    // A fix written from the left margin has lines that are less indented than the code that it goes into.
+    let is_flush = !fix.starts_with(char::is_whitespace)
+        && fix.lines().skip(1).any(|line| !line.trim().is_empty() && !line.starts_with(indent));
+    let body = if is_flush { fix.replace('\n', &format!("\n{indent}")) } else { fix.to_owned() };
+    let replaced = Redacted::new(&format!("{before}{}{after}", body.trim_start()));
+    let is_new = !replaced.lines().eq(lines.span(spot.line, spot.end_line).lines());
+    (is_new && !fix.is_empty() && fix.len() <= MAX_FIX_BYTES && !replaced.contains("[REDACTED]")).then_some(replaced)
 }

@@ -1,7 +1,7 @@
 //! What the reviewer is asked.
 
 use assize_core::Redacted;
-use assize_core::pack::{Attachment, Entry, FileText, Pack};
+use assize_core::pack::{Attachment, Entry, FileText, Pack, Snippet};
 use assize_core::text::{clip, printable_line, spell_out};
 
 use super::Case;
@@ -10,6 +10,8 @@ use crate::deliberation;
 use crate::guidance::Named;
 use crate::tools::Toolbox;
 
+/// What the headings of a prompt may take beyond its pack.
+pub(super) const HEADING_BYTES: usize = 120;
 const MAX_INSTRUCTION_BYTES: usize = 24 << 10;
 
 /// The part that the team and Assize wrote. Its start is the same for every change, so that providers can cache it.
@@ -43,12 +45,27 @@ pub(super) fn question(pack: &Pack) -> Redacted {
     for Entry { path, note, .. } in &layers.l1.outline {
         text.push_str(&format!("- {}: {}\n", printable_line(path), note.as_deref().unwrap_or_default()));
     }
+    text.extend((!layers.l5.history.is_empty()).then_some("\n# Commit messages: the stated intent\n"));
+    text.extend(layers.l5.history.iter().map(|commit| quoted(&commit.subject)));
     for Attachment { name, text: lines } in &layers.l6.attachments {
-        text.push_str(&format!("\n# {name}\n"));
-        text.extend(lines.lines().map(|line| format!("> {}\n", spell_out(line))));
+        text.push_str(&format!("\n# {}\n{}", printable_line(name), quoted(lines)));
     }
     for FileText { path, status, text: diff } in &layers.l2.files {
         text.push_str(&format!("\n# {} ({})\n{diff}", printable_line(path), status.as_deref().unwrap_or_default()));
     }
+    text.extend((!layers.l3.relevant_snippets.is_empty()).then_some("\n# Context: unchanged code\n"));
+    text.extend(layers.l3.relevant_snippets.iter().map(excerpt));
     Redacted::new(&text)
+}
+
+/// Someone else's words, each line marked as such.
+pub(super) fn quoted(text: &str) -> String {
+    text.lines().filter(|line| !line.trim().is_empty()).map(|line| format!("> {}\n", spell_out(line))).collect()
+}
+
+pub(super) fn excerpt(Snippet { path, start_line, end_line, text, why }: &Snippet) -> String {
+    let heading = printable_line(&format!("# {path}:{start_line}-{end_line} ({})", why.as_deref().unwrap_or_default()));
+    (*start_line..)
+        .zip(text.lines())
+        .fold(heading + "\n", |text, (number, line)| text + &format!("{number}  {}\n", spell_out(line)))
 }

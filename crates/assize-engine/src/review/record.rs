@@ -1,14 +1,15 @@
 //! Putting the outcomes through the gate, and writing down what happened.
 
-use assize_core::audit::{Audit, ChangeKind, ChangeRecord, ConfigRecord, Deliberation};
+use assize_core::audit::{Audit, ChangeKind, ChangeRecord, Deliberation};
 use assize_core::council::Council;
 use assize_core::coverage::{Coverage, Skipped};
 use assize_core::gate::{self, Outcome, Rules, Ruling};
+use assize_core::replay::Replay;
 use assize_core::{Locale, Problem, Reason, Redacted, say};
 
 use super::reading::Reading;
 use super::{Case, Report, hearing};
-use crate::change::Fate;
+use crate::change::{Fate, FileChange};
 
 impl Report {
     /// The report of a review that ran out of time, or crashed, before it had anything to say.
@@ -21,80 +22,73 @@ impl Report {
     }
 }
 
-fn rules(case: &Case<'_>) -> Rules {
-    Rules {
-        fail_on: case.config.gate.fail_on,
-        inconclusive: case.config.gate.inconclusive.clone(),
-        exceptions: case.config.exceptions.clone(),
-        today: case.host.today,
-        waivers: case.waivers.to_vec(),
-    }
-}
-
-/// The reason that stands for all of the model's failures: a breach, if there is one.
-fn failure(reading: &Reading) -> Option<Reason> {
-    reading.problems.iter().map(|problem| problem.reason).max_by_key(|reason| reason.limit().is_some())
-}
-
 /// Puts every source's outcome through the gate.
 pub(super) fn rule(case: &Case<'_>, reading: &Reading, council: Option<&Council>) -> Ruling {
     let mut outcomes: Vec<Outcome> = case.scans.done().map(|(outcome, _)| outcome.clone()).collect();
     outcomes.push(Outcome::Finished(reading.findings.clone()));
     outcomes.extend(reading.problems.iter().cloned().map(Outcome::failed));
     outcomes.extend(council.map(|council| hearing::outcome(case, council)));
-    gate::decide(&rules(case), outcomes, &coverage(case, failure(reading)))
+    gate::decide(&case.rules(), outcomes, &coverage(case, reading))
 }
 
-pub(super) fn conclude(
-    case: &Case<'_>,
-    reading: Reading,
-    council: Option<Council>,
-    config: ConfigRecord,
-    notes: &[String],
-) -> Report {
+pub(super) fn conclude(case: &Case<'_>, reading: Reading, council: Option<Council>) -> Report {
     let ruling = rule(case, &reading, council.as_ref());
-    let (rules, coverage) = (rules(case), coverage(case, failure(&reading)));
-    let deliberation = deliberation(case, &reading, failure(&reading));
-    let scans = case.scans.done().map(|(_, record)| record.clone()).collect();
-    let verdict = ruling.verdict;
-    let mut notes = notes.to_vec();
+    let (verdict, coverage) = (ruling.verdict, coverage(case, &reading));
+    let mut notes = case.notes.clone();
     for unused in case.waivers.iter().filter(|waiver| !ruling.waivers.contains(waiver)) {
-        notes.push(say!(case.config.review.language, "waiver-unused", target = unused.target.as_str()));
-        notes.last().into_iter().for_each(|note| case.host.progress.warn(note));
+        let note = say!(case.config.review.language, "waiver-unused", target = unused.target.as_str());
+        case.host.progress.warn(&note);
+        notes.push(note);
     }
     let audit = Audit {
         language: case.config.review.language,
         change: change(case),
+        config: case.config_record.clone(),
+        scans: case.scans.done().map(|(_, record)| record.clone()).collect(),
+        deliberation: deliberation(case, &reading),
         pack: reading.pack,
-        config,
-        scans,
-        deliberation,
+        batches: reading.batches,
         advice: reading.advice,
         council,
         notes: notes.iter().map(|note| Redacted::new(note)).collect(),
-        ..Audit::of(ruling, &rules, coverage)
+        ..Audit::of(ruling, &case.rules(), coverage)
     };
     Report { verdict, audit }
 }
 
-fn coverage(case: &Case<'_>, failure: Option<Reason>) -> Coverage {
+/// What it takes to repeat the review, but for the model's part.
+pub(super) fn replay(case: &Case<'_>) -> Replay {
+    Replay {
+        trusted: case.change.trusted.map(|id| id.to_string()),
+        config: case.operators_config.clone(),
+        patch: (!case.is_committed()).then(|| case.workspace.files.iter().map(FileChange::to_record).collect()),
+        background: case.background.to_vec(),
+        scans: case.scans.done().map(|(outcome, record)| (record.name.clone(), outcome.clone())).collect(),
+        ..Replay::default()
+    }
+}
+
+fn coverage(case: &Case<'_>, reading: &Reading) -> Coverage {
     let mut coverage = Coverage::default();
     for file in case.workspace.files.iter() {
-        match (file.fate, failure) {
+        match (file.fate, reading.unread.get(file.path())) {
             (Fate::Review, None) => coverage.reviewed.push(file.path().to_owned()),
-            (Fate::Review, Some(reason)) => coverage.unreviewed.push(Skipped::new(file.path(), reason)),
-            (Fate::Unreviewed(why), _) => coverage.unreviewed.push(Skipped::new(file.path(), why)),
+            (Fate::Review, Some(&why)) | (Fate::Unreviewed(why), _) => {
+                coverage.unreviewed.push(Skipped::new(file.path(), why))
+            }
             (Fate::Ignored(why) | Fate::ScanOnly(why), _) => coverage.ignored.push(Skipped::new(file.path(), why)),
         }
     }
     coverage
 }
 
-fn deliberation(case: &Case<'_>, reading: &Reading, failure: Option<Reason>) -> Deliberation {
+fn deliberation(case: &Case<'_>, reading: &Reading) -> Deliberation {
+    // One reason stands for all of the model's failures: a breach, if there is one.
+    let failure = reading.problems.iter().map(|problem| problem.reason).max_by_key(|reason| reason.limit().is_some());
     let calls = reading.minutes.calls.clone();
     let was_called = |tool: &String| calls.iter().any(|call| call.tool.as_str() == tool);
     let (requested, not_requested): (Vec<_>, Vec<_>) = reading.offered.iter().cloned().partition(was_called);
-    let outcome = failure.map_or(if reading.was_asked { "answered" } else { "skipped" }, Reason::as_str);
+    let outcome = failure.map_or(if reading.batches.is_empty() { "skipped" } else { "answered" }, Reason::as_str);
     if !reading.offered.is_empty() {
         case.host.progress.log(&say!(
             case.config.review.language,

@@ -1,5 +1,6 @@
 //! The scanners of one review. Each runs at most once, whoever asks.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -28,6 +29,19 @@ struct Scanner {
     files: Vec<Glob>,
     exclude: Vec<Exclusion>,
     run: OnceLock<(Outcome, ScanRecord)>,
+}
+
+impl Scanner {
+    fn record(&self, outcome: &Outcome) -> ScanRecord {
+        ScanRecord {
+            name: self.name.clone(),
+            origin: self.program.origin(),
+            reason: outcome.problem().map(|problem| problem.reason),
+            findings: outcome.findings().len(),
+            excluded: Vec::new(),
+            duration_ms: 0,
+        }
+    }
 }
 
 pub(super) struct Scans {
@@ -80,6 +94,15 @@ impl Scans {
         let names: Vec<&str> = due.iter().map(|scanner| scanner.name.as_str()).collect();
         self.host.progress.status(&say!(self.locale, "scanning", names = names.join(", ")));
         parallel::map(&due, due.len(), |scanner| self.run(scanner, None));
+    }
+
+    /// Takes recorded outcomes in the place of running the scanners; the built-in one's only if `built_in_too`.
+    pub(super) fn restore(&self, recorded: &BTreeMap<String, Outcome>, built_in_too: bool) {
+        for scanner in self.scanners.iter().filter(|scanner| built_in_too || scanner.name != BUILT_IN) {
+            if let Some(outcome) = recorded.get(&scanner.name) {
+                scanner.run.get_or_init(|| (outcome.clone(), scanner.record(outcome)));
+            }
+        }
     }
 
     /// The scans that have run.
@@ -144,14 +167,8 @@ impl Scans {
             *problem = Problem::new(Reason::Timeout, say!(self.locale, "out-of-time"));
         }
         super::identity::identify(outcome.findings_mut(), &self.workspace);
-        let record = ScanRecord {
-            name: scanner.name.clone(),
-            origin: scanner.program.origin(),
-            reason: outcome.problem().map(|problem| problem.reason),
-            findings: outcome.findings().len(),
-            excluded,
-            duration_ms: started.elapsed().as_millis() as u64,
-        };
+        let record =
+            ScanRecord { excluded, duration_ms: started.elapsed().as_millis() as u64, ..scanner.record(&outcome) };
         (outcome, record)
     }
 }

@@ -2,6 +2,7 @@
 
 mod change;
 mod council;
+mod eval;
 mod flags;
 mod pack;
 mod review;
@@ -36,6 +37,8 @@ pub enum Command {
     Search(search::SearchArguments),
     /// Check that a saved record is what it claims to be
     Verify(verify::Arguments),
+    /// Score a model on labelled changes: precision, recall, false blocks and cost
+    Eval(eval::Arguments),
     /// List the rules, or explain one
     Rules(rules::Arguments),
     /// Print the JSON Schema of the configuration file, for editors
@@ -53,6 +56,7 @@ impl Command {
             Self::Index(arguments) => search::index(arguments, host),
             Self::Search(arguments) => search::search(arguments, host),
             Self::Verify(arguments) => verify::run(arguments, host),
+            Self::Eval(arguments) => eval::run(arguments, host),
             Self::Rules(arguments) => rules::run(arguments, &host),
             Self::Schema => output::print(&output::json(&assize_engine::config::schema())?).map(|()| 0),
         }

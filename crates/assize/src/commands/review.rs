@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use assize_core::overrule::Waiver;
 use assize_engine::Host;
-use assize_engine::review::{Options, Report, review};
+use assize_engine::review::{Options, Report, preview, review};
 
 use super::change::ChangeFlags;
 use super::council::BoardFlags;
@@ -31,6 +31,12 @@ pub struct Arguments {
     /// Read the change once for each profile: security, correctness, performance, tests or your own
     #[arg(long, alias = "perfis", value_name = "NAMES", value_delimiter = ',', help_heading = "The model")]
     profiles: Vec<String>,
+    /// Ask the model even where an answer is cached, and cache nothing
+    #[arg(long, help_heading = "The model")]
+    no_cache: bool,
+    /// Show what would be sent and what it would cost; nothing is sent, decided or written
+    #[arg(long, help_heading = "The model")]
+    dry_run: bool,
 
     #[command(flatten)]
     gate: GateFlags,
@@ -66,6 +72,8 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
         change,
         model,
         profiles,
+        no_cache,
+        dry_run,
         gate,
         waive,
         because,
@@ -83,6 +91,19 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
         (gate.config.clone(), gate.policy()?, waivers(&waive, &because)?);
     (options.require_model, options.max_cost_usd, options.profiles) = (model.require_model, model.max_cost, profiles);
     (options.council, options.goal) = (council.then_some(board.options(&model, &gate)?), goal);
+    host.cache.take_if(|_| no_cache);
+    if dry_run {
+        let planned = exit::in_time(host.deadline, move || {
+            options.change = change.into_spec()?;
+            anyhow::Ok(preview(&host, &options)?)
+        })?;
+        output::print(&if matches!(format, Format::Json) {
+            output::json(&planned)?
+        } else {
+            render::preview(&planned)
+        })?;
+        return Ok(0);
+    }
     output::check_place(audit_file.as_deref())?;
     output::check_place(sarif.as_deref())?;
 

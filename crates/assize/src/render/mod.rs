@@ -1,9 +1,11 @@
 //! Views of a record. They add nothing to it and decide nothing.
 
 pub mod council;
+pub mod eval;
 mod markdown;
 pub mod mission;
 pub mod pack;
+mod preview;
 pub mod rules;
 mod sarif;
 mod terminal;
@@ -11,6 +13,7 @@ mod verification;
 mod words;
 
 pub use markdown::markdown;
+pub use preview::preview;
 pub use sarif::sarif;
 pub use terminal::terminal;
 pub use verification::verification;

@@ -95,10 +95,13 @@ pub fn standing(finding: &Finding, locale: Locale) -> String {
         Status::Standing => say!(locale, "status-not-blocking"),
         Status::Unverified => say!(locale, "status-unverified"),
         Status::Excepted => say!(locale, "status-excepted", note = note),
+        Status::Refuted => say!(locale, "status-refuted", note = note),
         Status::Waived => say!(locale, "status-waived", note = note),
     };
     let mut parts = vec![status, say!(locale, "origin", origin = finding.origin.as_str())];
     parts.extend((finding.side == Side::Old).then(|| say!(locale, "removed-line")));
+    let standing = finding.verification.as_ref().filter(|_| finding.status != Status::Refuted);
+    parts.extend(standing.map(|second| say!(locale, &format!("verifier-{}", second.verdict))));
     parts.extend(finding.exception_expired.map(|day| say!(locale, "exception-expired", day = day.to_string())));
     parts.extend(finding.cwe.map(|cwe| format!("CWE-{cwe}")));
     parts.push(finding.fingerprint.clone());
@@ -174,7 +177,10 @@ pub fn facts(audit: &Audit) -> Vec<(String, String)> {
             rows.push((say!(locale, "row-profiles"), audit.deliberation.profiles.join(", ")));
         }
         let (rounds, calls) = (audit.deliberation.rounds, audit.deliberation.calls.len());
-        let effort = say!(locale, "model-effort", rounds = rounds, calls = calls);
+        let mut effort = say!(locale, "model-effort", rounds = rounds, calls = calls);
+        let (batches, cached) = (audit.batches.len(), audit.batches.iter().filter(|batch| batch.cached).count());
+        effort.extend((batches > 1).then(|| format!(" · {}", say!(locale, "model-batches", count = batches))));
+        effort.extend((cached > 0).then(|| format!(" · {}", say!(locale, "model-cached", count = cached))));
         rows.push((say!(locale, "row-model"), format!("{} · {effort}", audit.usage.model)));
         rows.push((say!(locale, "row-tokens"), usage(&audit.usage, locale)));
     }
@@ -191,13 +197,13 @@ pub fn usage(usage: &UsageRecord, locale: Locale) -> String {
     )
 }
 
-fn by_reason(skipped: &[Skipped]) -> BTreeMap<&str, Vec<&str>> {
+pub fn by_reason(skipped: &[Skipped]) -> BTreeMap<&str, Vec<&str>> {
     let mut groups: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     skipped.iter().for_each(|entry| groups.entry(&entry.reason).or_default().push(&entry.path));
     groups
 }
 
-fn name_some(paths: &[&str], locale: Locale) -> String {
+pub fn name_some(paths: &[&str], locale: Locale) -> String {
     let named = paths[..paths.len().min(MAX_NAMED_PATHS)].join(", ").replace('\n', "\\n");
     match paths.len().saturating_sub(MAX_NAMED_PATHS) {
         0 => named,

@@ -55,7 +55,7 @@ impl LlamaServer {
             .env("ASSIZE_MODEL", "tiny")
             .env("ASSIZE_API_KEY", "none")
             .env("ASSIZE_CONTEXT_TOKENS", CONTEXT_TOKENS)
-            .env("ASSIZE_MAX_OUTPUT_TOKENS", "64")
+            .env("ASSIZE_MAX_OUTPUT_TOKENS", "32")
     }
 
     /// How many requests it has started to work on, going by its log.

@@ -6,13 +6,22 @@ use assize_core::{Finding, Problem, Reason, say};
 use assize_model::Reply;
 
 use super::answer::{Answer, Objections};
+use super::reviewer::Purpose;
 use super::{Case, placement};
 use crate::deliberation::{Conversation, Halt, usable_text};
 
 /// What the model said of one prompt.
+#[derive(Default)]
 pub(super) struct Opinion {
     pub(super) findings: Vec<Finding>,
     pub(super) advice: Advice,
+    has_unplaced_objection: bool,
+}
+
+impl Purpose for Opinion {
+    fn is_conclusive(&self) -> bool {
+        !self.has_unplaced_objection
+    }
 }
 
 struct Parsed {
@@ -38,8 +47,12 @@ impl Parsed {
         })
     }
 
-    fn into_opinion(self) -> Opinion {
-        Opinion { advice: self.answer.advice(), findings: self.findings }
+    fn into_opinion(self, case: &Case<'_>) -> Opinion {
+        Opinion {
+            has_unplaced_objection: self.unplaced(case).is_some(),
+            advice: self.answer.advice(),
+            findings: self.findings,
+        }
     }
 }
 
@@ -48,7 +61,7 @@ pub(super) fn consult(case: &Case<'_>, conversation: &mut Conversation<'_>) -> R
     let reply = conversation.deliberate()?;
     match Parsed::new(case, &reply) {
         Ok(first) => {
-            let Some(fault) = first.unplaced(case) else { return Ok(first.into_opinion()) };
+            let Some(fault) = first.unplaced(case) else { return Ok(first.into_opinion(case)) };
             let repaired = match conversation.repair(&reply, &fault) {
                 Err(Halt::Problem(breach)) => return Err(Halt::Problem(breach)),
                 Err(Halt::Model(_)) => None,
@@ -59,7 +72,7 @@ pub(super) fn consult(case: &Case<'_>, conversation: &mut Conversation<'_>) -> R
             Ok(repaired
                 .filter(|second| objections.are_kept_by(&second.answer, &second.findings, fail_on))
                 .unwrap_or(first)
-                .into_opinion())
+                .into_opinion(case))
         }
         Err(fault) => {
             let unusable = |detail| Halt::Problem(Problem::new(Reason::ModelParseFailure, detail));
@@ -69,7 +82,7 @@ pub(super) fn consult(case: &Case<'_>, conversation: &mut Conversation<'_>) -> R
             if Objections::in_text(&reply.text, fail_on).are_kept_by(&second.answer, &second.findings, fail_on)
                 || second.findings.iter().any(still_blocks)
             {
-                Ok(second.into_opinion())
+                Ok(second.into_opinion(case))
             } else {
                 Err(unusable(say!(locale, "answer-withdrawn", fault = fault)))
             }

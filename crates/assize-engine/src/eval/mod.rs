@@ -1,0 +1,106 @@
+//! `assize eval`: review labelled changes, and compare the findings with the labels.
+
+mod cases;
+mod locate;
+mod record;
+mod score;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use assize_core::audit::{Audit, UsageRecord};
+use assize_core::{Problem, Reason, say};
+use assize_git::GitError;
+use assize_model::{Availability, Ledger};
+
+use crate::config::{self, Loaded, read_file, real_path};
+use crate::deliberation::usage_record;
+use crate::review::{self, Report};
+use crate::{Host, Refusal};
+use cases::Case;
+pub use record::{Evaluation, Measure, Total};
+pub use score::{Place, Score};
+
+const MAX_CASES_BYTES: u64 = 256 << 20;
+const NO_MODEL: &str = "eval measures a model, and none is configured; set ASSIZE_PROVIDER or ASSIZE_BASE_URL, and \
+                        ASSIZE_MODEL or --model";
+
+/// What the operator asks of an evaluation.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The labelled changes, as JSON Lines.
+    pub cases: PathBuf,
+    /// The folder that holds clones, as `OWNER/NAME` or `NAME`.
+    pub repos: Option<PathBuf>,
+    /// A configuration file that replaces every repository's.
+    pub config: Option<PathBuf>,
+    /// The cap on all the cases together.
+    pub max_cost_usd: Option<f64>,
+    /// Takes only so many cases, from the top.
+    pub limit: Option<NonZeroUsize>,
+}
+
+/// Reviews each case in turn. All of them are read and found before the first call is paid for.
+pub fn evaluate(host: &Host, options: &Options) -> Result<Evaluation, Refusal> {
+    let source = read_file(&host.dir.join(&options.cases), MAX_CASES_BYTES)?;
+    let mut cases = cases::parse(&options.cases.display().to_string(), &source)?;
+    cases.truncate(options.limit.map_or(usize::MAX, NonZeroUsize::get));
+    let model = match host.models.connect()? {
+        Availability::Ready(model) => model,
+        Availability::NotConfigured => return Err(Refusal::Usage(NO_MODEL.to_owned())),
+        Availability::Withheld(name) => {
+            return Err(Refusal::Usage(format!("eval measures a model, but {name} is empty; give it a value")));
+        }
+    };
+    let ledger = Ledger::new(host.models.prices(), options.max_cost_usd)?;
+    // Each review runs in its own repository, where a relative path would name another file.
+    let config = options.config.as_ref().map(|path| real_path(&host.dir.join(path))).transpose()?;
+    let options = &Options { config, ..options.clone() };
+    let locale = match options.config.as_deref() {
+        Some(path) => {
+            Loaded::outside_git(&host.dir, Some(config::Document::at(&host.dir, path)?), None)?.config.review.language
+        }
+        None => config::language(&host.dir),
+    };
+    let dirs = match cases.iter().map(|case| locate::repository(host, options, case)).collect() {
+        Err(Refusal::Git(GitError::TimedOut)) => Vec::new(),
+        dirs => dirs?,
+    };
+
+    let mut spent = usage_record(&[model.as_ref()], &ledger, Default::default());
+    let mut measures = Vec::new();
+    for (index, case) in cases.iter().enumerate() {
+        host.progress.log(&say!(locale, "eval-case", number = index + 1, count = cases.len(), name = case.name()));
+        let audit = match dirs.get(index).filter(|_| !host.is_out_of_time()) {
+            Some(dir) => review_case(host, options, case, dir, &spent)?,
+            None => Report::aborted(Reason::Timeout).audit,
+        };
+        add(&mut spent, &audit.usage);
+        measures.push(Measure::new(case, audit));
+    }
+    Ok(Evaluation::new(locale, measures, spent))
+}
+
+fn review_case(host: &Host, options: &Options, case: &Case, dir: &Path, spent: &UsageRecord) -> Result<Audit, Refusal> {
+    let mut asked = review::Options::new(locate::change(case));
+    (asked.config, asked.require_model) = (options.config.clone(), true);
+    asked.max_cost_usd = options.max_cost_usd.map(|cap| (cap - spent.cost_usd.unwrap_or_default()).max(0.0));
+    match review::review(&Host { dir: dir.to_owned(), ..host.clone() }, &asked) {
+        Ok(report) => Ok(report.audit),
+        Err(refusal) if spent.calls == 0 => Err(refusal),
+        // A refusal now would throw away the cases that were paid for.
+        Err(refusal) => {
+            let problems = vec![Problem::new(Reason::RepositoryFailure, refusal.to_string())];
+            Ok(Audit { problems, ..Report::aborted(Reason::RepositoryFailure).audit })
+        }
+    }
+}
+
+fn add(total: &mut UsageRecord, usage: &UsageRecord) {
+    total.calls += usage.calls;
+    total.input_tokens = total.input_tokens.saturating_add(usage.input_tokens);
+    total.cached_tokens = total.cached_tokens.saturating_add(usage.cached_tokens);
+    total.output_tokens = total.output_tokens.saturating_add(usage.output_tokens);
+    total.cost_usd = total.cost_usd.map(|cost| cost + usage.cost_usd.unwrap_or_default());
+}

@@ -1,0 +1,55 @@
+//! `assize eval`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use assize_engine::Host;
+use assize_engine::eval::{Options, evaluate};
+
+use super::TextOrJson;
+use crate::{environment, exit, output, render};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Labelled changes, one JSON object a line: repository, base, head, comments
+    cases: PathBuf,
+    /// Look for each OWNER/NAME in DIR, as OWNER/NAME or NAME
+    #[arg(long, value_name = "DIR")]
+    repos: Option<PathBuf>,
+    /// Use FILE instead of the configuration committed on each base
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Take only the first N cases
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    /// What to print on stdout
+    #[arg(long, value_enum, ignore_case = true, default_value = "text")]
+    format: TextOrJson,
+
+    /// The model's name, instead of ASSIZE_MODEL
+    #[arg(long, alias = "modelo", value_name = "NAME", help_heading = "The model")]
+    model: Option<String>,
+    /// Spend at most USD on all the cases together; needs ASSIZE_PRICE_INPUT and ASSIZE_PRICE_OUTPUT
+    #[arg(long, alias = "limite", value_name = "USD", help_heading = "The model")]
+    max_cost: Option<f64>,
+    /// Ask the model even where its answer is cached
+    #[arg(long, help_heading = "The model")]
+    no_cache: bool,
+}
+
+pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
+    let Arguments { cases, repos, config, limit, format, model, max_cost, no_cache } = arguments;
+    host.models = environment::models(model.as_deref())?;
+    host.cache.take_if(|_| no_cache);
+    let mut options = Options::default();
+    (options.cases, options.repos, options.config) = (cases, repos, config);
+    (options.limit, options.max_cost_usd) = (limit, max_cost);
+
+    let evaluation = exit::in_time(host.deadline, move || evaluate(&host, &options))?;
+    let text = match format {
+        TextOrJson::Text => Ok(render::eval::terminal(&evaluation)),
+        TextOrJson::Json => output::json(&evaluation),
+    };
+    let code = if evaluation.total.inconclusive == 0 { 0 } else { exit::INCONCLUSIVE };
+    Ok(output::settle(code, [text.and_then(|text| output::print(&text))]))
+}
