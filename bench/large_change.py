@@ -85,9 +85,8 @@ def measure(files: int) -> bool:
         model.shutdown()
     lines, reviewed, decision = files * LINES_PER_FILE, len(audit["coverage"]["reviewed"]), audit["gate"]["decision"]
     seen = f"{reviewed} files reviewed, {sum(added)} added lines in {len(added)} requests"
-    print(
-        f"{files} files, {lines} lines: {decision}, {seen}; {seconds:.2f} s ({cpu:.2f} s of CPU), peak {megabytes:.0f} MB"
-    )
+    used = f"{seconds:.2f} s ({cpu:.2f} s of CPU), peak {megabytes:.0f} MB"
+    print(f"{files} files, {lines} lines: {decision}, {seen}; {used}")
     return (decision, reviewed, sum(added)) == ("pass", files, lines) and megabytes < TARGET_MB
 
 
