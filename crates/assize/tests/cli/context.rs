@@ -80,3 +80,9 @@ fn secrets_and_ignored_files_stay_out() {
     assert_lacks(&context, &token());
     assert_lacks(&context, "vendor");
 }
+
+#[test]
+fn a_script_that_leaves_out_an_argument_is_still_a_caller() {
+    let base = [("pay.js", "function chargeCard(amount, options) {}\n"), ("shop/buy.js", "chargeCard(5);\n")];
+    assert_has(&context(&base, &[("pay.js", "function chargeCard(card, amount, options) {}\n")]), "chargeCard(5)");
+}

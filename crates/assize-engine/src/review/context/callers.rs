@@ -189,6 +189,8 @@ fn arguments_fit(symbol: &Symbol, after: &str) -> i32 {
     match (old.contains(&count), symbol.new_arities.iter().any(|arity| arity.contains(&count))) {
         (true, false) => 3,
         (true, true) => 1,
+        // JavaScript lets a caller leave out any argument.
+        (false, _) if count < *old.start() && Language::of_path(&symbol.path) == Some(Language::JavaScript) => 1,
         (false, _) => -3,
     }
 }
