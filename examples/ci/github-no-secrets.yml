@@ -1,0 +1,24 @@
+# Scanners alone, with no key and a read-only token. Findings show as annotations and in the job summary.
+# This is the place for a `sarif` scanner that runs the change's own code.
+name: Assize scanners
+
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: read
+
+jobs:
+  scan:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      # PLACEHOLDER: the repository that holds your copy of Assize, and a full commit id in it.
+      - uses: REPLACE_WITH_OWNER/assize@REPLACE_WITH_COMMIT
+        with:
+          publish: false
+          require-model: false

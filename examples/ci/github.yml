@@ -1,0 +1,1 @@
+../../crates/assize/templates/github.yml
