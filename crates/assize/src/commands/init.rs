@@ -1,0 +1,115 @@
+//! `assize init`.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Context;
+use assize_core::{say, text};
+use assize_engine::Host;
+use assize_git::Repository;
+use assize_process::Limits;
+
+use crate::output;
+
+/// The first would hide the others, so it is written only if none is there.
+const CONFIG_PLACES: [&str; 3] = [".assize/config.yml", ".assize/config.yaml", ".aurumcode/config.yml"];
+const GITHUB_WORKFLOW: &str = ".github/workflows/assize.yml";
+const GITEA_WORKFLOW: &str = ".gitea/workflows/assize.yml";
+const GITLAB_JOB: &str = ".gitlab/assize.yml";
+const GITLAB_PIPELINE: &str = ".gitlab-ci.yml";
+const MAX_URL_BYTES: u64 = 1 << 16;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Whose CI file to write, instead of the forge that the remote `origin` names
+    #[arg(long, value_enum, ignore_case = true)]
+    forge: Option<Forge>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Forge {
+    Github,
+    Gitlab,
+    Gitea,
+}
+
+impl Forge {
+    /// Goes by the words of the host's name alone: a repository called `gitlab` may live anywhere.
+    fn of_remote(url: &str) -> Option<Self> {
+        let (authority, _) = url.split_once("://").map_or(url.split_once(':'), |(_, rest)| rest.split_once('/'))?;
+        let host = authority.rsplit('@').next().filter(|host| !host.contains('/'))?.to_lowercase();
+        host.split(['.', '-', '_', ':']).find_map(|word| match word {
+            "github" => Some(Self::Github),
+            "gitlab" => Some(Self::Gitlab),
+            "gitea" => Some(Self::Gitea),
+            _ => None,
+        })
+    }
+
+    /// Each file's path and content.
+    fn files(self, root: &Path) -> Vec<(&'static str, &'static str)> {
+        match self {
+            Self::Github => vec![(GITHUB_WORKFLOW, include_str!("../../templates/github.yml"))],
+            Self::Gitlab => vec![
+                (GITLAB_JOB, include_str!("../../templates/gitlab.yml")),
+                (GITLAB_PIPELINE, "include:\n  - local: .gitlab/assize.yml\n"),
+            ],
+            Self::Gitea => {
+                // Gitea reads only the first of these folders that exists: making it would switch off the other.
+                let uses_fallback = !root.join(".gitea/workflows").is_dir() && root.join(".github/workflows").is_dir();
+                let path = if uses_fallback { GITHUB_WORKFLOW } else { GITEA_WORKFLOW };
+                vec![(path, include_str!("../../templates/gitea.yml"))]
+            }
+        }
+    }
+}
+
+pub fn run(Arguments { forge }: Arguments, host: &Host) -> anyhow::Result<u8> {
+    let repository = Repository::discover(&host.dir, host.deadline)?;
+    let root = repository.work_tree().context("this repository has no work tree; run `assize init` in a checkout")?;
+    let locale = assize_engine::config::language(root);
+    let forge = forge.or_else(|| Forge::of_remote(&origin(host)?));
+
+    // A link that leads nowhere is still somebody's file.
+    let exists = |path: &str| root.join(path).symlink_metadata().is_ok();
+    let config = CONFIG_PLACES.into_iter().find(|path| exists(path)).unwrap_or(CONFIG_PLACES[0]);
+    let mut files = vec![(config, include_str!("../../templates/config.yml"))];
+    files.extend(forge.into_iter().flat_map(|forge| forge.files(root)));
+    let (kept, new): (Vec<_>, Vec<_>) = files.into_iter().partition(|(path, _)| exists(path));
+    for (path, _) in &new {
+        output::check_place(Some(&root.join(path)))?;
+    }
+    for (path, content) in new {
+        output::save(Some(&root.join(path)), || Ok(content.to_owned()))?;
+        output::print(&(say!(locale, "init-wrote", path = path) + "\n"))?;
+    }
+    for (path, _) in kept {
+        output::print(&(say!(locale, "init-kept", path = path) + "\n"))?;
+    }
+
+    let mut steps = match forge {
+        None => vec![say!(locale, "init-no-forge")],
+        Some(Forge::Gitlab) => vec![say!(locale, "init-image"), say!(locale, "init-gitlab-variables")],
+        Some(_) => vec![say!(locale, "init-placeholder"), say!(locale, "init-secrets")],
+    };
+    if forge == Some(Forge::Gitlab) && !includes_job(root) {
+        steps.push(say!(locale, "init-include", job = GITLAB_JOB, pipeline = GITLAB_PIPELINE));
+    }
+    steps.push(say!(locale, "init-commit", path = config));
+    steps.extend(forge.map(|_| say!(locale, "init-require")));
+    let steps: String = steps.iter().zip(1..).map(|(step, number)| format!("  {number}. {step}\n")).collect();
+    output::print(&format!("\n{}\n{steps}", say!(locale, "init-next")))?;
+    Ok(0)
+}
+
+fn origin(host: &Host) -> Option<String> {
+    let mut git = Command::new("git");
+    git.current_dir(&host.dir).args(["remote", "get-url", "origin"]);
+    let output = assize_process::run(git, &[], Limits { deadline: host.deadline, max_output: MAX_URL_BYTES }).ok()?;
+    output.status.success().then(|| text::decode(&output.stdout).trim().to_owned())
+}
+
+fn includes_job(root: &Path) -> bool {
+    let names_job = |line: &str| line.split('#').next().is_some_and(|code| code.contains(GITLAB_JOB));
+    std::fs::read(root.join(GITLAB_PIPELINE)).is_ok_and(|bytes| text::decode(&bytes).lines().any(names_job))
+}
