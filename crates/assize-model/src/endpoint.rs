@@ -75,7 +75,7 @@ impl Proxies {
         match Proxy::new(url.trim()) {
             Ok(proxy) if matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https) => Ok(Some(proxy)),
             _ => Err(SettingsError(format!(
-                "{name} (or ALL_PROXY) is not an http(s) proxy; write it as http://host:port, or add the model's host to NO_PROXY"
+                "{name} (or ALL_PROXY) is not an http(s) proxy; write it as http://host:port, or add the server's host to NO_PROXY"
             ))),
         }
     }

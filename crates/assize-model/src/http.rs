@@ -8,7 +8,8 @@ use ureq::http::HeaderMap;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Error, Proxy, Timeout};
 
-use crate::endpoint::Endpoint;
+use crate::SettingsError;
+use crate::endpoint::{Endpoint, Proxies};
 
 const MAX_REPLY_BYTES: u64 = 16 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -39,19 +40,7 @@ pub(crate) enum Fault {
 impl Client {
     /// Cheap: certificates are loaded by the first TLS connection.
     pub fn new(endpoint: Endpoint, headers: Headers, proxy: Option<Proxy>, timeout: Duration) -> Self {
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
-        let crypto = Arc::new(rustls::crypto::ring::default_provider());
-        let tls =
-            TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(crypto);
-        let config = Agent::config_builder()
-            .tls_config(tls.build())
-            .proxy(proxy)
-            .http_status_as_error(false)
-            // A redirect would take the code, and a key in a custom header, to an address that the operator did not name.
-            .max_redirects(0)
-            .timeout_connect(Some(CONNECT_TIMEOUT))
-            .user_agent(concat!("assize/", env!("CARGO_PKG_VERSION")));
-        Self { agent: config.build().new_agent(), endpoint, headers, timeout }
+        Self { agent: agent(proxy), endpoint, headers, timeout }
     }
 
     pub fn post(&self, json: &str, deadline: Option<Instant>) -> Result<Response, Fault> {
@@ -92,7 +81,28 @@ impl Client {
     }
 }
 
-fn retry_after(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
+/// An HTTP agent for the server at `url`: the system's certificates, the operator's proxy, and no redirects.
+pub fn agent_towards(url: &str, lookup: &dyn Fn(&str) -> Option<String>) -> Result<Agent, SettingsError> {
+    Ok(agent(Proxies::from_variables(lookup).towards(&Endpoint::new(url, str::to_owned)?)?))
+}
+
+fn agent(proxy: Option<Proxy>) -> Agent {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
+    let crypto = Arc::new(rustls::crypto::ring::default_provider());
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(crypto);
+    let config = Agent::config_builder()
+        .tls_config(tls.build())
+        .proxy(proxy)
+        .http_status_as_error(false)
+        // A redirect would take the code, and a key in a custom header, to an address that the operator did not name.
+        .max_redirects(0)
+        .timeout_connect(Some(CONNECT_TIMEOUT))
+        .user_agent(concat!("assize/", env!("CARGO_PKG_VERSION")));
+    config.build().new_agent()
+}
+
+/// How long a response's `Retry-After` header asks the client to wait.
+pub fn retry_after(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
     let value = headers.get("retry-after")?.to_str().ok()?.trim();
     match value.parse::<f64>() {
         Ok(seconds) => (seconds >= 0.0).then(|| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)),

@@ -15,6 +15,7 @@ mod wire;
 
 pub use conversation::{Message, Reply, Request, Stop, ToolCall, ToolResult, ToolSpec, Usage};
 pub use error::{ModelError, SettingsError};
+pub use http::{agent_towards, retry_after};
 pub use ledger::{Ledger, Prices};
 pub use provider::provider_names;
 pub use settings::{Availability, Settings, is_secret_variable};

@@ -1,0 +1,194 @@
+//! Pull requests on GitHub, GitLab, Gitea and Forgejo. The crate publishes a record and decides nothing.
+
+mod adapter;
+mod address;
+mod body;
+mod diff;
+mod error;
+mod gitea;
+mod github;
+mod gitlab;
+mod http;
+mod hub;
+mod publish;
+mod waivers;
+
+use std::sync::OnceLock;
+use std::time::Instant;
+
+use assize_core::Finding;
+use assize_core::audit::Audit;
+use assize_core::text::{clip, one_line};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use adapter::Adapter;
+use address::Site;
+pub use address::{Address, pull_in_ci};
+pub use error::ForgeError;
+
+/// The name of the commit status.
+pub const CONTEXT: &str = "assize/gate";
+/// GitHub takes 140 characters, and a cut adds one.
+const MAX_STATUS_BYTES: usize = 139;
+
+type Result<T, E = ForgeError> = std::result::Result<T, E>;
+
+assize_core::named_enum! {
+    /// The API that a server speaks.
+    pub enum Kind as "forge" {
+        GitHub = "github",
+        GitLab = "gitlab",
+        Gitea = "gitea" | "forgejo",
+    }
+}
+
+/// A pull request, or a merge request.
+#[derive(Clone, Debug)]
+pub struct Pull {
+    pub number: u64,
+    pub title: String,
+    pub body: String,
+    pub author: String,
+    /// The commit at the tip of the base branch; for a closed pull, the base that the forge recorded.
+    pub base: String,
+    pub base_ref: String,
+    /// The commit under review.
+    pub head: String,
+    /// The forge's own description, for what only one adapter needs.
+    described: serde_json::Value,
+}
+
+/// What git needs to fetch a pull's commits.
+pub struct GitAccess {
+    /// The base repository on the configured server, without credentials.
+    pub url: String,
+    /// A whole `Authorization` header. It holds the token.
+    pub header: Option<String>,
+    /// The pull's head, then the base branch.
+    pub refs: Vec<String>,
+}
+
+/// The state of the commit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Pending,
+    Success,
+    Failure,
+    Error,
+}
+
+/// A record, and the words to publish it in.
+pub struct Publication<'a> {
+    pub audit: &'a Audit,
+    /// Renders the summary, given the findings that have no inline comment.
+    pub summary: &'a dyn Fn(&[&Finding]) -> String,
+    /// Renders a finding as escaped Markdown, without its fix.
+    pub inline: &'a dyn Fn(&Finding) -> String,
+    /// A short line such as "Resolved."
+    pub resolved: &'a str,
+}
+
+/// What a publication changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Published {
+    /// Inline comments that are new or were reopened.
+    pub added: usize,
+    pub resolved: usize,
+    pub in_summary: usize,
+    /// Nothing was written, because a newer run owns the comments.
+    pub head_moved: bool,
+}
+
+/// One repository on one server.
+pub struct Forge {
+    site: Site,
+    adapter: Box<dyn Adapter>,
+    own_login: OnceLock<String>,
+}
+
+impl Forge {
+    /// Works out the server, the repository and the token. Sends no request.
+    pub fn connect(
+        address: Address,
+        lookup: &dyn Fn(&str) -> Option<String>,
+        deadline: Option<Instant>,
+    ) -> Result<Self> {
+        let site = Site::find(address, lookup)?;
+        let client = http::Client::new(&site, lookup, deadline)?;
+        let adapter: Box<dyn Adapter> = match site.kind {
+            Kind::GitHub => Box::new(github::GitHub::new(client, &site)),
+            Kind::GitLab => Box::new(gitlab::GitLab::new(client, &site)),
+            Kind::Gitea => Box::new(gitea::Gitea::new(client, &site)),
+        };
+        Ok(Self { site, adapter, own_login: OnceLock::new() })
+    }
+
+    /// Reads a pull request.
+    pub fn pull(&self, number: u64) -> Result<Pull> {
+        let mut pull = self.adapter.pull(number)?;
+        // These go on to git's command line, and into refspecs.
+        let is_odd = |c: char| c.is_control() || " :*?[\\^~".contains(c);
+        if pull.base_ref.is_empty() || pull.base_ref.contains(is_odd) || pull.base_ref.contains("..") {
+            return Err(self.malformed(number, "base branch"));
+        }
+        // The base that a forge records with an open pull lags behind the branch.
+        if matches!(pull.described["state"].as_str(), Some("open" | "opened"))
+            && let Some(tip) = self.adapter.tip(&pull.base_ref)?
+        {
+            pull.base = tip;
+        }
+        let is_commit = |id: &str| matches!(id.len(), 40 | 64) && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if !is_commit(&pull.base) || !is_commit(&pull.head) {
+            return Err(self.malformed(number, "base and head commits"));
+        }
+        Ok(pull)
+    }
+
+    /// The other checks that have finished on the head, as sorted `name: conclusion` lines.
+    pub fn finished_checks(&self, pull: &Pull) -> Result<Vec<String>> {
+        let mut checks = self.adapter.checks(pull)?;
+        checks.retain(|(name, _)| name != CONTEXT);
+        let mut lines: Vec<_> = checks.iter().map(|(name, end)| one_line(&format!("{name}: {end}"))).collect();
+        lines.sort();
+        lines.dedup();
+        Ok(lines)
+    }
+
+    /// Sets the status `assize/gate` on the head.
+    pub fn set_status(&self, pull: &Pull, state: State, text: &str) -> Result<()> {
+        // GitHub refuses a description with characters of four bytes.
+        let text = one_line(text).replace(|c: char| c.len_utf8() == 4, "?");
+        self.adapter.set_status(pull, state, &clip(&text, MAX_STATUS_BYTES))
+    }
+
+    /// Where and how git can fetch the pull's commits.
+    pub fn git_access(&self, pull: &Pull) -> GitAccess {
+        let (user, pulls) = match self.site.kind {
+            Kind::GitLab => ("oauth2", "merge-requests"),
+            Kind::GitHub | Kind::Gitea => ("x-access-token", "pull"),
+        };
+        let header = |token| format!("Authorization: Basic {}", STANDARD.encode(format!("{user}:{token}")));
+        GitAccess {
+            url: format!("{}/{}.git", self.site.server, self.site.repo),
+            header: self.site.token.as_ref().map(header),
+            refs: vec![format!("refs/{pulls}/{}/head", pull.number), format!("refs/heads/{}", pull.base_ref)],
+        }
+    }
+
+    fn own_login(&self) -> Result<&str> {
+        if let Some(login) = self.own_login.get() {
+            return Ok(login);
+        }
+        let login = self.adapter.own_login()?;
+        if login.is_empty() {
+            return Err(ForgeError::Reply(format!("{} did not name the token's user", self.site.server)));
+        }
+        Ok(self.own_login.get_or_init(|| login))
+    }
+
+    fn malformed(&self, number: u64, part: &str) -> ForgeError {
+        let Site { server, repo, .. } = &self.site;
+        ForgeError::Reply(format!("{server} named no valid {part} for pull request {number} of {repo}"))
+    }
+}

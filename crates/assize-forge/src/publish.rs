@@ -1,0 +1,160 @@
+//! Bringing a pull's comments in line with a record.
+
+use std::collections::{HashMap, HashSet};
+
+use assize_core::audit::Audit;
+use assize_core::finding::{Side, Status};
+use assize_core::{Finding, Origin};
+
+use crate::adapter::Comment;
+use crate::body::{self, Mark, Summary};
+use crate::diff::{FileDiff, Place};
+use crate::error::unless;
+use crate::{Forge, Kind, Publication, Published, Pull, Result};
+
+/// New inline comments in one run. The record lists the gravest findings first.
+const MAX_NEW_THREADS: usize = 25;
+
+/// One of our inline comments.
+struct Thread<'a> {
+    comment: &'a Comment,
+    mark: Mark<'a>,
+}
+
+impl Forge {
+    /// Writes the inline comments and the summary. Running it again changes nothing, and mends a run that was cut off.
+    pub fn publish(&self, pull: &Pull, publication: &Publication<'_>) -> Result<Published> {
+        let own_login = self.own_login()?;
+        let files = self.adapter.files(pull)?;
+        let inline = self.adapter.threads(pull)?;
+        let comments = self.adapter.comments(pull)?;
+        // Asked last, so that all of the above is known to describe this head.
+        if self.adapter.pull(pull.number)?.head != pull.head {
+            return Ok(Published { head_moved: true, ..Published::default() });
+        }
+
+        let ours = inline.iter().filter(|comment| comment.author == own_login);
+        let mut threads: Vec<_> =
+            ours.filter_map(|comment| Some(Thread { comment, mark: Mark::read(&comment.body)? })).collect();
+        threads.sort_by_key(|thread| !thread.mark.open);
+        let mut published = Published::default();
+        let in_summary = self.place_findings(pull, publication, &files, &mut threads, &mut published)?;
+        published.in_summary = in_summary.len();
+
+        let gone = Gone::new(publication.audit, &files);
+        for Thread { comment, mark } in threads.iter().filter(|thread| thread.mark.open && gone.includes(thread)) {
+            // The marker changes last, so that the next run finishes what this one could not.
+            self.adapter.fold_thread(pull, comment, true)?;
+            let body = body::resolved(self.site.kind, mark, &comment.body, publication.resolved);
+            self.adapter.edit_thread(pull, comment, &body)?;
+            published.resolved += 1;
+        }
+        self.write_summary(pull, Summary::among(&comments, own_login), &(publication.summary)(&in_summary))?;
+        Ok(published)
+    }
+
+    /// Takes each finding's thread out of `threads`, or opens one. Returns the findings left without.
+    fn place_findings<'a>(
+        &self,
+        pull: &Pull,
+        publication: &Publication<'a>,
+        files: &[FileDiff],
+        threads: &mut Vec<Thread<'_>>,
+        published: &mut Published,
+    ) -> Result<Vec<&'a Finding>> {
+        let findings = &publication.audit.findings;
+        let current: HashSet<&str> = findings.iter().map(|finding| finding.fingerprint.as_str()).collect();
+        let names = files.iter().map(|file| (&file.old_path, file)).chain(files.iter().map(|file| (&file.path, file)));
+        let files: HashMap<_, _> = names.collect();
+        let (mut left, mut placed, mut attempts) = (Vec::new(), HashSet::new(), 0);
+        for finding in findings {
+            let wants_thread = finding.status == Status::Standing && finding.origin != Origin::Council;
+            if !wants_thread || finding.fingerprint.is_empty() || !placed.insert(&finding.fingerprint) {
+                left.push(finding);
+                continue;
+            }
+            let body = |lines: Option<(u32, u32)>| {
+                let lines = lines.filter(|_| finding.side == Side::New);
+                body::inline(self.site.kind, finding, &(publication.inline)(finding), lines)
+            };
+            let same = threads.iter().position(|thread| thread.mark.fingerprint == finding.fingerprint).or_else(|| {
+                threads.iter().position(|thread| !current.contains(thread.mark.fingerprint) && thread.sits_on(finding))
+            });
+            if let Some(Thread { comment, mark }) = same.map(|index| threads.remove(index)) {
+                if !mark.open {
+                    self.adapter.fold_thread(pull, comment, false)?;
+                    published.added += 1;
+                }
+                // A thread that was taken over has to show the fingerprint that a waiver would name.
+                if !mark.open || mark.fingerprint != finding.fingerprint {
+                    self.adapter.edit_thread(pull, comment, &body(comment.lines))?;
+                }
+                continue;
+            }
+            let file = files.get(&finding.file).filter(|_| attempts < MAX_NEW_THREADS);
+            let Some(place @ Place { first, last, .. }) = file.and_then(|file| file.place(finding)) else {
+                left.push(finding);
+                continue;
+            };
+            attempts += 1;
+            let lines = (if self.site.kind == Kind::GitHub { first } else { last }, last);
+            match unless(&[400, 422], self.adapter.add_thread(pull, &place, &body(Some(lines))))? {
+                Some(()) => published.added += 1,
+                None => left.push(finding),
+            }
+        }
+        Ok(left)
+    }
+
+    fn write_summary(&self, pull: &Pull, old: Option<Summary<'_>>, text: &str) -> Result<()> {
+        let same_head = old.as_ref().filter(|old| old.head == pull.head);
+        let body = body::summary(self.site.kind, &pull.head, same_head.and_then(|old| old.since), text);
+        match &old {
+            Some(old) if same_head.is_some() && body::visible(&old.comment.body) == body::visible(&body) => Ok(()),
+            Some(old) => self.adapter.edit_comment(pull, old.comment, &body),
+            None => self.adapter.add_comment(pull, &body),
+        }
+    }
+}
+
+impl Thread<'_> {
+    /// A model names a defect differently from run to run, so its place counts as identity too.
+    fn sits_on(&self, finding: &Finding) -> bool {
+        let overlaps = |(first, last)| first <= finding.end_line && finding.line <= last;
+        (self.mark.open && self.mark.from_model && finding.is_from_model() && finding.side == Side::New)
+            && self.comment.path == finding.file
+            && self.comment.lines.is_some_and(overlaps)
+    }
+}
+
+/// The grounds for calling a finding gone. Silence from a review that did not look is none.
+struct Gone<'a> {
+    audit: &'a Audit,
+    changed: HashSet<&'a String>,
+}
+
+impl<'a> Gone<'a> {
+    fn new(audit: &'a Audit, files: &'a [FileDiff]) -> Self {
+        let coverage = &audit.coverage;
+        let skipped = coverage.ignored.iter().chain(&coverage.unreviewed).map(|skipped| &skipped.path);
+        let changed = coverage.reviewed.iter().chain(skipped).chain(files.iter().map(|file| &file.path)).collect();
+        Self { audit, changed }
+    }
+
+    fn includes(&self, Thread { comment, mark }: &Thread<'_>) -> bool {
+        let Audit { findings, coverage, gate, problems, scans, deliberation, .. } = self.audit;
+        let path = &comment.path;
+        if findings.iter().any(|finding| finding.fingerprint == mark.fingerprint && finding.status != Status::Refuted) {
+            return false;
+        }
+        let was_covered = if mark.from_model {
+            coverage.reviewed.contains(path) && deliberation.outcome != "skipped"
+        } else {
+            // Scanners also read the files that are kept from a model.
+            coverage.reviewed.contains(path)
+                || (coverage.ignored.iter().any(|skipped| skipped.path == *path)
+                    && !scans.iter().flat_map(|scan| &scan.excluded).any(|skipped| skipped.path == *path))
+        };
+        !self.changed.contains(path) || (was_covered && gate.reasons.is_empty() && problems.is_empty())
+    }
+}
