@@ -179,6 +179,21 @@ pub struct BatchRecord {
     pub rounds: u32,
     /// Whether the answer came from the cache.
     pub cached: bool,
+    /// What counted against `max_cost_tokens`.
+    #[serde(default)]
+    pub spent_tokens: u64,
+    /// What counted against `max_read_bytes`.
+    #[serde(default)]
+    pub read_bytes: u64,
+}
+
+/// What each conversation was allowed.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct LimitsRecord {
+    pub max_rounds: u32,
+    pub max_cost_tokens: u64,
+    pub per_tool_timeout_seconds: u32,
+    pub max_read_bytes: u64,
 }
 
 /// What the model was offered, and what it did with it.
@@ -193,6 +208,8 @@ pub struct Deliberation {
     /// `answered`, `skipped` or a reason code.
     pub outcome: String,
     pub limit: Option<String>,
+    #[serde(default)]
+    pub limits: Option<LimitsRecord>,
     pub calls: Vec<CallRecord>,
 }
 
@@ -211,6 +228,8 @@ crate::named_enum! {
 pub struct CallRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub batch: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
     pub round: u32,
     pub tool: Redacted,
     pub arguments: Redacted,

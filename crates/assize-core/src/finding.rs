@@ -81,6 +81,19 @@ pub struct Verification {
 pub struct Excerpt {
     pub start_line: u32,
     pub text: Redacted,
+    /// The same lines in the diff, with a few around them. Empty for a file that is unchanged or kept from the model.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diff: Vec<DiffLine>,
+}
+
+/// A line of a diff, with its number in each version that has it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DiffLine {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub old: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub new: Option<u32>,
+    pub text: Redacted,
 }
 
 /// A defect at a place.

@@ -65,6 +65,8 @@ impl Halt {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Minutes {
     pub(crate) rounds: u32,
+    pub(crate) spent_tokens: u64,
+    pub(crate) read_bytes: u64,
     pub(crate) calls: Vec<CallRecord>,
 }
 
@@ -74,8 +76,6 @@ pub(crate) struct Conversation<'a> {
     messages: Vec<Message>,
     /// The first round's input, as the server counted it and as we estimate it.
     base: Option<(u64, u64)>,
-    spent_tokens: u64,
-    read_bytes: u64,
     pub(crate) minutes: Minutes,
 }
 
@@ -106,7 +106,7 @@ pub(crate) fn usable_text(reply: &Reply) -> Result<&str, String> {
 impl<'a> Conversation<'a> {
     pub(crate) fn new(terms: Terms<'a>, system: Redacted, question: Redacted) -> Self {
         let messages = vec![Message::User(question)];
-        Self { terms, system, messages, base: None, spent_tokens: 0, read_bytes: 0, minutes: Minutes::default() }
+        Self { terms, system, messages, base: None, minutes: Minutes::default() }
     }
 
     /// Runs rounds until the model stops asking for tools.
@@ -171,8 +171,8 @@ impl<'a> Conversation<'a> {
         self.minutes.rounds += 1;
         let (base_input, _) = *self.base.get_or_insert((reply.usage.input_tokens, estimated));
         let cost = reply.usage.output_tokens.saturating_add(reply.usage.input_tokens.saturating_sub(base_input));
-        self.spent_tokens = self.spent_tokens.saturating_add(cost);
-        if self.spent_tokens > limits.max_cost_tokens.get() {
+        self.minutes.spent_tokens = self.minutes.spent_tokens.saturating_add(cost);
+        if self.minutes.spent_tokens > limits.max_cost_tokens.get() {
             return Err(self.breach(Reason::MaxCostTokens));
         }
         Ok(reply)
@@ -183,12 +183,12 @@ impl<'a> Conversation<'a> {
         host.progress.status(&say!(locale, "running-tools", count = reply.calls.len()));
         let mut called = toolbox.call(&reply.calls, self.allowance(reply.calls.len()));
         self.note_calls(&reply, &called);
-        self.read_bytes += called.iter().map(|call| call.read_bytes).sum::<u64>();
+        self.minutes.read_bytes += called.iter().map(|call| call.read_bytes).sum::<u64>();
         if host.is_out_of_time() {
             return Err(Halt::Model(ModelError::Deadline));
         } else if called.iter().any(|call| call.timed_out) {
             return Err(self.breach(Reason::ToolTimeout));
-        } else if self.read_bytes > limits.max_read_bytes.get() {
+        } else if self.minutes.read_bytes > limits.max_read_bytes.get() {
             return Err(self.breach(Reason::MaxReadBytes));
         } else if let Some(problem) = called.iter_mut().find_map(|call| call.problem.take()) {
             return Err(Halt::Problem(problem));
@@ -209,6 +209,7 @@ impl<'a> Conversation<'a> {
         for (call, called) in reply.calls.iter().zip(called) {
             let record = CallRecord {
                 batch: None,
+                profile: None,
                 round: self.minutes.rounds,
                 tool: brief(&call.name, 64),
                 arguments: brief(&call.arguments, 400),
@@ -243,7 +244,7 @@ impl<'a> Conversation<'a> {
     }
 
     fn tokens_left(&self) -> u64 {
-        self.terms.limits.max_cost_tokens.get().saturating_sub(self.spent_tokens)
+        self.terms.limits.max_cost_tokens.get().saturating_sub(self.minutes.spent_tokens)
     }
 
     fn reminder(&self, is_last: bool) -> String {
@@ -252,7 +253,7 @@ impl<'a> Conversation<'a> {
             return "This is the last round, and no tool can be called. Answer now with what you have.".to_owned();
         }
         let (rounds, bytes) =
-            (limits.max_rounds.get() - self.minutes.rounds, limits.max_read_bytes.get() - self.read_bytes);
+            (limits.max_rounds.get() - self.minutes.rounds, limits.max_read_bytes.get() - self.minutes.read_bytes);
         format!("Left: {rounds} rounds, {} tokens, {bytes} bytes of reading.", self.tokens_left())
     }
 

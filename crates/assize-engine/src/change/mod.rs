@@ -1,5 +1,6 @@
 //! A change with its files read, compared and sorted by how they are treated.
 
+mod around;
 mod content;
 mod diff;
 mod patch;

@@ -6,7 +6,7 @@ use assize_core::finding::{Excerpt, Status};
 use assize_core::text::{Lines, clip, one_line};
 use assize_core::{Finding, Redacted, short_hash};
 
-use crate::change;
+use crate::change::{self, FileChange};
 use crate::tools::Workspace;
 
 const MAX_EXCERPT_LINES: u32 = 8;
@@ -22,7 +22,8 @@ pub(super) fn identify(findings: &mut [Finding], workspace: &Workspace) {
     // Hashing a long line once for each of its findings would be quadratic.
     let mut last_line = None;
     for finding in findings {
-        let changed = change::find(&workspace.files, &finding.file).map(|file| file.version(finding.side));
+        let file = change::find(&workspace.files, &finding.file);
+        let changed = file.map(|file| file.version(finding.side));
         let unchanged;
         let (raw, shown) = match changed.filter(|version| version.raw.count() > 0) {
             Some(version) => (&version.raw, version.shown()),
@@ -34,7 +35,7 @@ pub(super) fn identify(findings: &mut [Finding], workspace: &Workspace) {
         let anchor = if finding.status == Status::Unverified {
             short_hash(finding.message.as_bytes())
         } else {
-            finding.excerpt = Some(excerpt(shown, finding));
+            finding.excerpt = Some(excerpt(shown, file, finding));
             let place = (finding.file.clone(), finding.side, finding.line);
             // Before redaction, so that waiving one secret does not waive the next one put on that line.
             let known = last_line.take().filter(|(last, _)| *last == place);
@@ -47,8 +48,9 @@ pub(super) fn identify(findings: &mut [Finding], workspace: &Workspace) {
     }
 }
 
-fn excerpt(lines: &Lines, finding: &Finding) -> Excerpt {
+fn excerpt(lines: &Lines, file: Option<&FileChange>, finding: &Finding) -> Excerpt {
     let last = finding.end_line.min(finding.line.saturating_add(MAX_EXCERPT_LINES - 1)).min(lines.count());
     let shown: Vec<_> = (finding.line..=last).map(|number| clip(lines.line(number), MAX_EXCERPT_LINE_BYTES)).collect();
-    Excerpt { start_line: finding.line, text: Redacted::new(&shown.join("\n")) }
+    let diff = file.map(|file| file.diff_around(finding.side, finding.line, last)).unwrap_or_default();
+    Excerpt { start_line: finding.line, text: Redacted::new(&shown.join("\n")), diff }
 }

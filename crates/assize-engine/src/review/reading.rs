@@ -171,7 +171,10 @@ fn hear(
             .flat_map(|(number, half)| hear(case, reviewer, plan, pass, &format!("{id}.{number}"), &half, used / 2 + 1))
             .collect();
     }
-    talk.minutes.calls.iter_mut().for_each(|call| call.batch = Some(id.to_owned()));
+    for call in &mut talk.minutes.calls {
+        (call.batch, call.profile) = (Some(id.to_owned()), pass.profile.clone());
+    }
+    (record.spent_tokens, record.read_bytes) = (talk.minutes.spent_tokens, talk.minutes.read_bytes);
     (record.rounds, record.cached) = (talk.minutes.rounds, talk.was_cached);
     vec![Heard { record, talk }]
 }

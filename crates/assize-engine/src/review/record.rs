@@ -1,6 +1,6 @@
 //! Putting the outcomes through the gate, and writing down what happened.
 
-use assize_core::audit::{Audit, ChangeKind, ChangeRecord, Deliberation};
+use assize_core::audit::{Audit, ChangeKind, ChangeRecord, Deliberation, LimitsRecord};
 use assize_core::council::Council;
 use assize_core::coverage::{Coverage, Skipped};
 use assize_core::gate::{self, Outcome, Rules, Ruling};
@@ -100,6 +100,7 @@ fn deliberation(case: &Case<'_>, reading: &Reading) -> Deliberation {
             outcome = outcome,
         ));
     }
+    let limits = &case.config.deliberation;
     Deliberation {
         profiles: case.guidance.profiles.iter().map(|profile| profile.name.clone()).collect(),
         offered: reading.offered.clone(),
@@ -108,6 +109,12 @@ fn deliberation(case: &Case<'_>, reading: &Reading) -> Deliberation {
         rounds: reading.minutes.rounds,
         outcome: outcome.to_owned(),
         limit: failure.and_then(Reason::limit).map(str::to_owned),
+        limits: Some(LimitsRecord {
+            max_rounds: limits.max_rounds.get(),
+            max_cost_tokens: limits.max_cost_tokens.get(),
+            per_tool_timeout_seconds: limits.per_tool_timeout_seconds.get(),
+            max_read_bytes: limits.max_read_bytes.get(),
+        }),
         calls,
     }
 }
