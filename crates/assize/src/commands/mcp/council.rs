@@ -1,0 +1,45 @@
+//! The `council` tool.
+
+use anyhow::ensure;
+use assize_core::Reason;
+use assize_core::council::{Council, Decision, Ground, Matter};
+use assize_engine::council::{FlatPack, Options, council};
+
+use super::answer::Answer;
+use super::call::{Operator, Request};
+use crate::render;
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+#[serde(transparent)]
+pub struct Question(FlatPack);
+
+impl Request for Question {
+    const NAME: &'static str = "council";
+    const DESCRIPTION: &'static str = "Have a board with a contrarian decide a question on the evidence in `signals`. \
+        Read `decision`: GO, PIVOT or NO_GO. Only GO is a go-ahead. A `reason` other than `score` means that the \
+        board could not decide.";
+
+    fn answer(self, operator: &Operator) -> anyhow::Result<Answer> {
+        ensure!(!self.0.question.trim().is_empty(), "`question` is empty: say what is to be decided");
+        let mut options = Options::default();
+        options.policy.clone_from(&operator.policy);
+        (options.require_model, options.max_cost_usd) = (operator.require_model, operator.max_cost_usd);
+        present(&council(&operator.host, &self.0, &options)?)
+    }
+
+    fn cut_short(reason: Reason) -> anyhow::Result<Answer> {
+        let ground = if reason == Reason::Timeout { Ground::Timeout } else { Ground::InternalError };
+        present(&Council::unheld(Matter::default(), ground))
+    }
+}
+
+fn present(record: &Council) -> anyhow::Result<Answer> {
+    let consensus = record.consensus();
+    let lead = match (consensus.ground, consensus.decision) {
+        (Ground::Score, Decision::Go) => "GO",
+        (Ground::Score, Decision::Pivot) => "PIVOT: do not go ahead as proposed.",
+        (Ground::Score, Decision::NoGo) => "NO_GO: do not go ahead.",
+        _ => "NO_GO: do not go ahead. The board could not decide.",
+    };
+    Ok(Answer::new(serde_json::to_value(record)?, &format!("{lead}\n\n{}", render::council::terminal(record))))
+}

@@ -1,0 +1,54 @@
+//! `assize mcp`: the engine as tools for an agent, on stdin and stdout.
+
+mod answer;
+mod call;
+mod context;
+mod council;
+mod review;
+mod server;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Context;
+use assize_engine::Host;
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+
+use super::flags::ModelFlags;
+use crate::environment;
+use call::Operator;
+use server::Server;
+
+#[derive(clap::Args)]
+#[command(after_help = "--max-cost and --timeout count for each call.")]
+pub struct Arguments {
+    /// Obey the central policy in DIR, instead of ASSIZE_POLICY
+    #[arg(long, alias = "politica", value_name = "DIR")]
+    policy: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+pub fn run(Arguments { policy, model }: Arguments, mut host: Host) -> anyhow::Result<u8> {
+    let timeout = host.deadline.take().map(|deadline| deadline.saturating_duration_since(Instant::now()));
+    host.models = model.settings()?;
+    // A cap that cannot be kept is for the operator to mend, so it is refused now and not at each call.
+    assize_model::Ledger::new(host.models.prices(), model.max_cost)?;
+    let policy = environment::policy(policy)?;
+    let operator = Operator { host, timeout, policy, require_model: model.require_model, max_cost_usd: model.max_cost };
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().context("cannot start")?;
+    let served = runtime.block_on(serve(Server(operator)));
+    // Dropping the runtime would wait for calls whose answer nobody will read.
+    runtime.shutdown_background();
+    served.map(|()| 0)
+}
+
+async fn serve(server: Server) -> anyhow::Result<()> {
+    match server.serve(rmcp::transport::stdio()).await {
+        Ok(session) => session.waiting().await.map(drop).context("the MCP session failed"),
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(error).context("the MCP client did not open a session"),
+    }
+}
