@@ -1,0 +1,42 @@
+//! Nothing here sends a request.
+
+use assize_forge::{Address, Forge, Kind, pull_in_ci};
+
+use crate::mock::{Mock, token};
+use crate::variables;
+
+#[test]
+fn each_event_names_its_pull() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (event, number) in [
+        (r#"{"pull_request": {"number": 3}}"#, Some(3)),
+        (r#"{"issue": {"number": 4, "pull_request": {}}}"#, Some(4)),
+        (r#"{"issue": {"number": 4, "pull_request": null}}"#, None),
+        (r#"{"workflow_run": {"pull_requests": [{"number": 5}]}}"#, Some(5)),
+    ] {
+        std::fs::write(&file, event).unwrap();
+        assert_eq!(pull_in_ci(&variables(&[("GITHUB_EVENT_PATH", file.path().to_str().unwrap())])), number);
+    }
+    assert_eq!(pull_in_ci(&variables(&[("CI_MERGE_REQUEST_IID", "6")])), Some(6));
+}
+
+#[test]
+fn the_token_goes_only_to_a_named_or_public_server() {
+    let (pull, token) = (Mock::start(Kind::GitHub).forge.pull(1).unwrap(), token());
+    let url = |kind, remote: &str, set: &[(&str, &str)]| {
+        let address = Address { kind, repo: None, remote_url: Some(remote.into()) };
+        let set = [set, &[("ASSIZE_FORGE_TOKEN", token.as_str())]].concat();
+        Forge::connect(address, &variables(&set), None).map(|forge| forge.git_access(&pull).url).ok()
+    };
+    assert_eq!(url(None, "git@github.com:a/b.git", &[]).unwrap(), "https://github.com/a/b.git");
+    assert_eq!(url(None, "ssh://git@gitlab.com:22/a/b/c", &[]).unwrap(), "https://gitlab.com/a/b/c.git");
+    assert_eq!(url(Some(Kind::GitHub), "https://github.com.invalid/a/b", &[]), None);
+    assert_eq!(url(None, "https://github.com/a/../b", &[]), None);
+    let named = [("ASSIZE_FORGE_URL", "https://git.invalid/x/")];
+    assert_eq!(
+        url(Some(Kind::Gitea), "https://u:p@git.invalid/x/a/b", &named).unwrap(),
+        "https://git.invalid/x/a/b.git"
+    );
+    let ci = [("GITLAB_CI", "true"), ("CI_SERVER_URL", "https://ci.invalid"), ("CI_PROJECT_PATH", "g/p")];
+    assert_eq!(url(None, "https://other.invalid/a/b", &ci).unwrap(), "https://ci.invalid/g/p.git");
+}

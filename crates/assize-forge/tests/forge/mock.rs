@@ -1,0 +1,158 @@
+//! A forge that keeps what it is sent, and lists it two items to a page.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use assize_forge::{Forge, Kind};
+use serde_json::{Value, json};
+use tiny_http::{Header, Response, Server};
+
+pub const KINDS: [Kind; 2] = [Kind::GitHub, Kind::GitLab];
+
+pub fn token() -> String {
+    "t0k".repeat(8)
+}
+
+#[derive(Default)]
+pub struct Stored {
+    pub head: String,
+    pub comments: Vec<Value>,
+    pub threads: Vec<Value>,
+    pub statuses: Vec<Value>,
+    /// Method, address below the API's root, and body.
+    pub requests: Vec<(String, String, Value)>,
+    /// Each answers one request of that method and part of a path, with a status and a message.
+    pub faults: Vec<(&'static str, &'static str, u16, String)>,
+    pub moves_head: bool,
+    pub is_actions: bool,
+    clock: i64,
+}
+
+pub struct Mock {
+    pub forge: Forge,
+    stored: Arc<Mutex<Stored>>,
+    server: Arc<Server>,
+}
+
+impl Mock {
+    pub fn start(kind: Kind) -> Self {
+        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
+        let stored = Arc::new(Mutex::new(Stored { head: "a".repeat(40), ..Stored::default() }));
+        let (listener, shared) = (server.clone(), stored.clone());
+        std::thread::spawn(move || {
+            for mut request in listener.incoming_requests() {
+                let body = serde_json::from_reader(request.as_reader()).unwrap_or(Value::Null);
+                let (method, url) = (request.method().to_string(), request.url());
+                let url = url.trim_start_matches("/api/v3").trim_start_matches("/api/v4").to_owned();
+                let mut stored = shared.lock().unwrap();
+                stored.requests.push((method.clone(), url.clone(), body.clone()));
+                let (status, mut reply) = stored.answer(&method, url.split('?').next().unwrap(), body);
+                let mut header = "Retry-After: 0";
+                if status != 429 && !reply.to_string().contains("rate limit") {
+                    header = "Content-Type: application/json";
+                }
+                if let (Some(items), Some((_, page))) = (reply.as_array(), url.rsplit_once("&page=")) {
+                    let page: usize = page.parse().unwrap();
+                    if items.len() > page * 2 {
+                        header = "Link: <http://elsewhere.invalid/>; rel=\"next\"";
+                    }
+                    reply = items.iter().skip(page * 2 - 2).take(2).cloned().collect();
+                }
+                let response = Response::from_string(reply.to_string()).with_status_code(status);
+                request.respond(response.with_header(header.parse::<Header>().unwrap())).unwrap();
+            }
+        });
+        Self { forge: crate::connect(kind, &format!("http://{}", server.server_addr()), &token()), stored, server }
+    }
+
+    pub fn stored(&self) -> MutexGuard<'_, Stored> {
+        self.stored.lock().unwrap()
+    }
+
+    pub fn writes(&self) -> usize {
+        self.stored().requests.iter().filter(|(method, url, _)| method != "GET" && !url.contains("graphql")).count()
+    }
+
+    pub fn thread(&self, index: usize) -> String {
+        self.stored().threads[index]["body"].as_str().unwrap().to_owned()
+    }
+
+    pub fn say(&self, login: &str, body: &str) {
+        let mut stored = self.stored();
+        let comment = stored.stamp(login, json!({"body": body}));
+        stored.comments.push(comment);
+    }
+}
+
+impl Drop for Mock {
+    fn drop(&mut self) {
+        self.server.unblock();
+    }
+}
+
+impl Stored {
+    fn stamp(&mut self, login: &str, mut item: Value) -> Value {
+        self.clock += 10;
+        let user = json!({"login": login, "username": login, "id": if login == "lead" { 7 } else { 8 }});
+        let now = json!(jiff::Timestamp::from_second(self.clock).unwrap().to_string());
+        (item["id"], item["user"], item["author"]) = (self.clock.into(), user.clone(), user);
+        (item["created_at"], item["updated_at"]) = (now.clone(), now);
+        item
+    }
+
+    fn answer(&mut self, method: &str, path: &str, body: Value) -> (u16, Value) {
+        if let Some(index) = self.faults.iter().position(|fault| fault.0 == method && path.contains(fault.1)) {
+            let (.., status, message) = self.faults.remove(index);
+            return (status, json!({"message": message}));
+        }
+        let item = self.stamp(if self.is_actions { "github-actions[bot]" } else { "bot" }, body.clone());
+        let patch = format!("@@ -1,3 +1,41 @@\n keep\n-old\n{} keep\n", "+new\n".repeat(39));
+        let rest = path.trim_start_matches("/repos/dev/shop").trim_start_matches("/projects/dev%2Fshop");
+        let reply = match (method, &rest.split('/').skip(1).collect::<Vec<_>>()[..]) {
+            ("GET", ["user"]) if self.is_actions => return (403, json!({"message": "Not accessible by integration"})),
+            ("GET", ["user"]) => item["user"].clone(),
+            ("POST", ["api", "graphql"]) => json!({"data": {"viewer": item["user"]}}),
+            ("GET", ["pulls" | "merge_requests", "1"]) => {
+                let (head, base) = (self.head.clone(), "b".repeat(40));
+                if self.moves_head {
+                    self.head = "d".repeat(40);
+                }
+                json!({"title": "Halve", "state": "open", "user": {"login": "dev"}, "author": {"username": "dev"},
+                    "head": {"sha": head}, "sha": head, "base": {"sha": base, "ref": "main"}, "target_branch": "main",
+                    "diff_refs": {"base_sha": base, "start_sha": base}})
+            }
+            ("GET", [.., "branches", "main"]) => json!({"commit": {"sha": "c".repeat(40), "id": "c".repeat(40)}}),
+            ("GET", ["pulls", "1", "files"]) => json!([{"filename": "app.py", "patch": patch}]),
+            ("GET", [_, "1", "diffs"]) => json!([{"new_path": "app.py", "old_path": "app.py", "diff": patch}]),
+            ("GET", ["issues", "1", "comments"] | [_, "1", "notes"]) => json!(self.comments),
+            ("GET", ["pulls", "1", "comments"]) => json!(self.threads),
+            ("GET", [_, "1", "discussions"]) => {
+                self.threads.iter().map(|note| json!({"id": note["id"].to_string(), "notes": [note]})).collect()
+            }
+            ("GET", [.., "commits", head, "statuses"]) => {
+                self.statuses.iter().filter(|status| status["sha"] == *head).cloned().collect()
+            }
+            ("GET", ["commits", _, "status"]) => json!({"statuses": self.statuses}),
+            ("GET", ["commits", _, "check-runs"]) => json!({"check_runs": [{"name": "slow", "status": "queued"}]}),
+            ("GET", ["collaborators", who, "permission"]) => {
+                json!({"permission": if *who == "guest" { "read" } else { "write" }})
+            }
+            ("GET", ["members", "all", "7"]) => json!({"access_level": 30}),
+            ("POST", ["issues", "1", "comments"] | [_, "1", "notes"]) => self.comments.push_mut(item).clone(),
+            ("POST", ["pulls", "1", "comments"] | [_, "1", "discussions"]) => self.threads.push_mut(item).clone(),
+            ("POST", ["statuses", head]) => {
+                let status = self.statuses.push_mut(item);
+                (status["sha"], status["status"]) = (json!(head), body["state"].clone());
+                status.clone()
+            }
+            ("PATCH" | "PUT", [.., id]) => {
+                let mut all = self.comments.iter_mut().chain(&mut self.threads);
+                let edited = all.find(|item| item["id"].as_u64() == id.parse().ok()).unwrap();
+                edited.as_object_mut().unwrap().extend(body.as_object().unwrap().clone());
+                edited["updated_at"] = item["updated_at"].clone();
+                edited.clone()
+            }
+            _ => return (404, json!({"message": "Not Found"})),
+        };
+        (200, reply)
+    }
+}

@@ -1,0 +1,46 @@
+use assize_forge::State;
+
+use crate::mock::{KINDS, Mock};
+use crate::{audit, publish};
+
+fn targets(mock: &Mock) -> Vec<String> {
+    mock.forge.waivers(&mock.forge.pull(1).unwrap()).unwrap().into_iter().map(|waiver| waiver.target).collect()
+}
+
+#[test]
+fn only_a_plain_command_from_another_writer_counts() {
+    let command = "/assize waive 00000000000000ab it is a fixture";
+    for kind in KINDS {
+        let mock = Mock::start(kind);
+        mock.say("dev", command);
+        mock.say("guest", command);
+        for before in ["> ", "    ", "```\n", "````\n```\n", "<!--\n", "<!-- assize:summary -->\n"] {
+            mock.say("lead", &format!("{before}{command}"));
+        }
+        mock.say("lead", "/assize waive 00000000000000ab");
+        mock.say("lead", command);
+        mock.stored().comments.last_mut().unwrap()["updated_at"] = "2001-01-01T00:00:00Z".into();
+        assert!(targets(&mock).is_empty());
+        mock.say("lead", &format!("```\r\nx\r\n```\r\n{command}\r\n"));
+        assert_eq!(targets(&mock), ["00000000000000ab"]);
+    }
+}
+
+#[test]
+fn a_reason_is_waived_for_one_head() {
+    for kind in KINDS {
+        let mock = Mock::start(kind);
+        let review = |head: &str| {
+            mock.stored().head = head.repeat(40);
+            mock.forge.set_status(&mock.forge.pull(1).unwrap(), State::Pending, "").unwrap();
+            let waived = targets(&mock).len();
+            crate::publish_text(&mock.forge, &audit(&[]), &format!("{waived} waived")).unwrap();
+            waived
+        };
+        publish(&mock.forge, &audit(&[]));
+        assert_eq!((review("1"), review("2")), (0, 0));
+        mock.say("lead", "/assize waive timeout the provider is down");
+        assert_eq!((review("2"), review("2")), (1, 1));
+        assert_eq!((review("3"), review("1"), review("1")), (0, 0, 0));
+    }
+}
