@@ -11,7 +11,7 @@ use super::words::{self, Section};
 
 const CITED_BYTES: usize = 90;
 
-fn headline(council: &Council) -> String {
+pub(super) fn headline(council: &Council) -> String {
     let (locale, thresholds) = (council.language, council.thresholds);
     let why = say!(
         locale,
@@ -36,7 +36,7 @@ fn absent(council: &Council) -> Section {
 }
 
 /// Who cast a vote, and with what force.
-fn voter(vote: &Vote) -> String {
+pub(super) fn voter(vote: &Vote) -> String {
     let mut parts = vec![vote.model.clone()];
     parts.extend((vote.role != vote.member).then(|| vote.role.clone()));
     parts.extend(Some(vote.weight * vote.trust).filter(|force| *force != 1.0).map(|force| format!("×{force}")));
@@ -44,7 +44,7 @@ fn voter(vote: &Vote) -> String {
 }
 
 /// What a vote cites. A rule's rationale is those very facts, so for it the numbers are enough.
-fn evidence(council: &Council, vote: &Vote) -> Vec<String> {
+pub(super) fn evidence(council: &Council, vote: &Vote) -> Vec<String> {
     if council.offline {
         return vec![vote.cites.iter().map(Redacted::as_str).collect::<Vec<_>>().join(", ")];
     }
@@ -55,7 +55,7 @@ fn evidence(council: &Council, vote: &Vote) -> Vec<String> {
     vote.cites.iter().map(cited).collect()
 }
 
-fn closing(council: &Council) -> [Section; 3] {
+pub(super) fn closing(council: &Council) -> [Section; 3] {
     let locale = council.language;
     let dissenting = council.votes.iter().filter(|vote| council.dissent.contains(&vote.member));
     let dissent =
