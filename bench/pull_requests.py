@@ -68,7 +68,7 @@ def read_label(repository: Path, start: str, head: str, comment: Json) -> Label:
     text = git(repository, "show", f"{commit}:{path}").split("\n")[lines.start - 1 : lines.stop - 1] if exists else []
     changed: set[int] = set()
     # Assize's own algorithm: Myers may call other lines of moved code the changed ones.
-    for hunk in HUNK.findall(git(repository, "diff", "--no-ext-diff", "--histogram", "-U0", start, head, "--", path)):
+    for hunk in HUNK.findall(git(repository, "diff", "--no-ext-diff", "-U0", start, head, "--", path)):
         first, count = hunk[:2] if side == "old" else hunk[2:]
         changed.update(range(int(first), int(first) + int(count or 1)))
     return Label(comment["valid"], path, side, lines, text, changed)

@@ -150,3 +150,20 @@ replay-differs = `{ $part }` comes out differently
 replay-gate = the record says { $stated }, and repeating the review gives { $actual }
 replay-missing = the record lacks or alters the finding { $finding }
 replay-extra = repeating the review does not give the recorded finding { $finding }
+
+## Fixes and the doctor
+
+fix-none = the audit holds no suggested fix
+fix-stale = left out the fix at { $place }: the code on disk is no longer what was reviewed
+fix-overlaps = left out the fix at { $place }: it overlaps another
+fix-unsafe = left out the fix at { $place }: the patch would hold a secret or a control character
+doctor-configuration = configuration
+doctor-model = model
+doctor-old-git = { $version } lets a change's own .gitattributes alter how uncommitted work is read; 2.41 does not
+doctor-valid = { $file }, with { $rules } rule(s) and { $skills } skill(s) of your own
+doctor-uncommitted = { $file } is valid, but reviews use it only once it is committed on the base
+doctor-not-found = { $program } is not installed, or not on the PATH
+doctor-no-model = none is configured, so reviews use scanners alone; set ASSIZE_MODEL with ASSIZE_PROVIDER or ASSIZE_BASE_URL
+doctor-scripted = a fixture file stands in for the model
+doctor-calls-tools = { $model } answers, and calls tools
+doctor-no-tools = { $model } is reachable but did not call the test tool, so it may review from the prompt alone

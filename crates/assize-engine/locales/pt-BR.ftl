@@ -150,3 +150,20 @@ replay-differs = `{ $part }` sai diferente
 replay-gate = o registro diz { $stated }, e repetir a revisão dá { $actual }
 replay-missing = o registro omite ou altera o achado { $finding }
 replay-extra = repetir a revisão não dá o achado registrado { $finding }
+
+## Correções e diagnóstico
+
+fix-none = a auditoria não traz nenhuma correção sugerida
+fix-stale = a correção em { $place } ficou de fora: o código em disco não é mais o que foi revisado
+fix-overlaps = a correção em { $place } ficou de fora: ela se sobrepõe a outra
+fix-unsafe = a correção em { $place } ficou de fora: o patch traria um segredo ou um caractere de controle
+doctor-configuration = configuração
+doctor-model = modelo
+doctor-old-git = { $version } deixa o .gitattributes da própria mudança alterar a leitura de trabalho sem commit; o 2.41 não deixa
+doctor-valid = { $file }, com { $rules } regra(s) e { $skills } skill(s) próprias
+doctor-uncommitted = { $file } é válido, mas as revisões só o usam depois do commit na base
+doctor-not-found = { $program } não está instalado ou não está no PATH
+doctor-no-model = nenhum está configurado, então as revisões usam só scanners; defina ASSIZE_MODEL com ASSIZE_PROVIDER ou ASSIZE_BASE_URL
+doctor-scripted = um arquivo de fixture faz as vezes do modelo
+doctor-calls-tools = { $model } responde e chama ferramentas
+doctor-no-tools = { $model } está acessível, mas não chamou a ferramenta de teste, então pode revisar só pelo prompt

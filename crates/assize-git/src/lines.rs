@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 
-/// Histogram diff is quadratic in the number of edits, so it gets pieces of about this many lines, both sides counted.
+/// A diff costs more than linear time in the number of edits, so it is given pieces of about this many lines, both sides counted.
 const PIECE_LINES: usize = 1_000;
 /// A longer stretch with no unique line to cut at is cut evenly. The edits stay correct but may not be the fewest.
 const UNCUT_LINES: usize = 8_000;
@@ -43,8 +43,8 @@ pub fn diff_lines(old: &str, new: &str) -> Vec<Edit> {
 type Point = (usize, usize);
 
 fn append_edits(piece: &InternedInput<&str>, start: Point, edits: &mut Vec<Edit>) {
-    let small = piece.before.len() + piece.after.len() <= 2 * PIECE_LINES;
-    let mut diff = Diff::compute(if small { Algorithm::Histogram } else { Algorithm::Myers }, piece);
+    // Git's default, so that the lines called changed here are those that the author and the forge see as changed.
+    let mut diff = Diff::compute(Algorithm::Myers, piece);
     diff.postprocess_lines(piece);
     let shift = |range: Range<u32>, by: usize| range.start + by as u32..range.end + by as u32;
     for hunk in diff.hunks() {

@@ -194,3 +194,64 @@ dry-system = instructions
 dry-batch = batch { $batch }: { $files } file(s), { $tokens } tokens
 row-tools = Tools
 row-unsent = Not sent
+
+## The HTML report
+
+report-review = Review
+report-council = Council
+report-mission = Mission
+report-validation = Validation
+report-findings = Findings
+report-blocking = Blocking findings
+report-verifier = verifier
+report-remarks = Remarks
+report-coverage = Coverage
+report-files-reviewed = Files reviewed
+report-unreviewed = Not reviewed
+report-set-aside = Ignored or only scanned
+report-timeline = Rounds and tool calls
+report-batch = Batch { $id }
+report-answered = answered
+report-cached = from the cache
+report-answer = The model answered.
+report-no-answer = No usable answer.
+report-call-failed = failed
+report-call-refused = refused
+report-rounds = Rounds
+report-tokens-spent = Budgeted tokens
+report-bytes-read = Bytes read
+report-slowest-call = Slowest call, ms
+report-cost = Cost
+report-score = Mean score
+report-valid-votes = Valid votes
+report-evidence = Evidence
+report-steps = Steps
+report-approved = approved
+report-exit = exit { $code } in { $time } ms
+report-facts = Details
+report-config = Configuration
+report-pack = Pack
+report-footer = From a record written by Assize { $version }. This page shows what the record says; “assize verify” checks it.
+
+## Setting up
+
+init-wrote = Wrote { $path }
+init-kept = Kept { $path }: it is already there
+init-next = Next:
+init-no-forge = No CI file was written, as the remote `origin` names no known forge. For one, run `assize init --forge github` (or gitlab, or gitea).
+init-placeholder = In the workflow, replace REPLACE_WITH_OWNER and REPLACE_WITH_COMMIT with where your copy of Assize is.
+init-secrets = In the repository's settings, add the variables ASSIZE_PROVIDER and ASSIZE_MODEL, and the secret ASSIZE_API_KEY.
+init-image = Build Assize's Dockerfile, push the image, and name it in the CI/CD variable ASSIZE_IMAGE.
+init-gitlab-variables = Add the variables ASSIZE_PROVIDER and ASSIZE_MODEL and, masked, ASSIZE_API_KEY and ASSIZE_FORGE_TOKEN.
+init-include = In { $pipeline }, add `- local: { $job }` under `include:`.
+init-commit = Commit and merge. The configuration counts once it is committed on the base branch. To try it now, set a model and run `assize review --config { $path }` from the repository's root.
+init-require = Require the status assize/gate (on GitLab, a successful pipeline) for merging.
+
+## Pull requests
+
+comment-resolved = Resolved: the latest review no longer finds this.
+comment-waive-hint = Someone with write access, other than the author, can overrule a finding or a reason by commenting `/assize waive ID WHY` and running the review again.
+published = published: { $added } new comment(s), { $resolved } resolved
+status-undelivered = The review's result could not be delivered; see the log
+status-text-waived = Waived by a person ({ $count })
+status-tolerated = Inconclusive ({ $reasons }); tolerated by the configuration

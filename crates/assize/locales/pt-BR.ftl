@@ -194,3 +194,64 @@ dry-system = instruções
 dry-batch = lote { $batch }: { $files } arquivo(s), { $tokens } tokens
 row-tools = Ferramentas
 row-unsent = Não enviados
+
+## O relatório HTML
+
+report-review = Revisão
+report-council = Conselho
+report-mission = Missão
+report-validation = Validação
+report-findings = Achados
+report-blocking = Achados bloqueantes
+report-verifier = verificador
+report-remarks = Observações
+report-coverage = Cobertura
+report-files-reviewed = Arquivos revisados
+report-unreviewed = Não revisados
+report-set-aside = Ignorados ou só escaneados
+report-timeline = Rodadas e chamadas de ferramentas
+report-batch = Lote { $id }
+report-answered = respondido
+report-cached = do cache
+report-answer = O modelo respondeu.
+report-no-answer = Nenhuma resposta utilizável.
+report-call-failed = falhou
+report-call-refused = recusada
+report-rounds = Rodadas
+report-tokens-spent = Tokens do orçamento
+report-bytes-read = Bytes lidos
+report-slowest-call = Maior chamada, ms
+report-cost = Custo
+report-score = Nota média
+report-valid-votes = Votos válidos
+report-evidence = Evidências
+report-steps = Passos
+report-approved = aprovado
+report-exit = saída { $code } em { $time } ms
+report-facts = Detalhes
+report-config = Configuração
+report-pack = Pacote
+report-footer = De um registro gravado pelo Assize { $version }. Esta página mostra o que o registro diz; “assize verify” o confere.
+
+## Setting up
+
+init-wrote = Criado: { $path }
+init-kept = Mantido: { $path } já existe
+init-next = Próximos passos:
+init-no-forge = Nenhum arquivo de CI foi criado, pois o remoto `origin` não indica uma forja conhecida. Para criar um, execute `assize init --forge github` (ou gitlab, ou gitea).
+init-placeholder = No workflow, troque REPLACE_WITH_OWNER e REPLACE_WITH_COMMIT pelo local da sua cópia do Assize.
+init-secrets = Nas configurações do repositório, adicione as variáveis ASSIZE_PROVIDER e ASSIZE_MODEL e o segredo ASSIZE_API_KEY.
+init-image = Construa o Dockerfile do Assize, publique a imagem e indique-a na variável de CI/CD ASSIZE_IMAGE.
+init-gitlab-variables = Adicione as variáveis ASSIZE_PROVIDER e ASSIZE_MODEL e, mascaradas, ASSIZE_API_KEY e ASSIZE_FORGE_TOKEN.
+init-include = Em { $pipeline }, adicione `- local: { $job }` sob `include:`.
+init-commit = Faça o commit e o merge. A configuração só vale depois do commit no branch base. Para testá-la agora, defina um modelo e execute `assize review --config { $path }` na raiz do repositório.
+init-require = Exija o status assize/gate (no GitLab, um pipeline bem-sucedido) para o merge.
+
+## Pull requests
+
+comment-resolved = Resolvido: a revisão mais recente não encontra mais isto.
+comment-waive-hint = Alguém com acesso de escrita, que não seja o autor, pode dispensar um achado ou motivo comentando `/assize waive ID PORQUÊ` e rodando a revisão de novo.
+published = publicado: { $added } comentário(s) novo(s), { $resolved } resolvido(s)
+status-undelivered = O resultado da revisão não pôde ser entregue; veja o log
+status-text-waived = Dispensado por uma pessoa ({ $count })
+status-tolerated = Inconclusiva ({ $reasons }); tolerada pela configuração

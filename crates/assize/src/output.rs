@@ -58,6 +58,13 @@ pub fn save(path: Option<&Path>, content: impl FnOnce() -> anyhow::Result<String
     assize_process::write_whole(path, content()?.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Adds to a file that other steps of a CI job write to as well.
+pub fn append(path: &Path, text: &str) -> anyhow::Result<()> {
+    let file = std::fs::OpenOptions::new().append(true).create(true).open(path);
+    file.and_then(|mut file| file.write_all(text.as_bytes()))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// The exit code once the results have been delivered: a failure to deliver one is never 0.
 pub fn settle(code: u8, deliveries: impl IntoIterator<Item = anyhow::Result<()>>) -> u8 {
     let failures = deliveries.into_iter().filter_map(Result::err).inspect(error).count();

@@ -32,7 +32,7 @@ pub(super) struct Case<'a> {
     pub(super) operators_config: Option<Redacted>,
     pub(super) notes: Vec<String>,
     pub(super) guidance: Guidance,
-    pub(super) waivers: &'a [Waiver],
+    pub(super) waivers: Vec<Waiver>,
     pub(super) background: &'a [Attachment],
     pub(super) change: Change,
     pub(super) changed_lines: usize,
@@ -79,7 +79,9 @@ impl<'a> Case<'a> {
         let scans = Arc::new(Scans::new(host, &loaded, &workspace)?);
         let Loaded { mut config, record: config_record, notes, .. } = loaded;
         config.review.require_model |= options.require_model;
-        let (waivers, background, messages) = (&options.waivers, &options.background, Default::default());
+        let offered = options.offered_waivers.iter().filter(|_| config.gate.waivers);
+        let waivers = options.waivers.iter().chain(offered).cloned().collect();
+        let (background, messages) = (&options.background, Default::default());
         Ok(Self {
             host,
             config,
@@ -116,7 +118,7 @@ impl<'a> Case<'a> {
             inconclusive: self.config.gate.inconclusive.clone(),
             exceptions: self.config.exceptions.clone(),
             today: self.host.today,
-            waivers: self.waivers.to_vec(),
+            waivers: self.waivers.clone(),
         }
     }
 

@@ -4,7 +4,7 @@ use assize_core::pack::{Attachment, Budget, BudgetSource, Entry, Pack, Packer, P
 use assize_core::text::clip;
 use assize_core::{Finding, Redacted, say};
 
-use super::batches::{self, Part};
+use super::batches::Part;
 use super::scans::describe;
 use super::{Case, context};
 use crate::change::FileChange;
@@ -18,6 +18,7 @@ const MAX_MESSAGE_BYTES: usize = 600;
 const MAX_BACKGROUND_BYTES: usize = 4000;
 /// Context may add half of the diff's own size, or this much if that is more.
 const MIN_CONTEXT_BYTES: usize = 8000;
+const CONTEXT_HEADING_BYTES: usize = 32;
 
 /// What is packed beside the diffs.
 #[derive(Clone, Copy)]
@@ -82,9 +83,11 @@ pub(super) fn pack(case: &Case<'_>, parts: &[Part<'_>], setting: Setting<'_>, to
             .map(|told| Attachment { name: told.name.clone(), text: brief(&told.text, MAX_BACKGROUND_BYTES) });
         packer.add_within(background, packer.room() / 3);
 
-        let most = (batches::size(parts) / 2).max(MIN_CONTEXT_BYTES).min(packer.room() * 7 / 8);
+        let most = (parts.iter().map(|part| part.diff.text.len()).sum::<usize>() / 2)
+            .max(MIN_CONTEXT_BYTES)
+            .min(packer.room() * 7 / 8);
         // Context is a help, and the diff is reviewed whole without it.
-        match context::gather(&case.workspace, &own, most) {
+        match context::gather(&case.workspace, &own, most.saturating_sub(CONTEXT_HEADING_BYTES)) {
             Ok(snippets) => {
                 // In the prompt each line gains a number, which the pack does not count.
                 let numbering = snippets.iter().map(|snippet| 7 * snippet.text.lines().count()).sum::<usize>();

@@ -38,6 +38,7 @@ use crate::mission::Document;
 use crate::{Host, Refusal};
 use case::Case;
 pub use preview::{PlannedRequest, Preview, preview};
+pub(crate) use programs::check_scanners;
 pub(crate) use quote::Squeezed;
 pub(crate) use replay::replay;
 use reviewer::Reviewer;
@@ -54,6 +55,8 @@ pub struct Options {
     /// Profiles that replace the configuration's.
     pub profiles: Vec<String>,
     pub waivers: Vec<Waiver>,
+    /// Waivers that others wrote, such as in comments. Where waivers are forbidden these are dropped, not refused.
+    pub offered_waivers: Vec<Waiver>,
     pub require_model: bool,
     pub max_cost_usd: Option<f64>,
     /// Has a board judge the change too.
@@ -72,6 +75,7 @@ impl Options {
             policy: None,
             profiles: Vec::new(),
             waivers: Vec::new(),
+            offered_waivers: Vec::new(),
             require_model: false,
             max_cost_usd: None,
             council: None,

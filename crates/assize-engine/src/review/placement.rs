@@ -55,7 +55,11 @@ impl Candidate<'_> {
                         .map(move |spot| (side, spot))
                 });
             let distance = |spot: &Spot| line.map_or(0, |line| spot.line.abs_diff(line));
-            let counting = found.filter(|(side, spot)| *side == Side::New || self.touches(*side, spot));
+            let found: Vec<(Side, Spot)> = found.collect();
+            // Code that is added again, moved or indented, was not removed.
+            let is_added = found.iter().any(|(side, spot)| *side == Side::New && self.touches(*side, spot));
+            let counting =
+                found.into_iter().filter(|(side, spot)| *side == Side::New || (!is_added && self.touches(*side, spot)));
             counting.min_by_key(|(side, spot)| (distance(spot), *side, !self.touches(*side, spot), spot.line))
         })
     }

@@ -70,6 +70,12 @@ impl Program {
     }
 }
 
+/// Refuses what a review would refuse in the configured scanners, without running any.
+pub(crate) fn check_scanners(loaded: &config::Loaded<'_>) -> Result<(), Refusal> {
+    let layer = loaded.declaring("quality_gates");
+    loaded.config.quality_gates.scanners.iter().try_for_each(|scanner| Program::new(scanner, layer).map(drop))
+}
+
 fn copy_of(snapshot: &Snapshot) -> Result<Scratch, String> {
     let copy = Scratch::new().map_err(|error| error.to_string())?;
     snapshot.repository.export(snapshot.tree, None, copy.path()).map_err(|error| error.to_string())?;

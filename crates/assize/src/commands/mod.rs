@@ -2,9 +2,15 @@
 
 mod change;
 mod council;
+mod doctor;
 mod eval;
+mod fix;
 mod flags;
+mod init;
+mod mcp;
 mod pack;
+mod pull;
+mod report;
 mod review;
 mod rules;
 mod run;
@@ -35,14 +41,29 @@ pub enum Command {
     Index(search::IndexArguments),
     /// Search an index
     Search(search::SearchArguments),
+    /// Serve review, context packs, search and the council to an agent, over MCP on stdio
+    Mcp(mcp::Arguments),
+    /// Turn a saved record into one self-contained HTML page
+    Report(report::Arguments),
     /// Check that a saved record is what it claims to be
     Verify(verify::Arguments),
     /// Score a model on labelled changes: precision, recall, false blocks and cost
     Eval(eval::Arguments),
+    /// Print an audit's suggested fixes as a patch for `git apply`
+    Fix(fix::Arguments),
+    /// Check git, the configuration, the scanners and, with one call, the model
+    Doctor(doctor::Arguments),
+    /// Write a configuration and a CI file for this repository
+    Init(init::Arguments),
     /// List the rules, or explain one
     Rules(rules::Arguments),
     /// Print the JSON Schema of the configuration file, for editors
     Schema,
+    /// Print the completion script for a shell
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Command {
@@ -55,10 +76,22 @@ impl Command {
             Self::ContextPack(arguments) => pack::run(*arguments, host, quiet),
             Self::Index(arguments) => search::index(arguments, host),
             Self::Search(arguments) => search::search(arguments, host),
+            Self::Mcp(arguments) => mcp::run(arguments, host),
+            Self::Report(arguments) => report::run(arguments, &host),
             Self::Verify(arguments) => verify::run(arguments, host),
             Self::Eval(arguments) => eval::run(arguments, host),
+            Self::Fix(arguments) => fix::run(arguments, &host),
+            Self::Doctor(arguments) => doctor::run(arguments, host),
+            Self::Completions { shell } => output::print(&completions(shell)).map(|()| 0),
+            Self::Init(arguments) => init::run(arguments, &host),
             Self::Rules(arguments) => rules::run(arguments, &host),
             Self::Schema => output::print(&output::json(&assize_engine::config::schema())?).map(|()| 0),
         }
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut <crate::Cli as clap::CommandFactory>::command(), "assize", &mut script);
+    assize_core::text::decode(&script).into_owned()
 }

@@ -1,15 +1,22 @@
 //! `assize review`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use assize_core::audit::Audit;
 use assize_core::overrule::Waiver;
-use assize_engine::Host;
+use assize_core::text::clip;
 use assize_engine::review::{Options, Report, preview, review};
+use assize_engine::{Host, Refusal};
 
 use super::change::ChangeFlags;
 use super::council::BoardFlags;
 use super::flags::{GateFlags, ModelFlags};
+use super::pull::{PullFlags, PullRequest};
 use crate::{environment, exit, output, render};
+
+/// GitHub drops a job summary above 1 MiB.
+const MAX_JOB_SUMMARY_BYTES: usize = 1_000_000;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -19,12 +26,18 @@ enum Format {
     Json,
     Markdown,
     Sarif,
+    /// Text, with annotations and the job summary for GitHub Actions
+    Github,
+    /// A Code Quality report for GitLab CI
+    Gitlab,
 }
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     change: ChangeFlags,
+    #[command(flatten)]
+    pull: PullFlags,
 
     #[command(flatten)]
     model: ModelFlags,
@@ -35,7 +48,7 @@ pub struct Arguments {
     #[arg(long, help_heading = "The model")]
     no_cache: bool,
     /// Show what would be sent and what it would cost; nothing is sent, decided or written
-    #[arg(long, help_heading = "The model")]
+    #[arg(long, conflicts_with = "publish", help_heading = "The model")]
     dry_run: bool,
 
     #[command(flatten)]
@@ -70,6 +83,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     let Arguments {
         change,
+        pull,
         model,
         profiles,
         no_cache,
@@ -92,36 +106,71 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     (options.require_model, options.max_cost_usd, options.profiles) = (model.require_model, model.max_cost, profiles);
     (options.council, options.goal) = (council.then_some(board.options(&model, &gate)?), goal);
     host.cache.take_if(|_| no_cache);
-    if dry_run {
-        let planned = exit::in_time(host.deadline, move || {
-            options.change = change.into_spec()?;
-            anyhow::Ok(preview(&host, &options)?)
-        })?;
-        output::print(&if matches!(format, Format::Json) {
-            output::json(&planned)?
-        } else {
-            render::preview(&planned)
-        })?;
-        return Ok(0);
+    if !dry_run {
+        output::check_place(audit_file.as_deref())?;
+        output::check_place(sarif.as_deref())?;
     }
-    output::check_place(audit_file.as_deref())?;
-    output::check_place(sarif.as_deref())?;
+    let pull = Arc::new(pull.open(&host)?);
+    let job = Job { host: host.clone(), options, change, pull: Arc::clone(&pull) };
+    if dry_run {
+        let planned = exit::in_time(host.deadline, move || job.run(preview))?;
+        let text = if matches!(format, Format::Json) { output::json(&planned)? } else { render::preview(&planned) };
+        return output::print(&text).map(|()| 0);
+    }
 
-    let reviewed = exit::bounded(host.deadline, move || {
-        options.change = change.into_spec()?;
-        anyhow::Ok(review(&host, &options)?)
-    });
-    let Report { verdict, audit, .. } = reviewed.unwrap_or_else(|reason| Ok(Report::aborted(reason)))?;
+    let on_forge = |act: &dyn Fn(&PullRequest) -> anyhow::Result<()>| pull.iter().try_for_each(act);
+    let begun = on_forge(&PullRequest::begin);
+    let reviewed =
+        exit::bounded(host.deadline, move || job.run(review)).unwrap_or_else(|reason| Ok(Report::aborted(reason)));
+    let Report { verdict, audit, .. } =
+        reviewed.inspect_err(|_| _ = on_forge(&PullRequest::abandon).inspect_err(output::error))?;
+    let deliveries = [
+        begun,
+        output::save(audit_file.as_deref(), || output::json(&audit)),
+        output::save(sarif.as_deref(), || output::json(&render::sarif(&audit))),
+        show(&audit, format),
+        on_forge(&|pull| pull.comment(&audit, &host)),
+    ];
+    let code = output::settle(verdict.exit_code(), deliveries);
+    Ok(output::settle(code, [on_forge(&|pull| pull.conclude(&audit, code))]))
+}
 
-    let saved_audit = output::save(audit_file.as_deref(), || output::json(&audit));
-    let saved_sarif = output::save(sarif.as_deref(), || output::json(&render::sarif(&audit)));
-    let text = match format {
-        Format::Text => Ok(render::terminal(&audit)),
-        Format::Json => output::json(&audit),
-        Format::Markdown => Ok(render::markdown(&audit)),
-        Format::Sarif => output::json(&render::sarif(&audit)),
-    };
-    Ok(output::settle(verdict.exit_code(), [saved_audit, saved_sarif, text.and_then(|text| output::print(&text))]))
+/// The part of the command that `--timeout` bounds.
+struct Job {
+    host: Host,
+    options: Options,
+    change: ChangeFlags,
+    pull: Arc<Option<PullRequest>>,
+}
+
+impl Job {
+    fn run<T>(mut self, work: fn(&Host, &Options) -> Result<T, Refusal>) -> anyhow::Result<T> {
+        match &*self.pull {
+            Some(pull) => pull.describe(&self.host, &mut self.options)?,
+            None => self.options.change = self.change.into_spec()?,
+        }
+        Ok(work(&self.host, &self.options)?)
+    }
+}
+
+fn show(audit: &Audit, format: Format) -> anyhow::Result<()> {
+    output::print(&match format {
+        Format::Text => render::terminal(audit),
+        Format::Json => output::json(audit)?,
+        Format::Markdown => render::markdown(audit),
+        Format::Sarif => output::json(&render::sarif(audit))?,
+        Format::Github => render::terminal(audit) + &render::ci::annotations(audit),
+        Format::Gitlab => {
+            output::aside(&render::terminal(audit));
+            output::json(&render::ci::code_quality(audit))?
+        }
+    })?;
+    match environment::variable("GITHUB_STEP_SUMMARY")
+        .filter(|path| matches!(format, Format::Github) && !path.is_empty())
+    {
+        Some(path) => output::append(path.as_ref(), &clip(&render::markdown(audit), MAX_JOB_SUMMARY_BYTES)),
+        None => Ok(()),
+    }
 }
 
 fn waivers(targets: &[String], reasons: &[String]) -> anyhow::Result<Vec<Waiver>> {

@@ -8,6 +8,11 @@ use assize_core::{Locale, say};
 use super::words::{self, Defect, Section};
 
 pub fn markdown(audit: &Audit) -> String {
+    page(audit, &words::defects(audit).iter().map(|defect| details(defect, audit.language)).collect::<String>())
+}
+
+/// The review around `findings`, which are Markdown already.
+pub(super) fn page(audit: &Audit, findings: &str) -> String {
     let mark = match audit.gate.decision {
         Decision::Pass => '✅',
         Decision::Inconclusive => '❔',
@@ -15,8 +20,9 @@ pub fn markdown(audit: &Audit) -> String {
         Decision::Blocked => '❌',
     };
     let mut body = words::change(audit).map_or_else(String::new, |change| format!("\n{}\n", prose(&change)));
-    body.extend(words::defects(audit).iter().map(|defect| finding(defect, audit.language)));
+    // What was not checked comes first, so that a comment that is cut to a size limit still has it.
     body.push_str(&section(&words::unchecked(audit)));
+    body.push_str(findings);
     body.extend(words::advice(audit).iter().map(section));
     body.extend(audit.council.iter().map(|council| format!("\n#{}", super::council::markdown(council))));
     body.push_str("\n---\n\n");
@@ -30,7 +36,7 @@ pub(super) fn section((heading, items): &Section) -> String {
     if items.is_empty() { lines } else { format!("\n### {heading}\n\n{lines}") }
 }
 
-fn finding(Defect { finding, echoes }: &Defect<'_>, locale: Locale) -> String {
+pub(super) fn details(Defect { finding, echoes }: &Defect<'_>, locale: Locale) -> String {
     let severity = say!(locale, &format!("severity-{}", finding.severity));
     let place = code(&format!("{}:{}", finding.file, finding.line));
     let mut text = format!("\n#### {severity} · {place} · {}\n\n{}\n", code(&finding.rule), prose(&finding.message));

@@ -1,7 +1,10 @@
 //! Views of a record. They add nothing to it and decide nothing.
 
+pub mod ci;
+pub mod comments;
 pub mod council;
 pub mod eval;
+pub mod html;
 mod markdown;
 pub mod mission;
 pub mod pack;
@@ -15,5 +18,6 @@ mod words;
 pub use markdown::markdown;
 pub use preview::preview;
 pub use sarif::sarif;
-pub use terminal::terminal;
+pub use terminal::{terminal, wrapped};
 pub use verification::verification;
+pub use words::headline;

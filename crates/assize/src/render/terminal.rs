@@ -38,7 +38,7 @@ pub(super) fn headline(mark: char, color: AnsiColor, text: &str) -> String {
 }
 
 /// Untrusted text, wrapped. It is made safe after wrapping, which decides what starts a line.
-pub(super) fn wrapped(text: &str, first_indent: &str, indent: &str) -> String {
+pub fn wrapped(text: &str, first_indent: &str, indent: &str) -> String {
     let options =
         textwrap::Options::new(WIDTH).initial_indent(first_indent).subsequent_indent(indent).break_words(false);
     let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);

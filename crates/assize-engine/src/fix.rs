@@ -1,0 +1,112 @@
+//! `assize fix`: an audit's suggested fixes as a patch for the files on disk.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use assize_core::audit::Audit;
+use assize_core::finding::Status;
+use assize_core::text::{Lines, is_active};
+use assize_core::{Finding, Redacted, say};
+use assize_git::Repository;
+use diffy::DiffOptions;
+
+use crate::change::MAX_TEXT_BYTES;
+use crate::config::{normalize, read_file};
+use crate::{Host, Record, Refusal};
+
+/// A patch that `git apply` takes, and the fixes that are not in it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Fixes {
+    pub patch: String,
+    /// A sentence for each fix that was left out, or one that says that there is none.
+    pub skipped: Vec<String>,
+}
+
+/// Reads the audit at `path`. Nothing on disk is changed.
+pub fn fixes(host: &Host, path: &Path) -> Result<Fixes, Refusal> {
+    let Record::Audit(audit) = Record::open(&host.dir.join(path))? else {
+        return Err(Refusal::Usage(format!("{} is not the audit of a review", path.display())));
+    };
+    let repository = Repository::discover(&host.dir, host.deadline)?;
+    let root = repository.work_tree().ok_or(assize_git::GitError::NoWorkTree)?;
+    let mut by_file: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
+    for finding in audit.findings.iter().filter(|finding| finding.fix.is_some() && finding.status == Status::Standing) {
+        by_file.entry(&finding.file).or_default().push(finding);
+    }
+    let mut fixes = Fixes::default();
+    fixes.skipped.extend(by_file.is_empty().then(|| say!(audit.language, "fix-none")));
+    for (file, findings) in by_file {
+        // The record may come from anywhere, so its paths are kept inside the work tree.
+        let place = normalize(file)
+            .map(|file| root.join(file))
+            .filter(|place| place.symlink_metadata().is_ok_and(|found| found.is_file()));
+        let text = place.and_then(|place| String::from_utf8(read_file(&place, MAX_TEXT_BYTES).ok()?).ok());
+        mend(&audit, file, text.unwrap_or_default(), &findings, &mut fixes);
+    }
+    Ok(fixes)
+}
+
+fn mend(audit: &Audit, file: &str, text: String, findings: &[&Finding], fixes: &mut Fixes) {
+    let mut skip = |finding: &Finding, why| {
+        fixes.skipped.push(say!(audit.language, why, place = format!("{file}:{}", finding.line)))
+    };
+    let old = Lines::new(text);
+    let mut chosen: Vec<(u32, u32, &str)> = Vec::new();
+    for finding in findings {
+        let fix = finding.fix.as_deref().unwrap_or_default();
+        match locate(finding, &old) {
+            _ if fix.contains(is_active) || fix.contains("[REDACTED]") => skip(finding, "fix-unsafe"),
+            None => skip(finding, "fix-stale"),
+            Some((first, last)) if chosen.iter().any(|(start, end, _)| first <= *end && *start <= last) => {
+                skip(finding, "fix-overlaps")
+            }
+            Some((first, last)) => chosen.push((first, last, fix)),
+        }
+    }
+    if chosen.is_empty() {
+        return;
+    }
+    chosen.sort_unstable();
+    let (mut new, mut copied) = (String::new(), 0);
+    for (first, last, fix) in chosen {
+        let replaced = old.span(first, last);
+        let ending = &replaced[replaced.trim_end_matches(['\r', '\n']).len()..];
+        let mark = if replaced.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        let fix = if old.span(1, 1).ends_with("\r\n") { fix.replace('\n', "\r\n") } else { fix.to_owned() };
+        new.extend([old.span(copied + 1, first - 1), mark, &fix, ending]);
+        copied = last;
+    }
+    new.push_str(old.span(copied + 1, old.count()));
+
+    // The lines around a fix are printed too, so fewer are taken where they hold a secret.
+    let patch = |context, old: &str, new: &str| {
+        let mut options = DiffOptions::new();
+        options
+            .set_context_len(context)
+            .set_original_filename(format!("a/{file}"))
+            .set_modified_filename(format!("b/{file}"));
+        options.create_patch(old, new).to_string()
+    };
+    let (shown_old, shown_new) = (Redacted::new(old.text()), Redacted::new(&new));
+    let mut patches = [3, 1].into_iter().map(|context| (context, patch(context, old.text(), &new)));
+    match patches.find(|(context, real)| {
+        *real == patch(*context, &shown_old, &shown_new) && !real.contains(|c| is_active(c) && c != '\r')
+    }) {
+        Some((_, real)) => fixes.patch.push_str(&real),
+        None => findings.iter().for_each(|finding| skip(finding, "fix-unsafe")),
+    }
+}
+
+/// The lines of `finding` in the file as it is now: where they were, else the one place that they have moved to.
+fn locate(finding: &Finding, lines: &Lines) -> Option<(u32, u32)> {
+    let expected: Vec<&str> = finding.excerpt.as_ref()?.text.split('\n').collect();
+    let length = finding.end_line.checked_sub(finding.line)?;
+    let is_at = |first: &u32| {
+        let holds = |(number, line): (u32, &&str)| lines.line(number).trim_start_matches('\u{feff}') == *line;
+        *first > 0 && first.saturating_add(length) <= lines.count() && (*first..).zip(&expected).all(holds)
+    };
+    let mut moved = (1..=lines.count()).filter(is_at);
+    let first = Some(finding.line).filter(is_at).or_else(|| moved.next().filter(|_| moved.next().is_none()))?;
+    Some((first, first + length))
+}

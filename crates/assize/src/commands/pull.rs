@@ -1,0 +1,143 @@
+//! A review of a pull request: what the forge says of it, and publishing the record there.
+
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use assize_core::audit::Audit;
+use assize_core::gate::Decision;
+use assize_core::pack::Attachment;
+use assize_core::{Redacted, say};
+use assize_engine::Host;
+use assize_engine::review::Options;
+use assize_forge::{Address, Forge, Kind, Publication, Pull, State};
+use assize_git::{ChangeSpec, Remote, Repository};
+
+use crate::{environment, render};
+
+/// A review that ran out of time still has to say so on the forge.
+const PUBLISHING_TIME: Duration = Duration::from_secs(15);
+const LOCAL_CHANGES: [&str; 5] = ["base", "commit", "staged", "uncommitted", "patch"];
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "A pull request")]
+pub struct PullFlags {
+    /// Review pull request N; commits that are missing are fetched
+    #[arg(long, value_name = "N", conflicts_with_all = LOCAL_CHANGES)]
+    pr: Option<u64>,
+    /// Comment on it and set the status assize/gate; in a forge's CI, --pr may be left out
+    #[arg(long, alias = "publicar", conflicts_with_all = LOCAL_CHANGES)]
+    publish: bool,
+    /// github, gitlab or gitea (Forgejo too), where it cannot be told
+    #[arg(long, value_name = "FORGE")]
+    forge: Option<Kind>,
+    /// The repository on the forge, where it cannot be told
+    #[arg(long, value_name = "OWNER/NAME")]
+    repo: Option<String>,
+}
+
+pub struct PullRequest {
+    forge: Forge,
+    pull: Pull,
+    publishes: bool,
+}
+
+impl PullFlags {
+    /// The pull request that the flags name, if they name one.
+    pub fn open(self, host: &Host) -> anyhow::Result<Option<PullRequest>> {
+        let Some(number) =
+            self.pr.or_else(|| assize_forge::pull_in_ci(&environment::variable).filter(|_| self.publish))
+        else {
+            ensure!(!self.publish && self.forge.is_none() && self.repo.is_none(), "name the pull request with --pr N");
+            return Ok(None);
+        };
+        let remote_url = Repository::discover(&host.dir, host.deadline)?.origin_url();
+        let address = Address { kind: self.forge, repo: self.repo, remote_url };
+        let forge =
+            Forge::connect(address, &environment::variable, host.deadline.map(|deadline| deadline + PUBLISHING_TIME))?;
+        let pull = forge.pull(number).with_context(|| format!("cannot read pull request {number}"))?;
+        Ok(Some(PullRequest { forge, pull, publishes: self.publish }))
+    }
+}
+
+impl PullRequest {
+    /// Fetches the commits, and tells the review what the forge knows. The diff is always computed here.
+    pub fn describe(&self, host: &Host, options: &mut Options) -> anyhow::Result<()> {
+        let (forge, pull) = (&self.forge, &self.pull);
+        let access = forge.git_access(pull);
+        let remote = Remote { url: &access.url, header: access.header.as_deref(), refs: &access.refs };
+        let fetched = Repository::discover(&host.dir, host.deadline)?.fetch_range(&pull.base, &pull.head, remote);
+        fetched.with_context(|| format!("cannot get the commits of pull request {}", pull.number))?;
+        options.change = ChangeSpec::Range { base: pull.base.clone(), head: Some(pull.head.clone()) };
+
+        // Without these the review is only stricter, so a token that may not read them does not stop it.
+        let without = |what: &str, error: assize_forge::ForgeError| {
+            host.progress.warn(&format!("warning: going on without {what}: {error}"))
+        };
+        let checks =
+            forge.finished_checks(pull).map_err(|error| without("the finished checks", error)).unwrap_or_default();
+        options.offered_waivers =
+            forge.waivers(pull).map_err(|error| without("waivers from comments", error)).unwrap_or_default();
+        let told = [
+            ("The pull request: its author's words", format!("{}\n{}", pull.title, pull.body)),
+            ("Its finished checks", checks.join("\n")),
+        ];
+        let told = told.into_iter().filter(|(_, text)| !text.trim().is_empty());
+        options
+            .background
+            .extend(told.map(|(name, text)| Attachment { name: name.to_owned(), text: Redacted::new(&text) }));
+        Ok(())
+    }
+
+    fn status(&self, state: State, text: &str) -> anyhow::Result<()> {
+        if self.publishes {
+            self.forge.set_status(&self.pull, state, text).context("cannot set the commit status")?;
+        }
+        Ok(())
+    }
+
+    pub fn begin(&self) -> anyhow::Result<()> {
+        self.status(State::Pending, "Assize is reviewing this commit")
+    }
+
+    /// Says that the review was refused, so that the status is not left pending.
+    pub fn abandon(&self) -> anyhow::Result<()> {
+        self.status(State::Error, "Not reviewed: bad configuration or input; see the log")
+    }
+
+    pub fn comment(&self, audit: &Audit, host: &Host) -> anyhow::Result<()> {
+        if !self.publishes {
+            return Ok(());
+        }
+        let locale = audit.language;
+        let publication = Publication {
+            audit,
+            summary: &|findings| render::comments::summary(audit, findings),
+            inline: &|finding| render::comments::inline(finding, locale),
+            resolved: &say!(locale, "comment-resolved"),
+        };
+        let done = self.forge.publish(&self.pull, &publication).context("cannot publish the comments")?;
+        ensure!(
+            !done.head_moved,
+            "the pull request got a new commit during the review, so nothing was published: review it again"
+        );
+        host.progress.log(&say!(locale, "published", added = done.added, resolved = done.resolved));
+        Ok(())
+    }
+
+    /// Sets the last status: success only for exit 0, and never in words that call unchecked work passed.
+    pub fn conclude(&self, audit: &Audit, exit_code: u8) -> anyhow::Result<()> {
+        let (locale, gate) = (audit.language, &audit.gate);
+        let reasons = gate.reasons.iter().map(|reason| reason.as_str()).collect::<Vec<_>>().join(", ");
+        let (state, text) = match gate.decision {
+            Decision::Blocked => (State::Failure, render::headline(audit)),
+            _ if exit_code != gate.exit_code => (State::Error, say!(locale, "status-undelivered")),
+            Decision::Pass => (State::Success, render::headline(audit)),
+            Decision::Waived => (State::Success, say!(locale, "status-text-waived", count = gate.waivers.len())),
+            Decision::Inconclusive if exit_code == 0 => {
+                (State::Success, say!(locale, "status-tolerated", reasons = reasons))
+            }
+            Decision::Inconclusive => (State::Failure, say!(locale, "verdict-inconclusive", reasons = reasons)),
+        };
+        self.status(state, &text)
+    }
+}

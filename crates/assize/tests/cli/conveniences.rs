@@ -1,0 +1,87 @@
+//! The CI formats, `fix`, `doctor` and `completions`.
+
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn github_gets_one_command_a_finding_and_a_job_summary() {
+    let repo = Repo::with_change("");
+    let summary = repo.write_outside("summary.md", "earlier\n");
+    let model = Model::replying([Reply::issues(&[issue("error", "100% wrong\n::add-mask::x")])]);
+    let run =
+        repo.review().model(&model).env("GITHUB_STEP_SUMMARY", &summary).args(&["--format", "github"]).run().blocks();
+    let commands: Vec<&str> = run.stdout.lines().filter(|line| line.trim_start().starts_with("::")).collect();
+    assert_eq!(commands.len(), 1, "{}", run.stdout);
+    assert_has(commands[0], "::error file=shop/cart.py,line=2,endLine=2,title=model::100%25 wrong%0A");
+    assert!(std::fs::read_to_string(summary).unwrap().starts_with("earlier\n## ❌ Blocked"));
+}
+
+#[test]
+fn gitlabs_report_is_never_empty_for_an_inconclusive_review() {
+    let repo = Repo::with_change("");
+    let report =
+        |reply: Reply| repo.review().model(&Model::replying([reply])).args(&["--format", "gitlab"]).run().json();
+    assert_eq!(report(Reply::approve()), json!([]));
+    assert_eq!(
+        report(Reply::issues(&[issue("error", "Wrong")]))[0]["location"],
+        json!({"path": CHANGED_FILE, "lines": {"begin": 2}})
+    );
+    assert_eq!(report(Reply::error(401, "no"))[0]["check_name"], "assize/inconclusive");
+}
+
+#[test]
+fn fixes_apply_whatever_the_files_name_and_line_ends_and_after_lines_moved() {
+    let fix = |file: &str, quote: &str, fix: &str| json!({"file": file, "severity": "warning", "message": fix, "quote": quote, "fix": fix});
+    let repo = Repo::with_change("");
+    let secret = format!("KEY = '{}'\n", token());
+    repo.write("ação final.py", "\u{feff}a = 1\r\nb = 2\r\nc = 3")
+        .write("near.py", format!("{secret}x = 1\ny = 2\nz = 3\n"))
+        .write("old.py", "k = 1\n")
+        .commit();
+    let issues = [
+        fix("ação final.py", "a = 1", "a = 10"),
+        fix("ação final.py", "c = 3", "c = 30\nd = 4"),
+        fix("near.py", "y = 2", "y = 20"),
+        fix("old.py", "k = 1", "k = 2"),
+    ];
+    let audit = repo.write_outside(
+        "saved.json",
+        repo.review().model(&Model::replying([Reply::issues(&issues)])).run().audit().to_string(),
+    );
+    repo.write("near.py", format!("# moved\n{secret}x = 1\ny = 2\nz = 3\n")).write("old.py", "rewritten = 1\n");
+
+    let run = repo.assize(&["fix", &audit]).run().exits(0);
+    assert_has(&run.stderr, "old.py:1");
+    assert_lacks(&run.stdout, &token());
+    repo.git(&["apply", &repo.write_outside("fixes.patch", &run.stdout)]);
+    let read = |path| std::fs::read_to_string(repo.path(path)).unwrap();
+    assert_eq!(read("ação final.py"), "\u{feff}a = 10\r\nb = 2\r\nc = 30\r\nd = 4");
+    assert_has(&read("near.py"), "y = 20\n");
+}
+
+#[test]
+fn the_doctor_names_what_is_wrong_with_one_call() {
+    let (repo, model) = (Repo::with_change(""), Model::replying([Reply::call("ping", json!({"word": "ready"}))]));
+    assert_has(&repo.assize(&["doctor"]).model(&model).run().exits(0).stdout, "calls tools");
+    assert_eq!(model.requests().len(), 1);
+    assert_has(&repo.assize(&["doctor"]).model(&Model::approving()).run().exits(0).stdout, "did not call");
+    assert_has(
+        &repo.assize(&["doctor"]).model(&Model::replying([Reply::error(401, "bad key")])).run().exits(1).stdout,
+        "401",
+    );
+
+    repo.write(
+        ".assize/config.yml",
+        "quality_gates: {scanners: [{engine: sarif, name: lint, options: {command: [absent]}}]}\n",
+    );
+    let run = repo.assize(&["doctor"]).run().exits(1);
+    ["once it is committed", "absent is not installed"].iter().for_each(|part| assert_has(&run.stdout, part));
+    repo.write(".assize/config.yml", "gates: {}\n");
+    assert_has(&repo.assize(&["doctor"]).run().exits(1).stdout, "config.yml:1");
+}
+
+#[test]
+fn completions_know_the_flags() {
+    assert_has(&Repo::empty().assize(&["completions", "bash"]).run().exits(0).stdout, "--uncommitted");
+}
