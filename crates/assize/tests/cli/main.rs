@@ -3,6 +3,7 @@
 
 mod batches;
 mod changes;
+mod chaos;
 mod configuration;
 mod context;
 mod conveniences;
@@ -19,9 +20,12 @@ mod output;
 mod overruling;
 mod packs;
 mod placing;
+mod pulls;
 mod real_model;
 mod replay;
 mod report;
 mod signals;
+mod stored;
 mod support;
 mod tools;
+mod tutorial;
