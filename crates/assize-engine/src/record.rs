@@ -52,3 +52,41 @@ impl Record {
         Ok((record.map_err(|error| format!("the record is damaged: {error}"))?, json))
     }
 }
+
+#[cfg(test)]
+mod fuzz {
+    use assize_core::council::{Council, Decision};
+
+    use super::Record;
+
+    const SEEDS: [&str; 4] = [
+        include_str!("../tests/records/audit.json"),
+        include_str!("../tests/records/council.json"),
+        include_str!("../tests/records/pack.json"),
+        include_str!("../tests/records/run.json"),
+    ];
+
+    fn check(council: &Council) {
+        let counted = council.consensus();
+        assert!(counted.score.is_none_or(|score| (0.0..=1.0).contains(&score)));
+        assert!(counted.decision == Decision::NoGo || counted.valid_votes >= council.quorum.max(3));
+        assert!(counted.decision == council.decision || council.misstated().contains(&"decision"));
+    }
+
+    #[test]
+    fn a_damaged_record_is_refused_or_recounted() {
+        assize_fuzz::run("record", &SEEDS, |bytes| {
+            match Record::parse(bytes) {
+                Err(_) => return false,
+                Ok((Record::Council(council), _)) => check(&council),
+                Ok((Record::Run(run), _)) => {
+                    check(&run.council);
+                    assert!(run.outcome == run.ending() || run.misstated().contains(&"outcome"));
+                    assert!(run.exit_code() != 0 || run.council.consensus().decision == Decision::Go);
+                }
+                Ok((Record::Audit(_) | Record::Pack(_), json)) => assert!(json["format"].is_string()),
+            }
+            true
+        });
+    }
+}

@@ -147,3 +147,26 @@ impl Repository {
         Ok(messages)
     }
 }
+
+#[cfg(test)]
+mod fuzz {
+    use super::{Commit, ObjectId};
+
+    #[test]
+    fn only_the_first_headers_name_the_tree_and_the_parents() {
+        let (one, two) = ("1a".repeat(20), "2b".repeat(20));
+        let seeds = [
+            format!("tree {one}\nparent {two}\nparent {one}\nauthor É <a@b> 1 +0000\n\nSubject\n\nparent {two}\n"),
+            format!("tree {two}\ngpgsig signed\n \n parent {one}\n\ntree {one}\n"),
+        ];
+        let id = ObjectId::from_hex(&one).unwrap();
+        assize_fuzz::run("git commit", &seeds, |content| {
+            let Ok(commit) = Commit::parse("HEAD", id, content) else { return false };
+            let parents = commit.parents.iter().map(|parent| format!("\nparent {parent}"));
+            let headers = format!("tree {}{}", commit.tree, parents.collect::<String>());
+            let start = content.strip_prefix(b"\n").unwrap_or(content);
+            assert!(start.to_ascii_lowercase().starts_with(headers.as_bytes()));
+            true
+        });
+    }
+}

@@ -54,3 +54,25 @@ fn parse(raw: &[u8]) -> Option<Vec<ChangedFile>> {
     }
     Some(files)
 }
+
+#[cfg(test)]
+mod fuzz {
+    #[test]
+    fn no_path_of_a_raw_diff_is_lost() {
+        let (none, one, long) = ("0".repeat(40), "1a".repeat(20), "2b".repeat(32));
+        let seeds = [
+            format!(":000000 100644 {none} {one} A\0new é\0:100755 000000 {one} {none} D\0a/old\0"),
+            format!(":100644 100644 {long} {long} R087\0from\0to\0:120000 160000 {long} {long} T\0:link\0"),
+        ];
+        assize_fuzz::run("git raw diff", &seeds, |raw| {
+            let Some(files) = super::parse(raw) else { return false };
+            let names = files.iter().flat_map(|file| file.renamed_from.iter().chain([&file.path]));
+            let fields: Vec<_> = raw.split(|byte| *byte == 0).filter(|field| !field.is_empty()).collect();
+            assert_eq!(files.len() + names.clone().count(), fields.len());
+            for name in names {
+                assert!(fields.contains(&crate::path_on_disk(name).as_os_str().as_encoded_bytes()));
+            }
+            true
+        });
+    }
+}

@@ -108,3 +108,19 @@ fn parse_header(line: &[u8]) -> Option<Header> {
     };
     Some(Header { id, kind, size: str::from_utf8(words.next()?).ok()?.parse().ok()? })
 }
+
+#[cfg(test)]
+mod fuzz {
+    #[test]
+    fn a_header_states_only_what_its_line_holds() {
+        let (short, long) = ("1a".repeat(20), "2b".repeat(32));
+        let seeds = [format!("{short} blob 12"), format!("{long} commit 0"), format!("{short} tree 4294967296")];
+        assize_fuzz::run("git batch header", &seeds, |line| {
+            let Some(header) = super::parse_header(line) else { return false };
+            let line = assize_core::text::decode(line).to_lowercase();
+            let words: Vec<_> = line.split(' ').filter(|word| !word.is_empty()).collect();
+            assert_eq!((words[0], words[2].parse()), (&*header.id.to_string(), Ok(header.size)));
+            true
+        });
+    }
+}

@@ -97,3 +97,21 @@ fn parse(mut content: &[u8], hash_len: usize) -> Option<Listing> {
     }
     Some(listing)
 }
+
+#[cfg(test)]
+mod fuzz {
+    #[test]
+    fn names_in_a_tree_keep_their_bytes() {
+        let entries = ["100644 a é", "100755 run", "40000 src", "120000 link\u{fffd}", "160000 module"];
+        let seeds = [20, 32].map(|length| entries.map(|entry| format!("{entry}\0{}", "\x07".repeat(length))).concat());
+        assize_fuzz::run("git tree", &seeds, |content| {
+            let Some(listing) = super::parse(content, 20).or_else(|| super::parse(content, 32)) else { return false };
+            assert_eq!(listing.is_empty(), content.is_empty());
+            for name in listing.keys() {
+                let stored = [b" ", crate::path_on_disk(name).as_os_str().as_encoded_bytes(), b"\0"].concat();
+                assert!(memchr::memmem::find(content, &stored).is_some());
+            }
+            true
+        });
+    }
+}

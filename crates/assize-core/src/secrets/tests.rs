@@ -171,3 +171,24 @@ proptest! {
         prop_assert_eq!(found(&redacted), []);
     }
 }
+
+#[test]
+fn fuzz_redaction_keeps_lines_and_is_idempotent() {
+    let (word, begin, end) = (alnum(7, 64), armour("BEGIN", "RSA PRIVATE KEY"), armour("END", "RSA PRIVATE KEY"));
+    let mut seeds = vec![
+        format!("{begin}\r\n{word}\r\n{word}==\r\n{end}\r\n"),
+        format!("key = \"{begin}\\n{word}\\n{end}\" # é\n"),
+        format!("url: postgres://app:{}@db.internal:5432/app\n", alnum(8, 20)),
+        format!("password = \"{}\"\nAPI_TOKEN={}\n", alnum(9, 24), alnum(10, 32)),
+    ];
+    let tokens: Vec<_> = FORMATS.iter().map(|format| token(format, format.prefixes[0])).collect();
+    seeds.extend(tokens.chunks(6).map(|some| some.join("\nx = ")));
+    assize_fuzz::run("redactor", &seeds, |bytes| {
+        let text = crate::text::decode(bytes);
+        let redacted = redact(&text);
+        assert_eq!(redacted.matches('\n').count(), text.matches('\n').count());
+        assert_eq!(redact(&redacted), redacted);
+        assert_eq!(found(&redacted), []);
+        redacted != text
+    });
+}

@@ -167,3 +167,31 @@ mod tests {
         assert!(Answer::parse(text).is_err());
     }
 }
+
+#[cfg(test)]
+mod fuzz {
+    use assize_core::text::decode;
+
+    use super::*;
+
+    const OBJECTING: &str = r#"{"verdict": "request_changes", "summary": "é", "suggestions": [{"title": "t"}, "u"],
+        "issues": [{"file": "a.py", "line": 3, "end_line": "4", "severity": "error", "message": "m {x}", "quote": "q"}]}"#;
+
+    #[test]
+    fn damage_never_turns_an_objection_into_an_approval() {
+        let seeds = [
+            OBJECTING.to_owned(),
+            format!("<think>{{\"a\": 1}} hmm</think>Sure {{name}}:\n```json\n{OBJECTING}\n```"),
+            format!("<thinking>é</thinking>{OBJECTING}\n{OBJECTING}"),
+        ];
+        assize_fuzz::run("model answer", &seeds, |bytes| {
+            let text = decode(bytes);
+            assert!(Objections::in_text(&text, Severity::Error).blocking <= text.matches(':').count());
+            let Ok(answer) = Answer::parse(&text) else { return false };
+            assert!(answer.verdict == Stance::RequestChanges && !answer.issues.is_empty());
+            assert!(answer.issues.iter().all(|issue| issue.line != Some(0)));
+            assert!(answer.advice().suggestions.len() <= MAX_REMARKS);
+            true
+        });
+    }
+}

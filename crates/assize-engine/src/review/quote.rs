@@ -163,3 +163,40 @@ mod tests {
         assert!(lines_of(" \n").is_empty() && lines_of("return tot").is_empty());
     }
 }
+
+#[cfg(test)]
+mod fuzz {
+    use assize_core::text::decode;
+
+    use super::*;
+
+    #[test]
+    fn a_spot_holds_the_quote() {
+        // A quote, `§`, and the code.
+        let seeds = [
+            "```py\n2 +  é = a\n3 | return é\n```§def f(a):\r\n\té = a\r\n\r\n\treturn é\r\n",
+            "L1→ }\n> }§}\n}\n }",
+            "-b()\n+c(\u{a0}1)§a = '\u{202e}'; b()\nc(1) // 🦀\n",
+        ];
+        assize_fuzz::run("quote", &seeds, |bytes| {
+            let text = decode(bytes);
+            let Some((quote, code)) = text.split_once('§') else { return false };
+            let lines = Lines::new(code.to_owned());
+            let squeezed = Squeezed::new(&lines);
+            let mut is_found = false;
+            for needle in [Side::New, Side::Old].into_iter().flat_map(|side| readings(quote, side)) {
+                for spot in squeezed.find(&needle, &lines) {
+                    assert!(1 <= spot.line && spot.line <= spot.end_line && spot.end_line <= lines.count());
+                    let shown = (spot.line..=spot.end_line).map(|number| spell_out(lines.line(number)));
+                    let shown: String = squeeze(&shown.collect::<String>()).collect();
+                    assert!(shown.contains(&needle));
+                    if let Some((before, after)) = spot.surroundings(&lines) {
+                        assert_eq!(squeeze(&[before, &needle, after].concat()).collect::<String>(), shown);
+                    }
+                    is_found = true;
+                }
+            }
+            is_found
+        });
+    }
+}

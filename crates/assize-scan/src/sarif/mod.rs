@@ -1,6 +1,8 @@
 //! Any program that prints SARIF, run in a copy of the reviewed tree.
 
 mod command;
+#[cfg(test)]
+mod fuzz;
 mod log;
 mod message;
 mod places;

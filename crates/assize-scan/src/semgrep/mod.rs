@@ -1,5 +1,7 @@
 //! Semgrep, run on a private copy of the changed files.
 
+#[cfg(test)]
+mod fuzz;
 mod gaps;
 mod languages;
 mod report;
