@@ -35,7 +35,8 @@ pub fn parse<T: DeserializeOwned>(file: &str, source: &[u8]) -> Result<T, FileEr
     let mut options = serde_saphyr::Options::default();
     options.strict_booleans = true;
     options.with_snippet = false;
-    serde_saphyr::from_str_with_options(&text::decode(source), options).map_err(|error| {
+    let source = text::decode(source);
+    serde_saphyr::from_str_with_options(&source, options).map_err(|error| {
         let message = match error.original_error() {
             serde_saphyr::Error::SerdeUnknownField { field, expected, .. } => named::unknown("key", field, expected),
             other => {
@@ -43,6 +44,37 @@ pub fn parse<T: DeserializeOwned>(file: &str, source: &[u8]) -> Result<T, FileEr
                 rendered.rsplit_once(" at line ").map_or(rendered.as_str(), |(message, _)| message).to_owned()
             }
         };
-        fault(error.location().map_or(1, |location| location.line()), message)
+        let line = error.location().map_or(1, |location| location.line());
+        let hint = hint(&message, source.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default());
+        fault(line, message + hint)
     })
+}
+
+/// The way out, where the parser's own words do not show it.
+fn hint(message: &str, line: &str) -> &'static str {
+    if line.contains(":\u{a0}") {
+        "; a no-break space follows the colon: type a plain space"
+    } else if message.starts_with("invalid u") {
+        "; write a whole number, without quotes"
+    } else if message.starts_with("failed to parse") && line.contains("expires") {
+        "; write the day as YYYY-MM-DD"
+    } else {
+        ""
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::parse;
+
+    #[test]
+    fn an_obscure_fault_gets_a_hint() {
+        let number = |source: &str| parse::<BTreeMap<String, u32>>("f", source.as_bytes()).unwrap_err().message;
+        assert!(number("a:\u{a0}1\n").ends_with("a plain space"));
+        assert!(number("a: \"1\"\n").ends_with("without quotes"));
+        let day = parse::<BTreeMap<String, jiff::civil::Date>>("f", b"expires: 31/01/2030\n");
+        assert!(day.unwrap_err().message.ends_with("YYYY-MM-DD"));
+    }
 }

@@ -142,7 +142,8 @@ impl Skill {
                 None if marker >= 3 && !trimmed[marker..].contains('`') => fence = Some(&trimmed[..marker]),
                 _ => {}
             }
-            let heading = trimmed.strip_prefix("##").filter(|rest| fence.is_none() && rest.starts_with([' ', '\t']));
+            let heading =
+                trimmed.strip_prefix("##").filter(|rest| fence.is_none() && rest.starts_with(char::is_whitespace));
             if let Some(heading) = heading {
                 let id = format!("{name}#{}", slug(heading));
                 if id.ends_with('#') || sections.iter().any(|earlier| earlier.id == id) {
@@ -151,10 +152,10 @@ impl Skill {
                 sections.push(Section { id, floor: None, text: String::new() });
             } else if let Some(section) = sections.last_mut() {
                 let is_first = section.text.trim().is_empty() && section.floor.is_none();
-                match trimmed.split_once(':').filter(|(key, _)| is_first && key.trim().eq_ignore_ascii_case("severity"))
-                {
+                let is_severity = |key| is_first && plain(key).eq_ignore_ascii_case("severity");
+                match trimmed.split_once(':').filter(|(key, _)| is_severity(key)) {
                     Some((_, value)) => {
-                        section.floor = Some(value.trim().parse().map_err(|message| fault(index, message))?)
+                        section.floor = Some(plain(value).parse().map_err(|message| fault(index, message))?)
                     }
                     None => section.text.extend([line, "\n"]),
                 }
@@ -186,6 +187,11 @@ impl Skill {
     }
 }
 
+/// `text` without the emphasis, code marks or bullet around it.
+fn plain(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || "*_`-".contains(c))
+}
+
 fn other_language(name: &str) -> Option<&'static str> {
     OTHER_LANGUAGES.into_iter().find(|names| names.split(' ').any(|known| known.eq_ignore_ascii_case(name)))
 }
@@ -206,7 +212,12 @@ mod tests {
 
     #[test]
     fn sections_become_rules_however_the_file_was_saved() {
-        for text in [SKILL.to_owned(), format!("\u{feff}\r\n{}", SKILL.replace('\n', "\r\n"))] {
+        for text in [
+            SKILL.to_owned(),
+            format!("\u{feff}\r\n{}", SKILL.replace('\n', "\r\n")),
+            SKILL.replace("## ", "##\u{a0}"),
+            SKILL.replace("Severity: HIGH", "- **Severity:** `high`"),
+        ] {
             let skill = Skill::parse("db", "db.md", text.as_bytes()).unwrap();
             let rules: Vec<_> = skill.sections.iter().map(|section| (section.id.as_str(), section.floor)).collect();
             assert_eq!(rules, [("db#no-select", Some(Severity::Error)), ("db#índices-úteis", None)]);
