@@ -1,12 +1,12 @@
 //! Every way that the program ends. Each one first ends its child processes and removes its scratch files.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use assize_core::Reason;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 
 pub const INCONCLUSIVE: u8 = 1;
 pub const REFUSED: u8 = 2;
@@ -30,6 +30,8 @@ pub fn now(code: u8) -> ! {
 
 /// Ends the program on Ctrl-C and its kin, with the shell's usual code of 128 plus the signal.
 pub fn on_signal() -> anyhow::Result<()> {
+    // Once caught, a write past `ulimit -f` fails like one to a full disk, instead of killing us in mid-file.
+    signal_hook::flag::register(SIGXFSZ, Arc::default()).context("cannot watch signals")?;
     let mut signals =
         signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]).context("cannot watch signals")?;
     std::thread::spawn(move || signals.forever().next().map(|signal| now(128 + signal as u8)));
