@@ -97,6 +97,9 @@ impl Repository {
         {
             return Err(GitError::failed("ls-files", complaint(&listed)));
         }
+        if listed.stdout.last().is_some_and(|last| *last != 0) {
+            return Err(GitError::garbled("ls-files"));
+        }
         let mut updates = Updates::default();
         for record in fields(&listed.stdout, 0) {
             updates.consider(record, &root, placeholder).ok_or_else(|| GitError::garbled("ls-files"))?;
