@@ -88,7 +88,7 @@ LIMITS = [
     Limit("file", 32 * MIB, added("b.txt", PROSE), 1),
     Limit("line", 32 * MIB, added("b.txt", PROSE.replace(b"\n", b" ")), 1),
     Limit("record", 256 * MIB, record, 2),
-    Limit("patch", 256 * MIB, patch, 2),
+    Limit("patch", 64 * MIB, patch, 2),
 ]
 
 

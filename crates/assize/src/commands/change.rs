@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use assize_engine::config::read_file;
 use assize_git::ChangeSpec;
 
-const MAX_PATCH_BYTES: u64 = 256 << 20;
+const MAX_PATCH_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "The change (default: all that the branch and work tree add, else the last commit)")]
