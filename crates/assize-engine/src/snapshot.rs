@@ -110,6 +110,17 @@ impl Snapshot {
         needles: &[&str],
         wanted: impl Fn(&str) -> bool + Sync,
     ) -> Result<Vec<(String, Vec<usize>)>, GitError> {
+        self.holding_among(needles, wanted, usize::MAX, |_| 0)
+    }
+
+    /// As [`Self::holding`], in only the `most` wanted files whose `distance` is least.
+    pub(crate) fn holding_among(
+        &self,
+        needles: &[&str],
+        wanted: impl Fn(&str) -> bool + Sync,
+        most: usize,
+        distance: impl Fn(&str) -> usize,
+    ) -> Result<Vec<(String, Vec<usize>)>, GitError> {
         let finders: Vec<Finder<'_>> = needles.iter().map(Finder::new).collect();
         let held = |text: &str| -> Vec<usize> {
             (0..finders.len()).filter(|index| finders[*index].find(text.as_bytes()).is_some()).collect()
@@ -119,7 +130,13 @@ impl Snapshot {
             Some(corpus) => corpus,
             empty => empty.insert(self.list()?),
         };
-        let chosen: Vec<usize> = (0..corpus.files.len()).filter(|index| wanted(&corpus.files[*index].0.path)).collect();
+        let mut chosen: Vec<usize> =
+            (0..corpus.files.len()).filter(|index| wanted(&corpus.files[*index].0.path)).collect();
+        if chosen.len() > most {
+            chosen.sort_by_cached_key(|index| distance(&corpus.files[*index].0.path));
+            chosen.truncate(most);
+            chosen.sort_unstable();
+        }
         // A second git process pays for itself only on a large tree.
         let threads = parallel::cores().min(1 + chosen.len() / 2000);
         let shares: Vec<&[usize]> = chosen.chunks(chosen.len().div_ceil(threads).max(1)).collect();

@@ -36,7 +36,20 @@ pub(crate) struct Reader {
 
 impl Reader {
     pub fn start(git: &Git) -> Result<Self, GitError> {
-        let mut command = git.call("cat-file", &["--batch"]).command;
+        Self::start_with(git, &["--batch"])
+    }
+
+    /// A reader that is asked for all its objects at once, so that git need not flush after each.
+    pub fn for_all(git: &Git, lines: String) -> Result<Self, GitError> {
+        let mut reader = Self::start_with(git, &["--batch", "--buffer"])?;
+        let mut stdin = reader.child.stdin.take().ok_or_else(|| GitError::garbled("cat-file"))?;
+        // If git stops reading, its answers stop too, and that is where the failure is reported.
+        std::thread::Builder::new().spawn(move || stdin.write_all(lines.as_bytes())).map_err(GitError::Unavailable)?;
+        Ok(reader)
+    }
+
+    fn start_with(git: &Git, arguments: &[&str]) -> Result<Self, GitError> {
+        let mut command = git.call("cat-file", arguments).command;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = assize_process::spawn(command, git.deadline).map_err(GitError::Unavailable)?;
         let (stdout, mut pipe) =

@@ -17,6 +17,8 @@ use crate::{GitError, ObjectId};
 const IDLE_READERS: usize = 4;
 /// Two batches of requests fit the smallest pipe, so writing never waits on a git that waits on us.
 const BATCH: usize = 30;
+/// From this many blobs on, a process of their own is faster than the pool.
+const BULK: usize = 1000;
 /// The limit for one commit or one folder's listing.
 const MAX_METADATA_BYTES: u64 = 256 << 20;
 
@@ -114,6 +116,27 @@ impl Repository {
         mut each: impl FnMut(usize, Result<Vec<u8>, GitError>),
     ) -> Result<(), GitError> {
         self.fetch_missing(ids)?;
+        let mut deliver = |reader: &mut Reader, position: usize, id: &ObjectId| {
+            let blob = match reader.header()? {
+                None => Err(GitError::BadObject(*id)),
+                Some(header) if header.id != *id => return Err(GitError::garbled("cat-file")),
+                Some(header) if header.kind != Kind::Blob => {
+                    reader.skip(&header)?;
+                    Err(GitError::BadObject(*id))
+                }
+                Some(header) if header.size > max_bytes => {
+                    reader.skip(&header)?;
+                    Err(GitError::TooLarge { size: header.size, limit: max_bytes })
+                }
+                Some(header) => Ok(reader.content(&header)?),
+            };
+            each(position, blob);
+            Ok(())
+        };
+        if ids.len() >= BULK {
+            let mut reader = Reader::for_all(&self.git, name_lines(ids))?;
+            return ids.iter().enumerate().try_for_each(|(position, id)| deliver(&mut reader, position, id));
+        }
         let mut requests = ids.chunks(BATCH).map(name_lines);
         self.with_reader(|reader| {
             reader.request(&requests.next().unwrap_or_default())?;
@@ -121,20 +144,7 @@ impl Repository {
                 if position % BATCH == 0 {
                     reader.request(&requests.next().unwrap_or_default())?;
                 }
-                let blob = match reader.header()? {
-                    None => Err(GitError::BadObject(*id)),
-                    Some(header) if header.id != *id => return Err(GitError::garbled("cat-file")),
-                    Some(header) if header.kind != Kind::Blob => {
-                        reader.skip(&header)?;
-                        Err(GitError::BadObject(*id))
-                    }
-                    Some(header) if header.size > max_bytes => {
-                        reader.skip(&header)?;
-                        Err(GitError::TooLarge { size: header.size, limit: max_bytes })
-                    }
-                    Some(header) => Ok(reader.content(&header)?),
-                };
-                each(position, blob);
+                deliver(reader, position, id)?;
             }
             Ok(())
         })

@@ -19,7 +19,9 @@ pub fn error(error: &anyhow::Error) {
 /// Prints a result. A reader that has seen enough and closed the pipe is no failure.
 pub fn print(text: &str) -> anyhow::Result<()> {
     crate::progress::clear();
-    let mut stdout = anstream::stdout().lock();
+    // Looking for styles to strip is slow on a large result, and JSON has none.
+    let mut stdout: Box<dyn Write> =
+        if text.contains('\x1b') { Box::new(anstream::stdout().lock()) } else { Box::new(std::io::stdout().lock()) };
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write to stdout"),
         _ => Ok(()),
@@ -39,8 +41,10 @@ pub fn json(value: &impl Serialize) -> anyhow::Result<String> {
         let escaped = |c: char| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
         text = text.chars().map(escaped).collect();
     }
-    for command in ["[", "vso[", "teamcity["] {
-        text = text.replace(&format!("##{command}"), &format!("#\\u0023{command}"));
+    for command in ["##[", "##vso[", "##teamcity["] {
+        if text.contains(command) {
+            text = text.replace(command, &command.replacen("##", "#\\u0023", 1));
+        }
     }
     Ok(text + "\n")
 }

@@ -63,7 +63,13 @@ pub fn pack(host: &Host, options: &Options) -> Result<Pack, Refusal> {
             "there is no file to pack: the folders are empty, or .gitignore hides all in them".into(),
         ));
     }
-    rank::sort(&mut sources, &options.brief);
+    let text_bytes: usize = sources.iter().flat_map(|source| &source.text).map(String::len).sum();
+    if (text_bytes + sources.len() * 256).saturating_mul(2) < packer.room() && options.attachments.is_empty() {
+        // There is room for everything twice over, so nothing needs a rank and every file will be parsed.
+        crate::parallel::map(&sources, crate::parallel::cores(), |source| source.summary().is_some());
+    } else {
+        rank::sort(&mut sources, &options.brief);
+    }
     let attached = source::read_all(&assize_index::walk(&here, &options.attachments)?, &|path| match class(path) {
         Class::Secret => Class::Secret,
         _ => Class::Source,

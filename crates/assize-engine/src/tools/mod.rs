@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use assize_core::text::printable_line;
 use assize_core::{Locale, say};
-use assize_git::GitError;
+use assize_git::{GitError, Mode};
 use assize_model::ToolSpec;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -141,7 +141,9 @@ impl Workspace {
 
     fn changed(&self, path: &str, allowance: &Allowance) -> Result<&FileChange, Failure> {
         let admitted = self.snapshot.admit(path).map_err(|denied| allowance.deny(path, denied))?;
+        let is_link = |file: &FileChange| file.git.new.as_ref().is_some_and(|entry| entry.mode == Mode::Symlink);
         match change::find(&self.files, admitted) {
+            Some(file) if is_link(file) => Err(allowance.deny(path, Denied::Rule("denied-link"))),
             Some(file) if matches!(file.fate, Fate::Review | Fate::Ignored("rename" | "mode_change")) => Ok(file),
             Some(_) => Err(allowance.deny(path, Denied::Rule("denied-binary"))),
             None => Err(allowance.deny(path, Denied::Rule("denied-unchanged"))),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use assize_git::GitError;
 
 use super::reading;
-use super::source::{Changed, Source};
+use super::source::{Changed, Source, distance};
 use crate::change;
 use crate::snapshot::Denied;
 use crate::tools::Workspace;
@@ -14,6 +14,8 @@ use crate::tools::Workspace;
 /// How many files are read, and how many of those parsed, to find one name's definition.
 const MAX_READ_PER_NAME: usize = 12;
 const MAX_PARSED_PER_NAME: usize = 3;
+/// In a larger tree context comes from the nearest files, so that its cost stops growing. The tools search all of it.
+const MAX_SEARCHED_FILES: usize = 20_000;
 
 /// Which files hold which names.
 #[derive(Default)]
@@ -63,7 +65,9 @@ impl<'w> Library<'w> {
             self.batch.as_ref().is_some_and(|batch| !batch.contains(path))
                 && change::find(&self.workspace.files, path).is_some()
         };
-        for (path, held) in self.workspace.snapshot.holding(&names, |path| wanted(path) && !is_withheld(path))? {
+        let (snapshot, wanted) = (&self.workspace.snapshot, |path: &str| wanted(path) && !is_withheld(path));
+        let home = self.opened.keys().next().map_or("", String::as_str);
+        for (path, held) in snapshot.holding_among(&names, wanted, MAX_SEARCHED_FILES, |path| distance(home, path))? {
             held.into_iter()
                 .for_each(|name| mentions.holders.entry(names[name]).or_default().push(mentions.paths.len()));
             mentions.paths.push(path);
