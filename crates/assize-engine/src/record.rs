@@ -14,6 +14,8 @@ use crate::Refusal;
 use crate::config::read_file;
 
 const MAX_RECORD_BYTES: u64 = 256 << 20;
+/// A parsed value takes tens of times the bytes of `0,`, so size alone does not bound memory.
+const MAX_SEPARATORS: usize = 5_000_000;
 
 /// A saved record. What it says is a claim until it has been [verified](crate::verify).
 #[derive(Clone, Debug)]
@@ -37,6 +39,9 @@ impl Record {
     }
 
     pub(crate) fn parse(bytes: &[u8]) -> Result<(Self, Value), String> {
+        if memchr::memchr3_iter(b',', b'[', b'{', bytes).nth(MAX_SEPARATORS).is_some() {
+            return Err(format!("it holds more than the limit of {MAX_SEPARATORS} commas and opening brackets"));
+        }
         let json: Value =
             serde_json::from_str(&decode(bytes)).map_err(|error| format!("not a JSON record: {error}"))?;
         let record = match json["format"].as_str() {

@@ -29,3 +29,11 @@ fn every_released_format_opens_whole() {
         assert!(is_kept(&stored, &opened), "{name}");
     }
 }
+
+#[test]
+fn a_record_of_millions_of_tiny_values_is_refused_unparsed() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("dense.json");
+    std::fs::write(&path, format!("[{}0]", "0,".repeat(5_000_001))).unwrap();
+    assert!(Record::open(&path).unwrap_err().to_string().contains("limit"));
+}
