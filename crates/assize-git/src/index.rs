@@ -61,7 +61,7 @@ impl Repository {
     fn start_scratch(&mut self) -> Result<Scratch, GitError> {
         let scratch = Scratch::new().map_err(GitError::file("the temporary folder (TMPDIR)"))?;
         let objects = scratch.path().join("objects");
-        fs::create_dir_all(objects.join("pack")).map_err(GitError::file(&objects))?;
+        assize_process::create_folders(objects.join("pack")).map_err(GitError::file(&objects))?;
         self.git.environment.push(("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted(&objects).into()));
         *lock(&self.readers) = vec![Reader::start(&self.git)?];
         Ok(scratch)

@@ -34,6 +34,12 @@ impl Drop for Scratch {
     }
 }
 
+/// Makes a folder and its parents, unless the program is stopping: that would bring a removed [`Scratch`] back.
+pub fn create_folders(path: impl AsRef<Path>) -> io::Result<()> {
+    let _no_shut_down_meanwhile = registry::lock_open()?;
+    fs::create_dir_all(path)
+}
+
 /// Replaces `path` with `bytes` in one step. A device or a pipe, such as `/dev/stdout`, is written to instead.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let Some(target) = replaceable(path)? else {

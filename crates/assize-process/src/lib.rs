@@ -8,6 +8,6 @@ mod registry;
 mod run;
 
 pub use child::{Child, spawn};
-pub use files::{Scratch, check_writable, write_whole};
+pub use files::{Scratch, check_writable, create_folders, write_whole};
 pub use registry::shut_down;
 pub use run::{Limits, Output, RunError, run};
