@@ -16,7 +16,7 @@ mod guidance;
 mod host;
 pub mod mission;
 pub mod pack;
-mod parallel;
+use assize_process::parallel;
 mod record;
 mod refusal;
 pub mod retrieval;

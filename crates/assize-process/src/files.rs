@@ -1,44 +1,13 @@
-//! Scratch folders, and files that are written whole or not at all.
+//! Files that are written whole or not at all.
 
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::NamedTempFile;
 
 use crate::registry;
-
-/// A private temporary folder, removed when dropped or on [`crate::shut_down`].
-#[derive(Debug)]
-pub struct Scratch(TempDir);
-
-impl Scratch {
-    /// Makes one in the system's temporary folder.
-    pub fn new() -> io::Result<Self> {
-        let mut registry = registry::lock_open()?;
-        let folder = tempfile::Builder::new().prefix("assize-").permissions(Permissions::from_mode(0o700)).tempdir()?;
-        registry.folders.push(folder.path().to_owned());
-        Ok(Self(folder))
-    }
-
-    pub fn path(&self) -> &Path {
-        self.0.path()
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir_all(self.path());
-        registry::lock().folders.retain(|folder| folder != self.path());
-    }
-}
-
-/// Makes a folder and its parents, unless the program is stopping: that would bring a removed [`Scratch`] back.
-pub fn create_folders(path: impl AsRef<Path>) -> io::Result<()> {
-    let _no_shut_down_meanwhile = registry::lock_open()?;
-    fs::create_dir_all(path)
-}
 
 /// Replaces `path` with `bytes` in one step. A device or a pipe, such as `/dev/stdout`, is written to instead.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -82,6 +51,7 @@ fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Scratch;
 
     #[test]
     fn replaces_a_file_and_leaves_no_draft() {

@@ -4,10 +4,13 @@
 
 mod child;
 mod files;
+pub mod parallel;
 mod registry;
 mod run;
+mod scratch;
 
 pub use child::{Child, spawn};
-pub use files::{Scratch, check_writable, create_folders, write_whole};
+pub use files::{check_writable, write_whole};
 pub use registry::shut_down;
 pub use run::{Limits, Output, RunError, run};
+pub use scratch::{Scratch, create_folders, remove_abandoned};

@@ -58,6 +58,7 @@ fn main() {
     let Cli { global, command } = Cli::parse();
     let ran = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
         exit::on_signal()?;
+        assize_process::remove_abandoned();
         let host = environment::host(&global, global.timeout.map(|timeout| started + timeout))?;
         command.run(host, global.quiet)
     }));

@@ -3,12 +3,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The number of threads worth giving to work that keeps a core busy.
-pub(crate) fn cores() -> usize {
+pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8))
 }
 
 /// `job` for each item, on at most `threads` threads, with the results in the items' order.
-pub(crate) fn map<'i, T: Sync, R: Send>(items: &'i [T], threads: usize, job: impl Fn(&'i T) -> R + Sync) -> Vec<R> {
+pub fn map<'i, T: Sync, R: Send>(items: &'i [T], threads: usize, job: impl Fn(&'i T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let work = || {
         let claim = || {
@@ -18,7 +18,9 @@ pub(crate) fn map<'i, T: Sync, R: Send>(items: &'i [T], threads: usize, job: imp
         std::iter::from_fn(claim).collect::<Vec<_>>()
     };
     let mut results = std::thread::scope(|scope| {
-        let others: Vec<_> = (1..threads.min(items.len())).map(|_| scope.spawn(work)).collect();
+        // A thread that cannot be started leaves its share to the others.
+        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
+        let others: Vec<_> = (1..threads.min(items.len())).filter_map(spawn).collect();
         let mut results = work();
         for other in others {
             results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
