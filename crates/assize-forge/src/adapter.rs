@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::diff::{FileDiff, Place};
+use crate::diff::{DiffLines, FileDiff};
 use crate::{CONTEXT, Pull, Result, State};
 
 /// A comment in a pull's conversation, or the first one of a thread on its diff.
@@ -54,7 +54,7 @@ pub(crate) trait Adapter: Send + Sync {
     fn add_comment(&self, pull: &Pull, body: &str) -> Result<()>;
     fn edit_comment(&self, pull: &Pull, comment: &Comment, body: &str) -> Result<()>;
     fn threads(&self, pull: &Pull) -> Result<Vec<Comment>>;
-    fn add_thread(&self, pull: &Pull, place: &Place<'_>, body: &str) -> Result<()>;
+    fn add_thread(&self, pull: &Pull, place: &DiffLines<'_>, body: &str) -> Result<()>;
     fn edit_thread(&self, pull: &Pull, thread: &Comment, body: &str) -> Result<()>;
     /// Only GitLab's REST API can fold a thread.
     fn fold_thread(&self, _pull: &Pull, _thread: &Comment, _folded: bool) -> Result<()> {

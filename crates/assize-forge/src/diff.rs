@@ -10,7 +10,7 @@ pub(crate) struct FileDiff {
 }
 
 /// Where a comment goes: the lines `first..=last` of one hunk.
-pub(crate) struct Place<'a> {
+pub(crate) struct DiffLines<'a> {
     pub file: &'a FileDiff,
     pub first: u32,
     pub last: u32,
@@ -25,9 +25,9 @@ impl FileDiff {
     }
 
     /// The finding's lines in the first hunk that shows any of them.
-    pub fn place(&self, finding: &Finding) -> Option<Place<'_>> {
+    pub fn place(&self, finding: &Finding) -> Option<DiffLines<'_>> {
         let (mut next_old, mut next_new) = (0u32, 0u32);
-        let mut place: Option<Place<'_>> = None;
+        let mut place: Option<DiffLines<'_>> = None;
         for row in self.patch.split('\n') {
             let (old, new) = match row.bytes().next() {
                 Some(b'@') if place.is_some() => break,
@@ -46,7 +46,7 @@ impl FileDiff {
             next_new = next_new.saturating_add(new.is_some().into());
             let number = if finding.side == Side::Old { old.filter(|_| new.is_none()) } else { new };
             if let Some(last) = number.filter(|number| (finding.line..=finding.end_line).contains(number)) {
-                place = Some(Place { file: self, first: place.map_or(last, |place| place.first), last, old, new });
+                place = Some(DiffLines { file: self, first: place.map_or(last, |place| place.first), last, old, new });
             }
         }
         place

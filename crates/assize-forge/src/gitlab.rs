@@ -6,7 +6,7 @@ use ureq::http::Method;
 
 use crate::adapter::{Adapter, Comment, earliest, line, text};
 use crate::address::Site;
-use crate::diff::{FileDiff, Place};
+use crate::diff::{DiffLines, FileDiff};
 use crate::error::unless;
 use crate::http::{Client, segment};
 use crate::{CONTEXT, ForgeError, Pull, Result, State};
@@ -134,7 +134,7 @@ impl Adapter for GitLab {
         Ok(self.client.list(&self.url(pull, "discussions"))?.iter().filter_map(read).collect())
     }
 
-    fn add_thread(&self, pull: &Pull, place: &Place<'_>, body: &str) -> Result<()> {
+    fn add_thread(&self, pull: &Pull, place: &DiffLines<'_>, body: &str) -> Result<()> {
         let refs = &pull.described["diff_refs"];
         let mut position = json!({
             "position_type": "text",

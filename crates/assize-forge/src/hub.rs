@@ -1,11 +1,12 @@
-//! The part of GitHub's API that Gitea shares.
+//! The adapter for GitHub and Gitea, which share most of an API. Each has a [`Dialect`] for the rest.
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use crate::adapter::{Comment, earliest, text};
+use crate::adapter::{Adapter, Comment, earliest, text};
 use crate::address::Site;
+use crate::diff::{DiffLines, FileDiff};
 use crate::error::unless;
 use crate::http::{Client, segment};
 use crate::{CONTEXT, Pull, Result, State};
@@ -14,11 +15,28 @@ use crate::{CONTEXT, Pull, Result, State};
 const GITEA_ACTIONS_ID: i64 = -2;
 const GITEA_ACTIONS: &str = "gitea-actions";
 
+/// What one of the two forges does in its own way.
+pub(crate) struct Dialect {
+    /// Its name for a commit's id.
+    pub commit_id: &'static str,
+    /// Where a comment on the diff is edited: under `issues` or `pulls`.
+    pub thread_family: &'static str,
+    pub own_login: fn(&Hub) -> Result<String>,
+    pub checks: fn(&Hub, &Pull) -> Result<Vec<Check>>,
+    pub files: fn(&Hub, &Pull) -> Result<Vec<FileDiff>>,
+    pub threads: fn(&Hub, &Pull) -> Result<Vec<Comment>>,
+    pub add_thread: fn(&Hub, &Pull, &DiffLines<'_>, &str) -> Result<()>,
+}
+
+/// A check's name and conclusion.
+type Check = (String, String);
+
 pub(crate) struct Hub {
     pub client: Client,
     pub api: String,
     /// The repository's address in the API.
     pub repo: String,
+    dialect: &'static Dialect,
 }
 
 pub(crate) fn login(user: &Value) -> String {
@@ -30,15 +48,30 @@ pub(crate) fn comment(json: &Value) -> Comment {
 }
 
 impl Hub {
-    pub fn new(client: Client, site: &Site) -> Self {
-        Self { client, api: site.api.clone(), repo: format!("{}/repos/{}", site.api, site.repo) }
+    pub fn new(client: Client, site: &Site, dialect: &'static Dialect) -> Self {
+        Self { client, api: site.api.clone(), repo: format!("{}/repos/{}", site.api, site.repo), dialect }
     }
 
     pub fn pull_url(&self, number: u64) -> String {
         format!("{}/pulls/{number}", self.repo)
     }
 
-    pub fn pull(&self, number: u64) -> Result<Pull> {
+    /// `field` is the forge's name for a status's state.
+    pub fn finished_statuses(&self, pull: &Pull, field: &str) -> Result<Vec<(String, String)>> {
+        let statuses = self.client.list_at(&format!("{}/commits/{}/status", self.repo, pull.head), "/statuses")?;
+        let finished = statuses.iter().filter(|status| status[field] != "pending");
+        Ok(finished.map(|status| (text(&status["context"]), text(&status[field]))).collect())
+    }
+
+    /// `family` is `issues` or `pulls`.
+    fn edit(&self, family: &str, comment: &Comment, body: &str) -> Result<()> {
+        let url = format!("{}/{family}/comments/{}", self.repo, comment.id);
+        self.client.set(&Method::PATCH, &url, &json!({"body": body}))
+    }
+}
+
+impl Adapter for Hub {
+    fn pull(&self, number: u64) -> Result<Pull> {
         let json = self.client.get(&self.pull_url(number))?;
         Ok(Pull {
             number,
@@ -52,24 +85,11 @@ impl Hub {
         })
     }
 
-    /// `field` is the forge's name for a commit's id.
-    pub fn tip(&self, branch: &str, field: &str) -> Result<Option<String>> {
-        let branch = unless(&[404], self.client.get(&format!("{}/branches/{}", self.repo, segment(branch))))?;
-        Ok(branch.map(|branch| text(&branch["commit"][field])))
-    }
-
-    /// `field` is the forge's name for a status's state.
-    pub fn finished_statuses(&self, pull: &Pull, field: &str) -> Result<Vec<(String, String)>> {
-        let statuses = self.client.list_at(&format!("{}/commits/{}/status", self.repo, pull.head), "/statuses")?;
-        let finished = statuses.iter().filter(|status| status[field] != "pending");
-        Ok(finished.map(|status| (text(&status["context"]), text(&status[field]))).collect())
-    }
-
-    pub fn first_status(&self, pull: &Pull) -> Result<Option<Timestamp>> {
+    fn first_status(&self, pull: &Pull) -> Result<Option<Timestamp>> {
         Ok(earliest(&self.client.list(&format!("{}/commits/{}/statuses", self.repo, pull.head))?, "context"))
     }
 
-    pub fn set_status(&self, pull: &Pull, state: State, text: &str) -> Result<()> {
+    fn set_status(&self, pull: &Pull, state: State, text: &str) -> Result<()> {
         let state = match state {
             State::Pending => "pending",
             State::Success => "success",
@@ -81,23 +101,50 @@ impl Hub {
     }
 
     /// A refusal counts as no: otherwise any stranger's comment could stop the review.
-    pub fn author_can_write(&self, comment: &Comment) -> Result<bool> {
+    fn author_can_write(&self, comment: &Comment) -> Result<bool> {
         let url = format!("{}/collaborators/{}/permission", self.repo, segment(&comment.author));
         let access = unless(&[403, 404], self.client.get(&url))?.unwrap_or_default();
         Ok(matches!(access["permission"].as_str(), Some("write" | "maintain" | "admin" | "owner")))
     }
 
-    pub fn comments(&self, pull: &Pull) -> Result<Vec<Comment>> {
+    fn comments(&self, pull: &Pull) -> Result<Vec<Comment>> {
         Ok(self.client.list(&format!("{}/issues/{}/comments", self.repo, pull.number))?.iter().map(comment).collect())
     }
 
-    pub fn add_comment(&self, pull: &Pull, body: &str) -> Result<()> {
+    fn add_comment(&self, pull: &Pull, body: &str) -> Result<()> {
         self.client.create(&format!("{}/issues/{}/comments", self.repo, pull.number), &json!({"body": body}))
     }
 
-    /// `family` is `issues` or `pulls`.
-    pub fn edit(&self, family: &str, comment: &Comment, body: &str) -> Result<()> {
-        let url = format!("{}/{family}/comments/{}", self.repo, comment.id);
-        self.client.set(&Method::PATCH, &url, &json!({"body": body}))
+    fn tip(&self, branch: &str) -> Result<Option<String>> {
+        let branch = unless(&[404], self.client.get(&format!("{}/branches/{}", self.repo, segment(branch))))?;
+        Ok(branch.map(|branch| text(&branch["commit"][self.dialect.commit_id])))
+    }
+
+    fn edit_comment(&self, _pull: &Pull, comment: &Comment, body: &str) -> Result<()> {
+        self.edit("issues", comment, body)
+    }
+
+    fn edit_thread(&self, _pull: &Pull, thread: &Comment, body: &str) -> Result<()> {
+        self.edit(self.dialect.thread_family, thread, body)
+    }
+
+    fn own_login(&self) -> Result<String> {
+        (self.dialect.own_login)(self)
+    }
+
+    fn checks(&self, pull: &Pull) -> Result<Vec<Check>> {
+        (self.dialect.checks)(self, pull)
+    }
+
+    fn files(&self, pull: &Pull) -> Result<Vec<FileDiff>> {
+        (self.dialect.files)(self, pull)
+    }
+
+    fn threads(&self, pull: &Pull) -> Result<Vec<Comment>> {
+        (self.dialect.threads)(self, pull)
+    }
+
+    fn add_thread(&self, pull: &Pull, place: &DiffLines<'_>, body: &str) -> Result<()> {
+        (self.dialect.add_thread)(self, pull, place, body)
     }
 }

@@ -117,9 +117,9 @@ impl Forge {
         let site = Site::find(address, lookup)?;
         let client = http::Client::new(&site, lookup, deadline)?;
         let adapter: Box<dyn Adapter> = match site.kind {
-            Kind::GitHub => Box::new(github::GitHub::new(client, &site)),
+            Kind::GitHub => Box::new(hub::Hub::new(client, &site, &github::DIALECT)),
             Kind::GitLab => Box::new(gitlab::GitLab::new(client, &site)),
-            Kind::Gitea => Box::new(gitea::Gitea::new(client, &site)),
+            Kind::Gitea => Box::new(hub::Hub::new(client, &site, &gitea::DIALECT)),
         };
         Ok(Self { site, adapter, own_login: OnceLock::new() })
     }

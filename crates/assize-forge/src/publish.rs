@@ -8,7 +8,7 @@ use assize_core::{Finding, Origin};
 
 use crate::adapter::Comment;
 use crate::body::{self, Mark, Summary};
-use crate::diff::{FileDiff, Place};
+use crate::diff::{DiffLines, FileDiff};
 use crate::error::unless;
 use crate::{Forge, Kind, Publication, Published, Pull, Result};
 
@@ -92,7 +92,7 @@ impl Forge {
                 continue;
             }
             let file = files.get(&finding.file).filter(|_| attempts < MAX_NEW_THREADS);
-            let Some(place @ Place { first, last, .. }) = file.and_then(|file| file.place(finding)) else {
+            let Some(place @ DiffLines { first, last, .. }) = file.and_then(|file| file.place(finding)) else {
                 left.push(finding);
                 continue;
             };

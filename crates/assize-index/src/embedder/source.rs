@@ -12,10 +12,10 @@ use super::download::Snapshot;
 pub struct Source {
     /// Names the same model from any working folder.
     pub spec: String,
-    place: Place,
+    storage: Storage,
 }
 
-enum Place {
+enum Storage {
     Folder(PathBuf),
     Hub(Snapshot),
 }
@@ -23,7 +23,7 @@ enum Place {
 impl Source {
     pub fn open(spec: &str, hub: &Hub) -> Result<Self, String> {
         if let Some(name) = spec.strip_prefix("hf:") {
-            return Ok(Self { spec: spec.to_owned(), place: Place::Hub(Snapshot::open(name, hub)?) });
+            return Ok(Self { spec: spec.to_owned(), storage: Storage::Hub(Snapshot::open(name, hub)?) });
         }
         let advice = "name a folder that holds a sentence-transformer, or write hf:OWNER/NAME";
         let folder = fs::canonicalize(spec).map_err(|error| format!("{error}; {advice}"))?;
@@ -31,7 +31,7 @@ impl Source {
             return Err(format!("it is not a folder; {advice}"));
         }
         let spec = folder.to_str().ok_or("its full path is not UTF-8; move it")?.to_owned();
-        Ok(Self { spec, place: Place::Folder(folder) })
+        Ok(Self { spec, storage: Storage::Folder(folder) })
     }
 
     pub fn required(&self, file: &str) -> Result<Vec<u8>, String> {
@@ -49,18 +49,18 @@ impl Source {
 
     /// The message for a file that is there but cannot be used.
     pub fn damaged(&self, file: &str, cause: impl std::fmt::Display) -> String {
-        match &self.place {
-            Place::Folder(_) => format!("{file} is not valid ({cause}); get a whole copy of it"),
-            Place::Hub(snapshot) => {
+        match &self.storage {
+            Storage::Folder(_) => format!("{file} is not valid ({cause}); get a whole copy of it"),
+            Storage::Hub(snapshot) => {
                 format!("{file} is not valid ({cause}); delete {} to download it again", snapshot.root.display())
             }
         }
     }
 
     fn optional(&self, file: &str) -> Result<Option<Vec<u8>>, String> {
-        let path = match &self.place {
-            Place::Folder(folder) => Some(folder.join(file)),
-            Place::Hub(snapshot) => snapshot.fetch(file)?,
+        let path = match &self.storage {
+            Storage::Folder(folder) => Some(folder.join(file)),
+            Storage::Hub(snapshot) => snapshot.fetch(file)?,
         };
         let Some(path) = path else { return Ok(None) };
         match fs::read(&path) {
