@@ -79,6 +79,14 @@ impl Repository {
         Ok(change)
     }
 
+    /// All that differs on disk from `commit`, or from nothing, wherever HEAD has gone since.
+    pub fn work_since(&mut self, commit: Option<&str>) -> Result<Change, GitError> {
+        let commit = commit.map(|name| self.commit(name)).transpose()?;
+        let start = self.nothing_on(ChangeKind::Uncommitted, commit.as_ref());
+        let new_tree = self.tree_on_disk(start.old_tree)?;
+        Ok(Change { new_tree, files: self.changed_files(start.old_tree, new_tree)?, ..start })
+    }
+
     /// The empty change of a repository that has no commit yet.
     pub fn before_any_commit(&self) -> Change {
         self.nothing_on(ChangeKind::Uncommitted, None)

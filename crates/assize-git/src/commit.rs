@@ -16,6 +16,8 @@ pub(crate) struct Commit {
     pub tree: ObjectId,
     pub parents: Vec<ObjectId>,
     message: String,
+    /// When it was committed, in seconds since 1970.
+    seconds: Option<i64>,
 }
 
 impl Commit {
@@ -25,7 +27,9 @@ impl Commit {
         let tree = lines.next().and_then(|line| ObjectId::from_hex(line.strip_prefix(b"tree ")?));
         let tree = tree.ok_or(GitError::BadObject(id))?;
         let parents = lines.map_while(|line| ObjectId::from_hex(line.strip_prefix(b"parent ")?)).collect();
-        Ok(Self { name: name.to_owned(), id, tree, parents, message: text(message.trim_ascii()) })
+        let committer = fields(headers, b'\n').find(|line| line.starts_with(b"committer "));
+        let seconds = committer.and_then(|line| text(line).rsplit(' ').nth(1)?.parse().ok());
+        Ok(Self { name: name.to_owned(), id, tree, parents, message: text(message.trim_ascii()), seconds })
     }
 }
 
@@ -106,6 +110,20 @@ impl Repository {
             }
         }
         Ok(declared)
+    }
+
+    /// When a commit says that it was made, in seconds since 1970.
+    pub fn committed_at(&self, commit: ObjectId) -> Result<Option<i64>, GitError> {
+        Ok(self.commit_by_id(commit)?.seconds)
+    }
+
+    /// Whether `commit` is in the history of what `name` names now.
+    pub fn is_in_history(&self, commit: ObjectId, name: &str) -> Result<bool, GitError> {
+        let Some(tip) = self.find_commit(name)? else { return Ok(false) };
+        match self.merge_base(&self.commit_by_id(commit)?, &tip) {
+            Err(GitError::NoMergeBase { .. }) => Ok(false),
+            found => Ok(found?.id == commit),
+        }
     }
 
     /// The messages of the newest `most` commits of a change, newest first.

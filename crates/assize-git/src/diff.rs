@@ -6,6 +6,8 @@ use crate::{Entry, GitError, ObjectId, Repository, path};
 
 /// Edited renames are sought among at most this many additions times as many deletions; exact ones always.
 const RENAME_LIMIT: &str = "-l2000";
+/// Git copies a line of its input that names no object. Coming last, it shows that no record was cut off.
+const LAST_LINE: &str = "the end\n";
 
 /// One changed path.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,12 +26,14 @@ impl Repository {
         if old == new {
             return Ok(Vec::new());
         }
-        let (old, new) = (old.to_string(), new.to_string());
-        let arguments = ["-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", "-M", RENAME_LIMIT];
-        let call = self.git.call("diff-tree", &[&arguments[..], &[&old, &new, "--"]].concat());
+        let trees = format!("{old} {new}\n");
+        let arguments = ["--stdin", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", "-M", RENAME_LIMIT];
+        let call = self.git.call("diff-tree", &arguments);
         // Git would load the whole index just to look for attributes. An empty name stands for none.
-        let raw = call.env("GIT_INDEX_FILE", "").env("GIT_ATTR_SOURCE", self.empty_tree.to_string()).run(&[])?;
-        let mut files = parse(&raw).ok_or_else(|| GitError::garbled("diff-tree"))?;
+        let call = call.env("GIT_INDEX_FILE", "").env("GIT_ATTR_SOURCE", self.empty_tree.to_string());
+        let output = call.run([&trees, LAST_LINE].concat().as_bytes())?;
+        let raw = output.strip_prefix(trees.as_bytes()).and_then(|rest| rest.strip_suffix(LAST_LINE.as_bytes()));
+        let mut files = raw.and_then(parse).ok_or_else(|| GitError::garbled("diff-tree"))?;
         files.sort_by(|left, right| left.path.cmp(&right.path));
         Ok(files)
     }

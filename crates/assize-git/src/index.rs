@@ -13,6 +13,9 @@ use crate::reader::Reader;
 use crate::repository::lock;
 use crate::{GitError, ObjectId, Repository, path};
 
+/// An entry that sorts last and is on no disk, so it ends any whole list of modified files.
+const LAST_ENTRY: &str = "\u{10ffff}\u{10ffff}assize-end";
+
 /// An index that git may write, along with any new objects, outside the repository.
 pub(crate) struct Draft<'a> {
     git: &'a Git,
@@ -88,6 +91,7 @@ impl Repository {
     pub(crate) fn tree_on_disk(&mut self, attributes: ObjectId) -> Result<ObjectId, GitError> {
         let placeholder = self.empty_tree;
         let (draft, root) = self.draft_from_index(attributes)?;
+        draft.update(&["-z", "--index-info"], format!("100644 {placeholder}\t{LAST_ENTRY}\0").as_bytes())?;
         let arguments = ["-z", "-v", "--stage", "--modified", "--others", "--exclude-standard"];
         let listed = draft.call("ls-files", &arguments).output(&[])?;
         // Git only warns about a folder that it cannot look into.
@@ -97,7 +101,8 @@ impl Repository {
         {
             return Err(GitError::failed("ls-files", complaint(&listed)));
         }
-        if listed.stdout.last().is_some_and(|last| *last != 0) {
+        let is_the_end = |record: &[u8]| record.starts_with(b"C ") && record.ends_with(LAST_ENTRY.as_bytes());
+        if !listed.stdout.ends_with(b"\0") || !listed.stdout.rsplit(|byte| *byte == 0).any(is_the_end) {
             return Err(GitError::garbled("ls-files"));
         }
         let mut updates = Updates::default();

@@ -9,6 +9,7 @@ mod diff;
 mod error;
 mod export;
 mod fetch;
+mod hunks;
 mod index;
 mod lines;
 mod object;

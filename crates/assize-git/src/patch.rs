@@ -1,6 +1,7 @@
 //! The tree that a patch leads to.
 
 use crate::command::{complaint, text};
+use crate::hunks::first_skipped_line;
 use crate::{GitError, ObjectId, Repository};
 
 impl Repository {
@@ -10,6 +11,10 @@ impl Repository {
         let patch = decoded.as_ref().map_or(patch.strip_prefix(b"\xef\xbb\xbf").unwrap_or(patch), String::as_bytes);
         if patch.trim_ascii().is_empty() {
             return Ok(tree);
+        }
+        if let Some(line) = first_skipped_line(patch) {
+            let cause = format!("line {line} is in no hunk, so git would leave it out");
+            return Err(GitError::BadPatch { onto: onto.to_owned(), cause });
         }
         let mut arguments = vec!["--cached", "--whitespace=nowarn"];
         arguments.extend(lacks_context(patch).then_some("--unidiff-zero"));

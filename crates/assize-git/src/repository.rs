@@ -34,6 +34,8 @@ pub struct Repository {
     /// Holds the index and objects of work that is in no commit.
     pub(crate) scratch: Option<Scratch>,
     work_tree: Option<PathBuf>,
+    /// Holds the whole of a repository that was made around a plain folder.
+    _home: Option<Scratch>,
 }
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -44,7 +46,21 @@ impl Repository {
     /// Opens the repository that git would use in `dir`. Every git process is killed at `deadline`.
     pub fn discover(dir: &Path, deadline: Option<Instant>) -> Result<Self, GitError> {
         let dir = if dir.as_os_str().is_empty() { Path::new(".") } else { dir };
-        let mut git = Git { dir: dir.to_owned(), environment: Vec::new(), deadline };
+        Self::open(Git { dir: dir.to_owned(), environment: Vec::new(), deadline })
+    }
+
+    /// A repository with no commit whose work tree is `folder`. It lives in a scratch folder, so `folder` is left alone.
+    pub fn around(folder: &Path, deadline: Option<Instant>) -> Result<Self, GitError> {
+        let home = Scratch::new().map_err(GitError::file("the temporary folder (TMPDIR)"))?;
+        let folder = folder.canonicalize().map_err(GitError::file(folder))?;
+        let environment = vec![("GIT_DIR", home.path().to_owned()), ("GIT_WORK_TREE", folder.clone())];
+        let git = Git { dir: folder, environment, deadline };
+        git.call("init", &["--quiet", "--template="]).run(&[])?;
+        Ok(Self { _home: Some(home), ..Self::open(git)? })
+    }
+
+    fn open(mut git: Git) -> Result<Self, GitError> {
+        let dir = git.dir.clone();
         // Started first, so that it gets ready while the layout is looked up.
         let reader = Reader::start(&git)?;
         let questions = "--path-format=absolute --git-dir --git-common-dir --git-path objects --git-path index \
@@ -52,7 +68,7 @@ impl Repository {
         let output = git.call("rev-parse", &questions.split(' ').collect::<Vec<_>>()).output(&[])?;
         let answers: Vec<_> = fields(&output.stdout, b'\n').collect();
         let path = |bytes| PathBuf::from(OsStr::from_bytes(bytes));
-        let refusal = |cause| GitError::NotARepository { dir: dir.to_owned(), cause };
+        let refusal = |cause| GitError::NotARepository { dir: dir.clone(), cause };
         let (git_dir, common, objects, index, format, work_tree) = match (output.status.code(), &answers[..]) {
             (Some(0), &[git_dir, common, objects, index, format, _, top]) => {
                 (git_dir, common, objects, index, format, Some(path(top)))
@@ -79,6 +95,7 @@ impl Repository {
             readers: Mutex::new(vec![reader]),
             scratch: None,
             work_tree,
+            _home: None,
         })
     }
 

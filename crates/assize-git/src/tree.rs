@@ -42,7 +42,28 @@ impl Repository {
             let entry = Node::parse(words.next()?, ObjectId::from_hex(words.nth(1)?)?)?.leaf()?;
             Some(TreeFile { path: path::escape(name), entry })
         });
-        files.collect::<Option<_>>().ok_or_else(|| GitError::garbled("ls-tree"))
+        let last = self.last_file(treeish)?;
+        let is_whole = |files: &Vec<TreeFile>| last.is_none_or(|last| files.iter().rev().any(|file| file.path == last));
+        files.collect::<Option<_>>().filter(is_whole).ok_or_else(|| GitError::garbled("ls-tree"))
+    }
+
+    /// The path that git lists last. A listing without it was cut short.
+    fn last_file(&self, treeish: ObjectId) -> Result<Option<String>, GitError> {
+        let (mut path, mut folder) = (String::new(), treeish);
+        loop {
+            let listing = self.listing(folder)?;
+            // Git sorts a folder as if its name ended in a slash.
+            let named = listing.iter().map(|(name, node)| match node {
+                Node::Folder(id) => (format!("{name}/"), Some(*id)),
+                _ => (name.clone(), None),
+            });
+            let Some((name, inside)) = named.max() else { return Ok(None) };
+            path.push_str(&name);
+            match inside {
+                Some(id) => folder = id,
+                None => return Ok(Some(path)),
+            }
+        }
     }
 
     fn walk(&self, treeish: ObjectId, under: &str) -> Result<Vec<TreeFile>, GitError> {

@@ -46,3 +46,33 @@ fn nothing_is_empty_and_garbage_is_refused() {
         assert!(sandbox.refusal("", &patch(bad)).contains("cannot be applied"));
     }
 }
+
+#[test]
+fn a_patch_that_git_would_apply_in_part_is_refused() {
+    let sandbox = Sandbox::new();
+    let sound = "--- /dev/null\n+++ b/a.py\n@@ -0,0 +1 @@\n+x = 1\n";
+    for rest in [
+        "+y = 2\n",
+        "\n-one\n",
+        "-- \n+y = 2\n",
+        "--- a/app.py\n+++ b/app.py\n+y = 2\n",
+        "Binary files a/tool and b/tool differ\n",
+        "Only in b: run.sh\n",
+        "diff --cc app.py\n",
+        "*** a/app.py\n--- b/app.py\n***************\n",
+        "diff a/app.py b/app.py\n1a2\n> two\n",
+    ] {
+        assert!(sandbox.refusal("", &patch(format!("{sound}{rest}"))).contains("is in no hunk"), "{rest}");
+    }
+    assert_eq!(sandbox.changes("", &patch(format!("```diff\n{sound}```\nThanks.\n"))), ["a.py=x = 1"]);
+}
+
+#[test]
+fn a_series_of_mails_may_say_anything_in_its_messages() {
+    let sandbox = Sandbox::new();
+    sandbox.sh(r"git tag old; printf -- '-- a\n\n++ b\n' > a; save a; printf '\0\1' > b; : > a; git add -A
+        git commit -qm b -m '- one' -m '+ two'; git tag new; git reset -q --hard old");
+    for command in ["git format-patch --stdout old..new", "git log -p --binary --stat --reverse old..new"] {
+        assert_eq!(sandbox.changes("", &patch(sandbox.sh(command))), ["a=", "b=\0\u{1}"]);
+    }
+}
