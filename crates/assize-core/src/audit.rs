@@ -1,5 +1,8 @@
 //! The record of a review. Every output is a view of it.
 
+use std::collections::BTreeMap;
+use std::ops::Deref;
+
 use serde::{Deserialize, Serialize};
 
 use crate::council::Council;
@@ -11,6 +14,39 @@ use crate::{Finding, Locale, Origin, Problem, Reason, Redacted, Severity};
 
 /// The value of [`Audit::format`].
 pub const FORMAT: &str = "assize.audit/1";
+
+/// An audit as it is saved: one JSON object with the fields of both parts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FullAudit {
+    #[serde(flatten)]
+    pub audit: Audit,
+    #[serde(flatten)]
+    pub extras: Extras,
+}
+
+/// The fields of a saved audit that [`Audit`] cannot gain without breaking the programs that construct one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Extras {
+    /// What checked each reviewed path: `secrets`, `rules`, `model` and the names of outside scanners.
+    pub checked_by: BTreeMap<String, Vec<String>>,
+}
+
+impl FullAudit {
+    pub fn new(audit: Audit, extras: Extras) -> Self {
+        Self { audit, extras }
+    }
+}
+
+impl Deref for FullAudit {
+    type Target = Audit;
+
+    fn deref(&self) -> &Audit {
+        &self.audit
+    }
+}
 
 /// What was reviewed, how, and what was decided.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -24,3 +24,39 @@ impl Skipped {
         Self { path: path.to_owned(), reason: reason.to_string() }
     }
 }
+
+crate::named_enum! {
+    /// Why the model did not read a path, other than a failure, which has a [`Reason`](crate::Reason).
+    #[non_exhaustive]
+    pub enum Skip as "reason" {
+        Ignore = "ignore",
+        Media = "media",
+        Rename = "rename",
+        ModeChange = "mode_change",
+        Submodule = "submodule",
+        DeletedBinary = "deleted_binary",
+        DeletedData = "deleted_data",
+        Lockfile = "lockfile",
+        SecretFile = "secret_file",
+        ScanOnly = "scan_only",
+        Binary = "binary",
+        TooLarge = "too_large",
+        LfsPointer = "lfs_pointer",
+        /// Code that is called secret by someone who may not keep code from the model.
+        SecretCode = "secret_code",
+        MaxBatches = "max_batches",
+        PromptTooSmall = "prompt_too_small",
+        /// Nothing reported that it had checked the path.
+        Unchecked = "unchecked",
+    }
+}
+
+crate::named_enum! {
+    /// One of Assize's own checks of a path, as `checked_by` names it.
+    #[non_exhaustive]
+    pub enum Check as "check" {
+        Secrets = "secrets",
+        Rules = "rules",
+        Model = "model",
+    }
+}

@@ -24,7 +24,7 @@ pub mod yaml;
 pub use finding::{Finding, Origin, Severity};
 pub use locale::Locale;
 pub use reason::{Problem, Reason};
-pub use redacted::Redacted;
+pub use redacted::{Redacted, RedactedLines};
 
 use sha2::{Digest, Sha256};
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Redacted;
+use crate::audit::FullAudit;
 use crate::council::{Council, Decision, Ground};
 
 /// The value of [`Run::format`].
@@ -76,6 +77,33 @@ pub struct Start {
     pub commit: Option<String>,
     /// The object id of each file that already differed from the commit; none for a deleted one.
     pub uncommitted: BTreeMap<String, Option<String>>,
+}
+
+/// A mission's record as it is saved: one JSON object with the fields of [`Run`] and those beside it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FullRun {
+    #[serde(flatten)]
+    pub run: Run,
+    /// The review of the mission's result, with `--validate`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<FullAudit>,
+}
+
+impl FullRun {
+    pub fn new(run: Run, review: Option<FullAudit>) -> Self {
+        Self { run, review }
+    }
+
+    /// As [`Run::misstated`], and whether the outcome is the one that the review gives.
+    pub fn misstated(&self) -> Vec<&'static str> {
+        let mut fields = self.run.misstated();
+        let is_refused = self.review.as_ref().is_some_and(|review| review.gate.exit_code != 0);
+        if is_refused && self.run.exit_code() == 0 {
+            fields.push("outcome");
+        }
+        fields
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,9 +1,13 @@
 //! Text that has been through the redactor.
 
-use std::fmt;
-use std::ops::Deref;
+use std::fmt::{self, Write};
+use std::ops::{Deref, Range};
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::secrets::redact;
+use crate::text::{Lines, spell_out};
 
 /// Text without secrets. The only way to make one, reading it from a record included, is to redact.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -13,7 +17,7 @@ pub struct Redacted(String);
 impl Redacted {
     /// Replaces each secret in place, and keeps every line where it was.
     pub fn new(text: &str) -> Self {
-        Self(crate::secrets::redact(text))
+        Self(redact(text).unwrap_or_else(|| text.to_owned()))
     }
 
     pub fn as_str(&self) -> &str {
@@ -22,6 +26,41 @@ impl Redacted {
 
     pub fn into_string(self) -> String {
         self.0
+    }
+
+    /// Appends text that has been redacted already, so that a long text is gone through only once.
+    pub fn push(&mut self, more: &Self) {
+        self.0.push_str(more);
+    }
+
+    /// A stretch of it. Panics where slicing a `str` would.
+    #[must_use]
+    pub fn part(&self, bytes: Range<usize>) -> Self {
+        Self(self.0[bytes].to_owned())
+    }
+}
+
+/// A text that was redacted whole, so that a line from the middle of a key is still known for what it is.
+#[derive(Clone, Debug, Default)]
+pub struct RedactedLines(Arc<Lines>);
+
+impl RedactedLines {
+    /// Shares the memory of `raw` if that holds no secret.
+    pub fn of(raw: &Arc<Lines>) -> Self {
+        Self(redact(raw.text()).map_or_else(|| Arc::clone(raw), |text| Arc::new(Lines::new(text))))
+    }
+
+    /// Appends one line to `text` as `NUMBER SIGN` and its content, with control characters spelled out.
+    pub fn push_line(&self, number: u32, sign: char, text: &mut Redacted) {
+        let _ = writeln!(text.0, "{number} {sign}{}", spell_out(self.line(number)));
+    }
+}
+
+impl Deref for RedactedLines {
+    type Target = Lines;
+
+    fn deref(&self) -> &Lines {
+        &self.0
     }
 }
 

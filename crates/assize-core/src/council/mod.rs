@@ -126,7 +126,17 @@ impl Council {
     /// The decision that the votes give, whatever the record states.
     pub fn consensus(&self) -> Consensus {
         let ballots: Vec<Ballot> = self.votes.iter().map(|vote| self.ballot(vote)).collect();
-        let counted = consensus(self.matter.signals.len(), &ballots, self.quorum, self.thresholds);
+        let count = |ballots: &[Ballot]| consensus(self.matter.signals.len(), ballots, self.quorum, self.thresholds);
+        let mut counted = count(&ballots);
+        // An invalid vote cannot help to reach a GO, and neither can throwing it away.
+        let with_low_score = |(vote, ballot): (&Vote, &Ballot)| Ballot {
+            score: ballot.score.or(vote.score.filter(|score| *score < self.thresholds.go)),
+            ..*ballot
+        };
+        let with_lost_votes: Vec<Ballot> = self.votes.iter().zip(&ballots).map(with_low_score).collect();
+        if counted.decision == Decision::Go && count(&with_lost_votes).decision != Decision::Go {
+            counted = Consensus { decision: Decision::NoGo, ground: Ground::NoQuorum, score: None, ..counted };
+        }
         match self.reason {
             Ground::ModelUnavailable | Ground::Timeout | Ground::InternalError if counted.ground != Ground::Score => {
                 Consensus { ground: self.reason, ..counted }

@@ -17,7 +17,8 @@ use std::sync::OnceLock;
 
 use crate::Severity;
 
-const MARK: &str = "[REDACTED]";
+/// What stands in the place of a secret.
+pub const MARK: &str = "[REDACTED]";
 /// A mark changes what its neighbours touch, which can lay bare another match.
 const MAX_PASSES: usize = 8;
 
@@ -84,20 +85,25 @@ fn add_disjoint(mut kept: Vec<Secret>, mut more: Vec<Secret>) -> Vec<Secret> {
     kept
 }
 
-pub(crate) fn redact(text: &str) -> String {
-    let Some(mut redacted) = redact_once(text) else { return text.to_owned() };
-    for _ in 1..MAX_PASSES {
-        let Some(again) = redact_once(&redacted) else { break };
-        redacted = again;
-    }
-    redacted
+/// None if `text` holds no secret.
+pub(crate) fn redact(text: &str) -> Option<String> {
+    std::iter::successors(redact_once(text), |redacted| redact_once(redacted)).take(MAX_PASSES).last()
+}
+
+/// What redaction would take out of `text`, for finding it again where its context is gone.
+pub fn values(text: &str) -> Vec<&str> {
+    spans(text).into_iter().map(|span| &text[span]).collect()
 }
 
 /// No span holds a line break, so every line stays where it was.
-fn redact_once(text: &str) -> Option<String> {
-    let mut spans: Vec<Range<usize>> = keys::find(text).into_iter().flat_map(|key| key.material).collect();
+fn spans(text: &str) -> Vec<Range<usize>> {
+    let material = keys::find(text).into_iter().flat_map(|key| key.material);
     let others = [tokens::find(text), urls::find(text), assignments::find(text)];
-    spans.extend(others.into_iter().flatten().map(|secret| secret.range));
+    material.chain(others.into_iter().flatten().map(|secret| secret.range)).collect()
+}
+
+fn redact_once(text: &str) -> Option<String> {
+    let mut spans = spans(text);
     if spans.is_empty() {
         return None;
     }

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 
 use super::formats::FORMATS;
 use super::tokens::{Format, Part};
-use super::{MARK, detect, redact, rules};
+use super::{MARK, detect, rules};
 use crate::Severity::{self, Error, Warning};
 
 fn drawn(seed: u64, length: usize, accepts: impl Fn(u8) -> bool) -> String {
@@ -25,6 +25,10 @@ fn token(format: &Format, prefix: &str) -> String {
         Part::Text(text) => token + text,
         Part::Run(class, least, _) => token + &drawn(seed, least, |byte| class.has(byte)),
     })
+}
+
+fn redact(text: &str) -> String {
+    crate::Redacted::new(text).into_string()
 }
 
 fn found(text: &str) -> Vec<(&'static str, Severity)> {
