@@ -1,5 +1,6 @@
 builtin-timeout = The built-in scan ran out of time with { $count } file(s) left. Allow more time or review a smaller change.
 secret-found = A credential is written in this file: { $title }.
+secret-in-name = A credential is part of this file's name: { $title }.
 secret-help = Revoke it, since git keeps its history, and read the new one from the environment or a secret store.
 conflict-leftover = This looks like a marker left over from a merge conflict.
 rules-gaps = The structural rules could not check { $count } file(s). { $causes }. Mend the code, or list the file under `ignore` if it is not source.

@@ -1,5 +1,6 @@
 builtin-timeout = O tempo da varredura embutida acabou com { $count } arquivo(s) por verificar. Dê mais tempo ou revise uma mudança menor.
 secret-found = Há uma credencial escrita neste arquivo: { $title }.
+secret-in-name = Uma credencial faz parte do nome deste arquivo: { $title }.
 secret-help = Revogue-a, pois o git guarda o histórico, e leia a nova do ambiente ou de um cofre de segredos.
 conflict-leftover = Isto parece um marcador que sobrou de um conflito de merge.
 rules-gaps = As regras estruturais não puderam verificar { $count } arquivo(s). { $causes }. Corrija o código ou liste o arquivo em `ignore`, se não for código-fonte.

@@ -1,10 +1,12 @@
-//! What a scanner is asked to look at.
+//! What a scanner is asked to look at, and what it gives back.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::ops::Range;
 use std::time::Instant;
 
 use assize_core::Locale;
+use assize_core::gate::Outcome;
 use assize_core::text::Lines;
 
 /// One changed file.
@@ -46,5 +48,26 @@ impl<'a> Job<'a> {
 
     pub(crate) fn is_overdue(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
+/// A scanner's outcome, with the paths that it vouches for. A path that it does not name was not checked.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Scan {
+    pub outcome: Outcome,
+    pub checked: BTreeSet<String>,
+}
+
+impl Scan {
+    pub fn new(outcome: Outcome, checked: BTreeSet<String>) -> Self {
+        Self { outcome, checked }
+    }
+}
+
+impl From<Outcome> for Scan {
+    /// A scan that vouches for no path.
+    fn from(outcome: Outcome) -> Self {
+        Self::new(outcome, BTreeSet::new())
     }
 }

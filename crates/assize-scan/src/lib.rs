@@ -8,11 +8,12 @@ mod outside;
 mod sarif;
 mod semgrep;
 mod structural;
+mod unwrapped;
 
-pub use builtin::builtin;
-pub use job::{Job, Target};
+pub use builtin::{BuiltInScan, builtin, builtin_scan, secrets_in_name, treats_alike};
+pub use job::{Job, Scan, Target};
 pub use sarif::SarifProgram;
-pub use semgrep::{RulePack, Semgrep};
-pub use structural::{RuleDescription, UserRules, code_rules};
+pub use semgrep::{OldVersion, RulePack, Semgrep};
+pub use structural::{RuleDescription, RuleReach, UserRules, code_rules};
 
 assize_core::catalog!();

@@ -17,7 +17,7 @@ pub(crate) struct Found<'t> {
 }
 
 /// Where a node stands.
-pub(crate) struct Place<'t> {
+pub(crate) struct Surroundings<'t> {
     pub parent: Option<Node<'t>>,
     /// Whether a variable declared here is a local one.
     pub local: bool,
@@ -28,7 +28,7 @@ pub(crate) fn find<'t>(
     language: Language,
     node: Node<'t>,
     kind: &str,
-    place: &Place<'t>,
+    place: &Surroundings<'t>,
     text: &str,
 ) -> Option<Found<'t>> {
     match language {
@@ -74,7 +74,7 @@ fn named(node: Node<'_>, kind: Kind) -> Option<Found<'_>> {
     Some(Found { kind, name: field(node, "name")?, body: field(node, "body") })
 }
 
-fn rust<'t>(node: Node<'t>, kind: &str, place: &Place) -> Option<Found<'t>> {
+fn rust<'t>(node: Node<'t>, kind: &str, place: &Surroundings) -> Option<Found<'t>> {
     match kind {
         "function_item" | "function_signature_item" => named(node, Function),
         "struct_item" | "enum_item" | "union_item" | "trait_item" | "type_item" | "associated_type" => {
@@ -93,7 +93,7 @@ fn rust<'t>(node: Node<'t>, kind: &str, place: &Place) -> Option<Found<'t>> {
     }
 }
 
-fn python<'t>(node: Node<'t>, kind: &str, place: &Place, text: &str) -> Option<Found<'t>> {
+fn python<'t>(node: Node<'t>, kind: &str, place: &Surroundings, text: &str) -> Option<Found<'t>> {
     match kind {
         "function_definition" => named(node, Function),
         "class_definition" => named(node, Type),
@@ -115,7 +115,7 @@ fn python<'t>(node: Node<'t>, kind: &str, place: &Place, text: &str) -> Option<F
     }
 }
 
-fn script<'t>(node: Node<'t>, kind: &str, place: &Place<'t>, text: &str) -> Option<Found<'t>> {
+fn script<'t>(node: Node<'t>, kind: &str, place: &Surroundings<'t>, text: &str) -> Option<Found<'t>> {
     match kind {
         "function_declaration" | "generator_function_declaration" | "function_signature" => named(node, Function),
         "method_definition" | "method_signature" | "abstract_method_signature" => named(node, Method),
@@ -174,7 +174,7 @@ fn bound<'t>(name: Node<'t>, mut value: Node<'t>, kind: Kind) -> Option<Found<'t
     None
 }
 
-fn go<'t>(node: Node<'t>, kind: &str, place: &Place) -> Option<Found<'t>> {
+fn go<'t>(node: Node<'t>, kind: &str, place: &Surroundings) -> Option<Found<'t>> {
     match kind {
         "function_declaration" => named(node, Function),
         "method_declaration" | "method_elem" => named(node, Method),
@@ -187,7 +187,7 @@ fn go<'t>(node: Node<'t>, kind: &str, place: &Place) -> Option<Found<'t>> {
     }
 }
 
-fn java_or_csharp<'t>(node: Node<'t>, kind: &str, place: &Place<'t>, text: &str) -> Option<Found<'t>> {
+fn java_or_csharp<'t>(node: Node<'t>, kind: &str, place: &Surroundings<'t>, text: &str) -> Option<Found<'t>> {
     match kind {
         "class_declaration"
         | "interface_declaration"
@@ -224,7 +224,7 @@ fn has_word_before(node: Node, name: Node, word: &str, text: &str) -> bool {
     text.get(node.start_byte()..name.start_byte()).is_some_and(|head| head.split_whitespace().any(|own| own == word))
 }
 
-fn c_family<'t>(node: Node<'t>, kind: &str, place: &Place<'t>, text: &str) -> Option<Found<'t>> {
+fn c_family<'t>(node: Node<'t>, kind: &str, place: &Surroundings<'t>, text: &str) -> Option<Found<'t>> {
     match kind {
         "function_definition" | "declaration" | "field_declaration" => {
             let declarator = declarator(node)?;

@@ -1,21 +1,28 @@
 //! Definitions, calls and uses from source text. Text in, values out: nothing here touches the disk.
 
 mod calls;
+mod code_lines;
 mod definitions;
+mod file_type;
 mod language;
 mod outline;
 mod parse;
 mod paths;
 mod plain;
+mod scripts;
 pub mod shell;
 mod signature;
+mod table;
 mod uses;
 mod walk;
 
+pub use code_lines::code_lines;
+pub use file_type::{Content, FileType};
 pub use language::Language;
 pub use outline::{Call, Definition, Kind, Outline};
-pub use parse::MAX_PARSED_BYTES;
-pub use paths::is_test_path;
+pub use parse::{GaveUp, MAX_PARSED_BYTES, parse, visit};
+pub use paths::{extension, file_name, is_test_path};
+pub use scripts::{Script, Unreadable, scripts};
 pub use signature::MAX_SIGNATURE_CHARS;
 pub use uses::uses;
 
@@ -25,7 +32,18 @@ pub use uses::uses;
 /// text that exhausts the parser's work budget. The budget counts steps, so the result is the same on every machine.
 pub fn outline(path: &str, text: &str) -> Outline {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    Language::of_file(path, text)
-        .and_then(|language| Some(walk::outline(language, &parse::parse(language, text)?, text)))
-        .unwrap_or_else(|| plain::outline(path, text))
+    let parsed = |script: &Script<'_>| {
+        let language = script.file_type.grammar()?;
+        Some(walk::outline(language, &parse::if_cheap(language, &script.text)?, &script.text))
+    };
+    let mut whole = Outline::default();
+    let mut last_line = 0;
+    for script in scripts(path, text).unwrap_or_default() {
+        // Definitions have to stay in the order of their lines, so a second reading of the same lines is left out.
+        if let Some(part) = (script.file_line(1) >= last_line).then(|| parsed(&script)).flatten() {
+            whole.append(part, |line| script.file_line(line));
+            last_line = script.last_file_line();
+        }
+    }
+    if whole.parsed { whole } else { plain::outline(path, text) }
 }

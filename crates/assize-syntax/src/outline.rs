@@ -73,6 +73,22 @@ pub struct Outline {
 }
 
 impl Outline {
+    /// Adds the outline of a later script of the same file.
+    pub(crate) fn append(&mut self, part: Self, file_line: impl Fn(u32) -> u32) {
+        let before = self.definitions.len();
+        self.definitions.extend(part.definitions.into_iter().map(|found| Definition {
+            parent: found.parent.map(|parent| before + parent),
+            start_line: file_line(found.start_line),
+            name_line: file_line(found.name_line),
+            signature_end_line: file_line(found.signature_end_line),
+            end_line: file_line(found.end_line),
+            ..found
+        }));
+        let moved = |call: Call| Call { line: file_line(call.line), end_line: file_line(call.end_line), ..call };
+        self.calls.extend(part.calls.into_iter().map(moved));
+        self.parsed = true;
+    }
+
     /// The innermost definition that holds a line.
     pub fn enclosing(&self, line: u32) -> Option<&Definition> {
         let mut index = self.definitions.partition_point(|found| found.start_line <= line).checked_sub(1)?;

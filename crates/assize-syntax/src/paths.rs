@@ -3,10 +3,14 @@
 const TEST_FOLDERS: [&str; 9] =
     ["test", "tests", "__tests__", "__mocks__", "spec", "specs", "testdata", "e2e", "testsuite"];
 
+/// The last part of a `/`-separated path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
 /// The lower-case extension, or nothing.
-pub(crate) fn extension(path: &str) -> String {
-    let file = path.rsplit('/').next().unwrap_or(path);
-    file.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
+pub fn extension(path: &str) -> String {
+    file_name(path).rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
 }
 
 /// Whether a path follows a common convention for tests.

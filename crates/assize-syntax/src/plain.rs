@@ -4,17 +4,18 @@ use crate::outline::line_of;
 use crate::paths::extension;
 use crate::signature::{fold, signature};
 use crate::uses::is_word;
-use crate::{Definition, Kind, Outline};
+use crate::{Content, Definition, FileType, Kind, Outline};
 
-const PROSE_AND_DATA: &str = "txt rst adoc json jsonl yaml yml toml ini csv tsv lock xml svg css log diff patch";
 const MODIFIERS: &str = "pub pub(crate) public private protected internal fileprivate open final abstract static \
     override async suspend inline export default data sealed case local mutating unsafe operator infix implicit partial";
 
 pub(crate) fn outline(path: &str, text: &str) -> Outline {
-    let definitions = match extension(path).as_str() {
-        "md" | "markdown" | "mdx" => headings(text),
-        other if PROSE_AND_DATA.split(' ').any(|known| known == other) => Vec::new(),
-        other => code(text, matches!(other, "" | "sh" | "bash" | "zsh" | "ksh" | "bats")),
+    let definitions = match FileType::of_file(path, text).last().map(|row| (row.name(), row.content())) {
+        Some(("markdown", _)) => headings(text),
+        Some(("shell", _)) => code(text, true),
+        Some(("sql", _)) => code(text, false),
+        Some(("css", _) | (_, Content::Data | Content::Prose)) => Vec::new(),
+        _ => code(text, extension(path).is_empty()),
     };
     Outline { definitions, ..Outline::default() }
 }

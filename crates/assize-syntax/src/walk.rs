@@ -2,7 +2,7 @@
 
 use tree_sitter::{Node, Tree};
 
-use crate::definitions::{self, Found, Place};
+use crate::definitions::{self, Found, Surroundings};
 use crate::outline::line_of;
 use crate::signature::{fold, signature};
 use crate::{Call, Definition, Kind, Language, Outline, calls};
@@ -78,7 +78,7 @@ impl<'t> Walk<'t> {
             after_attribute: false,
             previous_end_line: if parent.is_some() && !is_bare_body(node, kind) { line(node) } else { 0 },
         };
-        let place = Place {
+        let place = Surroundings {
             parent: parent.map(|parent| parent.node),
             local: frame.local,
             owner: frame.scope.and_then(|index| self.outline.definitions.get(index)).map(|owner| owner.kind),

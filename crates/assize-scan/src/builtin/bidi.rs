@@ -2,44 +2,16 @@
 
 use assize_core::text::is_bidi_control;
 use assize_core::{Finding, Locale, Severity};
-use assize_syntax::is_test_path;
+use assize_syntax::{Content, FileType, extension, is_test_path};
 
 use crate::Target;
 use crate::structural::CodeRule;
 
 const RULE: &str = "code/bidi-control";
 
-/// Prose, data and translations, where right-to-left text is laid out with these characters.
-const TEXT_EXTENSIONS: [&str; 28] = [
-    "md",
-    "mdx",
-    "markdown",
-    "rst",
-    "txt",
-    "adoc",
-    "tex",
-    "html",
-    "htm",
-    "svg",
-    "xml",
-    "json",
-    "jsonl",
-    "csv",
-    "tsv",
-    "po",
-    "pot",
-    "ftl",
-    "arb",
-    "xlf",
-    "xliff",
-    "resx",
-    "strings",
-    "properties",
-    "srt",
-    "vtt",
-    "snap",
-    "ipynb",
-];
+/// Beside prose, these hold text for people, which may run from right to left.
+const TEXT_EXTENSIONS: [&str; 12] =
+    ["html", "htm", "svg", "xml", "json", "jsonl", "arb", "xlf", "xliff", "resx", "properties", "ipynb"];
 const TRANSLATION_FOLDERS: [&str; 6] = ["locale", "locales", "i18n", "l10n", "lang", "translations"];
 
 pub(super) fn check(target: Target<'_>, locale: Locale) -> Vec<Finding> {
@@ -48,9 +20,7 @@ pub(super) fn check(target: Target<'_>, locale: Locale) -> Vec<Finding> {
     if memchr::memchr(0xE2, text.as_bytes()).is_none() {
         return Vec::new();
     }
-    let path = target.path.to_ascii_lowercase();
-    let is_text = path.rsplit_once('.').is_some_and(|(_, extension)| TEXT_EXTENSIONS.contains(&extension));
-    let is_translation = is_text || path.split('/').any(|folder| TRANSLATION_FOLDERS.contains(&folder));
+    let is_translation = is_translation(target.path);
     let is_test = is_test_path(target.path);
     let judge = |(number, line): (u32, &str)| {
         if line.is_ascii() || !target.adds_any(number, number) || !line.contains(is_bidi_control) {
@@ -68,6 +38,12 @@ pub(super) fn check(target: Target<'_>, locale: Locale) -> Vec<Finding> {
         Some(Finding { severity, ..CodeRule::named(RULE).finding(target.path, (number, number), locale) })
     };
     (1..).zip(text.lines()).filter_map(judge).collect()
+}
+
+pub(super) fn is_translation(path: &str) -> bool {
+    FileType::of_path(path).is_some_and(|row| row.content() == Content::Prose)
+        || TEXT_EXTENSIONS.contains(&extension(path).as_str())
+        || path.to_ascii_lowercase().split('/').any(|folder| TRANSLATION_FOLDERS.contains(&folder))
 }
 
 /// Whether an embedding or an isolate reaches to the end of the line.

@@ -66,7 +66,7 @@ fn is_labelled(line: &str, marker: &str) -> bool {
     !label.is_empty() && !label.ends_with("<<<") && !label.ends_with(">>>")
 }
 
-fn may_quote_conflicts(path: &str) -> bool {
+pub(super) fn may_quote_conflicts(path: &str) -> bool {
     let lower = path.to_ascii_lowercase();
     let name = lower.rsplit('/').next().unwrap_or_default();
     let has_word = |words: &[&str]| lower.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| words.contains(&word));

@@ -1,6 +1,6 @@
 //! Credentials on added lines.
 
-use assize_core::secrets::detect;
+use assize_core::secrets::{Secret, detect};
 use assize_core::{Finding, Locale, Origin, Redacted, say};
 use assize_syntax::is_test_path;
 
@@ -26,19 +26,28 @@ pub(super) fn check(target: Target<'_>, locale: Locale) -> Vec<Finding> {
         let repeats =
             |last: &Finding| (last.line, last.severity, &*last.rule) == (lines.0, secret.severity, secret.rule);
         if target.adds_any(lines.0, lines.1) && !findings.last().is_some_and(repeats) {
-            let message = say!(locale, "secret-found", title = secret.title);
-            findings.push(Finding {
-                cwe: Some(HARD_CODED_CREDENTIALS),
-                help: Some(Redacted::new(&say!(locale, "secret-help"))),
-                ..Finding::new(Origin::Analysis, secret.rule, secret.severity, target.path, lines, &message)
-            });
+            findings.push(finding(&secret, target.path, lines, "secret-found", locale));
         }
     }
     findings
 }
 
+pub(super) fn check_name(path: &str, locale: Locale) -> Vec<Finding> {
+    let secrets = detect(path).into_iter().filter(|secret| !secret.is_generic());
+    secrets.map(|secret| finding(&secret, path, (1, 1), "secret-in-name", locale)).collect()
+}
+
+fn finding(secret: &Secret, path: &str, lines: (u32, u32), message: &str, locale: Locale) -> Finding {
+    let message = say!(locale, message, title = secret.title);
+    Finding {
+        cwe: Some(HARD_CODED_CREDENTIALS),
+        help: Some(Redacted::new(&say!(locale, "secret-help"))),
+        ..Finding::new(Origin::Analysis, secret.rule, secret.severity, path, lines, &message)
+    }
+}
+
 /// Tests, manuals and fixtures, where a value without a vendor's prefix is nearly always made up.
-fn is_illustrative(path: &str) -> bool {
+pub(super) fn is_illustrative(path: &str) -> bool {
     let lower = path.to_ascii_lowercase();
     let (folders, file) = lower.rsplit_once('/').unwrap_or(("", &lower));
     // Past a JVM source root, folders name a package, such as `com/example`.

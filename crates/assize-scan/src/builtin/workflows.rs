@@ -50,7 +50,7 @@ pub(super) fn check(target: Target<'_>, locale: Locale) -> Vec<Finding> {
     script_lines(target.text.text()).into_iter().filter_map(judge).collect()
 }
 
-fn is_workflow(path: &str) -> bool {
+pub(super) fn is_workflow(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
     path.strip_suffix(".yml").or_else(|| path.strip_suffix(".yaml")).is_some_and(|stem| {
         FOLDERS.iter().any(|folder| stem.starts_with(folder)) || stem.rsplit('/').next() == Some("action")

@@ -16,8 +16,8 @@ use assize_core::text::decode;
 use assize_core::{Locale, Problem, Reason, say};
 use assize_process::Output;
 
-use crate::Job;
 use crate::outside::{Files, brief, last_words};
+use crate::{Job, Scan};
 use log::Log;
 use places::Tree;
 use reading::Reading;
@@ -37,13 +37,18 @@ impl SarifProgram {
     /// Runs the program in `tree`, a scratch copy of the reviewed tree. It is not started unless some target has added
     /// lines and is a regular file there.
     pub fn scan(&self, job: &Job<'_>, tree: &Path) -> Outcome {
+        self.run(job, tree).outcome
+    }
+
+    /// As [`Self::scan`], and says what was checked.
+    pub fn run(&self, job: &Job<'_>, tree: &Path) -> Scan {
         let targets = job.targets_with_additions();
         if targets.is_empty() {
-            return Outcome::Finished(Vec::new());
+            return Outcome::Finished(Vec::new()).into();
         }
         let tree = match Tree::open(tree) {
             Ok(tree) => tree,
-            Err(error) => return Outcome::failed(self.not_started(&error, job.locale)),
+            Err(error) => return Outcome::failed(self.not_started(&error, job.locale)).into(),
         };
         let present = targets.into_iter().filter(|target| tree.has_file(target.path));
         let files: Files<'_> = present.map(|target| (target.path, target)).collect();
@@ -57,7 +62,8 @@ impl SarifProgram {
                 }
             }
         }
-        reading.outcome()
+        let checked = reading.checked();
+        Scan::new(reading.outcome(), checked)
     }
 
     fn read(&self, output: &Output, reading: &mut Reading<'_>, locale: Locale) {

@@ -1,6 +1,6 @@
 //! The findings in a program's logs, and what the logs show was not checked.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use assize_core::gate::Outcome;
 use assize_core::{Finding, Locale, Origin, Problem, Reason, Redacted, Severity, say};
@@ -15,7 +15,7 @@ use crate::outside::{Files, brief, in_order, unchecked};
 /// Ruff reports a file that it could not read or parse as a result, and applies few rules or none to it.
 const FAILURE_RULES: [&str; 4] = ["invalid-syntax", "io-error", "E902", "E999"];
 
-enum Place<'a> {
+enum NamedFile<'a> {
     Changed(Target<'a>),
     /// A file of the tree in which no finding counts.
     Elsewhere,
@@ -83,9 +83,9 @@ impl<'a> Reading<'a> {
             }
             for location in &note.locations {
                 match self.place(location, run) {
-                    Place::Changed(target) => self.admit(Some(target.path), &cause),
-                    Place::Elsewhere => elsewhere = Some(cause.clone()),
-                    Place::Nowhere => self.admit(None, &cause),
+                    NamedFile::Changed(target) => self.admit(Some(target.path), &cause),
+                    NamedFile::Elsewhere => elsewhere = Some(cause.clone()),
+                    NamedFile::Nowhere => self.admit(None, &cause),
                 }
             }
         }
@@ -116,12 +116,12 @@ impl<'a> Reading<'a> {
         let mut is_placed = false;
         for location in &report.locations {
             let target = match self.place(location, run) {
-                Place::Changed(target) => target,
-                Place::Elsewhere => {
+                NamedFile::Changed(target) => target,
+                NamedFile::Elsewhere => {
                     is_placed = true;
                     continue;
                 }
-                Place::Nowhere => continue,
+                NamedFile::Nowhere => continue,
             };
             let (lines, code) = match location.physical_location.region.extent(target.text) {
                 Extent::Lines(first, last) => ((first, last), target.text.span(first, last)),
@@ -150,12 +150,18 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn place(&mut self, location: &Location, run: &Run) -> Place<'a> {
-        let Some(uri) = full_uri(&location.physical_location.artifact_location, run) else { return Place::Nowhere };
+    fn place(&mut self, location: &Location, run: &Run) -> NamedFile<'a> {
+        let Some(uri) = full_uri(&location.physical_location.artifact_location, run) else { return NamedFile::Nowhere };
         match self.paths.entry(uri).or_insert_with_key(|uri| self.tree.file(uri)) {
-            Some(path) => self.files.get(path.as_str()).copied().map_or(Place::Elsewhere, Place::Changed),
-            None => Place::Nowhere,
+            Some(path) => self.files.get(path.as_str()).copied().map_or(NamedFile::Elsewhere, NamedFile::Changed),
+            None => NamedFile::Nowhere,
         }
+    }
+
+    /// The files that the program was given and did not fail on.
+    pub(super) fn checked(&self) -> BTreeSet<String> {
+        let sound = self.files.keys().filter(|path| self.problem.is_none() && !self.gaps.contains_key(*path));
+        sound.map(|path| (*path).to_owned()).collect()
     }
 
     pub(super) fn outcome(self) -> Outcome {

@@ -5,7 +5,7 @@ use assize_core::text::{Lines, decode};
 use serde_json::Value;
 
 use super::gaps;
-use super::languages::Certain;
+use super::packs::Certain;
 use super::report::Report;
 use crate::Target;
 
@@ -25,12 +25,13 @@ fn a_damaged_report_is_never_a_clean_scan() {
         let Ok(report) = Report::parse(bytes) else { return false };
         let json: Value = serde_json::from_str(&decode(bytes)).unwrap_or_default();
         assert!(json.is_null() || json["results"].is_array() && json["errors"].is_array());
-        let (findings, unplaced) = report.findings(&files);
+        let (located, unplaced) = report.located(&files);
+        let findings: Vec<_> = located.into_iter().map(|result| result.finding).collect();
         assert!(findings.iter().all(|found| 1 <= found.line && found.line <= found.end_line && found.end_line <= 3));
         // Every line is added, so only a result on the line after the last may be dropped.
         let counts = json["results"].as_array().into_iter().flatten().any(|result| result["start"]["line"] != 4);
         assert!(!counts || !findings.is_empty() || unplaced.is_some());
-        let has_gaps = gaps::problem(&report, &files, &certain, Locale::default()).is_some();
+        let has_gaps = gaps::problem(&gaps::find(&report, &files, &certain), Locale::default()).is_some();
         let has_failed = report.errors.iter().any(|fault| fault.kind() != "PartialParsing");
         assert!(!has_failed || has_gaps || report.general_failure(&files).is_some());
         true

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::{Locale, Problem, Reason, say};
 
-use super::languages::Certain;
+use super::packs::Certain;
 use super::report::{Fault, Report};
 use super::stage::repository_path;
 use crate::Target;
@@ -15,7 +15,7 @@ const NO_RULE_APPLIES: [&str; 3] = ["wrong_language", "excluded_by_config", "irr
 /// The skip that repeats an entry of `errors`, even when most of the file was scanned.
 const SEE_ERRORS: &str = "analysis_failed_parser_or_internal_error";
 
-enum Gap<'a> {
+pub(super) enum Gap<'a> {
     Unparsed { line: u32 },
     TimedOut,
     Failed(&'a str),
@@ -24,18 +24,17 @@ enum Gap<'a> {
 }
 
 /// Names each file that was not checked, with the `exclude` entry that would accept it.
-pub(super) fn problem(report: &Report, files: &Files<'_>, certain: &Certain, locale: Locale) -> Option<Problem> {
-    let gaps = find(report, files, certain);
+pub(super) fn problem(gaps: &BTreeMap<&str, Gap<'_>>, locale: Locale) -> Option<Problem> {
     if gaps.is_empty() {
         return None;
     }
-    let (causes, entry) = unchecked(&gaps, |gap| gap.describe(locale), locale);
+    let (causes, entry) = unchecked(gaps, |gap| gap.describe(locale), locale);
     let only_slow = gaps.values().all(|gap| matches!(gap, Gap::TimedOut));
     let reason = if only_slow { Reason::SastTimeout } else { Reason::SastInvalidOutput };
     Some(Problem::new(reason, say!(locale, "semgrep-gaps", causes = causes, entry = entry)))
 }
 
-fn find<'a>(report: &'a Report, files: &Files<'a>, certain: &Certain) -> BTreeMap<&'a str, Gap<'a>> {
+pub(super) fn find<'a>(report: &'a Report, files: &Files<'a>, certain: &Certain) -> BTreeMap<&'a str, Gap<'a>> {
     let mut gaps = BTreeMap::new();
     let mut faulty = BTreeSet::new();
     for fault in &report.errors {
@@ -47,7 +46,7 @@ fn find<'a>(report: &'a Report, files: &Files<'a>, certain: &Certain) -> BTreeMa
     }
     let skips = report.paths.skipped.iter().filter(|skip| !NO_RULE_APPLIES.contains(&skip.reason.as_str()));
     let skips: BTreeMap<_, _> = skips.map(|skip| (repository_path(&skip.path), skip.reason.as_str())).collect();
-    let scanned: BTreeSet<_> = report.paths.scanned.iter().map(|path| repository_path(path)).collect();
+    let scanned: BTreeSet<_> = report.scanned().collect();
     for &path in files.keys() {
         let mut itself_and_folders = std::iter::once(path).chain(path.match_indices('/').map(|(at, _)| &path[..at]));
         let gap = match itself_and_folders.find_map(|place| skips.get(place)) {

@@ -1,22 +1,28 @@
 //! Semgrep, run on a private copy of the changed files.
 
+mod baseline;
 #[cfg(test)]
 mod fuzz;
 mod gaps;
-mod languages;
+mod packs;
 mod report;
 mod stage;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::process::Command;
 
 use assize_core::gate::Outcome;
-use assize_core::{Problem, Reason, say};
+use assize_core::{Finding, Problem, Reason, say};
 use assize_process::{Limits, Output, RunError, run};
 
-use crate::Job;
-use crate::outside::{MAX_OUTPUT_BYTES, brief, last_words};
-use report::Report;
+use crate::outside::{Files, MAX_OUTPUT_BYTES, brief, in_order, last_words};
+use crate::unwrapped::Unwrapped;
+use crate::{Job, Scan, Target};
+use baseline::KeptLines;
+pub use baseline::OldVersion;
+pub use packs::RulePack;
+use report::{Located, Report};
 use stage::Stage;
 
 const OPTIONS: [&str; 9] = [
@@ -36,37 +42,103 @@ const OPTIONS: [&str; 9] = [
 /// Set in many CI jobs; they would hide findings or bring in other rules.
 const OVERRIDING_VARIABLES: [&str; 3] = ["SEMGREP_BASELINE_COMMIT", "SEMGREP_BASELINE_REF", "SEMGREP_RULES"];
 
-/// A set of Semgrep rules.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum RulePack {
-    /// A rule file: its path as configured, from the repository's root, and its trusted content.
-    File { path: String, content: Vec<u8> },
-    /// A name in Semgrep's registry, such as `p/python`.
-    Registry(String),
-}
-
 /// The Semgrep scanner.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Semgrep {
     pub rule_packs: Vec<RulePack>,
 }
 
+/// What one run of Semgrep gave.
+struct Results {
+    located: Vec<Located>,
+    checked: BTreeSet<String>,
+    problem: Option<Problem>,
+}
+
 impl Semgrep {
     /// Scans the targets that have added lines. Without any, Semgrep is not started.
     pub fn scan(&self, job: &Job<'_>) -> Outcome {
-        self.try_scan(job).unwrap_or_else(Outcome::failed)
+        self.scan_since(job, &BTreeMap::new()).outcome
     }
 
-    fn try_scan(&self, job: &Job<'_>) -> Result<Outcome, Problem> {
-        let targets = job.targets_with_additions();
-        if targets.is_empty() {
-            return Ok(Outcome::Finished(Vec::new()));
+    /// As [`Self::scan`], but a result on unchanged lines counts too if the file's `old` version does not give it.
+    pub fn scan_since(&self, job: &Job<'_>, old: &BTreeMap<&str, OldVersion<'_>>) -> Scan {
+        let has_changed = |target: &&Target<'_>| target.adds_any(1, u32::MAX) || old.contains_key(target.path);
+        let targets: Vec<Target<'_>> = job.targets.iter().filter(has_changed).copied().collect();
+        let Results { located, checked, mut problem } = match self.run(job, &targets) {
+            Ok(results) => results,
+            Err(problem) => return Outcome::failed(problem).into(),
+        };
+        let (added, on_old_lines): (Vec<_>, Vec<_>) = located.into_iter().partition(|result| result.touches_added);
+        let mut findings: Vec<Finding> = added.into_iter().map(|result| result.finding).collect();
+        match self.caused(job, &targets, old, on_old_lines) {
+            Ok(caused) => findings.extend(caused),
+            Err(failure) => problem = problem.or(Some(failure)),
+        }
+        let findings = in_order(findings);
+        let outcome = match problem {
+            None => Outcome::Finished(findings),
+            Some(problem) => Outcome::Unfinished { problem, findings },
+        };
+        Scan::new(outcome, checked)
+    }
+
+    /// Those of `results` that the old versions do not give. Semgrep runs again only for files that have some.
+    fn caused(
+        &self,
+        job: &Job<'_>,
+        targets: &[Target<'_>],
+        old: &BTreeMap<&str, OldVersion<'_>>,
+        mut results: Vec<Located>,
+    ) -> Result<Vec<Finding>, Problem> {
+        results.retain(|result| old.contains_key(result.finding.file.as_str()));
+        let paths: BTreeSet<&str> = results.iter().map(|result| result.finding.file.as_str()).collect();
+        let now = targets.iter().filter(|target| paths.contains(target.path));
+        let pairs: Vec<(Target<'_>, Target<'_>)> = now.map(|target| (old[target.path].target, *target)).collect();
+        let before = self.run(job, &pairs.iter().map(|(old, _)| *old).collect::<Vec<_>>())?;
+        // Old code that cannot be parsed only makes more results new, but a run that checked nothing has failed.
+        if let Some(problem) = before.problem.filter(|_| before.checked.is_empty() && before.located.is_empty()) {
+            return Err(problem);
+        }
+
+        let old_lines: BTreeMap<_, _> =
+            pairs.iter().map(|(old, new)| (old.path, (new.path, *old, KeptLines::of(*old)))).collect();
+        let new_lines: BTreeMap<_, _> = pairs.iter().map(|(_, new)| (new.path, KeptLines::of(*new))).collect();
+        let known = before.located.iter().filter_map(|Located { finding, column, .. }| {
+            let (path, old, kept) = old_lines.get(finding.file.as_str())?;
+            let is_kept = !old.adds_any(finding.line, finding.line);
+            is_kept.then(|| (*path, finding.rule.as_str(), kept.number(finding.line), *column))
+        });
+        let known: BTreeSet<_> = known.collect();
+        let is_new = |Located { finding, column, .. }: &&Located| {
+            let number = new_lines[finding.file.as_str()].number(finding.line);
+            !known.contains(&(finding.file.as_str(), finding.rule.as_str(), number, *column))
+        };
+        Ok(results.iter().filter(is_new).map(|result| result.finding.clone()).collect())
+    }
+
+    /// Runs Semgrep on the targets, with the line ends that it understands.
+    fn run(&self, job: &Job<'_>, targets: &[Target<'_>]) -> Result<Results, Problem> {
+        let plain = targets.iter().filter_map(|target| Some((target.path, Unwrapped::with_plain_line_ends(*target)?)));
+        let plain: BTreeMap<&str, Unwrapped<'_>> = plain.collect();
+        let staged =
+            targets.iter().map(|target| (target.path, plain.get(target.path).map_or(*target, Unwrapped::target)));
+        let mut results = self.run_on(job, &staged.collect())?;
+        for Located { finding, .. } in &mut results.located {
+            plain.get(finding.file.as_str()).inspect(|plain| plain.place(finding));
+        }
+        Ok(results)
+    }
+
+    fn run_on(&self, job: &Job<'_>, files: &Files<'_>) -> Result<Results, Problem> {
+        if files.is_empty() {
+            return Ok(Results { located: Vec::new(), checked: BTreeSet::new(), problem: None });
         }
         let locale = job.locale;
         if self.rule_packs.is_empty() {
             return Err(Problem::new(Reason::SastUnavailable, say!(locale, "semgrep-no-rules")));
         }
-        let stage = Stage::new(&self.rule_packs, &targets).map_err(|error| {
+        let stage = Stage::new(&self.rule_packs, files).map_err(|error| {
             Problem::new(Reason::SastUnavailable, say!(locale, "semgrep-not-staged", cause = error.to_string()))
         })?;
         let output = execute(&stage, job)?;
@@ -85,10 +157,14 @@ impl Semgrep {
             }
         })?;
 
-        let files = targets.iter().map(|target| (target.path, *target)).collect();
-        let (findings, unplaced) = report.findings(&files);
-        let gaps = || gaps::problem(&report, &files, &languages::Certain::of(&self.rule_packs), locale);
-        let problem = if let Some(cause) = report.general_failure(&files) {
+        let (located, unplaced) = report.located(files);
+        let gaps = gaps::find(&report, files, &packs::Certain::of(&self.rule_packs));
+        let general_failure = report.general_failure(files);
+        let is_checked =
+            |path: &&str| general_failure.is_none() && files.contains_key(path) && !gaps.contains_key(path);
+        let checked = report.scanned().filter(is_checked).map(str::to_owned).collect();
+        let gaps = || gaps::problem(&gaps, locale);
+        let problem = if let Some(cause) = general_failure {
             Some(failure(&cause))
         } else if !(output.status.success() || output.status.code() == Some(1) && report.has_results()) {
             let blamed = report.blames_a_file().then(gaps).flatten();
@@ -98,10 +174,7 @@ impl Semgrep {
         } else {
             gaps()
         };
-        Ok(match problem {
-            None => Outcome::Finished(findings),
-            Some(problem) => Outcome::Unfinished { problem, findings },
-        })
+        Ok(Results { located, checked, problem })
     }
 }
 

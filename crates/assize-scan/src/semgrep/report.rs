@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::stage::repository_path;
 use crate::Target;
-use crate::outside::{Files, MAX_MESSAGE_BYTES, SECRET_CWES, cwe_number, in_order, without_literals};
+use crate::outside::{Files, MAX_MESSAGE_BYTES, SECRET_CWES, cwe_number, without_literals};
 
 #[derive(Deserialize)]
 pub(super) struct Report {
@@ -19,7 +19,7 @@ pub(super) struct Report {
 #[derive(Deserialize)]
 pub(super) struct Paths {
     /// The files that some rule applies to.
-    pub scanned: Vec<String>,
+    scanned: Vec<String>,
     #[serde(default)]
     pub skipped: Vec<Skip>,
 }
@@ -75,6 +75,13 @@ pub(super) struct Fault {
     pub spans: Option<Vec<Span>>,
 }
 
+/// A result at a place that exists.
+pub(super) struct Located {
+    pub finding: Finding,
+    pub column: Option<u32>,
+    pub touches_added: bool,
+}
+
 impl Span {
     /// The first and the last line, if it has any. The end is exclusive, so a line's first column is not in it.
     pub(super) fn lines(&self) -> Option<(u32, u32)> {
@@ -115,23 +122,30 @@ impl Report {
         (!causes.is_empty()).then(|| causes.join("; "))
     }
 
-    /// The findings that touch an added line, and the rule of a result that has no usable place, if there is one.
-    pub(super) fn findings(&self, files: &Files<'_>) -> (Vec<Finding>, Option<&str>) {
-        let (mut findings, mut unplaced) = (Vec::new(), None);
+    /// The paths that some rule applies to.
+    pub(super) fn scanned(&self) -> impl Iterator<Item = &str> {
+        self.paths.scanned.iter().map(|path| repository_path(path))
+    }
+
+    /// The results, and the rule of one that has no usable place, if there is one.
+    pub(super) fn located(&self, files: &Files<'_>) -> (Vec<Located>, Option<&str>) {
+        let (mut located, mut unplaced) = (Vec::new(), None);
         for result in &self.results {
             let path = repository_path(&result.path);
             match files.get(path).zip(result.span.lines()) {
-                Some((target, (first, last))) if first <= target.text.count() + 1 => {
-                    if target.adds_any(first, last) {
-                        findings.push(result.finding(target, (first, last.min(target.text.count()))));
-                    }
-                }
+                Some((target, (first, last))) if first <= target.text.count() => located.push(Located {
+                    finding: result.finding(target, (first, last.min(target.text.count()))),
+                    column: result.span.start.col,
+                    touches_added: target.adds_any(first, last),
+                }),
+                // The end of a file is reported as the line after its last, and no change adds that.
+                Some((target, (first, _))) if first == target.text.count() + 1 => {}
                 // The empty ignore file is ours.
                 None if path == ".semgrepignore" => {}
                 _ => unplaced = Some(result.check_id.as_str()),
             }
         }
-        (in_order(findings), unplaced)
+        (located, unplaced)
     }
 }
 

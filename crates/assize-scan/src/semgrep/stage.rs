@@ -14,6 +14,7 @@ use assize_process::Scratch;
 
 use super::RulePack;
 use crate::Target;
+use crate::outside::Files;
 
 const RULES: &str = "rules";
 const CODE: &str = "code";
@@ -27,7 +28,7 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    pub(super) fn new(packs: &[RulePack], targets: &[Target<'_>]) -> io::Result<Self> {
+    pub(super) fn new(packs: &[RulePack], files: &Files<'_>) -> io::Result<Self> {
         let scratch = Scratch::new()?;
         let (rules, code) = (scratch.path().join(RULES), scratch.path().join(CODE));
         fs::create_dir(&rules)?;
@@ -36,7 +37,7 @@ impl Stage {
             RulePack::Registry(name) => Ok(name.clone()),
         });
         let configs = configs.collect::<io::Result<_>>()?;
-        for target in targets {
+        for target in files.values() {
             write_target(&code, target).map_err(naming(target.path))?;
         }
         // Without an ignore file, Semgrep applies a list of its own: tests/, vendor/, *.min.js and more.

@@ -1,16 +1,10 @@
-//! The languages whose grammars are linked. ast-grep names more, and panics when one of those is used.
+//! The table's languages as ast-grep knows them. It names more, and panics when one of those is used.
 
-use std::path::Path;
+use assize_syntax::{FileType, Language};
+use ast_grep_language::SupportLang;
 
-use ast_grep_core::Language;
-use ast_grep_language::SupportLang::{
-    self, C, CSharp, Cpp, Go, Java, JavaScript, Php, Python, Ruby, Rust, Tsx, TypeScript,
-};
-
-const LINKED: [SupportLang; 12] = [C, Cpp, CSharp, Go, Java, JavaScript, Php, Python, Ruby, Rust, Tsx, TypeScript];
-
-pub(super) fn of_path(path: &str) -> Option<SupportLang> {
-    SupportLang::from_path(Path::new(&path.to_ascii_lowercase())).filter(|language| LINKED.contains(language))
+pub(super) fn of(language: Language) -> Option<SupportLang> {
+    language.name().parse().ok()
 }
 
 pub(super) fn name(language: SupportLang) -> String {
@@ -19,7 +13,8 @@ pub(super) fn name(language: SupportLang) -> String {
 
 /// Reads a name or an alias, in any letter case.
 pub(super) fn named(given: &str) -> Result<SupportLang, String> {
-    given.trim().parse().ok().filter(|language| LINKED.contains(language)).ok_or_else(|| {
-        format!("rules cannot be written for the language `{given}`; use one of {}", LINKED.map(name).join(", "))
+    Language::from_name(given).and_then(of).ok_or_else(|| {
+        let names: Vec<&str> = FileType::all().iter().filter_map(FileType::grammar).map(Language::name).collect();
+        format!("rules cannot be written for the language `{given}`; use one of {}", names.join(", "))
     })
 }

@@ -1,25 +1,19 @@
-//! Parsing and walking a file within a deadline and a budget of work that is proportional to its size.
+//! Walking a syntax tree within a deadline and a budget of work that is proportional to its size.
 
-use std::cell::Cell;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
+use assize_syntax::{GaveUp, Language};
 use ast_grep_config::RuleCore;
 use ast_grep_core::matcher::MatcherExt;
-use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
+use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_core::{AstGrep, Matcher, NodeMatch};
 use ast_grep_language::SupportLang;
-use tree_sitter::{ParseOptions, ParseState, Parser};
 
 use super::Gap;
 use crate::{Job, Target};
 
 pub(super) const MAX_BYTES: usize = 8 << 20;
 const MAX_DEPTH: usize = 4000;
-/// The lexer gets the text in pieces, so that rescanning is counted too.
-const PIECE_BYTES: usize = 256;
-/// A unit of parsing is one piece read, or a hundred steps of the parser.
-const BYTES_PER_UNIT: usize = 16;
-const SPARE_UNITS: usize = 2000;
 /// Rules read the nodes that they are tried on, so nested candidates are read again and again.
 const REREADS: usize = 256;
 const SPARE_REREAD_BYTES: usize = 4 << 20;
@@ -32,34 +26,15 @@ pub(super) struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn parse(job: &Job<'_>, target: Target<'a>, lang: SupportLang) -> Result<Self, Gap> {
+    pub fn parse(job: &Job<'_>, target: Target<'a>, grammar: Language, lang: SupportLang) -> Result<Self, Gap> {
         let text = target.text.text();
         if text.len() > MAX_BYTES {
             return Err(Gap::TooLarge);
         }
-        let mut parser = Parser::new();
-        parser.set_language(&lang.get_ts_language()).map_err(|_| Gap::Unparsed { line: 1 })?;
-        let units = Cell::new(SPARE_UNITS + text.len() / BYTES_PER_UNIT);
-        let gap = Cell::new(None);
-        let may_go_on = || {
-            match units.get().checked_sub(1) {
-                _ if job.is_overdue() => gap.set(Some(Gap::Overdue)),
-                Some(left) => units.set(left),
-                None => gap.set(Some(Gap::TooCostly)),
-            }
-            gap.get().is_none()
-        };
-        let mut read = |at: usize, _| {
-            let piece = text.as_bytes().get(at..text.ceil_char_boundary(at + PIECE_BYTES));
-            piece.filter(|_| may_go_on()).unwrap_or_default()
-        };
-        let mut progress =
-            |_: &ParseState| if may_go_on() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-        let tree =
-            parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)));
-        match (tree, gap.get()) {
-            (Some(tree), None) => Ok(Self { root: AstGrep::doc(StrDoc { src: text.to_owned(), lang, tree }), target }),
-            (_, gap) => Err(gap.unwrap_or(Gap::TooCostly)),
+        match assize_syntax::parse(grammar, text, job.deadline) {
+            Ok(tree) => Ok(Self { root: AstGrep::doc(StrDoc { src: text.to_owned(), lang, tree }), target }),
+            Err(GaveUp::Overdue) => Err(Gap::Overdue),
+            Err(_) => Err(Gap::TooCostly),
         }
     }
 
@@ -69,14 +44,18 @@ impl<'a> Tree<'a> {
         (self.target.text.line_at(bytes.start), self.target.text.line_at(last))
     }
 
-    /// Whether the parser left the token at `offset` outside any construct, where no rule can see it.
-    pub fn is_unparsed(&self, offset: usize) -> bool {
-        let root = self.root.root().get_inner_node();
-        root.has_error()
-            && root.descendant_for_byte_range(offset, offset + 1).is_some_and(|token| {
-                let is_comment = token.is_extra() && !token.is_error();
-                token.is_error() || (!is_comment && token.parent().is_some_and(|parent| parent.is_error()))
-            })
+    /// The tokens that the parser left outside any construct, where no rule can see them. In order.
+    pub fn unparsed(&self) -> Vec<Range<usize>> {
+        let mut tokens = Vec::new();
+        assize_syntax::visit(self.root.root().get_inner_node(), |node, parent| {
+            let is_comment = node.is_extra() && !node.is_error();
+            let is_loose = node.is_error() || !is_comment && parent.is_some_and(|parent| parent.is_error());
+            if is_loose && node.child_count() == 0 {
+                tokens.push(node.byte_range());
+            }
+            node.has_error()
+        });
+        tokens
     }
 
     /// Reports, with its matcher's index, each match that touches an added line.

@@ -20,6 +20,7 @@ use super::{RuleDescription, language};
 use crate::Target;
 
 const SEVERITIES: [&str; 5] = ["error", "warning", "info", "hint", "off"];
+const MATCHING_KEYS: [&str; 6] = ["language", "rule", "constraints", "utils", "files", "ignores"];
 /// A message may quote what it matched, which may be a whole file.
 const MAX_MESSAGE: usize = 2000;
 
@@ -36,6 +37,20 @@ pub(super) struct UserRule {
     ignores: Option<GlobSet>,
     /// Text that every match holds, where that is known.
     trigger: Option<String>,
+    file: String,
+    /// The keys that decide what it matches, and where.
+    matching: Value,
+}
+
+/// How far a rule reaches, for telling whether an edit has weakened it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct RuleReach<'r> {
+    pub id: &'r str,
+    pub file: &'r str,
+    pub severity: Severity,
+    /// The keys that decide what it matches, and where.
+    pub matching: &'r Value,
 }
 
 /// One YAML document of a rule file.
@@ -80,12 +95,29 @@ impl UserRules {
         self.rules.iter().map(describe).collect()
     }
 
+    pub fn reaches(&self) -> impl Iterator<Item = RuleReach<'_>> {
+        self.rules.iter().map(|UserRule { config, file, severity, matching, .. }| RuleReach {
+            id: &config.id,
+            file,
+            severity: *severity,
+            matching,
+        })
+    }
+
+    /// Whether any rule applies to code of this language at `path`.
+    pub(super) fn cover(&self, path: &str, language: SupportLang) -> bool {
+        self.rules.iter().any(|rule| rule.config.language == language && rule.covers(path))
+    }
+
+    pub(crate) fn treats_alike(&self, from: &str, to: &str) -> bool {
+        self.rules.iter().all(|rule| rule.covers(from) == rule.covers(to))
+    }
+
     /// The rules that could match in a file.
     pub(super) fn for_file(&self, target: Target<'_>, language: SupportLang) -> Vec<&UserRule> {
         let applies = |rule: &&UserRule| {
             rule.config.language == language
-                && rule.files.as_ref().is_none_or(|globs| globs.is_match(target.path))
-                && rule.ignores.as_ref().is_none_or(|globs| !globs.is_match(target.path))
+                && rule.covers(target.path)
                 && rule.trigger().is_none_or(|trigger| target.text.text().contains(trigger))
         };
         self.rules.iter().filter(applies).collect()
@@ -93,6 +125,11 @@ impl UserRules {
 }
 
 impl UserRule {
+    fn covers(&self, path: &str) -> bool {
+        self.files.as_ref().is_none_or(|globs| globs.is_match(path))
+            && self.ignores.as_ref().is_none_or(|globs| !globs.is_match(path))
+    }
+
     pub fn matcher(&self) -> &RuleCore {
         &self.config.matcher
     }
@@ -136,6 +173,7 @@ impl Document<'_> {
         let language = fields.remove("language").map(word).ok_or_else(|| "the rule has no `language`".to_owned());
         let language = language.and_then(|name| language::named(&name)).map_err(|why| self.fault("language", why))?;
         fields.insert("language".to_owned(), language::name(language).into());
+        let matching = MATCHING_KEYS.iter().map(|key| fields.get(*key).cloned()).collect();
         let mut globs = |key| {
             let list = fields.remove(key).filter(|list| !list.is_null());
             list.map(|list| glob_set(list).map_err(|why| self.fault(key, why))).transpose()
@@ -152,7 +190,7 @@ impl Document<'_> {
             config.message = config.id.clone();
         }
         let config = RuleConfig::try_from(config, &GlobalRules::default()).map_err(|error| self.broken(&error))?;
-        Ok(Some(UserRule { config, severity, files, ignores, trigger }))
+        Ok(Some(UserRule { config, severity, files, ignores, trigger, file: self.file.to_owned(), matching }))
     }
 
     /// ast-grep's errors have no position, but mostly quote the key or value at fault; the innermost is the closest.

@@ -1,4 +1,5 @@
 #![allow(clippy::unwrap_used)]
 
 mod languages;
+mod scripts;
 mod text;

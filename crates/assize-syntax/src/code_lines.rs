@@ -1,0 +1,109 @@
+//! Telling lines of code from comments and prose.
+
+use std::ops::Range;
+
+use crate::file_type::Comments;
+use crate::table::ANY;
+use crate::{Content, FileType, parse, scripts, visit};
+
+/// Fewer letters than this, such as `if` or a brace, stand in any file and say nothing.
+const MIN_LETTERS: usize = 4;
+/// So many plain words in a row are a sentence.
+const SENTENCE_WORDS: usize = 4;
+
+/// What is not code in a text, in order.
+type Wording = Vec<(Range<usize>, Kind)>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Comment,
+    Text,
+}
+
+/// Those of the `wanted` lines that hold code, each with its number and without its comments.
+///
+/// A line that holds only comments, strings, brackets or prose is left out.
+pub fn code_lines(path: &str, text: &str, wanted: impl Fn(u32) -> bool) -> Vec<(u32, String)> {
+    if FileType::of_file(path, text).is_empty() {
+        return lines_of(text, &by_marks(text, ANY), true, &wanted);
+    }
+    let mut found = Vec::new();
+    for script in scripts(path, text).unwrap_or_default() {
+        if script.file_type.content == Content::Prose || script.is_nested {
+            continue;
+        }
+        let parsed = script.file_type.grammar.and_then(|language| parse::if_cheap(language, &script.text));
+        let wording = parsed.as_ref().map_or_else(|| by_marks(&script.text, script.file_type.comments), by_tree);
+        let lines = lines_of(&script.text, &wording, parsed.is_none(), &|line| wanted(script.file_line(line)));
+        found.extend(lines.into_iter().map(|(line, code)| (script.file_line(line), code)));
+    }
+    found
+}
+
+fn lines_of(text: &str, wording: &Wording, may_be_prose: bool, wanted: &dyn Fn(u32) -> bool) -> Vec<(u32, String)> {
+    let kind_at = |offset: usize| {
+        let next = wording.get(wording.partition_point(|(range, _)| range.end <= offset));
+        next.filter(|(range, _)| range.contains(&offset)).map(|(_, kind)| *kind)
+    };
+    let (mut found, mut start) = (Vec::new(), 0);
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        if wanted(number) {
+            let keeping = |keep: fn(Option<Kind>) -> bool| -> String {
+                line.char_indices().filter(|(at, _)| keep(kind_at(start + at))).map(|(_, letter)| letter).collect()
+            };
+            let bare = keeping(|kind| kind.is_none());
+            let letters = bare.chars().filter(|letter| letter.is_alphanumeric()).count();
+            if letters >= MIN_LETTERS && !(may_be_prose && is_sentence(&bare)) {
+                found.push((number, keeping(|kind| kind != Some(Kind::Comment)).trim().to_owned()));
+            }
+        }
+        start += line.len();
+    }
+    found
+}
+
+fn is_sentence(line: &str) -> bool {
+    let is_word = |word: &&str| word.trim_end_matches([',', '.', ':', '!']).chars().all(char::is_alphabetic);
+    !line.contains(['(', '{', '[', '=', ';', '$', '|'])
+        && line.split_whitespace().filter(is_word).count() >= SENTENCE_WORDS
+}
+
+fn by_tree(tree: &tree_sitter::Tree) -> Wording {
+    let mut wording = Vec::new();
+    visit(tree.root_node(), |node, parent| {
+        let name = node.kind();
+        let is_text = ["string", "heredoc", "nowdoc", "text", "uninterpreted"].iter().any(|word| name.contains(word));
+        // A word that the parser could not place is no code either.
+        let is_stray = node.child_count() == 0 && (node.is_error() || parent.is_some_and(|parent| parent.is_error()));
+        let kind = match name {
+            _ if name.contains("comment") || name == "hash_bang_line" => Kind::Comment,
+            _ if is_text && node.is_named() || is_stray => Kind::Text,
+            _ => return true,
+        };
+        wording.push((node.byte_range(), kind));
+        false
+    });
+    wording
+}
+
+fn by_marks(text: &str, comments: Comments) -> Wording {
+    let (mut wording, mut at) = (Vec::new(), 0);
+    while let Some(letter) = text[at..].chars().next() {
+        let rest = &text[at..];
+        let found = if let Some((open, close)) = comments.block.iter().find(|(open, _)| rest.starts_with(open)) {
+            Some((
+                rest[open.len()..].find(close).map_or(rest.len(), |end| open.len() + end + close.len()),
+                Kind::Comment,
+            ))
+        } else if comments.line.iter().any(|mark| rest.starts_with(mark)) {
+            Some((rest.find('\n').unwrap_or(rest.len()), Kind::Comment))
+        } else if letter == '"' || letter == '\'' {
+            Some((rest[1..].find([letter, '\n']).map_or(rest.len(), |end| end + 2), Kind::Text))
+        } else {
+            None
+        };
+        wording.extend(found.map(|(length, kind)| (at..at + length, kind)));
+        at += found.map_or(letter.len_utf8(), |(length, _)| length);
+    }
+    wording
+}
