@@ -213,6 +213,7 @@ pub fn decide(rules: &Rules, outcomes: Vec<Outcome>, coverage: &Coverage) -> Rul
 }
 
 /// Whether the gate would block on `finding`.
+#[allow(clippy::disallowed_methods, reason = "it asks about one finding, and decides no review")]
 pub fn would_block(rules: &Rules, finding: &Finding) -> bool {
     decide(rules, vec![Outcome::Finished(vec![finding.clone()])], &Coverage::default()).verdict == Verdict::Blocked
 }

@@ -17,6 +17,12 @@ impl Glob {
         &self.pattern
     }
 
+    /// Whether it has no wildcard and ends in an extension, so that it is most likely one file's name.
+    pub fn is_one_name(&self) -> bool {
+        let name = self.pattern.trim().rsplit('/').next().unwrap_or_default();
+        name.contains('.') && !self.pattern.contains(['*', '?', '[', '{'])
+    }
+
     /// Whether it covers a `/`-separated path from the repository's root.
     pub fn matches(&self, path: &str) -> bool {
         self.matcher.is_match(path)

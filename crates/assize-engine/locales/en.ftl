@@ -11,11 +11,12 @@ log-deliberation = deliberation: offered [{ $offered }]; requested [{ $requested
 
 out-of-time = the time given by --timeout ran out
 crashed = Assize crashed; this is a bug, and the message on stderr says where
+never-reported = { $source } never reported; this is a bug in Assize
 prompt-truncated = the server read { $reported } tokens of a prompt of about { $estimated }; raise its context size, or set ASSIZE_CONTEXT_TOKENS to it
 cost-limit = the next call may cost ${ $needed } and ${ $left } is left; raise --max-cost
 limit-breached = the model went past deliberation.{ $limit } ({ $value }); nothing that it wrote is used
 answer-unusable = the model's answer was unusable even after a repair request: { $fault }
-answer-withdrawn = the model's first answer objected but was unusable ({ $fault }), and its repair dropped the objection
+answer-withdrawn = the model objected, or may have, and its final answer drops that; review again, or waive model_parse_failure
 model-required = a model is required and none is configured; set ASSIZE_MODEL with ASSIZE_PROVIDER or ASSIZE_BASE_URL
 
 ## Tool results
@@ -52,14 +53,18 @@ unknown-rule = there is no such rule; the nearest is { $nearest }
 
 ## Rules, policy and waivers
 
-policy-replaces = note: the central policy sets aside this repository's { $sections }
+policy-replaces = note: the central policy overrules this repository in: { $sections }
 waiver-unused = note: nothing in this review is { $target }, so its waiver has no effect
 no-copy = the reviewed tree could not be copied for { $name }: { $cause }
+message-withheld = The rule matched in a secret file. Its message may quote that file, so it is not shown.
+scan-not-recorded = the record holds no scan by { $name }
+too-many-findings = { $name } has { $count } findings, and only the { $most } gravest are kept
 secret-fix = Revoke it, and read the new one from the environment or a secret store.
 
 ## Packs and indexes
 
 indexing = indexing: { $done } of { $total }
+secret-name-left-out = warning: { $path } is left out, because its name holds a credential
 index-stale = warning: left out because they changed since they were indexed: { $paths }. Run `assize index` again for the family { $family }
 verified-pack = the pack { $id }, of { $count } file(s)
 seal-broken = the pack was edited: it says { $stated }, and its content gives { $actual }
@@ -74,6 +79,7 @@ misstated = `{ $field }` is not what the recorded votes and steps give
 model-withheld = { $variable } is set but empty, as on a pull request from a fork, so there is no model
 member-timed-out = timeout: no vote within the board's timeout_seconds ({ $seconds })
 no-weight = its weight × trust is 0
+vote-withdrawn = its first answer may have been against, gave no score, and was repaired into a vote for go
 no-room-for-context = warning: { $member } has no room for the context pack, and votes without it
 offline-abstains = abstains: the offline board scores only facts that code measured, and this is free text
 one-model = Every member is { $model }, so their mistakes will tend to agree. Give members different models with --board.
@@ -91,7 +97,7 @@ signal-step = Step { $number }, { $name } ({ $tier }): { $run }
 signal-ran = { $count } step(s) ran, and each exited 0: { $steps }
 signal-change = The change touches { $files } file(s), adding { $added } line(s) and removing { $removed }.
 signal-unshown = The diffs of { $count } file(s) are too long to show here, among them { $paths }.
-signal-no-repository = The folder is not a git repository, so what the mission changed could not be measured.
+validation-refused = The result did not pass the gate ({ $reason }), so no board was asked.
 parked-irreversible = irreversible ({ $why }); it runs only with --approve { $name }
 parked-behind = it follows { $name }
 step-not-started = it could not be started: { $cause }
@@ -142,14 +148,26 @@ beyond-max_batches = the change needs more than review.max_batches ({ $most }) p
 beyond-prompt_too_small = the instructions leave a prompt no room for the change; raise review.max_prompt_tokens or ASSIZE_CONTEXT_TOKENS
 log-split = the provider found batch { $batch } too long, so it is split
 no-context = warning: the review goes on without context, which could not be read: { $cause }
+replay-left-out = warning: the patch and the answers are too large for a record, so `assize verify` cannot repeat this review
+no-messages = warning: the review goes on without the commit messages, which could not be read: { $cause }
 verifier-unusable = the verifier's answer was unusable
-verifier-unfounded = the verifier refuted it without quoting code that exists
-verified-audit = a review whose decision is { $decision }, under the configuration { $config }
-replay-impossible = the review was cut short, and its record holds nothing to repeat
+verifier-unfounded = the verifier refuted it without quoting a whole line of code other than the accused ones
+verified-audit = a review ({ $kind }, { $base }..{ $head }) whose decision is { $decision }, under the configuration { $config }
+replay-impossible = the record holds nothing to repeat: the review was cut short, or too large to keep
 replay-differs = `{ $part }` comes out differently
 replay-gate = the record says { $stated }, and repeating the review gives { $actual }
 replay-missing = the record lacks or alters the finding { $finding }
 replay-extra = repeating the review does not give the recorded finding { $finding }
+unknown-release = it was written by release { $version }, which this one ({ $own }) does not know; use that release or a later one
+rests-on-config = the decision rests on a configuration that only the record vouches for, and under the base's own there is { $what }. If it was yours, pass it with --config
+rests-on-patch = the decision rests on uncommitted work that is no longer here, and without the record's word there is { $what }
+unrepeated-model = the model's answers
+unrepeated-board = the board's votes
+unrepeated-scanner = the scan by { $name }
+unrepeated-work = the uncommitted work and its secret scan, of which only a redacted patch is left
+unrepeated-waivers = the waivers, and who gave them
+unrepeated-prompts = the prompts, the pack's id and the placing of the model's findings (release { $version })
+unrepeated-later-rules = rules that its release did not have find { $count } more, such as { $first }
 
 ## Fixes and the doctor
 
@@ -167,3 +185,20 @@ doctor-no-model = none is configured, so reviews use scanners alone; set ASSIZE_
 doctor-scripted = a fixture file stands in for the model
 doctor-calls-tools = { $model } answers, and calls tools
 doctor-no-tools = { $model } is reachable but did not call the test tool, so it may review from the prompt alone
+
+## The gate's own files
+
+base-mended = note: the base is invalid ({ $fault }) and this change mends it, so it is reviewed under what could be read of the base
+gate-invalid = Once this is merged, Assize would refuse every review: { $fault }
+gate-invalid-rule = The change leaves the configuration, a rule, a skill or a Semgrep pack invalid.
+gate-invalid-help = Mend the file. `assize doctor` checks the one in the work tree.
+gate-loosened = This loosens the gate: { $what }.
+gate-loosened-rule = The change makes later reviews check less, or block less.
+gate-loosened-help = It takes effect once it is merged. Have it approved by whoever answers for the gate.
+loosened-setting = { $key } goes from `{ $old }` to `{ $new }`
+loosened-gains = { $key } gains `{ $value }`
+loosened-loses = { $key } loses `{ $value }`
+loosened-tolerates = gate.inconclusive now tolerates { $reasons }
+loosened-profiles = review.profiles take the place of the general review and its tools
+loosened-removed = the rule `{ $id }` is removed or turned off
+loosened-rewritten = `{ $id }` is rewritten, and may find less

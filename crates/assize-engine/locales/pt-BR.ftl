@@ -11,11 +11,12 @@ log-deliberation = deliberação: oferecidas [{ $offered }]; pedidas [{ $request
 
 out-of-time = o tempo dado por --timeout acabou
 crashed = o Assize quebrou; é um defeito dele, e a mensagem em stderr diz onde
+never-reported = { $source } nunca respondeu; isto é um defeito do Assize
 prompt-truncated = o servidor leu { $reported } tokens de um prompt de cerca de { $estimated }; aumente o contexto dele ou informe-o em ASSIZE_CONTEXT_TOKENS
 cost-limit = a próxima chamada pode custar US$ { $needed } e restam US$ { $left }; aumente --max-cost
 limit-breached = o modelo passou de deliberation.{ $limit } ({ $value }); nada do que ele escreveu é usado
 answer-unusable = a resposta do modelo continuou inutilizável após o pedido de correção: { $fault }
-answer-withdrawn = a primeira resposta do modelo trazia uma objeção, mas era inutilizável ({ $fault }), e a correção a retirou
+answer-withdrawn = o modelo objetou, ou pode ter objetado, e sua resposta final omite isso; revise de novo ou dispense model_parse_failure
 model-required = um modelo é exigido e nenhum está configurado; defina ASSIZE_MODEL com ASSIZE_PROVIDER ou ASSIZE_BASE_URL
 
 ## Resultados de ferramentas
@@ -52,14 +53,18 @@ unknown-rule = essa regra não existe; a mais próxima é { $nearest }
 
 ## Regras, política e dispensas
 
-policy-replaces = nota: a política central desconsidera { $sections } deste repositório
+policy-replaces = nota: a política central prevalece sobre este repositório em: { $sections }
 waiver-unused = nota: nada nesta revisão é { $target }, então essa dispensa não tem efeito
 no-copy = não foi possível copiar a árvore revisada para { $name }: { $cause }
+message-withheld = A regra casou em um arquivo secreto. Sua mensagem pode citá-lo, por isso não é mostrada.
+scan-not-recorded = o registro não traz nenhuma varredura de { $name }
+too-many-findings = { $name } tem { $count } achados, e só os { $most } mais graves são mantidos
 secret-fix = Revogue-a e leia a nova do ambiente ou de um cofre de segredos.
 
 ## Pacotes e índices
 
 indexing = indexando: { $done } de { $total }
+secret-name-left-out = aviso: { $path } fica de fora, porque seu nome contém uma credencial
 index-stale = aviso: omitidos porque mudaram desde a indexação: { $paths }. Rode `assize index` de novo para a família { $family }
 verified-pack = o pacote { $id }, de { $count } arquivo(s)
 seal-broken = o pacote foi editado: ele diz { $stated }, e seu conteúdo dá { $actual }
@@ -74,6 +79,7 @@ misstated = `{ $field }` não é o que resulta dos votos e passos registrados
 model-withheld = { $variable } está definida mas vazia, como no pull request de um fork, então não há modelo
 member-timed-out = timeout: nenhum voto dentro do timeout_seconds do conselho ({ $seconds })
 no-weight = seu peso × confiança é 0
+vote-withdrawn = sua primeira resposta pode ter sido contra, não deu nota e foi corrigida para um voto a favor
 no-room-for-context = aviso: { $member } não tem espaço para o pacote de contexto e vota sem ele
 offline-abstains = abstém-se: o conselho offline só pontua fatos medidos por código, e isto é texto livre
 one-model = Todos os membros são { $model }, então seus erros tendem a coincidir. Dê-lhes modelos diferentes com --board.
@@ -91,7 +97,7 @@ signal-step = Passo { $number }, { $name } ({ $tier }): { $run }
 signal-ran = { $count } passo(s) rodaram, e cada um saiu com 0: { $steps }
 signal-change = A mudança toca { $files } arquivo(s), acrescentando { $added } linha(s) e removendo { $removed }.
 signal-unshown = Os diffs de { $count } arquivo(s) são longos demais para mostrar aqui, entre eles { $paths }.
-signal-no-repository = A pasta não é um repositório git, então o que a missão mudou não pôde ser medido.
+validation-refused = O resultado não passou pelo portão ({ $reason }), então nenhum conselho foi consultado.
 parked-irreversible = irreversível ({ $why }); só roda com --approve { $name }
 parked-behind = vem depois de { $name }
 step-not-started = não pôde ser iniciado: { $cause }
@@ -142,14 +148,26 @@ beyond-max_batches = a mudança precisa de mais de review.max_batches ({ $most }
 beyond-prompt_too_small = as instruções não deixam espaço no prompt para a mudança; aumente review.max_prompt_tokens ou ASSIZE_CONTEXT_TOKENS
 log-split = o provedor achou o lote { $batch } longo demais, então ele é dividido
 no-context = aviso: a revisão segue sem contexto, que não pôde ser lido: { $cause }
+replay-left-out = aviso: o patch e as respostas são grandes demais para um registro, então `assize verify` não pode repetir esta revisão
+no-messages = aviso: a revisão segue sem as mensagens dos commits, que não puderam ser lidas: { $cause }
 verifier-unusable = a resposta do verificador era inutilizável
-verifier-unfounded = o verificador o refutou sem citar código que exista
-verified-audit = uma revisão cuja decisão é { $decision }, sob a configuração { $config }
-replay-impossible = a revisão foi interrompida, e seu registro não tem o que repetir
+verifier-unfounded = o verificador a refutou sem citar uma linha inteira de código além das acusadas
+verified-audit = uma revisão ({ $kind }, { $base }..{ $head }) cuja decisão é { $decision }, sob a configuração { $config }
+replay-impossible = o registro não traz nada a repetir: a revisão foi interrompida ou era grande demais para guardar
 replay-differs = `{ $part }` sai diferente
 replay-gate = o registro diz { $stated }, e repetir a revisão dá { $actual }
 replay-missing = o registro omite ou altera o achado { $finding }
 replay-extra = repetir a revisão não dá o achado registrado { $finding }
+unknown-release = foi escrito pela versão { $version }, que esta ({ $own }) não conhece; use essa versão ou uma posterior
+rests-on-config = a decisão depende de uma configuração que só o registro atesta, e sob a da base há { $what }. Se era sua, passe-a com --config
+rests-on-patch = a decisão depende de trabalho sem commit que não está mais aqui, e sem a palavra do registro há { $what }
+unrepeated-model = as respostas do modelo
+unrepeated-board = os votos do conselho
+unrepeated-scanner = a varredura de { $name }
+unrepeated-work = o trabalho sem commit e sua busca de segredos, dos quais resta só um patch censurado
+unrepeated-waivers = as dispensas, e quem as deu
+unrepeated-prompts = os prompts, o id do pacote e a localização dos achados do modelo (versão { $version })
+unrepeated-later-rules = regras que sua versão não tinha encontram mais { $count }, como { $first }
 
 ## Correções e diagnóstico
 
@@ -167,3 +185,20 @@ doctor-no-model = nenhum está configurado, então as revisões usam só scanner
 doctor-scripted = um arquivo de fixture faz as vezes do modelo
 doctor-calls-tools = { $model } responde e chama ferramentas
 doctor-no-tools = { $model } está acessível, mas não chamou a ferramenta de teste, então pode revisar só pelo prompt
+
+## The gate's own files
+
+base-mended = nota: a base é inválida ({ $fault }) e esta mudança a corrige, então ela é revisada sob o que pôde ser lido da base
+gate-invalid = Depois de integrada esta mudança, o Assize recusaria toda revisão: { $fault }
+gate-invalid-rule = A mudança deixa inválida a configuração, uma regra, uma skill ou um pacote do Semgrep.
+gate-invalid-help = Corrija o arquivo. `assize doctor` confere o da árvore de trabalho.
+gate-loosened = Isto afrouxa o portão: { $what }.
+gate-loosened-rule = A mudança faz as próximas revisões conferirem ou bloquearem menos.
+gate-loosened-help = Só vale depois de integrada. Peça a aprovação de quem responde pelo portão.
+loosened-setting = { $key } passa de `{ $old }` para `{ $new }`
+loosened-gains = { $key } ganha `{ $value }`
+loosened-loses = { $key } perde `{ $value }`
+loosened-tolerates = gate.inconclusive passa a tolerar { $reasons }
+loosened-profiles = review.profiles tomam o lugar da revisão geral e de suas ferramentas
+loosened-removed = a regra `{ $id }` é removida ou desligada
+loosened-rewritten = `{ $id }` é reescrita, e pode encontrar menos

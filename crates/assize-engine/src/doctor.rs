@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
+use std::sync::Arc;
 
 use assize_core::text::{decode, one_line};
 use assize_core::{Locale, Redacted, say};
@@ -10,9 +11,8 @@ use assize_model::{Availability, Message, Model, ModelError, Request, ToolSpec};
 use assize_process::Limits;
 use serde::Serialize;
 
-use crate::config::{self, Engine, Loaded, Scanner};
-use crate::guidance::Guidance;
-use crate::{Host, Refusal};
+use crate::Host;
+use crate::config::{self, Commit, Engine, Loaded, Overrides, Scanner, Setup};
 
 /// The first git that can be told to ignore a change's own attributes.
 const GOOD_GIT: (u32, u32) = (2, 41);
@@ -41,16 +41,15 @@ type Finding = (Health, String);
 pub fn doctor(host: &Host, policy: Option<&std::path::Path>) -> Vec<Diagnosis> {
     let locale = config::language(&host.dir);
     let mut found = vec![("git".to_owned(), git(host, locale))];
-    let loaded = Loaded::outside_git(&host.dir, None, policy);
-    let checked = loaded
-        .as_ref()
-        .map_err(Refusal::to_string)
-        .and_then(|loaded| configuration(host, loaded).map_err(|error| error.to_string()));
-    found.push((say!(locale, "doctor-configuration"), checked.unwrap_or_else(|cause| (Health::Failing, cause))));
-    for configured in loaded.iter().flat_map(|loaded| &loaded.config.quality_gates.scanners) {
-        found.push((configured.name().to_owned(), scanner(host, configured, locale)));
+    let overrides = Overrides::read(&host.dir, None, policy, None);
+    let setup = overrides.and_then(|overrides| Setup::read(Loaded::outside_git(&host.dir, &overrides)?, &[]));
+    let checked =
+        setup.as_ref().map_or_else(|error| (Health::Failing, error.to_string()), |setup| configuration(host, setup));
+    found.push((say!(locale, "doctor-configuration"), checked));
+    for configured in setup.iter().flat_map(|setup| &setup.scanners) {
+        found.push((configured.name.clone(), scanner(host, &configured.settings, locale)));
     }
-    let is_required = loaded.is_ok_and(|loaded| loaded.config.review.require_model);
+    let is_required = setup.is_ok_and(|setup| setup.config().review.require_model);
     let model = match host.models.connect() {
         Ok(Availability::Ready(model)) => probe(host, model.as_ref(), locale),
         Ok(Availability::Withheld(variable)) => (Health::Failing, say!(locale, "model-withheld", variable = variable)),
@@ -95,20 +94,21 @@ fn git(host: &Host, locale: Locale) -> Finding {
     }
 }
 
-fn configuration(host: &Host, loaded: &Loaded<'_>) -> Result<Finding, Refusal> {
-    let locale = loaded.config.review.language;
-    let (rules, skills) = (loaded.user_rules()?.describe().len(), Guidance::read(loaded, &[])?.skills.len());
-    crate::review::check_scanners(loaded)?;
+fn configuration(host: &Host, setup: &Setup) -> Finding {
+    let locale = setup.config().review.language;
+    let (rules, skills) = (setup.rules.describe().len(), setup.guidance.skills.len());
     let is_committed = || {
         let mut repository = Repository::discover(&host.dir, host.deadline).ok()?;
         let head = repository.change(&ChangeSpec::Patch { patch: Vec::new(), onto: None }).ok()?.trusted;
-        Some(Loaded::for_change(&repository, head, None, None).ok()?.notes.is_empty())
+        Some(
+            Loaded::for_change(&Commit::new(&Arc::new(repository), head), &Overrides::default()).ok()?.notes.is_empty(),
+        )
     };
-    let file = loaded.record.source.as_str();
-    Ok(match is_committed() {
+    let file = setup.loaded.record.source.as_str();
+    match is_committed() {
         Some(false) => (Health::Warning, say!(locale, "doctor-uncommitted", file = file)),
         _ => (Health::Good, say!(locale, "doctor-valid", file = file, rules = rules, skills = skills)),
-    })
+    }
 }
 
 fn scanner(host: &Host, scanner: &Scanner, locale: Locale) -> Finding {

@@ -10,8 +10,8 @@ use assize_core::{Finding, Redacted, say};
 use assize_git::Repository;
 use diffy::DiffOptions;
 
-use crate::change::MAX_TEXT_BYTES;
-use crate::config::{normalize, read_file};
+use crate::files::{normalize, read_file};
+use crate::workspace::MAX_TEXT_BYTES;
 use crate::{Host, Record, Refusal};
 
 /// A patch that `git apply` takes, and the fixes that are not in it.

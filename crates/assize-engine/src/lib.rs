@@ -3,33 +3,29 @@
 //! This is the library behind the command line. It prints nothing and reads no environment: the caller hands it a
 //! [`Host`] and gets a record back.
 
-mod answer;
-mod cache;
-mod change;
+mod checks;
 pub mod config;
 pub mod council;
-mod deliberation;
 pub mod doctor;
 pub mod eval;
+mod files;
 pub mod fix;
-mod guidance;
 mod host;
+mod llm;
 pub mod mission;
 pub mod pack;
-use assize_process::parallel;
 mod record;
 mod refusal;
 pub mod retrieval;
 pub mod review;
 mod rules;
-mod snapshot;
-mod tools;
-mod verification;
+mod verify;
+mod workspace;
 
 pub use host::{Host, Progress, Silent};
-pub use record::Record;
+pub use record::{Record, Saved};
 pub use refusal::Refusal;
 pub use rules::{RuleDescription, rules};
-pub use verification::{Verification, verify};
+pub use verify::{Verification, VerifyOptions, verify, verify_with};
 
 assize_core::catalog!();

@@ -1,17 +1,18 @@
 //! Opening the files that Assize writes.
 
+use std::io;
 use std::path::Path;
 
-use assize_core::audit::{self, Audit};
+use assize_core::audit::{self, Audit, Extras, FullAudit};
 use assize_core::council::{self, Council};
 use assize_core::mission::{self, Run};
 use assize_core::pack::{self, Pack};
 use assize_core::text::{clip, decode};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Refusal;
-use crate::config::read_file;
+use crate::files::read_file;
 
 const MAX_RECORD_BYTES: u64 = 256 << 20;
 /// A parsed value takes tens of times the bytes of `0,`, so size alone does not bound memory.
@@ -27,6 +28,61 @@ pub enum Record {
     Run(Box<Run>),
 }
 
+/// A saved record, with the fields that the type in [`Record`] has no room for.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Saved {
+    pub record: Record,
+    /// Of an audit.
+    pub extras: Extras,
+    /// Of a mission that was validated: the review of its result.
+    pub review: Option<FullAudit>,
+}
+
+impl Saved {
+    pub fn open(path: &Path) -> Result<Self, Refusal> {
+        Self::open_with_json(path).map(|(saved, _)| saved)
+    }
+
+    pub(crate) fn open_with_json(path: &Path) -> Result<(Self, Value), Refusal> {
+        let (record, json) = Record::open_with_json(path)?;
+        let damaged = |error| Refusal::Usage(format!("{}: the record is damaged: {error}", path.display()));
+        let extras = Extras::deserialize(&json).map_err(damaged)?;
+        let review = Option::deserialize(&json["review"]).map_err(damaged)?;
+        Ok((Self { record, extras, review }, json))
+    }
+}
+
+/// Whether `record`, once saved, would be within the limits on opening one, with room to spare.
+pub(crate) fn can_be_opened(record: &impl Serialize) -> bool {
+    let mut measure = Measure::default();
+    serde_json::to_writer_pretty(&mut measure, record).is_ok()
+}
+
+/// Counts what is written, and fails near a limit.
+#[derive(Default)]
+struct Measure {
+    bytes: u64,
+    separators: usize,
+}
+
+impl io::Write for Measure {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes += bytes.len() as u64;
+        self.separators += separators(bytes).count();
+        let fits = self.bytes < MAX_RECORD_BYTES / 4 * 3 && self.separators < MAX_SEPARATORS / 10 * 9;
+        if fits { Ok(bytes.len()) } else { Err(io::ErrorKind::FileTooLarge.into()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn separators(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    memchr::memchr3_iter(b',', b'[', b'{', bytes)
+}
+
 impl Record {
     pub fn open(path: &Path) -> Result<Self, Refusal> {
         Self::open_with_json(path).map(|(record, _)| record)
@@ -39,7 +95,7 @@ impl Record {
     }
 
     pub(crate) fn parse(bytes: &[u8]) -> Result<(Self, Value), String> {
-        if memchr::memchr3_iter(b',', b'[', b'{', bytes).nth(MAX_SEPARATORS).is_some() {
+        if separators(bytes).nth(MAX_SEPARATORS).is_some() {
             return Err(format!("it holds more than the limit of {MAX_SEPARATORS} commas and opening brackets"));
         }
         let json: Value =

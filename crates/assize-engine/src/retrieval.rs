@@ -8,8 +8,9 @@ pub use assize_index::Refreshed;
 pub use assize_index::embedder::Hub;
 use assize_index::{Family, Query, RefreshOptions};
 
-use crate::change::{Class, PathRules};
-use crate::config::{Loaded, project_root, real_path};
+use crate::config::{Loaded, project_root};
+use crate::files::real_path;
+use crate::workspace::{Class, PathRules, holds_secret};
 use crate::{Host, Refusal};
 
 /// A question for an index.
@@ -42,7 +43,7 @@ pub fn index(host: &Host, name: &str, paths: &[PathBuf], embedder: Option<&str>)
     let options = RefreshOptions {
         embedder,
         hub: &host.hub,
-        admit: &|path| rules.class(path) == Class::Source,
+        admit: &|path| rules.class(path) == Class::Source && !holds_secret(path),
         progress: &|done, total| {
             host.progress.status(&say!(config.review.language, "indexing", done = done, total = total))
         },
@@ -73,7 +74,7 @@ pub fn search(host: &Host, search: &Search) -> Result<Vec<Snippet>, Refusal> {
     }
     // A path may have been declared secret since the index was built.
     let rules = PathRules::new(&config);
-    let hits = found.hits.into_iter().filter(|hit| rules.class(&hit.path) == Class::Source);
+    let hits = found.hits.into_iter().filter(|hit| rules.class(&hit.path) == Class::Source && !holds_secret(&hit.path));
     Ok(hits
         .map(|hit| Snippet {
             path: hit.path,

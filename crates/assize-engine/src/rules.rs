@@ -3,8 +3,8 @@
 use assize_core::{Locale, Severity, say, secrets};
 pub use assize_scan::RuleDescription;
 
-use crate::config::Loaded;
-use crate::guidance::Guidance;
+use crate::checks::describe_gate_rules;
+use crate::config::{Loaded, Setup};
 use crate::{Host, Refusal};
 
 /// The CWE of a credential written into code.
@@ -12,8 +12,8 @@ const HARD_CODED_CREDENTIAL: u32 = 798;
 
 /// Every built-in rule, then the project's structural rules and skills as they are on disk, and the project's language.
 pub fn rules(host: &Host) -> Result<(Vec<RuleDescription>, Locale), Refusal> {
-    let loaded = Loaded::on_disk(&host.dir)?;
-    let locale = loaded.config.review.language;
+    let setup = Setup::read(Loaded::on_disk(&host.dir)?, &[])?;
+    let locale = setup.config().review.language;
     let plain = |id: &str, severity, message: String| RuleDescription {
         id: id.to_owned(),
         severity,
@@ -29,8 +29,10 @@ pub fn rules(host: &Host) -> Result<(Vec<RuleDescription>, Locale), Refusal> {
         cwe: Some(HARD_CODED_CREDENTIAL),
         ..plain(rule.id, rule.severity, format!("{}: {}", rule.title, rule.shape))
     };
-    let sections = Guidance::read(&loaded, &[])?.skills.into_iter().flat_map(|skill| skill.sections);
-    let skills = sections.map(|section| plain(&section.id, section.floor.unwrap_or(Severity::Info), section.text));
-    let built_in = secrets::rules().map(secret).chain(assize_scan::code_rules(locale));
-    Ok((built_in.chain(loaded.user_rules()?.describe()).chain(skills).collect(), locale))
+    let sections = setup.guidance.sections().map(|(_, section)| section);
+    let skills =
+        sections.map(|section| plain(&section.id, section.floor.unwrap_or(Severity::Info), section.text.clone()));
+    let built_in =
+        secrets::rules().map(secret).chain(assize_scan::code_rules(locale)).chain(describe_gate_rules(locale));
+    Ok((built_in.chain(setup.rules.describe()).chain(skills).collect(), locale))
 }

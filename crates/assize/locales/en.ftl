@@ -61,8 +61,11 @@ heading-limitations = What the model could not judge
 unreviewed = not reviewed ({ $reason }): { $paths }
 unreviewed-binary = binary, so nobody could read it: { $paths }. List it under `ignore` to accept that.
 unreviewed-too-large = too large to review: { $paths }. List it under `ignore` to accept that.
+unreviewed-secret-code = code that a pattern of the repository's `secret_paths` keeps from the model: { $paths }. Name the file in full, or have the policy list it.
+unreviewed-lfs-pointer = only a Git LFS pointer, so its content was not checked: { $paths }. List it under `ignore` to accept that.
 and-more = { $paths } and { $count } more
 row-reviewed = Reviewed
+row-secrets-only = Only the secret scan
 row-scanned-only = Scanned only
 row-ignored = Ignored
 row-scanners = Scanners
@@ -111,6 +114,8 @@ indexed = { $family }: { $files } file(s) in { $chunks } chunk(s); { $read } rea
 no-hits = Nothing matches.
 verify-holds = Verified: { $subject }.
 verify-differs = Does not hold: { $subject }.
+verify-inconclusive = Cannot be verified: { $subject }.
+heading-unrepeated = Not repeated, so taken on the record's word
 
 ## Councils and missions
 
@@ -145,7 +150,7 @@ ending-unconfirmed = Nothing ran: it was not confirmed. Answer y, or pass --yes.
 ending-interrupted = The mission was interrupted.
 ending-parked = Parked: the rest waits for a person's approval.
 ending-failed = A step failed, and nothing after it ran.
-ending-validation_failed = The steps ran, but the validating board did not say GO.
+ending-validation_failed = The steps ran, but their result did not pass validation.
 ending-decided = Decided. There was nothing to run.
 ending-completed = Every step ran.
 resume-with = To go on: { $command }

@@ -61,8 +61,11 @@ heading-limitations = O que o modelo não pôde julgar
 unreviewed = não revisado ({ $reason }): { $paths }
 unreviewed-binary = binário, ninguém pôde lê-lo: { $paths }. Liste-o em `ignore` para aceitar isso.
 unreviewed-too-large = grande demais para revisar: { $paths }. Liste-o em `ignore` para aceitar isso.
+unreviewed-secret-code = código que um padrão de `secret_paths` do repositório esconde do modelo: { $paths }. Nomeie o arquivo por inteiro, ou peça que a política o liste.
+unreviewed-lfs-pointer = só um ponteiro do Git LFS, então seu conteúdo não foi conferido: { $paths }. Liste-o em `ignore` para aceitar isso.
 and-more = { $paths } e mais { $count }
 row-reviewed = Revisados
+row-secrets-only = Só a busca de segredos
 row-scanned-only = Só varridos
 row-ignored = Ignorados
 row-scanners = Scanners
@@ -111,6 +114,8 @@ indexed = { $family }: { $files } arquivo(s) em { $chunks } trecho(s); { $read }
 no-hits = Nada corresponde.
 verify-holds = Verificado: { $subject }.
 verify-differs = Não confere: { $subject }.
+verify-inconclusive = Não pode ser verificado: { $subject }.
+heading-unrepeated = Não repetido, e aceito pela palavra do registro
 
 ## Conselhos e missões
 
@@ -145,7 +150,7 @@ ending-unconfirmed = Nada rodou: não houve confirmação. Responda s, ou passe 
 ending-interrupted = A missão foi interrompida.
 ending-parked = Retida: o resto aguarda a aprovação de uma pessoa.
 ending-failed = Um passo falhou, e nada depois dele rodou.
-ending-validation_failed = Os passos rodaram, mas o conselho de validação não disse GO.
+ending-validation_failed = Os passos rodaram, mas seu resultado não passou na validação.
 ending-decided = Decidido. Não havia nada para rodar.
 ending-completed = Todos os passos rodaram.
 resume-with = Para continuar: { $command }

@@ -1,5 +1,5 @@
 //! What the gate promises for every mix of rules, outcomes and coverage.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::disallowed_methods)]
 
 use assize_core::coverage::{Coverage, Skipped};
 use assize_core::finding::Status;

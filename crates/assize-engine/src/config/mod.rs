@@ -1,149 +1,33 @@
-//! The configuration file: its types, and where it is read from.
+//! The configuration, and all that it refers to: what it says, where it is read from, and how a policy bounds it.
 
+mod defaults;
+mod file;
+mod floor;
 mod gate;
+mod guidance;
 mod load;
 mod pack;
 mod policy;
+mod programs;
+mod salvage;
 mod scanners;
+mod setup;
+mod skill;
 mod source;
+mod types;
 
-use std::num::{NonZeroU8, NonZeroU32, NonZeroU64};
-
-use assize_core::Locale;
-use assize_core::globs::Glob;
-use assize_core::overrule::Exception;
-use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer};
-
+pub use crate::files::read_file;
+pub(crate) use defaults::positive;
+pub(crate) use file::ConfigFile;
 pub use gate::Gate;
+pub(crate) use guidance::Named;
 pub use load::language;
-pub(crate) use load::project_root;
-pub(crate) use load::{Document, Layer, Loaded};
+pub(crate) use load::{Loaded, Overrides, project_root};
 pub use pack::{Budgets, Packs};
+pub(crate) use programs::{BUILT_IN, OutsideScanner, Program};
+pub(crate) use salvage::{salvage, tighten};
 pub use scanners::{Engine, Exclusion, QualityGates, Scanner, ScannerOptions};
-pub use source::read_file;
-pub(crate) use source::{Source, normalize, real_path};
-
-/// `.assize/config.yml`.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Config {
-    #[serde(deserialize_with = "or_default")]
-    pub review: Review,
-    #[serde(deserialize_with = "or_default")]
-    pub deliberation: Limits,
-    #[serde(deserialize_with = "or_default")]
-    pub quality_gates: QualityGates,
-    #[serde(deserialize_with = "or_default")]
-    pub gate: Gate,
-    #[serde(deserialize_with = "or_default")]
-    pub exceptions: Vec<Exception>,
-    #[serde(deserialize_with = "or_default")]
-    pub pack: Packs,
-    /// Paths that are neither scanned nor shown to the model.
-    #[serde(deserialize_with = "or_default")]
-    pub ignore: Vec<Glob>,
-    /// Paths that are scanned but kept from the model, such as generated code and snapshots.
-    #[serde(deserialize_with = "or_default")]
-    pub scan_only: Vec<Glob>,
-}
-
-/// The JSON Schema of the configuration file, for editors.
-pub fn schema() -> schemars::Schema {
-    schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Config>()
-}
-
-/// How a review is asked for.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Review {
-    /// The language of human output, tool results and the model's prose.
-    pub language: Locale,
-    /// Whether a review without a model is inconclusive.
-    pub require_model: bool,
-    /// `security`, `correctness`, `performance`, `tests`, or a NAME from `.assize/profiles/NAME.md`. Each reads the change.
-    #[serde(deserialize_with = "or_default")]
-    pub profiles: Vec<String>,
-    /// The most tokens in one prompt.
-    pub max_prompt_tokens: NonZeroU64,
-    /// The most prompts that a change is cut into. Files beyond them are unreviewed.
-    pub max_batches: NonZeroU32,
-    /// How many prompts are in flight at once.
-    pub concurrency: NonZeroU8,
-    #[serde(deserialize_with = "or_default")]
-    pub verification: Verification,
-}
-
-/// The second look at each finding of the model that would block.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Verification {
-    pub enabled: bool,
-    /// The most findings that get one. The others stand.
-    pub max_calls: u32,
-}
-
-impl Default for Verification {
-    fn default() -> Self {
-        Self { enabled: true, max_calls: 8 }
-    }
-}
-
-impl Default for Review {
-    fn default() -> Self {
-        Self {
-            language: Locale::default(),
-            require_model: false,
-            profiles: Vec::new(),
-            max_prompt_tokens: positive(60_000).into(),
-            max_batches: positive(32),
-            concurrency: NonZeroU8::MIN.saturating_add(3),
-            verification: Verification::default(),
-        }
-    }
-}
-
-/// The ceiling on what a model may spend on one prompt.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Limits {
-    /// Whether the model is offered tools.
-    pub enabled: bool,
-    /// The most model calls.
-    pub max_rounds: NonZeroU32,
-    /// The most tokens: every round's output, plus its input beyond the first prompt.
-    pub max_cost_tokens: NonZeroU64,
-    /// The longest that one tool call may take.
-    pub per_tool_timeout_seconds: NonZeroU32,
-    /// The most bytes that the repository tools may return in all.
-    pub max_read_bytes: NonZeroU64,
-    /// Paths that hold secrets, added to the built-in list.
-    #[serde(deserialize_with = "or_default")]
-    pub secret_paths: Vec<Glob>,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            enabled: true,
-            max_rounds: positive(8),
-            max_cost_tokens: positive(200_000).into(),
-            per_tool_timeout_seconds: positive(120),
-            max_read_bytes: positive(262_144).into(),
-            secret_paths: Vec::new(),
-        }
-    }
-}
-
-/// A section or list whose entries are all left out or commented out has its default.
-fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
-    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
-}
-
-pub(crate) fn positive(number: u32) -> NonZeroU32 {
-    NonZeroU32::new(number).unwrap_or(NonZeroU32::MIN)
-}
+pub(crate) use setup::Setup;
+pub(crate) use skill::{Section, Skill};
+pub(crate) use source::{Commit, Replacement, Replacements};
+pub use types::{Config, Limits, Review, Verification, schema};

@@ -14,7 +14,7 @@ const DEFAULT_TOKENS: u64 = 32_000;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Packs {
-    #[serde(deserialize_with = "super::or_default")]
+    #[serde(deserialize_with = "super::defaults::or_default")]
     pub budget: Budgets,
 }
 
@@ -23,9 +23,9 @@ pub struct Packs {
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Budgets {
-    #[serde(deserialize_with = "super::or_default")]
+    #[serde(deserialize_with = "super::defaults::or_default")]
     pub per_model: BTreeMap<String, NonZeroU64>,
-    #[serde(deserialize_with = "super::or_default")]
+    #[serde(deserialize_with = "super::defaults::or_default")]
     pub per_role: BTreeMap<String, NonZeroU64>,
     /// 32000 if not given.
     pub default: Option<NonZeroU64>,

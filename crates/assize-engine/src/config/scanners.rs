@@ -11,7 +11,7 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct QualityGates {
-    #[serde(deserialize_with = "super::or_default")]
+    #[serde(deserialize_with = "super::defaults::or_default")]
     pub scanners: Vec<Scanner>,
 }
 
@@ -38,10 +38,10 @@ pub struct Scanner {
     /// The longest that it may run.
     #[serde(default = "ten_minutes")]
     pub timeout_seconds: NonZeroU32,
-    #[serde(default, deserialize_with = "super::or_default")]
+    #[serde(default, deserialize_with = "super::defaults::or_default")]
     pub options: ScannerOptions,
     /// Paths that it is not given. They are shown in the record.
-    #[serde(default, deserialize_with = "super::or_default")]
+    #[serde(default, deserialize_with = "super::defaults::or_default")]
     pub exclude: Vec<Exclusion>,
 }
 
@@ -56,7 +56,7 @@ fn required() -> bool {
 }
 
 fn ten_minutes() -> NonZeroU32 {
-    super::positive(600)
+    super::defaults::positive(600)
 }
 
 /// The settings of a scanner's engine.

@@ -1,12 +1,15 @@
 //! Where configuration, and the files that it refers to, are read from.
 
-use std::io::{ErrorKind, Read};
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use assize_core::yaml::MAX_FILE_BYTES;
-use assize_git::{GitError, Mode, ObjectId, Repository};
+use assize_git::{ChangedFile, Entry, GitError, Mode, ObjectId, Repository};
 
 use crate::Refusal;
+use crate::files::{normalize, read_file};
 
 /// The largest file that configuration may refer to. Public Semgrep packs run to a few megabytes.
 const MAX_REFERRED_BYTES: u64 = 16 * MAX_FILE_BYTES;
@@ -14,32 +17,54 @@ const MAX_LINK_HOPS: usize = 8;
 
 /// A commit that the change cannot have touched, or a folder that the operator chose.
 #[derive(Clone)]
-pub(crate) enum Source<'r> {
-    Commit(&'r Repository, ObjectId),
+pub(crate) enum Source {
+    Commit(Commit),
     Folder(PathBuf),
     /// A folder whose files are named by their whole path, because it is not the project.
     Policy(PathBuf),
-    /// Before a repository's first commit there is nothing to trust.
     Nothing,
 }
 
-impl Source<'_> {
+/// A commit's files, perhaps with some replaced.
+#[derive(Clone)]
+pub(crate) struct Commit {
+    repository: Arc<Repository>,
+    /// None before a repository's first commit.
+    pub(super) id: Option<ObjectId>,
+    replaced: Replacements,
+    /// Every file and folder that was asked for, here or in a clone.
+    visited: Arc<Mutex<BTreeSet<String>>>,
+}
+
+pub(crate) type Replacements = BTreeMap<String, Replacement>;
+
+#[derive(Clone)]
+pub(crate) enum Replacement {
+    Entry(Entry),
+    Text(Vec<u8>),
+    Gone,
+}
+
+impl Replacement {
+    /// What a change does to each path.
+    pub(crate) fn by(files: &[ChangedFile]) -> Replacements {
+        let moved = files.iter().filter_map(|file| Some((file.renamed_from.clone()?, Self::Gone)));
+        let now = files.iter().map(|file| (file.path.clone(), file.new.clone().map_or(Self::Gone, Self::Entry)));
+        moved.chain(now).collect()
+    }
+}
+
+impl Source {
     /// The file at a `/`-separated path, or `None` if there is none.
     pub(crate) fn read(&self, path: &str) -> Result<Option<Vec<u8>>, Refusal> {
+        const ABSENT: [ErrorKind; 3] = [ErrorKind::NotFound, ErrorKind::NotADirectory, ErrorKind::IsADirectory];
         match self {
             Self::Nothing => Ok(None),
+            Self::Commit(commit) => commit.read(path),
             Self::Folder(folder) | Self::Policy(folder) => match read_file(&folder.join(path), MAX_REFERRED_BYTES) {
-                Err(Refusal::Unreadable { cause, .. })
-                    if matches!(
-                        cause.kind(),
-                        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory
-                    ) =>
-                {
-                    Ok(None)
-                }
+                Err(Refusal::Unreadable { cause, .. }) if ABSENT.contains(&cause.kind()) => Ok(None),
                 other => other.map(Some),
             },
-            Self::Commit(repository, commit) => read_committed(repository, *commit, path),
         }
     }
 
@@ -61,78 +86,88 @@ impl Source<'_> {
         Ok(files)
     }
 
-    /// The paths of the files below a folder, sorted.
-    pub(crate) fn list(&self, under: &str) -> Result<Vec<String>, Refusal> {
-        let mut paths = Vec::new();
+    /// The paths of the files below a folder.
+    pub(crate) fn list(&self, under: &str) -> Result<BTreeSet<String>, Refusal> {
         match self {
-            Self::Nothing => {}
-            Self::Commit(repository, commit) => {
-                paths.extend(repository.files(*commit, under)?.into_iter().map(|f| f.path))
+            Self::Commit(commit) => commit.list(under),
+            Self::Folder(folder) | Self::Policy(folder) if folder.join(under).is_dir() => list_on_disk(folder, under),
+            _ => Ok(BTreeSet::new()),
+        }
+    }
+}
+
+fn list_on_disk(folder: &Path, under: &str) -> Result<BTreeSet<String>, Refusal> {
+    let mut paths = BTreeSet::new();
+    for entry in walkdir::WalkDir::new(folder.join(under)).follow_links(true) {
+        let entry = entry.map_err(|error| Refusal::Unreadable { path: under.into(), cause: error.into() })?;
+        let relative = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+        paths.extend(entry.file_type().is_file().then(|| relative.to_string_lossy().into_owned()));
+    }
+    Ok(paths)
+}
+
+impl Commit {
+    pub(crate) fn new(repository: &Arc<Repository>, id: Option<ObjectId>) -> Self {
+        Self { repository: Arc::clone(repository), id, replaced: Replacements::new(), visited: Arc::default() }
+    }
+
+    pub(crate) fn work_tree(&self) -> Option<&Path> {
+        self.repository.work_tree()
+    }
+
+    /// The same commit with more files replaced.
+    pub(crate) fn with(&self, more: impl IntoIterator<Item = (String, Replacement)>) -> Self {
+        let mut changed = self.clone();
+        changed.replaced.extend(more);
+        changed
+    }
+
+    /// Whether `path`, or a folder above it, was asked for.
+    pub(crate) fn has_visited(&self, path: &str) -> bool {
+        let visited = self.visited();
+        visited.contains(path) || path.match_indices('/').any(|(at, _)| visited.contains(&path[..at]))
+    }
+
+    fn visited(&self) -> MutexGuard<'_, BTreeSet<String>> {
+        self.visited.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn list(&self, under: &str) -> Result<BTreeSet<String>, Refusal> {
+        self.visited().insert(under.to_owned());
+        let committed = self.id.map(|id| self.repository.files(id, under)).transpose()?.unwrap_or_default();
+        let inside = format!("{under}/");
+        let added = self.replaced.keys().filter(|path| under.is_empty() || path.starts_with(&inside)).cloned();
+        let paths = committed.into_iter().map(|file| file.path).chain(added);
+        Ok(paths.filter(|path| !matches!(self.replaced.get(path), Some(Replacement::Gone))).collect())
+    }
+
+    /// Follows symbolic links, as a checkout would, but only inside the commit.
+    pub(super) fn read(&self, asked: &str) -> Result<Option<Vec<u8>>, Refusal> {
+        let mut path = Some(asked.to_owned());
+        for hop in 0..MAX_LINK_HOPS {
+            let Some(current) = path.as_deref().and_then(normalize) else { break };
+            self.visited().insert(current.clone());
+            let entry = match (self.replaced.get(&current), self.id) {
+                (Some(Replacement::Text(content)), _) => return Ok(Some(content.clone())),
+                (Some(Replacement::Entry(entry)), _) => Some(entry.clone()),
+                (None, Some(id)) => self.repository.entry(id, &current)?,
+                (Some(Replacement::Gone), _) | (None, None) => None,
+            };
+            let entry = match entry {
+                Some(entry) if entry.mode != Mode::Submodule => entry,
+                _ if hop == 0 => return Ok(None),
+                _ => break,
+            };
+            let content = self.repository.blob(entry.id, MAX_REFERRED_BYTES).map_err(|error| match error {
+                GitError::TooLarge { .. } => Refusal::Usage(format!("{asked}: {error}")),
+                other => other.into(),
+            })?;
+            if entry.mode != Mode::Symlink {
+                return Ok(Some(content));
             }
-            Self::Folder(folder) | Self::Policy(folder) if folder.join(under).is_dir() => {
-                for entry in walkdir::WalkDir::new(folder.join(under)).follow_links(true) {
-                    let entry =
-                        entry.map_err(|error| Refusal::Unreadable { path: under.into(), cause: error.into() })?;
-                    let relative = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-                    paths.extend(entry.file_type().is_file().then(|| relative.to_string_lossy().into_owned()));
-                }
-            }
-            Self::Folder(_) | Self::Policy(_) => {}
+            let target = assize_core::text::decode(&content);
+            path = (!target.starts_with('/')).then(|| format!("{current}/../{target}"));
         }
-        paths.sort();
-        Ok(paths)
+        Err(Refusal::Usage(format!("{asked} leads to no file inside the repository")))
     }
-}
-
-/// Follows symbolic links, as a checkout would, but only inside the commit.
-fn read_committed(repository: &Repository, commit: ObjectId, asked: &str) -> Result<Option<Vec<u8>>, Refusal> {
-    let mut path = Some(asked.to_owned());
-    for hop in 0..MAX_LINK_HOPS {
-        let Some(current) = path.as_deref().and_then(normalize) else { break };
-        let entry = match repository.entry(commit, &current)? {
-            Some(entry) if entry.mode != Mode::Submodule => entry,
-            _ if hop == 0 => return Ok(None),
-            _ => break,
-        };
-        let content = repository.blob(entry.id, MAX_REFERRED_BYTES).map_err(|error| match error {
-            GitError::TooLarge { .. } => Refusal::Usage(format!("{asked}: {error}")),
-            other => other.into(),
-        })?;
-        if entry.mode != Mode::Symlink {
-            return Ok(Some(content));
-        }
-        let target = assize_core::text::decode(&content);
-        path = (!target.starts_with('/')).then(|| format!("{current}/../{target}"));
-    }
-    Err(Refusal::Usage(format!("{asked} leads to no file inside the repository")))
-}
-
-/// A relative path without `.` and `..`, or `None` if it is absolute or climbs out.
-pub(crate) fn normalize(path: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            name => parts.push(name),
-        }
-    }
-    (!path.starts_with('/')).then(|| parts.join("/"))
-}
-
-/// Reads a file that the operator named, refusing one above `most` bytes without loading it.
-pub fn read_file(path: &Path, most: u64) -> Result<Vec<u8>, Refusal> {
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes));
-    match read.map_err(|cause| Refusal::Unreadable { path: path.display().to_string(), cause })? {
-        size if size as u64 > most => {
-            Err(Refusal::Usage(format!("{} is larger than the limit of {most} bytes", path.display())))
-        }
-        _ => Ok(bytes),
-    }
-}
-
-/// The absolute form of a path that exists, with its links resolved.
-pub(crate) fn real_path(path: &Path) -> Result<PathBuf, Refusal> {
-    path.canonicalize().map_err(|cause| Refusal::Unreadable { path: path.display().to_string(), cause })
 }

@@ -1,151 +1,186 @@
-//! Who sits on a board, and by what rules it decides.
+//! A board with its models connected, and taking its votes phase by phase.
 
-use std::num::NonZeroU32;
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
-use assize_core::council::{CONTRARIAN, MIN_QUORUM, Thresholds};
-use assize_core::named;
-use assize_core::yaml::{self, FileError, MAX_FILE_BYTES};
-use serde::Deserialize;
+use assize_core::council::{Council, Ground};
+use assize_core::pack::Pack;
+use assize_core::text::estimate_tokens;
+use assize_core::{Redacted, say};
+use assize_model::{Availability, Ledger, Model};
+use assize_process::parallel;
 
-use crate::Refusal;
-use crate::config::{positive, read_file};
+use super::board_file::{BoardFile, Member};
+use super::evidence::Evidence;
+use super::member::{self, OVERHEAD_TOKENS, Poll};
+use super::options::Options;
+use crate::config::Config;
+use crate::llm::{self, UsageMark};
+use crate::workspace::Workspace;
+use crate::{Host, Record, Refusal};
 
-const MAX_MEMBERS: usize = 32;
-const ROLES: [(&str, &str); 3] = [
-    ("optimist", include_str!("../../prompts/roles/optimist.md")),
-    ("pragmatist", include_str!("../../prompts/roles/pragmatist.md")),
-    (CONTRARIAN, include_str!("../../prompts/roles/contrarian.md")),
-];
-
-#[derive(Clone, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Board {
-    pub(crate) members: Vec<Member>,
-    pub(crate) quorum: usize,
-    pub(crate) thresholds: Thresholds,
-    /// The longest that one member may take, tools and repair included.
-    pub(crate) timeout_seconds: NonZeroU32,
+enum Voters {
+    Offline,
+    /// No model may be replaced by rules, and none is there. The text says why.
+    Unavailable(String),
+    /// One for each member: its model, or why it has none.
+    Models(Vec<Result<Arc<dyn Model>, String>>),
 }
 
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Member {
-    pub(crate) name: String,
-    role: Option<String>,
-    /// What the member looks at, added to its role's own prompt.
-    prompt: Option<String>,
-    phase: Option<u32>,
-    #[serde(default = "one")]
-    pub(crate) weight: f64,
-    #[serde(default = "one")]
-    pub(crate) trust: f64,
-    pub(crate) model: Option<String>,
-    pub(crate) provider: Option<String>,
+/// A board that is ready to vote. Making one finds every fault that is not a model's.
+pub(crate) struct Board<'a> {
+    host: &'a Host,
+    config: &'a Config,
+    file: BoardFile,
+    voters: Voters,
+    context: Option<Pack>,
 }
 
-fn one() -> f64 {
-    1.0
-}
-
-impl Member {
-    pub(crate) fn role(&self) -> String {
-        self.role.as_ref().unwrap_or(&self.name).trim().to_lowercase()
-    }
-
-    pub(crate) fn phase(&self) -> u32 {
-        self.phase.unwrap_or(if self.role() == CONTRARIAN { 2 } else { 1 })
-    }
-
-    pub(crate) fn instructions(&self) -> String {
-        let role = self.role();
-        let own = || {
-            format!(
-                "Your role is {role}. Judge what someone in that role would answer for, and leave the rest to the others.\n"
-            )
+impl<'a> Board<'a> {
+    pub(crate) fn new(host: &'a Host, config: &'a Config, options: &Options) -> Result<Self, Refusal> {
+        let locale = config.review.language;
+        let file = BoardFile::read(&host.dir, options.board.as_deref())?;
+        let connect = |member: &Member| {
+            let mut settings = host.models.clone();
+            if let Some(provider) = &member.provider {
+                settings = settings.with_provider(provider)?;
+            }
+            member.model.iter().fold(settings, |settings, model| settings.with_model(model)).connect()
         };
-        let built_in =
-            ROLES.iter().find(|(name, _)| *name == role).map_or_else(own, |(_, prompt)| (*prompt).to_owned());
-        self.prompt.iter().fold(built_in, |text, prompt| text + prompt.trim() + "\n")
-    }
-}
-
-impl Default for Board {
-    fn default() -> Self {
-        let member = |(name, _): (&str, &str)| Member {
-            name: name.to_owned(),
-            role: None,
-            prompt: None,
-            phase: None,
-            weight: 1.0,
-            trust: 1.0,
-            model: None,
-            provider: None,
+        let found: Vec<Availability> =
+            if options.offline { Vec::new() } else { file.members.iter().map(connect).collect::<Result<_, _>>()? };
+        let model_of = |availability: &Availability| match availability {
+            Availability::Ready(model) => Ok(Arc::clone(model)),
+            Availability::Withheld(variable) => Err(say!(locale, "model-withheld", variable = variable.as_str())),
+            Availability::NotConfigured => Err(say!(locale, "model-required")),
         };
-        Self {
-            members: ROLES.map(member).into(),
-            quorum: MIN_QUORUM,
-            thresholds: Thresholds::default(),
-            timeout_seconds: positive(300),
-        }
-    }
-}
-
-impl Board {
-    /// The board in a file, or the default one.
-    pub(crate) fn read(dir: &Path, file: Option<&Path>) -> Result<Self, Refusal> {
-        let Some(file) = file else { return Ok(Self::default()) };
-        let (name, content) = (file.display().to_string(), read_file(&dir.join(file), MAX_FILE_BYTES)?);
-        let board = yaml::parse::<Option<Self>>(&name, &content)?.unwrap_or_default();
-        match board.fault() {
-            Some((near, message)) => Err(FileError::near(&name, &content, &near, message).into()),
-            None => Ok(board),
-        }
+        let models: Vec<_> = found.iter().map(model_of).collect();
+        let withheld = found
+            .iter()
+            .filter(|found| matches!(found, Availability::Withheld(_)))
+            .find_map(|found| model_of(found).err());
+        let voters = match withheld {
+            _ if models.iter().any(Result::is_ok) => Voters::Models(models),
+            Some(cause) => Voters::Unavailable(cause),
+            None if options.require_model || config.review.require_model => {
+                Voters::Unavailable(say!(locale, "model-required"))
+            }
+            None => Voters::Offline,
+        };
+        let context = options.context.as_deref().map(|path| read_context(host, path)).transpose()?;
+        Ok(Self { host, config, file, voters, context })
     }
 
-    /// Text on the faulty line, and what is wrong.
-    fn fault(&self) -> Option<(String, String)> {
-        let (members, Thresholds { go, pivot }) = (&self.members, self.thresholds);
-        let at = |near: &str, message: String| Some((near.to_owned(), message));
-        if !(MIN_QUORUM..=MAX_MEMBERS).contains(&members.len()) {
-            return at(
-                "members",
-                format!("a board has {MIN_QUORUM} to {MAX_MEMBERS} members, and this one has {}", members.len()),
-            );
-        } else if !(MIN_QUORUM..=members.len()).contains(&self.quorum) {
-            return at(
-                "quorum",
-                format!("the quorum must be from {MIN_QUORUM} to the number of members, {}", members.len()),
-            );
-        } else if !(go > 0.0 && go <= 1.0 && (0.0..=go).contains(&pivot)) {
-            return at("thresholds", "the thresholds must keep 0 <= pivot <= go <= 1, with go above 0".to_owned());
+    fn models(&self) -> Vec<&dyn Model> {
+        match &self.voters {
+            Voters::Models(voters) => voters.iter().flatten().map(Arc::as_ref).collect(),
+            _ => Vec::new(),
         }
-        let providers: Vec<&str> = assize_model::provider_names().collect();
-        for (position, member @ Member { name, weight, trust, .. }) in members.iter().enumerate() {
-            if name.trim().is_empty() {
-                return at("name", "a member needs a name".to_owned());
-            } else if members[..position]
-                .iter()
-                .any(|other| other.name.trim().to_lowercase() == name.trim().to_lowercase())
-            {
-                return at(name, format!("two members are named `{name}`"));
-            } else if !(*weight >= 0.0 && *trust >= 0.0 && (weight * trust).is_finite()) {
-                return at(name, format!("the weight and trust of `{name}` must be finite numbers, 0 or more"));
-            } else if let Some(provider) = &member.provider
-                && assize_model::Settings::default().with_provider(provider).is_err()
-            {
-                return at(provider, named::unknown("provider", provider, &providers));
+    }
+
+    /// The model of the member who speaks last, among those who have one.
+    pub(crate) fn last_model(&self) -> Option<Arc<dyn Model>> {
+        let Voters::Models(models) = &self.voters else { return None };
+        let ready = self
+            .file
+            .members
+            .iter()
+            .zip(models)
+            .filter_map(|(member, model)| Some((member.phase(), model.as_ref().ok()?)));
+        ready.max_by_key(|(phase, _)| *phase).map(|(_, model)| Arc::clone(model))
+    }
+
+    /// The bytes of evidence that every member can take.
+    pub(crate) fn room(&self) -> usize {
+        let budgets = self.models().into_iter().map(|model| llm::prompt_budget(self.config, llm::window(model)));
+        let tokens = budgets.min().unwrap_or_else(|| llm::prompt_budget(self.config, None));
+        usize::try_from(tokens.saturating_sub(OVERHEAD_TOKENS).saturating_mul(4)).unwrap_or(usize::MAX)
+    }
+
+    /// Refuses a matter that a member could not read whole.
+    pub(crate) fn check_size(&self, evidence: &Evidence) -> Result<(), Refusal> {
+        let size = member::present(&evidence.matter).len();
+        if self.models().is_empty() || size <= self.room() {
+            return Ok(());
+        }
+        let (needed, room) = (estimate_tokens(size), estimate_tokens(self.room()));
+        Err(Refusal::Usage(format!(
+            "the evidence takes about {needed} tokens and a member can read {room}; shorten it or raise review.max_prompt_tokens"
+        )))
+    }
+
+    /// Takes the votes and counts them. A board is never rerun.
+    pub(crate) fn vote(&self, evidence: Evidence, workspace: Option<&Workspace>, ledger: &Ledger) -> Council {
+        let locale = evidence.locale;
+        let mut council = Council {
+            language: locale,
+            quorum: self.file.quorum,
+            thresholds: self.file.thresholds,
+            offline: matches!(self.voters, Voters::Offline),
+            context: self.context.as_ref().map(|pack| pack.id.clone()),
+            ..Council::unheld(evidence.matter.clone(), Ground::NoEvidence)
+        };
+        if evidence.matter.signals.is_empty() {
+            return council;
+        }
+        let start = UsageMark::now(ledger);
+        let members = &self.file.members;
+        match &self.voters {
+            Voters::Offline => {
+                council.votes =
+                    members.iter().map(|member| evidence.offline_vote(member.blank_vote("offline"))).collect()
+            }
+            Voters::Unavailable(cause) => {
+                council.reason = Ground::ModelUnavailable;
+                council.votes = members.iter().map(|member| member.absent("", cause)).collect();
+            }
+            Voters::Models(voters) => {
+                let poll = Poll {
+                    host: self.host,
+                    config: self.config,
+                    board: &self.file,
+                    evidence: &evidence,
+                    context: self.context.as_ref(),
+                    workspace,
+                    ledger,
+                };
+                for phase in members.iter().map(Member::phase).collect::<BTreeSet<_>>() {
+                    let speaking: Vec<_> =
+                        members.iter().zip(voters).filter(|(member, _)| member.phase() == phase).collect();
+                    let votes = parallel::map(&speaking, speaking.len(), |(member, model)| match model {
+                        Ok(model) => poll.vote(member, model.as_ref(), &council.votes),
+                        Err(cause) => member.absent("", cause),
+                    });
+                    council.votes.extend(votes);
+                }
+                if self.host.is_out_of_time() {
+                    council.reason = Ground::Timeout;
+                }
             }
         }
-        let contrarians: Vec<&Member> = members.iter().filter(|member| member.role() == CONTRARIAN).collect();
-        let [contrarian] = contrarians[..] else {
-            return at("members", format!("a board needs exactly one member with the role `{CONTRARIAN}`"));
-        };
-        let intruder =
-            members.iter().find(|member| member.name != contrarian.name && member.phase() >= contrarian.phase())?;
-        at(
-            &intruder.name,
-            format!("the contrarian must be alone in the last phase, so `{}` needs an earlier one", intruder.name),
-        )
+        for vote in council.votes.iter_mut().filter(|vote| vote.error.is_none() && vote.weight * vote.trust <= 0.0) {
+            vote.error = Some(Redacted::new(&say!(locale, "no-weight")));
+        }
+        let cited =
+            council.votes.iter().flat_map(|vote| &vote.cites).filter(|cite| evidence.matter.cited(cite).is_none());
+        council.files = cited.map(Redacted::to_string).collect::<BTreeSet<_>>().into_iter().collect();
+
+        let models = self.models();
+        council.usage = start.since(&models);
+        if models.len() > 1 && models.iter().all(|model| model.identity() == models[0].identity()) {
+            council.notes.push(Redacted::new(&say!(locale, "one-model", model = models[0].name())));
+        }
+        council.counted()
+    }
+}
+
+fn read_context(host: &Host, path: &Path) -> Result<Pack, Refusal> {
+    match Record::open_with_json(&host.dir.join(path))? {
+        (Record::Pack(pack), json) if assize_core::pack::id_of(json["layers"].clone()) == pack.id => Ok(*pack),
+        (Record::Pack(_), _) => {
+            Err(Refusal::Usage(format!("{} was edited after it was sealed; make it again", path.display())))
+        }
+        _ => Err(Refusal::Usage(format!("{} is not a pack from `assize context-pack`", path.display()))),
     }
 }

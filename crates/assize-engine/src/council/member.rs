@@ -4,34 +4,26 @@ use assize_core::council::{Matter, Thresholds, Vote};
 use assize_core::pack::Pack;
 use assize_core::text::{estimate_tokens, spell_out};
 use assize_core::{Redacted, say};
-use assize_model::{Ledger, Model, ModelError, Reply};
-use serde::Deserialize;
+use assize_model::{Ledger, Model, ModelError};
 
-use super::Docket;
-use super::board::{Board, Member};
-use super::sitting::{OVERHEAD_TOKENS, absent, blank};
-use crate::answer::{extract, prose};
+use super::board_file::{BoardFile, Member};
+use super::evidence::Evidence;
+use super::vote::{Voting, lowest_score};
 use crate::config::Config;
-use crate::deliberation::{self, Conversation, Halt, Terms, usable_text};
-use crate::tools::{Toolbox, Workspace};
+use crate::llm::tools::{self, Toolbox};
+use crate::llm::{self, Failure, Opening, Setting, Speaker};
+use crate::workspace::Workspace;
 use crate::{Host, pack};
 
-const MAX_LISTED: usize = 40;
+/// What a prompt needs beside the matter: the role, the tools and the earlier votes.
+pub(super) const OVERHEAD_TOKENS: u64 = 1500;
 
-#[derive(Deserialize)]
-struct Answer {
-    score: f64,
-    rationale: Option<String>,
-    cites: Vec<String>,
-    conditions: Option<Vec<String>>,
-}
-
-/// What all the members of one sitting share.
-pub(super) struct Hearing<'a> {
+/// What all the members of one board share.
+pub(super) struct Poll<'a> {
     pub(super) host: &'a Host,
     pub(super) config: &'a Config,
-    pub(super) board: &'a Board,
-    pub(super) docket: &'a Docket,
+    pub(super) board: &'a BoardFile,
+    pub(super) evidence: &'a Evidence,
     pub(super) context: Option<&'a Pack>,
     pub(super) workspace: Option<&'a Workspace>,
     pub(super) ledger: &'a Ledger,
@@ -55,51 +47,60 @@ pub(super) fn present(matter: &Matter) -> String {
     text
 }
 
-impl Hearing<'_> {
+impl Poll<'_> {
     /// `earlier` are the votes of the phases before this member's.
     pub(super) fn vote(&self, member: &Member, model: &dyn Model, earlier: &[Vote]) -> Vote {
-        let locale = self.docket.locale;
-        let mut vote = blank(member, model.name());
+        let locale = self.evidence.locale;
         if member.weight * member.trust <= 0.0 {
-            return vote;
+            return member.blank_vote(model.name());
         }
         let mut host = self.host.clone();
         host.deadline = Some(host.within(self.board.timeout_seconds.get()));
+        let limits = &self.config.deliberation;
+        let setting = Setting { host: &host, locale, limits, speaker: &member.name, changed_lines: 0 };
+        let voting = Voting {
+            matter: &self.evidence.matter,
+            go: self.board.thresholds.go,
+            has_file: &|cite| self.has_file(cite),
+        };
         let question = self.question(member, model, earlier);
-        let mut with_tools = self.config.deliberation.enabled && model.can_call_tools();
-        let answer = loop {
-            let toolbox = Toolbox::new(
-                self.workspace.filter(|_| with_tools).map(|workspace| workspace.tools(None)).unwrap_or_default(),
-            );
-            let terms = Terms {
-                host: &host,
-                locale,
-                limits: &self.config.deliberation,
-                toolbox: &toolbox,
-                ask: &|request| self.ledger.complete(model, request),
-                speaker: &member.name,
-                window: deliberation::window(model),
-                changed_lines: 0,
-            };
-            let mut conversation = Conversation::new(terms, self.system(member, &toolbox), question.clone());
-            let answer = self.hear(&mut conversation);
-            (vote.rounds, vote.calls) = (conversation.minutes.rounds, conversation.minutes.calls);
-            match answer {
-                Err(Halt::Model(ModelError::ToolsUnsupported)) if with_tools => with_tools = false,
-                answer => break answer,
+        let talk = Speaker::live(model, self.ledger, None).ask(setting, &voting, limits.enabled, |with_tools| {
+            let offered = self.workspace.filter(|_| with_tools).map(|workspace| tools::of_workspace(workspace, None));
+            let toolbox = Toolbox::new(offered.unwrap_or_default());
+            Ok(Opening {
+                id: member.name.clone(),
+                system: self.system(member, &toolbox),
+                toolbox,
+                question: question.clone(),
+            })
+        });
+
+        // The lowest score stands, even on an invalid vote, and words that may have been against count as the lowest.
+        let score = if talk.lost.is_some() { Some(0.0) } else { lowest_score(&talk.said) };
+        let vote = match (talk.answer.filter(|_| talk.lost.is_none()), talk.failure) {
+            (Some(Vote { rationale, cites, conditions, .. }), None) => {
+                Vote { score, rationale, cites, conditions, ..member.blank_vote(model.name()) }
+            }
+            (_, failure) => {
+                let score = score.filter(|score| *score < self.board.thresholds.go);
+                Vote { score, ..member.absent(model.name(), &self.cause(failure)) }
             }
         };
-        match answer {
-            Ok(Ok(Vote { score, rationale, cites, conditions, .. })) => {
-                Vote { score, rationale, cites, conditions, ..vote }
+        Vote { rounds: talk.effort.rounds, calls: talk.effort.calls, ..vote }
+    }
+
+    /// Why a member gave no valid vote. With no failure, it withdrew what it had said.
+    fn cause(&self, failure: Option<Failure>) -> String {
+        let locale = self.evidence.locale;
+        match failure {
+            None => say!(locale, "vote-withdrawn"),
+            Some(Failure::Unusable(fault)) => say!(locale, "answer-unusable", fault = fault),
+            Some(Failure::Model(ModelError::Deadline)) if !self.host.is_out_of_time() => {
+                say!(locale, "member-timed-out", seconds = self.board.timeout_seconds.get())
             }
-            Ok(Err(fault)) => absent(vote, &say!(locale, "answer-unusable", fault = fault)),
-            Err(Halt::Model(ModelError::Deadline)) if !self.host.is_out_of_time() => {
-                absent(vote, &say!(locale, "member-timed-out", seconds = self.board.timeout_seconds.get()))
-            }
-            Err(halt) => {
-                let problem = halt.into_problem(locale);
-                absent(vote, &format!("{}: {}", problem.reason, problem.detail))
+            Some(failure) => {
+                let problem = failure.into_problem(locale);
+                format!("{}: {}", problem.reason, problem.detail)
             }
         }
     }
@@ -108,16 +109,13 @@ impl Hearing<'_> {
         let Thresholds { go, pivot } = self.board.thresholds;
         let task =
             format!(include_str!("../../prompts/council.md"), role = member.instructions(), go = go, pivot = pivot);
-        Redacted::new(
-            &(task
-                + &deliberation::offer(toolbox, &self.config.deliberation)
-                + deliberation::language(self.docket.locale)),
-        )
+        Redacted::new(&(task + &llm::offer(toolbox, &self.config.deliberation) + llm::language(self.evidence.locale)))
     }
 
     fn question(&self, member: &Member, model: &dyn Model, earlier: &[Vote]) -> Redacted {
-        let mut text = present(&self.docket.matter);
-        let spoken: Vec<_> = earlier.iter().filter_map(|vote| Some((vote, vote.score?))).collect();
+        let mut text = present(&self.evidence.matter);
+        let spoken: Vec<_> =
+            earlier.iter().filter(|vote| vote.error.is_none()).filter_map(|vote| Some((vote, vote.score?))).collect();
         text.extend((!spoken.is_empty()).then_some("\n# Earlier votes\n"));
         for (Vote { member, role, rationale, cites, .. }, score) in spoken {
             let cites: Vec<&str> = cites.iter().map(Redacted::as_str).collect();
@@ -129,49 +127,18 @@ impl Hearing<'_> {
         }
         let Some(context) = self.context else { return Redacted::new(&text) };
         let mut budget = self.config.pack.budget.of(Some(model.name()), Some(&member.role()));
-        let free = deliberation::prompt_budget(self.config, Some(model))
+        let free = llm::prompt_budget(self.config, llm::window(model))
             .saturating_sub(estimate_tokens(text.len()) + OVERHEAD_TOKENS);
         budget.tokens = budget.tokens.min(free);
         match pack::cut(context, budget) {
             Ok(cut) => text.push_str(&format!("\n{}", pack::markdown(&cut))),
-            Err(_) => {
-                self.host.progress.warn(&say!(self.docket.locale, "no-room-for-context", member = member.name.as_str()))
-            }
+            Err(_) => self.host.progress.warn(&say!(
+                self.evidence.locale,
+                "no-room-for-context",
+                member = member.name.as_str()
+            )),
         }
         Redacted::new(&text)
-    }
-
-    /// The inner error says why the answer was still unusable after its one repair.
-    fn hear(&self, conversation: &mut Conversation<'_>) -> Result<Result<Vote, String>, Halt> {
-        let reply = conversation.deliberate()?;
-        match self.parse(&reply) {
-            Err(fault) => Ok(self.parse(&conversation.repair(&reply, &fault)?)),
-            vote => Ok(vote),
-        }
-    }
-
-    fn parse(&self, reply: &Reply) -> Result<Vote, String> {
-        let answer: Answer = extract(usable_text(reply)?, "score")?;
-        let matter = &self.docket.matter;
-        let plain = |cite: &String| match cite.trim().trim_matches(['[', ']']).to_uppercase() {
-            numbered if matter.cited(&numbered).is_some() => Redacted::new(&numbered),
-            _ => prose(cite),
-        };
-        let cites: Vec<Redacted> = answer.cites.iter().map(plain).collect();
-        if !(0.0..=1.0).contains(&answer.score) {
-            return Err("the score is not from 0 to 1".to_owned());
-        } else if cites.len() > matter.signals.len() + MAX_LISTED
-            || !matter.supports(&cites, |cite| self.has_file(cite))
-        {
-            return Err(format!(
-                "`cites` must name evidence that exists, such as a signal from S1 to S{}",
-                matter.signals.len()
-            ));
-        }
-        let conditions =
-            answer.conditions.iter().flatten().take(MAX_LISTED).map(|text| prose(text)).filter(|text| !text.is_empty());
-        let rationale = prose(answer.rationale.as_deref().unwrap_or_default());
-        Ok(Vote { score: Some(answer.score), rationale, cites, conditions: conditions.collect(), ..Vote::default() })
     }
 
     /// Whether `PATH` or `PATH:LINES` names a file that a member could have seen.

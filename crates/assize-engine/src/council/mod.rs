@@ -1,47 +1,29 @@
 //! `assize council`: a board with a contrarian decides GO, PIVOT or NO_GO.
 
 mod board;
+mod board_file;
 mod change;
+mod evidence;
 mod member;
-mod offline;
-mod sitting;
+mod options;
+mod project;
+mod vote;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use assize_core::Redacted;
 use assize_core::council::{Council, Matter};
-use assize_core::pack::Pack;
 use assize_core::yaml::{self, FileError, MAX_FILE_BYTES};
-use assize_git::{Change, ChangeSpec, GitError, Repository};
 use assize_model::Ledger;
 use serde::Deserialize;
 
-use crate::change::PathRules;
-use crate::config::{Config, Document, Loaded, read_file};
-use crate::snapshot::Snapshot;
-use crate::tools::Workspace;
+use crate::files::read_file;
 use crate::{Host, Record, Refusal};
+pub(crate) use board::Board;
 pub(crate) use change::describe_change;
-pub(crate) use offline::{Check, Docket};
-pub(crate) use sitting::Bench;
-
-/// How a board is made up. Councils, missions and reviews share these.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// A board file, instead of the default board.
-    pub board: Option<PathBuf>,
-    /// Rules vote instead of models.
-    pub offline: bool,
-    pub require_model: bool,
-    pub max_cost_usd: Option<f64>,
-    /// A layered pack for the members to read.
-    pub context: Option<PathBuf>,
-    /// A configuration file that replaces the repository's.
-    pub config: Option<PathBuf>,
-    pub policy: Option<PathBuf>,
-}
+pub(crate) use evidence::{Evidence, Fact};
+pub use options::Options;
+pub(crate) use project::{Project, Trusted};
 
 /// A flat pack: what a board is asked to decide.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -92,52 +74,10 @@ impl FlatPack {
 
 /// Puts a flat pack to a board.
 pub fn council(host: &Host, pack: &FlatPack, options: &Options) -> Result<Council, Refusal> {
-    let place = Place::enter(host, options)?;
+    let Project { loaded, workspace, .. } = Project::enter(host, options, Trusted::Head)?;
     let ledger = Ledger::new(host.models.prices(), options.max_cost_usd)?;
-    let bench = Bench::new(host, &place.config, options)?;
-    let docket = Docket::new(pack.matter(), place.config.review.language);
-    bench.check_size(&docket)?;
-    Ok(bench.sit(docket, place.workspace.as_ref(), &ledger))
-}
-
-/// Where a board sits: under which configuration and, inside a repository, with which files to read.
-pub(crate) struct Place {
-    pub(crate) config: Config,
-    pub(crate) workspace: Option<Workspace>,
-    /// The uncommitted work, inside a repository.
-    pub(crate) work: Option<Change>,
-}
-
-impl Place {
-    pub(crate) fn enter(host: &Host, options: &Options) -> Result<Self, Refusal> {
-        let operators = options.config.as_ref().map(|path| Document::at(&host.dir, path)).transpose()?;
-        let policy = options.policy.as_ref().map(|path| host.dir.join(path));
-        let policy = policy.as_deref();
-        let mut repository = match Repository::discover(&host.dir, host.deadline) {
-            Ok(repository) if repository.work_tree().is_some() => repository,
-            Ok(_) | Err(GitError::NotARepository { .. } | GitError::Unavailable(_)) => {
-                return Ok(Self {
-                    config: Loaded::outside_git(&host.dir, operators, policy)?.config,
-                    workspace: None,
-                    work: None,
-                });
-            }
-            Err(other) => return Err(other.into()),
-        };
-        let work = repository.change(&ChangeSpec::Uncommitted { base: None })?;
-        let Loaded { config, notes, .. } = Loaded::for_change(&repository, work.trusted, operators, policy)?;
-        notes.iter().for_each(|note| host.progress.warn(note));
-        let snapshot = Arc::new(Snapshot::new(Arc::new(repository), work.new_tree, PathRules::new(&config)));
-        Ok(Self { config, workspace: Some(Workspace { snapshot, files: Arc::default() }), work: Some(work) })
-    }
-}
-
-fn read_context(host: &Host, path: &Path) -> Result<Pack, Refusal> {
-    match Record::open_with_json(&host.dir.join(path))? {
-        (Record::Pack(pack), json) if assize_core::pack::id_of(json["layers"].clone()) == pack.id => Ok(*pack),
-        (Record::Pack(_), _) => {
-            Err(Refusal::Usage(format!("{} was edited after it was sealed; make it again", path.display())))
-        }
-        _ => Err(Refusal::Usage(format!("{} is not a pack from `assize context-pack`", path.display()))),
-    }
+    let board = Board::new(host, &loaded.config, options)?;
+    let evidence = Evidence::new(pack.matter(), loaded.config.review.language);
+    board.check_size(&evidence)?;
+    Ok(board.vote(evidence, workspace.as_ref(), &ledger))
 }

@@ -1,14 +1,14 @@
 //! Finding the repository of a case on this machine. Nothing is ever cloned.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use assize_core::yaml::FileError;
 use assize_git::{ChangeSpec, GitError, Repository};
 
 use super::Options;
 use super::cases::Case;
-use crate::config::{Document, Loaded};
-use crate::guidance::Guidance;
+use crate::config::{Commit, Loaded, Overrides, Setup};
 use crate::{Host, Refusal};
 
 /// The shortest abbreviation that is taken for a commit's id.
@@ -30,9 +30,9 @@ pub(super) fn repository(host: &Host, options: &Options, case: &Case) -> Result<
             .and_then(|mut repository| Ok((repository.change(&change(case))?, repository)));
         match opened {
             Ok((change, repository)) => {
-                let operators = options.config.as_ref().map(|path| Document::at(&host.dir, path)).transpose()?;
-                let checked = Loaded::for_change(&repository, change.trusted, operators, None)
-                    .and_then(|loaded| Guidance::read(&loaded, &[]));
+                let overrides = Overrides::read(&host.dir, options.config.as_deref(), None, None)?;
+                let base = Commit::new(&Arc::new(repository), change.trusted);
+                let checked = Loaded::for_change(&base, &overrides).and_then(|loaded| Setup::read(loaded, &[]));
                 return match checked {
                     Ok(_) => Ok(dir),
                     Err(late @ Refusal::Git(GitError::TimedOut)) => Err(late),

@@ -13,8 +13,9 @@ use assize_core::{Problem, Reason, say};
 use assize_git::GitError;
 use assize_model::{Availability, Ledger};
 
-use crate::config::{self, Loaded, read_file, real_path};
-use crate::deliberation::usage_record;
+use crate::config::{self, Loaded, Overrides};
+use crate::files::{read_file, real_path};
+use crate::llm::UsageMark;
 use crate::review::{self, Report};
 use crate::{Host, Refusal};
 use cases::Case;
@@ -59,7 +60,7 @@ pub fn evaluate(host: &Host, options: &Options) -> Result<Evaluation, Refusal> {
     let options = &Options { config, ..options.clone() };
     let locale = match options.config.as_deref() {
         Some(path) => {
-            Loaded::outside_git(&host.dir, Some(config::Document::at(&host.dir, path)?), None)?.config.review.language
+            Loaded::outside_git(&host.dir, &Overrides::read(&host.dir, Some(path), None, None)?)?.config.review.language
         }
         None => config::language(&host.dir),
     };
@@ -68,7 +69,7 @@ pub fn evaluate(host: &Host, options: &Options) -> Result<Evaluation, Refusal> {
         dirs => dirs?,
     };
 
-    let mut spent = usage_record(&[model.as_ref()], &ledger, Default::default());
+    let mut spent = UsageMark::now(&ledger).since(&[model.as_ref()]);
     let mut measures = Vec::new();
     for (index, case) in cases.iter().enumerate() {
         host.progress.log(&say!(locale, "eval-case", number = index + 1, count = cases.len(), name = case.name()));

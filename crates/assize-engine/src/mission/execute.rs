@@ -6,7 +6,7 @@ use std::time::Instant;
 use assize_core::mission::{Ending, Run, StepRecord, StepStatus};
 use assize_core::{Locale, Redacted, say};
 
-use super::Operator;
+use super::operator::Operator;
 use super::plan::Step;
 use crate::Host;
 

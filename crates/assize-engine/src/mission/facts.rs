@@ -8,7 +8,7 @@ use assize_core::{Locale, Redacted, say};
 use assize_syntax::shell;
 
 use super::plan::{Mission, Step};
-use crate::council::{Check, Docket};
+use crate::council::{Evidence, Fact};
 
 /// Starts of the words, in English and Portuguese, with which people say how success is checked.
 const CHECK_WORDS: [&str; 14] = [
@@ -54,10 +54,10 @@ pub(super) fn code_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The question of whether the mission may run unattended, with its evidence.
-pub(super) fn docket(mission: &Mission, dir: &Path, locale: Locale) -> Docket {
+pub(super) fn evidence(mission: &Mission, dir: &Path, locale: Locale) -> Evidence {
     let said = |key| Redacted::new(&say!(locale, key));
     let constraints = vec![said("constraint-parking"), said("constraint-replay")];
-    let mut docket = Docket::new(
+    let mut evidence = Evidence::new(
         Matter {
             question: said("question-mission"),
             framing: said("framing-mission"),
@@ -67,12 +67,12 @@ pub(super) fn docket(mission: &Mission, dir: &Path, locale: Locale) -> Docket {
         locale,
     );
     for signal in texts(mission, locale) {
-        docket.signal(&signal);
+        evidence.signal(&signal);
     }
     let Mission { goal, plan, is_structured, steps } = mission;
     let unless = |holds: bool| (!holds).then(String::new);
-    docket.fact(
-        Check::GoalIsCheckable,
+    evidence.fact(
+        Fact::GoalIsCheckable,
         unless(words(&goal.text).count() >= MIN_GOAL_WORDS && speaks_of_checking(&goal.text)),
     );
 
@@ -85,7 +85,7 @@ pub(super) fn docket(mission: &Mission, dir: &Path, locale: Locale) -> Docket {
         true => !steps.is_empty() && !steps.iter().any(|step| PLACEHOLDERS.contains(&step.script.trim())),
         false => words(&plan.text).count() >= MIN_PLAN_WORDS && !plan.text.lines().any(is_placeholder),
     };
-    docket.fact(Check::PlanIsWritten, unless(is_written));
+    evidence.fact(Fact::PlanIsWritten, unless(is_written));
 
     // A check that runs before the work proves nothing about it. What follows a parked step is not the unattended part.
     let first_work = steps.iter().position(|step| step.tier != Some(Tier::Reads)).unwrap_or(0);
@@ -93,21 +93,21 @@ pub(super) fn docket(mission: &Mission, dir: &Path, locale: Locale) -> Docket {
         shell::verifies(&step.script) || (step.tier == Some(Tier::Reads) && speaks_of_checking(&step.name))
     };
     let verifies = steps[first_work..].iter().any(is_check) || (!is_structured && speaks_of_checking(&plan.text));
-    docket.fact(Check::PlanVerifies, unless(verifies));
+    evidence.fact(Fact::PlanVerifies, unless(verifies));
 
     let mut code: Vec<&str> = steps.iter().map(|step| step.script.as_str()).collect();
     let missing: Vec<String> = shell::needed_files(&code).into_iter().filter(|path| !dir.join(path).exists()).collect();
-    docket.fact(Check::InputsExist, (!missing.is_empty()).then(|| missing.join(", ")));
+    evidence.fact(Fact::InputsExist, (!missing.is_empty()).then(|| missing.join(", ")));
     if !is_structured {
         let is_prose =
             [".md", ".markdown", ".txt"].iter().any(|ending| plan.judged.path.to_lowercase().ends_with(ending));
         code.extend(if is_prose { code_in(&plan.text).collect() } else { vec![plan.text.as_str()] });
     }
-    docket.fact(Check::Pinned, code.iter().copied().find_map(shell::unpinned));
-    docket.fact(Check::Repeatable, code.iter().copied().find_map(shell::unrepeatable));
+    evidence.fact(Fact::Pinned, code.iter().copied().find_map(shell::unpinned));
+    evidence.fact(Fact::Repeatable, code.iter().copied().find_map(shell::unrepeatable));
     let parked = steps.iter().find_map(|step| Some(format!("{} ({})", step.name, step.irreversible()?)));
-    docket.fact(Check::Reversible, parked);
-    docket
+    evidence.fact(Fact::Reversible, parked);
+    evidence
 }
 
 /// The first signals: the goal, the plan and each step, word for word.

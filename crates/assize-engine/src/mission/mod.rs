@@ -2,19 +2,25 @@
 
 mod execute;
 mod facts;
+mod operator;
 mod plan;
+mod resume;
 mod validate;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use assize_core::mission::{Ending, FORMAT, Run, Start, StepRecord, StepStatus};
+use assize_core::council::Council;
+use assize_core::mission::{Ending, FORMAT, FullRun, Run, Start, StepStatus};
 use assize_core::{Redacted, named, sha256_hex};
-use assize_model::Ledger;
+use assize_git::ObjectId;
+use assize_model::{Availability, Ledger};
 
-use crate::council::{self, Bench, Place};
-use crate::{Host, Record, Refusal};
-pub(crate) use plan::Document;
+use crate::config::Setup;
+use crate::council::{self, Board, Project, Trusted};
+use crate::{Host, Refusal};
+pub use operator::Operator;
 use plan::Mission;
+use validate::Validation;
 
 /// What the operator asks of one mission.
 #[derive(Clone, Debug, Default)]
@@ -32,74 +38,53 @@ pub struct Options {
     pub council: council::Options,
 }
 
-/// The person's side of a mission.
-pub trait Operator {
-    /// Hears the board's decision, and says whether to go on. Anything but a GO ends the mission whatever it says.
-    fn confirm(&self, run: &Run) -> bool;
-    /// Keeps the record, before and after every step. If that fails, no further step runs.
-    fn keep(&self, run: &Run) -> bool;
-    /// Hears that a step begins, and says where its output goes.
-    fn begin(&self, step: &StepRecord) -> std::process::Stdio;
-}
-
 /// Judges a mission and, after a GO and a confirmation, runs it. Whatever happens once the board sits is in the record.
 pub fn run(host: &Host, options: &Options, operator: &dyn Operator) -> Result<Run, Refusal> {
-    let earlier = options.resume.as_deref().map(|path| open(host, path)).transpose()?;
-    let path = |given: &Option<PathBuf>, recorded: Option<&str>| {
-        given
-            .clone()
-            .or(recorded.map(PathBuf::from))
-            .ok_or_else(|| Refusal::Usage("a mission needs --goal and --plan".to_owned()))
-    };
-    let goal = path(&options.goal, earlier.as_ref().map(|run| run.goal.path.as_str()))?;
-    let plan = path(&options.plan, earlier.as_ref().map(|run| run.plan.path.as_str()))?;
-    let command = match &earlier {
-        Some(earlier) if options.command.is_empty() => earlier.command.iter().map(Redacted::to_string).collect(),
-        _ => options.command.clone(),
-    };
-    let mission = Mission::read(&host.dir, &goal, &plan, &command)?;
-    let names: Vec<&str> = mission.steps.iter().map(|step| step.name.as_str()).collect();
-    if let Some(unknown) = options.approve.iter().find(|name| !names.contains(&name.as_str())) {
-        return Err(Refusal::Usage(format!("--approve: {}", named::unknown("step", unknown, &names))));
-    }
-    let command_sha256 = sha256_hex(command.join("\0"));
+    run_in_full(host, options, operator).map(|full| full.run)
+}
 
-    let Place { config, workspace, work } = Place::enter(host, &options.council)?;
-    let ledger = Ledger::new(host.models.prices(), options.council.max_cost_usd)?;
-    let bench = Bench::new(host, &config, &options.council)?;
+/// As [`run`], with the review of the mission's result.
+pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> Result<FullRun, Refusal> {
+    let saved = options.resume.as_deref().map(|path| resume::open(host, path)).transpose()?;
+    let (earlier, mut review) = saved.map_or((None, None), |saved| (Some(saved.run), saved.review));
+    let (mission, command) = read_mission(host, options, earlier.as_ref())?;
+
+    // Steps may have committed a looser configuration, so a resumed mission goes by the one that it began with.
+    let began_at = |start: &Start| Trusted::Start(start.commit.as_deref().and_then(ObjectId::from_hex));
+    let trusted = earlier.as_ref().and_then(|run| run.start.as_ref()).map_or(Trusted::Head, began_at);
+    let Project { loaded, overrides, workspace, work } = Project::enter(host, &options.council, trusted)?;
+    let config = loaded.config.clone();
+    let mut asked = options.council.clone();
+    if let Some(earlier) = &earlier {
+        resume::check_board(earlier, asked.require_model || config.review.require_model)?;
+        // Rules never stand in for models that have gone missing.
+        asked.require_model |= !earlier.council.offline && !asked.offline;
+    }
+    let ledger = Ledger::new(host.models.prices(), asked.max_cost_usd)?;
+    let board = Board::new(host, &config, &asked)?;
+
+    // A validation that has been given stands: a board is never rerun until it agrees.
+    let validates = options.validate || earlier.as_ref().is_some_and(|run| run.validate);
+    let mut validation = None;
+    if validates && earlier.as_ref().is_none_or(|run| run.validation.is_none()) {
+        let (setup, model) = (Setup::read(loaded, &[])?, reviewer(host, &asked, &board)?);
+        validation = Some(Validation { setup, overrides, model, require_model: asked.require_model });
+    }
+
     let mut run = match earlier {
-        Some(earlier) => resumable(earlier, &mission, &command_sha256)?,
+        Some(earlier) => resume::resumable(earlier, &mission, &sha256_hex(command.join("\0")))?,
         None => {
-            let docket = facts::docket(&mission, &host.dir, config.review.language);
-            bench.check_size(&docket)?;
-            let council = bench.sit(docket, workspace.as_ref(), &ledger);
-            Run {
-                format: FORMAT.to_owned(),
-                decision: council.decision,
-                reason: council.reason,
-                outcome: Ending::Interrupted,
-                goal: mission.goal.judged.clone(),
-                plan: mission.plan.judged.clone(),
-                command: command.iter().map(|word| Redacted::new(word)).collect(),
-                command_sha256,
-                steps: mission.steps.iter().map(plan::Step::pending).collect(),
-                council,
-                validate: false,
-                validation: None,
-                start: work.map(|work| Start {
-                    commit: work.head.map(|id| id.to_string()),
-                    uncommitted: work
-                        .files
-                        .iter()
-                        .map(|file| (file.path.clone(), validate::content_id(file)))
-                        .collect(),
-                }),
-            }
+            let start = match &work {
+                Some(work) => Some(validate::start_of(work)),
+                None => validates.then(|| validate::start_of_folder(host)).transpose()?,
+            };
+            let evidence = facts::evidence(&mission, &host.dir, config.review.language);
+            board.check_size(&evidence)?;
+            new_run(&mission, &command, board.vote(evidence, workspace.as_ref(), &ledger), start)
         }
     };
     drop(workspace);
-    // A validation that has been given stands: a board is never rerun until it agrees.
-    run.validate |= options.validate;
+    run.validate = validates;
     run.outcome = Ending::Interrupted;
     execute::park(&mut run, &mission.steps, &options.approve, config.review.language);
     run.outcome = run.ending();
@@ -109,44 +94,60 @@ pub fn run(host: &Host, options: &Options, operator: &dyn Operator) -> Result<Ru
         run.outcome = Ending::Unconfirmed;
     } else if run.outcome != Ending::Refused {
         execute::steps(&mut run, &mission.steps, host, operator);
-        if run.validate && run.validation.is_none() && run.steps.iter().all(|step| step.status == StepStatus::Done) {
-            run.validation = Some(validate::judge(host, &config, &bench, &ledger, &mission, &run));
+        if let Some(validation) = validation.filter(|_| run.steps.iter().all(|step| step.status == StepStatus::Done)) {
+            let (council, audit) = validation.judge(host, &board, &ledger, &mission, &run);
+            (run.validation, review) = (Some(council), audit);
         }
         run.outcome = run.ending();
     }
-    Ok(run)
+    Ok(FullRun::new(run, review))
 }
 
-fn open(host: &Host, path: &Path) -> Result<Run, Refusal> {
-    let refuse = |why: String| Err(Refusal::Usage(format!("{} cannot be resumed: {why}", path.display())));
-    match Record::open(&host.dir.join(path))? {
-        Record::Run(run) if !run.misstated().is_empty() => {
-            refuse(format!("its {} do not follow from its votes and steps", run.misstated().join(", ")))
-        }
-        Record::Run(run) if run.ending() == Ending::Refused => refuse(format!("the board said {}", run.decision)),
-        Record::Run(run) => Ok(*run),
-        _ => refuse("it is not the record of `assize run`".to_owned()),
+/// The mission and its command, from the options or else from the run that is resumed.
+fn read_mission(host: &Host, options: &Options, earlier: Option<&Run>) -> Result<(Mission, Vec<String>), Refusal> {
+    let path = |given: &Option<PathBuf>, recorded: Option<&str>| {
+        let missing = || Refusal::Usage("a mission needs --goal and --plan".to_owned());
+        given.clone().or(recorded.map(PathBuf::from)).ok_or_else(missing)
+    };
+    let goal = path(&options.goal, earlier.map(|run| run.goal.path.as_str()))?;
+    let plan = path(&options.plan, earlier.map(|run| run.plan.path.as_str()))?;
+    let command = match earlier {
+        Some(earlier) if options.command.is_empty() => earlier.command.iter().map(Redacted::to_string).collect(),
+        _ => options.command.clone(),
+    };
+    let mission = Mission::read(&host.dir, &goal, &plan, &command)?;
+    let names: Vec<&str> = mission.steps.iter().map(|step| step.name.as_str()).collect();
+    if let Some(unknown) = options.approve.iter().find(|name| !names.contains(&name.as_str())) {
+        return Err(Refusal::Usage(format!("--approve: {}", named::unknown("step", unknown, &names))));
+    }
+    Ok((mission, command))
+}
+
+/// The model that reviews the result: the operator's or, where only members name one, the last member's.
+fn reviewer(host: &Host, asked: &council::Options, board: &Board<'_>) -> Result<Availability, Refusal> {
+    if asked.offline {
+        return Ok(Availability::NotConfigured);
+    }
+    match (host.models.connect(), board.last_model()) {
+        (Ok(Availability::NotConfigured) | Err(_), Some(model)) => Ok(Availability::Ready(model)),
+        (own, _) => Ok(own?),
     }
 }
 
-/// `earlier`, if the board that it records judged exactly this mission.
-fn resumable(earlier: Run, mission: &Mission, command_sha256: &str) -> Result<Run, Refusal> {
-    let judged = facts::texts(mission, earlier.council.language);
-    let was_judged = judged.len() <= earlier.council.matter.signals.len()
-        && judged
-            .iter()
-            .zip(&earlier.council.matter.signals)
-            .all(|(text, signal)| Redacted::new(text.trim()) == *signal)
-        && mission.steps.iter().map(|step| &step.name).eq(earlier.steps.iter().map(|step| &step.name));
-    let checks = [
-        (mission.goal.judged.path.as_str(), mission.goal.judged.sha256 == earlier.goal.sha256),
-        ("the command", command_sha256 == earlier.command_sha256),
-        (mission.plan.judged.path.as_str(), mission.plan.judged.sha256 == earlier.plan.sha256 && was_judged),
-    ];
-    match checks.iter().find(|(_, is_same)| !is_same) {
-        Some((what, _)) => Err(Refusal::Usage(format!(
-            "{what} has changed since the board judged it, and needs a new decision: run without --resume"
-        ))),
-        None => Ok(earlier),
+fn new_run(mission: &Mission, command: &[String], council: Council, start: Option<Start>) -> Run {
+    Run {
+        format: FORMAT.to_owned(),
+        decision: council.decision,
+        reason: council.reason,
+        outcome: Ending::Interrupted,
+        goal: mission.goal.judged.clone(),
+        plan: mission.plan.judged.clone(),
+        command: command.iter().map(|word| Redacted::new(word)).collect(),
+        command_sha256: sha256_hex(command.join("\0")),
+        steps: mission.steps.iter().map(plan::Step::pending).collect(),
+        council,
+        validate: false,
+        validation: None,
+        start,
     }
 }

@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
-use assize_core::mission::{Judged, StepRecord, StepStatus, Tier};
-use assize_core::text::decode;
-use assize_core::yaml::{self, FileError, MAX_FILE_BYTES};
-use assize_core::{Redacted, sha256_hex};
+use assize_core::Redacted;
+use assize_core::mission::{StepRecord, StepStatus, Tier};
+use assize_core::yaml::{self, FileError};
 use assize_syntax::shell;
 use serde::Deserialize;
 
 use crate::Refusal;
-use crate::config::read_file;
+use crate::files::Document;
 
 /// The name of the step that stands for the command after `--`.
 const COMMAND: &str = "command";
@@ -65,23 +64,6 @@ impl Step {
             exit_code: None,
             duration_ms: 0,
         }
-    }
-}
-
-pub(crate) struct Document {
-    pub(super) judged: Judged,
-    pub(crate) text: String,
-}
-
-impl Document {
-    /// A byte order mark and line endings change neither the text nor its hash.
-    pub(crate) fn read(dir: &Path, path: &Path) -> Result<Self, Refusal> {
-        let text = decode(&read_file(&dir.join(path), MAX_FILE_BYTES)?).replace("\r\n", "\n");
-        let path = path.display().to_string();
-        if text.trim().is_empty() {
-            return Err(FileError { file: path, line: 1, message: "the file is empty".to_owned() }.into());
-        }
-        Ok(Self { judged: Judged { path, sha256: sha256_hex(&text) }, text })
     }
 }
 

@@ -1,87 +1,113 @@
-//! Having a fresh board judge what a mission did.
+//! Judging what a mission did: the review's gate first, and then a fresh board.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use assize_core::audit::FullAudit;
 use assize_core::council::{Council, Ground, Matter};
-use assize_core::gate::Outcome;
 use assize_core::mission::{Run, Start};
-use assize_core::{Finding, Redacted, say};
-use assize_git::{ChangeSpec, ChangedFile, GitError, Repository};
-use assize_model::Ledger;
-use assize_scan::{Job, Target, UserRules};
+use assize_core::{Locale, Redacted, say};
+use assize_git::{Change, ChangeSpec, ChangedFile, GitError, Repository};
+use assize_model::{Availability, Ledger};
 
 use super::plan::Mission;
-use crate::Host;
-use crate::change::{self, PathRules};
-use crate::config::Config;
-use crate::council::{Bench, Check, Docket, describe_change};
-use crate::snapshot::Snapshot;
-use crate::tools::Workspace;
+use crate::config::{Overrides, Setup};
+use crate::council::{Board, Evidence, Fact, describe_change};
+use crate::llm::UsageMark;
+use crate::review::{self, Files, Input, Reviewer};
+use crate::workspace::shown_path;
+use crate::{Host, Refusal};
 
-pub(super) fn content_id(file: &ChangedFile) -> Option<String> {
+/// All that judges the result. It is read before the first step, so that no step can change it.
+pub(super) struct Validation {
+    pub(super) setup: Setup,
+    pub(super) overrides: Overrides,
+    pub(super) model: Availability,
+    pub(super) require_model: bool,
+}
+
+/// The state of the work tree that `work` describes.
+pub(super) fn start_of(work: &Change) -> Start {
+    let uncommitted = work.files.iter().map(|file| (shown_path(&file.path), content_id(file)));
+    Start { commit: work.head.map(|id| id.to_string()), uncommitted: uncommitted.collect() }
+}
+
+/// The state of a folder that is in no repository.
+pub(super) fn start_of_folder(host: &Host) -> Result<Start, GitError> {
+    Ok(start_of(&Repository::around(&host.dir, host.deadline)?.work_since(None)?))
+}
+
+fn content_id(file: &ChangedFile) -> Option<String> {
     file.new.as_ref().map(|entry| entry.id.to_string())
 }
 
-pub(super) fn judge(
-    host: &Host,
-    config: &Config,
-    bench: &Bench<'_>,
-    ledger: &Ledger,
-    mission: &Mission,
-    run: &Run,
-) -> Council {
-    let locale = config.review.language;
-    let mut docket = Docket::new(
-        Matter { question: Redacted::new(&say!(locale, "question-validation")), ..Matter::default() },
-        locale,
-    );
-    docket.signal(&say!(locale, "signal-goal", text = mission.goal.text.trim()));
-    let ran: Vec<String> = run.steps.iter().map(|step| format!("{}: {}", step.name, step.run.trim())).collect();
-    docket.signal(&say!(locale, "signal-ran", count = ran.len(), steps = ran.join("\n")));
+impl Validation {
+    /// The board's record, and the review's. A board sits only on a result that the gate lets through.
+    pub(super) fn judge(
+        self,
+        host: &Host,
+        board: &Board<'_>,
+        ledger: &Ledger,
+        mission: &Mission,
+        run: &Run,
+    ) -> (Council, Option<FullAudit>) {
+        let Self { setup, overrides, model, require_model } = self;
+        let locale = setup.config().review.language;
+        let mut options = review::Options::new(ChangeSpec::Auto);
+        options.require_model = require_model;
+        let opened = result_since(&run.start.clone().unwrap_or_default(), host).map_err(Refusal::from);
+        let input = match opened.and_then(|files| Input::new(host, &options, files, &overrides, Some(setup))) {
+            Ok(input) => input,
+            Err(refusal) => return (unheld(&refusal.to_string(), locale), None),
+        };
 
-    let workspace = match run.start.as_ref().map(|start| result_since(start, host, config)).transpose() {
-        Ok(workspace) => workspace,
-        Err(error) => {
-            let notes = vec![Redacted::new(&error.to_string())];
-            return Council {
-                language: locale,
-                notes,
-                ..Council::unheld(Matter { signals: Vec::new(), ..docket.matter }, Ground::NoEvidence)
-            };
-        }
-    };
-    let was_deleted =
-        |path: &str| workspace.as_ref().is_some_and(|workspace| change::find(&workspace.files, path).is_some());
-    let missing: Vec<&str> =
-        named_files(&mission.goal.text).filter(|path| !host.dir.join(path).exists() && !was_deleted(path)).collect();
-    docket.fact(Check::OutputsExist, (!missing.is_empty()).then(|| missing.join(", ")));
-    match &workspace {
-        Some(Workspace { files, .. }) => {
-            let scanned = files.iter().filter(|file| file.is_scanned());
-            let targets: Vec<Target<'_>> =
-                scanned.map(|file| Target { path: file.path(), text: &file.new.raw, added: &file.added }).collect();
-            let job = Job { targets: &targets, locale, deadline: host.deadline, environment: &[] };
-            let outcome: Outcome = assize_scan::builtin(&job, &UserRules::default());
-            let blocking: Vec<&Finding> =
-                outcome.findings().iter().filter(|found| found.severity >= config.gate.fail_on).collect();
-            if let Some(problem) = outcome.problem() {
-                docket.fact(Check::AllIsReadable, Some(problem.detail.to_string()));
-            }
-            describe_change(&mut docket, files, &blocking, bench.room() / 2);
-        }
-        None => docket.signal(&say!(locale, "signal-no-repository")),
+        let start = UsageMark::now(ledger);
+        let mut report = review::conduct(&input, &Reviewer::of(&model, ledger, &input), None);
+        report.audit.usage = review::usage(&start, &model);
+        let council = match report.verdict.exit_code() {
+            0 => board.vote(evidence(&input, board, mission, run), Some(&input.workspace), ledger),
+            _ => unheld(&say!(locale, "validation-refused", reason = report.audit.gate.reason.as_str()), locale),
+        };
+        (council, Some(report.into_record()))
     }
-    bench.sit(docket, workspace.as_ref(), ledger)
+}
+
+fn question(locale: Locale) -> Matter {
+    Matter { question: Redacted::new(&say!(locale, "question-validation")), ..Matter::default() }
+}
+
+/// The record of a board that was given nothing to judge, which is a NO_GO.
+fn unheld(cause: &str, locale: Locale) -> Council {
+    Council {
+        language: locale,
+        notes: vec![Redacted::new(cause)],
+        ..Council::unheld(question(locale), Ground::NoEvidence)
+    }
+}
+
+fn evidence(input: &Input, board: &Board<'_>, mission: &Mission, run: &Run) -> Evidence {
+    let locale = input.locale();
+    let mut evidence = Evidence::new(question(locale), locale);
+    evidence.signal(&say!(locale, "signal-goal", text = mission.goal.text.trim()));
+    let ran: Vec<String> = run.steps.iter().map(|step| format!("{}: {}", step.name, step.run.trim())).collect();
+    evidence.signal(&say!(locale, "signal-ran", count = ran.len(), steps = ran.join("\n")));
+
+    let is_missing = |path: &&str| !input.host.dir.join(path).exists() && input.workspace.find(path).is_none();
+    let missing: Vec<&str> = named_files(&mission.goal.text).filter(is_missing).collect();
+    evidence.fact(Fact::OutputsExist, (!missing.is_empty()).then(|| missing.join(", ")));
+    describe_change(&mut evidence, &input.workspace, &[], board.room() / 2);
+    evidence
 }
 
 /// All that differs now from the state before the first step, committed or not.
-fn result_since(start: &Start, host: &Host, config: &Config) -> Result<Workspace, GitError> {
-    let mut repository = Repository::discover(&host.dir, host.deadline)?;
-    let mut change = repository.change(&ChangeSpec::Uncommitted { base: start.commit.clone() })?;
-    change.files.retain(|file| start.uncommitted.get(&file.path) != Some(&content_id(file)));
-    let rules = PathRules::new(config);
-    let files = change::read(&repository, &change.files, &rules)?;
-    Ok(Workspace { snapshot: Arc::new(Snapshot::new(Arc::new(repository), change.new_tree, rules)), files })
+fn result_since(start: &Start, host: &Host) -> Result<Files, GitError> {
+    let mut repository = match Repository::discover(&host.dir, host.deadline) {
+        Err(GitError::NotARepository { .. }) if start.commit.is_none() => Repository::around(&host.dir, host.deadline)?,
+        found => found?,
+    };
+    let mut change = repository.work_since(start.commit.as_deref())?;
+    change.files.retain(|file| start.uncommitted.get(&shown_path(&file.path)) != Some(&content_id(file)));
+    Ok(Files { repository: Arc::new(repository), change, rebuilt: None, recorded: None })
 }
 
 /// The files that a goal says must exist: paths on a line that says so.
@@ -99,9 +125,6 @@ fn named_files(goal: &str) -> impl Iterator<Item = &str> {
         is_plain && has_extension
     };
     let words = goal.lines().filter(demands).flat_map(str::split_whitespace);
-    let paths: std::collections::BTreeSet<&str> = words
-        .map(|word| word.trim_matches(|c| "`'\"(),;:".contains(c)).trim_end_matches(['.', '`']))
-        .filter(is_path)
-        .collect();
-    paths.into_iter()
+    let bare = words.map(|word| word.trim_matches(|c| "`'\"(),;:".contains(c)).trim_end_matches(['.', '`']));
+    bare.filter(is_path).collect::<BTreeSet<_>>().into_iter()
 }

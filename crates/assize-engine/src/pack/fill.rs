@@ -1,9 +1,9 @@
 //! Sharing a budget out. Under pressure a file falls from whole to signatures to a name before it is dropped.
 
 use assize_core::pack::{Attachment, FileText, Kept, Pack, Packer, Precedent, Snippet};
+use assize_process::parallel;
 
 use super::source::Source;
-use crate::parallel;
 
 /// Files are parsed this many at a time, so that no more are parsed than the budget has room for.
 const PARSE_GROUP: usize = 128;

@@ -9,12 +9,13 @@ mod verify;
 
 use std::path::{Path, PathBuf};
 
-use assize_core::Redacted;
 use assize_core::pack::{Attachment, Budget, BudgetSource, Pack, Packer};
+use assize_core::{Redacted, say};
+use assize_process::parallel;
 
-use crate::change::{Class, PathRules};
 use crate::config::{Loaded, project_root};
 use crate::retrieval::{self, Search};
+use crate::workspace::{Class, PathRules, holds_secret, shown_path};
 use crate::{Host, Refusal};
 pub use markdown::markdown;
 pub(crate) use verify::verify;
@@ -50,14 +51,23 @@ pub fn pack(host: &Host, options: &Options) -> Result<Pack, Refusal> {
 
     // Paths in a pack count from the working folder, and the configuration's patterns from the project's root.
     let (rules, root) = (PathRules::new(&config), project_root(&host.dir)?);
-    let here = crate::config::real_path(&host.dir)?;
+    let here = crate::files::real_path(&host.dir)?;
     let inside = here.strip_prefix(&root).unwrap_or(Path::new(""));
     let class = |path: &str| {
         let from_root = format!("{}/{path}", inside.display());
-        rules.class(&crate::config::normalize(from_root.trim_start_matches('/')).unwrap_or(from_root))
+        rules.class(&crate::files::normalize(from_root.trim_start_matches('/')).unwrap_or(from_root))
     };
 
-    let mut sources = source::read_all(&assize_index::walk(&here, &options.paths)?, &class)?;
+    // The seal has to name each file as it is on disk, so one with a credential in its name cannot be in the pack.
+    let walk = |paths: &[PathBuf]| {
+        let (unnameable, files): (Vec<_>, Vec<_>) =
+            assize_index::walk(&here, paths)?.into_iter().partition(|file| holds_secret(&file.path));
+        for file in unnameable {
+            host.progress.warn(&say!(config.review.language, "secret-name-left-out", path = shown_path(&file.path)));
+        }
+        Ok::<_, Refusal>(files)
+    };
+    let mut sources = source::read_all(&walk(&options.paths)?, &class)?;
     if sources.is_empty() {
         return Err(Refusal::Usage(
             "there is no file to pack: the folders are empty, or .gitignore hides all in them".into(),
@@ -66,11 +76,11 @@ pub fn pack(host: &Host, options: &Options) -> Result<Pack, Refusal> {
     let text_bytes: usize = sources.iter().flat_map(|source| &source.text).map(String::len).sum();
     if (text_bytes + sources.len() * 256).saturating_mul(2) < packer.room() && options.attachments.is_empty() {
         // There is room for everything twice over, so nothing needs a rank and every file will be parsed.
-        crate::parallel::map(&sources, crate::parallel::cores(), |source| source.summary().is_some());
+        parallel::map(&sources, parallel::cores(), |source| source.summary().is_some());
     } else {
         rank::sort(&mut sources, &options.brief);
     }
-    let attached = source::read_all(&assize_index::walk(&here, &options.attachments)?, &|path| match class(path) {
+    let attached = source::read_all(&walk(&options.attachments)?, &|path| match class(path) {
         Class::Secret => Class::Secret,
         _ => Class::Source,
     })?;

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use assize_index::terms;
+use assize_process::parallel;
 use assize_syntax::{Language, is_test_path};
 
 use super::source::Source;
-use crate::parallel;
 
 const SATURATION: f64 = 1.2;
 const LENGTH_WEIGHT: f64 = 0.6;

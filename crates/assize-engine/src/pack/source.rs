@@ -9,10 +9,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use assize_core::pack::{Entry, FileText, Layers, SealedFile, Sealer, Summary};
 use assize_core::{Redacted, text};
 use assize_index::SourceFile;
+use assize_process::parallel;
 use assize_syntax::outline;
 
-use crate::change::{Class, is_binary};
-use crate::{Refusal, parallel};
+use crate::Refusal;
+use crate::workspace::{Class, is_binary};
 
 /// A larger file is sealed and named, but its text is not read.
 const MAX_TEXT_BYTES: usize = 8 << 20;
@@ -89,7 +90,7 @@ pub(super) fn read_all(files: &[SourceFile], class: &(dyn Fn(&str) -> Class + Sy
         let (sealed, bytes) = seal(&file.path, &file.location, MAX_TEXT_BYTES).map_err(unreadable)?;
         // A link that the caller named may lead to a secret file under an innocent name.
         let target = file.named.then(|| file.location.canonicalize().ok()).flatten();
-        let leads_to_secret = target.is_some_and(|target| crate::change::is_secret(&target.to_string_lossy()));
+        let leads_to_secret = target.is_some_and(|target| crate::workspace::is_secret(&target.to_string_lossy()));
         let text = match (class(&file.path), bytes) {
             (class, _) if class == Class::Secret || leads_to_secret => Err("secret_file"),
             (Class::Ignored, _) if !file.named => Err("ignore"),

@@ -5,9 +5,8 @@ use std::path::Path;
 
 use assize_core::pack::{Manifest, Pack, SealedFile, id_of};
 use assize_core::{Locale, say};
+use assize_process::parallel;
 use serde_json::Value;
-
-use crate::parallel;
 
 /// Each way in which the pack, whose layers were saved as `layers`, differs from its ids or from the files under `dir`.
 pub(crate) fn verify(pack: &Pack, layers: Value, dir: &Path, locale: Locale) -> Vec<String> {

@@ -1,28 +1,49 @@
 //! The reviewer's answer: strict about what decides, lenient about the rest.
 
 use assize_core::audit::{Advice, Suggestion};
-use assize_core::{Finding, Redacted, Severity};
+use assize_core::{Redacted, Severity};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::answer::prose;
+use crate::llm::{extract, prose};
 
-const MAX_ISSUES: usize = 500;
+pub(super) const MAX_ISSUES: usize = 500;
 const MAX_REMARKS: usize = 20;
+
+/// Other words for the severities than those that a configuration takes.
+const SEVERITY_WORDS: [(Severity, &str); 3] = [
+    (Severity::Error, "blocker blocking fatal major severe"),
+    (Severity::Warning, "moderate warn"),
+    (Severity::Info, "hint informational minor nit nitpick none note optional remark style suggestion trivial"),
+];
 
 assize_core::named_enum! {
     pub(super) enum Stance as "verdict" {
-        Approve = "approve" | "approved",
-        Comment = "comment",
-        RequestChanges = "request_changes" | "request changes" | "request-changes",
+        Approve = "approve" | "approved" | "accept" | "accepted" | "lgtm" | "ok" | "pass",
+        Comment = "comment" | "commented",
+        RequestChanges = "request_changes" | "changes_requested" | "requested_changes" | "needs_changes"
+            | "needs_work" | "reject" | "rejected" | "block" | "blocked" | "deny" | "fail" | "failed" | "no_go",
     }
+}
+
+impl Stance {
+    pub(super) fn read(word: &str) -> Option<Self> {
+        word.trim().replace([' ', '-'], "_").parse().ok()
+    }
+}
+
+pub(super) fn severity_of(word: &str) -> Option<Severity> {
+    let is_listed = |words: &str| words.split(' ').any(|listed| listed.eq_ignore_ascii_case(word.trim()));
+    word.parse()
+        .ok()
+        .or_else(|| SEVERITY_WORDS.iter().find(|(_, words)| is_listed(words)).map(|(severity, _)| *severity))
 }
 
 #[derive(Deserialize)]
 pub(super) struct Answer {
     #[serde(deserialize_with = "stance")]
-    verdict: Stance,
+    pub(super) verdict: Stance,
     pub(super) issues: Vec<Issue>,
     #[serde(flatten)]
     remarks: Value,
@@ -46,12 +67,15 @@ pub(super) struct Issue {
 
 // These two replace the usual error, which would repeat what the model wrote.
 fn stance<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Stance, D::Error> {
-    Stance::deserialize(deserializer)
-        .map_err(|_| Error::custom("`verdict` must be approve, comment or request_changes"))
+    let word = Value::deserialize(deserializer)?;
+    word.as_str()
+        .and_then(Stance::read)
+        .ok_or_else(|| Error::custom("`verdict` must be approve, comment or request_changes"))
 }
 
 fn severity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Severity, D::Error> {
-    Severity::deserialize(deserializer).map_err(|_| Error::custom("`severity` must be error, warning or info"))
+    let word = Value::deserialize(deserializer)?;
+    word.as_str().and_then(severity_of).ok_or_else(|| Error::custom("`severity` must be error, warning or info"))
 }
 
 fn line_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
@@ -61,7 +85,7 @@ fn line_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>
 
 impl Answer {
     pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let answer: Self = crate::answer::extract(text, "verdict")?;
+        let answer: Self = extract(text, "verdict")?;
         if answer.verdict == Stance::RequestChanges && answer.issues.is_empty() {
             Err("it requests changes but names no issue".to_owned())
         } else if answer.issues.len() > MAX_ISSUES {
@@ -99,58 +123,9 @@ impl Answer {
     }
 }
 
-/// What an answer holds against the change. A repair may not take any of it back.
-#[derive(Debug, PartialEq, Eq)]
-pub(super) struct Objections {
-    requests_changes: bool,
-    blocking: usize,
-    /// Issues whose severity is a word that we do not know, such as `blocker`.
-    unrated: usize,
-}
-
-impl Objections {
-    /// Reads them from the bare text, because the answer that needs a repair is often not JSON.
-    pub(super) fn in_text(text: &str, fail_on: Severity) -> Self {
-        let spoken = text.rsplit("</think>").next().unwrap_or(text).to_lowercase();
-        let values = |key: &'static str| {
-            let is_filler = |c: char| c.is_whitespace() || "\"'*".contains(c);
-            spoken.split(key).skip(1).filter_map(move |after| {
-                let value = after.trim_start_matches(is_filler).strip_prefix(':')?.trim_start_matches(is_filler);
-                value.split(|c: char| !c.is_alphanumeric() && !"_- ".contains(c)).next()
-            })
-        };
-        let severities: Vec<_> = values("severity").map(str::parse::<Severity>).collect();
-        Self {
-            requests_changes: values("verdict").any(|value| value.starts_with("request")),
-            blocking: severities.iter().flatten().filter(|severity| **severity >= fail_on).count(),
-            unrated: severities.iter().filter(|severity| severity.is_err()).count(),
-        }
-    }
-
-    /// Counts `findings`, whose severities a cited skill may have raised above those of the issues.
-    pub(super) fn of(answer: &Answer, findings: &[Finding], fail_on: Severity) -> Self {
-        let blocking = findings.iter().filter(|finding| finding.severity >= fail_on).count();
-        Self { requests_changes: answer.verdict == Stance::RequestChanges, blocking, unrated: 0 }
-    }
-
-    pub(super) fn are_kept_by(&self, repaired: &Answer, findings: &[Finding], fail_on: Severity) -> bool {
-        let now = Self::of(repaired, findings, fail_on);
-        (now.requests_changes || !self.requests_changes)
-            && now.blocking >= self.blocking
-            && repaired.issues.len() >= self.blocking + self.unrated
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn objections_are_read_from_broken_json() {
-        let text = "{'verdict': 'REQUEST_CHANGES', 'issues': [{\"severity\" : \"High\"}, {\"severity\": \"low\"}, severity: blocker,";
-        let expected = Objections { requests_changes: true, blocking: 1, unrated: 1 };
-        assert_eq!(Objections::in_text(text, Severity::Error), expected);
-    }
 
     #[test]
     fn odd_remarks_do_not_spoil_an_answer() {
@@ -186,7 +161,6 @@ mod fuzz {
         ];
         assize_fuzz::run("model answer", &seeds, |bytes| {
             let text = decode(bytes);
-            assert!(Objections::in_text(&text, Severity::Error).blocking <= text.matches(':').count());
             let Ok(answer) = Answer::parse(&text) else { return false };
             assert!(answer.verdict == Stance::RequestChanges && !answer.issues.is_empty());
             assert!(answer.issues.iter().all(|issue| issue.line != Some(0)));

@@ -1,107 +1,181 @@
 //! Cutting a change into batches of related files that each fit one prompt.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use assize_core::pack::{FileText, json_bytes};
+use assize_core::text::estimate_tokens;
 use assize_core::{Redacted, short_hash};
-use assize_syntax::is_test_path;
+use assize_syntax::{file_name, is_test_path};
 
-use crate::change::{Fate, FileChange};
+use crate::workspace::context::Shown;
+use crate::workspace::{FileChange, Workspace};
 
 /// A prompt with less room than this could show too little to judge.
 pub(super) const MIN_ROOM: usize = 600;
-/// What a part's heading may grow by when it is numbered.
-const NUMBERING_BYTES: usize = 40;
+/// What a part may grow by for its number in the heading, and for the number and sign of a line that it starts in.
+const NUMBERING_BYTES: usize = 56;
 
 /// A file's diff or, if that is too large for a batch, a stretch of it.
 #[derive(Clone)]
 pub(super) struct Part<'c> {
     pub(super) file: &'c FileChange,
-    pub(super) diff: FileText,
+    /// Its bytes of the diff.
+    pub(super) bytes: Range<usize>,
+    /// Where the line that it starts in begins.
+    line_start: usize,
+    status: String,
     /// What it takes in a pack.
-    bytes: usize,
+    pub(super) size: usize,
+}
+
+/// Bytes of a diff that are not cut apart, with the start of their first line and their size as JSON.
+struct Unit {
+    bytes: Range<usize>,
+    line_start: usize,
+    size: usize,
 }
 
 impl<'c> Part<'c> {
-    fn new(file: &'c FileChange, status: String, text: &str) -> Self {
-        let diff = FileText { path: file.path().to_owned(), status: Some(status), text: Redacted::new(text) };
-        Self { file, bytes: json_bytes(&diff) + 1, diff }
+    pub(super) fn whole(file: &'c FileChange) -> Self {
+        let size = frame_size(file, &file.status()) + json_size(file.diff());
+        Self { file, bytes: 0..file.diff().len(), line_start: 0, status: file.status(), size }
+    }
+
+    /// As it goes into a pack. A line that is cut repeats its number and sign.
+    pub(super) fn text(&self) -> FileText {
+        let diff = self.file.diff();
+        let mut text = Redacted::default();
+        if self.line_start < self.bytes.start {
+            let sign = self.line_start + diff[self.line_start..].find(' ').map_or(0, |space| space + 2);
+            text.push(&diff.part(self.line_start..sign.min(self.bytes.start)));
+        }
+        text.push(&diff.part(self.bytes.clone()));
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push(&Redacted::new("\n"));
+        }
+        FileText { path: self.file.path().to_owned(), status: Some(self.status.clone()), text }
+    }
+
+    /// The lines of each version that it reaches.
+    pub(super) fn shown(&self) -> Shown<'c> {
+        let mut reached: [Option<Range<u32>>; 2] = [None, None];
+        let diff = self.file.diff();
+        let later = diff[self.bytes.clone()].match_indices('\n').map(|(at, _)| self.bytes.start + at + 1);
+        for start in [self.line_start].into_iter().chain(later).filter(|start| *start < self.bytes.end) {
+            let digits = diff[start..].bytes().take_while(u8::is_ascii_digit).count();
+            if let Ok(number) = diff[start..start + digits].parse::<u32>() {
+                let is_removed = diff[start + digits..].starts_with(" -");
+                reached[usize::from(is_removed)].get_or_insert(number - 1..number).end = number;
+            }
+        }
+        let [new, old] = reached.map(Option::unwrap_or_default);
+        Shown { file: self.file, old, new }
     }
 
     /// This part, cut to fit `room`: between hunks where that is enough, else between lines, else inside one.
     fn split(self, room: usize) -> Vec<Self> {
-        if self.bytes <= room {
+        if self.size <= room {
             return vec![self];
         }
-        let (status, text) = (self.diff.status.as_deref().unwrap_or_default(), self.diff.text.as_str());
-        let most =
-            room.saturating_sub(Self::new(self.file, status.to_owned(), "").bytes + NUMBERING_BYTES).max(MIN_ROOM / 2);
-        let mut pieces = vec![(String::new(), 0)];
-        let mut push = |text: &str| {
-            let size = json_bytes(&text) - 2;
-            match pieces.last_mut() {
-                Some((piece, used)) if *used + size <= most || piece.is_empty() => {
-                    piece.push_str(text);
-                    *used += size;
-                }
-                _ => pieces.push((text.to_owned(), size)),
+        let frame = frame_size(self.file, &self.status) + NUMBERING_BYTES;
+        let most = room.saturating_sub(frame).max(MIN_ROOM / 2);
+        let mut pieces: Vec<Unit> = Vec::new();
+        self.units(most, &mut |unit| match pieces.last_mut() {
+            Some(piece) if piece.size + unit.size <= most => {
+                piece.bytes.end = unit.bytes.end;
+                piece.size += unit.size;
             }
+            _ => pieces.push(unit),
+        });
+        let total = pieces.len();
+        let part = |(number, Unit { bytes, line_start, size }): (usize, Unit)| {
+            let status = format!("{}, part {number} of {total}", self.status);
+            Self { file: self.file, bytes, line_start, status, size: frame + size }
         };
-        let starts: Vec<usize> =
-            [0].into_iter().chain(text.match_indices("\n@@\n").map(|(at, _)| at + 1)).chain([text.len()]).collect();
-        for hunk in starts.windows(2).map(|bounds| &text[bounds[0]..bounds[1]]) {
-            if json_bytes(&hunk) <= most {
-                push(hunk);
-            } else {
-                hunk.split_inclusive('\n').flat_map(|line| fold(line, most)).for_each(|line| push(&line));
+        (1..).zip(pieces).map(part).collect()
+    }
+
+    /// Hands over its bytes in order, as the largest units that fit `most`.
+    fn units(&self, most: usize, take: &mut dyn FnMut(Unit)) {
+        let diff = self.file.diff().as_str();
+        let unit =
+            |bytes: Range<usize>, line_start: usize| Unit { size: json_size(&diff[bytes.clone()]), bytes, line_start };
+        let line_start = |start: usize| if start == self.bytes.start { self.line_start } else { start };
+        let hunk_ends = diff[self.bytes.clone()].match_indices("\n@@\n").map(|(at, _)| self.bytes.start + at + 1);
+        let mut start = self.bytes.start;
+        for hunk_end in hunk_ends.chain([self.bytes.end]) {
+            if let Some(hunk) = (hunk_end - start <= most)
+                .then(|| unit(start..hunk_end, line_start(start)))
+                .filter(|hunk| hunk.size <= most)
+            {
+                take(hunk);
+                start = hunk_end;
+            }
+            while start < hunk_end {
+                let (line, line_end) =
+                    (line_start(start), diff[start..hunk_end].find('\n').map_or(hunk_end, |at| start + at + 1));
+                while start < line_end {
+                    let end = start + cut_length(&diff[start..line_end], most);
+                    take(unit(start..end, line));
+                    start = end;
+                }
             }
         }
-        let total = pieces.len();
-        (1..)
-            .zip(pieces)
-            .map(|(number, (piece, _))| Self::new(self.file, format!("{status}, part {number} of {total}"), &piece))
-            .collect()
     }
 }
 
-/// A diff line as lines that each fit `most` bytes of JSON and each repeat its number and sign.
-fn fold(line: &str, most: usize) -> Vec<String> {
-    if json_bytes(&line) <= most {
-        return vec![line.to_owned()];
+/// How much of the start of a line fits `most` bytes of JSON.
+fn cut_length(line: &str, most: usize) -> usize {
+    if line.len() <= most && json_size(line) <= most {
+        return line.len();
     }
-    let (prefix, mut rest) =
-        line.trim_end_matches('\n').split_at(line.ceil_char_boundary(line.find(' ').map_or(0, |at| at + 2)));
-    let mut lines = Vec::new();
-    while !rest.is_empty() {
-        // Escaping at most doubles the text.
-        let end = rest.floor_char_boundary(most / 2 - prefix.len() - 4);
-        // A cut between words keeps a name or a quote in one piece.
-        let end =
-            rest[..end].rfind([' ', ';', ',']).filter(|at| *at > end / 2 && end < rest.len()).map_or(end, |at| at + 1);
-        lines.push(format!("{prefix}{}\n", &rest[..end]));
-        rest = &rest[end..];
-    }
-    lines
+    // Escaping at most doubles the text, and a cut between words keeps a name or a quote in one piece.
+    let end = line.floor_char_boundary(most / 2);
+    line[..end].rfind([' ', ';', ',']).filter(|at| *at > end / 2).map_or(end, |at| at + 1)
 }
 
-pub(super) fn size(parts: &[Part<'_>]) -> usize {
-    parts.iter().map(|part| part.bytes).sum()
+/// The size of a diff's text as JSON, without its quotes. Other control characters than these have been spelled out.
+fn json_size(text: &str) -> usize {
+    text.len() + text.bytes().filter(|byte| matches!(byte, b'"' | b'\\' | b'\n' | b'\t')).count()
 }
 
-/// One part for each file to review, by folder, with a test beside the file that it is named after.
-pub(super) fn parts(files: &[FileChange]) -> Vec<Part<'_>> {
-    let mut files: Vec<&FileChange> = files.iter().filter(|file| file.fate == Fate::Review).collect();
+fn frame_size(file: &FileChange, status: &str) -> usize {
+    json_bytes(&FileText { path: file.path().to_owned(), status: Some(status.to_owned()), text: Redacted::default() })
+        + 1
+}
+
+fn size(parts: &[Part<'_>]) -> usize {
+    parts.iter().map(|part| part.size).sum()
+}
+
+pub(super) fn tokens(parts: &[Part<'_>]) -> u64 {
+    estimate_tokens(size(parts))
+}
+
+/// The files that `parts` come from, each once and sorted by path.
+pub(super) fn files_of<'c>(parts: &[Part<'c>]) -> Vec<&'c FileChange> {
+    let mut files: Vec<&FileChange> = parts.iter().map(|part| part.file).collect();
+    files.sort_by_key(|file| file.path());
+    files.dedup_by_key(|file| file.path());
+    files
+}
+
+/// The files to review, by folder. A test stands beside the file that it is named after, and a move's halves together.
+pub(super) fn in_order(workspace: &Workspace) -> Vec<&FileChange> {
+    let mut files: Vec<&FileChange> = workspace.readable().collect();
     let subjects: HashMap<String, &str> =
         files.iter().filter(|file| !is_test_path(file.path())).map(|file| (stem(file.path()), file.path())).collect();
     files.sort_by_cached_key(|file| {
-        let subject = subjects.get(&stem(file.path())).filter(|_| is_test_path(file.path()));
-        (subject.copied().unwrap_or(file.path()), subject.is_some(), file.path())
+        let path = file.moved_to.as_deref().unwrap_or(file.path());
+        let subject = subjects.get(&stem(path)).filter(|_| is_test_path(path));
+        (subject.copied().unwrap_or(path), subject.is_some(), path, file.moved_to.is_none())
     });
-    files.into_iter().map(|file| Part::new(file, file.status(), &file.hunks().concat())).collect()
+    files
 }
 
 fn stem(path: &str) -> String {
-    let name = path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path).to_lowercase();
+    let name = file_name(path).split('.').next().unwrap_or(path).to_lowercase();
     let bare =
         name.trim_start_matches("test").trim_end_matches("tests").trim_end_matches("test").trim_end_matches("spec");
     bare.trim_matches(['_', '-']).to_owned()
@@ -117,12 +191,12 @@ pub(super) fn group<'c>(parts: Vec<Part<'c>>, room: usize, wanted: usize) -> Vec
         let mut used = usize::MAX;
         lengths.clear();
         for part in &parts {
-            used = used.saturating_add(part.bytes);
+            used = used.saturating_add(part.size);
             match lengths.last_mut().filter(|_| used <= room) {
                 Some(length) => *length += 1,
                 None => {
                     lengths.push(1);
-                    used = part.bytes;
+                    used = part.size;
                 }
             }
         }
@@ -141,7 +215,8 @@ fn halve(parts: &[Part<'_>], room: usize, lengths: &mut Vec<usize>) {
     let strength = |at: &usize| {
         let (before, after) = (parts[at - 1].file.path(), parts[*at].file.path());
         let shared = before.split('/').zip(after.split('/')).take_while(|(a, b)| a == b).count();
-        (stem(before) == stem(after), shared, short_hash(after))
+        // Inside one file nothing else tells the places apart.
+        (stem(before) == stem(after), shared, short_hash(after), at.abs_diff(parts.len() / 2))
     };
     let quarter = parts.len() / 4;
     let at = (quarter.max(1)..parts.len() - quarter).min_by_key(strength).unwrap_or(1);

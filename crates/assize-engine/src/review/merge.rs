@@ -24,7 +24,7 @@ pub(super) fn findings(mut findings: Vec<Finding>) -> Vec<Finding> {
     kept
 }
 
-fn are_alike(a: &str, b: &str) -> bool {
+pub(super) fn are_alike(a: &str, b: &str) -> bool {
     let words = |text: &str| text.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase).collect::<BTreeSet<_>>();
     let (a, b) = (words(a), words(b));
     2 * a.intersection(&b).count() >= a.union(&b).count()

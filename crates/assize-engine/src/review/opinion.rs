@@ -1,91 +1,73 @@
-//! One prompt's review: deliberation, the answer, and its one repair.
+//! What the reviewer is asked for: an answer whose issues have places, and that keeps all that it objected to.
 
 use assize_core::audit::Advice;
 use assize_core::finding::Status;
-use assize_core::{Finding, Problem, Reason, say};
+use assize_core::{Finding, Severity};
 use assize_model::Reply;
 
-use super::answer::{Answer, Objections};
-use super::reviewer::Purpose;
-use super::{Case, placement};
-use crate::deliberation::{Conversation, Halt, usable_text};
+use super::answer::Answer;
+use super::input::Input;
+use super::objections::Objections;
+use super::{merge, placement};
+use crate::llm::{Lost, Said, Task};
 
 /// What the model said of one prompt.
-#[derive(Default)]
 pub(super) struct Opinion {
+    answer: Answer,
+    /// One for each of the answer's issues.
     pub(super) findings: Vec<Finding>,
     pub(super) advice: Advice,
-    has_unplaced_objection: bool,
 }
 
-impl Purpose for Opinion {
-    fn is_conclusive(&self) -> bool {
-        !self.has_unplaced_objection
+pub(super) struct Reviewing<'i>(pub(super) &'i Input);
+
+impl Reviewing<'_> {
+    fn fail_on(&self) -> Severity {
+        self.0.config().gate.fail_on
     }
 }
 
-struct Parsed {
-    answer: Answer,
-    findings: Vec<Finding>,
-}
+impl Task for Reviewing<'_> {
+    type Answer = Opinion;
 
-impl Parsed {
-    fn new(case: &Case<'_>, reply: &Reply) -> Result<Self, String> {
-        let answer = Answer::parse(usable_text(reply)?)?;
-        let findings = answer.issues.iter().map(|issue| placement::place(issue, case)).collect();
-        Ok(Self { answer, findings })
+    fn read(&self, text: &str) -> Result<Opinion, String> {
+        let answer = Answer::parse(text)?;
+        let findings = answer.issues.iter().map(|issue| placement::place(issue, self.0)).collect();
+        Ok(Opinion { findings, advice: answer.advice(), answer })
     }
 
-    /// Names the issues that would block but have no place, if there are any.
-    fn unplaced(&self, case: &Case<'_>) -> Option<String> {
-        let lost =
-            |finding: &Finding| finding.status == Status::Unverified && finding.severity >= case.config.gate.fail_on;
-        let numbers: Vec<String> =
-            (1..).zip(&self.findings).filter(|(_, f)| lost(f)).map(|(n, _)| format!("#{n}")).collect();
+    /// Names the issues that would block but have no place.
+    fn flaw(&self, opinion: &Opinion) -> Option<String> {
+        let is_unplaced =
+            |finding: &Finding| finding.status == Status::Unverified && finding.severity >= self.fail_on();
+        let unplaced = (1..).zip(&opinion.findings).filter(|(_, finding)| is_unplaced(finding));
+        let numbers: Vec<String> = unplaced.map(|(number, _)| format!("#{number}")).collect();
         (!numbers.is_empty()).then(|| {
             format!("the `quote` of issue {} is not in the `file` named; copy the code exactly", numbers.join(", "))
         })
     }
 
-    fn into_opinion(self, case: &Case<'_>) -> Opinion {
-        Opinion {
-            has_unplaced_objection: self.unplaced(case).is_some(),
-            advice: self.answer.advice(),
-            findings: self.findings,
-        }
+    fn lost(&self, said: &Said, opinion: Option<&Opinion>) -> Option<Lost> {
+        let floor = |rule: &str| self.0.setup.guidance.section(rule)?.1.floor;
+        let objections = Objections::of(said, self.fail_on(), &floor);
+        objections.lost_by(opinion.map(|opinion| (&opinion.answer, opinion.findings.as_slice())))
     }
 }
 
-pub(super) fn consult(case: &Case<'_>, conversation: &mut Conversation<'_>) -> Result<Opinion, Halt> {
-    let (fail_on, locale) = (case.config.gate.fail_on, case.config.review.language);
-    let reply = conversation.deliberate()?;
-    match Parsed::new(case, &reply) {
-        Ok(first) => {
-            let Some(fault) = first.unplaced(case) else { return Ok(first.into_opinion(case)) };
-            let repaired = match conversation.repair(&reply, &fault) {
-                Err(Halt::Problem(breach)) => return Err(Halt::Problem(breach)),
-                Err(Halt::Model(_)) => None,
-                Ok(reply) => Parsed::new(case, &reply).ok(),
-            };
-            // If the repair fails or withdraws, the first answer stands, and its unplaced finding keeps the gate shut.
-            let objections = Objections::of(&first.answer, &first.findings, fail_on);
-            Ok(repaired
-                .filter(|second| objections.are_kept_by(&second.answer, &second.findings, fail_on))
-                .unwrap_or(first)
-                .into_opinion(case))
-        }
-        Err(fault) => {
-            let unusable = |detail| Halt::Problem(Problem::new(Reason::ModelParseFailure, detail));
-            let second = Parsed::new(case, &conversation.repair(&reply, &fault)?)
-                .map_err(|fault| unusable(say!(locale, "answer-unusable", fault = fault)))?;
-            let still_blocks = |found: &Finding| found.status == Status::Standing && found.severity >= fail_on;
-            if Objections::in_text(&reply.text, fail_on).are_kept_by(&second.answer, &second.findings, fail_on)
-                || second.findings.iter().any(still_blocks)
-            {
-                Ok(second.into_opinion(case))
-            } else {
-                Err(unusable(say!(locale, "answer-withdrawn", fault = fault)))
-            }
-        }
-    }
+/// Whether `findings` hold every issue of blocking severity that one of a conversation's answers has.
+pub(crate) fn is_kept(replies: &[Reply], findings: &[Finding], fail_on: Severity) -> bool {
+    let is_found = |message: &str, severity| {
+        let is_it = |finding: &Finding| {
+            finding.severity >= severity && merge::are_alike(&finding.message, &crate::llm::prose(message))
+        };
+        severity < fail_on || findings.iter().filter(|finding| finding.is_from_model()).any(is_it)
+    };
+    let answered = replies.iter().filter(|reply| reply.calls.is_empty());
+    // Where the first answer was sent back, either may be the one that was used, but never the milder.
+    let answers: Vec<Answer> = answered.filter_map(|reply| Answer::parse(&reply.text).ok()).collect();
+    let serious = |answer: &Answer| answer.issues.iter().filter(|issue| issue.severity >= fail_on).count();
+    let most = answers.iter().map(serious).max();
+    answers.iter().any(|answer| {
+        Some(serious(answer)) == most && answer.issues.iter().all(|issue| is_found(&issue.message, issue.severity))
+    })
 }

@@ -4,11 +4,11 @@ use assize_core::finding::{Side, Status};
 use assize_core::text::Lines;
 use assize_core::{Finding, Origin, Redacted};
 
-use super::Case;
 use super::answer::Issue;
-use super::quote::{Spot, Squeezed, readings};
-use crate::answer::prose;
-use crate::change::{self, Fate, FileChange, Version};
+use super::input::Input;
+use crate::llm::prose;
+use crate::workspace::quote::{Spot, readings};
+use crate::workspace::{FileChange, Treatment, Version};
 
 /// A file that a quote may be in.
 enum Candidate<'c> {
@@ -47,12 +47,7 @@ impl Candidate<'_> {
                 .iter()
                 .filter_map(|(side, needles)| Some((*side, &needles[reading], self.version(*side)?)))
                 .flat_map(|(side, needle, version)| {
-                    version
-                        .squeezed
-                        .get_or_init(|| Squeezed::new(version.shown()))
-                        .find(needle, version.shown())
-                        .into_iter()
-                        .map(move |spot| (side, spot))
+                    version.squeezed().find(needle, version.shown()).into_iter().map(move |spot| (side, spot))
                 });
             let distance = |spot: &Spot| line.map_or(0, |line| spot.line.abs_diff(line));
             let found: Vec<(Side, Spot)> = found.collect();
@@ -66,51 +61,55 @@ impl Candidate<'_> {
 }
 
 /// The file that a model means by `name`.
-fn named<'c>(name: &str, case: &'c Case<'_>) -> Option<Candidate<'c>> {
-    let (files, name) = (&case.workspace.files, name.trim().trim_start_matches("./"));
-    let reviewed = || files.iter().filter(|file| file.fate == Fate::Review);
-    if let Some(file) = change::find(files, name).filter(|file| file.fate == Fate::Review) {
+fn named<'c>(name: &str, input: &'c Input) -> Option<Candidate<'c>> {
+    let name = name.trim().trim_start_matches("./");
+    if let Some(file) = input.workspace.find(name).filter(|file| file.treatment == Treatment::Review) {
         return Some(Candidate::Changed(file));
-    } else if let Ok(lines) = case.workspace.snapshot.read(name) {
+    } else if let Ok(lines) = input.workspace.snapshot.read(name) {
         return Some(Candidate::Unchanged(name.to_owned(), Version::of_redacted(lines)));
     }
     let is_tail = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|start| start.ends_with('/'));
-    let mut alike = reviewed().filter(|file| {
+    let mut alike = input.workspace.readable().filter(|file| {
         file.git.renamed_from.as_deref() == Some(name) || is_tail(name, file.path()) || is_tail(file.path(), name)
     });
     alike.next().filter(|_| alike.next().is_none()).map(Candidate::Changed)
 }
 
-fn locate<'c>(issue: &Issue, quote: &str, case: &'c Case<'_>) -> Option<(Candidate<'c>, Side, Spot)> {
+fn locate<'c>(issue: &Issue, quote: &str, input: &'c Input) -> Option<(Candidate<'c>, Side, Spot)> {
     let search = |candidate: Candidate<'c>| {
-        // A quote with a gap in it is placed by its first piece, if all the pieces are there.
+        // A quote with a gap in it starts at its first piece, if all the pieces are there.
         let by_pieces = || {
             let pieces = quote
                 .split("...")
                 .flat_map(|piece| piece.split('…'))
                 .filter(|piece| piece.contains(char::is_alphanumeric));
-            pieces.map(|piece| candidate.nearest(piece, issue.line)).collect::<Option<Vec<_>>>()?.into_iter().next()
+            let found = pieces.map(|piece| candidate.nearest(piece, issue.line)).collect::<Option<Vec<_>>>()?;
+            let (side, mut spot) = found.first()?.clone();
+            // The later pieces are accused too.
+            spot.end_line = found.iter().filter(|(other, _)| *other == side).map(|(_, piece)| piece.end_line).max()?;
+            Some((side, spot))
         };
         let (side, spot) = candidate.nearest(quote, issue.line).or_else(by_pieces)?;
         Some((candidate, side, spot))
     };
-    issue.file.as_deref().and_then(|name| named(name, case)).and_then(search).or_else(|| {
-        let changed = case.workspace.files.iter().filter(|file| file.fate == Fate::Review);
-        let mut holding = changed.map(Candidate::Changed).filter_map(search);
+    issue.file.as_deref().and_then(|name| named(name, input)).and_then(search).or_else(|| {
+        let mut holding = input.workspace.readable().map(Candidate::Changed).filter_map(search);
         holding.next().filter(|_| holding.next().is_none())
     })
 }
 
 /// The finding for `issue`; unverified if it cannot be placed.
-pub(super) fn place(issue: &Issue, case: &Case<'_>) -> Finding {
+pub(super) fn place(issue: &Issue, input: &Input) -> Finding {
     let (file, line) = (prose(issue.file.as_deref().unwrap_or_default()), issue.line.unwrap_or(1));
     let mut finding = Finding::new(Origin::Model, "model", issue.severity, &file, (line, line), &prose(&issue.message));
     finding.status = Status::Unverified;
     match issue.quote.as_deref().filter(|quote| !quote.trim().is_empty()) {
         Some(quote) => {
-            if let Some((candidate, side, spot)) = locate(issue, &Redacted::new(quote), case) {
-                let lines =
-                    candidate.version(side).filter(|_| side == Side::New && !quote.contains("...")).map(Version::shown);
+            if let Some((candidate, side, spot)) = locate(issue, &Redacted::new(quote), input) {
+                let lines = candidate
+                    .version(side)
+                    .filter(|_| side == Side::New && !quote.contains("...") && !quote.contains('…'))
+                    .map(Version::shown);
                 finding.fix = lines.zip(issue.fix.as_deref()).and_then(|(lines, fix)| whole_lines(fix, &spot, lines));
                 finding = Finding {
                     file: candidate.path().to_owned(),
@@ -124,7 +123,7 @@ pub(super) fn place(issue: &Issue, case: &Case<'_>) -> Finding {
         }
         // With no quote, only a line that a changed file really has is a place.
         None => {
-            if let Some(Candidate::Changed(changed)) = named(&file, case)
+            if let Some(Candidate::Changed(changed)) = named(&file, input)
                 && issue.line.is_some_and(|line| line <= changed.new.raw.count())
             {
                 let end_line = issue.end_line.unwrap_or(line).clamp(line, changed.new.raw.count());
@@ -132,7 +131,8 @@ pub(super) fn place(issue: &Issue, case: &Case<'_>) -> Finding {
             }
         }
     }
-    if let Some(section) = issue.rule.as_ref().and_then(|rule| case.guidance.cited(rule, &finding.file)) {
+    let text = input.workspace.find(&finding.file).map_or("", FileChange::latest_text);
+    if let Some(section) = issue.rule.as_ref().and_then(|rule| input.setup.guidance.cited(rule, &finding.file, text)) {
         (finding.origin, finding.rule) = (Origin::Skills, section.id.clone());
         finding.severity = finding.severity.max(section.floor.unwrap_or(finding.severity));
     }

@@ -1,81 +1,110 @@
 //! Deciding what the model will be sent.
 
-use assize_core::pack::Pack;
+use std::sync::OnceLock;
+
+use assize_core::coverage::Skip;
 use assize_core::text::estimate_tokens;
 use assize_core::{Finding, Redacted, short_hash};
 
 use super::batches::{self, MIN_ROOM, Part};
-use super::evidence::{self, FRAME_BYTES, Setting};
-use super::{Case, prompt};
-use crate::deliberation;
-use crate::tools::Toolbox;
+use super::evidence::FRAME_BYTES;
+use super::input::Input;
+use super::{prompt, tools};
+use crate::config::Named;
+use crate::llm::prompt_budget;
+use crate::llm::tools::Toolbox;
+use crate::workspace::FileChange;
 
-/// One way to read every batch: the plain review, or a profile.
-pub(super) struct Pass {
-    pub(super) profile: Option<String>,
-    pub(super) system: Redacted,
+/// One reading of every batch: the general review, or a profile's.
+pub(super) struct Pass<'i> {
+    input: &'i Input,
+    pub(super) number: usize,
+    pub(super) profile: Option<&'i Named>,
+    pub(super) offers_tools: bool,
+    budget: u64,
+    /// Without tools, and with them.
+    ways: [OnceLock<Way<'i>>; 2],
 }
 
-pub(super) struct Plan<'c> {
-    case: &'c Case<'c>,
+/// What a pass's prompts have in common.
+pub(super) struct Way<'i> {
+    pub(super) name: String,
     pub(super) toolbox: Toolbox,
-    pub(super) passes: Vec<Pass>,
-    pub(super) batches: Vec<Vec<Part<'c>>>,
-    /// What no batch has room for, and its reason in the coverage.
-    pub(super) left_over: (Vec<Part<'c>>, &'static str),
-    /// The tokens of a pack.
+    pub(super) system: Redacted,
+    /// The tokens that are left for a pack.
     pub(super) tokens: u64,
-    scanned: Vec<&'c Finding>,
+    /// The findings of the scanners that ran first.
+    pub(super) scanned: Vec<&'i Finding>,
 }
 
-impl<'c> Plan<'c> {
-    /// Runs the scanners that come before the model, and cuts the change to fit its `window`.
-    pub(super) fn new(case: &'c Case<'c>, window: Option<u64>, with_tools: bool) -> Self {
-        let Case { config, workspace, scans, guidance, .. } = case;
-        scans.run_first(!with_tools);
-        let toolbox = Toolbox::new(if with_tools {
-            [scans.tools(), workspace.tools(guidance.tool())].concat()
-        } else {
-            Vec::new()
-        });
-        let budget = config.review.max_prompt_tokens.get().min(window.unwrap_or(u64::MAX));
-        let profiles = guidance.profiles.iter().map(Some).chain(guidance.profiles.is_empty().then_some(None));
-        let pass = |profile: Option<_>| Pass {
-            system: prompt::system(case, &toolbox, profile, budget),
-            profile: profile.map(|named| named.name.clone()),
-        };
-        let passes: Vec<Pass> = profiles.map(pass).collect();
-        let longest = passes.iter().map(|pass| pass.system.len()).max().unwrap_or(0);
-        let tokens = budget.saturating_sub(
-            estimate_tokens(longest + prompt::HEADING_BYTES) + deliberation::declaration_tokens(&toolbox),
-        );
-
-        let parts = batches::parts(&workspace.files);
-        let (room, most) = (room_in(tokens), config.review.max_batches.get() as usize);
-        let (batches, left_over) = if batches::size(&parts) <= room {
-            (vec![parts], (Vec::new(), ""))
-        } else if room < MIN_ROOM {
-            (Vec::new(), (parts, "prompt_too_small"))
-        } else {
-            // The rest is kept for context and the names of the other files.
-            let mut batches = batches::group(parts, (room * 17 / 20).max(MIN_ROOM), most);
-            let beyond = batches.split_off(most.min(batches.len())).concat();
-            (batches, (beyond, "max_batches"))
-        };
-        Self {
-            case,
-            toolbox,
-            passes,
-            batches,
-            left_over,
-            tokens,
-            scanned: scans.findings_before_model(!with_tools).collect(),
-        }
+impl<'i> Pass<'i> {
+    /// Runs the scanners that come before the model. Without tools that is all of them, since it can ask for none.
+    pub(super) fn way(&self, with_tools: bool) -> &Way<'i> {
+        self.ways[usize::from(with_tools)].get_or_init(|| {
+            let scanned = self.input.scans.run_first(!with_tools);
+            let toolbox = if with_tools { tools::all(self.input) } else { Toolbox::default() };
+            let system = prompt::system(self.input, &toolbox, self.profile, self.budget);
+            let frame = estimate_tokens(system.len() + prompt::HEADING_BYTES) + toolbox.declaration_tokens();
+            let name = match self.profile {
+                Some(profile) => format!("profile {}", profile.name),
+                None => if with_tools { "tools" } else { "plain" }.to_owned(),
+            };
+            Way { name, toolbox, system, tokens: self.budget.saturating_sub(frame), scanned }
+        })
     }
 
-    pub(super) fn pack(&self, parts: &[Part<'_>], tokens: u64) -> Option<Pack> {
-        evidence::pack(self.case, parts, Setting { scanned: &self.scanned, with_context: true }, tokens)
+    /// The way that is tried first.
+    pub(super) fn first_way(&self) -> &Way<'i> {
+        self.way(self.offers_tools)
     }
+}
+
+pub(super) struct Plan<'i> {
+    pub(super) passes: Vec<Pass<'i>>,
+    pub(super) batches: Vec<Vec<Part<'i>>>,
+    /// The files that no batch has all of, and their reason in the coverage.
+    pub(super) left_over: Option<(Vec<&'i FileChange>, Skip)>,
+}
+
+impl<'i> Plan<'i> {
+    /// Cuts the change to fit a model's `window`.
+    pub(super) fn new(input: &'i Input, window: Option<u64>, can_call_tools: bool) -> Self {
+        let (config, guidance) = (input.config(), &input.setup.guidance);
+        let profiles =
+            guidance.has_general_review.then_some(None).into_iter().chain(guidance.profiles.iter().map(Some));
+        let pass = |(number, profile): (usize, Option<&'i Named>)| Pass {
+            input,
+            number,
+            profile,
+            offers_tools: config.deliberation.enabled && can_call_tools && profile.is_none(),
+            budget: prompt_budget(config, window),
+            ways: Default::default(),
+        };
+        let passes: Vec<Pass<'i>> = profiles.enumerate().map(pass).collect();
+        let room = room_in(passes.iter().map(|pass| pass.first_way().tokens).min().unwrap_or(0));
+        let (batches, left_over, reason) =
+            cut(batches::in_order(&input.workspace), room, config.review.max_batches.get() as usize);
+        Self { passes, batches, left_over: (!left_over.is_empty()).then_some((left_over, reason)) }
+    }
+}
+
+/// At most `most` batches of `room` bytes, the files that do not fit in them, and why not.
+fn cut(mut files: Vec<&FileChange>, room: usize, most: usize) -> (Vec<Vec<Part<'_>>>, Vec<&FileChange>, Skip) {
+    // A diff is written out only while there could be room for it.
+    let mut size = 0;
+    let could_fit =
+        |file| (size <= room.saturating_mul(most)).then(|| Part::whole(file)).inspect(|part| size += part.size);
+    let parts: Vec<Part<'_>> = files.iter().copied().map_while(could_fit).collect();
+    if size <= room && parts.len() == files.len() {
+        return (vec![parts], Vec::new(), Skip::MaxBatches);
+    } else if room < MIN_ROOM {
+        return (Vec::new(), files, Skip::PromptTooSmall);
+    }
+    let unwritten = files.split_off(parts.len());
+    // The rest of the room is kept for context and the names of the other files.
+    let mut batches = batches::group(parts, (room / 20 * 17).max(MIN_ROOM), most);
+    let beyond = batches.split_off(most.min(batches.len())).concat();
+    (batches, [batches::files_of(&beyond), unwritten].concat(), Skip::MaxBatches)
 }
 
 /// The bytes of diffs that a pack of `tokens` takes.

@@ -6,10 +6,12 @@ use assize_core::{Locale, Redacted};
 use assize_model::{Availability, Ledger, Usage};
 use serde::Serialize;
 
+use super::input::Input;
+use super::options::Options;
 use super::plan::Plan;
-use super::{Options, evidence, prompt};
-use crate::deliberation::{self, declaration_tokens};
-use crate::{Host, Refusal};
+use super::{batches, evidence, prompt};
+use crate::workspace::shown_path;
+use crate::{Host, Refusal, llm};
 
 /// The first request of each conversation. Nothing was checked, so it holds no decision.
 #[derive(Clone, Debug, Serialize)]
@@ -46,32 +48,36 @@ pub fn preview(host: &Host, options: &Options) -> Result<Preview, Refusal> {
         Availability::Ready(model) => Some(model),
         _ => None,
     };
-    let case = super::open(host, options)?;
-    let with_tools = case.offers_tools(model.as_ref().is_none_or(|model| model.can_call_tools()));
-    let plan = Plan::new(&case, model.as_deref().and_then(deliberation::window), with_tools);
-    let mut unsent: Vec<Skipped> =
-        case.workspace.files.iter().filter_map(|file| Some(Skipped::new(file.path(), file.fate.reason()?))).collect();
-    unsent.extend(evidence::files_of(&plan.left_over.0).iter().map(|file| Skipped::new(file.path(), plan.left_over.1)));
+    let input = Input::open(host, options)?;
+    let can_call_tools = model.as_ref().is_none_or(|model| model.can_call_tools());
+    let plan = Plan::new(&input, model.as_deref().and_then(llm::window), can_call_tools);
+    let kept_back = input.workspace.files.iter().filter_map(|file| Some((file, file.treatment.reason()?)));
+    let left_over = plan.left_over.iter().flat_map(|(files, reason)| files.iter().map(|file| (*file, *reason)));
+    let unsent =
+        kept_back.chain(left_over).map(|(file, reason)| Skipped::new(&shown_path(file.path()), reason)).collect();
 
     let mut requests = Vec::new();
     for (batch, parts) in (1..).zip(&plan.batches).filter(|(_, parts)| !parts.is_empty()) {
-        let Some(question) = plan.pack(parts, plan.tokens).as_ref().map(prompt::question) else { continue };
-        requests.extend(plan.passes.iter().map(|pass| PlannedRequest {
-            batch,
-            profile: pass.profile.clone(),
-            files: evidence::files_of(parts).iter().map(|file| file.path().to_owned()).collect(),
-            input_tokens: estimate_tokens(pass.system.len() + question.len()) + declaration_tokens(&plan.toolbox),
-            system: pass.system.clone(),
-            prompt: question.clone(),
+        requests.extend(plan.passes.iter().filter_map(|pass| {
+            let way = pass.first_way();
+            let question = prompt::question(&evidence::pack(&input, parts, &way.scanned, way.tokens)?);
+            Some(PlannedRequest {
+                batch,
+                profile: pass.profile.map(|profile| profile.name.clone()),
+                files: batches::files_of(parts).iter().map(|file| shown_path(file.path())).collect(),
+                input_tokens: estimate_tokens(way.system.len() + question.len()) + way.toolbox.declaration_tokens(),
+                system: way.system.clone(),
+                prompt: question,
+            })
         }));
     }
     let input_tokens = requests.iter().map(|request| request.input_tokens).sum();
     let answers = model.as_ref().map_or(0, |model| model.max_output_tokens()).saturating_mul(requests.len() as u64);
     let price = |output_tokens| ledger.price(Usage { input_tokens, cached_tokens: 0, output_tokens });
     Ok(Preview {
-        language: case.config.review.language,
+        language: input.locale(),
         model: model.as_ref().map(|model| model.name().to_owned()),
-        tools: plan.toolbox.names(),
+        tools: plan.passes.iter().flat_map(|pass| pass.first_way().toolbox.names()).collect(),
         requests,
         unsent,
         input_tokens,

@@ -2,31 +2,29 @@
 
 use assize_core::Redacted;
 use assize_core::pack::{Attachment, Entry, FileText, Pack, Snippet};
-use assize_core::text::{clip, printable_line, spell_out};
+use assize_core::text::{clip, one_line, printable_line, spell_out};
 
-use super::Case;
-use crate::change::{Fate, FileChange};
-use crate::deliberation;
-use crate::guidance::Named;
-use crate::tools::Toolbox;
+use super::input::Input;
+use crate::config::{Named, Section, Skill};
+use crate::llm;
+use crate::llm::tools::Toolbox;
 
 /// What the headings of a prompt may take beyond its pack.
 pub(super) const HEADING_BYTES: usize = 120;
 const MAX_INSTRUCTION_BYTES: usize = 24 << 10;
+/// Skills up to this size go into the prompt whole, which is cheaper than a round spent fetching them.
+const INLINE_SKILL_BYTES: usize = 6000;
 
 /// The part that the team and Assize wrote. Its start is the same for every change, so that providers can cache it.
-pub(super) fn system(case: &Case<'_>, toolbox: &Toolbox, profile: Option<&Named>, budget: u64) -> Redacted {
-    let offer = deliberation::offer(toolbox, &case.config.deliberation);
-    let mut text =
-        [include_str!("../../prompts/review.md"), &offer, deliberation::language(case.config.review.language)].concat();
+pub(super) fn system(input: &Input, toolbox: &Toolbox, profile: Option<&Named>, budget: u64) -> Redacted {
+    let offer = llm::offer(toolbox, &input.config().deliberation);
+    let mut text = [include_str!("../../prompts/review.md"), &offer, llm::language(input.locale())].concat();
     // All the instruction files together may take an eighth of the prompt.
-    let room = (budget as usize / 2).min(MAX_INSTRUCTION_BYTES) / case.guidance.instructions.len().max(1);
-    for Named { name, text: instructions } in &case.guidance.instructions {
+    let room = (budget as usize / 2).min(MAX_INSTRUCTION_BYTES) / input.setup.guidance.instructions.len().max(1);
+    for Named { name, text: instructions } in &input.setup.guidance.instructions {
         text.push_str(&format!("\n# The team's guidance, from {name}\n{}\n", clip(&Redacted::new(instructions), room)));
     }
-    let paths: Vec<&str> =
-        case.workspace.files.iter().filter(|file| file.fate == Fate::Review).map(FileChange::path).collect();
-    let rules = case.guidance.rules_for(&paths, !toolbox.specs().is_empty());
+    let rules = rules(input, !toolbox.specs().is_empty());
     if !rules.is_empty() {
         text.push_str(&format!(
             "\n# The team's rules\nA breach is an issue too: add \"rule\":\"ITS#id\" to it.\n{rules}"
@@ -36,6 +34,20 @@ pub(super) fn system(case: &Case<'_>, toolbox: &Toolbox, profile: Option<&Named>
         text.push_str(&format!("\n# Your profile: {name}\n{focus}"));
     }
     Redacted::new(&text)
+}
+
+/// The rules that apply to any file under review: whole, or by their first words if the model can fetch the rest.
+fn rules(input: &Input, can_fetch: bool) -> String {
+    let applies =
+        |skill: &&Skill| input.workspace.readable().any(|file| skill.applies_to(file.path(), file.latest_text()));
+    let applying: Vec<&Skill> = input.setup.guidance.skills.iter().filter(applies).collect();
+    let sections = || applying.iter().flat_map(|skill| skill.sections.iter().map(move |section| (skill, section)));
+    let is_whole = !can_fetch || sections().map(|(_, section)| section.text.len()).sum::<usize>() <= INLINE_SKILL_BYTES;
+    let rule = |(skill, section): (&&Skill, &Section)| {
+        let text = if is_whole { section.text.clone() } else { clip(&one_line(&section.text), 120).into_owned() };
+        format!("{}{}: {text}\n", section.id, skill.scope())
+    };
+    sections().map(rule).collect()
 }
 
 /// A pack as the reviewer reads it. Every line that the change's author wrote has a prefix, so none can pose as ours.
@@ -50,12 +62,20 @@ pub(super) fn question(pack: &Pack) -> Redacted {
     for Attachment { name, text: lines } in &layers.l6.attachments {
         text.push_str(&format!("\n# {}\n{}", printable_line(name), quoted(lines)));
     }
+    let mut question = Redacted::new(&text);
     for FileText { path, status, text: diff } in &layers.l2.files {
-        text.push_str(&format!("\n# {} ({})\n{diff}", printable_line(path), status.as_deref().unwrap_or_default()));
+        question.push(&Redacted::new(&format!(
+            "\n# {} ({})\n",
+            printable_line(path),
+            status.as_deref().unwrap_or_default()
+        )));
+        question.push(diff);
     }
-    text.extend((!layers.l3.relevant_snippets.is_empty()).then_some("\n# Context: unchanged code\n"));
-    text.extend(layers.l3.relevant_snippets.iter().map(excerpt));
-    Redacted::new(&text)
+    let context: String = layers.l3.relevant_snippets.iter().map(excerpt).collect();
+    if !context.is_empty() {
+        question.push(&Redacted::new(&format!("\n# Context: unchanged code\n{context}")));
+    }
+    question
 }
 
 /// Someone else's words, each line marked as such.

@@ -1,180 +1,182 @@
 //! Having the change read: scanners first, then the model, batch by batch.
 
-use std::collections::BTreeMap;
-
 use assize_core::audit::{Advice, BatchRecord};
-use assize_core::{Finding, Problem, Reason, say};
-use assize_model::ModelError;
+use assize_core::gate::Outcome;
+use assize_core::{Problem, Reason, say};
+use assize_process::parallel;
 
 use super::batches::{self, MIN_ROOM, Part};
-use super::evidence::{self, Setting};
-use super::opinion::{self, Opinion};
+use super::input::Input;
+use super::opinion::{Opinion, Reviewing};
 use super::plan::{self, Pass, Plan};
-use super::reviewer::{Opening, Reviewer, Talk};
-use super::{Case, identity, merge, prompt, verifier};
-use crate::deliberation::{Halt, Minutes};
-use crate::parallel;
+use super::{evidence, merge, prompt, verifier};
+use crate::checks::{self, Checklist, Source, Unread};
+use crate::llm::{Effort, Failure, Lost, Opening, Speaker, Talk};
+use crate::workspace::shown_path;
 
 /// A batch that a provider finds too long is halved at most this many times.
-const MAX_HALVINGS: u32 = 5;
+const MAX_HALVINGS: usize = 5;
 
-/// The model's part in a review.
+/// The model's part in a review, for the record. What counts in the gate is in the checklist.
 #[derive(Default)]
 pub(super) struct Reading {
     pub(super) problems: Vec<Problem>,
-    pub(super) findings: Vec<Finding>,
-    /// The paths that some conversation failed on or that none had room for, each with its reason.
-    pub(super) unread: BTreeMap<String, &'static str>,
     pub(super) pack: String,
     pub(super) batches: Vec<BatchRecord>,
     pub(super) advice: Advice,
     pub(super) offered: Vec<String>,
-    pub(super) minutes: Minutes,
+    pub(super) effort: Effort,
 }
 
 impl Reading {
-    pub(super) fn is_breached(&self) -> bool {
-        self.problems.iter().any(|problem| problem.reason.limit().is_some())
+    pub(super) fn breach(&self) -> Option<&Problem> {
+        self.problems.iter().find(|problem| problem.reason.limit().is_some())
     }
 
-    fn leave_unread<'p>(&mut self, paths: impl IntoIterator<Item = &'p str>, reason: &'static str) {
-        for path in paths {
-            self.unread.entry(path.to_owned()).or_insert(reason);
-        }
+    /// Notes a failure, and that it kept `paths` from being read.
+    fn fail<'p>(&mut self, problem: Problem, paths: impl Iterator<Item = &'p str>, checklist: &mut Checklist<'_>) {
+        paths.for_each(|path| checklist.not_read(path, Unread::Failed(problem.reason)));
+        checklist.fail(problem.clone());
+        self.problems.push(problem);
     }
 }
 
 /// With no model to ask, every scanner runs. `missing` says why that is not enough, if it is not.
-pub(super) fn without_model(case: &Case<'_>, missing: Option<Problem>) -> Reading {
-    case.scans.run_first(true);
-    let scanned: Vec<&Finding> = case.scans.findings_before_model(true).collect();
-    let parts = batches::parts(&case.workspace.files);
-    let pack = evidence::pack(case, &parts, Setting { scanned: &scanned, with_context: false }, u64::MAX);
-    let mut reading = Reading { pack: pack.map(|pack| pack.id).unwrap_or_default(), ..Reading::default() };
-    if let Some(problem) = missing.filter(|_| !parts.is_empty()) {
-        reading.leave_unread(parts.iter().map(|part| part.file.path()), problem.reason.as_str());
-        reading.problems.push(problem);
+pub(super) fn without_model(input: &Input, missing: Option<&Problem>, checklist: &mut Checklist<'_>) -> Reading {
+    input.scans.run_first(true);
+    let mut reading = Reading { pack: evidence::seal_alone(input), ..Reading::default() };
+    if let Some(problem) = missing.filter(|_| input.workspace.readable().next().is_some()) {
+        reading.fail(problem.clone(), input.workspace.readable().map(|file| file.path()), checklist);
     }
+    checklist.report(&Source::Model, Outcome::Finished(Vec::new()));
     reading
 }
 
-/// One conversation about one batch.
-struct Heard {
+/// One conversation about some parts of the change.
+struct Heard<'i> {
+    /// The number of the pass.
+    pass: usize,
+    parts: Vec<Part<'i>>,
     record: BatchRecord,
     talk: Talk<Opinion>,
 }
 
-pub(super) fn with_model(case: &Case<'_>, reviewer: &Reviewer<'_>) -> Reading {
-    let locale = case.config.review.language;
-    let mut with_tools = case.offers_tools(reviewer.facts.can_call_tools);
-    let (plan, heard) = loop {
-        let plan = Plan::new(case, reviewer.facts.window, with_tools);
-        let jobs: Vec<_> =
-            (1..).zip(&plan.batches).flat_map(|batch| plan.passes.iter().map(move |pass| (batch, pass))).collect();
-        let heard = parallel::map(&jobs, case.config.review.concurrency.get() as usize, |((number, parts), pass)| {
-            hear(case, reviewer, &plan, pass, &number.to_string(), parts, plan.tokens)
-        });
-        let heard: Vec<Heard> = heard.into_iter().flatten().collect();
-        if !with_tools
-            || !heard.iter().any(|heard| matches!(heard.talk.result, Err(Halt::Model(ModelError::ToolsUnsupported))))
-        {
-            break (plan, heard);
-        }
-        with_tools = false;
-    };
+pub(super) fn with_model(input: &Input, speaker: &Speaker<'_>, checklist: &mut Checklist<'_>) -> Reading {
+    let plan = Plan::new(input, speaker.facts.window, speaker.facts.can_call_tools);
+    let jobs: Vec<_> =
+        (1..).zip(&plan.batches).flat_map(|batch| plan.passes.iter().map(move |pass| (batch, pass))).collect();
+    let heard = parallel::map(&jobs, input.config().review.concurrency.get() as usize, |((number, parts), pass)| {
+        hear(input, speaker, pass, &number.to_string(), parts, u64::MAX)
+    });
+    let heard: Vec<Heard<'_>> = heard.into_iter().flatten().collect();
 
     let mut packs: Vec<&str> = heard.iter().map(|heard| heard.record.pack.as_str()).collect();
     packs.dedup();
-    let mut reading = Reading { pack: plan::joint_id(&packs), offered: plan.toolbox.names(), ..Reading::default() };
-    let (mut findings, mut advice) = (Vec::new(), Vec::new());
-    for Heard { mut record, talk } in heard {
-        match talk.result {
-            Ok(opinion) => {
-                findings.extend(opinion.findings);
-                advice.push(opinion.advice);
-            }
-            Err(halt) => {
-                let problem = halt.into_problem(locale);
-                record.outcome = problem.reason.to_string();
-                reading.leave_unread(record.files.iter().map(String::as_str), problem.reason.as_str());
-                reading.problems.push(problem);
-            }
-        }
-        reading.minutes.rounds += talk.minutes.rounds;
-        reading.minutes.calls.extend(talk.minutes.calls);
-        reading.batches.push(record);
+    let mut reading = Reading { pack: plan::joint_id(&packs), ..Reading::default() };
+    let opinions: Vec<Opinion> =
+        heard.into_iter().filter_map(|heard| take_in(heard, input, &mut reading, checklist)).collect();
+
+    if let Some((files, reason)) = &plan.left_over {
+        files.iter().for_each(|file| checklist.not_read(file.path(), Unread::Skipped(*reason)));
+        let detail = say!(input.locale(), &format!("beyond-{reason}"), most = input.config().review.max_batches.get());
+        reading.fail(Problem::new(Reason::PartialCoverage, detail), std::iter::empty(), checklist);
     }
-    let (left_over, reason) = &plan.left_over;
-    if !left_over.is_empty() {
-        reading.leave_unread(left_over.iter().map(|part| part.file.path()), reason);
-        let detail = say!(locale, &format!("beyond-{reason}"), most = case.config.review.max_batches.get());
-        reading.problems.push(Problem::new(Reason::PartialCoverage, detail));
-    }
-    if let Some(breach) = reading.problems.iter().map(|problem| problem.reason).find(|reason| reason.limit().is_some())
-    {
+    let mut findings = Vec::new();
+    if let Some(breach) = reading.breach() {
         // What the model found in the other batches is dropped with its prose, so they were not reviewed either.
-        reading.leave_unread(plan.batches.iter().flatten().map(|part| part.file.path()), breach.as_str());
+        input.workspace.readable().for_each(|file| checklist.not_read(file.path(), Unread::Failed(breach.reason)));
     } else {
-        (reading.findings, reading.advice) = (merge::findings(findings), merge::advice(advice));
-        identity::identify(&mut reading.findings, &case.workspace);
-        verifier::verify(case, reviewer, &mut reading.findings);
+        let (found, advice): (Vec<_>, Vec<_>) =
+            opinions.into_iter().map(|opinion| (opinion.findings, opinion.advice)).unzip();
+        (findings, reading.advice) = (merge::findings(found.concat()), merge::advice(advice));
+        checks::identify(&mut findings, &input.workspace);
+        verifier::verify(input, speaker, &mut findings);
     }
+    checklist.report(&Source::Model, Outcome::Finished(findings));
     reading
 }
 
-/// Has one batch read: in one conversation or, if the provider finds that too long, in several.
-fn hear(
-    case: &Case<'_>,
-    reviewer: &Reviewer<'_>,
-    plan: &Plan<'_>,
-    pass: &Pass,
-    id: &str,
-    parts: &[Part<'_>],
-    tokens: u64,
-) -> Vec<Heard> {
-    let files = evidence::files_of(parts).iter().map(|file| file.path().to_owned()).collect();
-    let mut record = BatchRecord {
-        id: id.to_owned(),
-        profile: pass.profile.clone(),
-        files,
-        outcome: "answered".to_owned(),
-        ..BatchRecord::default()
-    };
-    let Some(pack) = plan.pack(parts, tokens) else {
-        let problem =
-            Problem::new(Reason::PartialCoverage, say!(case.config.review.language, "beyond-prompt_too_small"));
-        return vec![Heard {
-            record,
-            talk: Talk { result: Err(Halt::Problem(problem)), minutes: Minutes::default(), was_cached: false },
-        }];
-    };
-    let way = pass.profile.as_deref().unwrap_or(if plan.toolbox.specs().is_empty() { "plain" } else { "tools" });
-    let opening = Opening {
-        id: format!("batch {id} ({way})"),
-        toolbox: &plan.toolbox,
-        system: pass.system.clone(),
-        question: prompt::question(&pack),
-    };
-    let used = pack.estimated_tokens;
-    record.pack = pack.id;
-    drop(pack.layers);
-    let mut talk = reviewer.talk(case, &opening, |conversation| opinion::consult(case, conversation));
+/// Enters one conversation in the checklist and the record, and gives its answer.
+fn take_in(heard: Heard<'_>, input: &Input, reading: &mut Reading, checklist: &mut Checklist<'_>) -> Option<Opinion> {
+    let Heard { pass, parts, mut record, talk } = heard;
+    let failure = talk.failure.map(|failure| failure.into_problem(input.locale()));
+    let withdrawal = talk.lost.map(|_| match &failure {
+        Some(problem) if problem.reason == Reason::ModelParseFailure => problem.clone(),
+        _ => Problem::new(Reason::ModelParseFailure, say!(input.locale(), "answer-withdrawn")),
+    });
+    // After a breach the record holds none of the model's words, so nothing may be derived from them.
+    let withdrawal = withdrawal.filter(|_| failure.as_ref().is_none_or(|problem| problem.reason.limit().is_none()));
+    if let Some(problem) = withdrawal.as_ref().filter(|_| talk.lost == Some(Lost::Objection)) {
+        checklist.fail_firmly(problem.clone());
+    }
+    let problems: Vec<Problem> = failure.into_iter().chain(withdrawal).collect();
+    if talk.answer.is_some() && problems.is_empty() {
+        parts.iter().for_each(|part| checklist.read(pass, part.file.path(), part.bytes.clone()));
+    }
+    record.outcome = problems.first().map_or("answered", |problem| problem.reason.as_str()).to_owned();
+    for problem in problems {
+        reading.fail(problem, parts.iter().map(|part| part.file.path()), checklist);
+    }
 
+    reading.effort.rounds += talk.effort.rounds;
+    reading.effort.calls.extend(talk.effort.calls);
+    if reading.offered.is_empty() {
+        reading.offered = talk.offered;
+    }
+    reading.batches.push(record);
+    talk.answer
+}
+
+/// Has one batch read: in one conversation or, if that is too long, in several of at most `most_tokens` each.
+fn hear<'i>(
+    input: &'i Input,
+    speaker: &Speaker<'_>,
+    pass: &Pass<'i>,
+    id: &str,
+    parts: &[Part<'i>],
+    most_tokens: u64,
+) -> Vec<Heard<'i>> {
+    let (mut pack_id, mut used) = (String::new(), batches::tokens(parts));
+    let mut talk =
+        speaker.ask(input.setting(&speaker.facts.name), &Reviewing(input), pass.offers_tools, |with_tools| {
+            let way = pass.way(with_tools);
+            let pack =
+                evidence::pack(input, parts, &way.scanned, way.tokens.min(most_tokens)).ok_or(Failure::NoRoom)?;
+            let question = prompt::question(&pack);
+            (pack_id, used) = (pack.id, pack.estimated_tokens);
+            Ok(Opening {
+                id: format!("batch {id} ({})", way.name),
+                toolbox: way.toolbox.clone(),
+                system: way.system.clone(),
+                question,
+            })
+        });
+
+    // The halves start afresh, so an objection that was made before the split would be lost.
+    let may_split = talk.lost.is_none() && talk.failure.as_ref().is_some_and(Failure::is_too_long);
     let room = plan::room_in(used / 2);
-    if matches!(talk.result, Err(Halt::Model(ModelError::ContextTooLong(_))))
-        && room >= MIN_ROOM
-        && (id.matches('.').count() as u32) < MAX_HALVINGS
-    {
-        case.host.progress.log(&say!(case.config.review.language, "log-split", batch = id));
+    if may_split && room >= MIN_ROOM && id.matches('.').count() < MAX_HALVINGS {
+        input.host.progress.log(&say!(input.locale(), "log-split", batch = id));
         let halves = (1..).zip(batches::group(parts.to_vec(), room, 0));
         return halves
-            .flat_map(|(number, half)| hear(case, reviewer, plan, pass, &format!("{id}.{number}"), &half, used / 2 + 1))
+            .flat_map(|(number, half)| hear(input, speaker, pass, &format!("{id}.{number}"), &half, used / 2 + 1))
             .collect();
     }
-    for call in &mut talk.minutes.calls {
-        (call.batch, call.profile) = (Some(id.to_owned()), pass.profile.clone());
+
+    let profile = pass.profile.map(|profile| profile.name.clone());
+    for call in &mut talk.effort.calls {
+        (call.batch, call.profile) = (Some(id.to_owned()), profile.clone());
     }
-    (record.spent_tokens, record.read_bytes) = (talk.minutes.spent_tokens, talk.minutes.read_bytes);
-    (record.rounds, record.cached) = (talk.minutes.rounds, talk.was_cached);
-    vec![Heard { record, talk }]
+    let record = BatchRecord {
+        id: id.to_owned(),
+        profile,
+        pack: pack_id,
+        files: batches::files_of(parts).iter().map(|file| shown_path(file.path())).collect(),
+        outcome: String::new(),
+        rounds: talk.effort.rounds,
+        cached: talk.was_cached,
+        spent_tokens: talk.effort.spent_tokens,
+        read_bytes: talk.effort.read_bytes,
+    };
+    vec![Heard { pass: pass.number, parts: parts.to_vec(), record, talk }]
 }

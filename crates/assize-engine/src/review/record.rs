@@ -1,112 +1,128 @@
-//! Putting the outcomes through the gate, and writing down what happened.
+//! Writing down what a review did and decided.
 
-use assize_core::audit::{Audit, ChangeKind, ChangeRecord, Deliberation, LimitsRecord};
+use assize_core::audit::{Audit, ChangeKind, ChangeRecord, Deliberation, Extras, FullAudit, LimitsRecord};
 use assize_core::council::Council;
-use assize_core::coverage::{Coverage, Skipped};
-use assize_core::gate::{self, Outcome, Rules, Ruling};
+use assize_core::gate::{Rules, Verdict};
 use assize_core::replay::Replay;
 use assize_core::{Locale, Problem, Reason, Redacted, say};
 
+use super::input::Input;
 use super::reading::Reading;
-use super::{Case, Report, hearing};
-use crate::change::{Fate, FileChange};
+use super::reviewer::Reviewer;
+use crate::checks::{Checklist, Decided, ScanRun};
+use crate::workspace::shown_path;
+
+/// A finished review.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    pub verdict: Verdict,
+    pub audit: Audit,
+    /// The rest of the record.
+    pub extras: Extras,
+}
 
 impl Report {
     /// The report of a review that ran out of time, or crashed, before it had anything to say.
     pub fn aborted(reason: Reason) -> Self {
         let detail = say!(Locale::default(), if reason == Reason::Timeout { "out-of-time" } else { "crashed" });
-        let problem = Problem::new(reason, detail);
-        let (rules, coverage) = (Rules::default(), Coverage::default());
-        let ruling = gate::decide(&rules, vec![Outcome::failed(problem)], &coverage);
-        Self { verdict: ruling.verdict, audit: Audit::of(ruling, &rules, coverage) }
+        Self::of(Checklist::aborted(Problem::new(reason, detail)), &Rules::default())
+    }
+
+    /// The whole record, as it is saved.
+    pub fn into_record(self) -> FullAudit {
+        FullAudit::new(self.audit, self.extras)
+    }
+
+    fn of(Decided { ruling, coverage, checked_by }: Decided, rules: &Rules) -> Self {
+        let mut extras = Extras::default();
+        extras.checked_by = checked_by;
+        Self { verdict: ruling.verdict, audit: Audit::of(ruling, rules, coverage), extras }
     }
 }
 
-/// Puts every source's outcome through the gate.
-pub(super) fn rule(case: &Case<'_>, reading: &Reading, council: Option<&Council>) -> Ruling {
-    let mut outcomes: Vec<Outcome> = case.scans.done().map(|(outcome, _)| outcome.clone()).collect();
-    outcomes.push(Outcome::Finished(reading.findings.clone()));
-    outcomes.extend(reading.problems.iter().cloned().map(Outcome::failed));
-    outcomes.extend(council.map(|council| hearing::outcome(case, council)));
-    gate::decide(&case.rules(), outcomes, &coverage(case, reading))
-}
-
-pub(super) fn conclude(case: &Case<'_>, reading: Reading, council: Option<Council>) -> Report {
-    let ruling = rule(case, &reading, council.as_ref());
-    let (verdict, coverage) = (ruling.verdict, coverage(case, &reading));
-    let mut notes = case.notes.clone();
-    for unused in case.waivers.iter().filter(|waiver| !ruling.waivers.contains(waiver)) {
-        let note = say!(case.config.review.language, "waiver-unused", target = unused.target.as_str());
-        case.host.progress.warn(&note);
-        notes.push(note);
+pub(super) fn write(
+    input: &Input,
+    decided: Decided,
+    reading: Reading,
+    reviewer: &Reviewer<'_>,
+    council: Option<Council>,
+) -> Report {
+    for unused in input.waivers.iter().filter(|waiver| !decided.ruling.waivers.contains(waiver)) {
+        input.note(say!(input.locale(), "waiver-unused", target = unused.target.as_str()));
     }
-    let audit = Audit {
-        language: case.config.review.language,
-        change: change(case),
-        config: case.config_record.clone(),
-        scans: case.scans.done().map(|(_, record)| record.clone()).collect(),
-        deliberation: deliberation(case, &reading),
+    let mut report = Report::of(decided, &input.rules());
+    report.audit = Audit {
+        language: input.locale(),
+        change: change(input),
+        config: input.setup.loaded.record.clone(),
+        scans: input.scans.done().map(|run| run.record.clone()).collect(),
+        deliberation: deliberation(input, &reading),
+        replay: Some(replay(input, reviewer, reading.breach().is_some())),
         pack: reading.pack,
         batches: reading.batches,
         advice: reading.advice,
         council,
-        notes: notes.iter().map(|note| Redacted::new(note)).collect(),
-        ..Audit::of(ruling, &case.rules(), coverage)
+        ..report.audit
     };
-    Report { verdict, audit }
+    if !crate::record::can_be_opened(&(&report.audit, &report.extras)) {
+        report.audit.replay = None;
+        input.note(say!(input.locale(), "replay-left-out"));
+    }
+    report.audit.notes = input.notes().iter().map(|note| Redacted::new(note)).collect();
+    report
 }
 
-/// What it takes to repeat the review, but for the model's part.
-pub(super) fn replay(case: &Case<'_>) -> Replay {
-    Replay {
-        trusted: case.change.trusted.map(|id| id.to_string()),
-        config: case.operators_config.clone(),
-        patch: (!case.is_committed()).then(|| case.workspace.files.iter().map(FileChange::to_record).collect()),
-        background: case.background.to_vec(),
-        scans: case.scans.done().map(|(outcome, record)| (record.name.clone(), outcome.clone())).collect(),
+/// What it takes to repeat the review. After a breach, that is without the model's words.
+fn replay(input: &Input, reviewer: &Reviewer<'_>, is_breached: bool) -> Replay {
+    let scan = |run: &ScanRun| {
+        let mut outcome = run.outcome.clone();
+        outcome.findings_mut().iter_mut().for_each(|finding| finding.file = shown_path(&finding.file));
+        (run.record.name.clone(), outcome)
+    };
+    let mut replay = Replay {
+        trusted: input.change.trusted.map(|id| id.to_string()),
+        config: input.setup.loaded.operators_text.clone(),
+        patch: (!input.is_committed()).then(|| input.workspace.to_patch()),
+        background: input.background.clone(),
+        scans: input.scans.done().map(scan).collect(),
         ..Replay::default()
-    }
-}
-
-fn coverage(case: &Case<'_>, reading: &Reading) -> Coverage {
-    let mut coverage = Coverage::default();
-    for file in case.workspace.files.iter() {
-        match (file.fate, reading.unread.get(file.path())) {
-            (Fate::Review, None) => coverage.reviewed.push(file.path().to_owned()),
-            (Fate::Review, Some(&why)) | (Fate::Unreviewed(why), _) => {
-                coverage.unreviewed.push(Skipped::new(file.path(), why))
-            }
-            (Fate::Ignored(why) | Fate::ScanOnly(why), _) => coverage.ignored.push(Skipped::new(file.path(), why)),
+    };
+    match reviewer {
+        Reviewer::Model(speaker) => {
+            replay.model = Some(speaker.facts.clone());
+            replay.transcripts = speaker.transcripts(is_breached);
         }
+        Reviewer::Absent(missing) => replay.model_missing.clone_from(missing),
     }
-    coverage
+    replay
 }
 
-fn deliberation(case: &Case<'_>, reading: &Reading) -> Deliberation {
+fn deliberation(input: &Input, reading: &Reading) -> Deliberation {
     // One reason stands for all of the model's failures: a breach, if there is one.
-    let failure = reading.problems.iter().map(|problem| problem.reason).max_by_key(|reason| reason.limit().is_some());
-    let calls = reading.minutes.calls.clone();
+    let failure = reading.breach().or(reading.problems.first()).map(|problem| problem.reason);
+    let calls = reading.effort.calls.clone();
     let was_called = |tool: &String| calls.iter().any(|call| call.tool.as_str() == tool);
     let (requested, not_requested): (Vec<_>, Vec<_>) = reading.offered.iter().cloned().partition(was_called);
     let outcome = failure.map_or(if reading.batches.is_empty() { "skipped" } else { "answered" }, Reason::as_str);
     if !reading.offered.is_empty() {
-        case.host.progress.log(&say!(
-            case.config.review.language,
+        input.host.progress.log(&say!(
+            input.locale(),
             "log-deliberation",
             offered = reading.offered.join(", "),
             requested = requested.join(", "),
             unrequested = not_requested.join(", "),
-            rounds = reading.minutes.rounds,
+            rounds = reading.effort.rounds,
             outcome = outcome,
         ));
     }
-    let limits = &case.config.deliberation;
+    let limits = &input.config().deliberation;
     Deliberation {
-        profiles: case.guidance.profiles.iter().map(|profile| profile.name.clone()).collect(),
+        profiles: input.setup.guidance.profiles.iter().map(|profile| profile.name.clone()).collect(),
         offered: reading.offered.clone(),
         requested,
         not_requested,
-        rounds: reading.minutes.rounds,
+        rounds: reading.effort.rounds,
         outcome: outcome.to_owned(),
         limit: failure.and_then(Reason::limit).map(str::to_owned),
         limits: Some(LimitsRecord {
@@ -119,8 +135,8 @@ fn deliberation(case: &Case<'_>, reading: &Reading) -> Deliberation {
     }
 }
 
-fn change(case: &Case<'_>) -> ChangeRecord {
-    let (change, files) = (&case.change, &case.workspace.files);
+fn change(input: &Input) -> ChangeRecord {
+    let (change, (added_lines, removed_lines)) = (&input.change, input.workspace.size());
     ChangeRecord {
         kind: match change.kind {
             assize_git::ChangeKind::Range => ChangeKind::Range,
@@ -131,9 +147,9 @@ fn change(case: &Case<'_>) -> ChangeRecord {
         },
         base: change.base.map(|id| id.to_string()),
         head: change.head.map(|id| id.to_string()),
-        base_ref: change.base_ref.clone(),
-        files: files.len(),
-        added_lines: files.iter().map(|file| file.size().0).sum(),
-        removed_lines: files.iter().map(|file| file.size().1).sum(),
+        base_ref: change.base_ref.as_deref().map(shown_path),
+        files: input.workspace.count(),
+        added_lines,
+        removed_lines,
     }
 }

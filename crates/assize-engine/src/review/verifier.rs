@@ -5,22 +5,19 @@ use assize_core::gate;
 use assize_core::pack::Snippet;
 use assize_core::text::{Lines, clip, printable_line};
 use assize_core::{Finding, Redacted, say};
+use assize_process::parallel;
 use assize_syntax::outline;
 use serde::Deserialize;
 
-use super::quote::{Squeezed, readings};
-use super::reviewer::{Opening, Purpose, Reviewer};
-use super::{Case, context, prompt};
-use crate::answer::{extract, prose};
-use crate::deliberation::{self, usable_text};
-use crate::tools::Toolbox;
-use crate::{change, parallel};
+use super::input::Input;
+use super::{prompt, refutation};
+use crate::llm::tools::Toolbox;
+use crate::llm::{self, Failure, Lost, Opening, Said, Speaker, Task, extract, prose};
+use crate::workspace::{FileChange, context};
 
 const AROUND_LINES: u32 = 25;
 const MAX_FUNCTION_LINES: u32 = 150;
 const MAX_PART_BYTES: usize = 8000;
-/// Fewer letters than this, such as `if` or a brace, stand in any file and prove nothing.
-const MIN_QUOTE_LETTERS: usize = 4;
 
 #[derive(Deserialize)]
 struct Answer {
@@ -29,24 +26,35 @@ struct Answer {
     quote: Option<String>,
 }
 
-/// None if the answer was unusable.
-#[derive(Default)]
-struct Reading(Option<Answer>);
+struct Verifying;
 
-impl Purpose for Reading {
-    fn is_conclusive(&self) -> bool {
-        self.0.is_some()
+impl Task for Verifying {
+    type Answer = Answer;
+    /// An unusable answer leaves the finding standing, which is safe.
+    const GETS_A_REPAIR: bool = false;
+
+    fn read(&self, text: &str) -> Result<Answer, String> {
+        extract(text, "verdict")
+    }
+
+    /// Any other verdict beside a refutation.
+    fn lost(&self, said: &Said, answer: Option<&Answer>) -> Option<Lost> {
+        let given =
+            said.values("verdict").into_iter().map(|verdict| verdict.as_str().unwrap_or_default().to_lowercase());
+        let upholds =
+            given.chain(said.loose_values("verdict")).any(|word| !word.trim().starts_with(Judgement::Refuted.as_str()));
+        (upholds && answer.is_some_and(|answer| answer.verdict == Judgement::Refuted)).then_some(Lost::Objection)
     }
 }
 
-pub(super) fn verify(case: &Case<'_>, reviewer: &Reviewer<'_>, findings: &mut [Finding]) {
-    let (settings, rules) = (&case.config.review.verification, case.rules());
-    let mut due: Vec<&mut Finding> =
-        findings.iter_mut().filter(|finding| settings.enabled && gate::would_block(&rules, finding)).collect();
+pub(super) fn verify(input: &Input, speaker: &Speaker<'_>, findings: &mut [Finding]) {
+    let (review, rules) = (&input.config().review, input.rules());
+    let is_due = |finding: &&mut Finding| review.verification.enabled && gate::would_block(&rules, finding);
+    let mut due: Vec<&mut Finding> = findings.iter_mut().filter(is_due).collect();
     due.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    due.truncate(settings.max_calls as usize);
+    due.truncate(review.verification.max_calls as usize);
     let verifications =
-        parallel::map(&due, case.config.review.concurrency.get() as usize, |finding| examine(case, reviewer, finding));
+        parallel::map(&due, review.concurrency.get() as usize, |finding| examine(input, speaker, finding));
     for (finding, verification) in due.into_iter().zip(verifications) {
         if verification.verdict == Judgement::Refuted {
             (finding.status, finding.note) = (Status::Refuted, Some(verification.reason.clone()));
@@ -55,75 +63,68 @@ pub(super) fn verify(case: &Case<'_>, reviewer: &Reviewer<'_>, findings: &mut [F
     }
 }
 
-fn examine(case: &Case<'_>, reviewer: &Reviewer<'_>, finding: &Finding) -> Verification {
-    let (locale, workspace) = (case.config.review.language, &case.workspace);
+fn examine(input: &Input, speaker: &Speaker<'_>, finding: &Finding) -> Verification {
+    let locale = input.locale();
     // Each of the three parts gets a share of a small window.
-    let most = reviewer.facts.window.map_or(MAX_PART_BYTES, |window| (window as usize * 3 / 4).min(MAX_PART_BYTES));
-    let quoted = finding.excerpt.as_ref().map_or("", |excerpt| &excerpt.text);
-    let mut text = format!("# The finding\n{}:{}", printable_line(&finding.file), finding.line);
-    text.push_str(if finding.side == Side::Old { " (a removed line)\n" } else { "\n" });
-    text.push_str(&prompt::quoted(&format!("{}\n{quoted}", finding.message)));
-    if let Some(section) = case.guidance.cited(&finding.rule, &finding.file) {
-        text.push_str(&format!("\n# The team's rule that it cites\n{}\n", clip(&section.text, most)));
-    }
-
-    let changed = change::find(&workspace.files, &finding.file);
-    let mut line = finding.line;
-    if let Some(file) = changed {
-        let mark = format!("\n{} {}", finding.line, if finding.side == Side::Old { '-' } else { '+' });
-        if let Some(hunk) = file.hunks().iter().find(|hunk| hunk.contains(&mark)) {
-            let start = hunk.floor_char_boundary(hunk.find(&mark).unwrap_or(0).saturating_sub(most / 2));
-            let start = hunk[..start].rfind('\n').map_or(0, |at| at + 1);
-            text.push_str(&format!("\n# The diff there\n{}\n", clip(&hunk[start..], most)));
-        }
-        let removal = file.edits.iter().find(|edit| finding.side == Side::Old && edit.old.end >= finding.line);
-        line = removal.map_or(line, |edit| edit.new.start + 1);
-    }
-    let file = workspace.snapshot.read(&finding.file).unwrap_or_default();
-    let mut code = Vec::from_iter(around(&finding.file, &file, line, most));
-    code.extend(
-        context::definitions(workspace, &finding.file, &format!("{}\n{quoted}", finding.message), most)
-            .unwrap_or_default(),
-    );
-    text.extend(code.iter().map(prompt::excerpt));
-
-    let system = Redacted::new(&[include_str!("../../prompts/verify.md"), deliberation::language(locale)].concat());
-    let opening = Opening {
-        id: format!("verifier {}", finding.fingerprint),
-        toolbox: &Toolbox::default(),
-        system,
-        question: Redacted::new(&text),
-    };
-    let talk = reviewer.talk(case, &opening, |conversation| {
-        let reply = conversation.deliberate()?;
-        Ok(Reading(usable_text(&reply).and_then(|text| extract(text, "verdict")).ok()))
+    let most = speaker.facts.window.map_or(MAX_PART_BYTES, |window| (window as usize / 4 * 3).min(MAX_PART_BYTES));
+    let (question, code) = question(input, finding, most);
+    let talk = speaker.ask(input.setting(&speaker.facts.name), &Verifying, false, |_| {
+        let system = Redacted::new(&[include_str!("../../prompts/verify.md"), llm::language(locale)].concat());
+        let id = format!("verifier {}", finding.fingerprint);
+        Ok(Opening { id, toolbox: Toolbox::default(), system, question: question.clone() })
     });
+
     let doubt = |reason: &str| Verification {
         verdict: Judgement::Uncertain,
         reason: Redacted::new(reason),
         quote: Redacted::default(),
     };
-    let Answer { verdict, reason, quote } = match talk.result {
-        Ok(Reading(Some(answer))) => answer,
-        Ok(Reading(None)) => return doubt(&say!(locale, "verifier-unusable")),
-        Err(halt) => return doubt(&halt.into_problem(locale).detail),
+    let Answer { verdict, reason, quote } = match (talk.answer.filter(|_| talk.lost.is_none()), talk.failure) {
+        (Some(answer), None) => answer,
+        (_, None | Some(Failure::Unusable(_))) => return doubt(&say!(locale, "verifier-unusable")),
+        (_, Some(failure)) => return doubt(&failure.into_problem(locale).detail),
     };
     let quote = prose(quote.as_deref().unwrap_or_default());
-    // Removed code is not among these: what is gone guards nothing.
-    let is_in = |lines: &Lines| {
-        let squeezed = Squeezed::new(lines);
-        let is_telling = |needle: &&String| needle.chars().filter(|c| c.is_alphanumeric()).count() >= MIN_QUOTE_LETTERS;
-        readings(&quote, Side::New).iter().filter(is_telling).any(|needle| !squeezed.find(needle, lines).is_empty())
-    };
-    let exists = || {
-        is_in(&file)
-            || code.iter().any(|snippet| is_in(&Lines::new(snippet.text.to_string())))
-            || workspace.files.iter().any(|file| file.fate == change::Fate::Review && is_in(file.new.shown()))
-    };
-    if verdict == Judgement::Refuted && !exists() {
+    let shown: Vec<&str> = code.iter().map(|snippet| snippet.path.as_str()).collect();
+    if verdict == Judgement::Refuted && !refutation::is_founded(&quote, finding, &shown, &input.workspace) {
         return doubt(&say!(locale, "verifier-unfounded"));
     }
     Verification { verdict, reason: prose(reason.as_deref().unwrap_or_default()), quote }
+}
+
+/// The finding with its rule, its diff and the code around it, each within `most` bytes; and that code.
+fn question(input: &Input, finding: &Finding, most: usize) -> (Redacted, Vec<Snippet>) {
+    let workspace = &input.workspace;
+    let claim = format!("{}\n{}", finding.message, finding.excerpt.as_ref().map_or("", |excerpt| &excerpt.text));
+    let mut text = format!("# The finding\n{}:{}", printable_line(&finding.file), finding.line);
+    text.push_str(if finding.side == Side::Old { " (a removed line)\n" } else { "\n" });
+    text.push_str(&prompt::quoted(&claim));
+    if let Some((_, section)) = input.setup.guidance.section(&finding.rule) {
+        text.push_str(&format!("\n# The team's rule that it cites\n{}\n", clip(&section.text, most)));
+    }
+
+    let changed = workspace.find(&finding.file);
+    if let Some(hunk) = changed.and_then(|file| hunk_at(file, finding, most)) {
+        text.push_str(&format!("\n# The diff there\n{}\n", clip(hunk, most)));
+    }
+    let edits = changed.filter(|_| finding.side == Side::Old).map_or(&[][..], |file| &file.edits);
+    let line = edits.iter().find(|edit| edit.old.end >= finding.line).map_or(finding.line, |edit| edit.new.start + 1);
+    // Removed code that moved to another name has its successor there.
+    let path = changed.and_then(|file| file.moved_to.as_deref()).unwrap_or(&finding.file);
+    let line = if path == finding.file { line } else { finding.line };
+    let mut code = Vec::from_iter(around(path, &workspace.snapshot.read(path).unwrap_or_default(), line, most));
+    code.extend(context::definitions(workspace, path, &claim, most).unwrap_or_default());
+    text.extend(code.iter().map(prompt::excerpt));
+    (Redacted::new(&text), code)
+}
+
+/// The hunk that holds the finding's line, from at most half of `most` bytes before that line.
+fn hunk_at<'f>(file: &'f FileChange, finding: &Finding, most: usize) -> Option<&'f str> {
+    let diff = file.diff().as_str();
+    let at = diff.find(&format!("\n{} {}", finding.line, if finding.side == Side::Old { '-' } else { '+' }))?;
+    let earliest = diff[..diff.floor_char_boundary(at.saturating_sub(most / 2))].rfind('\n').map_or(0, |end| end + 1);
+    let start = diff[earliest..=at].rfind("\n@@\n").map_or(earliest, |end| earliest + end + 1);
+    Some(&diff[start..diff[at..].find("\n@@\n").map_or(diff.len(), |end| at + end + 1)])
 }
 
 /// The function that holds `line` if it is short, and in any case the lines around, within `most` bytes.

@@ -6,6 +6,7 @@ use assize_core::globs::Glob;
 use assize_core::yaml::{self, FileError, MAX_FILE_BYTES};
 use assize_syntax::FileType;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 /// A set of Semgrep rules.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +54,27 @@ impl RulePack {
         let filters = self.rules().filter_map(|rule| rule.paths);
         let patterns: BTreeSet<String> = filters.flat_map(|filter| [filter.include, filter.exclude].concat()).collect();
         patterns.iter().filter_map(|pattern| pattern.parse().ok()).collect()
+    }
+
+    /// Each rule's id, with all of the rule but its wording. A pack that cannot be taken apart is one rule.
+    pub fn rules_by_id(&self) -> Vec<(String, Value)> {
+        #[derive(Deserialize)]
+        struct Whole {
+            rules: Vec<Map<String, Value>>,
+        }
+
+        let (path, content) = match self {
+            Self::Registry(name) => return vec![(name.clone(), Value::Null)],
+            Self::File { path, content } => (path, content),
+        };
+        let Ok(Whole { rules }) = yaml::parse(path, content) else {
+            return vec![(path.clone(), assize_core::sha256_hex(content).into())];
+        };
+        let without_wording = |mut rule: Map<String, Value>| {
+            rule.retain(|key, _| !["message", "metadata", "fix"].contains(&key.as_str()));
+            (rule.get("id").and_then(Value::as_str).unwrap_or_default().to_owned(), Value::Object(rule))
+        };
+        rules.into_iter().map(without_wording).collect()
     }
 
     fn rules(&self) -> impl Iterator<Item = Rule> + use<> {

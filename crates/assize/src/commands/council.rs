@@ -39,9 +39,13 @@ impl BoardFlags {
 
     pub fn options(self, model: &ModelFlags, gate: &GateFlags) -> anyhow::Result<Options> {
         let mut options = Options::default();
-        (options.board, options.offline, options.context) = (self.board, self.offline, self.context);
-        (options.require_model, options.max_cost_usd) = (model.require_model, model.max_cost);
-        (options.config, options.policy) = (gate.config.clone(), gate.policy()?);
+        options.board = self.board;
+        options.offline = self.offline;
+        options.context = self.context;
+        options.require_model = model.require_model;
+        options.max_cost_usd = model.max_cost;
+        options.config.clone_from(&gate.config);
+        options.policy = gate.policy()?;
         Ok(options)
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use assize_core::audit::Audit;
+use assize_core::audit::{Audit, FullAudit};
 use assize_core::gate::Decision;
 use assize_core::pack::Attachment;
 use assize_core::{Redacted, say};
@@ -70,8 +70,8 @@ impl PullRequest {
         options.change = ChangeSpec::Range { base: pull.base.clone(), head: Some(pull.head.clone()) };
 
         // Without these the review is only stricter, so a token that may not read them does not stop it.
-        let without = |what: &str, error: assize_forge::ForgeError| {
-            host.progress.warn(&format!("warning: going on without {what}: {error}"))
+        let mut without = |what: &str, error: assize_forge::ForgeError| {
+            options.notes.push(format!("warning: going on without {what}: {error}"));
         };
         let checks =
             forge.finished_checks(pull).map_err(|error| without("the finished checks", error)).unwrap_or_default();
@@ -104,7 +104,7 @@ impl PullRequest {
         self.status(State::Error, "Not reviewed: bad configuration or input; see the log")
     }
 
-    pub fn comment(&self, audit: &Audit, host: &Host) -> anyhow::Result<()> {
+    pub fn comment(&self, audit: &FullAudit, host: &Host) -> anyhow::Result<()> {
         if !self.publishes {
             return Ok(());
         }

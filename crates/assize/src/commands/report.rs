@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use assize_engine::{Host, Record};
+use assize_core::audit::FullAudit;
+use assize_engine::{Host, Record, Saved};
 
 use crate::{exit, output, render};
 
@@ -24,10 +25,11 @@ pub fn run(Arguments { record, output: target }: Arguments, host: &Host) -> anyh
         bail!("{}: the page would replace the record; give --output another file", record.display());
     }
     let page = exit::in_time(host.deadline, move || {
-        let page = match Record::open(&record)? {
-            Record::Audit(audit) => render::html::audit(&audit),
+        let Saved { record: opened, extras, review, .. } = Saved::open(&record)?;
+        let page = match opened {
+            Record::Audit(audit) => render::html::audit(&FullAudit::new(*audit, extras)),
             Record::Council(council) => render::html::council(&council),
-            Record::Run(run) => render::html::mission(&run),
+            Record::Run(run) => render::html::mission(&run, review.as_ref()),
             _ => bail!("{}: only an audit, or the record of a council or a mission, has a report", record.display()),
         };
         page.context("cannot lay out the page")

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use assize_core::audit::Audit;
+use assize_core::audit::FullAudit;
 use assize_core::overrule::Waiver;
 use assize_core::text::clip;
 use assize_engine::review::{Options, Report, preview, review};
@@ -101,10 +101,14 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     host.models = model.settings()?;
     anyhow::ensure!(council || !board.are_given(), "--board, --offline and --context need --council");
     let mut options = Options::new(assize_git::ChangeSpec::Auto);
-    (options.config, options.policy, options.waivers) =
-        (gate.config.clone(), gate.policy()?, waivers(&waive, &because)?);
-    (options.require_model, options.max_cost_usd, options.profiles) = (model.require_model, model.max_cost, profiles);
-    (options.council, options.goal) = (council.then_some(board.options(&model, &gate)?), goal);
+    options.config.clone_from(&gate.config);
+    options.policy = gate.policy()?;
+    options.waivers = waivers(&waive, &because)?;
+    options.require_model = model.require_model;
+    options.max_cost_usd = model.max_cost;
+    options.profiles = profiles;
+    options.council = council.then_some(board.options(&model, &gate)?);
+    options.goal = goal;
     host.cache.take_if(|_| no_cache);
     if !dry_run {
         output::check_place(audit_file.as_deref())?;
@@ -122,8 +126,8 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     let begun = on_forge(&PullRequest::begin);
     let reviewed =
         exit::bounded(host.deadline, move || job.run(review)).unwrap_or_else(|reason| Ok(Report::aborted(reason)));
-    let Report { verdict, audit, .. } =
-        reviewed.inspect_err(|_| _ = on_forge(&PullRequest::abandon).inspect_err(output::error))?;
+    let report = reviewed.inspect_err(|_| _ = on_forge(&PullRequest::abandon).inspect_err(output::error))?;
+    let (verdict, audit) = (report.verdict, report.into_record());
     let deliveries = [
         begun,
         output::save(audit_file.as_deref(), || output::json(&audit)),
@@ -153,7 +157,7 @@ impl Job {
     }
 }
 
-fn show(audit: &Audit, format: Format) -> anyhow::Result<()> {
+fn show(audit: &FullAudit, format: Format) -> anyhow::Result<()> {
     output::print(&match format {
         Format::Text => render::terminal(audit),
         Format::Json => output::json(audit)?,

@@ -28,7 +28,7 @@ pub struct Arguments {
     /// Let the irreversible step STEP run; may be repeated
     #[arg(long, value_name = "STEP")]
     approve: Vec<String>,
-    /// Afterwards, have a fresh board judge the result against the goal
+    /// Afterwards, put the result through the review's gate, and have a fresh board judge it against the goal
     #[arg(long)]
     validate: bool,
     /// Go on from the record of an earlier run, without repeating a finished step
@@ -96,13 +96,18 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     let audit = audit.or_else(|| resume.clone());
     output::check_place(audit.as_deref())?;
     let mut options = Options::default();
-    (options.goal, options.plan, options.command, options.resume) = (goal, plan, command, resume);
-    (options.approve, options.validate, options.council) = (approve, validate, board.options(&model, &gate)?);
+    options.goal = goal;
+    options.plan = plan;
+    options.command = command;
+    options.resume = resume;
+    options.approve = approve;
+    options.validate = validate;
+    options.council = board.options(&model, &gate)?;
 
     let is_json = matches!(format, TextOrJson::Json);
     let terminal = Terminal { yes, is_json, audit: audit.clone(), deadline: host.deadline };
-    let run = exit::in_time(host.deadline, move || mission::run(&host, &options, &terminal))?;
-    let saved = output::save(audit.as_deref(), || output::json(&run));
-    let text = if is_json { output::json(&run) } else { Ok(render::mission::ending(&run, audit.as_deref())) };
-    Ok(output::settle(run.exit_code(), [saved, text.and_then(|text| output::print(&text))]))
+    let full = exit::in_time(host.deadline, move || mission::run_in_full(&host, &options, &terminal))?;
+    let saved = output::save(audit.as_deref(), || output::json(&full));
+    let text = if is_json { output::json(&full) } else { Ok(render::mission::ending(&full, audit.as_deref())) };
+    Ok(output::settle(full.run.exit_code(), [saved, text.and_then(|text| output::print(&text))]))
 }

@@ -2,18 +2,19 @@
 
 use std::path::PathBuf;
 
-use assize_engine::Host;
+use assize_engine::{Host, VerifyOptions, verify_with};
 
 use super::TextOrJson;
 use crate::{environment, exit, output, render};
-
-const DIFFERS: u8 = 3;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// An audit, a pack, or the record of a council or a mission
     record: PathBuf,
-    /// Where the audit's central policy is now, instead of ASSIZE_POLICY or the recorded folder
+    /// The file that the review was given as --config, if it is not where the record says
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The central policy that the review had to obey, instead of ASSIZE_POLICY or the recorded folder
     #[arg(long, alias = "politica", value_name = "DIR")]
     policy: Option<PathBuf>,
     /// What to print on stdout
@@ -21,12 +22,14 @@ pub struct Arguments {
     format: TextOrJson,
 }
 
-pub fn run(Arguments { record, policy, format }: Arguments, host: Host) -> anyhow::Result<u8> {
-    let policy = environment::policy(policy)?;
-    let verification = exit::in_time(host.deadline, move || assize_engine::verify(&host, &record, policy.as_deref()))?;
+pub fn run(Arguments { record, config, policy, format }: Arguments, host: Host) -> anyhow::Result<u8> {
+    let mut options = VerifyOptions::default();
+    options.config = config;
+    options.policy = environment::policy(policy)?;
+    let verification = exit::in_time(host.deadline, move || verify_with(&host, &record, &options))?;
     let printed = output::print(&match format {
         TextOrJson::Json => output::json(&verification)?,
         TextOrJson::Text => render::verification(&verification),
     });
-    Ok(output::settle(if verification.differences.is_empty() { 0 } else { DIFFERS }, [printed]))
+    Ok(output::settle(verification.exit_code(), [printed]))
 }

@@ -1,6 +1,6 @@
 //! The comments on a pull request.
 
-use assize_core::audit::Audit;
+use assize_core::audit::FullAudit;
 use assize_core::markdown::{code, prose};
 use assize_core::{Finding, Locale, say};
 
@@ -8,7 +8,7 @@ use super::markdown::{details, page};
 use super::words::{self, Defect};
 
 /// The summary: `in_full` are the findings that have no inline comment, and the others get a line each.
-pub fn summary(audit: &Audit, in_full: &[&Finding]) -> String {
+pub fn summary(audit: &FullAudit, in_full: &[&Finding]) -> String {
     let locale = audit.language;
     let is_in_full = |finding: &Finding| in_full.iter().any(|other| other.fingerprint == finding.fingerprint);
     let line = |finding: &Finding| {

@@ -1,18 +1,18 @@
 //! A review as Markdown, for a comment or a job summary.
 
-use assize_core::audit::Audit;
+use assize_core::audit::FullAudit;
 use assize_core::gate::Decision;
 use assize_core::markdown::{block, code, prose};
 use assize_core::{Locale, say};
 
 use super::words::{self, Defect, Section};
 
-pub fn markdown(audit: &Audit) -> String {
+pub fn markdown(audit: &FullAudit) -> String {
     page(audit, &words::defects(audit).iter().map(|defect| details(defect, audit.language)).collect::<String>())
 }
 
 /// The review around `findings`, which are Markdown already.
-pub(super) fn page(audit: &Audit, findings: &str) -> String {
+pub(super) fn page(audit: &FullAudit, findings: &str) -> String {
     let mark = match audit.gate.decision {
         Decision::Pass => '✅',
         Decision::Inconclusive => '❔',
@@ -24,6 +24,10 @@ pub(super) fn page(audit: &Audit, findings: &str) -> String {
     body.push_str(&section(&words::unchecked(audit)));
     body.push_str(findings);
     body.extend(words::advice(audit).iter().map(section));
+    body.push_str(&section(&(
+        say!(audit.language, "heading-notes"),
+        audit.notes.iter().map(ToString::to_string).collect(),
+    )));
     body.extend(audit.council.iter().map(|council| format!("\n#{}", super::council::markdown(council))));
     body.push_str("\n---\n\n");
     body.extend(words::facts(audit).iter().map(|(label, value)| format!("- **{label}**: {}\n", prose(value))));

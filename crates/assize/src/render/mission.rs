@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anstyle::AnsiColor;
-use assize_core::mission::{Ending, Run, StepRecord, StepStatus, Tier};
+use assize_core::mission::{Ending, FullRun, Run, StepRecord, StepStatus, Tier};
 use assize_core::say;
 use assize_core::text::{printable, printable_line};
 
@@ -41,7 +41,7 @@ pub fn steps(run: &Run) -> String {
 }
 
 /// What became of the mission. `record` is where its record was kept.
-pub fn ending(run: &Run, record: Option<&Path>) -> String {
+pub fn ending(FullRun { run, review, .. }: &FullRun, record: Option<&Path>) -> String {
     let (locale, ending) = (run.council.language, run.ending());
     let (mark, color) = match ending {
         Ending::Completed | Ending::Decided => ('✓', AnsiColor::Green),
@@ -49,7 +49,15 @@ pub fn ending(run: &Run, record: Option<&Path>) -> String {
         Ending::Parked | Ending::Unconfirmed | Ending::Interrupted => ('‖', AnsiColor::Yellow),
     };
     let mut text = if matches!(ending, Ending::Refused | Ending::Unconfirmed) { String::new() } else { steps(run) };
-    text.extend(run.validation.iter().map(|validation| format!("\n{}", super::council::terminal(validation))));
+    text.extend(review.iter().map(|review| format!("\n{}", super::terminal(review))));
+    // No board is asked about a result that the gate refused.
+    let was_asked = review.as_ref().is_none_or(|review| review.gate.exit_code == 0);
+    text.extend(
+        run.validation
+            .iter()
+            .filter(|_| was_asked)
+            .map(|validation| format!("\n{}", super::council::terminal(validation))),
+    );
     text.push_str(&format!("\n{}", headline(mark, color, &say!(locale, &format!("ending-{ending}")))));
     if matches!(ending, Ending::Parked | Ending::Failed | Ending::Interrupted) {
         let parked = run.steps.iter().find(|step| ending == Ending::Parked && step.status == StepStatus::Parked);

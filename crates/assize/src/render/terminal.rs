@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
-use assize_core::audit::Audit;
+use assize_core::audit::FullAudit;
 use assize_core::gate::Decision;
 use assize_core::text::{printable, printable_line};
 use assize_core::{Locale, Severity, say};
@@ -13,7 +13,7 @@ const WIDTH: usize = 110;
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
 
-pub fn terminal(audit: &Audit) -> String {
+pub fn terminal(audit: &FullAudit) -> String {
     let (mark, color) = match audit.gate.decision {
         Decision::Pass => ('✓', AnsiColor::Green),
         Decision::Inconclusive => ('?', AnsiColor::Yellow),

@@ -4,13 +4,15 @@ use anstyle::AnsiColor;
 use assize_core::say;
 use assize_engine::Verification;
 
-use super::terminal::{headline, wrapped};
+use super::terminal::{DIM, headline, section, wrapped};
 
-pub fn verification(Verification { language, subject, differences, .. }: &Verification) -> String {
-    let subject = subject.as_str();
-    let verdict = match differences.is_empty() {
-        true => headline('✓', AnsiColor::Green, &say!(*language, "verify-holds", subject = subject)),
-        false => headline('✗', AnsiColor::Red, &say!(*language, "verify-differs", subject = subject)),
+pub fn verification(result: &Verification) -> String {
+    let (mark, color, key) = match result.exit_code() {
+        0 => ('✓', AnsiColor::Green, "verify-holds"),
+        1 => ('?', AnsiColor::Yellow, "verify-inconclusive"),
+        _ => ('✗', AnsiColor::Red, "verify-differs"),
     };
-    differences.iter().fold(verdict, |text, difference| text + &wrapped(difference, "  - ", "    ") + "\n")
+    let mut text = headline(mark, color, &say!(result.language, key, subject = result.subject.as_str()));
+    text.extend(result.differences.iter().map(|difference| wrapped(difference, "  - ", "    ") + "\n"));
+    text + &section(&(say!(result.language, "heading-unrepeated"), result.unrepeated.clone()), DIM)
 }

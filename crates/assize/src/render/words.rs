@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use assize_core::audit::{Audit, ChangeKind, UsageRecord};
-use assize_core::coverage::Skipped;
+use assize_core::audit::{Audit, ChangeKind, FullAudit, UsageRecord};
+use assize_core::coverage::{Check, Skip, Skipped};
 use assize_core::finding::{Side, Status};
 use assize_core::gate::Decision;
 use assize_core::{Finding, Locale, Redacted, say};
@@ -114,9 +114,10 @@ pub fn unchecked(audit: &Audit) -> Section {
     let problems = audit.problems.iter().map(|problem| format!("{}: {}", problem.reason, problem.detail));
     let paths = by_reason(&audit.coverage.unreviewed).into_iter().map(|(reason, paths)| {
         let paths = name_some(&paths, locale);
-        match reason {
-            "binary" => say!(locale, "unreviewed-binary", paths = paths),
-            "too_large" => say!(locale, "unreviewed-too-large", paths = paths),
+        match reason.parse() {
+            Ok(skip @ (Skip::Binary | Skip::TooLarge | Skip::LfsPointer | Skip::SecretCode)) => {
+                say!(locale, &format!("unreviewed-{}", skip.as_str().replace('_', "-")), paths = paths)
+            }
             _ => say!(locale, "unreviewed", paths = paths, reason = reason),
         }
     });
@@ -141,16 +142,20 @@ pub fn advice(audit: &Audit) -> Vec<Section> {
 }
 
 /// What was checked, by whom and at what cost, as labelled rows.
-pub fn facts(audit: &Audit) -> Vec<(String, String)> {
+pub fn facts(audit: &FullAudit) -> Vec<(String, String)> {
     let locale = audit.language;
     let mut rows = Vec::new();
-    if !audit.coverage.reviewed.is_empty() {
-        let paths: Vec<&str> = audit.coverage.reviewed.iter().map(String::as_str).collect();
-        rows.push((say!(locale, "row-reviewed"), name_some(&paths, locale)));
+    let got_only_secrets =
+        |path: &&str| audit.extras.checked_by.get(*path).is_some_and(|checks| *checks == [Check::Secrets.as_str()]);
+    let (barely, reviewed): (Vec<_>, Vec<_>) =
+        audit.coverage.reviewed.iter().map(String::as_str).partition(got_only_secrets);
+    for (label, paths) in [("row-reviewed", reviewed), ("row-secrets-only", barely)] {
+        rows.extend((!paths.is_empty()).then(|| (say!(locale, label), name_some(&paths, locale))));
     }
     for (reason, paths) in by_reason(&audit.coverage.ignored) {
-        let label =
-            if matches!(reason, "lockfile" | "secret_file" | "scan_only") { "row-scanned-only" } else { "row-ignored" };
+        let is_scanned =
+            matches!(reason.parse(), Ok(Skip::Lockfile | Skip::SecretFile | Skip::SecretCode | Skip::ScanOnly));
+        let label = if is_scanned { "row-scanned-only" } else { "row-ignored" };
         rows.push((say!(locale, label), format!("{} ({reason})", name_some(&paths, locale))));
     }
     let scans = audit.scans.iter().map(|scan| match scan.reason {

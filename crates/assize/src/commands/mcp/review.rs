@@ -67,7 +67,8 @@ impl Request for Review {
     fn answer(self, operator: &Operator) -> anyhow::Result<Answer> {
         let mut options = Options::new(self.into_spec()?);
         options.policy.clone_from(&operator.policy);
-        (options.require_model, options.max_cost_usd) = (operator.require_model, operator.max_cost_usd);
+        options.require_model = operator.require_model;
+        options.max_cost_usd = operator.max_cost_usd;
         present(review(&operator.host, &options)?)
     }
 
@@ -76,7 +77,8 @@ impl Request for Review {
     }
 }
 
-fn present(Report { audit, .. }: Report) -> anyhow::Result<Answer> {
+fn present(report: Report) -> anyhow::Result<Answer> {
+    let audit = report.into_record();
     // This line is for a program or a model, so it does not follow the project's language.
     let lead = match audit.gate.decision {
         Decision::Pass => "PASS",

@@ -4,7 +4,7 @@ mod board;
 mod effort;
 mod review;
 
-use assize_core::audit::Audit;
+use assize_core::audit::FullAudit;
 use assize_core::council::Council;
 use assize_core::mission::Run;
 use assize_core::text::printable;
@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 
 use super::words;
 
-pub fn audit(audit: &Audit) -> Result<String, Error> {
+pub fn audit(audit: &FullAudit) -> Result<String, Error> {
     page(&review::page(audit), audit.language, &audit.version)
 }
 
@@ -24,8 +24,14 @@ pub fn council(council: &Council) -> Result<String, Error> {
     page(&board::page(council), council.language, &council.version)
 }
 
-pub fn mission(run: &Run) -> Result<String, Error> {
-    page(&board::mission_page(run), run.council.language, &run.council.version)
+pub fn mission(run: &Run, review: Option<&FullAudit>) -> Result<String, Error> {
+    let mut view = board::mission_page(run);
+    if let Some(mut review) = review.map(review::page) {
+        for part in ["unchecked", "findings"] {
+            view[part] = review[part].take();
+        }
+    }
+    page(&view, run.council.language, &run.council.version)
 }
 
 fn page(view: &Value, locale: Locale, version: &str) -> Result<String, Error> {

@@ -1,6 +1,6 @@
 //! What the page of an audit shows.
 
-use assize_core::audit::Audit;
+use assize_core::audit::FullAudit;
 use assize_core::coverage::Skipped;
 use assize_core::finding::{DiffLine, Side, Status};
 use assize_core::gate::Decision;
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{board, effort, on_one_line};
 use crate::render::words::{self, Defect};
 
-pub(super) fn page(audit: &Audit) -> Value {
+pub(super) fn page(audit: &FullAudit) -> Value {
     let locale = audit.language;
     let (tone, mark) = match audit.gate.decision {
         Decision::Pass => ("good", "✓"),
@@ -100,12 +100,13 @@ fn lines(finding: &Finding) -> Vec<Value> {
 }
 
 /// Every changed path, grouped by what became of it, with the gaps first.
-fn paths(audit: &Audit) -> Vec<Value> {
+fn paths(audit: &FullAudit) -> Vec<Value> {
     let coverage = &audit.coverage;
     let skipped = |list: &[Skipped]| list.iter().map(|it| (on_one_line(&it.path), it.reason.clone())).collect();
+    let checks = |path: &String| audit.extras.checked_by.get(path).map(|checks| checks.join(", ")).unwrap_or_default();
     let groups: [(_, _, Vec<_>); 3] = [
         ("report-unreviewed", "doubt", skipped(&coverage.unreviewed)),
-        ("row-reviewed", "good", coverage.reviewed.iter().map(|path| (on_one_line(path), String::new())).collect()),
+        ("row-reviewed", "good", coverage.reviewed.iter().map(|path| (on_one_line(path), checks(path))).collect()),
         ("report-set-aside", "quiet", skipped(&coverage.ignored)),
     ];
     let (all, mut before) = (groups.iter().map(|group| group.2.len() as u64).sum(), 0);

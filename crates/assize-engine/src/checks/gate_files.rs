@@ -1,0 +1,115 @@
+//! What a change does to the gate's own files: the configuration, rules, skills, profiles and Semgrep packs.
+
+use assize_core::yaml::FileError;
+use assize_core::{Finding, Locale, Origin, Redacted, Severity, say, short_hash};
+use assize_scan::RuleDescription;
+
+use super::loosening::{self, Loosening};
+use crate::Refusal;
+use crate::config::{Commit, Loaded, Overrides, Replacements, Setup, salvage, tighten};
+
+const INVALID: (&str, Severity) = ("gate/invalid", Severity::Error);
+const LOOSENED: (&str, Severity) = ("gate/loosened", Severity::Warning);
+const FOLDERS: [&str; 2] = [".assize", ".aurumcode"];
+const USUAL_FILE: &str = ".assize/config.yml";
+
+/// A change, as far as the gate's own files go.
+pub(crate) struct GateChange<'a> {
+    pub(crate) base: &'a Commit,
+    pub(crate) replacements: &'a Replacements,
+    pub(crate) overrides: &'a Overrides,
+}
+
+impl GateChange<'_> {
+    /// The set-up that judges the change: the base's or, if that is broken and the change mends it, what is left of it.
+    pub(crate) fn setup(&self, profiles: &[String]) -> Result<Setup, Refusal> {
+        let fault = match Loaded::for_change(self.base, self.overrides).and_then(|loaded| Setup::read(loaded, profiles))
+        {
+            Err(fault) if is_invalid(&fault) && self.overrides.file.is_none() => fault,
+            other => return other,
+        };
+        let after = self.after();
+        let Ok(mended) = Setup::committed(&after, self.overrides, profiles) else { return Err(fault) };
+        let mut setup = salvage(self.base, &after, self.overrides, profiles)?;
+        tighten(&mut setup.loaded.config, mended.config());
+        setup.loaded.notes.push(say!(setup.config().review.language, "base-mended", fault = fault.to_string()));
+        Ok(setup)
+    }
+
+    /// An error if the change leaves the files invalid, and otherwise a warning for each thing that it loosens.
+    pub(crate) fn findings(&self, locale: Locale) -> Result<Vec<Finding>, Refusal> {
+        if !self.base.has_visited(USUAL_FILE) {
+            // The base's own files have not been read yet, and reading them shows which they are.
+            let _ = Setup::committed(self.base, self.overrides, &[]);
+        }
+        let is_gate_file = |path: &&String| {
+            FOLDERS.iter().any(|folder| path.split('/').next() == Some(folder)) || self.base.has_visited(path)
+        };
+        let Some(touched) = self.replacements.keys().find(is_gate_file) else { return Ok(Vec::new()) };
+
+        let after = self.after();
+        let now = match Setup::committed(&after, self.overrides, &[]) {
+            Ok(now) => now,
+            Err(Refusal::File(fault)) => return Ok(vec![invalid(&fault, locale)]),
+            Err(Refusal::Usage(message)) => {
+                return Ok(vec![invalid(&FileError { file: touched.clone(), line: 1, message }, locale)]);
+            }
+            Err(other) => return Err(other),
+        };
+        let before = match Setup::committed(self.base, self.overrides, &[]) {
+            Err(fault) if is_invalid(&fault) => salvage(self.base, &after, self.overrides, &[])?,
+            other => other?,
+        };
+        let is_new = |path: &str| self.replacements.contains_key(path) || !before.has_pack(path);
+        let broken_pack = now.broken_pack(is_new).map(|fault| invalid(&fault, locale));
+        let loosened =
+            loosening::between(&before, &now, locale).into_iter().map(|found| loosened(found, &before, &now, locale));
+        Ok(broken_pack.into_iter().chain(loosened).collect())
+    }
+
+    /// The base as it would be once the change is merged.
+    fn after(&self) -> Commit {
+        self.base.with(self.replacements.clone())
+    }
+}
+
+fn is_invalid(refusal: &Refusal) -> bool {
+    matches!(refusal, Refusal::File(_) | Refusal::Usage(_))
+}
+
+fn invalid(fault: &FileError, locale: Locale) -> Finding {
+    let message = say!(locale, "gate-invalid", fault = fault.message.as_str());
+    finding(INVALID, &fault.file, fault.line, &message, locale)
+}
+
+fn loosened(Loosening { file, near, what }: Loosening, before: &Setup, now: &Setup, locale: Locale) -> Finding {
+    let config = &now.loaded.own.file;
+    let names = [&config.name, &before.loaded.own.file.name];
+    let config_name = names.into_iter().find(|name| !name.is_empty()).map_or(USUAL_FILE, String::as_str);
+    let line = if file.is_none() { FileError::near(config_name, &config.content, &near, "").line } else { 1 };
+    finding(LOOSENED, file.as_deref().unwrap_or(config_name), line, &say!(locale, "gate-loosened", what = what), locale)
+}
+
+fn finding((rule, severity): (&str, Severity), file: &str, line: u64, message: &str, locale: Locale) -> Finding {
+    let line = u32::try_from(line).unwrap_or(1);
+    Finding {
+        // Several may share a line, and waiving one must not waive another.
+        fingerprint: short_hash([rule, file, message].join("\0")),
+        help: Some(Redacted::new(&say!(locale, &format!("{}-help", rule.replace('/', "-"))))),
+        ..Finding::new(Origin::Analysis, rule, severity, file, (line, line), message)
+    }
+}
+
+/// The rules, for `assize rules`.
+pub(crate) fn describe_gate_rules(locale: Locale) -> [RuleDescription; 2] {
+    [INVALID, LOOSENED].map(|(id, severity)| RuleDescription {
+        id: id.to_owned(),
+        severity,
+        languages: Vec::new(),
+        message: say!(locale, &format!("{}-rule", id.replace('/', "-"))),
+        fix: Some(say!(locale, &format!("{}-help", id.replace('/', "-")))),
+        cwe: None,
+        fires_on: Vec::new(),
+        silent_on: Vec::new(),
+    })
+}

@@ -1,0 +1,104 @@
+//! What is left of a broken set-up, for judging the change that mends it.
+//!
+//! That change must not choose its own gate. So all of the base that can be read stays in force, and from the change
+//! comes only what can make the gate stricter.
+
+use assize_core::text::decode;
+use assize_core::yaml;
+use serde_json::{Map, Value, json};
+
+use super::file::{ConfigFile, PLACES};
+use super::load::{Overrides, record_of};
+use super::setup::{RULES_FOLDER, Setup};
+use super::source::{Commit, Replacement, Source};
+use super::types::Config;
+use crate::Refusal;
+
+/// More broken files, or more settings, than any repository has.
+const MAX_TRIES: usize = 200;
+
+/// `base` without the files and settings that are at fault. `mended` is what the change leaves.
+pub(crate) fn salvage(
+    base: &Commit,
+    mended: &Commit,
+    overrides: &Overrides,
+    profiles: &[String],
+) -> Result<Setup, Refusal> {
+    let broken = match ConfigFile::find(&Source::Commit(base.clone())) {
+        Err(Refusal::Usage(_)) => None,
+        found => found?,
+    };
+    let sound =
+        without_broken_files(base.with(PLACES.map(|place| (place.to_owned(), Replacement::Gone))), mended, overrides)?;
+    let read = |settings: &Value| {
+        let file = (PLACES[0].to_owned(), Replacement::Text(settings.to_string().into_bytes()));
+        Setup::committed(&sound.with([file]), overrides, profiles)
+    };
+
+    let mut kept = json!({});
+    for (section, key, value) in broken.iter().flat_map(settings).take(MAX_TRIES) {
+        let mut tried = kept.clone();
+        match key {
+            Some(key) if tried[&section].is_object() || tried[&section].is_null() => tried[&section][&key] = value,
+            _ => tried[&section] = value,
+        }
+        match read(&tried) {
+            Ok(_) => kept = tried,
+            Err(Refusal::Git(error)) => return Err(error.into()),
+            Err(_) => {}
+        }
+    }
+    let mut setup = read(&kept)?;
+    let policy = setup.loaded.record.policy.take();
+    setup.loaded.record = record_of(broken.as_ref(), &Source::Commit(base.clone()));
+    setup.loaded.record.policy = policy;
+    Ok(setup)
+}
+
+/// Makes `config` as strict as `mended`, the configuration that the change leaves.
+pub(crate) fn tighten(config: &mut Config, mended: &Config) {
+    config.gate.fail_on = config.gate.fail_on.min(mended.gate.fail_on);
+    config.gate.waivers &= mended.gate.waivers;
+    config.review.require_model |= mended.review.require_model;
+    let secret = mended.deliberation.secret_paths.iter().chain(&mended.deliberation.doubted_secret_paths);
+    config.deliberation.doubted_secret_paths.extend(secret.cloned());
+}
+
+/// A broken rule gives way to its mended version, which can only add findings. Any other broken file is left out.
+fn without_broken_files(mut commit: Commit, mended: &Commit, overrides: &Overrides) -> Result<Commit, Refusal> {
+    let mut last = None;
+    for _ in 0..MAX_TRIES {
+        let file = match Setup::committed(&commit, overrides, &[]) {
+            Ok(_) => break,
+            Err(Refusal::File(fault)) => fault.file,
+            Err(other) => return Err(other),
+        };
+        let may_be_mended = file.starts_with(RULES_FOLDER) && last.as_ref() != Some(&file);
+        let content = if may_be_mended { mended.read(&file)? } else { None };
+        commit = commit.with([(file.clone(), content.map_or(Replacement::Gone, Replacement::Text))]);
+        last = Some(file);
+    }
+    Ok(commit)
+}
+
+/// Each setting that can be read, as its section, its key there and its value.
+fn settings(file: &ConfigFile) -> Vec<(String, Option<String>, Value)> {
+    let parse = |text: &str| yaml::parse::<Map<String, Value>>(&file.name, text.as_bytes()).ok();
+    let text = decode(&file.content);
+    // A fault of syntax spoils only its own section.
+    let by_section = || {
+        let lines: Vec<&str> = text.split_inclusive('\n').collect();
+        let sections = lines.chunk_by(|_, next| !next.starts_with(char::is_alphabetic));
+        sections.filter_map(|section| parse(&section.concat())).flatten().collect()
+    };
+    let mut found = Vec::new();
+    for (section, value) in parse(&text).unwrap_or_else(by_section) {
+        match value {
+            Value::Object(keys) => {
+                found.extend(keys.into_iter().map(|(key, value)| (section.clone(), Some(key), value)))
+            }
+            other => found.push((section, None, other)),
+        }
+    }
+    found
+}

@@ -1,0 +1,61 @@
+//! All that a team has set up to judge a change, read and checked.
+
+use assize_core::yaml::FileError;
+use assize_scan::{RulePack, UserRules};
+
+use super::guidance::Guidance;
+use super::load::{Loaded, Overrides};
+use super::programs::OutsideScanner;
+use super::source::{Commit, Source};
+use super::types::Config;
+use crate::Refusal;
+
+pub(super) const RULES_FOLDER: &str = ".assize/rules";
+
+pub(crate) struct Setup {
+    pub(crate) loaded: Loaded,
+    pub(crate) guidance: Guidance,
+    pub(crate) rules: UserRules,
+    pub(crate) scanners: Vec<OutsideScanner>,
+}
+
+impl Setup {
+    /// `profiles`, if there are any, take the place of the repository's.
+    pub(crate) fn read(loaded: Loaded, profiles: &[String]) -> Result<Self, Refusal> {
+        let mut rule_files = Vec::new();
+        for source in loaded.layers().map(|layer| &layer.source) {
+            let files = source.read_yaml_below(RULES_FOLDER)?;
+            rule_files.extend(files.into_iter().map(|(path, content)| (source.label(&path), content)));
+        }
+        Ok(Self {
+            guidance: Guidance::read(&loaded, profiles)?,
+            rules: UserRules::load(&rule_files)?,
+            scanners: OutsideScanner::read_all(&loaded)?,
+            loaded,
+        })
+    }
+
+    /// What `commit` sets up by itself, under the operator's policy but not the operator's file.
+    pub(crate) fn committed(commit: &Commit, overrides: &Overrides, profiles: &[String]) -> Result<Self, Refusal> {
+        let overrides = Overrides { file: None, policy: overrides.policy.clone() };
+        Self::read(Loaded::from(Source::Commit(commit.clone()), &overrides)?, profiles)
+    }
+
+    pub(crate) fn config(&self) -> &Config {
+        &self.loaded.config
+    }
+
+    fn packs(&self) -> impl Iterator<Item = &RulePack> {
+        self.scanners.iter().flat_map(OutsideScanner::packs)
+    }
+
+    pub(crate) fn has_pack(&self, wanted: &str) -> bool {
+        self.packs().any(|pack| matches!(pack, RulePack::File { path, .. } if path == wanted))
+    }
+
+    /// The first fault in a Semgrep pack at one of the paths that `is_touched` names.
+    pub(crate) fn broken_pack(&self, is_touched: impl Fn(&str) -> bool) -> Option<FileError> {
+        let is_due = |pack: &&RulePack| matches!(pack, RulePack::File { path, .. } if is_touched(path));
+        self.packs().filter(is_due).find_map(RulePack::fault)
+    }
+}

@@ -1,0 +1,59 @@
+//! Reading the files that the operator names.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use assize_core::mission::Judged;
+use assize_core::sha256_hex;
+use assize_core::text::decode;
+use assize_core::yaml::{FileError, MAX_FILE_BYTES};
+
+use crate::Refusal;
+
+/// Reads a file that the operator named, refusing one above `most` bytes without loading it.
+pub fn read_file(path: &Path, most: u64) -> Result<Vec<u8>, Refusal> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes));
+    match read.map_err(|cause| Refusal::Unreadable { path: path.display().to_string(), cause })? {
+        size if size as u64 > most => {
+            Err(Refusal::Usage(format!("{} is larger than the limit of {most} bytes", path.display())))
+        }
+        _ => Ok(bytes),
+    }
+}
+
+/// The absolute form of a path that exists, with its links resolved.
+pub(crate) fn real_path(path: &Path) -> Result<PathBuf, Refusal> {
+    path.canonicalize().map_err(|cause| Refusal::Unreadable { path: path.display().to_string(), cause })
+}
+
+/// A relative path without `.` and `..`, or `None` if it is absolute or climbs out.
+pub(crate) fn normalize(path: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            name => parts.push(name),
+        }
+    }
+    (!path.starts_with('/')).then(|| parts.join("/"))
+}
+
+/// A goal or a plan.
+pub(crate) struct Document {
+    pub(crate) judged: Judged,
+    pub(crate) text: String,
+}
+
+impl Document {
+    /// A byte order mark and line endings change neither the text nor its hash.
+    pub(crate) fn read(dir: &Path, path: &Path) -> Result<Self, Refusal> {
+        let text = decode(&read_file(&dir.join(path), MAX_FILE_BYTES)?).replace("\r\n", "\n");
+        let path = path.display().to_string();
+        if text.trim().is_empty() {
+            return Err(FileError { file: path, line: 1, message: "the file is empty".to_owned() }.into());
+        }
+        Ok(Self { judged: Judged { path, sha256: sha256_hex(&text) }, text })
+    }
+}

@@ -1,0 +1,266 @@
+//! A conversation with a model under the four limits. Reviews and councils share it.
+
+use assize_core::audit::{CallRecord, CallStatus};
+use assize_core::text::clip;
+use assize_core::{Locale, Problem, Reason, Redacted, say};
+use assize_model::{Message, ModelError, Reply, Request, Stop, ToolResult};
+
+use super::failure::Failure;
+use super::replies::{Replies, Turn};
+use super::said::Said;
+use super::tools::{Allowance, Called, PAGE_BYTES, Toolbox};
+use crate::Host;
+use crate::config::Limits;
+
+/// What an answer is expected to take when deciding whether one more round of tools can be paid for.
+const ANSWER_TOKENS: u64 = 1500;
+const MIN_PAGE_BYTES: usize = 512;
+
+/// What a conversation runs under.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub(crate) host: &'a Host,
+    pub(crate) locale: Locale,
+    pub(crate) limits: &'a Limits,
+    /// Who is asked, for the progress line.
+    pub(crate) speaker: &'a str,
+    pub(crate) changed_lines: usize,
+}
+
+/// What a conversation took, for the record.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Effort {
+    pub(crate) rounds: u32,
+    pub(crate) spent_tokens: u64,
+    pub(crate) read_bytes: u64,
+    pub(crate) calls: Vec<CallRecord>,
+}
+
+pub(super) struct Conversation<'a> {
+    setting: Setting<'a>,
+    toolbox: &'a Toolbox,
+    /// The most input that the model's window takes, if it is known.
+    window: Option<u64>,
+    replies: &'a mut dyn Replies,
+    system: Redacted,
+    messages: Vec<Message>,
+    /// The first round's input, as the server counted it and as we estimate it.
+    base: Option<(u64, u64)>,
+    pub(super) turns: Vec<Turn>,
+    /// One for each turn that is a reply.
+    pub(super) said: Vec<Said>,
+    pub(super) effort: Effort,
+}
+
+/// The part of a system prompt that offers the tools. Empty if there are none.
+pub(crate) fn offer(toolbox: &Toolbox, limits: &Limits) -> String {
+    if toolbox.specs().is_empty() {
+        return String::new();
+    }
+    format!(
+        include_str!("../../prompts/tools.md"),
+        manifest = toolbox.manifest(),
+        rounds = limits.max_rounds,
+        tokens = limits.max_cost_tokens,
+        bytes = limits.max_read_bytes,
+    )
+}
+
+impl<'a> Conversation<'a> {
+    pub(super) fn new(
+        setting: Setting<'a>,
+        toolbox: &'a Toolbox,
+        window: Option<u64>,
+        replies: &'a mut dyn Replies,
+    ) -> Self {
+        let (system, messages, turns, said, effort) = Default::default();
+        Self { setting, toolbox, window, replies, system, messages, base: None, turns, said, effort }
+    }
+
+    pub(super) fn begin(&mut self, system: Redacted, question: Redacted) {
+        self.system = system;
+        self.messages = vec![Message::User(question)];
+    }
+
+    /// Runs rounds until the model stops asking for tools.
+    pub(super) fn deliberate(&mut self) -> Result<Reply, Failure> {
+        let (limits, toolbox) = (self.setting.limits, self.toolbox);
+        let max_rounds = limits.max_rounds.get();
+        let mut closing = None;
+        loop {
+            let reply = self.round(closing.is_none())?;
+            if reply.calls.is_empty() || reply.stop != Stop::Complete || toolbox.specs().is_empty() {
+                return Ok(reply);
+            }
+            if let Some(limit) = closing {
+                let cause = say!(self.setting.locale, "call-too-late");
+                let refused = |_| Called::refused(&self.allowance(1), &cause);
+                self.note_calls(&reply, &reply.calls.iter().map(refused).collect::<Vec<_>>());
+                return Err(self.breach(limit));
+            }
+            self.use_tools(reply)?;
+            if self.effort.rounds >= max_rounds {
+                return Err(self.breach(Reason::MaxRounds));
+            }
+            closing = if self.effort.rounds + 1 == max_rounds {
+                Some(Reason::MaxRounds)
+            } else {
+                (self.room_for_results() < MIN_PAGE_BYTES as u64).then_some(Reason::MaxCostTokens)
+            };
+            self.messages.push(Message::User(Redacted::new(&self.reminder(closing.is_some()))));
+        }
+    }
+
+    /// The one request to mend an unusable answer.
+    pub(super) fn repair(&mut self, unusable: &Reply, fault: &str) -> Result<Reply, Failure> {
+        // A turn that holds calls would need their results, and a cut-off one may hold half a block.
+        let is_plain = unusable.calls.is_empty() && unusable.stop == Stop::Complete;
+        let raw = unusable.raw.clone().filter(|_| is_plain);
+        self.messages.push(Message::Assistant(Reply { calls: Vec::new(), raw, ..unusable.clone() }));
+        self.messages
+            .push(Message::User(Redacted::new(&format!(include_str!("../../prompts/repair.md"), fault = fault))));
+        self.round(false)
+    }
+
+    /// The estimated size of the next prompt.
+    fn next_tokens(&self) -> u64 {
+        request(&self.system, &self.messages, self.toolbox, self.setting, true).estimated_tokens()
+    }
+
+    fn round(&mut self, may_call_tools: bool) -> Result<Reply, Failure> {
+        let Setting { host, locale, limits, speaker, .. } = self.setting;
+        if self.growth() > self.tokens_left() {
+            return Err(self.breach(Reason::MaxCostTokens));
+        }
+        host.progress.status(&say!(locale, "waiting", speaker = speaker, round = self.effort.rounds + 1));
+        let request = request(&self.system, &self.messages, self.toolbox, self.setting, may_call_tools);
+        let estimated = request.estimated_tokens();
+        let turn = self.replies.next(request);
+        self.turns.push(turn.clone());
+        let reply = turn.map_err(Failure::Model)?;
+        self.said.push(Said::new(&reply, &self.toolbox.names()));
+        self.effort.rounds += 1;
+        let (base_input, _) = *self.base.get_or_insert((reply.usage.input_tokens, estimated));
+        let cost = reply.usage.output_tokens.saturating_add(reply.usage.input_tokens.saturating_sub(base_input));
+        self.effort.spent_tokens = self.effort.spent_tokens.saturating_add(cost);
+        if self.effort.spent_tokens > limits.max_cost_tokens.get() {
+            return Err(self.breach(Reason::MaxCostTokens));
+        }
+        Ok(reply)
+    }
+
+    fn use_tools(&mut self, reply: Reply) -> Result<(), Failure> {
+        let Setting { host, locale, limits, .. } = self.setting;
+        host.progress.status(&say!(locale, "running-tools", count = reply.calls.len()));
+        let mut called = self.toolbox.call(&reply.calls, self.allowance(reply.calls.len()));
+        self.note_calls(&reply, &called);
+        self.effort.read_bytes += called.iter().map(|call| call.read_bytes).sum::<u64>();
+        if host.is_out_of_time() {
+            return Err(Failure::Model(ModelError::Deadline));
+        } else if called.iter().any(|call| call.timed_out) {
+            return Err(self.breach(Reason::ToolTimeout));
+        } else if self.effort.read_bytes > limits.max_read_bytes.get() {
+            return Err(self.breach(Reason::MaxReadBytes));
+        } else if let Some(problem) = called.iter_mut().find_map(|call| call.problem.take()) {
+            return Err(Failure::Problem(problem));
+        }
+        let results = reply.calls.iter().zip(called).map(|(call, called)| ToolResult {
+            call: call.clone(),
+            text: Redacted::new(&called.output.text),
+            is_error: called.status != CallStatus::Executed,
+        });
+        let results = Message::ToolResults(results.collect());
+        self.messages.extend([Message::Assistant(reply), results]);
+        Ok(())
+    }
+
+    fn note_calls(&mut self, reply: &Reply, called: &[Called]) {
+        // Redacting comes before clipping, which could leave a secret too short to be recognised.
+        let brief = |text: &str, most| Redacted::new(&clip(&Redacted::new(text), most));
+        for (call, called) in reply.calls.iter().zip(called) {
+            let record = CallRecord {
+                batch: None,
+                profile: None,
+                round: self.effort.rounds,
+                tool: brief(&call.name, 64),
+                arguments: brief(&call.arguments, 400),
+                status: called.status,
+                result: brief(&called.output.summary, 400),
+                duration_ms: called.duration.as_millis() as u64,
+            };
+            let call = format!("{}({}) {}: {}", record.tool, record.arguments, record.status, record.result);
+            self.setting.host.progress.log(&say!(self.setting.locale, "log-call", round = record.round, call = call));
+            self.effort.calls.push(record);
+        }
+    }
+
+    fn allowance(&self, calls: usize) -> Allowance {
+        let share = usize::try_from(self.room_for_results()).unwrap_or(usize::MAX) / calls.max(1);
+        let deadline = self.setting.host.within(self.setting.limits.per_tool_timeout_seconds.get());
+        Allowance { locale: self.setting.locale, bytes: share.clamp(MIN_PAGE_BYTES, PAGE_BYTES), deadline }
+    }
+
+    /// The bytes of new results that leave enough, of the budget and of the window, for a round and then an answer.
+    fn room_for_results(&self) -> u64 {
+        // Real tokenizers often count code a third higher than the estimate, so a token is taken as three bytes here.
+        let (growth, whole) = (self.growth() * 4 / 3, self.next_tokens() * 4 / 3);
+        let in_budget = self.tokens_left().saturating_sub(2 * growth + ANSWER_TOKENS);
+        let in_window = self.window.map_or(u64::MAX, |window| window.saturating_sub(whole));
+        in_budget.min(in_window).saturating_mul(3)
+    }
+
+    /// How much longer the next prompt is than the first.
+    fn growth(&self) -> u64 {
+        self.base.map_or(0, |(_, estimated)| self.next_tokens().saturating_sub(estimated))
+    }
+
+    fn tokens_left(&self) -> u64 {
+        self.setting.limits.max_cost_tokens.get().saturating_sub(self.effort.spent_tokens)
+    }
+
+    fn reminder(&self, is_last: bool) -> String {
+        let limits = self.setting.limits;
+        if is_last {
+            return "This is the last round, and no tool can be called. Answer now with what you have.".to_owned();
+        }
+        let (rounds, bytes) =
+            (limits.max_rounds.get() - self.effort.rounds, limits.max_read_bytes.get() - self.effort.read_bytes);
+        format!("Left: {rounds} rounds, {} tokens, {bytes} bytes of reading.", self.tokens_left())
+    }
+
+    fn breach(&self, reason: Reason) -> Failure {
+        let limits = self.setting.limits;
+        let value = match reason {
+            Reason::MaxRounds => limits.max_rounds.get().into(),
+            Reason::ToolTimeout => limits.per_tool_timeout_seconds.get().into(),
+            Reason::MaxReadBytes => limits.max_read_bytes.get(),
+            _ => limits.max_cost_tokens.get(),
+        };
+        let limit = reason.limit().unwrap_or_default();
+        Failure::Problem(Problem::new(
+            reason,
+            say!(self.setting.locale, "limit-breached", limit = limit, value = value),
+        ))
+    }
+}
+
+fn request<'r>(
+    system: &'r Redacted,
+    messages: &'r [Message],
+    toolbox: &'r Toolbox,
+    setting: Setting<'_>,
+    may_call_tools: bool,
+) -> Request<'r> {
+    let Setting { changed_lines, host, .. } = setting;
+    Request { system, messages, tools: toolbox.specs(), may_call_tools, changed_lines, deadline: host.deadline }
+}
+
+/// The instruction that sets the language of the model's prose.
+pub(crate) fn language(locale: Locale) -> &'static str {
+    match locale {
+        Locale::English => "",
+        Locale::Portuguese => {
+            "\nWrite all prose in Brazilian Portuguese. Keys, fixed values and quoted code stay as they are.\n"
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! All that one reply says, whatever form it is in.
+
+use assize_model::Reply;
+use serde_json::Value;
+
+use super::answer::{Piece, THINKING, pieces};
+
+/// A value in loose text is a word or a number, and never longer than this.
+const MAX_VALUE_BYTES: usize = 40;
+
+pub(crate) struct Said {
+    /// Each whole JSON object, among them the arguments of a call to a tool that does not exist.
+    pub(crate) objects: Vec<Value>,
+    /// The text outside those.
+    pub(crate) prose: String,
+    /// Whether it stood where an answer was due, and was none.
+    pub(crate) is_unusable: bool,
+    /// The text with its objects, in lower case.
+    whole: String,
+}
+
+impl Said {
+    pub(crate) fn new(reply: &Reply, tools: &[String]) -> Self {
+        let invented =
+            reply.calls.iter().filter(|call| !tools.contains(&call.name)).map(|call| call.arguments.as_str());
+        let text = [after_thinking(&reply.text)].into_iter().chain(invented).collect::<Vec<_>>().join("\n");
+        let (mut objects, mut prose) = (Vec::new(), String::new());
+        for piece in pieces(&text) {
+            match piece {
+                Piece::Object(source) => match serde_json::from_str(source) {
+                    Ok(object) => objects.push(object),
+                    Err(_) => prose.push_str(source),
+                },
+                Piece::Text(text) => prose.push_str(text),
+            }
+        }
+        Self { objects, prose, is_unusable: false, whole: text.to_lowercase() }
+    }
+
+    /// What follows `key` and a colon where no JSON parser would find it, in lower case.
+    ///
+    /// In an unusable reply that is anywhere, since a key that is given twice hides its first value from a parser.
+    pub(crate) fn loose_values(&self, key: &str) -> Vec<String> {
+        let is_filler = |c: char| c.is_whitespace() || "\"'*`\\“”‘’".contains(c);
+        let is_value = |c: char| c.is_alphanumeric() || "_- .".contains(c);
+        let text = if self.is_unusable { self.whole.clone() } else { self.prose.to_lowercase() };
+        let value = |after: &str| {
+            let value =
+                after.trim_start_matches(is_filler).strip_prefix([':', '=', '>'])?.trim_start_matches(is_filler);
+            let value = &value[..value.floor_char_boundary(MAX_VALUE_BYTES)];
+            value.split(|c| !is_value(c)).next().map(|value| value.trim_matches([' ', '.']).to_owned())
+        };
+        let is_closing_tag = |at: usize| text[..at].ends_with("</");
+        text.match_indices(key)
+            .filter(|(at, _)| !is_closing_tag(*at))
+            .filter_map(|(at, _)| value(&text[at + key.len()..]))
+            .collect()
+    }
+
+    /// Every value of `key`, at any depth of the objects and in any letter case.
+    pub(crate) fn values(&self, key: &str) -> Vec<&Value> {
+        let (mut found, mut open) = (Vec::new(), Vec::from_iter(&self.objects));
+        while let Some(value) = open.pop() {
+            let fields = value.as_object().into_iter().flatten();
+            found.extend(fields.clone().filter(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value));
+            open.extend(fields.map(|(_, value)| value).chain(value.as_array().into_iter().flatten()));
+        }
+        found
+    }
+
+    /// The prose, and every string in the objects.
+    pub(crate) fn words(&self) -> String {
+        let (mut words, mut open) = (self.prose.clone(), Vec::from_iter(&self.objects));
+        while let Some(value) = open.pop() {
+            words.extend(value.as_str().into_iter().flat_map(|text| ["\n", text]));
+            open.extend(
+                value
+                    .as_object()
+                    .into_iter()
+                    .flat_map(|fields| fields.values())
+                    .chain(value.as_array().into_iter().flatten()),
+            );
+        }
+        words
+    }
+}
+
+/// A model's drafts are not its word. But a tag anywhere else than at the start may be a quote from the code.
+fn after_thinking(text: &str) -> &str {
+    let after = |(open, close): &(&str, &str)| Some(text.trim_start().strip_prefix(open)?.split_once(close)?.1);
+    THINKING.iter().find_map(after).unwrap_or(text)
+}

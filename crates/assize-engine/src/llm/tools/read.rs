@@ -1,0 +1,83 @@
+//! `read_file` and `changed_file_diff`.
+
+use std::num::NonZeroU32;
+
+use assize_core::say;
+use assize_core::text::printable_line;
+use assize_git::Mode;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::page::Page;
+use super::tool::{Allowance, Tool, ToolFailure};
+use crate::workspace::{Denied, FileChange, Treatment, Workspace};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Span {
+    path: String,
+    start_line: Option<NonZeroU32>,
+    end_line: Option<NonZeroU32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ChangedPath {
+    path: String,
+}
+
+impl ChangedPath {
+    pub(super) fn file<'w>(
+        &self,
+        workspace: &'w Workspace,
+        allowance: &Allowance,
+    ) -> Result<&'w FileChange, ToolFailure> {
+        let deny = |denied| allowance.deny(&self.path, denied);
+        let admitted = workspace.snapshot.admit(&self.path).map_err(deny)?;
+        let is_link = |file: &FileChange| file.git.new.as_ref().is_some_and(|entry| entry.mode == Mode::Symlink);
+        match workspace.find(admitted) {
+            Some(file) if is_link(file) => Err(deny(Denied::Rule("denied-link"))),
+            Some(file) if file.treatment == Treatment::Review || file.treatment.is_unchanged() => Ok(file),
+            Some(_) => Err(deny(Denied::Rule("denied-binary"))),
+            None => Err(deny(Denied::Rule("denied-unchanged"))),
+        }
+    }
+}
+
+pub(super) fn read_file(workspace: Workspace) -> Tool {
+    let description = "Numbered lines of a file as it is after the change, a page at a time.";
+    let tool = Tool::new("read_file", description, "instant, up to 4k tokens", move |span: Span, allowance| {
+        let locale = allowance.locale;
+        let lines = workspace.snapshot.read(&span.path).map_err(|denied| allowance.deny(&span.path, denied))?;
+        let (first, total) = (span.start_line.map_or(1, NonZeroU32::get), lines.count());
+        let wanted_last = span.end_line.map_or(u32::MAX, NonZeroU32::get);
+        if first > total.max(1) || first > wanted_last {
+            return Err(ToolFailure::Refused(say!(locale, "bad-range", total = total)));
+        }
+        let mut page = Page::new(allowance);
+        let fitting = (first..=wanted_last.min(total)).take_while(|n| page.push(&format!("{n} {}", lines.line(*n))));
+        let last = fitting.last().unwrap_or(0);
+        let path = printable_line(&span.path);
+        let summary = say!(locale, "read-summary", path = path, first = first.min(last), last = last, total = total);
+        Ok(page.finish(summary, Some(say!(locale, "read-more", next = last + 1))))
+    });
+    tool.reading()
+}
+
+pub(super) fn changed_file_diff(workspace: Workspace) -> Tool {
+    let description = "The diff of one changed file.";
+    let tool = Tool::new(
+        "changed_file_diff",
+        description,
+        "instant, up to 4k tokens",
+        move |asked: ChangedPath, allowance| {
+            let file = asked.file(&workspace, allowance)?;
+            let mut page = Page::new(allowance);
+            file.diff().lines().all(|line| page.push(line));
+            let (added, removed) = file.size();
+            let summary = format!("{} +{added} -{removed}", printable_line(file.path()));
+            Ok(page.finish(summary, Some(say!(allowance.locale, "diff-more"))))
+        },
+    );
+    tool.reading()
+}

@@ -1,0 +1,70 @@
+//! `review --council`: a board's say in the gate.
+
+use assize_core::council::{Council, Decision, Ground, Matter};
+use assize_core::gate::Outcome;
+use assize_core::{Finding, Origin, Problem, Reason, Redacted, Severity, say, short_hash};
+use assize_model::Ledger;
+
+use super::input::Input;
+use crate::council::{Board, Evidence, describe_change};
+
+/// Puts the change to the board, with the findings that block it.
+pub(super) fn vote(
+    input: &Input,
+    board: &Board<'_>,
+    goal: Option<&str>,
+    blocking: &[&Finding],
+    ledger: &Ledger,
+) -> Council {
+    let locale = input.locale();
+    let question = Redacted::new(&say!(locale, if goal.is_some() { "question-validation" } else { "question-merge" }));
+    let mut evidence = Evidence::new(Matter { question, ..Matter::default() }, locale);
+    goal.iter().for_each(|goal| evidence.signal(&say!(locale, "signal-goal", text = goal.trim())));
+    let room = board.room().saturating_sub(goal.map_or(0, str::len)) / 4 * 3;
+    describe_change(&mut evidence, &input.workspace, blocking, room);
+    board.vote(evidence, Some(&input.workspace), ledger)
+}
+
+/// Whether any member, with a valid vote or without, was against a GO.
+pub(super) fn has_objection(council: &Council) -> bool {
+    council
+        .votes
+        .iter()
+        .any(|vote| vote.weight * vote.trust > 0.0 && vote.score.is_some_and(|score| score < council.thresholds.go))
+}
+
+/// NO_GO and PIVOT block, a board that could not decide is inconclusive, and GO clears nothing.
+pub(crate) fn outcome(input: &Input, council: &Council) -> Outcome {
+    let (locale, consensus) = (input.locale(), council.consensus());
+    let reason = match consensus.ground {
+        Ground::Score if consensus.decision == Decision::Go => return Outcome::Finished(Vec::new()),
+        Ground::Score => {
+            let (decision, score) = (consensus.decision.as_str(), consensus.score.unwrap_or_default());
+            let message = say!(
+                locale,
+                "council-objects",
+                decision = decision,
+                score = format!("{score:.2}"),
+                go = council.thresholds.go
+            );
+            // The objection is to the change as a whole. Its first file stands for it, and no other change shares its id.
+            let file = input.workspace.files.first().map_or("", |file| file.path());
+            let fingerprint = short_hash(serde_json::json!([decision, council.matter.signals]).to_string());
+            let rule = format!("council/{}", decision.to_lowercase().replace('_', "-"));
+            return Outcome::Finished(vec![Finding {
+                fingerprint,
+                ..Finding::new(Origin::Council, &rule, Severity::Error, file, (1, 1), &message)
+            }]);
+        }
+        Ground::NoEvidence => Reason::NoEvidence,
+        Ground::NoQuorum => Reason::NoQuorum,
+        Ground::NoContrarian => Reason::NoContrarian,
+        Ground::ModelUnavailable => Reason::ModelUnavailable,
+        Ground::Timeout => Reason::Timeout,
+        Ground::InternalError => Reason::InternalError,
+    };
+    Outcome::failed(Problem::new(
+        reason,
+        say!(locale, "council-undecided", valid = consensus.valid_votes, quorum = council.quorum),
+    ))
+}

@@ -1,0 +1,154 @@
+//! A change that has been read, with all that judges it.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use assize_core::gate::Rules;
+use assize_core::overrule::Waiver;
+use assize_core::pack::Attachment;
+use assize_core::{Locale, say};
+use assize_git::{Change, ChangeKind, Repository};
+
+use super::options::Options;
+use crate::checks::{GateChange, RecordedScans, Scans};
+use crate::config::{Commit, Config, Overrides, Replacement, Setup};
+use crate::llm::Setting;
+use crate::workspace::context::Context;
+use crate::workspace::{Rebuilt, Workspace};
+use crate::{Host, Refusal};
+
+const MAX_COMMITS: usize = 200;
+
+/// A commit's message, and the paths that it touches where those are needed.
+type Message = (String, Vec<String>);
+
+/// A change, and where its files come from.
+pub(crate) struct Files {
+    pub(crate) repository: Arc<Repository>,
+    pub(crate) change: Change,
+    /// Work that is in no commit, as a record has it.
+    pub(crate) rebuilt: Option<Rebuilt>,
+    pub(crate) recorded: Option<RecordedScans>,
+}
+
+pub(crate) struct Input {
+    pub(crate) host: Host,
+    pub(crate) setup: Arc<Setup>,
+    pub(crate) change: Change,
+    pub(crate) workspace: Workspace,
+    pub(crate) scans: Arc<Scans>,
+    pub(super) context: Context,
+    pub(super) requires_model: bool,
+    pub(super) waivers: Vec<Waiver>,
+    pub(super) background: Vec<Attachment>,
+    notes: Mutex<Vec<String>>,
+    messages: [OnceLock<Vec<Message>>; 2],
+}
+
+impl Input {
+    /// Reads the change that `options` name.
+    pub(super) fn open(host: &Host, options: &Options) -> Result<Self, Refusal> {
+        let mut repository = Repository::discover(&host.dir, host.deadline)?;
+        let change = repository.change(&options.change)?;
+        let (config, policy) = (options.config.as_deref(), options.policy.as_deref());
+        let overrides = Overrides::read(&host.dir, config, policy, repository.work_tree())?;
+        let files = Files { repository: Arc::new(repository), change, rebuilt: None, recorded: None };
+        Self::new(host, options, files, &overrides, None)
+    }
+
+    /// Of `options`, only what is neither the change nor the configuration is used. A `setup` read earlier stays in force.
+    pub(crate) fn new(
+        host: &Host,
+        options: &Options,
+        files: Files,
+        overrides: &Overrides,
+        setup: Option<Setup>,
+    ) -> Result<Self, Refusal> {
+        let Files { repository, change, rebuilt, recorded } = files;
+        let base = Commit::new(&repository, change.trusted);
+        let replacements = rebuilt.as_ref().map_or_else(|| Replacement::by(&change.files), Rebuilt::replacements);
+        let gate = GateChange { base: &base, replacements: &replacements, overrides };
+        let setup = Arc::new(setup.map_or_else(|| gate.setup(&options.profiles), Ok)?);
+        let config = setup.config();
+        if !options.waivers.is_empty() && !config.gate.waivers {
+            return Err(Refusal::Usage("the configuration forbids waivers (gate.waivers: false)".to_owned()));
+        }
+        let gate_findings = gate.findings(config.review.language)?;
+        let workspace = match rebuilt {
+            Some(rebuilt) => Workspace::rebuilt(repository, &change, &setup, rebuilt),
+            None => Workspace::read(repository, &change, &setup)?,
+        };
+        let offered = options.offered_waivers.iter().filter(|_| config.gate.waivers);
+        let input = Self {
+            host: host.clone(),
+            scans: Arc::new(Scans::new(host, &setup, &workspace, gate_findings, recorded)),
+            context: Context::new(&workspace),
+            requires_model: options.require_model || config.review.require_model,
+            waivers: options.waivers.iter().chain(offered).cloned().collect(),
+            background: options.background.clone(),
+            notes: Mutex::default(),
+            messages: Default::default(),
+            setup: Arc::clone(&setup),
+            change,
+            workspace,
+        };
+        setup.loaded.notes.iter().chain(&options.notes).for_each(|note| input.note(note.clone()));
+        Ok(input)
+    }
+
+    pub(crate) fn config(&self) -> &Config {
+        self.setup.config()
+    }
+
+    pub(crate) fn locale(&self) -> Locale {
+        self.config().review.language
+    }
+
+    pub(super) fn is_committed(&self) -> bool {
+        matches!(self.change.kind, ChangeKind::Range | ChangeKind::Commit)
+    }
+
+    pub(crate) fn rules(&self) -> Rules {
+        Rules { waivers: self.waivers.clone(), ..self.config().gate_rules(self.host.today) }
+    }
+
+    /// What a conversation with `speaker` runs under.
+    pub(super) fn setting<'s>(&'s self, speaker: &'s str) -> Setting<'s> {
+        let (added, removed) = self.workspace.size();
+        Setting {
+            host: &self.host,
+            locale: self.locale(),
+            limits: &self.config().deliberation,
+            speaker,
+            changed_lines: added + removed,
+        }
+    }
+
+    /// Tells the operator something once, and keeps it for the record.
+    pub(super) fn note(&self, note: String) {
+        let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
+        if !notes.contains(&note) {
+            self.host.progress.warn(&note);
+            notes.push(note);
+        }
+    }
+
+    pub(super) fn notes(&self) -> Vec<String> {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The change's commit messages, newest first. A batch that holds the whole change needs no paths to choose by.
+    pub(super) fn messages(&self, is_whole: bool) -> &[Message] {
+        let repository = &self.workspace.snapshot.repository;
+        self.messages[usize::from(is_whole)].get_or_init(|| {
+            let without_paths =
+                |messages: Vec<String>| messages.into_iter().map(|message| (message, Vec::new())).collect();
+            let read = match is_whole {
+                true => repository.messages(&self.change, MAX_COMMITS).map(without_paths),
+                false => repository.messages_with_paths(&self.change, MAX_COMMITS),
+            };
+            // They are only the stated intent, so the review goes on without them.
+            read.inspect_err(|error| self.note(say!(self.locale(), "no-messages", cause = error.to_string())))
+                .unwrap_or_default()
+        })
+    }
+}

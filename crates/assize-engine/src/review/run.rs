@@ -1,0 +1,100 @@
+//! The steps of a review, from an empty checklist to the record.
+
+use assize_core::audit::UsageRecord;
+use assize_core::council::Council;
+use assize_core::gate::{Outcome, would_block};
+use assize_core::{Finding, Reason};
+use assize_git::GitError;
+use assize_model::{Availability, Ledger};
+
+use super::board;
+use super::input::Input;
+use super::options::Options;
+use super::reading::{self, Reading};
+use super::record::{self, Report};
+use super::reviewer::Reviewer;
+use crate::checks::{Checklist, Source};
+use crate::council::Board;
+use crate::files::Document;
+use crate::llm::UsageMark;
+use crate::{Host, Refusal};
+
+/// Has a board judge the change, given the findings that block it.
+type Vote<'v> = &'v dyn Fn(&[&Finding]) -> Council;
+
+/// Reviews a change. Whatever goes wrong once checking has begun is in the report, never in the error.
+pub fn review(host: &Host, options: &Options) -> Result<Report, Refusal> {
+    match open_and_conduct(host, options) {
+        Err(Refusal::Git(GitError::TimedOut)) => Ok(Report::aborted(Reason::Timeout)),
+        other => other,
+    }
+}
+
+fn open_and_conduct(host: &Host, options: &Options) -> Result<Report, Refusal> {
+    let availability = host.models.connect()?;
+    let ledger = Ledger::new(host.models.prices(), options.max_cost_usd)?;
+    let input = Input::open(host, options)?;
+    let board = options.council.as_ref().map(|council| Board::new(host, input.config(), council)).transpose()?;
+    let goal = options.goal.as_ref().map(|path| Document::read(&host.dir, path)).transpose()?;
+
+    let (input, ledger, goal) = (&input, &ledger, goal.as_ref().map(|goal| goal.text.as_str()));
+    let vote =
+        board.as_ref().map(|board| move |blocking: &[&Finding]| board::vote(input, board, goal, blocking, ledger));
+    let start = UsageMark::now(ledger);
+    let mut report =
+        conduct(input, &Reviewer::of(&availability, ledger, input), vote.as_ref().map(|vote| vote as Vote<'_>));
+    report.audit.usage = usage(&start, &availability);
+    Ok(report)
+}
+
+pub(crate) fn usage(start: &UsageMark<'_>, availability: &Availability) -> UsageRecord {
+    match availability {
+        Availability::Ready(model) => start.since(&[model.as_ref()]),
+        _ => start.since(&[]),
+    }
+}
+
+/// Does every check, and puts the checklist through the gate.
+pub(crate) fn conduct(input: &Input, reviewer: &Reviewer<'_>, vote: Option<Vote<'_>>) -> Report {
+    let guidance = &input.setup.guidance;
+    let is_model_due = !matches!(reviewer, Reviewer::Absent(None));
+    let readings = if is_model_due { guidance.profiles.len() + usize::from(guidance.has_general_review) } else { 0 };
+    // An empty change has nothing to judge.
+    let vote = vote.filter(|_| !input.workspace.files.is_empty());
+
+    let scanners = input.scans.due(!is_model_due).into_iter().map(|name| Source::Scanner(name.to_owned()));
+    let others = [is_model_due.then_some(Source::Model), vote.map(|_| Source::Board)];
+    let mut checklist = Checklist::new(
+        &input.workspace.files,
+        scanners.chain(others.into_iter().flatten()).collect(),
+        readings,
+        input.locale(),
+    );
+
+    let reading = match reviewer {
+        Reviewer::Model(speaker) if input.workspace.readable().next().is_some() => {
+            reading::with_model(input, speaker, &mut checklist)
+        }
+        Reviewer::Model(_) => reading::without_model(input, None, &mut checklist),
+        Reviewer::Absent(missing) => reading::without_model(input, missing.as_ref(), &mut checklist),
+    };
+    input.scans.done().for_each(|run| checklist.scanned(run));
+    let council = vote.and_then(|vote| ask_board(input, vote, &reading, &mut checklist));
+    record::write(input, checklist.decide(&input.rules()), reading, reviewer, council)
+}
+
+fn ask_board(input: &Input, vote: Vote<'_>, reading: &Reading, checklist: &mut Checklist<'_>) -> Option<Council> {
+    // After a breach no model's prose may appear, so the board fails with it.
+    if let Some(breach) = reading.breach() {
+        checklist.report(&Source::Board, Outcome::failed(breach.clone()));
+        return None;
+    }
+    let rules = input.rules();
+    let council = vote(&checklist.findings().filter(|finding| would_block(&rules, finding)).collect::<Vec<_>>());
+    let outcome = board::outcome(input, &council);
+    if let Some(problem) = outcome.problem().filter(|_| board::has_objection(&council)) {
+        checklist.fail_firmly(problem.clone());
+    }
+    checklist.report(&Source::Board, outcome);
+    Some(council)
+}

@@ -1,0 +1,163 @@
+//! What an audit holds on its own word: checked where that can be done, and named where it cannot.
+//!
+//! An edited record can be consistent with itself. So nothing that only the record states may be what lets a change
+//! through, where the repository alone would block it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use assize_core::finding::Status;
+use assize_core::gate::{Outcome, would_block};
+use assize_core::secrets::MARK;
+use assize_core::{Finding, Severity, say, sha256_hex};
+use assize_syntax::is_test_path;
+
+use super::releases::Release;
+use super::result::{Verification, name};
+use super::subject::{Subject, VerifyOptions};
+use crate::Refusal;
+use crate::config::{BUILT_IN, ConfigFile};
+use crate::files::real_path;
+use crate::review::Input;
+use crate::workspace::{Treatment, shown_path};
+
+pub(super) fn check(subject: &Subject<'_>, given: &VerifyOptions, result: &mut Verification) -> Result<(), Refusal> {
+    let (locale, recorded) = (result.language, subject.recorded);
+    scan_again(subject, result);
+    if !has_its_hash(subject) {
+        result.field_differs("config.sha256");
+    }
+    let said = [
+        (recorded.model.is_some(), "unrepeated-model"),
+        (subject.saved.council.is_some(), "unrepeated-board"),
+        (subject.is_rebuilt, "unrepeated-work"),
+        (!subject.saved.gate.waivers.is_empty(), "unrepeated-waivers"),
+    ];
+    result.unrepeated.extend(said.iter().filter(|(is_so, _)| *is_so).map(|(_, key)| say!(locale, key)));
+
+    let is_config_confirmed = confirm_config(subject, given, result)?;
+    if subject.saved.gate.exit_code != 0 || !result.differences.is_empty() {
+        return Ok(());
+    }
+    if !is_config_confirmed {
+        // A base that is itself broken has nothing to say against the record.
+        let obstacle = subject.under_the_base().ok().and_then(|input| obstacle(&input, &subject.saved.findings));
+        obstacle.into_iter().for_each(|what| result.doubt(say!(locale, "rests-on-config", what = what)));
+    }
+    if subject.is_rebuilt {
+        let commits =
+            (subject.input.change.base != subject.input.change.head).then(|| subject.commits_alone()).transpose()?;
+        let obstacle = commits.and_then(|input| obstacle(&input, &[])).or_else(|| unexplained_secret(subject));
+        obstacle.into_iter().for_each(|what| result.doubt(say!(locale, "rests-on-patch", what = what)));
+    }
+    Ok(())
+}
+
+/// Runs the scanners that can be run without trusting the record. They must find nothing that it lacks.
+fn scan_again(subject: &Subject<'_>, result: &mut Verification) {
+    let (input, locale) = (&subject.input, result.language);
+    let release = Release::named(&subject.saved.version).unwrap_or(Release::This);
+    let own_rules: BTreeSet<&str> = input.setup.rules.reaches().map(|rule| rule.id).collect();
+    let built_in = input.scans.built_in_findings();
+    let (had, later): (Vec<_>, Vec<_>) = built_in
+        .iter()
+        .partition(|finding| own_rules.contains(finding.rule.as_str()) || release.had_rule(&finding.rule));
+    if let Some(first) = later.first() {
+        result.unrepeated.push(say!(locale, "unrepeated-later-rules", count = later.len(), first = name(first)));
+    }
+    if result.differences.is_empty() {
+        result.findings_differ("replay-missing", lacking(had, subject.recorded.scans.get(BUILT_IN)).into_iter());
+    }
+
+    // A record that does not let the change through gains nothing by hiding a finding.
+    let is_worth_it = subject.saved.gate.exit_code == 0 && !subject.is_rebuilt && release == Release::This;
+    for scanner in input.setup.scanners.iter().filter(|scanner| subject.recorded.scans.contains_key(&scanner.name)) {
+        match is_worth_it.then(|| input.scans.repeat(scanner)).flatten() {
+            Some(found) => result.findings_differ(
+                "replay-missing",
+                lacking(found.iter().collect(), subject.recorded.scans.get(&scanner.name)).into_iter(),
+            ),
+            None => result.unrepeated.push(say!(locale, "unrepeated-scanner", name = scanner.name.as_str())),
+        }
+    }
+}
+
+/// Those of `found` that a recorded scan does not have, standing and at least as grave.
+fn lacking<'f>(mut found: Vec<&'f Finding>, recorded: Option<&Outcome>) -> Vec<&'f Finding> {
+    let place = |finding: &Finding| (finding.rule.clone(), shown_path(&finding.file), finding.line);
+    let mut known: BTreeMap<_, Severity> = BTreeMap::new();
+    for finding in recorded.into_iter().flat_map(Outcome::findings).filter(|finding| finding.status == Status::Standing)
+    {
+        let severity = known.entry(place(finding)).or_insert(finding.severity);
+        *severity = finding.severity.max(*severity);
+    }
+    found.retain(|finding| known.get(&place(finding)).is_none_or(|severity| *severity < finding.severity));
+    found
+}
+
+/// Whether the recorded hash is that of the configuration. Of an operator's file only the redacted text is kept.
+fn has_its_hash(subject: &Subject<'_>) -> bool {
+    let stated = &subject.saved.config.sha256;
+    let Some(text) = &subject.recorded.config else { return *stated == subject.input.setup.loaded.record.sha256 };
+    let marked = format!("\u{feff}{text}");
+    let wide =
+        [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| marked.encode_utf16().flat_map(bytes).collect::<Vec<u8>>());
+    let forms = [text.as_bytes(), marked.as_bytes(), &wide[0], &wide[1]];
+    let is_altered = text.contains(MARK) || text.contains(char::REPLACEMENT_CHARACTER);
+    stated.as_ref().is_some_and(|stated| is_altered || forms.iter().any(|form| sha256_hex(form) == *stated))
+}
+
+/// Whether anything but the record shows that its configuration was the operator's, or the base branch's.
+fn confirm_config(subject: &Subject<'_>, given: &VerifyOptions, result: &mut Verification) -> Result<bool, Refusal> {
+    let Subject { saved, recorded, input, .. } = subject;
+    let (host, repository) = (&input.host, subject.repository());
+    if let Some(path) = &given.config {
+        if recorded.config != Some(ConfigFile::at(&host.dir, path)?.redacted()) {
+            result.field_differs("replay.config");
+        }
+        return Ok(true);
+    }
+    if let Some(text) = &recorded.config {
+        // A file inside the work tree may be the change's own.
+        let path = Path::new(&saved.config.source);
+        let is_outside = |file: std::path::PathBuf| {
+            file.is_file() && repository.work_tree().is_none_or(|root| !file.starts_with(root))
+        };
+        let is_there = real_path(&host.dir.join(path)).is_ok_and(is_outside)
+            && ConfigFile::at(&host.dir, path).is_ok_and(|file| file.redacted() == *text);
+        return Ok(is_there);
+    }
+    match (input.change.trusted.filter(|trusted| Some(*trusted) != input.change.base), &saved.change.base_ref) {
+        (None, _) => Ok(true),
+        (Some(trusted), Some(branch)) => Ok(repository.is_in_history(trusted, branch)?),
+        (Some(_), None) => Ok(false),
+    }
+}
+
+/// Something that keeps `input` from passing: a built-in finding, one of `more`, or a file that cannot be read.
+fn obstacle(input: &Input, more: &[Finding]) -> Option<String> {
+    let rules = input.rules();
+    let stood = |finding: &Finding| match finding.status {
+        Status::Excepted => Finding { status: Status::Standing, ..finding.clone() },
+        _ => finding.clone(),
+    };
+    let mut findings = input.scans.built_in_findings().into_iter().chain(more.iter().map(stood));
+    let unreadable = || input.workspace.files.iter().find(|file| matches!(file.treatment, Treatment::Impossible(_)));
+    findings
+        .find(|finding| would_block(&rules, finding))
+        .map(|finding| name(&finding))
+        .or_else(|| Some(shown_path(unreadable()?.path())))
+}
+
+/// An added line from which a secret was taken, and on which the record has no finding. In tests a made-up one is none.
+fn unexplained_secret(subject: &Subject<'_>) -> Option<String> {
+    let secrets = subject.saved.findings.iter().filter(|finding| finding.rule.starts_with("secret/"));
+    let explained: BTreeSet<(&str, u32)> = secrets
+        .flat_map(|finding| (finding.line..=finding.end_line).take(1000).map(|line| (finding.file.as_str(), line)))
+        .collect();
+    subject.input.workspace.readable().filter(|file| !is_test_path(file.path())).find_map(|file| {
+        let is_unexplained =
+            |line: &u32| file.new.raw.line(*line).contains(MARK) && !explained.contains(&(file.path(), *line));
+        file.added.iter().cloned().flatten().find(is_unexplained).map(|line| format!("{}:{line} {MARK}", file.path()))
+    })
+}

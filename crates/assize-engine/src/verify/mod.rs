@@ -1,0 +1,116 @@
+//! `assize verify`: is a saved record what it claims to be?
+
+mod claims;
+mod recount;
+mod releases;
+mod replay;
+mod result;
+mod subject;
+
+use std::path::Path;
+
+use assize_core::audit::FullAudit;
+use assize_core::mission::FullRun;
+use assize_core::say;
+use assize_core::text::clip;
+
+use crate::{Host, Record, Refusal, Saved, pack};
+use releases::Release;
+pub use result::Verification;
+use subject::Subject;
+pub use subject::VerifyOptions;
+
+/// Checks a saved record. No model is asked. `policy` is where an audit's central policy is now, if it has moved.
+pub fn verify(host: &Host, path: &Path, policy: Option<&Path>) -> Result<Verification, Refusal> {
+    verify_with(host, path, &VerifyOptions { policy: policy.map(Path::to_owned), config: None })
+}
+
+/// As [`verify`], with all that the operator can vouch for.
+pub fn verify_with(host: &Host, path: &Path, options: &VerifyOptions) -> Result<Verification, Refusal> {
+    let (Saved { record, extras, review }, mut json) = Saved::open_with_json(&host.dir.join(path))?;
+    let locale = crate::config::language(&host.dir);
+    let mut result = Verification::new(locale, subject(&record, locale));
+    let version = match &record {
+        Record::Audit(audit) => Some(&audit.version),
+        Record::Council(council) => Some(&council.version),
+        Record::Run(run) => Some(&run.council.version),
+        Record::Pack(_) => None,
+    };
+    for version in version.into_iter().chain(review.as_ref().map(|review| &review.version)) {
+        if Release::named(version).is_none() {
+            result.doubt(say!(locale, "unknown-release", version = clip(version, 40), own = env!("CARGO_PKG_VERSION")));
+            return Ok(result);
+        }
+    }
+
+    match record {
+        Record::Pack(saved) => pack::verify(&saved, json["layers"].take(), &host.dir, locale)
+            .into_iter()
+            .for_each(|difference| result.differ(difference)),
+        Record::Council(saved) => result.misstates(saved.misstated()),
+        Record::Run(saved) => {
+            let saved = FullRun::new(*saved, review);
+            result.misstates(saved.misstated());
+            // Files that were uncommitted before the mission are not in the record, so its prompts cannot be made again.
+            saved.review.iter().try_for_each(|review| audit(host, review, options, Depth::Recount, &mut result))?;
+        }
+        Record::Audit(saved) => {
+            let depth = match Release::named(&saved.version) {
+                Some(Release::This) => Depth::Repeat { has_extras: json.get("checked_by").is_some() },
+                _ => Depth::Recount,
+            };
+            audit(host, &FullAudit::new(*saved, extras), options, depth, &mut result)?;
+        }
+    }
+    Ok(result)
+}
+
+/// How much of a review can be done again.
+#[derive(Clone, Copy)]
+enum Depth {
+    /// All of it. A program may have saved the [`Audit`](assize_core::audit::Audit) without its extras.
+    Repeat { has_extras: bool },
+    /// The scans and the decision, but not the prompts.
+    Recount,
+}
+
+fn audit(
+    host: &Host,
+    saved: &FullAudit,
+    options: &VerifyOptions,
+    depth: Depth,
+    result: &mut Verification,
+) -> Result<(), Refusal> {
+    let Some(recorded) = &saved.replay else {
+        result.differ(say!(result.language, "replay-impossible"));
+        return Ok(());
+    };
+    let subject = Subject::open(host, saved, recorded, options)?;
+    match depth {
+        Depth::Repeat { has_extras } => replay::check(&subject, has_extras, result),
+        Depth::Recount => recount::check(&subject, result),
+    }
+    claims::check(&subject, options, result)
+}
+
+fn subject(record: &Record, locale: assize_core::Locale) -> String {
+    match record {
+        Record::Pack(pack) => {
+            say!(locale, "verified-pack", id = pack.id.as_str(), count = pack.layers.l7.manifest.files.len())
+        }
+        Record::Council(council) => say!(locale, "verified-council", decision = council.decision.as_str()),
+        Record::Run(run) => say!(locale, "verified-run", outcome = run.outcome.as_str()),
+        Record::Audit(audit) => {
+            let short = |id: &Option<String>| id.as_deref().map_or("-".to_owned(), |id| id.chars().take(12).collect());
+            say!(
+                locale,
+                "verified-audit",
+                kind = audit.change.kind.as_str(),
+                base = short(&audit.change.base),
+                head = short(&audit.change.head),
+                decision = audit.gate.decision.as_str(),
+                config = audit.config.source.as_str()
+            )
+        }
+    }
+}

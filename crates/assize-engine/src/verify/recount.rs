@@ -1,0 +1,174 @@
+//! Checking an audit whose prompts cannot be made again: does its decision follow from what it holds?
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use assize_core::coverage::Skip;
+use assize_core::finding::{Judgement, Status};
+use assize_core::gate::{Decision, Outcome, Rules};
+use assize_core::replay::Transcript;
+use assize_core::{Finding, say};
+
+use super::releases::Release;
+use super::result::Verification;
+use super::subject::Subject;
+use crate::checks::Checklist;
+use crate::config::{BUILT_IN, Config};
+use crate::llm::recorded_replies;
+use crate::review;
+use crate::workspace::{FileChange, Treatment, shown_path};
+
+pub(super) fn check(subject: &Subject<'_>, result: &mut Verification) {
+    let (saved, input) = (subject.saved, &subject.input);
+    let (stated, actual) = (&saved.config, &input.setup.loaded.record);
+    let policy_hash =
+        |config: &'_ assize_core::audit::ConfigRecord| config.policy.as_ref().map(|policy| policy.sha256.clone());
+    let commits = [input.change.base, input.change.head].map(|id| id.map(|id| id.to_string()));
+    let checks = [
+        (
+            "change",
+            commits == [saved.change.base.clone(), saved.change.head.clone()]
+                && saved.change.files == input.workspace.count(),
+        ),
+        ("config", stated.source == actual.source && policy_hash(stated) == policy_hash(actual)),
+        ("coverage", is_coverage_possible(subject)),
+        ("replay.scans", has_every_scan(subject)),
+        ("replay.transcripts", follows_from_the_answers(subject)),
+        ("council", saved.council.iter().all(|council| council.misstated().is_empty())),
+    ];
+    checks.iter().filter(|(_, holds)| !holds).for_each(|(field, _)| result.field_differs(field));
+    decide_again(subject, result);
+    result.unrepeated.push(say!(result.language, "unrepeated-prompts", version = saved.version.as_str()));
+}
+
+/// The settings that decided. The first release let a policy replace the repository's, where they were stricter too.
+fn config<'s>(subject: &'s Subject<'_>) -> &'s Config {
+    let policy = subject.input.setup.loaded.policy.as_ref().filter(|_| is_first_release(subject));
+    policy.map_or(subject.input.config(), |policy| &policy.layer.config)
+}
+
+fn is_first_release(subject: &Subject<'_>) -> bool {
+    Release::named(&subject.saved.version) == Some(Release::First)
+}
+
+fn decide_again(subject: &Subject<'_>, result: &mut Verification) {
+    let Subject { saved, recorded, input, .. } = subject;
+    let undecided = |finding: &Finding| {
+        let stays = finding.is_from_model() && matches!(finding.status, Status::Unverified | Status::Refuted);
+        Finding { status: if stays { finding.status } else { Status::Standing }, ..finding.clone() }
+    };
+    let scanned = recorded.scans.values().flat_map(Outcome::findings);
+    let findings = scanned.chain(saved.findings.iter().filter(|finding| finding.is_from_model())).map(undecided);
+    let problems = recorded.scans.values().filter_map(Outcome::problem).chain(&saved.problems).cloned();
+    let mut outcomes: Vec<Outcome> = problems.map(Outcome::failed).collect();
+    outcomes.push(Outcome::Finished(findings.collect()));
+    outcomes.extend(saved.council.iter().map(|council| review::board_outcome(input, council)));
+    let rules = Rules { waivers: input.rules().waivers, ..config(subject).gate_rules(input.host.today) };
+    let ruling = Checklist::recount(&rules, outcomes, &saved.coverage);
+
+    let gate = &saved.gate;
+    // A reason that hides an objection is not tolerated, which a recount cannot see.
+    let is_stricter = gate.decision == Decision::Inconclusive && gate.exit_code == 1;
+    if gate.decision != ruling.verdict.decision() {
+        result.differ(say!(
+            result.language,
+            "replay-gate",
+            stated = gate.decision.as_str(),
+            actual = ruling.verdict.decision().as_str()
+        ));
+    } else if gate.exit_code != ruling.verdict.exit_code() && !is_stricter
+        || gate.reasons != ruling.reasons
+        || gate.fail_on != rules.fail_on
+    {
+        result.field_differs("gate");
+    }
+    let standing = |finding: &Finding| {
+        (finding.fingerprint.clone(), finding.rule.clone(), finding.severity, finding.status, finding.blocking)
+    };
+    for (key, these, those) in
+        [("replay-missing", &ruling.findings, &saved.findings), ("replay-extra", &saved.findings, &ruling.findings)]
+    {
+        let known: BTreeSet<_> = those.iter().map(standing).collect();
+        result.findings_differ(key, these.iter().filter(|finding| !known.contains(&standing(finding))));
+    }
+}
+
+/// Whether the coverage names each changed path, and sets none aside that has to be read.
+fn is_coverage_possible(Subject { saved, input, is_rebuilt, .. }: &Subject<'_>) -> bool {
+    let coverage = &saved.coverage;
+    let reviewed: BTreeSet<String> = coverage.reviewed.iter().map(|path| shown_path(path)).collect();
+    let unreviewed: BTreeSet<String> = coverage.unreviewed.iter().map(|skipped| shown_path(&skipped.path)).collect();
+    let ignored: BTreeMap<String, &str> =
+        coverage.ignored.iter().map(|skipped| (shown_path(&skipped.path), skipped.reason.as_str())).collect();
+    let is_same = |git: &&assize_git::ChangedFile| {
+        git.old.as_ref().map(|entry| entry.id) == git.new.as_ref().map(|entry| entry.id)
+    };
+    let only_renamed: BTreeSet<&str> = input.change.files.iter().filter(is_same).map(|git| git.path.as_str()).collect();
+
+    let is_possible = |file: &FileChange| {
+        let path = shown_path(file.path());
+        let was_only_renamed = file.git.renamed_from.is_some() && (*is_rebuilt || only_renamed.contains(file.path()));
+        match (file.treatment, ignored.get(&path)) {
+            _ if file.moved_to.is_some() || unreviewed.contains(&path) => true,
+            (_, Some(&reason)) if reason == Skip::Rename.as_str() && was_only_renamed => true,
+            (Treatment::Impossible(Skip::LfsPointer), listed) => listed.is_some() || reviewed.contains(&path),
+            (Treatment::Impossible(_), _) | (Treatment::Review, Some(_)) => false,
+            (_, listed) => listed.is_some() || reviewed.contains(&path),
+        }
+    };
+    let changed: BTreeSet<String> = input.workspace.files.iter().map(|file| shown_path(file.path())).collect();
+    input.workspace.files.iter().all(is_possible)
+        && reviewed.iter().chain(&unreviewed).chain(ignored.keys()).all(|path| changed.contains(path))
+}
+
+fn has_every_scan(subject: &Subject<'_>) -> bool {
+    let loaded = &subject.input.setup.loaded;
+    let mut due = subject.input.scans.due(subject.recorded.model.is_none());
+    let of_policy = loaded.policy.as_ref().map_or(0, |policy| policy.layer.config.quality_gates.scanners.len());
+    if is_first_release(subject)
+        && loaded.record.policy.as_ref().is_some_and(|_| of_policy > 0 || was_replaced(subject, "quality_gates"))
+    {
+        due.truncate(1 + of_policy);
+    }
+    due.contains(&BUILT_IN) && due.iter().all(|name| subject.recorded.scans.contains_key(*name))
+}
+
+fn was_replaced(subject: &Subject<'_>, section: &str) -> bool {
+    subject.saved.config.policy.iter().flat_map(|policy| &policy.replaced).any(|replaced| replaced == section)
+}
+
+/// Whether the model's findings and failures are those of its recorded answers, and it answered for each reviewed path.
+fn follows_from_the_answers(subject: &Subject<'_>) -> bool {
+    let Subject { saved, recorded, .. } = subject;
+    if recorded.model.is_none() {
+        let was_needed = config(subject).review.require_model || recorded.model_missing.is_some();
+        return recorded.transcripts.is_empty()
+            && saved.usage.model.is_empty()
+            && !(was_needed && !saved.coverage.reviewed.is_empty());
+    }
+    let batches = || recorded.transcripts.iter().filter(|transcript| transcript.id.starts_with("batch "));
+    let has_answer = |transcript: &&Transcript| {
+        transcript.problem.is_none() && transcript.turns.last().is_some_and(|turn| turn.get("Ok").is_some())
+    };
+    let keeps_findings = batches()
+        .filter(has_answer)
+        .all(|transcript| review::is_kept(&recorded_replies(transcript), &saved.findings, saved.gate.fail_on));
+
+    let answered: BTreeSet<&str> =
+        batches().filter(has_answer).filter_map(|transcript| transcript.id.split(' ').nth(1)).collect();
+    let (read, failed): (Vec<_>, Vec<_>) =
+        saved.batches.iter().partition(|batch| batch.outcome == "answered" && answered.contains(batch.id.as_str()));
+    let [read, failed] =
+        [read, failed].map(|batches| batches.iter().flat_map(|batch| &batch.files).collect::<BTreeSet<_>>());
+    let reads_every_path = saved.coverage.reviewed.iter().all(|path| read.contains(path) && !failed.contains(path));
+
+    let was_refuted = |finding: &Finding| {
+        let own =
+            recorded.transcripts.iter().find(|transcript| transcript.id == format!("verifier {}", finding.fingerprint));
+        own.into_iter()
+            .flat_map(recorded_replies)
+            .any(|reply| reply.text.to_lowercase().contains(Judgement::Refuted.as_str()))
+    };
+    keeps_findings
+        && reads_every_path
+        && saved.findings.iter().filter(|finding| finding.status == Status::Refuted).all(was_refuted)
+}

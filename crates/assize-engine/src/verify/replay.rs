@@ -1,0 +1,121 @@
+//! Repeating a review from the repository and the recorded answers, and comparing the two records field by field.
+
+use std::collections::{BTreeSet, HashMap};
+
+use assize_core::audit::{FullAudit, UsageRecord};
+use assize_core::council::Council;
+use assize_core::{Finding, say};
+use serde_json::{Value, json};
+
+use super::result::Verification;
+use super::subject::Subject;
+use crate::llm::{Speaker, paid_usage};
+use crate::review::{self, Reviewer};
+
+/// These come from the clock, the price list or the operator's disk, or are compared in another way. `*` is each item.
+const NOT_RECOMPUTED: [&str; 11] = [
+    "findings",
+    "notes",
+    "gate/day",
+    "config/sha256",
+    "config/policy/source",
+    "scans/*/duration_ms",
+    "deliberation/calls/*/duration_ms",
+    "usage/calls",
+    "usage/cost_usd",
+    "usage/scripted",
+    "replay/transcripts/*/turns",
+];
+/// A conversation that failed, or whose words were withheld, cannot be played to its end.
+const NOT_AFTER_A_FAILURE: [&str; 9] = [
+    "batches/*/rounds",
+    "batches/*/cached",
+    "batches/*/spent_tokens",
+    "batches/*/read_bytes",
+    "deliberation/rounds",
+    "deliberation/calls",
+    "deliberation/requested",
+    "deliberation/not_requested",
+    "usage",
+];
+
+pub(super) fn check(subject: &Subject<'_>, has_extras: bool, result: &mut Verification) {
+    let (saved, again) = (subject.saved, repeat(subject));
+    let has_failure =
+        subject.recorded.transcripts.iter().any(|transcript| transcript.withheld || transcript.problem.is_some());
+    let left_out = NOT_RECOMPUTED.into_iter().chain(NOT_AFTER_A_FAILURE.into_iter().filter(|_| has_failure));
+    let left_out: Vec<&str> = left_out.chain((!has_extras).then_some("checked_by")).collect();
+    let [stated, actual] = [saved, &again].map(|record| {
+        let mut fields = json!(record);
+        left_out.iter().for_each(|path| remove(&mut fields, path));
+        fields
+    });
+
+    if saved.gate.reason != again.gate.reason || saved.gate.decision != again.gate.decision {
+        let [stated, actual] = [&saved.gate, &again.gate].map(|gate| format!("{}: {}", gate.decision, gate.reason));
+        result.differ(say!(result.language, "replay-gate", stated = stated, actual = actual));
+    }
+    result.findings_differ("replay-missing", unmatched(&again.findings, &saved.findings));
+    result.findings_differ("replay-extra", unmatched(&saved.findings, &again.findings));
+    if result.differences.is_empty() && saved.findings != again.findings {
+        result.field_differs("findings");
+    }
+    differing("", &stated, &actual).iter().for_each(|field| result.field_differs(field));
+    if saved.council.as_ref().is_some_and(|council| !council.misstated().is_empty()) {
+        result.field_differs("council");
+    }
+}
+
+fn repeat(Subject { saved, recorded, input, .. }: &Subject<'_>) -> FullAudit {
+    let reviewer = match (&recorded.model, &recorded.model_missing) {
+        (Some(facts), _) => Reviewer::Model(Speaker::recorded(facts.clone(), &recorded.transcripts)),
+        (None, Some(missing)) => Reviewer::Absent(Some(missing.clone())),
+        (None, None) => Reviewer::absent(input),
+    };
+    // The turn in which the model asked for an optional scanner may have been withheld.
+    for (index, scanner) in input.setup.scanners.iter().enumerate() {
+        recorded.scans.contains_key(&scanner.name).then(|| input.scans.run_outside(index, None));
+    }
+    let vote = saved.council.as_ref().map(|council| move |_: &[&Finding]| council.clone());
+    let vote = vote.as_ref().map(|vote| vote as &dyn Fn(&[&Finding]) -> Council);
+    let mut again = review::conduct(input, &reviewer, vote).into_record();
+
+    let paid = paid_usage(&recorded.transcripts);
+    let board = saved.council.as_ref().map(|council| council.usage.clone()).unwrap_or_default();
+    again.audit.usage = UsageRecord {
+        model: recorded.model.as_ref().map(|facts| facts.name.clone()).unwrap_or_default(),
+        input_tokens: paid.input_tokens.saturating_add(board.input_tokens),
+        cached_tokens: paid.cached_tokens.saturating_add(board.cached_tokens),
+        output_tokens: paid.output_tokens.saturating_add(board.output_tokens),
+        ..UsageRecord::default()
+    };
+    again
+}
+
+/// Those of `these` that are not among `those`, field for field.
+fn unmatched<'f>(these: &'f [Finding], those: &'f [Finding]) -> impl Iterator<Item = &'f Finding> {
+    let known: HashMap<&str, &Finding> = those.iter().map(|finding| (finding.fingerprint.as_str(), finding)).collect();
+    these.iter().filter(move |finding| known.get(finding.fingerprint.as_str()) != Some(finding))
+}
+
+fn remove(value: &mut Value, path: &str) {
+    match path.split_once('/') {
+        Some(("*", rest)) => value.as_array_mut().into_iter().flatten().for_each(|item| remove(item, rest)),
+        Some((key, rest)) => value.get_mut(key).into_iter().for_each(|field| remove(field, rest)),
+        None => _ = value.as_object_mut().and_then(|fields| fields.shift_remove(path)),
+    }
+}
+
+/// The names, two levels deep, of the fields in which two records differ.
+fn differing(prefix: &str, stated: &Value, actual: &Value) -> Vec<String> {
+    let keys = [stated, actual].into_iter().filter_map(Value::as_object).flat_map(|fields| fields.keys());
+    let mut found = Vec::new();
+    for key in keys.collect::<BTreeSet<_>>().into_iter().filter(|key| stated[key] != actual[key]) {
+        let has_fields = prefix.is_empty() && key != "checked_by" && stated[key].is_object() && actual[key].is_object();
+        match has_fields {
+            true => found.extend(differing(&format!("{key}."), &stated[key], &actual[key])),
+            false => found.push(format!("{prefix}{key}")),
+        }
+    }
+    found
+}

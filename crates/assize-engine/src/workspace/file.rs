@@ -1,0 +1,179 @@
+//! One changed path: its two versions, how they differ, and how it is treated.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use assize_core::coverage::Skip;
+use assize_core::finding::Side;
+use assize_core::pack::SealedFile;
+use assize_core::text::Lines;
+use assize_core::{Redacted, RedactedLines};
+use assize_git::{ChangedFile, Edit};
+
+use super::quote::Squeezed;
+
+/// The largest file that is reviewed or scanned.
+pub(crate) const MAX_TEXT_BYTES: u64 = 32 << 20;
+
+/// What is done with a changed path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Treatment {
+    Review,
+    ScanOnly(Skip),
+    /// It has nothing to check.
+    Ignore(Skip),
+    /// It has to be checked, and cannot be.
+    Impossible(Skip),
+}
+
+impl Treatment {
+    /// The treatment that goes with a reason in a record.
+    pub(super) fn of(reason: Skip) -> Self {
+        match reason {
+            Skip::Lockfile | Skip::SecretFile | Skip::SecretCode | Skip::ScanOnly => Self::ScanOnly(reason),
+            Skip::Ignore | Skip::Media | Skip::Rename | Skip::ModeChange | Skip::Submodule => Self::Ignore(reason),
+            Skip::DeletedBinary | Skip::DeletedData => Self::Ignore(reason),
+            _ => Self::Impossible(reason),
+        }
+    }
+
+    /// Why the model does not read the file, if it does not.
+    pub(crate) fn reason(self) -> Option<Skip> {
+        match self {
+            Self::Review => None,
+            Self::ScanOnly(reason) | Self::Ignore(reason) | Self::Impossible(reason) => Some(reason),
+        }
+    }
+
+    pub(crate) fn is_scanned(self) -> bool {
+        matches!(self, Self::Review | Self::ScanOnly(_))
+    }
+
+    /// Whether the content is what it was, so that the tools may read it from the tree.
+    pub(crate) fn is_unchanged(self) -> bool {
+        matches!(self, Self::Ignore(Skip::Rename | Skip::ModeChange))
+    }
+}
+
+/// One version of a file. What is derived from it is worked out once, however many batches ask.
+#[derive(Default)]
+pub(crate) struct Version {
+    /// For scanners and fingerprints only.
+    pub(crate) raw: Arc<Lines>,
+    shown: OnceLock<RedactedLines>,
+    squeezed: OnceLock<Squeezed>,
+}
+
+impl Version {
+    pub(crate) fn new(text: String) -> Self {
+        Self { raw: Arc::new(Lines::new(text)), ..Self::default() }
+    }
+
+    /// A version that has no raw text.
+    pub(crate) fn of_redacted(lines: RedactedLines) -> Self {
+        Self { shown: lines.into(), ..Self::default() }
+    }
+
+    pub(crate) fn shown(&self) -> &RedactedLines {
+        self.shown.get_or_init(|| RedactedLines::of(&self.raw))
+    }
+
+    /// The redacted text, ready for finding quotes.
+    pub(crate) fn squeezed(&self) -> &Squeezed {
+        self.squeezed.get_or_init(|| Squeezed::new(self.shown()))
+    }
+}
+
+pub(crate) struct FileChange {
+    pub(crate) git: ChangedFile,
+    pub(crate) treatment: Treatment,
+    /// The new name, if this is the deletion that is half of a rename.
+    pub(crate) moved_to: Option<String>,
+    pub(crate) old: Version,
+    pub(crate) new: Version,
+    pub(crate) edits: Vec<Edit>,
+    /// The lines that the change adds: one-based, half-open and sorted.
+    pub(crate) added: Vec<Range<u32>>,
+    pub(super) diff: OnceLock<Redacted>,
+    seal: OnceLock<SealedFile>,
+}
+
+impl FileChange {
+    /// A path whose versions have not been read yet.
+    pub(super) fn new(git: ChangedFile, treatment: Treatment) -> Self {
+        let (old, new, edits, added, diff, seal) = Default::default();
+        Self { git, treatment, moved_to: None, old, new, edits, added, diff, seal }
+    }
+
+    pub(crate) fn path(&self) -> &str {
+        &self.git.path
+    }
+
+    /// The name that the old version has.
+    pub(crate) fn old_path(&self) -> &str {
+        self.git.renamed_from.as_deref().unwrap_or(self.path())
+    }
+
+    pub(crate) fn version(&self, side: Side) -> &Version {
+        match side {
+            Side::Old => &self.old,
+            Side::New => &self.new,
+        }
+    }
+
+    /// The new text, or the old one of a deleted file: what tells its language.
+    pub(crate) fn latest_text(&self) -> &str {
+        if self.git.new.is_some() { self.new.raw.text() } else { self.old.raw.text() }
+    }
+
+    /// The numbers of added and removed lines.
+    pub(crate) fn size(&self) -> (usize, usize) {
+        self.edits.iter().fold((0, 0), |(added, removed), edit| (added + edit.new.len(), removed + edit.old.len()))
+    }
+
+    /// The lines that the change removes, in the form of [`Self::added`].
+    pub(crate) fn removed(&self) -> Vec<Range<u32>> {
+        one_based(self.edits.iter().map(|edit| &edit.old))
+    }
+
+    /// The hash of the new version, as a model may see it.
+    pub(crate) fn seal(&self) -> &SealedFile {
+        self.seal.get_or_init(|| SealedFile::of(self.path(), self.new.shown().text().as_bytes()))
+    }
+
+    pub(super) fn set_edits(&mut self, edits: Vec<Edit>) {
+        self.added = one_based(edits.iter().map(|edit| &edit.new));
+        self.edits = edits;
+    }
+}
+
+fn one_based<'r>(ranges: impl Iterator<Item = &'r Range<u32>>) -> Vec<Range<u32>> {
+    ranges.filter(|range| !range.is_empty()).map(|range| range.start + 1..range.end + 1).collect()
+}
+
+/// Sorts the files by path, and tells each deletion that is half of a rename where its file went.
+pub(super) fn in_order(mut files: Vec<FileChange>) -> Arc<[FileChange]> {
+    files.sort_by(|a, b| a.path().cmp(b.path()));
+    let renames = files.iter().filter_map(|file| Some((file.git.renamed_from.clone()?, file.path().to_owned())));
+    for (from, to) in renames.collect::<Vec<_>>() {
+        if let Ok(index) = files.binary_search_by(|file| file.path().cmp(&from)) {
+            files[index].moved_to = Some(to).filter(|_| files[index].git.new.is_none());
+        }
+    }
+    files.into()
+}
+
+/// The changed file at `path`, among files that are sorted by path.
+pub(super) fn find<'f>(files: &'f [FileChange], path: &str) -> Option<&'f FileChange> {
+    files.binary_search_by(|file| file.path().cmp(path)).ok().map(|index| &files[index])
+}
+
+#[cfg(test)]
+impl FileChange {
+    pub(crate) fn added(path: &str, text: &str) -> Self {
+        let git = ChangedFile { path: path.to_owned(), renamed_from: None, old: None, new: None };
+        let mut file = Self { new: Version::new(text.to_owned()), ..Self::new(git, Treatment::Review) };
+        file.set_edits(assize_git::diff_lines("", text));
+        file
+    }
+}

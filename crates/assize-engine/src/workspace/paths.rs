@@ -1,0 +1,217 @@
+//! How a path is treated, judged by its name alone.
+
+use std::collections::BTreeMap;
+
+use assize_core::Redacted;
+use assize_core::globs::{Glob, any_matches};
+use assize_syntax::{Content, FileType, Language, extension, file_name};
+
+use crate::config::Config;
+
+const LOCKFILES: &str = "bun.lock bun.lockb cabal.project.freeze cargo.lock composer.lock conda-lock.yml deno.lock \
+    flake.lock gemfile.lock go.sum go.work.sum gradle.lockfile mix.lock npm-shrinkwrap.json package-lock.json \
+    package.resolved packages.lock.json paket.lock pdm.lock pipfile.lock pixi.lock pnpm-lock.yaml podfile.lock \
+    poetry.lock pubspec.lock renv.lock uv.lock yarn.lock .terraform.lock.hcl";
+const SECRET_NAMES: &str = ".env .git-credentials .htpasswd .netrc .pgpass .pypirc _netrc id_dsa id_ecdsa id_ecdsa_sk \
+    id_ed25519 id_ed25519_sk id_rsa";
+const SECRET_EXTENSIONS: &str = "env jks kdbx key keystore p12 p8 pem pfx ppk tfstate";
+const SECRET_PLACES: [&str; 3] = [".aws/credentials", ".docker/config.json", ".kube/config"];
+/// `.env.example` documents settings, which a reviewer needs to read.
+const NOT_SECRET_ENDINGS: &str = "dist example sample template";
+/// What people, editors and tools add to the name of a copy.
+const COPY_ENDINGS: &str = "back backup bak bk bkp copy old orig original prev previous save saved swo swp temp tmp";
+/// A file that lands in one of these is run or obeyed without anyone calling it.
+const AUTOMATIC_FOLDERS: [&str; 12] = [
+    ".assize/",
+    ".aurumcode/",
+    ".buildkite/",
+    ".circleci/",
+    ".forgejo/workflows/",
+    ".gitea/workflows/",
+    ".githooks/",
+    ".github/actions/",
+    ".github/workflows/",
+    ".gitlab/",
+    ".husky/",
+    ".woodpecker/",
+];
+/// So is a file that gets one of these names.
+const AUTOMATIC_NAMES: &str = ".drone.yml .gitattributes .gitlab-ci.yml .gitmodules .npmrc .pre-commit-config.yaml \
+    .travis.yml .woodpecker.yml action.yaml action.yml agents.md appveyor.yml azure-pipelines.yml \
+    bitbucket-pipelines.yml build.rs cargo.toml claude.md cloudbuild.yaml codeowners compose.yaml compose.yml \
+    conftest.py copilot-instructions.md dependabot.yml docker-compose.yaml docker-compose.yml dockerfile jenkinsfile \
+    makefile package.json pom.xml pyproject.toml setup.py sitecustomize.py";
+
+/// What a path's name and the configuration say of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Source,
+    Lockfile,
+    ScanOnly,
+    Secret,
+    /// Code that only a doubted pattern calls secret. It is kept from the model, and so cannot pass a model's review.
+    SecretCode,
+    Ignored,
+}
+
+impl Class {
+    pub(crate) fn is_secret(self) -> bool {
+        matches!(self, Self::Secret | Self::SecretCode)
+    }
+}
+
+/// The configuration's path patterns, with the built-in lists.
+#[derive(Clone, Default)]
+pub(crate) struct PathRules {
+    ignore: Vec<Glob>,
+    scan_only: Vec<Glob>,
+    secret: Vec<Glob>,
+    doubted_secret: Vec<Glob>,
+    /// Files that keep the class of the name that they had.
+    inherited: BTreeMap<String, Class>,
+}
+
+impl PathRules {
+    pub(crate) fn new(config: &Config) -> Self {
+        Self {
+            ignore: config.ignore.clone(),
+            scan_only: config.scan_only.clone(),
+            secret: config.deliberation.secret_paths.clone(),
+            doubted_secret: config.deliberation.doubted_secret_paths.clone(),
+            inherited: BTreeMap::new(),
+        }
+    }
+
+    pub(super) fn inherit(&mut self, path: String, class: Class) {
+        self.inherited.insert(path, class);
+    }
+
+    pub(crate) fn class(&self, path: &str) -> Class {
+        let is_among =
+            |patterns: &[Glob]| !patterns.is_empty() && originals(path).any(|name| any_matches(patterns, name));
+        if any_matches(&self.ignore, path) {
+            Class::Ignored
+        } else if is_secret(path) || is_among(&self.secret) {
+            Class::Secret
+        } else if is_among(&self.doubted_secret) {
+            // A file with no known type may be a script.
+            if is_code(path) || FileType::of_path(path).is_none() && extension(path).is_empty() {
+                Class::SecretCode
+            } else {
+                Class::Secret
+            }
+        } else if lists(LOCKFILES, file_name(path)) {
+            Class::Lockfile
+        } else if any_matches(&self.scan_only, path) {
+            Class::ScanOnly
+        } else {
+            self.inherited.get(path).copied().unwrap_or(Class::Source)
+        }
+    }
+}
+
+/// Whether the built-in list takes `path` for a file of secrets, or a copy of one.
+pub(crate) fn is_secret(path: &str) -> bool {
+    originals(path).any(|path| {
+        let name = file_name(path).trim_start_matches('#');
+        let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
+        let is_dotenv = name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(".env."));
+        // `.env.sh` and `.env.js` are scripts.
+        let is_script = || Language::of_path(path).is_some() || is_code(path);
+        lists(SECRET_NAMES, name)
+            || lists(SECRET_EXTENSIONS, ending)
+            || SECRET_PLACES.iter().any(|place| path.ends_with(place))
+            || (is_dotenv && !lists(NOT_SECRET_ENDINGS, ending) && !is_script())
+    })
+}
+
+/// `path`, and each name that it could be a copy of: `a.tfstate.17.backup` gives `a.tfstate.17` and `a.tfstate`.
+fn originals<'p>(path: &'p str) -> impl Iterator<Item = &'p str> {
+    let original = |copy: &&'p str| {
+        let bare = copy.trim_end_matches(['~', '#', ')']);
+        if bare.len() < copy.len() {
+            return Some(bare);
+        }
+        let (stem, ending) = copy.rsplit_once(['.', '-', '_', ' ', '('])?;
+        let word = ending.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_copy = word.is_empty() && !ending.is_empty() || lists(COPY_ENDINGS, word);
+        (is_copy && !stem.is_empty() && !stem.ends_with('/')).then(|| stem.trim_end_matches([' ', '-']))
+    };
+    std::iter::successors(Some(path), original)
+}
+
+/// Whether a file of this name is run: as source code, or by a tool that looks for it.
+pub(super) fn is_code(path: &str) -> bool {
+    FileType::of_path(path).is_some_and(|row| row.content() == Content::Code) || automatic_place(path).is_some()
+}
+
+/// What makes a tool find the file by itself: its folder, or its name.
+pub(super) fn automatic_place(path: &str) -> Option<&str> {
+    let name = file_name(path);
+    if lists(AUTOMATIC_NAMES, name) {
+        // Most of these count in one folder only.
+        Some(path)
+    } else {
+        let is_inside =
+            AUTOMATIC_FOLDERS.iter().any(|folder| path.starts_with(folder)) || path.starts_with(".gitlab-ci");
+        is_inside.then(|| if extension(path).is_empty() { path } else { &path[..path.len() - name.len()] })
+    }
+}
+
+/// Whether a list of words holds `word`, in any letter case.
+pub(super) fn lists(words: &str, word: &str) -> bool {
+    words.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+/// A path as an output may show it.
+pub(crate) fn shown_path(path: &str) -> String {
+    Redacted::new(path).into_string()
+}
+
+/// Whether a credential is part of the path itself.
+pub(crate) fn holds_secret(path: &str) -> bool {
+    shown_path(path) != path
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_alone_decide_the_class() {
+        let rules = PathRules::default();
+        for (path, class) in [
+            ("app/.env", Class::Secret),
+            (".ENV.production", Class::Secret),
+            ("certs/server.PEM", Class::Secret),
+            (".env.example", Class::Source),
+            (".env.js", Class::Source),
+            (".env.sh", Class::Source),
+            ("web/Package-Lock.json", Class::Lockfile),
+            ("src/lock.rs", Class::Source),
+        ] {
+            assert_eq!(rules.class(path), class, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_copy_of_a_secret_file_is_one_too() {
+        let copies = [
+            "a.tfstate.backup",
+            "a.tfstate.1712.backup",
+            "id_rsa~",
+            "#.env#",
+            ".env_old",
+            "k.pem.BAK2",
+            "id_rsa (1)",
+            "id_rsa - Copy",
+            ".kube/config.2024-01-31",
+        ];
+        assert!(copies.iter().all(|path| is_secret(path)));
+        assert!(
+            !["backup.py", "key.old", "a.key/1", "id_rsa.pub", "main.rs.orig", ".env.example"]
+                .iter()
+                .any(|path| is_secret(path))
+        );
+    }
+}
