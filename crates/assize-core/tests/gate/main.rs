@@ -4,6 +4,7 @@
 use assize_core::coverage::{Coverage, Skipped};
 use assize_core::finding::Status;
 use assize_core::gate::{Decision, Handling, Outcome, Rules, Ruling, Verdict, decide};
+use assize_core::overrule::{Date, Exception, Waiver};
 use assize_core::{Finding, Origin, Problem, Reason, Severity};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -26,14 +27,53 @@ impl Review {
     fn ruling(self) -> Ruling {
         decide(&self.rules, self.outcomes, &self.coverage)
     }
+
+    fn waives(&self, target: &str) -> bool {
+        self.rules.waivers.iter().any(|waiver| waiver.target == target)
+    }
+
+    /// Whether a waiver, or an exception that has not expired, names `finding`.
+    fn overrules(&self, finding: &Finding) -> bool {
+        let names_it = |exception: &Exception| match &exception.fingerprint {
+            Some(fingerprint) => *fingerprint == finding.fingerprint,
+            None => {
+                exception.rule.as_ref().is_some_and(|rule| rule == "code/*" || *rule == finding.rule)
+                    && exception.path.as_ref().is_some_and(|path| path.as_str() == finding.file)
+            }
+        };
+        let holds = |exception: &&Exception| exception.expires.is_none_or(|last| Some(last) >= self.rules.today);
+        self.waives(&finding.fingerprint) || self.rules.exceptions.iter().filter(holds).any(names_it)
+    }
+}
+
+const RULES: &[&str] = &["code/a", "code/b"];
+const FILES: &[&str] = &["a.py", "b.py"];
+const FINGERPRINTS: &[&str] = &["000000000000000a", "000000000000000b", "000000000000000c"];
+const TODAY: Date = Date::constant(2030, 1, 2);
+
+fn exception() -> impl Strategy<Value = Exception> {
+    let by_place = (select(vec!["code/a", "code/*"]), select(FILES))
+        .prop_map(|(rule, path)| serde_json::json!({"rule": rule, "path": path, "reason": "known"}));
+    let by_fingerprint =
+        select(FINGERPRINTS).prop_map(|fingerprint| serde_json::json!({"fingerprint": fingerprint, "reason": "known"}));
+    let expires = proptest::option::of((1..4i8).prop_map(|day| Date::new(2030, 1, day).unwrap()));
+    (prop_oneof![by_place, by_fingerprint], expires)
+        .prop_map(|(fields, expires)| Exception { expires, ..serde_json::from_value(fields).unwrap() })
+}
+
+fn waiver() -> impl Strategy<Value = Waiver> {
+    prop_oneof![select(FINGERPRINTS), select(Reason::ALL).prop_map(Reason::as_str)]
+        .prop_map(|target| Waiver::new(target, "agreed", "a maintainer").unwrap())
 }
 
 fn finding() -> impl Strategy<Value = Finding> {
-    (select(Origin::ALL), select(Severity::ALL), select(Status::ALL), any::<bool>(), 1..9u32).prop_map(
-        |(origin, severity, status, blocking, line)| Finding {
+    let names = (select(RULES), select(FILES), select(FINGERPRINTS));
+    (select(Origin::ALL), select(Severity::ALL), select(Status::ALL), any::<bool>(), 1..9u32, names).prop_map(
+        |(origin, severity, status, blocking, line, (rule, file, fingerprint))| Finding {
             status,
             blocking,
-            ..Finding::new(origin, "rule", severity, "a.py", (line, line), "message")
+            fingerprint: fingerprint.to_owned(),
+            ..Finding::new(origin, rule, severity, file, (line, line), "message")
         },
     )
 }
@@ -57,10 +97,13 @@ fn unreviewed() -> impl Strategy<Value = Skipped> {
 fn review() -> impl Strategy<Value = Review> {
     // Mostly `warn`, since leniency is where a wrong exit 0 would come from.
     let handling = prop_oneof![3 => Just(Handling::Warn), 1 => Just(Handling::Block)];
-    let rules = (select(Severity::ALL), vec(handling, Reason::ALL.len())).prop_map(|(fail_on, handlings)| Rules {
+    let parts = (select(Severity::ALL), vec(handling, Reason::ALL.len()), vec(exception(), 0..3), vec(waiver(), 0..4));
+    let rules = parts.prop_map(|(fail_on, handlings, exceptions, waivers)| Rules {
         fail_on,
         inconclusive: Reason::ALL.iter().copied().zip(handlings).collect(),
-        ..Rules::default()
+        exceptions,
+        today: Some(TODAY),
+        waivers,
     });
     let coverage = (vec(Just("a.py".to_owned()), 0..2), vec(unreviewed(), 0..2))
         .prop_map(|(reviewed, unreviewed)| Coverage { reviewed, unreviewed, ignored: Vec::new() });
@@ -95,27 +138,51 @@ proptest! {
     }
 
     #[test]
-    fn a_breach_never_exits_zero(review in review(), breach in breach(), at: Index) {
-        prop_assert_ne!(review.with(failure(breach), at).ruling().verdict.exit_code(), 0);
+    fn a_breach_exits_zero_only_if_it_is_waived(review in review(), breach in breach(), at: Index) {
+        let is_waived = review.waives(breach.as_str());
+        prop_assert!(review.with(failure(breach), at).ruling().verdict.exit_code() != 0 || is_waived);
     }
 
     #[test]
-    fn a_blocking_finding_always_wins(review in review(), mut source in outcome(), found in finding(), at: Index) {
+    fn a_blocking_finding_wins_unless_it_is_itself_overruled(
+        review in review(), mut source in outcome(), found in finding(), at: Index,
+    ) {
         let severity = found.severity.max(review.rules.fail_on);
-        source.findings_mut().push(Finding { severity, status: Status::Standing, ..found });
+        let found = Finding { severity, status: Status::Standing, line: 99, ..found };
+        let is_overruled = review.overrules(&found);
+        source.findings_mut().push(found);
         let ruling = review.with(source, at).ruling();
-        prop_assert_eq!((ruling.verdict, ruling.verdict.exit_code()), (Verdict::Blocked, 3));
-        prop_assert!(ruling.findings[0].blocking);
+        prop_assert_eq!(ruling.findings.iter().find(|finding| finding.line == 99).unwrap().blocking, !is_overruled);
+        prop_assert!(is_overruled || ruling.verdict == Verdict::Blocked && ruling.findings[0].blocking);
     }
 
     #[test]
-    fn a_complete_review_with_only_lesser_findings_passes(mut review in review()) {
+    fn every_failure_behind_an_exit_zero_is_waived_or_tolerated(review in review()) {
+        let ruling = review.clone().ruling();
+        for reason in review.outcomes.iter().filter_map(Outcome::problem).map(|problem| problem.reason) {
+            let is_excused = review.waives(reason.as_str()) || review.rules.inconclusive[&reason] == Handling::Warn;
+            prop_assert!(is_excused || ruling.verdict.exit_code() != 0);
+        }
+    }
+
+    #[test]
+    fn a_waiver_that_had_an_effect_is_never_called_a_pass(review in review()) {
+        let without = Review { rules: Rules { waivers: Vec::new(), ..review.rules.clone() }, ..review.clone() };
+        if review.ruling().verdict.decision() == Decision::Pass {
+            prop_assert_eq!(without.ruling().verdict.decision(), Decision::Pass);
+        }
+    }
+
+    #[test]
+    fn a_complete_review_with_only_lesser_findings_exits_zero(mut review in review()) {
         let fail_on = review.rules.fail_on;
         review.coverage.unreviewed.clear();
         review.outcomes.retain(|outcome| outcome.problem().is_none());
         for outcome in &mut review.outcomes {
             outcome.findings_mut().retain(|finding| finding.severity < fail_on);
         }
-        prop_assert_eq!(review.ruling().verdict.decision(), Decision::Pass);
+        let ruling = review.ruling();
+        let expected = if ruling.waivers.is_empty() { Decision::Pass } else { Decision::Waived };
+        prop_assert_eq!(ruling.verdict.decision(), expected);
     }
 }

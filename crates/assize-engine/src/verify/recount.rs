@@ -141,9 +141,8 @@ fn follows_from_the_answers(subject: &Subject<'_>) -> bool {
     let Subject { saved, recorded, .. } = subject;
     if recorded.model.is_none() {
         let was_needed = config(subject).review.require_model || recorded.model_missing.is_some();
-        return recorded.transcripts.is_empty()
-            && saved.usage.model.is_empty()
-            && !(was_needed && !saved.coverage.reviewed.is_empty());
+        let has_traces = !recorded.transcripts.is_empty() || !saved.usage.model.is_empty();
+        return !has_traces && (!was_needed || saved.coverage.reviewed.is_empty());
     }
     let batches = || recorded.transcripts.iter().filter(|transcript| transcript.id.starts_with("batch "));
     let has_answer = |transcript: &&Transcript| {

@@ -1,5 +1,5 @@
 //! The forges, as mocks on loopback and as a real Gitea.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::disallowed_methods)]
 
 mod address;
 mod gitea;

@@ -176,3 +176,14 @@ fn the_offline_board_asks_for_a_test_of_changed_logic() {
     repo.write("tests/test_cart.py", "def test_total():\n    assert total([1]) == 1\n").commit();
     repo.review().args(&["--council"]).run().passes();
 }
+
+#[test]
+fn a_low_vote_is_not_lost_in_a_repair() {
+    for low in [json!({"score": 0.1, "cites": ["S9"]}).to_string(), "score: 0.1, this is unsafe".to_owned()] {
+        let model = Model::answering(move |request| {
+            let is_repair = request.body["messages"].as_array().unwrap().len() > 2;
+            if request.body["model"] == "c" && !is_repair { Reply::text(&low) } else { vote(1.0) }
+        });
+        assert_ne!(sit(&Repo::empty(), BOARD).model(&model).run().code, Some(0));
+    }
+}

@@ -87,3 +87,90 @@ fn an_exception_is_judged_by_the_recorded_day() {
     audit["gate"]["day"] = json!("2999-01-02");
     verify(&repo, &audit).exits(3);
 }
+
+/// The pointer of each number, string and flag in `value`.
+fn leaves(value: &Value, at: &str) -> Vec<String> {
+    let inside = |(key, value): (String, &Value)| leaves(value, &format!("{at}/{}", key.replace('/', "~1")));
+    match value {
+        Value::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), value)).flat_map(inside).collect(),
+        Value::Array(items) => {
+            items.iter().enumerate().map(|(n, item)| (n.to_string(), item)).flat_map(inside).collect()
+        }
+        Value::Null => Vec::new(),
+        _ => vec![at.to_owned()],
+    }
+}
+
+#[test]
+fn every_field_that_can_be_recomputed_is_compared() {
+    let repo = Repo::with_change("");
+    let audit = repo.review().model(&Model::replying([Reply::issues(&[issue("warning", "Odd")])])).run().audit();
+    let sections = ["gate", "findings", "coverage", "checked_by", "batches", "deliberation", "advice"];
+    let pointers = sections.iter().flat_map(|section| leaves(&audit[section], &format!("/{section}")));
+    for pointer in pointers.filter(|pointer| pointer != "/gate/day") {
+        let mut edited = audit.clone();
+        let field = edited.pointer_mut(&pointer).unwrap();
+        *field = match &*field {
+            Value::Bool(flag) => json!(!flag),
+            Value::String(text) => json!(format!("{text}x")),
+            number => json!(number.as_u64().unwrap() + 1),
+        };
+        assert_ne!(verify(&repo, &edited).code, Some(0), "{pointer}");
+    }
+}
+
+#[test]
+fn a_pass_that_rests_on_the_records_own_configuration_is_not_confirmed() {
+    let repo = Repo::with_change("");
+    repo.write("bot.py", format!("BOT = '{}'\n", token())).commit();
+    let config = repo.write_outside("loose.yml", "ignore: [bot.py]\n");
+    let audit = repo.review().args(&["--config", &config]).run().passes().audit();
+    verify(&repo, &audit).exits(0);
+    std::fs::remove_file(config).unwrap();
+    assert_has(&verify(&repo, &audit).exits(1).stdout, "bot.py");
+}
+
+#[test]
+fn a_pass_of_another_change_does_not_verify_under_any_version() {
+    let repo = Repo::with_change("");
+    let mut audit = repo.review().run().passes().audit();
+    repo.write(CHANGED_FILE, format!("BOT = '{}'\n", token())).commit();
+    audit["change"]["head"] = json!(repo.git(&["rev-parse", "HEAD"]));
+    for (version, code) in [(env!("CARGO_PKG_VERSION"), 3), ("0.1.0", 3), ("0.0.1", 1), ("99.0.0", 1)] {
+        audit["version"] = json!(version);
+        verify(&repo, &audit).exits(code);
+    }
+}
+
+/// The repository of which the first release wrote `records/replayable-1.json`. Fixed dates make the same commits.
+fn first_release_repo() -> Repo {
+    let repo = Repo::empty();
+    let commit = || {
+        repo.git(&["add", "-A"]);
+        let mut git = repo.command("git");
+        for role in ["AUTHOR", "COMMITTER"] {
+            let who = [("NAME", "Test"), ("EMAIL", "test@example.invalid"), ("DATE", "2026-01-01T00:00:00Z")];
+            git.envs(who.map(|(field, value)| (format!("GIT_{role}_{field}"), value)));
+        }
+        assert!(git.args(["commit", "-qm", "Work"]).status().unwrap().success());
+    };
+    repo.write("a.py", "total = 0\n");
+    commit();
+    repo.git(&["switch", "-qc", "topic"]);
+    repo.write("a.py", "total = eval(text)\n").write(".assize/config.yml", "ignore: [vendor/]\n");
+    commit();
+    repo
+}
+
+#[test]
+fn a_record_of_the_first_release_verifies_and_says_what_was_not_repeated() {
+    let (repo, mut audit) =
+        (first_release_repo(), serde_json::from_str(include_str!("records/replayable-1.json")).unwrap());
+    let stdout = verify(&repo, &audit).exits(0).stdout;
+    ["0.1.0", "gate/loosened"].iter().for_each(|part| assert_has(&stdout, part));
+
+    // That release had the rule which finds the `eval`.
+    audit["findings"] = json!([]);
+    audit["replay"]["scans"]["built-in"] = json!({"finished": []});
+    assert_has(&verify(&repo, &audit).exits(3).stdout, "code/python-eval");
+}

@@ -1,4 +1,4 @@
-//! An interrupted review leaves nothing behind.
+//! An interrupted review leaves nothing behind, and the next one clears up after a killed one.
 
 use std::fs;
 use std::process::Command;
@@ -33,4 +33,20 @@ fn a_signal_ends_the_scanners_process_group_and_leaves_no_file() {
         assert!(run.records.is_empty() && run.stdout.is_empty(), "{}", run.everything());
         assert_eq!(scratch_folders(), 0);
     }
+}
+
+#[test]
+fn the_next_run_removes_the_folders_of_a_killed_one() {
+    let repo = Repo::with_semgrep(true, "");
+    let waiting = r#": > "$SANDBOX/started"; while [ -e "$SANDBOX/started" ]; do sleep 0.1; done"#;
+    let running = repo.program("semgrep", waiting).review().spawn();
+    wait_for("the scanner", || repo.outside("started").exists().then_some(()));
+    let scratch_folders = || fs::read_dir(repo.outside("tmp")).unwrap().count();
+    repo.assize(&["rules"]).run().exits(0);
+    assert!(scratch_folders() > 0, "the folders of a living run were removed");
+
+    running.signal("KILL");
+    running.wait();
+    repo.assize(&["rules"]).run().exits(0);
+    assert_eq!(scratch_folders(), 0);
 }
