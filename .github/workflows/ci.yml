@@ -23,6 +23,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          # The public API is compared with that of the released commit.
+          fetch-depth: 0
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt --no-self-update
       - uses: mamba-org/setup-micromamba@v2
       - uses: Swatinem/rust-cache@v2
