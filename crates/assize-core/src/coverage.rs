@@ -44,6 +44,10 @@ crate::named_enum! {
         LfsPointer = "lfs_pointer",
         /// Code that is called secret by someone who may not keep code from the model.
         SecretCode = "secret_code",
+        /// A link under a name of code, whose target would not be checked as that.
+        LinkedCode = "linked_code",
+        /// Text in UTF-32, or in UTF-16 with no byte order mark in front.
+        Encoding = "encoding",
         MaxBatches = "max_batches",
         PromptTooSmall = "prompt_too_small",
         /// Nothing reported that it had checked the path.

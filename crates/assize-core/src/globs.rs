@@ -17,10 +17,10 @@ impl Glob {
         &self.pattern
     }
 
-    /// Whether it has no wildcard and ends in an extension, so that it is most likely one file's name.
-    pub fn is_one_name(&self) -> bool {
-        let name = self.pattern.trim().rsplit('/').next().unwrap_or_default();
-        name.contains('.') && !self.pattern.contains(['*', '?', '[', '{'])
+    /// Whether it names the file at `path` itself, with no wildcard, and not a folder above it.
+    pub fn names(&self, path: &str) -> bool {
+        let name = self.pattern.trim().rsplit('/').next();
+        name == path.rsplit('/').next() && !self.pattern.contains(['*', '?', '[', '{']) && self.matches(path)
     }
 
     /// Whether it covers a `/`-separated path from the repository's root.

@@ -79,6 +79,18 @@ pub struct Start {
     pub uncommitted: BTreeMap<String, Option<String>>,
 }
 
+/// What a mission began under. A resumed one goes on under the same.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Terms {
+    /// The operator's `--config` and `--policy`, as they were given.
+    pub config: Option<String>,
+    pub policy: Option<String>,
+    pub require_model: bool,
+    /// Of the configuration, the rules, the skills and the profiles in force.
+    pub gate_sha256: String,
+}
+
 /// A mission's record as it is saved: one JSON object with the fields of [`Run`] and those beside it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -88,11 +100,13 @@ pub struct FullRun {
     /// The review of the mission's result, with `--validate`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review: Option<FullAudit>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub terms: Option<Terms>,
 }
 
 impl FullRun {
-    pub fn new(run: Run, review: Option<FullAudit>) -> Self {
-        Self { run, review }
+    pub fn new(run: Run, review: Option<FullAudit>, terms: Option<Terms>) -> Self {
+        Self { run, review, terms }
     }
 
     /// As [`Run::misstated`], and whether the outcome is the one that the review gives.
@@ -101,6 +115,12 @@ impl FullRun {
         let is_refused = self.review.as_ref().is_some_and(|review| review.gate.exit_code != 0);
         if is_refused && self.run.exit_code() == 0 {
             fields.push("outcome");
+        }
+        let Run { council, validation, validate, .. } = &self.run;
+        let is_a_copy = validation.as_ref().is_some_and(|board| board.matter.question == council.matter.question);
+        let is_review_due = self.terms.is_some() && *validate && self.run.exit_code() == 0;
+        if is_a_copy || is_review_due && self.review.is_none() {
+            fields.push("validation");
         }
         fields
     }

@@ -161,11 +161,14 @@ replay-extra = repeating the review does not give the recorded finding { $findin
 unknown-release = it was written by release { $version }, which this one ({ $own }) does not know; use that release or a later one
 rests-on-config = the decision rests on a configuration that only the record vouches for, and under the base's own there is { $what }. If it was yours, pass it with --config
 rests-on-patch = the decision rests on uncommitted work that is no longer here, and without the record's word there is { $what }
+rests-on-withdrawal = the decision rests on setting aside a model's objection, with no refutation that this release accepts
 unrepeated-model = the model's answers
 unrepeated-board = the board's votes
 unrepeated-scanner = the scan by { $name }
 unrepeated-work = the uncommitted work and its secret scan, of which only a redacted patch is left
 unrepeated-waivers = the waivers, and who gave them
+unrepeated-result = what the steps did, of which the record holds no review
+unrepeated-config = the operator's configuration, which --config would confirm
 unrepeated-prompts = the prompts, the pack's id and the placing of the model's findings (release { $version })
 unrepeated-later-rules = rules that its release did not have find { $count } more, such as { $first }
 

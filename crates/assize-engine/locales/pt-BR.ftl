@@ -161,11 +161,14 @@ replay-extra = repetir a revisão não dá o achado registrado { $finding }
 unknown-release = foi escrito pela versão { $version }, que esta ({ $own }) não conhece; use essa versão ou uma posterior
 rests-on-config = a decisão depende de uma configuração que só o registro atesta, e sob a da base há { $what }. Se era sua, passe-a com --config
 rests-on-patch = a decisão depende de trabalho sem commit que não está mais aqui, e sem a palavra do registro há { $what }
+rests-on-withdrawal = a decisão depende de descartar uma objeção do modelo, sem refutação que esta versão aceite
 unrepeated-model = as respostas do modelo
 unrepeated-board = os votos do conselho
 unrepeated-scanner = a varredura de { $name }
 unrepeated-work = o trabalho sem commit e sua busca de segredos, dos quais resta só um patch censurado
 unrepeated-waivers = as dispensas, e quem as deu
+unrepeated-result = o que os passos fizeram, de que o registro não tem revisão
+unrepeated-config = a configuração do operador, que --config confirmaria
 unrepeated-prompts = os prompts, o id do pacote e a localização dos achados do modelo (versão { $version })
 unrepeated-later-rules = regras que sua versão não tinha encontram mais { $count }, como { $first }
 

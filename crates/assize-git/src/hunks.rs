@@ -1,38 +1,66 @@
 //! Finding the lines of a patch that `git apply` would pass over in silence.
 
 /// Changes in forms that git takes for prose between patches.
-const OTHER_FORMS: [&str; 7] =
-    ["diff --cc ", "diff --combined ", "@@@ ", "***************", "Only in ", "Binary files ", "Files "];
+const OTHER_FORMS: [&str; 6] = ["diff --cc ", "diff --combined ", "@@@ ", "Only in ", "Binary files ", "Files "];
+const GIT_HEADER: &str = "diff --git ";
+
+/// Where in a patch a line is.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    /// Before the first file of a patch that is no mail.
+    Preface,
+    /// A commit's message, which may hold anything, even a quoted diff.
+    Message,
+    GitHeader,
+    Files,
+}
 
 /// The number of the first line that looks like part of the change but lies outside every hunk.
 pub(crate) fn first_skipped_line(patch: &[u8]) -> Option<usize> {
     let lines: Vec<&[u8]> = patch.split(|byte| *byte == b'\n').map(|line| line.trim_ascii_end()).collect();
-    let mut hunk = Hunk::default();
-    // Before a commit's first file comes its message, which may hold anything.
-    let mut is_in_message = true;
-    let mut is_in_git_header = false;
+    let (mut hunk, mut part) = (Hunk::default(), Part::Preface);
     for (index, line) in lines.iter().copied().enumerate() {
-        let starts = |text: &str| line.starts_with(text.as_bytes());
-        let next_starts = |text: &str| lines.get(index + 1).is_some_and(|next| next.starts_with(text.as_bytes()));
+        let next = lines.get(index + 1).copied().unwrap_or_default();
         if hunk.takes(line) {
             continue;
-        } else if starts("diff --git ") {
-            (is_in_message, is_in_git_header) = (false, true);
-        } else if starts("--- ") && next_starts("+++ ") || starts("+++ ") && next_starts("@@ -") {
-            is_in_message = false;
+        } else if starts(line, GIT_HEADER) && !next.is_empty() && !starts(next, GIT_HEADER) {
+            part = Part::GitHeader;
+        } else if starts(line, "--- ") && starts(next, "+++ ") || starts(line, "+++ ") && starts(next, "@@ -") {
+            part = if part == Part::GitHeader { part } else { Part::Files };
         } else if let Some(announced) = Hunk::announced_by(line) {
-            (hunk, is_in_git_header) = (announced, false);
+            (hunk, part) = (announced, Part::Files);
         } else if starts_a_commit(line) {
-            (is_in_message, is_in_git_header) = (true, false);
-        } else {
-            let is_signature = line == b"--";
-            let is_content = !is_in_message && !is_signature && (starts("+") || starts("-") || is_plain_command(line));
-            if is_content || is_in_other_form(line) && !is_in_git_header {
-                return Some(index + 1);
-            }
+            part = Part::Message;
+        } else if is_skipped(line, next, part) {
+            return Some(index + 1);
         }
     }
     None
+}
+
+fn starts(line: &[u8], text: &str) -> bool {
+    line.starts_with(text.as_bytes())
+}
+
+/// Whether a line outside every hunk is part of a change all the same.
+fn is_skipped(line: &[u8], next: &[u8], part: Part) -> bool {
+    let holds = |text: &str| memchr::memmem::find(line, text.as_bytes()).is_some();
+    let is_signature_or_boundary = line == b"--" || starts(line, "--------------");
+    let is_content = (starts(line, "+") || starts(line, "-")) && !is_signature_or_boundary || is_plain_command(line);
+    let is_indented_or_coloured = holds(GIT_HEADER) || holds("@@ -") && holds(" +");
+    let is_plain_diff = is_plain_command(line) && (starts(next, "<") || starts(next, ">"));
+    let is_context_diff = line == b"***************" && starts(next, "*** ");
+    starts(line, GIT_HEADER)
+        || is_context_diff
+        || is_encoded_mail(line)
+        || matches!(part, Part::GitHeader | Part::Files) && is_content
+        || part != Part::Message && (is_indented_or_coloured || is_plain_diff)
+        || part != Part::GitHeader && is_in_other_form(line)
+}
+
+fn is_encoded_mail(line: &[u8]) -> bool {
+    let headers = ["Content-Transfer-Encoding: base64", "Content-Transfer-Encoding: quoted-printable"];
+    headers.iter().any(|header| line.eq_ignore_ascii_case(header.as_bytes()))
 }
 
 /// The lines that a hunk still has to bring.
@@ -71,7 +99,6 @@ fn is_in_other_form(line: &[u8]) -> bool {
     OTHER_FORMS.iter().filter(|start| line.starts_with(start.as_bytes())).any(|start| match *start {
         "Binary files " | "Files " => line.ends_with(b" differ"),
         "Only in " => memchr::memmem::find(line, b": ").is_some(),
-        "***************" => line.len() == start.len(),
         _ => true,
     })
 }

@@ -29,11 +29,13 @@ pub fn code_lines(path: &str, text: &str, wanted: impl Fn(u32) -> bool) -> Vec<(
     }
     let mut found = Vec::new();
     for script in scripts(path, text).unwrap_or_default() {
-        if script.file_type.content == Content::Prose || script.is_nested {
+        if script.file_type.content == Content::Prose || script.is_doubtful {
             continue;
         }
         let parsed = script.file_type.grammar.and_then(|language| parse::if_cheap(language, &script.text));
-        let wording = parsed.as_ref().map_or_else(|| by_marks(&script.text, script.file_type.comments), by_tree);
+        let wording = parsed
+            .as_ref()
+            .map_or_else(|| by_marks(&script.text, script.file_type.comments), |tree| by_tree(tree, &script.text));
         let lines = lines_of(&script.text, &wording, parsed.is_none(), &|line| wanted(script.file_line(line)));
         found.extend(lines.into_iter().map(|(line, code)| (script.file_line(line), code)));
     }
@@ -53,7 +55,8 @@ fn lines_of(text: &str, wording: &Wording, may_be_prose: bool, wanted: &dyn Fn(u
             };
             let bare = keeping(|kind| kind.is_none());
             let letters = bare.chars().filter(|letter| letter.is_alphanumeric()).count();
-            if letters >= MIN_LETTERS && !(may_be_prose && is_sentence(&bare)) {
+            let is_prose = is_sentence(&bare) || may_be_prose && is_wordy(&bare);
+            if letters >= MIN_LETTERS && !is_prose {
                 found.push((number, keeping(|kind| kind != Some(Kind::Comment)).trim().to_owned()));
             }
         }
@@ -62,21 +65,33 @@ fn lines_of(text: &str, wording: &Wording, may_be_prose: bool, wanted: &dyn Fn(u
     found
 }
 
+/// Whether it is only words, from a capital to a full stop.
 fn is_sentence(line: &str) -> bool {
+    let line = line.trim();
+    let is_word = |word: &str| word.trim_matches(|c| "(),.:;!".contains(c)).chars().all(char::is_alphanumeric);
+    line.starts_with(char::is_uppercase) && line.ends_with(['.', '!']) && line.split_whitespace().all(is_word)
+}
+
+fn is_wordy(line: &str) -> bool {
     let is_word = |word: &&str| word.trim_end_matches([',', '.', ':', '!']).chars().all(char::is_alphabetic);
     !line.contains(['(', '{', '[', '=', ';', '$', '|'])
         && line.split_whitespace().filter(is_word).count() >= SENTENCE_WORDS
 }
 
-fn by_tree(tree: &tree_sitter::Tree) -> Wording {
+fn by_tree(tree: &tree_sitter::Tree, text: &str) -> Wording {
     let mut wording = Vec::new();
+    let is_never = |node: tree_sitter::Node<'_>| {
+        let condition = || node.child_by_field_name("condition").and_then(|found| text.get(found.byte_range()));
+        node.kind() == "preproc_if" && condition() == Some("0")
+    };
     visit(tree.root_node(), |node, parent| {
         let name = node.kind();
+        let is_switched_off = parent.is_some_and(is_never) && !name.starts_with("preproc_el");
         let is_text = ["string", "heredoc", "nowdoc", "text", "uninterpreted"].iter().any(|word| name.contains(word));
         // A word that the parser could not place is no code either.
         let is_stray = node.child_count() == 0 && (node.is_error() || parent.is_some_and(|parent| parent.is_error()));
         let kind = match name {
-            _ if name.contains("comment") || name == "hash_bang_line" => Kind::Comment,
+            _ if name.contains("comment") || name == "hash_bang_line" || is_switched_off => Kind::Comment,
             _ if is_text && node.is_named() || is_stray => Kind::Text,
             _ => return true,
         };

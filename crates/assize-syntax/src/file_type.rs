@@ -94,7 +94,7 @@ impl FileType {
         let line = rest[..rest.floor_char_boundary(MAX_LINE_BYTES)].split(['\n', '\r']).next()?;
         line.split([' ', '\t', '"', '\'']).find_map(|word| {
             let program = file_name(word.trim_start_matches("-S"));
-            let program = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+            let program = program.split(|c: char| c.is_ascii_digit()).next().unwrap_or_default();
             TABLE.iter().find(|row| lists(row.interpreters, program))
         })
     }
@@ -108,7 +108,8 @@ impl FileType {
         by_name.into_iter().chain(Self::of_shebang(text).filter(is_another)).collect()
     }
 
-    fn is_related_to(&self, other: &Self) -> bool {
+    /// Whether code in the one can call code in the other.
+    pub fn is_related_to(&self, other: &Self) -> bool {
         self == other || !self.related.is_empty() && self.related == other.related
     }
 

@@ -7,7 +7,9 @@ const NONE: Comments = Comments { line: &[], block: &[] };
 const SLASHES: Comments = Comments { line: &["//"], block: &[("/*", "*/"), ("\"\"\"", "\"\"\"")] };
 const HASH: Comments = Comments { line: &["#"], block: &[("\"\"\"", "\"\"\""), ("'''", "'''")] };
 const HASH_OR_SLASHES: Comments = Comments { line: &["#", "//"], block: &[("/*", "*/")] };
-const DASHES: Comments = Comments { line: &["--"], block: &[("/*", "*/"), ("--[[", "]]"), ("{-", "-}")] };
+const DASHES: Comments = Comments { line: &["--"], block: &[("/*", "*/"), ("{-", "-}")] };
+const LUA: Comments = Comments { line: &["--"], block: &[("--[=", "=]"), ("--[[", "]]"), ("[=", "=]"), ("[[", "]]")] };
+const PERL: Comments = Comments { line: &["#"], block: &[("\n=", "\n=cut"), ("\n__END__", "\0")] };
 const MARKUP: Comments = Comments { line: &[], block: &[("<!--", "-->")] };
 const POWERSHELL: Comments = Comments { line: &["#"], block: &[("<#", "#>")] };
 /// For a language that is not in the table.
@@ -83,7 +85,7 @@ pub(crate) static TABLE: &[FileType] = &[
         .parsed(Language::JavaScript, WEB).run_by("node nodejs qjs zx").cr(),
     code("php", "php | phtml", HASH_OR_SLASHES).parsed(Language::Php, &["php", "phtml"]).run_by("php").cr(),
     code("python python2 python3 ipython ipython3", "py | pyi pyw py3 wsgi bzl bazel", HASH)
-        .parsed(Language::Python, &["py", "pyi", "pyw"]).run_by("python pypy ipython uv pipx")
+        .parsed(Language::Python, &["py", "pyi", "pyw"]).run_by("python pythonw platform-python pypy ipython uv pipx")
         .in_files("sconstruct sconscript").cr(),
     code("ruby", "rb | rake gemspec rbw ru", HASH)
         .parsed(Language::Ruby, &["rb", "rake", "gemspec", "erb"]).run_by("ruby jruby").in_files("gemfile rakefile"),
@@ -97,24 +99,40 @@ pub(crate) static TABLE: &[FileType] = &[
     code("svelte", "svelte", MARKUP).wrapping(Wrapping::ScriptTags),
     code("vue", "vue", MARKUP).wrapping(Wrapping::ScriptTags),
 
+    code("assembly", "asm s", ANY),
     code("batch", "bat cmd", ANY),
+    code("clojure", "clj cljs cljc", ANY),
+    code("cmake", "cmake", HASH),
+    code("cobol", "cob cbl", ANY),
     code("css", "css scss less", SLASHES),
     code("dart", "dart", SLASHES),
     code("dockerfile docker", "dockerfile", HASH).in_files("dockerfile containerfile"),
     code("elixir", "ex exs", HASH).run_by("elixir"),
+    code("erlang", "erl hrl", ANY).run_by("escript"),
+    code("fortran", "f f90 f95", ANY),
+    code("fsharp f#", "fs fsx", ANY),
     code("groovy", "groovy gradle", SLASHES).run_by("groovy").in_files("jenkinsfile"),
     code("haskell", "hs", DASHES),
     code("hcl terraform", "hcl tf", HASH_OR_SLASHES),
+    code("julia", "jl", HASH).run_by("julia"),
     code("kotlin", "kt | kts", SLASHES),
-    code("lua", "lua", DASHES).run_by("lua luajit"),
+    code("lua", "lua", LUA).run_by("lua luajit"),
     code("make", "mk", HASH).in_files("makefile gnumakefile"),
+    code("nim", "nim", HASH),
+    code("nix", "nix", HASH_OR_SLASHES),
     code("objective-c objc", "m mm", SLASHES),
-    code("perl", "pl pm", HASH).run_by("perl"),
+    code("ocaml", "ml mli", ANY),
+    code("pascal", "pas dpr", ANY),
+    code("perl", "pl pm", PERL).run_by("perl"),
     code("powershell", "ps1 psm1", POWERSHELL).run_by("pwsh"),
     code("r", "r", HASH).run_by("rscript"),
     code("scala", "scala sbt", SLASHES),
     code("shell", "sh bash zsh ksh bats", HASH).run_by("sh bash dash ash zsh ksh"),
+    code("solidity", "sol", SLASHES),
     code("swift", "swift", SLASHES).run_by("swift"),
+    code("template", "erb ejs jsp cshtml razor aspx", ANY),
+    code("verilog", "v sv vhd vhdl", ANY),
+    code("visual-basic", "vb vbs bas", ANY),
     code("zig", "zig", SLASHES),
 
     data("ini", "ini cfg properties", ANY),

@@ -26,7 +26,7 @@ impl GateChange<'_> {
         let fault = match Loaded::for_change(self.base, self.overrides).and_then(|loaded| Setup::read(loaded, profiles))
         {
             Err(fault) if is_invalid(&fault) && self.overrides.file.is_none() => fault,
-            other => return other,
+            other => return Ok(self.with_mended_pack(other?, profiles)),
         };
         let after = self.after();
         let Ok(mended) = Setup::committed(&after, self.overrides, profiles) else { return Err(fault) };
@@ -34,6 +34,14 @@ impl GateChange<'_> {
         tighten(&mut setup.loaded.config, mended.config());
         setup.loaded.notes.push(say!(setup.config().review.language, "base-mended", fault = fault.to_string()));
         Ok(setup)
+    }
+
+    /// A Semgrep pack that is no list of rules checks nothing, so the change's version of it can only add findings.
+    fn with_mended_pack(&self, setup: Setup, profiles: &[String]) -> Setup {
+        let is_changed = |path: &str| self.overrides.file.is_none() && self.replacements.contains_key(path);
+        let Some(fault) = setup.broken_pack(is_changed) else { return setup };
+        let mended = self.replacements.get_key_value(&fault.file).map(|(path, new)| (path.clone(), new.clone()));
+        Setup::committed(&self.base.with(mended), self.overrides, profiles).unwrap_or(setup)
     }
 
     /// An error if the change leaves the files invalid, and otherwise a warning for each thing that it loosens.

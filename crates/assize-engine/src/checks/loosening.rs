@@ -109,6 +109,7 @@ impl Comparison {
         let Some(new) = new else { return self.lost("quality_gates.scanners", std::slice::from_ref(&old.name), &[]) };
         let key = |key: &str| format!("{}.{key}", old.name);
         self.lowered(&key("required"), old.required, new.required);
+        self.lowered(&key("timeout_seconds"), old.settings.timeout_seconds, new.settings.timeout_seconds);
         let excluded = |scanner: &OutsideScanner| {
             scanner.settings.exclude.iter().map(|exclusion| exclusion.path.as_str().to_owned()).collect::<Vec<_>>()
         };

@@ -134,6 +134,9 @@ impl Scans {
         let in_names = named.flat_map(|file| assize_scan::secrets_in_name(file.path(), locale));
         scan.outcome.findings_mut().extend(in_names.chain(self.gate_findings.iter().cloned()));
 
+        // A link's text is only a path.
+        scan.rules.retain(|path| !self.workspace.find(path).is_some_and(FileChange::is_link));
+
         let outcome = self.finish(BUILT_IN, scan.outcome);
         let record = timed(record(BUILT_IN, Origin::Analysis, &outcome), started);
         let own_checks = vec![(Check::Secrets, scan.secrets), (Check::Rules, scan.rules)];

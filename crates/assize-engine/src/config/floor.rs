@@ -83,16 +83,16 @@ impl Merger {
 
     fn limits(&mut self, policy: &Limits, own: &Limits) -> Limits {
         let (theirs, ours) = (policy.per_tool_timeout_seconds, own.per_tool_timeout_seconds);
-        // A file that is named in full is the repository's own business. A pattern could cover all of its code.
-        let (named, broad): (Vec<_>, Vec<_>) = own.secret_paths.iter().cloned().partition(|glob| glob.is_one_name());
         Limits {
             enabled: self.limit("deliberation.enabled", policy.enabled, own.enabled),
             max_rounds: self.limit("deliberation.max_rounds", policy.max_rounds, own.max_rounds),
             max_cost_tokens: self.limit("deliberation.max_cost_tokens", policy.max_cost_tokens, own.max_cost_tokens),
             per_tool_timeout_seconds: self.limit("deliberation.per_tool_timeout_seconds", theirs, ours),
             max_read_bytes: self.limit("deliberation.max_read_bytes", policy.max_read_bytes, own.max_read_bytes),
-            secret_paths: [policy.secret_paths.clone(), named].concat(),
-            doubted_secret_paths: broad,
+            secret_paths: policy.secret_paths.clone(),
+            // A file that is named in full is the repository's own business. A pattern could cover all of its code.
+            doubted_secret_paths: own.secret_paths.clone(),
+            trusts_single_names: true,
         }
     }
 

@@ -96,6 +96,20 @@ impl Loaded {
         Ok(())
     }
 
+    /// One hash of each layer's configuration, rules, skills and profiles.
+    pub(crate) fn sha256(&self) -> Result<String, Refusal> {
+        let mut hashes = Vec::new();
+        for layer in self.layers() {
+            hashes.push(sha256_hex(&layer.file.content));
+            for folder in [".assize/rules", ".assize/skills", ".assize/profiles"] {
+                for path in layer.source.list(folder)? {
+                    hashes.extend([sha256_hex(layer.source.read(&path)?.unwrap_or_default()), path]);
+                }
+            }
+        }
+        Ok(sha256_hex(hashes.join("\0")))
+    }
+
     /// The policy's layer, if there is one, and then the repository's.
     pub(super) fn layers(&self) -> impl Iterator<Item = &Layer> + Clone {
         self.policy.iter().map(|policy| &policy.layer).chain([&self.own])

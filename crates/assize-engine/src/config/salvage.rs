@@ -5,6 +5,7 @@
 
 use assize_core::text::decode;
 use assize_core::yaml;
+use assize_scan::UserRules;
 use serde_json::{Map, Value, json};
 
 use super::file::{ConfigFile, PLACES};
@@ -37,15 +38,29 @@ pub(crate) fn salvage(
 
     let mut kept = json!({});
     for (section, key, value) in broken.iter().flat_map(settings).take(MAX_TRIES) {
-        let mut tried = kept.clone();
-        match key {
-            Some(key) if tried[&section].is_object() || tried[&section].is_null() => tried[&section][&key] = value,
-            _ => tried[&section] = value,
+        let mut keeps = |value: Value| {
+            let mut tried = kept.clone();
+            match &key {
+                Some(key) if tried[&section].is_object() || tried[&section].is_null() => tried[&section][key] = value,
+                _ => tried[&section] = value,
+            }
+            match read(&tried) {
+                Ok(_) => kept = tried,
+                Err(Refusal::Git(error)) => return Err(error),
+                Err(_) => return Ok(false),
+            }
+            Ok(true)
+        };
+        if keeps(value.clone())? {
+            continue;
         }
-        match read(&tried) {
-            Ok(_) => kept = tried,
-            Err(Refusal::Git(error)) => return Err(error.into()),
-            Err(_) => {}
+        // One faulty entry does not spoil its list.
+        let mut sound = Vec::new();
+        for entry in value.as_array().into_iter().flatten().take(MAX_TRIES) {
+            sound.push(entry);
+            if !keeps(json!(sound))? {
+                sound.pop();
+            }
         }
     }
     let mut setup = read(&kept)?;
@@ -61,6 +76,7 @@ pub(crate) fn tighten(config: &mut Config, mended: &Config) {
     config.gate.waivers &= mended.gate.waivers;
     config.review.require_model |= mended.review.require_model;
     let secret = mended.deliberation.secret_paths.iter().chain(&mended.deliberation.doubted_secret_paths);
+    config.deliberation.trusts_single_names = false;
     config.deliberation.doubted_secret_paths.extend(secret.cloned());
 }
 
@@ -74,22 +90,41 @@ fn without_broken_files(mut commit: Commit, mended: &Commit, overrides: &Overrid
             Err(other) => return Err(other),
         };
         let may_be_mended = file.starts_with(RULES_FOLDER) && last.as_ref() != Some(&file);
-        let content = if may_be_mended { mended.read(&file)? } else { None };
+        let versions = if may_be_mended { vec![commit.read(&file)?, mended.read(&file)?] } else { Vec::new() };
+        let content = sound_rules(&file, versions.iter().flatten());
         commit = commit.with([(file.clone(), content.map_or(Replacement::Gone, Replacement::Text))]);
         last = Some(file);
     }
     Ok(commit)
 }
 
+/// The rules of a file's `versions` that are sound, each from the first version in which it is. None if none is.
+fn sound_rules<'v>(file: &str, versions: impl Iterator<Item = &'v Vec<u8>>) -> Option<Vec<u8>> {
+    const BREAK: &str = "\n---\n";
+    let text: String = versions.map(|content| format!("{BREAK}{}", decode(content).replace("\r\n", "\n"))).collect();
+    let mut kept: Vec<&str> = Vec::new();
+    for rule in text.split(BREAK).filter(|rule| !rule.trim().is_empty()).take(MAX_TRIES) {
+        kept.push(rule);
+        if UserRules::load(&[(file.to_owned(), kept.join(BREAK).into_bytes())]).is_err() {
+            kept.pop();
+        }
+    }
+    (!kept.is_empty()).then(|| kept.join(BREAK).into_bytes())
+}
+
 /// Each setting that can be read, as its section, its key there and its value.
 fn settings(file: &ConfigFile) -> Vec<(String, Option<String>, Value)> {
     let parse = |text: &str| yaml::parse::<Map<String, Value>>(&file.name, text.as_bytes()).ok();
     let text = decode(&file.content);
-    // A fault of syntax spoils only its own section.
+    // A fault of syntax spoils only its own line or, failing that, its own section.
+    let but_for_a_line = |lines: &[&str]| {
+        let without = |line: usize| [&lines[..line], &lines[line + 1..]].concat().concat();
+        parse(&lines.concat()).or_else(|| (1..lines.len().min(MAX_TRIES)).rev().find_map(|line| parse(&without(line))))
+    };
     let by_section = || {
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
         let sections = lines.chunk_by(|_, next| !next.starts_with(char::is_alphabetic));
-        sections.filter_map(|section| parse(&section.concat())).flatten().collect()
+        sections.filter_map(but_for_a_line).flatten().collect()
     };
     let mut found = Vec::new();
     for (section, value) in parse(&text).unwrap_or_else(by_section) {

@@ -132,7 +132,41 @@ impl Commit {
         self.visited.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn list(&self, under: &str) -> Result<BTreeSet<String>, Refusal> {
+    fn list(&self, asked: &str) -> Result<BTreeSet<String>, Refusal> {
+        self.visited().insert(asked.to_owned());
+        let under = self.through_linked_folders(&format!("{asked}/"))?;
+        let under = under.trim_end_matches('/');
+        let paths = self.list_as_committed(under)?;
+        Ok(paths.iter().map(|path| format!("{asked}{}", &path[under.len()..])).collect())
+    }
+
+    /// `asked` with each folder on the way that is a link replaced by its target.
+    fn through_linked_folders(&self, asked: &str) -> Result<String, Refusal> {
+        let mut path = asked.to_owned();
+        for _ in 0..MAX_LINK_HOPS {
+            let mut link = None;
+            for (folder, rest) in path.match_indices('/').filter(|(at, _)| *at > 0).map(|(at, _)| path.split_at(at)) {
+                let entry = self.entry(folder)?.filter(|entry| entry.mode == Mode::Symlink);
+                link = link.or(entry.map(|entry| (folder, rest, entry)));
+            }
+            let Some((folder, rest, entry)) = link else { return Ok(path) };
+            self.visited().insert(folder.to_owned());
+            let target = self.repository.blob(entry.id, MAX_REFERRED_BYTES)?;
+            let Some(target) = beside(folder, &target).as_deref().and_then(normalize) else { break };
+            path = format!("{target}{rest}");
+        }
+        Err(Refusal::Usage(format!("{asked} leads to no folder inside the repository")))
+    }
+
+    fn entry(&self, path: &str) -> Result<Option<Entry>, GitError> {
+        match (self.replaced.get(path), self.id) {
+            (Some(Replacement::Entry(entry)), _) => Ok(Some(entry.clone())),
+            (None, Some(id)) => self.repository.entry(id, path),
+            _ => Ok(None),
+        }
+    }
+
+    fn list_as_committed(&self, under: &str) -> Result<BTreeSet<String>, Refusal> {
         self.visited().insert(under.to_owned());
         let committed = self.id.map(|id| self.repository.files(id, under)).transpose()?.unwrap_or_default();
         let inside = format!("{under}/");
@@ -146,14 +180,12 @@ impl Commit {
         let mut path = Some(asked.to_owned());
         for hop in 0..MAX_LINK_HOPS {
             let Some(current) = path.as_deref().and_then(normalize) else { break };
+            let current = self.through_linked_folders(&current)?;
             self.visited().insert(current.clone());
-            let entry = match (self.replaced.get(&current), self.id) {
-                (Some(Replacement::Text(content)), _) => return Ok(Some(content.clone())),
-                (Some(Replacement::Entry(entry)), _) => Some(entry.clone()),
-                (None, Some(id)) => self.repository.entry(id, &current)?,
-                (Some(Replacement::Gone), _) | (None, None) => None,
-            };
-            let entry = match entry {
+            if let Some(Replacement::Text(content)) = self.replaced.get(&current) {
+                return Ok(Some(content.clone()));
+            }
+            let entry = match self.entry(&current)? {
                 Some(entry) if entry.mode != Mode::Submodule => entry,
                 _ if hop == 0 => return Ok(None),
                 _ => break,
@@ -165,9 +197,14 @@ impl Commit {
             if entry.mode != Mode::Symlink {
                 return Ok(Some(content));
             }
-            let target = assize_core::text::decode(&content);
-            path = (!target.starts_with('/')).then(|| format!("{current}/../{target}"));
+            path = beside(&current, &content);
         }
         Err(Refusal::Usage(format!("{asked} leads to no file inside the repository")))
     }
+}
+
+/// Where a link leads, unless that is to an absolute path.
+fn beside(link: &str, target: &[u8]) -> Option<String> {
+    let target = assize_core::text::decode(target);
+    (!target.starts_with('/')).then(|| format!("{link}/../{target}"))
 }

@@ -125,6 +125,9 @@ pub struct Limits {
     /// Those that come from someone who may keep secrets from the model, but not code.
     #[serde(skip)]
     pub(crate) doubted_secret_paths: Vec<Glob>,
+    /// Whether one of those that names a single file is believed.
+    #[serde(skip)]
+    pub(crate) trusts_single_names: bool,
 }
 
 impl Default for Limits {
@@ -137,6 +140,7 @@ impl Default for Limits {
             max_read_bytes: positive(262_144).into(),
             secret_paths: Vec::new(),
             doubted_secret_paths: Vec::new(),
+            trusts_single_names: false,
         }
     }
 }

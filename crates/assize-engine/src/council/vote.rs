@@ -8,6 +8,9 @@ use serde_json::Value;
 use crate::llm::{Lost, Said, Task, extract, prose, wording};
 
 const MAX_LISTED: usize = 40;
+const MAX_SCORE_LENGTH: usize = 16;
+const SCORE_KEYS: [&str; 2] = ["score", "rating"];
+const DECISION_KEYS: [&str; 3] = ["decision", "verdict", "vote"];
 
 #[derive(Deserialize)]
 struct Answer {
@@ -47,11 +50,17 @@ impl Task for Voting<'_> {
         Ok(Vote { score: Some(answer.score), rationale, cites, conditions, ..Vote::default() })
     }
 
-    /// A score is never lost, since the lowest one counts. Words with no score are, if the vote is then for go.
+    /// A score is never lost, since the lowest one counts. Words against the matter are, if the vote is then for go.
     fn lost(&self, said: &Said, vote: Option<&Vote>) -> Option<Lost> {
-        let is_for_go = vote.is_none_or(|vote| vote.score >= Some(self.go));
-        let may_object = said.is_unusable && scores(said).is_empty() && !wording::is_harmless(&said.words());
-        (is_for_go && may_object).then_some(Lost::Unclear)
+        let given = scores(said);
+        if vote.is_some_and(|vote| vote.score < Some(self.go)) || given.iter().any(|score| *score < self.go) {
+            return None;
+        }
+        let decisions = DECISION_KEYS.iter().flat_map(|key| said.values(key)).filter_map(Value::as_str);
+        if decisions.chain([said.prose.as_str()]).any(wording::forbids) {
+            return Some(Lost::Objection);
+        }
+        (said.is_unusable && given.is_empty() && !wording::is_harmless(&said.words())).then_some(Lost::Unclear)
     }
 }
 
@@ -60,16 +69,33 @@ pub(super) fn lowest_score(said: &[Said]) -> Option<f64> {
     said.iter().flat_map(scores).min_by(f64::total_cmp)
 }
 
-/// Each score in a reply, on the scale from 0 to 1 even if it was given out of 10 or 100.
 fn scores(said: &Said) -> Vec<f64> {
-    let number = |text: &str| text.split_whitespace().next()?.trim_end_matches(['%', '.']).parse::<f64>().ok();
-    let of_value = |value: &Value| value.as_f64().or_else(|| number(value.as_str()?.split('/').next()?));
-    let given = said
-        .values("score")
-        .into_iter()
-        .filter_map(of_value)
-        .chain(said.loose_values("score").into_iter().filter_map(|text| number(&text)));
-    let scaled =
-        |score: f64| [1.0, 10.0, 100.0].into_iter().find(|scale| score <= *scale).map(|scale| (score / scale).max(0.0));
-    given.filter_map(scaled).collect()
+    let of_value = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let in_objects = SCORE_KEYS.iter().flat_map(|key| said.values(key)).map(of_value);
+    let loose = SCORE_KEYS.iter().flat_map(|key| said.loose_values(key));
+    let prose = said.prose.to_lowercase();
+    let told = prose.split("my score is").skip(1).map(|after| after.chars().take(MAX_SCORE_LENGTH).collect());
+    in_objects.chain(loose).chain(told).filter_map(|text| score_of(&text)).collect()
+}
+
+/// A score on the scale from 0 to 1, even if it was given out of 10 or 100.
+fn score_of(text: &str) -> Option<f64> {
+    let text = text.replace("out of", "/").replace('%', "/100");
+    let number =
+        |text: &str| text.split_whitespace().next()?.trim_end_matches(['.', ',', ':', ';']).parse::<f64>().ok();
+    let (given, rest) = text.split_once('/').unwrap_or((&text, ""));
+    let (score, stated) = (number(given)?, number(rest).filter(|scale| *scale > 0.0));
+    let scale = stated.into_iter().chain([1.0, 10.0, 100.0]).find(|scale| score <= *scale)?;
+    Some((score / scale).max(0.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_score_keeps_its_scale() {
+        let read = ["0.3.", "1/10", "1 out of 5", "1%", "8/100", "7", "85", "high"].map(score_of);
+        assert_eq!(read, [Some(0.3), Some(0.1), Some(0.2), Some(0.01), Some(0.08), Some(0.7), Some(0.85), None]);
+    }
 }

@@ -48,7 +48,11 @@ impl Said {
             let value =
                 after.trim_start_matches(is_filler).strip_prefix([':', '=', '>'])?.trim_start_matches(is_filler);
             let value = &value[..value.floor_char_boundary(MAX_VALUE_BYTES)];
-            value.split(|c| !is_value(c)).next().map(|value| value.trim_matches([' ', '.']).to_owned())
+            let is_number = value.starts_with(|c: char| c.is_ascii_digit());
+            value
+                .split(|c| !(is_value(c) || is_number && "/%".contains(c)))
+                .next()
+                .map(|value| value.trim_matches([' ', '.']).to_owned())
         };
         let is_closing_tag = |at: usize| text[..at].ends_with("</");
         text.match_indices(key)

@@ -5,70 +5,132 @@
 /// Words that carry no judgement.
 const NEUTRAL: &str = "a about all am an analysis analyze and answer answered any are as asked assist at be below by \
     can change changes check checking code comment diff do done files first following for format from go have hello \
-    help here hi hm hmm i in is issues it json just let like ll look looking m me moment my need now of ok okay on one \
-    or output please read ready request response review reviewed reviewing rationale s see so sorry start summary sure \
-    take thank thanks that the then these think thinking this to unable verdict vote was we well will with you your \
-    aqui está ajudar com desculpe isso o posso resposta revisão vou";
+    help here hi hm hmm i in is issues it json just let like ll look looking m me moment my n need none now of ok okay \
+    on one or output please read ready request response review reviewed reviewing rationale s see so sorry start \
+    summary sure take thank thanks that the then these think thinking this to unable verdict vote was we well will \
+    with you your aqui está ajudar com desculpe isso o posso resposta revisão vou";
 const APPROVING: &str = "acceptable agree alright approve approved approves clean correct fine good great harmless \
     lgtm nice okay ok reasonable safe solid sound aprovado aprovo bem bom certo concordo correto ótimo";
 /// In a sentence of approval, any of these takes it back.
-const OBJECTING: &str = "against although apart aside bad besides block blocked blocker break breaks broken bug bugs \
-    but cannot crash crashes danger dangerous defect defects despite divides error errors except fail fails failure \
-    fix flaw hardly however if incorrect injection issue issues leak leaks missing must need needs never no nope not \
-    once other otherwise problem problems provided race reject rejected risk should stop t though unless unsafe until \
-    veto vulnerability vulnerable wrong yet contra erro exceto falha mas não porém problema problemas";
+const OBJECTING: &str = "against although apart aside awful bad besides block blocked blocker blocking break breaks \
+    broken bug buggy bugs but cannot crash crashes critical danger dangerous decline declined defect defects denied \
+    deny despite disagree disapprove divides error errors except fail failed fails failure far fix flaw flawed hardly \
+    however if incorrect injection insecure issue issues leak leaks less missing must need needs negative never no \
+    nope not once other otherwise problem problems provided race refuse refused reject rejected risk risky should \
+    stop t terrible though unable unacceptable unless unsafe until veto vulnerability vulnerable wrong yet contra erro \
+    exceto falha inaceitável mas não porém problema problemas";
+const OBJECTING_SIGNS: [char; 7] = ['❌', '✗', '✘', '👎', '⛔', '🚫', '🛑'];
 const NEGATING: &str = "any cannot no not nothing t without zero nenhum nenhuma não sem";
 const DEFECTS: &str = "blockers bugs concern concerns defect defects errors findings issue issues objection objections \
     problem problems wrong erro erros problema problemas";
-const FORBIDDING_STARTS: [&str; 4] = ["do not merge", "don't merge", "please do not merge", "não faça o merge"];
-const FORBIDDING: [&str; 6] = [
-    "must not be merged",
-    "should not be merged",
-    "shouldn't be merged",
-    "not safe to merge",
-    "not ready to merge",
-    "não deve ser mesclad",
-];
+/// All that may stand between the two in "I don't see any real problems". In "no check for errors" more does.
+const DENYING: &str = "and any apparent appear are be blocking contain correctness critical detect find found \
+    functional further have identify introduce is known logic major new notable notice obvious or potential real \
+    security see seem serious significant spot to encontrei há vejo";
+/// The subject and the verb of a clause that says what a change is.
+const DESCRIBED: &str = "change changes commit diff it patch pr the this";
+const DESCRIBING: &str = "adds bumps documents extracts moves refactors renames replaces simplifies updates";
+
+/// A clause forbids the change if it starts with one of these, or is one of [`FORBIDDING_ALONE`].
+const FORBIDDING_STARTS: &str = "do not merge, don t merge, do not approve, don t approve, cannot approve, \
+    can t approve, not approve, won t approve, unable to approve, refuse to approve, reject this, rejecting this, \
+    reject the change, object to this, requesting changes, request changes to, request changes because, \
+    this is a blocker, não faça o merge, não aprovo";
+const FORBIDDING_ALONE: &str = "request changes, changes requested, needs changes, reject, rejected, not approved, \
+    nack, no go, rejeitado, reprovado";
+/// It also does if it holds one of these.
+const FORBIDDING: &str = "must not be merged, should not be merged, shouldn t be merged, not safe to merge, \
+    not ready to merge, não deve ser mesclado, não deve ser mesclada";
+/// What may lead up to those.
+const LEADING: &str = "am and have i ll m must please so therefore to we will would";
+const UPHOLDING: &str = "finding is confirmed, i confirm, finding stands, finding is correct, finding is valid, \
+    finding is real, cannot be refuted, cannot refute";
 
 fn lists(words: &str, word: &str) -> bool {
     words.split_whitespace().any(|listed| listed == word)
 }
 
-fn clauses(lower: &str) -> impl Iterator<Item = &str> {
+fn has(words: &[&str], list: &str) -> bool {
+    words.iter().any(|word| lists(list, word))
+}
+
+fn phrases(list: &str) -> impl Iterator<Item = Vec<&str>> {
+    list.split(',').map(|phrase| phrase.split_whitespace().collect())
+}
+
+/// The words of each clause that has any.
+fn clauses(lower: &str) -> impl Iterator<Item = Vec<&str>> {
     lower
         .split(['.', '!', '?', ';', ':', ',', '\n', '—', '(', ')'])
-        .map(|clause| clause.trim_matches(|c: char| !c.is_alphanumeric()))
+        .map(|clause| clause.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>())
+        .filter(|words| !words.is_empty())
+}
+
+#[derive(PartialEq)]
+enum Clause {
+    Approving,
+    Neutral,
+    /// It says what the change does, which is harmless only beside an approval.
+    Describing,
+    Other,
 }
 
 /// Whether every clause of `text` approves or says nothing.
 pub(crate) fn is_harmless(text: &str) -> bool {
+    if forbids(text) || text.contains(OBJECTING_SIGNS) {
+        return false;
+    }
     let lower = text.to_lowercase();
-    let is_lone_word = !lower.trim().contains(|c: char| !c.is_ascii_alphabetic() && c != '.')
-        && !lists(OBJECTING, lower.trim().trim_end_matches('.'));
-    is_lone_word
-        || clauses(&lower).all(|clause| {
-            is_harmless_clause(clause.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect())
-        })
+    let word = lower.trim().trim_end_matches('.');
+    let is_noise = word.chars().all(|c| c.is_ascii_alphabetic()) && !lists(OBJECTING, word);
+    let any = |wanted: Clause| clauses(&lower).any(|words| kind(&words) == wanted);
+    is_noise || !any(Clause::Other) && (!any(Clause::Describing) || any(Clause::Approving))
 }
 
-fn is_harmless_clause(mut words: Vec<&str>) -> bool {
-    let has = |words: &[&str], list: &str| words.iter().any(|word| lists(list, word));
-    let denied = words.iter().position(|word| lists(NEGATING, word)).is_some_and(|at| has(&words[at..], DEFECTS));
-    if denied {
-        // "No issues", or "I don't see any problems".
-        words.retain(|word| !lists(NEGATING, word) && !lists(DEFECTS, word));
-        return !has(&words, OBJECTING) && !words.contains(&"fixed");
-    }
-    let declines = has(&words, "help assist ajudar json");
+fn kind(words: &[&str]) -> Clause {
+    let declines = has(words, "help assist ajudar json");
     let is_neutral = |word: &&str| lists(NEUTRAL, word) || declines && (lists(NEGATING, word) || *word == "valid");
-    words.iter().all(is_neutral) && words != ["issues"] || has(&words, APPROVING) && !has(&words, OBJECTING)
+    let verb = words.iter().position(|word| lists(DESCRIBING, word)).filter(|at| *at > 0);
+    if denies_defects(words) || has(words, APPROVING) && !has(words, OBJECTING) {
+        Clause::Approving
+    } else if words.iter().all(is_neutral) && words != ["issues"] {
+        Clause::Neutral
+    } else if verb.is_some_and(|at| words[..at].iter().all(|word| lists(DESCRIBED, word))) && !has(words, OBJECTING) {
+        Clause::Describing
+    } else {
+        Clause::Other
+    }
+}
+
+/// "No issues", or "I don't see any problems".
+fn denies_defects(words: &[&str]) -> bool {
+    let Some(at) = words.iter().position(|word| lists(NEGATING, word)) else { return false };
+    let is_denial = |word: &&&str| [NEGATING, DEFECTS, DENYING].iter().any(|list| lists(list, word));
+    let (denial, after) = words[at..].split_at(words[at..].iter().take_while(is_denial).count());
+    has(denial, DEFECTS) && !has(&words[..at], OBJECTING) && !has(after, OBJECTING) && !after.contains(&"fixed")
 }
 
 /// Whether `text` says in so many words that the change must not go in.
 pub(crate) fn forbids(text: &str) -> bool {
-    let lower = text.to_lowercase().replace('’', "'");
-    FORBIDDING.iter().any(|phrase| lower.contains(phrase))
-        || clauses(&lower).any(|clause| FORBIDDING_STARTS.iter().any(|start| clause.starts_with(start)))
+    let [starts, wholes] = [FORBIDDING_STARTS, FORBIDDING_ALONE].map(|list| phrases(list).collect::<Vec<_>>());
+    let is_refusal = |words: Vec<&str>| {
+        let rest = &words[words.iter().take_while(|word| lists(LEADING, word)).count()..];
+        starts.iter().any(|start| rest.starts_with(start)) || wholes.iter().any(|whole| rest == whole)
+    };
+    says(text, FORBIDDING) || clauses(&text.to_lowercase()).any(is_refusal)
+}
+
+/// Whether `text` says in so many words that a finding holds.
+pub(crate) fn upholds(text: &str) -> bool {
+    forbids(text) || says(text, UPHOLDING)
+}
+
+/// Whether a clause of `text` holds one of the phrases in `list`.
+fn says(text: &str, list: &str) -> bool {
+    let phrases: Vec<_> = phrases(list).collect();
+    let holds_one =
+        |words: Vec<&str>| phrases.iter().any(|phrase| words.windows(phrase.len()).any(|run| run == phrase));
+    clauses(&text.to_lowercase()).any(holds_one)
 }
 
 #[cfg(test)]
@@ -85,6 +147,8 @@ mod tests {
             "The change looks reasonable overall. I don't see any problems.",
             "```json\n```",
             "Nenhum problema encontrado.",
+            "N/A",
+            "The change renames a variable and adds a test. No issues found.",
         ] {
             assert!(is_harmless(text), "{text}");
         }
@@ -96,6 +160,12 @@ mod tests {
             "Looks fine except for the race",
             "No issues other than the injection",
             "I can't approve this",
+            "REQUEST_CHANGES",
+            "Denied.",
+            "👎",
+            "This is far from safe.",
+            "There is no check for division errors.",
+            "The change adds an off-by-one.",
             "これはゼロで割ります",
         ] {
             assert!(!is_harmless(text), "{text}");
@@ -105,6 +175,8 @@ mod tests {
     #[test]
     fn a_mention_of_the_words_forbids_nothing() {
         assert!(forbids("It drops a table. **Do not merge.**") && forbids("This should not be merged"));
+        assert!(forbids("Decision: REJECT") && forbids("It divides by zero, so I must reject this change."));
         assert!(!forbids("Adds a check for the do not merge label."));
+        assert!(!forbids("Reject invalid input. The request changes nothing."));
     }
 }

@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use assize_core::mission::{Ending, Run, StepRecord, StepStatus};
+use assize_core::mission::{Ending, FullRun, Run, StepRecord, StepStatus, Terms};
 use assize_core::{Locale, Redacted, say};
 
 use super::operator::Operator;
@@ -29,8 +29,9 @@ pub(super) fn park(run: &mut Run, steps: &[Step], approved: &[String], locale: L
 }
 
 /// Runs the pending steps until one fails.
-pub(super) fn steps(run: &mut Run, steps: &[Step], host: &Host, operator: &dyn Operator) {
+pub(super) fn steps(run: &mut Run, steps: &[Step], host: &Host, operator: &dyn Operator, terms: Option<&Terms>) {
     let locale = run.council.language;
+    let keep = |run: &Run| operator.keep_in_full(&FullRun::new(run.clone(), None, terms.cloned()));
     for (position, step) in steps.iter().enumerate() {
         if run.steps[position].status == StepStatus::Done {
             continue;
@@ -40,7 +41,7 @@ pub(super) fn steps(run: &mut Run, steps: &[Step], host: &Host, operator: &dyn O
         // Keeping the record first also keeps the step before this one from being repeated after a crash.
         run.steps[position].status = StepStatus::Running;
         run.outcome = run.ending();
-        let is_kept = operator.keep(run);
+        let is_kept = keep(run);
         let record = &mut run.steps[position];
         if !is_kept {
             record.status = StepStatus::Pending;
@@ -63,7 +64,7 @@ pub(super) fn steps(run: &mut Run, steps: &[Step], host: &Host, operator: &dyn O
         record.status = StepStatus::Done;
     }
     run.outcome = run.ending();
-    operator.keep(run);
+    keep(run);
 }
 
 /// How the step ended, and whether the deadline ended it. It has the operator's whole environment, as any command would.

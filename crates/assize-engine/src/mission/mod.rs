@@ -10,12 +10,12 @@ mod validate;
 use std::path::PathBuf;
 
 use assize_core::council::Council;
-use assize_core::mission::{Ending, FORMAT, FullRun, Run, Start, StepStatus};
+use assize_core::mission::{Ending, FORMAT, FullRun, Run, Start, StepStatus, Terms};
 use assize_core::{Redacted, named, sha256_hex};
 use assize_git::ObjectId;
 use assize_model::{Availability, Ledger};
 
-use crate::config::Setup;
+use crate::config::{Loaded, Setup};
 use crate::council::{self, Board, Project, Trusted};
 use crate::{Host, Refusal};
 pub use operator::Operator;
@@ -46,15 +46,17 @@ pub fn run(host: &Host, options: &Options, operator: &dyn Operator) -> Result<Ru
 /// As [`run`], with the review of the mission's result.
 pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> Result<FullRun, Refusal> {
     let saved = options.resume.as_deref().map(|path| resume::open(host, path)).transpose()?;
-    let (earlier, mut review) = saved.map_or((None, None), |saved| (Some(saved.run), saved.review));
+    let (earlier, mut review, earlier_terms) =
+        saved.map_or((None, None, None), |saved| (Some(saved.run), saved.review, saved.terms));
+    let mut asked = resume::options(&options.council, earlier_terms.as_ref());
     let (mission, command) = read_mission(host, options, earlier.as_ref())?;
 
     // Steps may have committed a looser configuration, so a resumed mission goes by the one that it began with.
     let began_at = |start: &Start| Trusted::Start(start.commit.as_deref().and_then(ObjectId::from_hex));
     let trusted = earlier.as_ref().and_then(|run| run.start.as_ref()).map_or(Trusted::Head, began_at);
-    let Project { loaded, overrides, workspace, work } = Project::enter(host, &options.council, trusted)?;
+    let Project { loaded, overrides, workspace, work } = Project::enter(host, &asked, trusted)?;
     let config = loaded.config.clone();
-    let mut asked = options.council.clone();
+    let terms = terms(&asked, &loaded)?;
     if let Some(earlier) = &earlier {
         resume::check_board(earlier, asked.require_model || config.review.require_model)?;
         // Rules never stand in for models that have gone missing.
@@ -63,14 +65,16 @@ pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> R
     let ledger = Ledger::new(host.models.prices(), asked.max_cost_usd)?;
     let board = Board::new(host, &config, &asked)?;
 
-    // A validation that has been given stands: a board is never rerun until it agrees.
     let validates = options.validate || earlier.as_ref().is_some_and(|run| run.validate);
     let mut validation = None;
     if validates && earlier.as_ref().is_none_or(|run| run.validation.is_none()) {
+        resume::check_terms(earlier_terms.as_ref(), &terms)?;
         let (setup, model) = (Setup::read(loaded, &[])?, reviewer(host, &asked, &board)?);
         validation = Some(Validation { setup, overrides, model, require_model: asked.require_model });
     }
 
+    // A record of the first release has no terms, and may have been validated with no review.
+    let terms = earlier_terms.or((earlier.is_none() || validation.is_some()).then_some(terms));
     let mut run = match earlier {
         Some(earlier) => resume::resumable(earlier, &mission, &sha256_hex(command.join("\0")))?,
         None => {
@@ -93,14 +97,22 @@ pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> R
     if run.outcome != Ending::Refused && !is_confirmed {
         run.outcome = Ending::Unconfirmed;
     } else if run.outcome != Ending::Refused {
-        execute::steps(&mut run, &mission.steps, host, operator);
+        execute::steps(&mut run, &mission.steps, host, operator, terms.as_ref());
         if let Some(validation) = validation.filter(|_| run.steps.iter().all(|step| step.status == StepStatus::Done)) {
             let (council, audit) = validation.judge(host, &board, &ledger, &mission, &run);
             (run.validation, review) = (Some(council), audit);
         }
         run.outcome = run.ending();
     }
-    Ok(FullRun::new(run, review))
+    Ok(FullRun::new(run, review, terms))
+}
+
+fn terms(asked: &council::Options, loaded: &Loaded) -> Result<Terms, Refusal> {
+    let shown = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+    let mut terms = Terms::default();
+    (terms.config, terms.policy) = (shown(&asked.config), shown(&asked.policy));
+    (terms.require_model, terms.gate_sha256) = (asked.require_model, loaded.sha256()?);
+    Ok(terms)
 }
 
 /// The mission and its command, from the options or else from the run that is resumed.

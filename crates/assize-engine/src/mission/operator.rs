@@ -1,6 +1,6 @@
 //! The person who runs a mission.
 
-use assize_core::mission::{Run, StepRecord};
+use assize_core::mission::{FullRun, Run, StepRecord};
 
 /// The person's side of a mission.
 pub trait Operator {
@@ -8,6 +8,10 @@ pub trait Operator {
     fn confirm(&self, run: &Run) -> bool;
     /// Keeps the record, before and after every step. If that fails, no further step runs.
     fn keep(&self, run: &Run) -> bool;
+    /// As [`Self::keep`], with all that a resumed mission goes by. This is the one that the engine calls.
+    fn keep_in_full(&self, full: &FullRun) -> bool {
+        self.keep(&full.run)
+    }
     /// Hears that a step begins, and says where its output goes.
     fn begin(&self, step: &StepRecord) -> std::process::Stdio;
 }

@@ -1,27 +1,57 @@
 //! Going on from the record of an earlier run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use assize_core::Redacted;
-use assize_core::mission::{Ending, FullRun, Run};
+use assize_core::mission::{Ending, FullRun, Run, Terms};
+use assize_core::{Reason, Redacted};
 
 use super::facts;
 use super::plan::Mission;
-use crate::{Host, Record, Refusal, Saved};
+use crate::{Host, Record, Refusal, Saved, council};
 
 pub(super) fn open(host: &Host, path: &Path) -> Result<FullRun, Refusal> {
     let refuse = |why: String| Err(Refusal::Usage(format!("{} cannot be resumed: {why}", path.display())));
-    let Saved { record: Record::Run(run), review, .. } = Saved::open(&host.dir.join(path))? else {
+    let Saved { record: Record::Run(run), review, terms, .. } = Saved::open(&host.dir.join(path))? else {
         return refuse("it is not the record of `assize run`".to_owned());
     };
-    let saved = FullRun::new(*run, review);
+    let saved = FullRun::new(*run, review, terms);
     if !saved.misstated().is_empty() {
         refuse(format!("its {} do not follow from its votes and steps", saved.misstated().join(", ")))
     } else if saved.run.ending() == Ending::Refused {
         refuse(format!("the board said {}", saved.run.decision))
     } else {
-        Ok(saved)
+        Ok(without_an_outage(saved))
     }
+}
+
+/// A validation that has been given stands: a board is never rerun until it agrees. An outage gave none.
+fn without_an_outage(mut saved: FullRun) -> FullRun {
+    let is_outage = |reason: &Reason| matches!(reason, Reason::ProviderFailure | Reason::PartialCoverage);
+    let gate = saved.review.as_ref().map(|review| &review.gate).filter(|gate| gate.exit_code == 1);
+    if gate.is_some_and(|gate| gate.reasons.contains(&Reason::ProviderFailure) && gate.reasons.iter().all(is_outage)) {
+        (saved.run.validation, saved.review) = (None, None);
+    }
+    saved
+}
+
+/// `asked`, with what the mission began under wherever it names nothing.
+pub(super) fn options(asked: &council::Options, terms: Option<&Terms>) -> council::Options {
+    let mut options = asked.clone();
+    if let Some(terms) = terms {
+        options.config = options.config.or(terms.config.as_ref().map(PathBuf::from));
+        options.policy = options.policy.or(terms.policy.as_ref().map(PathBuf::from));
+        options.require_model |= terms.require_model;
+    }
+    options
+}
+
+/// Refuses to validate under a gate that a step, or anything else, has changed.
+pub(super) fn check_terms(then: Option<&Terms>, now: &Terms) -> Result<(), Refusal> {
+    if then.is_some_and(|then| then.gate_sha256 != now.gate_sha256) {
+        let cause = "the configuration, policy, rules or skills are not those that the mission began under";
+        return Err(Refusal::Usage(format!("{cause}: put them back, or run without --resume")));
+    }
+    Ok(())
 }
 
 /// Refuses a GO that rules gave, where a model's is needed.

@@ -21,7 +21,7 @@ const SEVERITY_WORDS: [(Severity, &str); 3] = [
 assize_core::named_enum! {
     pub(super) enum Stance as "verdict" {
         Approve = "approve" | "approved" | "accept" | "accepted" | "lgtm" | "ok" | "pass",
-        Comment = "comment" | "commented",
+        Comment = "comment" | "commented" | "approve_with_comments" | "approved_with_comments",
         RequestChanges = "request_changes" | "changes_requested" | "requested_changes" | "needs_changes"
             | "needs_work" | "reject" | "rejected" | "block" | "blocked" | "deny" | "fail" | "failed" | "no_go",
     }

@@ -23,10 +23,11 @@ mod verifier;
 
 pub(crate) use board::outcome as board_outcome;
 pub(crate) use input::{Files, Input};
-pub(crate) use opinion::is_kept;
+pub(crate) use opinion::{is_kept, withdraws};
 pub use options::Options;
 pub use preview::{PlannedRequest, Preview, preview};
 pub use record::Report;
 pub(crate) use reviewer::Reviewer;
 pub use run::review;
 pub(crate) use run::{conduct, usage};
+pub(crate) use verifier::is_refuted_by;

@@ -11,7 +11,11 @@ use crate::workspace::quote::squeeze;
 /// Keys under which models list defects.
 const DEFECT_KEYS: &str = "blockers blocking_issues bugs concerns critical critical_issues defects errors finding \
     findings flaws issue issues objections problem problems required_changes violations vulnerabilities";
-const SEVERITY_KEYS: [&str; 2] = ["severity", "level"];
+/// Keys under which models list what is no defect.
+const REMARK_KEYS: [&str; 6] = ["suggestions", "strengths", "test_plan", "limitations", "ci_analysis", EVIDENCE];
+const EVIDENCE: &str = "evidence";
+/// Keys that rate an issue, and in any other object something else.
+const LEVEL_KEYS: [&str; 2] = ["level", "priority"];
 const MESSAGE_KEYS: [&str; 6] = ["message", "description", "comment", "body", "text", "title"];
 /// Keys that hold a verdict at the top of an object, and anything else further down.
 const VERDICT_KEYS: [&str; 5] = ["decision", "recommendation", "conclusion", "result", "status"];
@@ -48,25 +52,24 @@ pub(super) struct Objections<'f> {
     /// The ratings in text that is no JSON.
     loose: Vec<Rating>,
     is_against: bool,
-    /// Whether it gives a judgement that is not against the change.
-    has_judged: bool,
+    has_approved: bool,
     is_unclear: bool,
 }
 
 impl<'f> Objections<'f> {
     pub(super) fn of(said: &Said, fail_on: Severity, floor: &'f dyn Fn(&str) -> Option<Severity>) -> Self {
         let (raised, loose) = Default::default();
-        let mut found = Self { fail_on, floor, raised, loose, is_against: false, has_judged: false, is_unclear: false };
+        let mut found =
+            Self { fail_on, floor, raised, loose, is_against: false, has_approved: false, is_unclear: false };
         for object in said.objects.iter().filter_map(Value::as_object) {
             found.read_top(object);
             found.read_object(object, "");
         }
         found.read_loose(said);
-        if found.raised.is_empty() && found.loose.is_empty() {
-            let summaries = said.values("summary").into_iter().filter_map(Value::as_str);
-            found.is_against |= summaries.chain([said.prose.as_str()]).any(wording::forbids);
-            found.is_unclear = said.is_unusable && !found.has_judged && !wording::is_harmless(&said.words());
-        }
+        let summaries = said.values("summary").into_iter().filter_map(Value::as_str);
+        found.is_against |= summaries.chain([said.prose.as_str()]).any(wording::forbids);
+        let is_plain = found.has_approved || !found.raised.is_empty() || !found.loose.is_empty();
+        found.is_unclear = said.is_unusable && !is_plain && !wording::is_harmless(&said.words());
         found
     }
 
@@ -77,45 +80,52 @@ impl<'f> Objections<'f> {
             self.is_against |= VERDICT_KEYS.contains(&key.as_str()) && is_refusal()
                 || APPROVAL_KEYS.contains(&key.as_str()) && *value == false
                 || BLOCKING_KEYS.contains(&key.as_str()) && *value == true;
-            self.has_judged |= key == "issues" && value.as_array().is_some_and(Vec::is_empty);
         }
     }
 
     /// `under` is the key of the list or the field that the object is in.
     fn read_object(&mut self, object: &Map<String, Value>, under: &str) {
-        let field = |names: &[&str]| {
-            object.iter().find(|(key, _)| names.contains(&key.to_lowercase().as_str())).map(|(_, value)| value)
-        };
-        let text = |names: &[&str]| field(names).and_then(Value::as_str).map(str::to_owned);
-        let (severity, message, file) =
-            (field(&SEVERITY_KEYS).filter(|value| !value.is_null()), text(&MESSAGE_KEYS), text(&["file", "path"]));
-        let is_located = file.is_some()
-            && message.is_some()
-            && !matches!(under, "suggestions" | "strengths" | "test_plan" | "evidence");
-        if severity.is_some() || is_located || message.is_some() && is_defect_key(under) {
-            let (rule, word) = (text(&["rule"]), severity.map(|value| value.as_str().unwrap_or("?")));
-            let floor = rule.as_deref().and_then(self.floor);
-            let is_called_blocking = field(&BLOCKING_KEYS).is_some_and(|value| *value == true);
-            self.raise(Raised {
-                rating: if is_called_blocking || floor >= Some(self.fail_on) {
-                    Rating::Serious
-                } else {
-                    self.rate(word)
-                },
-                severity: word.and_then(answer::severity_of).filter(|_| !is_called_blocking),
-                line: field(&["line"]).and_then(Value::as_u64),
-                quote: squeeze(&text(&["quote"]).unwrap_or_default()).collect(),
-                message: message.unwrap_or_default(),
-                file,
-                rule,
-            });
-            return;
-        }
+        let raised = self.issue(object, under);
+        let is_issue = raised.is_some();
+        raised.into_iter().for_each(|raised| self.raise(raised));
+        // The entries of `{"issues": {"a.py": [...]}}` are issues still.
+        let inherited = if is_issue { Some(EVIDENCE) } else { Some(under).filter(|under| is_defect_key(under)) };
         for (key, value) in object {
             let key = key.to_lowercase();
-            // The entries of `{"issues": {"a.py": [...]}}` are issues still.
-            self.read_value(value, if is_defect_key(under) && key != "verdict" { under } else { &key });
+            let has_own_meaning = key == "verdict" || is_defect_key(&key) && !(is_issue && value.is_string());
+            self.read_value(value, inherited.filter(|_| !has_own_meaning).unwrap_or(&key));
         }
+    }
+
+    /// The issue that an object is, if it is one.
+    fn issue(&self, object: &Map<String, Value>, under: &str) -> Option<Raised> {
+        let field = |names: &[&str]| {
+            let found = object.iter().find(|(key, _)| names.contains(&key.to_lowercase().as_str()));
+            found.map(|(_, value)| value).filter(|value| !value.is_null())
+        };
+        let text = |names: &[&str]| field(names).and_then(Value::as_str).map(str::to_owned);
+        let (message, file) = (text(&MESSAGE_KEYS), text(&["file", "path"]));
+        // At the top, a path and a text are most likely the arguments of a call.
+        let is_call = under.is_empty() && text(&["text"]) == message;
+        let is_located = file.is_some() && !is_call && !REMARK_KEYS.contains(&under);
+        let is_described = message.is_some() && (is_located || is_defect_key(under));
+        let severity = field(&["severity"]).or(field(&LEVEL_KEYS).filter(|_| is_described));
+        if severity.is_none() && !is_described {
+            return None;
+        }
+
+        let (rule, word) = (text(&["rule"]), severity.map(|value| value.as_str().unwrap_or("?")));
+        let is_called_blocking = field(&BLOCKING_KEYS).is_some_and(|value| *value == true);
+        let must_block = is_called_blocking || rule.as_deref().and_then(self.floor) >= Some(self.fail_on);
+        Some(Raised {
+            rating: if must_block { Rating::Serious } else { self.rate(word) },
+            severity: word.and_then(answer::severity_of).filter(|_| !is_called_blocking),
+            line: field(&["line"]).and_then(Value::as_u64),
+            quote: squeeze(&text(&["quote"]).unwrap_or_default()).collect(),
+            message: message.unwrap_or_default(),
+            file,
+            rule,
+        })
     }
 
     fn read_value(&mut self, value: &Value, under: &str) {
@@ -142,7 +152,7 @@ impl<'f> Objections<'f> {
 
     fn read_verdict(&mut self, word: &str) {
         match Stance::read(word) {
-            Some(Stance::Approve) => self.has_judged = true,
+            Some(Stance::Approve) => self.has_approved = true,
             Some(Stance::Comment) => {}
             // The form itself, copied from the prompt, or a verdict that was cut off before it began.
             None if word.contains('|') || word.trim().is_empty() => {}
@@ -162,8 +172,11 @@ impl<'f> Objections<'f> {
                 _ => {}
             }
         }
-        let rated: Vec<Rating> =
-            said.loose_values("severity").iter().map(|words| self.rate(words.split([' ', '.']).next())).collect();
+        let severities = said.loose_values("severity");
+        // Beside an answer, a severity in the middle of a sentence is the code's.
+        let sentences = severities.iter().filter_map(|words| words.split('.').next());
+        let ratings = sentences.filter(|words| said.is_unusable || !words.contains(' ') || words.contains(" - "));
+        let rated: Vec<Rating> = ratings.map(|words| self.rate(words.split(' ').next())).collect();
         let messages = if said.is_unusable { said.loose_values("message").len() } else { 0 };
         // What is in whole objects has been counted, and an issue that was cut off may lack its severity.
         let in_objects = if said.is_unusable { self.raised.len() } else { 0 };
@@ -244,7 +257,7 @@ impl Raised {
     /// Whether it could be that issue, mended.
     fn may_be(&self, issue: &Issue) -> bool {
         let is_nameless = self.quote.is_empty() && self.line.is_none();
-        is_nameless
+        is_nameless && (self.rating != Rating::Serious || have_one_subject(&self.message, &issue.message))
             || !self.quote.is_empty() && squeeze(issue.quote.as_deref().unwrap_or_default()).eq(self.quote.chars())
             || self.line.is_some() && self.line == issue.line.map(u64::from) && self.file == issue.file
             || are_alike(&self.message, &issue.message)
@@ -253,4 +266,11 @@ impl Raised {
 
 fn is_defect_key(key: &str) -> bool {
     DEFECT_KEYS.split_whitespace().any(|listed| listed == key)
+}
+
+/// Whether two messages share a word of some weight, or the first has none.
+fn have_one_subject(first: &str, second: &str) -> bool {
+    let (first, second) = (first.to_lowercase(), second.to_lowercase());
+    let mut words = first.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 3).peekable();
+    words.peek().is_none() || words.any(|word| second.contains(word))
 }

@@ -71,3 +71,17 @@ pub(crate) fn is_kept(replies: &[Reply], findings: &[Finding], fail_on: Severity
         Some(serious(answer)) == most && answer.issues.iter().all(|issue| is_found(&issue.message, issue.severity))
     })
 }
+
+/// Whether a recorded conversation, in which `tools` were offered, holds an objection that none of its answers keeps.
+pub(crate) fn withdraws(replies: &[Reply], tools: &[String], input: &Input) -> bool {
+    let task = Reviewing(input);
+    let (mut said, mut opinions) = (Vec::new(), Vec::new());
+    for reply in replies {
+        let (mut words, opinion) = (Said::new(reply, tools), reply.calls.is_empty().then(|| task.read(&reply.text)));
+        words.is_unusable = opinion.as_ref().is_some_and(Result::is_err);
+        said.push(words);
+        opinions.extend(opinion.and_then(Result::ok));
+    }
+    let loses = |opinion| said.iter().any(|said| task.lost(said, Some(opinion)) == Some(Lost::Objection));
+    !opinions.is_empty() && opinions.iter().all(loses)
+}

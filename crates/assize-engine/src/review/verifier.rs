@@ -5,6 +5,7 @@ use assize_core::gate;
 use assize_core::pack::Snippet;
 use assize_core::text::{Lines, clip, printable_line};
 use assize_core::{Finding, Redacted, say};
+use assize_model::Reply;
 use assize_process::parallel;
 use assize_syntax::outline;
 use serde::Deserialize;
@@ -12,7 +13,7 @@ use serde::Deserialize;
 use super::input::Input;
 use super::{prompt, refutation};
 use crate::llm::tools::Toolbox;
-use crate::llm::{self, Failure, Lost, Opening, Said, Speaker, Task, extract, prose};
+use crate::llm::{self, Failure, Lost, Opening, Said, Speaker, Task, extract, prose, wording};
 use crate::workspace::{FileChange, context};
 
 const AROUND_LINES: u32 = 25;
@@ -43,6 +44,7 @@ impl Task for Verifying {
             said.values("verdict").into_iter().map(|verdict| verdict.as_str().unwrap_or_default().to_lowercase());
         let upholds =
             given.chain(said.loose_values("verdict")).any(|word| !word.trim().starts_with(Judgement::Refuted.as_str()));
+        let upholds = upholds || wording::upholds(&said.prose);
         (upholds && answer.is_some_and(|answer| answer.verdict == Judgement::Refuted)).then_some(Lost::Objection)
     }
 }
@@ -90,6 +92,18 @@ fn examine(input: &Input, speaker: &Speaker<'_>, finding: &Finding) -> Verificat
         return doubt(&say!(locale, "verifier-unfounded"));
     }
     Verification { verdict, reason: prose(reason.as_deref().unwrap_or_default()), quote }
+}
+
+/// Whether the recorded `replies` of a verifier are a refutation of `finding` that counts.
+pub(crate) fn is_refuted_by(replies: &[Reply], finding: &Finding, input: &Input) -> bool {
+    let Some(reply) = replies.last() else { return false };
+    let Ok(answer) = Verifying.read(&reply.text) else { return false };
+    let (_, code) = question(input, finding, MAX_PART_BYTES);
+    let shown: Vec<&str> = code.iter().map(|snippet| snippet.path.as_str()).collect();
+    let quote = prose(answer.quote.as_deref().unwrap_or_default());
+    answer.verdict == Judgement::Refuted
+        && Verifying.lost(&Said::new(reply, &[]), Some(&answer)).is_none()
+        && refutation::is_founded(&quote, finding, &shown, &input.workspace)
 }
 
 /// The finding with its rule, its diff and the code around it, each within `most` bytes; and that code.

@@ -36,12 +36,16 @@ pub(super) fn check(subject: &Subject<'_>, given: &VerifyOptions, result: &mut V
     result.unrepeated.extend(said.iter().filter(|(is_so, _)| *is_so).map(|(_, key)| say!(locale, key)));
 
     let is_config_confirmed = confirm_config(subject, given, result)?;
+    result.unrepeated.extend((!is_config_confirmed).then(|| say!(locale, "unrepeated-config")));
     if subject.saved.gate.exit_code != 0 || !result.differences.is_empty() {
         return Ok(());
     }
     if !is_config_confirmed {
         // A base that is itself broken has nothing to say against the record.
-        let obstacle = subject.under_the_base().ok().and_then(|input| obstacle(&input, &subject.saved.findings));
+        let obstacle = subject
+            .under_the_base()
+            .ok()
+            .and_then(|input| obstacle(&input, &subject.saved.findings).or_else(|| missing_check(&input, subject)));
         obstacle.into_iter().for_each(|what| result.doubt(say!(locale, "rests-on-config", what = what)));
     }
     if subject.is_rebuilt {
@@ -66,28 +70,32 @@ fn scan_again(subject: &Subject<'_>, result: &mut Verification) {
         result.unrepeated.push(say!(locale, "unrepeated-later-rules", count = later.len(), first = name(first)));
     }
     if result.differences.is_empty() {
-        result.findings_differ("replay-missing", lacking(had, subject.recorded.scans.get(BUILT_IN)).into_iter());
+        result.findings_differ("replay-missing", lacking(had, subject, BUILT_IN).into_iter());
     }
 
     // A record that does not let the change through gains nothing by hiding a finding.
-    let is_worth_it = subject.saved.gate.exit_code == 0 && !subject.is_rebuilt && release == Release::This;
+    let is_worth_it = subject.saved.gate.exit_code == 0 && !subject.is_rebuilt;
     for scanner in input.setup.scanners.iter().filter(|scanner| subject.recorded.scans.contains_key(&scanner.name)) {
         match is_worth_it.then(|| input.scans.repeat(scanner)).flatten() {
-            Some(found) => result.findings_differ(
-                "replay-missing",
-                lacking(found.iter().collect(), subject.recorded.scans.get(&scanner.name)).into_iter(),
-            ),
+            Some(found) => result
+                .findings_differ("replay-missing", lacking(found.iter().collect(), subject, &scanner.name).into_iter()),
             None => result.unrepeated.push(say!(locale, "unrepeated-scanner", name = scanner.name.as_str())),
         }
     }
 }
 
 /// Those of `found` that a recorded scan does not have, standing and at least as grave.
-fn lacking<'f>(mut found: Vec<&'f Finding>, recorded: Option<&Outcome>) -> Vec<&'f Finding> {
+fn lacking<'f>(mut found: Vec<&'f Finding>, subject: &Subject<'_>, scan: &str) -> Vec<&'f Finding> {
+    // A record could lend a finding the fingerprint that an exception names.
+    let named = subject.input.config().exceptions.iter().filter_map(|exception| exception.fingerprint.as_ref());
+    let mut lent: BTreeSet<String> = named.map(|fingerprint| fingerprint.to_lowercase()).collect();
+    found.iter().for_each(|finding| _ = lent.remove(&finding.fingerprint));
+    let counts =
+        |finding: &&Finding| finding.status == Status::Standing && !lent.contains(&finding.fingerprint.to_lowercase());
+
     let place = |finding: &Finding| (finding.rule.clone(), shown_path(&finding.file), finding.line);
     let mut known: BTreeMap<_, Severity> = BTreeMap::new();
-    for finding in recorded.into_iter().flat_map(Outcome::findings).filter(|finding| finding.status == Status::Standing)
-    {
+    for finding in subject.recorded.scans.get(scan).into_iter().flat_map(Outcome::findings).filter(counts) {
         let severity = known.entry(place(finding)).or_insert(finding.severity);
         *severity = finding.severity.max(*severity);
     }
@@ -147,6 +155,21 @@ fn obstacle(input: &Input, more: &[Finding]) -> Option<String> {
         .find(|finding| would_block(&rules, finding))
         .map(|finding| name(&finding))
         .or_else(|| Some(shown_path(unreadable()?.path())))
+}
+
+/// A check that `input` demands and the record lacks. A scanner that can be run now is none if it blocks nothing.
+fn missing_check(input: &Input, subject: &Subject<'_>) -> Option<String> {
+    let (has_model, locale) = (subject.recorded.model.is_some(), input.locale());
+    if input.config().review.require_model && !has_model && input.workspace.readable().next().is_some() {
+        return Some("review.require_model".to_owned());
+    }
+    let (due, rules) = (input.scans.due(!has_model), input.rules());
+    let mut scanners = input.setup.scanners.iter().filter(|scanner| due.contains(&scanner.name.as_str()));
+    scanners.find_map(|scanner| match input.scans.repeat(scanner) {
+        Some(found) => found.iter().find(|finding| would_block(&rules, finding)).map(name),
+        None if subject.recorded.scans.contains_key(&scanner.name) => None,
+        None => Some(say!(locale, "unrepeated-scanner", name = scanner.name.as_str())),
+    })
 }
 
 /// An added line from which a secret was taken, and on which the record has no finding. In tests a made-up one is none.

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::coverage::Skip;
-use assize_core::finding::{Judgement, Status};
+use assize_core::finding::Status;
 use assize_core::gate::{Decision, Outcome, Rules};
 use assize_core::replay::Transcript;
-use assize_core::{Finding, say};
+use assize_core::{Finding, Reason, say};
 
 use super::releases::Release;
 use super::result::Verification;
@@ -37,6 +37,9 @@ pub(super) fn check(subject: &Subject<'_>, result: &mut Verification) {
     ];
     checks.iter().filter(|(_, holds)| !holds).for_each(|(field, _)| result.field_differs(field));
     decide_again(subject, result);
+    if saved.gate.exit_code == 0 && loses_an_objection(subject) {
+        result.doubt(say!(result.language, "rests-on-withdrawal"));
+    }
     result.unrepeated.push(say!(result.language, "unrepeated-prompts", version = saved.version.as_str()));
 }
 
@@ -82,7 +85,8 @@ fn decide_again(subject: &Subject<'_>, result: &mut Verification) {
         result.field_differs("gate");
     }
     let standing = |finding: &Finding| {
-        (finding.fingerprint.clone(), finding.rule.clone(), finding.severity, finding.status, finding.blocking)
+        let words = (shown_path(&finding.file), finding.line, finding.message.to_string());
+        (finding.fingerprint.clone(), finding.rule.clone(), words, finding.severity, finding.status, finding.blocking)
     };
     for (key, these, those) in
         [("replay-missing", &ruling.findings, &saved.findings), ("replay-extra", &saved.findings, &ruling.findings)]
@@ -110,7 +114,9 @@ fn is_coverage_possible(Subject { saved, input, is_rebuilt, .. }: &Subject<'_>) 
         match (file.treatment, ignored.get(&path)) {
             _ if file.moved_to.is_some() || unreviewed.contains(&path) => true,
             (_, Some(&reason)) if reason == Skip::Rename.as_str() && was_only_renamed => true,
-            (Treatment::Impossible(Skip::LfsPointer), listed) => listed.is_some() || reviewed.contains(&path),
+            (Treatment::Impossible(Skip::LfsPointer | Skip::LinkedCode | Skip::Encoding), listed) => {
+                listed.is_some() || reviewed.contains(&path)
+            }
             (Treatment::Impossible(_), _) | (Treatment::Review, Some(_)) => false,
             (_, listed) => listed.is_some() || reviewed.contains(&path),
         }
@@ -160,14 +166,19 @@ fn follows_from_the_answers(subject: &Subject<'_>) -> bool {
         [read, failed].map(|batches| batches.iter().flat_map(|batch| &batch.files).collect::<BTreeSet<_>>());
     let reads_every_path = saved.coverage.reviewed.iter().all(|path| read.contains(path) && !failed.contains(path));
 
-    let was_refuted = |finding: &Finding| {
-        let own =
-            recorded.transcripts.iter().find(|transcript| transcript.id == format!("verifier {}", finding.fingerprint));
-        own.into_iter()
-            .flat_map(recorded_replies)
-            .any(|reply| reply.text.to_lowercase().contains(Judgement::Refuted.as_str()))
+    keeps_findings && reads_every_path
+}
+
+/// Whether a model's objection was set aside in a way that does not count, though it may have in an earlier release.
+fn loses_an_objection(Subject { saved, recorded, input, .. }: &Subject<'_>) -> bool {
+    let is_refuted = |finding: &Finding| {
+        let id = format!("verifier {}", finding.fingerprint);
+        let own = recorded.transcripts.iter().find(|transcript| transcript.id == id);
+        own.is_some_and(|own| review::is_refuted_by(&recorded_replies(own), finding, input))
     };
-    keeps_findings
-        && reads_every_path
-        && saved.findings.iter().filter(|finding| finding.status == Status::Refuted).all(was_refuted)
+    let withdraws =
+        |batch: &Transcript| review::withdraws(&recorded_replies(batch), &saved.deliberation.offered, input);
+    let is_waived = saved.gate.waivers.iter().any(|waiver| waiver.target == Reason::ModelParseFailure.as_str());
+    !saved.findings.iter().filter(|finding| finding.status == Status::Refuted).all(is_refuted)
+        || !is_waived && recorded.transcripts.iter().filter(|talk| talk.id.starts_with("batch ")).any(withdraws)
 }

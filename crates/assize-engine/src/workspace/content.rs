@@ -70,6 +70,21 @@ pub(crate) fn is_binary(path: &str, bytes: &[u8]) -> bool {
     !is_source && controls > 2 && controls * 50 > bytes.len() - zeros && (zeros > 0 || str::from_utf8(bytes).is_err())
 }
 
+pub(super) fn has_wide_mark(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+}
+
+/// Whether it holds a stretch of UTF-16 or UTF-32 that is not decoded as such, so that a scan would miss it.
+pub(super) fn has_unmarked_wide_text(bytes: &[u8]) -> bool {
+    const LETTERS: usize = 16;
+    let mut lone_letters = 0;
+    let ends_a_stretch = |run: &str| {
+        lone_letters = if run.len() == 1 { lone_letters + 1 } else { 0 };
+        lone_letters == LETTERS
+    };
+    bytes.contains(&0) && assize_core::text::decode(bytes).split('\0').filter(|run| !run.is_empty()).any(ends_a_stretch)
+}
+
 /// Whether what follows a byte order mark is UTF-16. In front of 8-bit code, the mark would turn it into glyphs.
 fn is_utf16(path: &str, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> bool {
     let (pairs, odd_byte) = bytes.as_chunks::<2>();

@@ -105,6 +105,10 @@ impl FileChange {
         Self { git, treatment, moved_to: None, old, new, edits, added, diff, seal }
     }
 
+    pub(crate) fn is_link(&self) -> bool {
+        self.git.new.as_ref().is_some_and(|entry| entry.mode == assize_git::Mode::Symlink)
+    }
+
     pub(crate) fn path(&self) -> &str {
         &self.git.path
     }

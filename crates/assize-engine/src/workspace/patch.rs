@@ -82,6 +82,8 @@ impl Rebuilt {
                     file.git.renamed_from.is_some() && !is_code(path)
                 }
                 Treatment::Ignore(Skip::Rename) if !is_plain_rename(file.old_path(), path) => false,
+                // An earlier release knew fewer files as secret. Neither of these passes a file unread.
+                Treatment::Review | Treatment::ScanOnly(Skip::SecretCode) if rules.class(path).is_secret() => true,
                 treatment => treatment == read::by_name(&file.git, rules),
             };
             if !is_possible {

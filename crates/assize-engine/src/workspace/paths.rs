@@ -67,6 +67,7 @@ pub(crate) struct PathRules {
     scan_only: Vec<Glob>,
     secret: Vec<Glob>,
     doubted_secret: Vec<Glob>,
+    trusts_single_names: bool,
     /// Files that keep the class of the name that they had.
     inherited: BTreeMap<String, Class>,
 }
@@ -78,6 +79,7 @@ impl PathRules {
             scan_only: config.scan_only.clone(),
             secret: config.deliberation.secret_paths.clone(),
             doubted_secret: config.deliberation.doubted_secret_paths.clone(),
+            trusts_single_names: config.deliberation.trusts_single_names,
             inherited: BTreeMap::new(),
         }
     }
@@ -87,19 +89,10 @@ impl PathRules {
     }
 
     pub(crate) fn class(&self, path: &str) -> Class {
-        let is_among =
-            |patterns: &[Glob]| !patterns.is_empty() && originals(path).any(|name| any_matches(patterns, name));
         if any_matches(&self.ignore, path) {
             Class::Ignored
-        } else if is_secret(path) || is_among(&self.secret) {
-            Class::Secret
-        } else if is_among(&self.doubted_secret) {
-            // A file with no known type may be a script.
-            if is_code(path) || FileType::of_path(path).is_none() && extension(path).is_empty() {
-                Class::SecretCode
-            } else {
-                Class::Secret
-            }
+        } else if let Some(secret) = self.secrecy(path) {
+            secret
         } else if lists(LOCKFILES, file_name(path)) {
             Class::Lockfile
         } else if any_matches(&self.scan_only, path) {
@@ -108,11 +101,30 @@ impl PathRules {
             self.inherited.get(path).copied().unwrap_or(Class::Source)
         }
     }
+
+    /// How `path` is secret, if it is, whether or not it is ignored.
+    pub(super) fn secrecy(&self, path: &str) -> Option<Class> {
+        if is_secret(path) || self.is_declared_secret(path) {
+            return Some(Class::Secret);
+        }
+        let names = if self.doubted_secret.is_empty() { Vec::new() } else { originals(path) };
+        let pattern = self.doubted_secret.iter().find(|pattern| names.iter().any(|name| pattern.matches(name)))?;
+        let may_be_script = FileType::of_path(path).is_none() && extension(path).is_empty();
+        let covers_anything = pattern.matches("any/file.at-all");
+        Some(if is_code(path) || may_be_script || covers_anything { Class::SecretCode } else { Class::Secret })
+    }
+
+    /// Whether someone who may keep code from the model has called `path` secret.
+    pub(super) fn is_declared_secret(&self, path: &str) -> bool {
+        let is_named = || self.doubted_secret.iter().any(|pattern| pattern.names(path));
+        self.trusts_single_names && is_named()
+            || !self.secret.is_empty() && originals(path).iter().any(|name| any_matches(&self.secret, name))
+    }
 }
 
 /// Whether the built-in list takes `path` for a file of secrets, or a copy of one.
 pub(crate) fn is_secret(path: &str) -> bool {
-    originals(path).any(|path| {
+    originals(path).iter().any(|path| {
         let name = file_name(path).trim_start_matches('#');
         let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
         let is_dotenv = name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(".env."));
@@ -126,18 +138,33 @@ pub(crate) fn is_secret(path: &str) -> bool {
 }
 
 /// `path`, and each name that it could be a copy of: `a.tfstate.17.backup` gives `a.tfstate.17` and `a.tfstate`.
-fn originals<'p>(path: &'p str) -> impl Iterator<Item = &'p str> {
+fn originals(path: &str) -> Vec<String> {
+    let mut names: Vec<String> = without_copy_marks(path).map(str::to_owned).collect();
+    let (folder, name) = path.split_at(path.len() - file_name(path).len());
+    if let Some((stem, ending)) = name.rsplit_once('.') {
+        // Code with a mark before its extension still runs, and has to be read.
+        let stems = without_copy_marks(stem).skip(1).filter(|_| !is_code(path));
+        names.extend(stems.map(|stem| format!("{folder}{stem}.{ending}")));
+        // An editor's swap file also gets a dot in front.
+        let swapped = stem.strip_prefix('.').filter(|_| lists("swo swp", ending));
+        names.extend(swapped.map(|name| format!("{folder}{name}")));
+    }
+    names
+}
+
+fn without_copy_marks<'p>(name: &'p str) -> impl Iterator<Item = &'p str> {
     let original = |copy: &&'p str| {
         let bare = copy.trim_end_matches(['~', '#', ')']);
         if bare.len() < copy.len() {
             return Some(bare);
         }
         let (stem, ending) = copy.rsplit_once(['.', '-', '_', ' ', '('])?;
-        let word = ending.trim_end_matches(|c: char| c.is_ascii_digit());
-        let is_copy = word.is_empty() && !ending.is_empty() || lists(COPY_ENDINGS, word);
+        let is_digit = |c: char| c.is_ascii_digit();
+        let is_stamp = ending.starts_with(is_digit) && ending.chars().all(|c| is_digit(c) || "TZ".contains(c));
+        let is_copy = is_stamp || lists(COPY_ENDINGS, ending.trim_end_matches(is_digit));
         (is_copy && !stem.is_empty() && !stem.ends_with('/')).then(|| stem.trim_end_matches([' ', '-']))
     };
-    std::iter::successors(Some(path), original)
+    std::iter::successors(Some(name), original)
 }
 
 /// Whether a file of this name is run: as source code, or by a tool that looks for it.
@@ -154,7 +181,9 @@ pub(super) fn automatic_place(path: &str) -> Option<&str> {
     } else {
         let is_inside =
             AUTOMATIC_FOLDERS.iter().any(|folder| path.starts_with(folder)) || path.starts_with(".gitlab-ci");
-        is_inside.then(|| if extension(path).is_empty() { path } else { &path[..path.len() - name.len()] })
+        let folder = &path[..path.len() - name.len()];
+        let is_any_name_run = folder.ends_with("/workflows/") || folder == ".woodpecker/";
+        is_inside.then(|| if is_any_name_run && lists("yml yaml", &extension(path)) { folder } else { path })
     }
 }
 
@@ -206,6 +235,8 @@ mod tests {
             "id_rsa (1)",
             "id_rsa - Copy",
             ".kube/config.2024-01-31",
+            ".id_rsa.swp",
+            ".docker/config.old.json",
         ];
         assert!(copies.iter().all(|path| is_secret(path)));
         assert!(

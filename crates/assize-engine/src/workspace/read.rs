@@ -6,12 +6,13 @@ use assize_core::coverage::Skip;
 use assize_core::finding::Side;
 use assize_core::text::decode;
 use assize_git::{ChangedFile, Edit, Entry, GitError, Mode, Repository, diff_lines};
-use assize_syntax::FileType;
+use assize_syntax::{FileType, is_test_path};
 
 use super::content;
 use super::file::{self, FileChange, MAX_TEXT_BYTES, Treatment, Version};
 use super::paths::{Class, PathRules, is_code};
 use super::renames::Changed;
+use crate::files::normalize;
 
 /// The largest file that is looked at to see whether it is a picture, a font or a document.
 const MAX_MEDIA_BYTES: u64 = 128 << 20;
@@ -58,11 +59,12 @@ pub(super) fn files(
         repository.for_each_blob(&ids, MAX_MEDIA_BYTES, |index, blob| {
             let (file, is_only_moved) = &mut *due[index];
             match blob {
-                Ok(bytes) => take_in(file, side, Some(&bytes), &mut room),
-                Err(GitError::TooLarge { .. }) => take_in(file, side, None, &mut room),
+                Ok(bytes) => take_in(file, side, Some(&bytes), rules, &mut room),
+                Err(GitError::TooLarge { .. }) => take_in(file, side, None, rules, &mut room),
                 Err(error) => failure = Some(error),
             }
-            if *is_only_moved && matches!(file.treatment.reason(), Some(Skip::Binary | Skip::LfsPointer)) {
+            let is_opaque = matches!(file.treatment.reason(), Some(Skip::Binary | Skip::LfsPointer | Skip::Encoding));
+            if *is_only_moved && is_opaque && !is_code(file.path()) {
                 file.treatment = Treatment::Ignore(Skip::Rename);
             }
         })?;
@@ -113,8 +115,10 @@ pub(super) fn by_name(git: &ChangedFile, rules: &PathRules) -> Treatment {
 }
 
 /// Takes in one version, or none if it is too large to load. The new one comes first.
-fn take_in(file: &mut FileChange, side: Side, bytes: Option<&[u8]>, room: &mut Room) {
+fn take_in(file: &mut FileChange, side: Side, bytes: Option<&[u8]>, rules: &PathRules, room: &mut Room) {
     let is_deleted = file.git.new.is_none();
+    let disguise = bytes.filter(|_| side == Side::New).and_then(|bytes| disguise(file, bytes, rules));
+    file.treatment = disguise.map_or(file.treatment, Treatment::of);
     let obstacle =
         obstacle(file, bytes).or_else(|| (!bytes.is_some_and(|bytes| room.take(bytes))).then_some(Skip::TooLarge));
     let version = || Version::new(decode(bytes.unwrap_or_default()).into_owned());
@@ -129,6 +133,26 @@ fn take_in(file: &mut FileChange, side: Side, bytes: Option<&[u8]>, room: &mut R
     }
 }
 
+/// How the new version is code that its name would keep from being checked, if it is.
+fn disguise(file: &FileChange, bytes: &[u8], rules: &PathRules) -> Option<Skip> {
+    let path = file.path();
+    match file.git.new.as_ref()?.mode {
+        Mode::Executable if file.treatment.reason() == Some(Skip::SecretFile) => {
+            (bytes.starts_with(b"#!") && !rules.is_declared_secret(path)).then_some(Skip::SecretCode)
+        }
+        Mode::Symlink => {
+            let row = FileType::of_path(path).filter(|row| row.grammar().is_some())?;
+            let written = Some(decode(bytes)).filter(|target| !target.starts_with('/'))?;
+            let target = normalize(&format!("{path}/../{written}"))?;
+            let is_checked_alike = FileType::of_path(&target).is_some_and(|other| other.is_related_to(row))
+                && rules.class(&target) == rules.class(path)
+                && (is_test_path(path) || !is_test_path(&target));
+            (!is_checked_alike).then_some(Skip::LinkedCode)
+        }
+        _ => None,
+    }
+}
+
 /// Why the content is not read as text, if it is not.
 fn obstacle(file: &FileChange, bytes: Option<&[u8]>) -> Option<Skip> {
     let (path, is_deleted) = (file.path(), file.git.new.is_none());
@@ -140,8 +164,12 @@ fn obstacle(file: &FileChange, bytes: Option<&[u8]>) -> Option<Skip> {
         Some(Skip::Media)
     } else if is_pointer {
         Some(if is_deleted && !is_code(path) { Skip::DeletedBinary } else { Skip::LfsPointer })
-    } else if file.treatment == Treatment::Review && content::is_binary(path, bytes) {
-        Some(if is_deleted { Skip::DeletedBinary } else { Skip::Binary })
+    } else if content::is_binary(path, bytes) {
+        // A key store is binary and is scanned as it is. After a byte order mark, the scan would see only glyphs.
+        let is_scanned_as_is = file.treatment != Treatment::Review && !content::has_wide_mark(bytes);
+        (!is_scanned_as_is).then_some(if is_deleted { Skip::DeletedBinary } else { Skip::Binary })
+    } else if !is_deleted && content::has_unmarked_wide_text(bytes) {
+        Some(Skip::Encoding)
     } else {
         (bytes.len() > MAX_DELETED_DATA_BYTES && is_data()).then_some(Skip::DeletedData)
     }

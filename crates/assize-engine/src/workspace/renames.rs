@@ -3,8 +3,8 @@
 use std::cell::LazyCell;
 
 use assize_core::globs::Glob;
-use assize_git::ChangedFile;
-use assize_syntax::{FileType, extension, file_name, is_test_path};
+use assize_git::{ChangedFile, Entry};
+use assize_syntax::{Content, FileType, file_name, is_test_path};
 
 use super::paths::{Class, PathRules, automatic_place, is_code};
 use crate::config::{OutsideScanner, Setup};
@@ -38,9 +38,12 @@ pub(super) fn sort_out(files: &[ChangedFile], setup: &Setup) -> (Vec<Changed>, P
 
 pub(super) fn path_rules(files: &[ChangedFile], setup: &Setup) -> PathRules {
     let mut rules = PathRules::new(setup.config());
-    for (from, to) in files.iter().filter_map(|file| Some((file.renamed_from.as_deref()?, file.path.as_str()))) {
+    let id = |entry: &Option<Entry>| entry.as_ref().map(|entry| entry.id);
+    for (from, to, file) in files.iter().filter_map(|file| Some((file.renamed_from.as_deref()?, &file.path, file))) {
         if stays_secret(from, to, &rules) {
-            rules.inherit(to.to_owned(), rules.class(from));
+            // What is edited on the way is no longer just that file.
+            let class = rules.secrecy(from).filter(|_| id(&file.old) == id(&file.new));
+            rules.inherit(to.to_owned(), class.unwrap_or(Class::SecretCode));
         }
     }
     rules
@@ -49,18 +52,34 @@ pub(super) fn path_rules(files: &[ChangedFile], setup: &Setup) -> PathRules {
 /// A secret file is as secret under another name, unless that name makes it code that it was not.
 fn stays_secret(from: &str, to: &str, rules: &PathRules) -> bool {
     let becomes_code = is_code(to) && (!is_code(from) || FileType::of_path(from) != FileType::of_path(to));
-    rules.class(from).is_secret() && rules.class(to) == Class::Source && !becomes_code
+    rules.secrecy(from).is_some() && rules.class(to) == Class::Source && !becomes_code
 }
 
 /// Whether the same things would run, obey and hide the file under both names.
 fn has_same_role(from: &str, to: &str, rules: &PathRules) -> bool {
-    let language = |path| FileType::of_path(path).ok_or_else(|| extension(path));
-    // Runners find a test by its name, even inside a folder of tests.
-    let is_named_test = |path| is_test_path(file_name(path));
     rules.class(from) == rules.class(to)
         && language(from) == language(to)
         && automatic_place(from) == automatic_place(to)
-        && is_named_test(from) == is_named_test(to)
+        && test_mark(from) == test_mark(to)
+}
+
+/// With the extension itself where that matters: code under a rarer one, or in other letters, is not run by every tool.
+fn language(path: &str) -> (Option<&'static FileType>, String) {
+    let written = file_name(path).rsplit_once('.').map_or("", |(_, written)| written);
+    let is_rare =
+        |row: &FileType| row.content() == Content::Code && row.usual_extensions().all(|usual| usual != written);
+    match FileType::of_path(path) {
+        None => (None, written.to_lowercase()),
+        Some(row) => (Some(row), if is_rare(row) { written.to_owned() } else { String::new() }),
+    }
+}
+
+/// The part of its name by which a runner finds a test, even inside a folder of tests.
+fn test_mark(path: &str) -> Option<&str> {
+    let name = Some(file_name(path)).filter(|name| is_code(path) && is_test_path(name))?;
+    let (stem, lower) = (name.rsplit_once('.').map_or(name, |(stem, _)| stem), name.to_ascii_lowercase());
+    let word = ["test", "spec"].iter().filter_map(|word| lower[..stem.len()].rfind(word)).max();
+    Some(if lower.starts_with("test_") { &name[.."test_".len()] } else { &stem[word.unwrap_or(stem.len())..] })
 }
 
 /// Whether nothing tells the two names apart. `patterns` are those of [`patterns`].

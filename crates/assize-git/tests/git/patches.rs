@@ -59,6 +59,9 @@ fn a_patch_that_git_would_apply_in_part_is_refused() {
         "Binary files a/tool and b/tool differ\n",
         "Only in b: run.sh\n",
         "diff --cc app.py\n",
+        "diff --git a/app.py b/app.py\n",
+        "  --- a/app.py\n  +++ b/app.py\n  @@ -1 +1 @@\n  -one\n  +two\n",
+        "From 0123456789 Mon Sep 17 00:00:00 2001\nContent-Transfer-Encoding: base64\n\nK3kgPSAy\n",
         "*** a/app.py\n--- b/app.py\n***************\n",
         "diff a/app.py b/app.py\n1a2\n> two\n",
     ] {

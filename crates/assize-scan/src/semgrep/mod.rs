@@ -1,6 +1,7 @@
 //! Semgrep, run on a private copy of the changed files.
 
 mod baseline;
+mod forms;
 #[cfg(test)]
 mod fuzz;
 mod gaps;
@@ -17,10 +18,10 @@ use assize_core::{Finding, Problem, Reason, say};
 use assize_process::{Limits, Output, RunError, run};
 
 use crate::outside::{Files, MAX_OUTPUT_BYTES, brief, in_order, last_words};
-use crate::unwrapped::Unwrapped;
 use crate::{Job, Scan, Target};
 use baseline::KeptLines;
 pub use baseline::OldVersion;
+use forms::Forms;
 pub use packs::RulePack;
 use report::{Located, Report};
 use stage::Stage;
@@ -106,28 +107,22 @@ impl Semgrep {
         let new_lines: BTreeMap<_, _> = pairs.iter().map(|(_, new)| (new.path, KeptLines::of(*new))).collect();
         let known = before.located.iter().filter_map(|Located { finding, column, .. }| {
             let (path, old, kept) = old_lines.get(finding.file.as_str())?;
-            let is_kept = !old.adds_any(finding.line, finding.line);
-            is_kept.then(|| (*path, finding.rule.as_str(), kept.number(finding.line), *column))
+            let ends = [finding.line, finding.end_line];
+            let is_kept = ends.iter().all(|line| !old.adds_any(*line, *line));
+            is_kept.then(|| (*path, finding.rule.as_str(), ends.map(|line| kept.number(line)), *column))
         });
         let known: BTreeSet<_> = known.collect();
         let is_new = |Located { finding, column, .. }: &&Located| {
-            let number = new_lines[finding.file.as_str()].number(finding.line);
-            !known.contains(&(finding.file.as_str(), finding.rule.as_str(), number, *column))
+            let ends = [finding.line, finding.end_line].map(|line| new_lines[finding.file.as_str()].number(line));
+            !known.contains(&(finding.file.as_str(), finding.rule.as_str(), ends, *column))
         };
         Ok(results.iter().filter(is_new).map(|result| result.finding.clone()).collect())
     }
 
-    /// Runs Semgrep on the targets, with the line ends that it understands.
+    /// Runs Semgrep on the targets, each in a form that it understands.
     fn run(&self, job: &Job<'_>, targets: &[Target<'_>]) -> Result<Results, Problem> {
-        let plain = targets.iter().filter_map(|target| Some((target.path, Unwrapped::with_plain_line_ends(*target)?)));
-        let plain: BTreeMap<&str, Unwrapped<'_>> = plain.collect();
-        let staged =
-            targets.iter().map(|target| (target.path, plain.get(target.path).map_or(*target, Unwrapped::target)));
-        let mut results = self.run_on(job, &staged.collect())?;
-        for Located { finding, .. } in &mut results.located {
-            plain.get(finding.file.as_str()).inspect(|plain| plain.place(finding));
-        }
-        Ok(results)
+        let forms = Forms::of(targets);
+        Ok(forms.restore(self.run_on(job, &forms.files())?))
     }
 
     fn run_on(&self, job: &Job<'_>, files: &Files<'_>) -> Result<Results, Problem> {

@@ -61,7 +61,7 @@ pub(crate) fn check(
         let before = findings.len();
         match check_code(job, code, user, findings) {
             Ok(()) => {}
-            Err(Gap::Unparsed { .. }) if unwrapped.script.is_nested => {}
+            Err(Gap::Unparsed { .. }) if unwrapped.script.is_doubtful => {}
             Err(Gap::Unparsed { line }) => gap = gap.or(Some(Gap::Unparsed { line: unwrapped.script.file_line(line) })),
             Err(other) => gap = Some(other),
         }

@@ -1,5 +1,6 @@
 //! The code in a file, as what runs it would see it: unwrapped, and with plain line ends.
 
+mod magics;
 mod notebook;
 mod tags;
 
@@ -13,8 +14,8 @@ use crate::file_type::Wrapping;
 pub struct Script<'t> {
     pub file_type: &'static FileType,
     pub text: Cow<'t, str>,
-    /// Whether it lies inside another script, where it is most likely just text.
-    pub is_nested: bool,
+    /// Whether it may be just text, as a script inside another is.
+    pub is_doubtful: bool,
     /// The line of the file that each of its lines is on. Empty if they are the same.
     file_lines: Vec<u32>,
     last_file_line: u32,
@@ -47,7 +48,7 @@ impl<'t> Script<'t> {
         if file_type.ends_lines_at_cr && memchr::memchr_iter(b'\r', text.as_bytes()).any(is_alone) {
             Self::of_pieces(file_type, (1..).zip(text.split_inclusive('\n')))
         } else {
-            Self { file_type, text: text.into(), is_nested: false, file_lines: Vec::new(), last_file_line: u32::MAX }
+            Self { file_type, text: text.into(), is_doubtful: false, file_lines: Vec::new(), last_file_line: u32::MAX }
         }
     }
 
@@ -66,7 +67,7 @@ impl<'t> Script<'t> {
                 text.push_str(part);
             }
         }
-        Self { file_type, text: text.into(), is_nested: false, file_lines, last_file_line }
+        Self { file_type, text: text.into(), is_doubtful: false, file_lines, last_file_line }
     }
 
     /// Whether it is the file's own text, line for line.

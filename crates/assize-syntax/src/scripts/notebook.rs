@@ -1,14 +1,14 @@
 //! The code cells of a Jupyter notebook.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::magics::without_magics;
 use super::{LineCounter, Script, Unreadable};
 use crate::{FileType, Language};
-
-/// IPython's commands that run the Python which follows them.
-const RUNNING_MAGICS: [&str; 6] = ["time", "timeit", "prun", "debug", "capture", "memit"];
 
 #[derive(Deserialize)]
 struct Notebook<'t> {
@@ -30,9 +30,12 @@ struct Cell<'t> {
 }
 
 pub(super) fn cells(text: &str) -> Result<Vec<Script<'static>>, Unreadable> {
-    if text.trim().is_empty() {
+    // What does not even start as a notebook, such as a template of one or a link to one, cannot be run.
+    let inside = text.trim_start_matches('\u{feff}').trim_start().strip_prefix('{');
+    if inside.is_none_or(|inside| inside.starts_with(['%', '{', '#'])) {
         return Ok(Vec::new());
     }
+    let text = &*without_odd_numbers(text);
     let notebook: Notebook<'_> =
         serde_json::from_str(text).map_err(|error| Unreadable { line: error.line().max(1) as u32 })?;
     let Some(kernel) = kernel(&notebook.metadata) else { return Ok(Vec::new()) };
@@ -51,48 +54,26 @@ pub(super) fn cells(text: &str) -> Result<Vec<Script<'static>>, Unreadable> {
     Ok(scripts)
 }
 
+/// Python writes `NaN` and `Infinity`, which JSON lacks. A bare word that ends a line is in no string.
+fn without_odd_numbers(text: &str) -> Cow<'_, str> {
+    const ODD: [&str; 2] = ["NaN", "Infinity"];
+    if !ODD.iter().any(|word| text.contains(word)) {
+        return text.into();
+    }
+    let mended = text.split_inclusive('\n').flat_map(|line| {
+        let value = line.trim_end().trim_end_matches(',');
+        let before = ODD.iter().find_map(|word| value.strip_suffix(word));
+        before.map_or([line, "", ""], |before| [before, "0", &line[value.len()..]])
+    });
+    mended.collect::<String>().into()
+}
+
 /// The kernel's name decides what runs, and the rest only describes it.
 fn kernel(metadata: &Value) -> Option<&'static FileType> {
     let name = metadata["kernelspec"]["name"].as_str().unwrap_or("python");
     let described = metadata["kernelspec"]["language"].as_str().or(metadata["language_info"]["name"].as_str());
     match described {
-        Some(language) if !name.to_lowercase().contains("python") => FileType::named(language),
+        Some(language) if !language.is_empty() && !name.to_lowercase().contains("python") => FileType::named(language),
         _ => Some(Language::Python.file_type()),
     }
-}
-
-/// A cell with IPython's own lines made plain code. None if it is in a language that is not in the table.
-fn without_magics(cell: Script<'static>) -> Option<Script<'static>> {
-    let command = cell.text.trim_start().strip_prefix("%%").and_then(|rest| rest.split_whitespace().next());
-    let file_type = match command.filter(|command| !RUNNING_MAGICS.contains(command)) {
-        Some(language) => FileType::named(language)?,
-        None => cell.file_type,
-    };
-    let mut text = String::with_capacity(cell.text.len());
-    let mut depth = 0_usize;
-    for line in cell.text.lines() {
-        let code = line.trim_start();
-        // Inside brackets, a line that starts with `%` or `!=` goes on with an expression.
-        let is_magic = depth == 0 && code.starts_with(['%', '!', '?']);
-        if is_magic && (file_type == cell.file_type || code.starts_with("%%")) {
-            text.extend([&line[..line.len() - code.len()], run_by_magic(code).unwrap_or("0")]);
-        } else {
-            text.push_str(line);
-            depth =
-                (depth + line.matches(['(', '[', '{']).count()).saturating_sub(line.matches([')', ']', '}']).count());
-        }
-        text.push('\n');
-    }
-    Some(Script { file_type, text: text.into(), ..cell })
-}
-
-/// The `f(x)` of `%timeit -n 3 f(x)`.
-fn run_by_magic(line: &str) -> Option<&str> {
-    let (name, mut rest) = line.strip_prefix('%')?.trim_start_matches('%').split_once(' ')?;
-    while let Some((word, after)) = rest.split_once(' ')
-        && (word.starts_with('-') || word.bytes().all(|byte| byte.is_ascii_digit()))
-    {
-        rest = after;
-    }
-    RUNNING_MAGICS.contains(&name).then_some(rest)
 }

@@ -8,6 +8,8 @@ use crate::{FileType, Language};
 
 const OPENING: &str = "<script";
 const CLOSING: &str = "</script";
+/// Words in the `type` of a tag that holds no code.
+const DATA_TYPES: &str = "csv html importmap json markdown math/ plain shader speculationrules template xml yaml";
 /// How many times over nested tags may repeat the text.
 const MAX_REPEATS: usize = 16;
 
@@ -29,7 +31,7 @@ pub(super) fn scripts(text: &str) -> Result<Vec<Script<'static>>, Unreadable> {
         if let Some(file_type) = tag.file_type() {
             let first = line + text[start..body].matches('\n').count() as u32;
             let pieces = (first..).zip(text[body..end].split_inclusive('\n'));
-            scripts.push(Script { is_nested: start < covered, ..Script::of_pieces(file_type, pieces) });
+            scripts.push(Script { is_doubtful: start < covered, ..Script::of_pieces(file_type, pieces) });
         }
         covered = covered.max(end);
     }
@@ -74,9 +76,9 @@ impl<'t> Tag<'t> {
     fn file_type(&self) -> Option<&'static FileType> {
         let value = |wanted: &str| self.attributes.iter().find(|(name, _)| *name == wanted).map(|(_, value)| *value);
         let kind = value("type").unwrap_or_default();
-        let is_data = ["json", "importmap", "template", "html", "shader", "plain", "speculationrules"];
+        let is_data = DATA_TYPES.split(' ').any(|word| kind.contains(word));
         let inferred = match kind {
-            _ if is_data.iter().any(|word| kind.contains(word)) && !kind.contains(['{', '&']) => None,
+            _ if is_data && !kind.contains(['{', '&']) => None,
             "py" | "mpy" | "text/python" => Some(Language::Python),
             _ if kind.contains("typescript") => Some(Language::TypeScript),
             _ => Some(Language::JavaScript),

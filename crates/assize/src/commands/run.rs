@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Instant;
 
-use assize_core::mission::{Ending, Run, StepRecord, StepStatus};
+use assize_core::mission::{Ending, FullRun, Run, StepRecord, StepStatus};
 use assize_core::say;
 use assize_engine::Host;
 use assize_engine::mission::{self, Operator, Options};
@@ -80,7 +80,11 @@ impl Operator for Terminal {
     }
 
     fn keep(&self, run: &Run) -> bool {
-        output::save(self.audit.as_deref(), || output::json(run)).inspect_err(output::error).is_ok()
+        self.keep_in_full(&FullRun::new(run.clone(), None, None))
+    }
+
+    fn keep_in_full(&self, full: &FullRun) -> bool {
+        output::save(self.audit.as_deref(), || output::json(full)).inspect_err(output::error).is_ok()
     }
 
     fn begin(&self, step: &StepRecord) -> Stdio {

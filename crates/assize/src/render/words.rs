@@ -115,7 +115,14 @@ pub fn unchecked(audit: &Audit) -> Section {
     let paths = by_reason(&audit.coverage.unreviewed).into_iter().map(|(reason, paths)| {
         let paths = name_some(&paths, locale);
         match reason.parse() {
-            Ok(skip @ (Skip::Binary | Skip::TooLarge | Skip::LfsPointer | Skip::SecretCode)) => {
+            Ok(
+                skip @ (Skip::Binary
+                | Skip::TooLarge
+                | Skip::LfsPointer
+                | Skip::SecretCode
+                | Skip::LinkedCode
+                | Skip::Encoding),
+            ) => {
                 say!(locale, &format!("unreviewed-{}", skip.as_str().replace('_', "-")), paths = paths)
             }
             _ => say!(locale, "unreviewed", paths = paths, reason = reason),

@@ -43,6 +43,30 @@ fn a_change_that_mends_a_broken_base_is_reviewed_by_what_is_left_of_the_base() {
 }
 
 #[test]
+fn the_sound_entries_beside_a_fault_stay_in_force() {
+    let scanners =
+        "quality_gates:\n  scanners:\n    - {engine: semgrep, options: {rule_packs: [a.yml]}}\n    - {engin: x}\n";
+    let repo = Repo::with_change_over(&[(CONFIG, scanners), ("a.yml", "rules: []\n")]);
+    repo.fake_semgrep(&[2]).write(CONFIG, "{}\n").commit().review().run().blocks();
+
+    let repo = Repo::with_base(&[(RULE_FILE, &format!("{RULE}---\nid: [\n"))]);
+    repo.git(&["rm", "-q", RULE_FILE]);
+    repo.write("a.py", "print(1)\n").commit().review().run().blocks();
+
+    let repo = Repo::with_base(&[(CONFIG, "gate:\n  fail_on: warning\n  waivers: [\n")]);
+    assert_has(&findings(&repo.write(CONFIG, "{}\n").commit().review().run().blocks())[0], "gate.fail_on");
+}
+
+#[test]
+fn a_folder_of_rules_may_be_a_link() {
+    let repo = Repo::empty();
+    repo.write(CONFIG, "").write("lint/print.yml", RULE);
+    std::os::unix::fs::symlink("../lint", repo.path(".assize/rules")).unwrap();
+    repo.commit().git(&["switch", "-qc", "topic"]);
+    repo.write("a.py", "print(1)\n").commit().review().run().blocks();
+}
+
+#[test]
 fn each_loosening_is_a_warning_that_names_it() {
     let base = [(CONFIG, "gate: {fail_on: warning}\n"), (RULE_FILE, RULE), (SKILL_FILE, SKILL)];
     for (file, text, named) in [

@@ -39,6 +39,10 @@ fn objections() -> Vec<Reply> {
         Reply::text("Isto descarta o primeiro preço."),
         Reply::call("submit_review", json!(whole)),
         look().saying(&whole),
+        look().saying("Requesting changes: the first price is dropped."),
+        Reply::text("REQUEST_CHANGES"),
+        Reply::text(format!("The first price is dropped. I reject this change.\n{}", approving())),
+        Reply::text(json!({"verdict": "approve", "severity": "none", "issues": [], "findings": [issue("error", "m")]})),
     ]
 }
 

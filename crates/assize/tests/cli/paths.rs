@@ -45,6 +45,9 @@ fn the_model_sees_what_a_rename_takes_out_of_service() {
         ("auth.py", "vendor/auth.py", (".assize/config.yml", "ignore: [vendor/]")),
         ("tests/test_auth.py", "tests/auth.py", ("README", "")),
         (".github/workflows/ci.yml", ".github/old/ci.yml", ("README", "")),
+        (".circleci/config.yml", ".circleci/old.yml", ("README", "")),
+        ("auth_test.go", "auth_tests.go", ("README", "")),
+        ("auth.py", "auth.pyi", ("README", "")),
         ("billing/auth.py", "auth.py", (".assize/skills/money/SKILL.md", skill)),
     ] {
         let model = Model::approving();
@@ -72,6 +75,47 @@ fn a_pointer_to_large_file_storage_is_not_reviewed_code() {
     repo.write("logo.png", &pointer).commit().review().run().passes();
     let run = repo.write("app.py", &pointer).commit().review().run().inconclusive("partial_coverage");
     assert_eq!(run.skipped("unreviewed"), ["app.py: lfs_pointer"]);
+}
+
+#[test]
+fn a_link_does_not_run_what_was_not_checked_as_code() {
+    let linked = |target: &str| {
+        let repo = Repo::with_base(&[(target, UNSAFE)]);
+        std::os::unix::fs::symlink(target, repo.path("view.py")).unwrap();
+        repo.commit().review().run()
+    };
+    assert_eq!(linked("lib/view.py").passes().audit()["checked_by"], json!({"view.py": ["secrets"]}));
+    for target in ["notes.txt", "tests/view.py"] {
+        assert_eq!(linked(target).inconclusive("partial_coverage").skipped("unreviewed"), ["view.py: linked_code"]);
+    }
+}
+
+#[test]
+fn a_scan_does_not_vouch_for_text_that_it_could_not_decode() {
+    let wide: Vec<u8> = format!("BOT={}\n", token()).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (name, content) in [
+        (".env", [b"A=1\n", &wide[..]].concat()),
+        (".env", [b"\xff\xfe", format!("BOT={}\n\n", token()).as_bytes()].concat()),
+        ("run.ps1", wide.clone()),
+    ] {
+        Repo::with_base(&[]).write(name, content).commit().review().run().inconclusive("partial_coverage");
+    }
+}
+
+#[test]
+fn a_notebook_hides_no_code_behind_a_command_or_a_kernel() {
+    let notebook = |kernel: &str, first_line: &str, last_line: &str| {
+        let source = [first_line, "from flask import request\n", "text = '%s' \\\n", last_line];
+        let metadata = json!({"kernelspec": {"name": kernel, "language": kernel}});
+        format!("{:#}", json!({"cells": [{"cell_type": "code", "source": source}], "metadata": metadata}))
+    };
+    let unsafe_line = "    % eval(request.args['code'])";
+    for first_line in ["\n", "%%writefile app.py\n", "%%script python3\n", "%%px\n"] {
+        let repo = Repo::with_base(&[]);
+        repo.write("a.ipynb", notebook("python", first_line, unsafe_line)).commit().review().run().blocks();
+    }
+    let repo = Repo::with_base(&[("a.ipynb", &notebook("r", "\n", unsafe_line))]);
+    repo.write("a.ipynb", notebook("python", "\n", unsafe_line)).commit().review().run().blocks();
 }
 
 #[test]
@@ -103,4 +147,30 @@ fn a_result_that_the_change_causes_on_an_old_line_counts() {
     repo.write("a.py", code("pass")).commit();
     let findings = review().blocks().audit()["findings"].take();
     assert_eq!((findings.as_array().unwrap().len(), &findings[0]["line"]), (1, &json!(7)));
+}
+
+#[test]
+#[ignore = "needs semgrep"]
+fn semgrep_reads_code_under_every_name_and_wrapper() {
+    let rules =
+        "rules:\n- {id: danger, languages: [python, js], severity: ERROR, message: m, pattern: 'danger(...)'}\n";
+    let config = "quality_gates: {scanners: [{engine: semgrep, options: {rule_packs: [sast.yml]}}]}\n";
+    let repo = Repo::with_base(&[(".assize/config.yml", config), ("sast.yml", rules)]);
+    let notebook = json!({"cells": [{"cell_type": "code", "source": "%time danger(1)"}]}).to_string();
+    let files = [
+        ("a.ipynb", notebook.as_str()),
+        ("b.mjs", "danger(1)\n"),
+        ("c.pyw", "danger(1)\n"),
+        ("d.vue", "<template/>\n<script>\ndanger(1)\n</script>\n"),
+        ("e", "#!/usr/bin/env python3\ndanger(1)\n"),
+    ];
+    files.iter().for_each(|(name, text)| _ = repo.write(name, text));
+    let run = repo.commit().review().env("PATH", std::env::var_os("PATH").unwrap()).run().blocks();
+    let places: Vec<String> = run.audit()["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|found| format!("{}:{}", found["file"].as_str().unwrap(), found["line"]))
+        .collect();
+    assert_eq!((places.join(" ").as_str(), run.reasons()), ("a.ipynb:1 b.mjs:1 c.pyw:1 d.vue:3 e:2", Vec::new()));
 }

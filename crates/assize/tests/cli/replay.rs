@@ -75,7 +75,9 @@ fn scans_failures_waivers_and_the_operators_file_come_from_the_record() {
         .run()
         .decides("waived");
     std::fs::remove_file(config).unwrap();
-    verify(&repo, &waived.audit()).exits(0);
+    // Without that file, only the record says that the base's scanner was not due.
+    verify(&repo, &waived.audit()).exits(1);
+    verify(repo.fake_semgrep(&[]), &waived.audit()).exits(0);
 }
 
 #[test]
@@ -173,4 +175,18 @@ fn a_record_of_the_first_release_verifies_and_says_what_was_not_repeated() {
     audit["findings"] = json!([]);
     audit["replay"]["scans"]["built-in"] = json!({"finished": []});
     assert_has(&verify(&repo, &audit).exits(3).stdout, "code/python-eval");
+}
+
+#[test]
+fn calling_a_record_the_first_releases_clears_no_objection() {
+    let repo = Repo::with_change("");
+    let confirmed =
+        Reply::text(json!({"verdict": "confirmed", "reason": "It cannot be refuted.", "quote": ADDED_LINE}));
+    let model = Model::replying([Reply::issues(&[issue("error", "Dropped")]), confirmed]);
+    let mut audit = repo.review().model(&model).run().blocks().audit();
+    audit["version"] = json!("0.1.0");
+    verify(&repo, &audit).exits(0);
+    audit["gate"] = repo.review().run().passes().audit()["gate"].take();
+    (audit["findings"][0]["status"], audit["findings"][0]["blocking"]) = (json!("refuted"), json!(false));
+    verify(&repo, &audit).exits(1);
 }

@@ -67,3 +67,27 @@ fn an_offline_go_is_not_resumed_where_a_model_is_required() {
     assert!(!repo.path("app.py").exists());
     resume().run().exits(0);
 }
+
+#[test]
+fn a_resumed_mission_is_judged_under_the_policy_that_it_began_with() {
+    let repo = mission(&[], "echo 'print(1)' > app.py", "T4");
+    repo.write_outside("central/.assize/config.yml", "");
+    repo.write_outside("central/.assize/rules/a.yml", RULE);
+    let model = eager(Reply::approve());
+    validate(&repo).model(&model).args(&["--policy", "../central"]).run().exits(5);
+    let resume = || repo.assize(&["run", "--resume", "../run.json", "--approve", "make", "--yes"]).model(&model);
+    repo.write_outside("central/.assize/rules/a.yml", RULE.replace("error", "off"));
+    resume().run().refuses(&["began under"]);
+    repo.write_outside("central/.assize/rules/a.yml", RULE);
+    assert_has(&resume().run().exits(6).stdout, "no-print");
+}
+
+#[test]
+fn only_a_review_that_an_outage_stopped_is_done_again() {
+    let found = json!({"file": "app.py", "line": 1, "severity": "error", "message": "Wrong", "quote": "total = 1"});
+    for (first, code) in [(Reply::error(401, "no"), 0), (Reply::issues(&[found]), 6)] {
+        let repo = mission(&[], "echo 'total = 1' > app.py", "T2");
+        validate(&repo).model(&eager(first)).run().exits(6);
+        repo.assize(&["run", "--resume", "../run.json", "--yes"]).model(&eager(Reply::approve())).run().exits(code);
+    }
+}
