@@ -92,7 +92,21 @@ LIMITS = [
 ]
 
 
-def measure(folder: Path, arguments: list[str], environment: dict[str, str], cap: int) -> tuple[int, str]:
+@dataclass
+class Measured:
+    code: int
+    seconds: float
+    cpu_seconds: float
+    peak_mib: int
+    said: str
+
+    def __str__(self) -> str:
+        return (
+            f"exit {self.code} {self.seconds:6.2f} s {self.cpu_seconds:6.2f} s CPU {self.peak_mib:5} MiB  {self.said}"
+        )
+
+
+def measure(folder: Path, arguments: list[str], environment: dict[str, str], cap: int) -> Measured:
     capped = ["sh", "-c", f'ulimit -d {cap * 1024} && exec "$@"', "sh", BINARY, *arguments]
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
@@ -108,7 +122,7 @@ def measure(folder: Path, arguments: list[str], environment: dict[str, str], cap
     cause = CAUSE.search(words)
     peak = usage.ru_maxrss // (MIB if sys.platform == "darwin" else 1024)
     said = (cause[0] if cause else words.rpartition("\n")[2]).strip()[:160]
-    return code, f"exit {code} {seconds:6.2f} s {usage.ru_utime + usage.ru_stime:6.2f} s CPU {peak:5} MiB  {said}"
+    return Measured(code, seconds, usage.ru_utime + usage.ru_stime, peak, said)
 
 
 def serve(size: int) -> None:
@@ -117,7 +131,7 @@ def serve(size: int) -> None:
     sys.stdin.read()
 
 
-def attempt(limit: Limit, size: int, cap: int) -> tuple[int, str]:
+def attempt(limit: Limit, size: int, cap: int) -> Measured:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "a.txt").write_bytes(PROSE)
@@ -147,11 +161,11 @@ def main() -> int:
     surprises = 0
     for limit in (limit for limit in LIMITS if limit.name in options.words or not options.words):
         for size, expected in [(limit.size - MARGIN, 0), (max(limit.size * 3, 160 * MIB), limit.code_past)]:
-            code, figures = attempt(limit, size, options.cap)
-            is_as_stated = code == expected and (code == 0 or CAUSE.search(figures) is not None)
+            run = attempt(limit, size, options.cap)
+            is_as_stated = run.code == expected and (run.code == 0 or CAUSE.search(run.said) is not None)
             surprises += not is_as_stated
             mark = "" if is_as_stated else f"  NOT AS STATED (exit {expected})"
-            print(f"{limit.name:13} {size / MIB:8.3f} MiB  {figures}{mark}", flush=True)
+            print(f"{limit.name:13} {size / MIB:8.3f} MiB  {run}{mark}", flush=True)
     return 1 if surprises else 0
 
 

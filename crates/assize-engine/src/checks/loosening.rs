@@ -126,7 +126,7 @@ impl Comparison {
         self.setting(&key("command"), before.command.join(" "), now.command.join(" "), true);
 
         let kept: Vec<_> = new.packs().iter().flat_map(RulePack::rules_by_id).collect();
-        for pack in old.packs() {
+        for pack in old.packs().iter().filter(|pack| pack.fault().is_none()) {
             let file = if let RulePack::File { path, .. } = pack { Some(path.as_str()) } else { None };
             for rule in pack.rules_by_id().into_iter().filter(|rule| !kept.contains(rule)) {
                 match kept.iter().any(|(id, _)| *id == rule.0) {

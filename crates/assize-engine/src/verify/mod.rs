@@ -88,8 +88,10 @@ fn audit(
     };
     let subject = Subject::open(host, saved, recorded, options)?;
     match depth {
-        Depth::Repeat { has_extras } => replay::check(&subject, has_extras, result),
-        Depth::Recount => recount::check(&subject, result),
+        Depth::Repeat { has_extras } if !subject.hinges_on_redacted_text() => {
+            replay::check(&subject, has_extras, result)
+        }
+        _ => recount::check(&subject, result),
     }
     claims::check(&subject, options, result)
 }

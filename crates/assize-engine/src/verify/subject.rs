@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use assize_core::Finding;
 use assize_core::audit::{ChangeKind, FullAudit};
 use assize_core::overrule::Date;
 use assize_core::replay::Replay;
+use assize_core::secrets::MARK;
 use assize_git::{Change, ChangeSpec, GitError, Repository};
 use assize_scan::Scan;
 use jiff::Timestamp;
@@ -91,6 +93,16 @@ impl<'r> Subject<'r> {
     pub(super) fn commits_alone(&self) -> Result<Input, Refusal> {
         let files = files(self.repository(), self.input.change.clone(), self.saved, self.recorded, false)?;
         Input::new(&self.input.host, &self.options, files, &self.overrides, None)
+    }
+
+    /// Whether a prompt or a fingerprint was made from a name or a line of which only the redacted form is left.
+    pub(super) fn hinges_on_redacted_text(&self) -> bool {
+        let is_on_a_secret = |finding: &Finding| {
+            let file = self.input.workspace.find(&finding.file).filter(|_| finding.is_from_model());
+            file.is_some_and(|file| file.version(finding.side).raw.line(finding.line).contains(MARK))
+        };
+        let has_secret_name = || self.input.workspace.files.iter().any(|file| file.path().contains(MARK));
+        self.is_rebuilt && (has_secret_name() || self.saved.findings.iter().any(is_on_a_secret))
     }
 
     pub(super) fn repository(&self) -> Arc<Repository> {

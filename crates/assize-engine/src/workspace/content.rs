@@ -57,17 +57,22 @@ pub(super) fn is_lfs_pointer(bytes: &[u8]) -> bool {
     bytes.len() <= MAX_POINTER_BYTES && text.trim_start().starts_with("version http") && has_key("oid sha256:")
 }
 
-/// Whether a model could not read this. Compressed data is a tenth control bytes; text in any encoding has next to none.
+/// Whether a model could not read this.
 pub(crate) fn is_binary(path: &str, bytes: &[u8]) -> bool {
     match bytes {
         [0xff, 0xfe, rest @ ..] => return !is_utf16(path, rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => return !is_utf16(path, rest, u16::from_be_bytes),
         _ => {}
     }
+    let is_source = bytes.starts_with(b"#!") || Language::of_path(path).is_some();
+    !is_source && has_many_controls(bytes)
+}
+
+/// Compressed data is a tenth control bytes. Text in any encoding has next to none.
+fn has_many_controls(bytes: &[u8]) -> bool {
     let zeros = memchr::memchr_iter(0, bytes).count();
     let controls = bytes.iter().filter(|byte| is_control(**byte)).count() - zeros;
-    let is_source = bytes.starts_with(b"#!") || Language::of_path(path).is_some();
-    !is_source && controls > 2 && controls * 50 > bytes.len() - zeros && (zeros > 0 || str::from_utf8(bytes).is_err())
+    controls > 2 && controls * 50 > bytes.len() - zeros && (zeros > 0 || str::from_utf8(bytes).is_err())
 }
 
 pub(super) fn has_wide_mark(bytes: &[u8]) -> bool {
@@ -82,7 +87,9 @@ pub(super) fn has_unmarked_wide_text(bytes: &[u8]) -> bool {
         lone_letters = if run.len() == 1 { lone_letters + 1 } else { 0 };
         lone_letters == LETTERS
     };
-    bytes.contains(&0) && assize_core::text::decode(bytes).split('\0').filter(|run| !run.is_empty()).any(ends_a_stretch)
+    bytes.contains(&0)
+        && !has_many_controls(bytes)
+        && assize_core::text::decode(bytes).split('\0').filter(|run| !run.is_empty()).any(ends_a_stretch)
 }
 
 /// Whether what follows a byte order mark is UTF-16. In front of 8-bit code, the mark would turn it into glyphs.
@@ -144,6 +151,12 @@ mod tests {
         assert!(!is_binary("deploy", b"run\0\0\0\0\0\0\0\0 this\n"));
         assert!(!is_binary("notes.txt", b"a\xe7\xe3o"));
         assert!(is_binary("tool.wasm", &(0..=255).collect::<Vec<u8>>()));
+    }
+
+    #[test]
+    fn a_table_of_small_numbers_is_no_wide_text() {
+        assert!(has_unmarked_wide_text(&utf16("Write-Host 'a long enough line'")[2..]));
+        assert!(!has_unmarked_wide_text(&(1..200_u32).flat_map(u32::to_le_bytes).collect::<Vec<u8>>()));
     }
 
     #[test]

@@ -19,7 +19,8 @@ const SECRET_PLACES: [&str; 3] = [".aws/credentials", ".docker/config.json", ".k
 /// `.env.example` documents settings, which a reviewer needs to read.
 const NOT_SECRET_ENDINGS: &str = "dist example sample template";
 /// What people, editors and tools add to the name of a copy.
-const COPY_ENDINGS: &str = "back backup bak bk bkp copy old orig original prev previous save saved swo swp temp tmp";
+const COPY_ENDINGS: &str =
+    "back backup bak bk bkp copy old orig original prev previous rej save saved swo swp temp tmp";
 /// A file that lands in one of these is run or obeyed without anyone calling it.
 const AUTOMATIC_FOLDERS: [&str; 12] = [
     ".assize/",
@@ -108,9 +109,9 @@ impl PathRules {
             return Some(Class::Secret);
         }
         let names = if self.doubted_secret.is_empty() { Vec::new() } else { originals(path) };
-        let pattern = self.doubted_secret.iter().find(|pattern| names.iter().any(|name| pattern.matches(name)))?;
+        names.iter().find(|name| any_matches(&self.doubted_secret, name))?;
         let may_be_script = FileType::of_path(path).is_none() && extension(path).is_empty();
-        let covers_anything = pattern.matches("any/file.at-all");
+        let covers_anything = any_matches(&self.doubted_secret, "any/file.at-all");
         Some(if is_code(path) || may_be_script || covers_anything { Class::SecretCode } else { Class::Secret })
     }
 

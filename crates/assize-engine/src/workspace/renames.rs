@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use assize_core::globs::Glob;
-use assize_git::{ChangedFile, Entry};
+use assize_git::{ChangedFile, Entry, Mode};
 use assize_syntax::{Content, FileType, file_name, is_test_path};
 
 use super::paths::{Class, PathRules, automatic_place, is_code};
@@ -22,9 +22,10 @@ pub(super) fn sort_out(files: &[ChangedFile], setup: &Setup) -> (Vec<Changed>, P
     let patterns = LazyCell::new(|| patterns(setup));
     let mut changed = Vec::with_capacity(files.len());
     for file in files {
-        let Some(from) =
-            file.renamed_from.as_deref().filter(|from| !is_plain(from, &file.path, &rules, setup, &patterns))
-        else {
+        // From another folder, the same link leads elsewhere.
+        let is_link = file.new.as_ref().is_some_and(|entry| entry.mode == Mode::Symlink);
+        let is_split = |from: &&str| is_link || !is_plain(from, &file.path, &rules, setup, &patterns);
+        let Some(from) = file.renamed_from.as_deref().filter(is_split) else {
             changed.push(Changed { git: file.clone(), is_only_moved: false });
             continue;
         };

@@ -9,7 +9,8 @@ use crate::{FileType, Language};
 const OPENING: &str = "<script";
 const CLOSING: &str = "</script";
 /// Words in the `type` of a tag that holds no code.
-const DATA_TYPES: &str = "csv html importmap json markdown math/ plain shader speculationrules template xml yaml";
+const DATA_TYPES: &str =
+    "csv handlebars html importmap json markdown math/ plain shader speculationrules template xml yaml";
 /// How many times over nested tags may repeat the text.
 const MAX_REPEATS: usize = 16;
 
@@ -38,12 +39,13 @@ pub(super) fn scripts(text: &str) -> Result<Vec<Script<'static>>, Unreadable> {
     Ok(scripts)
 }
 
-/// The TypeScript between the first two lines of `---`.
+/// The TypeScript from the first `---` to the next line that starts with one.
 pub(super) fn front_matter(text: &str) -> Option<Script<'static>> {
-    let mut lines = (1..).zip(text.split_inclusive('\n'));
-    let is_fence = |(_, line): &(u32, &str)| line.trim() == "---";
-    lines.find(is_fence)?;
-    Some(Script::of_pieces(Language::TypeScript.file_type(), lines.take_while(|line| !is_fence(line))))
+    let (before, rest) = text.split_once("---")?;
+    let end = ["\n---", "\r---"].iter().filter_map(|fence| rest.find(fence)).min().map_or(rest.len(), |at| at + 1);
+    let first = before.matches('\n').count() as u32 + 1;
+    let script = Script::of_pieces(Language::TypeScript.file_type(), (first..).zip(rest[..end].split_inclusive('\n')));
+    Some(Script { is_doubtful: !before.trim_start_matches('\u{feff}').trim().is_empty(), ..script })
 }
 
 /// An opening tag, from after its name.

@@ -23,7 +23,8 @@ const PYTHON_FORMS: [Form; 6] = [
 ];
 
 const SCRIPT: [&str; 2] = ["const cp = require('child_process');", "cp.exec(`ls ${process.argv[2]}`);"];
-const SCRIPT_FORMS: [Form; 8] = [
+const SCRIPT_FORMS: [Form; 9] = [
+    (".astro", |code| format!("---\n{code}---\n<p>{{a}}</p>\n")),
     (".js", str::to_owned),
     (".cjs", str::to_owned),
     (".mts", str::to_owned),

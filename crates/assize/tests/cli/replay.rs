@@ -190,3 +190,14 @@ fn calling_a_record_the_first_releases_clears_no_objection() {
     (audit["findings"][0]["status"], audit["findings"][0]["blocking"]) = (json!("refuted"), json!(false));
     verify(&repo, &audit).exits(1);
 }
+
+#[test]
+fn work_that_is_gone_verifies_when_the_model_accused_a_line_with_a_secret() {
+    let repo = Repo::with_base(&[]);
+    repo.write("bot.py", format!("BOT = '{}'\n", token()));
+    let found = json!({"file": "bot.py", "line": 1, "severity": "error", "message": "In the source", "quote": "BOT ="});
+    let model = Model::replying([Reply::issues(&[found])]);
+    let audit = repo.assize(&["review", "--uncommitted"]).recorded().model(&model).run().blocks().audit();
+    repo.git(&["clean", "-qf"]);
+    verify(&repo, &audit).exits(0);
+}
