@@ -176,7 +176,8 @@ impl GateRecord {
             Verdict::Waived => format!("{} waiver(s), and nothing else stands", ruling.waivers.len()),
             Verdict::Inconclusive | Verdict::Tolerated => format!("review inconclusive ({codes})"),
         };
-        let (decision, exit_code) = (ruling.verdict.decision(), ruling.verdict.exit_code());
+        let decision = ruling.verdict.decision();
+        let exit_code = ruling.verdict.exit_code();
         Self {
             decision,
             reason,

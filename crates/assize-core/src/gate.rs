@@ -88,9 +88,11 @@ impl Rules {
         let covering = self.exceptions.iter().filter(|exception| exception.covers(finding));
         let (holding, expired): (Vec<_>, Vec<_>) = covering.partition(|exception| exception.holds_on(self.today));
         if let Some(exception) = holding.first() {
-            (finding.status, finding.note) = (Status::Excepted, Some(Redacted::new(&exception.reason)));
+            finding.status = Status::Excepted;
+            finding.note = Some(Redacted::new(&exception.reason));
         } else if let Some(waiver) = self.waiver(&finding.fingerprint) {
-            (finding.status, finding.note) = (Status::Waived, Some(waiver.because.clone()));
+            finding.status = Status::Waived;
+            finding.note = Some(waiver.because.clone());
         } else {
             finding.exception_expired = expired.iter().filter_map(|exception| exception.expires).max();
         }

@@ -82,7 +82,7 @@ pub struct Start {
 /// What a mission began under. A resumed one goes on under the same.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Terms {
+pub struct StartSettings {
     /// The operator's `--config` and `--policy`, as they were given.
     pub config: Option<String>,
     pub policy: Option<String>,
@@ -101,12 +101,12 @@ pub struct FullRun {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review: Option<FullAudit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub terms: Option<Terms>,
+    pub settings: Option<StartSettings>,
 }
 
 impl FullRun {
-    pub fn new(run: Run, review: Option<FullAudit>, terms: Option<Terms>) -> Self {
-        Self { run, review, terms }
+    pub fn new(run: Run, review: Option<FullAudit>, settings: Option<StartSettings>) -> Self {
+        Self { run, review, settings }
     }
 
     /// As [`Run::misstated`], and whether the outcome is the one that the review gives.
@@ -118,7 +118,7 @@ impl FullRun {
         }
         let Run { council, validation, validate, .. } = &self.run;
         let is_a_copy = validation.as_ref().is_some_and(|board| board.matter.question == council.matter.question);
-        let is_review_due = self.terms.is_some() && *validate && self.run.exit_code() == 0;
+        let is_review_due = self.settings.is_some() && *validate && self.run.exit_code() == 0;
         if is_a_copy || is_review_due && self.review.is_none() {
             fields.push("validation");
         }

@@ -96,7 +96,8 @@ fn git(host: &Host, locale: Locale) -> Finding {
 
 fn configuration(host: &Host, setup: &Setup) -> Finding {
     let locale = setup.config().review.language;
-    let (rules, skills) = (setup.rules.describe().len(), setup.guidance.skills.len());
+    let rules = setup.rules.describe().len();
+    let skills = setup.guidance.skills.len();
     let is_committed = || {
         let mut repository = Repository::discover(&host.dir, host.deadline).ok()?;
         let head = repository.change(&ChangeSpec::Patch { patch: Vec::new(), onto: None }).ok()?.trusted;

@@ -88,7 +88,8 @@ fn mend(audit: &Audit, file: &str, text: String, findings: &[&Finding], fixes: &
             .set_modified_filename(format!("b/{file}"));
         options.create_patch(old, new).to_string()
     };
-    let (shown_old, shown_new) = (Redacted::new(old.text()), Redacted::new(&new));
+    let shown_old = Redacted::new(old.text());
+    let shown_new = Redacted::new(&new);
     let mut patches = [3, 1].into_iter().map(|context| (context, patch(context, old.text(), &new)));
     match patches.find(|(context, real)| {
         *real == patch(*context, &shown_old, &shown_new) && !real.contains(|c| is_active(c) && c != '\r')

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use assize_core::audit::{self, Audit, Extras, FullAudit};
 use assize_core::council::{self, Council};
-use assize_core::mission::{self, Run, Terms};
+use assize_core::mission::{self, Run, StartSettings};
 use assize_core::pack::{self, Pack};
 use assize_core::text::{clip, decode};
 use serde::{Deserialize, Serialize};
@@ -38,7 +38,7 @@ pub struct Saved {
     /// Of a mission that was validated: the review of its result.
     pub review: Option<FullAudit>,
     /// Of a mission.
-    pub terms: Option<Terms>,
+    pub settings: Option<StartSettings>,
 }
 
 impl Saved {
@@ -51,8 +51,8 @@ impl Saved {
         let damaged = |error| Refusal::Usage(format!("{}: the record is damaged: {error}", path.display()));
         let extras = Extras::deserialize(&json).map_err(damaged)?;
         let review = Option::deserialize(&json["review"]).map_err(damaged)?;
-        let terms = Option::deserialize(&json["terms"]).map_err(damaged)?;
-        Ok((Self { record, extras, review, terms }, json))
+        let settings = Option::deserialize(&json["settings"]).map_err(damaged)?;
+        Ok((Self { record, extras, review, settings }, json))
     }
 }
 

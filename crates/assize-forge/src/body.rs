@@ -127,7 +127,8 @@ impl<'a> Fence<'a> {
     pub fn after(self, line: &'a str) -> Self {
         let bare = line.trim_start_matches(' ');
         let rest = bare.trim_start_matches(if bare.starts_with('~') { '~' } else { '`' });
-        let (indent, run) = (line.len() - bare.len(), &bare[..bare.len() - rest.len()]);
+        let indent = line.len() - bare.len();
+        let run = &bare[..bare.len() - rest.len()];
         match self.0 {
             _ if run.len() < 3 || indent > 3 => self,
             None if run.starts_with('~') || !rest.contains('`') => Self(Some(&line[..indent + run.len()])),
@@ -148,7 +149,8 @@ fn cut(text: &str, most: usize) -> String {
         if end + line.len() + next.0.map_or(0, str::len) > most {
             break;
         }
-        (end, fence) = (end + line.len(), next);
+        end += line.len();
+        fence = next;
     }
     format!("{}{}\n\n…", &text[..end], fence.0.unwrap_or_default())
 }

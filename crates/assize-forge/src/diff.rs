@@ -34,7 +34,8 @@ impl FileDiff {
                 Some(b'@') => {
                     let mut starts =
                         row.split(' ').skip(1).map(|range| range.get(1..)?.split(',').next()?.parse().ok());
-                    (next_old, next_new) = (starts.next()??, starts.next()??);
+                    next_old = starts.next()??;
+                    next_new = starts.next()??;
                     continue;
                 }
                 Some(b' ') => (Some(next_old), Some(next_new)),
@@ -70,7 +71,8 @@ pub(crate) fn split(diff: &str) -> Vec<FileDiff> {
 /// Undoes git's quoting of a path.
 fn unquote(name: &str) -> Option<String> {
     let Some(quoted) = name.strip_prefix('"') else { return Some(name.to_owned()) };
-    let (mut rest, mut bytes) = (quoted.strip_suffix('"')?.bytes(), Vec::new());
+    let mut rest = quoted.strip_suffix('"')?.bytes();
+    let mut bytes = Vec::new();
     while let Some(byte) = rest.next() {
         bytes.push(match (byte == b'\\').then(|| rest.next()).flatten() {
             None => byte,

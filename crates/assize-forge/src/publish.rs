@@ -66,7 +66,9 @@ impl Forge {
         let current: HashSet<&str> = findings.iter().map(|finding| finding.fingerprint.as_str()).collect();
         let names = files.iter().map(|file| (&file.old_path, file)).chain(files.iter().map(|file| (&file.path, file)));
         let files: HashMap<_, _> = names.collect();
-        let (mut left, mut placed, mut attempts) = (Vec::new(), HashSet::new(), 0);
+        let mut left = Vec::new();
+        let mut placed = HashSet::new();
+        let mut attempts = 0;
         for finding in findings {
             let wants_thread = finding.status == Status::Standing && finding.origin != Origin::Council;
             if !wants_thread || finding.fingerprint.is_empty() || !placed.insert(&finding.fingerprint) {

@@ -17,7 +17,9 @@ impl Forge {
     /// The waivers in force for the pull's head, one for each target.
     pub fn waivers(&self, pull: &Pull) -> Result<Vec<Waiver>> {
         let comments = self.adapter.comments(pull)?;
-        let (mut waivers, mut writers, mut head_since) = (Vec::<Waiver>::new(), HashMap::new(), None);
+        let mut waivers = Vec::<Waiver>::new();
+        let mut writers = HashMap::new();
+        let mut head_since = None;
         for comment in &comments {
             let is_by_another = !comment.author.is_empty() && !comment.author.eq_ignore_ascii_case(&pull.author);
             if !is_by_another || body::is_marked(&comment.body) || was_edited(comment) {
@@ -62,7 +64,9 @@ fn was_edited(comment: &Comment) -> bool {
 }
 
 fn commands(comment: &Comment) -> Vec<Waiver> {
-    let (mut found, mut fence, mut hidden) = (Vec::new(), Fence::default(), false);
+    let mut found = Vec::new();
+    let mut fence = Fence::default();
+    let mut hidden = false;
     for line in comment.body.lines() {
         let mut words = line.split_whitespace();
         if !fence.is_open()

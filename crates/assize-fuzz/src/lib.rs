@@ -20,7 +20,8 @@ pub fn run(name: &str, seeds: &[impl AsRef<[u8]>], target: impl Fn(&[u8]) -> boo
     for seed in &seeds {
         assert!(target(seed), "{name} does not accept the seed b\"{}\"", seed.escape_ascii());
     }
-    let (seconds, started) = (setting("ASSIZE_FUZZ_SECONDS"), Instant::now());
+    let seconds = setting("ASSIZE_FUZZ_SECONDS");
+    let started = Instant::now();
     let mut mutator = Mutator::new(setting("ASSIZE_FUZZ_SEED").unwrap_or(1), &seeds);
     let (mut cases, mut accepted) = (0, 0);
     while seconds.map_or(cases < QUICK_CASES, |seconds| started.elapsed().as_secs() < seconds) {

@@ -63,7 +63,9 @@ fn parse(raw: &[u8]) -> Option<Vec<ChangedFile>> {
 mod fuzz {
     #[test]
     fn no_path_of_a_raw_diff_is_lost() {
-        let (none, one, long) = ("0".repeat(40), "1a".repeat(20), "2b".repeat(32));
+        let none = "0".repeat(40);
+        let one = "1a".repeat(20);
+        let long = "2b".repeat(32);
         let seeds = [
             format!(":000000 100644 {none} {one} A\0new é\0:100755 000000 {one} {none} D\0a/old\0"),
             format!(":100644 100644 {long} {long} R087\0from\0to\0:120000 160000 {long} {long} T\0:link\0"),

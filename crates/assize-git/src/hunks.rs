@@ -28,7 +28,8 @@ pub(crate) fn first_skipped_line(patch: &[u8]) -> Option<usize> {
         } else if starts(line, "--- ") && starts(next, "+++ ") || starts(line, "+++ ") && starts(next, "@@ -") {
             part = if part == Part::GitHeader { part } else { Part::Files };
         } else if let Some(announced) = Hunk::announced_by(line) {
-            (hunk, part) = (announced, Part::Files);
+            hunk = announced;
+            part = Part::Files;
         } else if starts_a_commit(line) {
             part = Part::Message;
         } else if is_skipped(line, next, part) {

@@ -27,7 +27,8 @@ pub fn diff_lines(old: &str, new: &str) -> Vec<Edit> {
     }
     let mut start = (0, 0);
     for end in cuts(&whole) {
-        let (before, after) = (&whole.before[start.0..end.0], &whole.after[start.1..end.1]);
+        let before = &whole.before[start.0..end.0];
+        let after = &whole.after[start.1..end.1];
         if before != after {
             let mut piece = InternedInput::default();
             piece.update_before(before.iter().map(|token| whole.interner[*token]));
@@ -64,10 +65,12 @@ fn cuts(input: &InternedInput<&str>) -> Vec<Point> {
         let span = |from: Point, to: Point| to.0 - from.0 + to.1 - from.1;
         if span(start, end) > UNCUT_LINES {
             // Only what lies between the shared start and the shared end needs cutting blindly.
-            let (old, new) = (&input.before[start.0..end.0], &input.after[start.1..end.1]);
+            let old = &input.before[start.0..end.0];
+            let new = &input.after[start.1..end.1];
             let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
             let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-            let (from, to) = ((start.0 + head, start.1 + head), (end.0 - tail, end.1 - tail));
+            let from = (start.0 + head, start.1 + head);
+            let to = (end.0 - tail, end.1 - tail);
             let parts = span(from, to) / UNCUT_LINES + 1;
             let between = |from: usize, to: usize, part: usize| from + (to - from) * part / parts;
             cuts.extend((0..=parts).map(|part| (between(from.0, to.0, part), between(from.1, to.1, part))));
@@ -88,14 +91,16 @@ fn anchors(input: &InternedInput<&str>) -> Vec<Point> {
     }
     for (line, token) in input.after.iter().enumerate() {
         let (_, count, at) = &mut seen[token.0 as usize];
-        (*count, *at) = (*count + 1, line);
+        *count += 1;
+        *at = line;
     }
     let unique = input.before.iter().enumerate().filter_map(|(line, token)| match seen[token.0 as usize] {
         (1, 1, at) => Some((line, at)),
         _ => None,
     });
     // Patience sorting: `tips[n]` ends the best run of n + 1 points, and each point links to the one before it.
-    let (mut points, mut tips) = (Vec::<(Point, Option<usize>)>::new(), Vec::<usize>::new());
+    let mut points = Vec::<(Point, Option<usize>)>::new();
+    let mut tips = Vec::<usize>::new();
     for point in unique {
         let length = tips.partition_point(|&tip| points[tip].0.1 < point.1);
         let previous = length.checked_sub(1).map(|shorter| tips[shorter]);

@@ -49,7 +49,7 @@ impl Repository {
         Self::open(Git { dir: dir.to_owned(), environment: Vec::new(), deadline })
     }
 
-    /// A repository with no commit whose work tree is `folder`. It lives in a scratch folder, so `folder` is left alone.
+    /// A repository with no commit whose work tree is `folder`. Nothing is written there.
     pub fn around(folder: &Path, deadline: Option<Instant>) -> Result<Self, GitError> {
         let home = Scratch::new().map_err(GitError::file("the temporary folder (TMPDIR)"))?;
         let folder = folder.canonicalize().map_err(GitError::file(folder))?;

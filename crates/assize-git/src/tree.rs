@@ -68,7 +68,8 @@ impl Repository {
 
     fn walk(&self, treeish: ObjectId, under: &str) -> Result<Vec<TreeFile>, GitError> {
         let Node::Folder(top) = self.node(treeish, under)? else { return Ok(Vec::new()) };
-        let (mut files, mut folders) = (Vec::new(), vec![(under.to_owned(), top)]);
+        let mut files = Vec::new();
+        let mut folders = vec![(under.to_owned(), top)];
         while let Some((folder, id)) = folders.pop() {
             for (name, node) in self.listing(id)?.iter() {
                 let path = format!("{folder}/{name}");

@@ -68,8 +68,11 @@ pub(crate) fn score<'a>(index: &'a Index<'a>, words: &[Word], embedding: Option<
         }
     }
     let best = |signal: fn(&Signals) -> f64| rows.iter().map(|(_, row)| signal(row)).fold(f64::MIN_POSITIVE, f64::max);
-    let (text, cosine, file_text) = (best(|it| it.text), best(|it| it.cosine), best(|it| it.file_text));
-    let (file_names, chunk_names) = (best(|it| it.file_names), best(|it| it.names));
+    let text = best(|it| it.text);
+    let cosine = best(|it| it.cosine);
+    let file_text = best(|it| it.file_text);
+    let file_names = best(|it| it.file_names);
+    let chunk_names = best(|it| it.names);
     let combined = |(scored, it): (Scored<'a>, Signals)| {
         let score = WEIGHTS.text * it.text / text
             + WEIGHTS.cosine * it.cosine / cosine
@@ -130,7 +133,8 @@ impl Bm25 {
 
 impl<'a> Statistics<'a> {
     fn of(index: &Index<'_>, words: &'a [Word], matches: &[Matches]) -> Self {
-        let (mut with_chunks, mut with_files) = (vec![0.0; words.len()], vec![0.0; words.len()]);
+        let mut with_chunks = vec![0.0; words.len()];
+        let mut with_files = vec![0.0; words.len()];
         let mut last_file = vec![usize::MAX; words.len()];
         for (file, matches) in matches.iter().enumerate() {
             for &(word, _) in matches.iter().flatten() {
@@ -149,7 +153,8 @@ impl<'a> Statistics<'a> {
                 .map(|(word, &with)| if word.is_symbol { 0.0 } else { word.weight * rarity(with) })
                 .collect()
         };
-        let (in_chunks, in_files) = (weigh(&with_chunks, chunks), weigh(&with_files, files));
+        let in_chunks = weigh(&with_chunks, chunks);
+        let in_files = weigh(&with_files, files);
         Self { words, in_chunks, in_files, chunk_length: total / chunks, file_length: total / files }
     }
 
@@ -188,7 +193,8 @@ impl<'a> Statistics<'a> {
     fn chunk(&self, chunk: &Chunk<'_>, found: &[(usize, Counts)], mut signals: Signals) -> Signals {
         let length = f64::from(chunk.length.max(1));
         for &(word, counts) in found {
-            let (weight, in_names) = (self.in_chunks[word], f64::from(counts.in_names));
+            let weight = self.in_chunks[word];
+            let in_names = f64::from(counts.in_names);
             signals.text += weight * TEXT.value(counts.in_text.into(), length / self.chunk_length);
             signals.names += weight * NAMES.value(in_names, 1.0);
             signals.cosine += weight * vector::damped(counts.in_text) / length.sqrt();
@@ -216,7 +222,8 @@ fn demote(scored: &mut [Scored<'_>], words: &[Word]) {
     let wants_tests = words.iter().any(|word| word.stem == "test");
     for file in scored.chunk_by_mut(|a, b| std::ptr::eq(a.file, b.file)) {
         let path = file[0].file.path;
-        let (is_test, is_aside) = (assize_syntax::is_test_path(path), place::is_aside(path, words));
+        let is_test = assize_syntax::is_test_path(path);
+        let is_aside = place::is_aside(path, words);
         for it in file {
             if is_aside || (!wants_tests && (is_test || it.chunk.is_test)) {
                 it.score *= DEMOTION;

@@ -53,7 +53,8 @@ fn list(base: &Path, top: PathBuf, files: &mut Vec<SourceFile>) -> Result<(), In
         rules.extend(rules_of(&folder)?);
         for entry in fs::read_dir(&folder).map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;
-            let (location, kind) = (entry.path(), entry.file_type().map_err(unreadable)?);
+            let location = entry.path();
+            let kind = entry.file_type().map_err(unreadable)?;
             let nearest = rules.iter().rev().map(|rule| rule.matched(&location, kind.is_dir())).find(|m| !m.is_none());
             if entry.file_name() == ".git" || nearest.is_some_and(|verdict| verdict.is_ignore()) {
                 continue;

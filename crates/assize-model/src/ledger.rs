@@ -103,7 +103,8 @@ impl Ledger {
         let price = |usage| self.price(usage).unwrap_or_default();
         let mut books = self.books();
         while let Some(cap) = self.max_cost_usd {
-            let (needed_usd, left_usd) = (price(most), (cap - price(books.used)).max(0.0));
+            let needed_usd = price(most);
+            let left_usd = (cap - price(books.used)).max(0.0);
             if needed_usd > left_usd {
                 return Err(ModelError::CostLimit { needed_usd, left_usd });
             }

@@ -82,7 +82,8 @@ impl Remote {
                 call.id = request.call_id(index);
             }
         }
-        let (reported, estimated) = (reply.usage.input_tokens, tokens_to_expect(request));
+        let reported = reply.usage.input_tokens;
+        let estimated = tokens_to_expect(request);
         reply.estimate_missing_usage(request);
         if is_truncated(reported, estimated) {
             return Err(ModelError::PromptTruncated { reported, estimated, usage: reply.usage });

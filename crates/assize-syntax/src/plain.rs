@@ -100,7 +100,8 @@ fn code(text: &str, shell: bool) -> Vec<Definition> {
                 let head = code.split_once('{').map_or(code, |(head, _)| head);
                 nesting.open(depth, kind, name, head, lead.unwrap_or(number), number);
             }
-            (lead, last) = (None, number);
+            lead = None;
+            last = number;
         }
     }
     nesting.close(0, last);

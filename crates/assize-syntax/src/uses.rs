@@ -9,7 +9,8 @@ pub fn uses<'t>(text: &'t str, name: &str) -> impl Iterator<Item = (u32, &'t str
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let bytes = text.as_bytes();
     let finder = (!name.is_empty() && !name.contains('\n')).then(|| Finder::new(name).into_owned());
-    let (starts_word, ends_word) = (name.starts_with(is_word), name.ends_with(is_word));
+    let starts_word = name.starts_with(is_word);
+    let ends_word = name.ends_with(is_word);
     let (mut from, mut counted, mut row) = (0, 0, 0);
     std::iter::from_fn(move || {
         let finder = finder.as_ref()?;

@@ -47,7 +47,8 @@ fn header_around(bytes: &[u8], label: usize) -> Option<Range<usize>> {
     let in_label = |byte: u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ';
     let from = label.saturating_sub(LONGEST_HALF);
     let near = &bytes[from..bytes.len().min(label + LONGEST_HALF)];
-    let (words, end) = (run_start(near, label - from, in_label), run_end(near, label - from, in_label));
+    let words = run_start(near, label - from, in_label);
+    let end = run_end(near, label - from, in_label);
     let is_header = near[..words].ends_with(b"----")
         && near[words..].trim_ascii_start().starts_with(b"BEGIN ")
         && near[end..].starts_with(b"----");
@@ -79,7 +80,8 @@ fn key_after(text: &str, header: Range<usize>) -> Option<Key> {
         if is_full_line(&bytes[run.clone()]) {
             material.append(&mut short_lines);
             material.push(run);
-            (last, gap_lines) = (end, 0);
+            last = end;
+            gap_lines = 0;
         } else if !material.is_empty() && is_short_line(bytes, at..end) {
             short_lines.push(run);
         }

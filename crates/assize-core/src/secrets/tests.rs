@@ -125,7 +125,8 @@ fn generic_values_are_warnings() {
 #[test]
 fn ordinary_text_comes_through_whole() {
     let hex = |length| drawn(5, length, |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
-    let (begin, end) = (armour("BEGIN", "RSA PRIVATE KEY"), armour("END", "RSA PRIVATE KEY"));
+    let begin = armour("BEGIN", "RSA PRIVATE KEY");
+    let end = armour("END", "RSA PRIVATE KEY");
     for text in [
         "token = read_token()",
         "RSAPrivateKey = rfc3447.RSAPrivateKey",
@@ -178,7 +179,9 @@ proptest! {
 
 #[test]
 fn fuzz_redaction_keeps_lines_and_is_idempotent() {
-    let (word, begin, end) = (alnum(7, 64), armour("BEGIN", "RSA PRIVATE KEY"), armour("END", "RSA PRIVATE KEY"));
+    let word = alnum(7, 64);
+    let begin = armour("BEGIN", "RSA PRIVATE KEY");
+    let end = armour("END", "RSA PRIVATE KEY");
     let mut seeds = vec![
         format!("{begin}\r\n{word}\r\n{word}==\r\n{end}\r\n"),
         format!("key = \"{begin}\\n{word}\\n{end}\" # é\n"),

@@ -175,7 +175,8 @@ const fn index_prefixes() -> [[u128; 256]; INDEXED_BYTES] {
     while format < FORMATS.len() {
         let mut slot = 0;
         while slot < FORMATS[format].prefixes.len() * INDEXED_BYTES {
-            let (prefix, place) = (FORMATS[format].prefixes[slot / INDEXED_BYTES].as_bytes(), slot % INDEXED_BYTES);
+            let prefix = FORMATS[format].prefixes[slot / INDEXED_BYTES].as_bytes();
+            let place = slot % INDEXED_BYTES;
             // Past the end of a short prefix, any byte will do.
             let (mut byte, last) =
                 if place < prefix.len() { (prefix[place] as usize, prefix[place] as usize) } else { (0, 255) };

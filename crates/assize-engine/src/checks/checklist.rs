@@ -167,7 +167,8 @@ impl<'w> Checklist<'w> {
     /// A rename is listed by its new name. Its deletion is listed too where that says more.
     fn coverage(&self) -> (Coverage, BTreeMap<String, Vec<String>>) {
         let endings: BTreeMap<&str, Ending> = self.files.iter().map(|file| (file.path(), self.ending(file))).collect();
-        let (mut coverage, mut checked_by) = (Coverage::default(), BTreeMap::new());
+        let mut coverage = Coverage::default();
+        let mut checked_by = BTreeMap::new();
         for file in self.files {
             let (ending, path) = (&endings[file.path()], shown_path(file.path()));
             let says_no_more = |to: &String| matches!(ending, Ending::Ignored(_)) || *ending == endings[to.as_str()];

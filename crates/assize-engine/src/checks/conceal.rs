@@ -18,7 +18,8 @@ pub(super) fn in_messages(findings: &mut [Finding], workspace: &Workspace, local
     for finding in findings.iter_mut().filter(|finding| !has_fixed_message(finding)) {
         let Some(file) = workspace.find(&finding.file) else { continue };
         if workspace.is_secret(&finding.file) {
-            (finding.message, finding.help) = (Redacted::new(&say!(locale, "message-withheld")), None);
+            finding.message = Redacted::new(&say!(locale, "message-withheld"));
+            finding.help = None;
         } else if let Some(finder) = finders.entry(finding.file.clone()).or_insert_with(|| finder(file.new.raw.text()))
         {
             finding.message = without(finder, &finding.message);

@@ -79,7 +79,8 @@ impl Comparison {
         self.setting("review.verification.enabled", old.enabled, new.enabled, new.enabled);
         self.setting("review.verification.max_calls", old.max_calls, new.max_calls, new.max_calls > old.max_calls);
 
-        let (old, new) = (&before.config().deliberation, &now.config().deliberation);
+        let old = &before.config().deliberation;
+        let new = &now.config().deliberation;
         self.lowered("deliberation.enabled", old.enabled, new.enabled);
         self.lowered("deliberation.max_rounds", old.max_rounds, new.max_rounds);
         self.lowered("deliberation.max_cost_tokens", old.max_cost_tokens, new.max_cost_tokens);

@@ -82,7 +82,8 @@ impl Merger {
     }
 
     fn limits(&mut self, policy: &Limits, own: &Limits) -> Limits {
-        let (theirs, ours) = (policy.per_tool_timeout_seconds, own.per_tool_timeout_seconds);
+        let theirs = policy.per_tool_timeout_seconds;
+        let ours = own.per_tool_timeout_seconds;
         Limits {
             enabled: self.limit("deliberation.enabled", policy.enabled, own.enabled),
             max_rounds: self.limit("deliberation.max_rounds", policy.max_rounds, own.max_rounds),

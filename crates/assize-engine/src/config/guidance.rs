@@ -132,7 +132,8 @@ fn find_profile<'l>(name: &str, layers: impl Iterator<Item = &'l Layer>) -> Resu
         }
     }
     known.extend(BUILT_IN_PROFILES.map(|(name, text)| Named { name: name.to_owned(), text: text.to_owned() }));
-    let (name, names) = (name.trim(), known.iter().map(|profile| profile.name.as_str()).collect::<Vec<_>>());
+    let name = name.trim();
+    let names = known.iter().map(|profile| profile.name.as_str()).collect::<Vec<_>>();
     let unknown = || named::unknown("profile", name, &names) + "; your own go in .assize/profiles/NAME.md";
     Ok(known.iter().find(|profile| profile.name == name.to_lowercase()).cloned().ok_or_else(unknown))
 }

@@ -104,7 +104,8 @@ impl<'a> Board<'a> {
         if self.models().is_empty() || size <= self.room() {
             return Ok(());
         }
-        let (needed, room) = (estimate_tokens(size), estimate_tokens(self.room()));
+        let needed = estimate_tokens(size);
+        let room = estimate_tokens(self.room());
         Err(Refusal::Usage(format!(
             "the evidence takes about {needed} tokens and a member can read {room}; shorten it or raise review.max_prompt_tokens"
         )))

@@ -60,7 +60,10 @@ impl Member {
 
     /// Its entry in the record, before it has voted.
     pub(super) fn blank_vote(&self, model: &str) -> Vote {
-        let (role, phase, weight, trust) = (self.role(), self.phase(), self.weight, self.trust);
+        let role = self.role();
+        let phase = self.phase();
+        let weight = self.weight;
+        let trust = self.trust;
         Vote { member: self.name.clone(), role, phase, model: model.to_owned(), weight, trust, ..Vote::default() }
     }
 
@@ -107,7 +110,8 @@ impl BoardFile {
     /// The board in a file, or the default one.
     pub(crate) fn read(dir: &Path, file: Option<&Path>) -> Result<Self, Refusal> {
         let Some(file) = file else { return Ok(Self::default()) };
-        let (name, content) = (file.display().to_string(), read_file(&dir.join(file), MAX_FILE_BYTES)?);
+        let name = file.display().to_string();
+        let content = read_file(&dir.join(file), MAX_FILE_BYTES)?;
         let board = yaml::parse::<Option<Self>>(&name, &content)?.unwrap_or_default();
         match board.fault() {
             Some((near, message)) => Err(FileError::near(&name, &content, &near, message).into()),

@@ -35,7 +35,8 @@ pub(crate) fn describe_change(evidence: &mut Evidence, workspace: &Workspace, bl
         // Each line is quoted in the prompt, which adds two bytes.
         match diff.and_then(|diff| Some((room.checked_sub(diff.len() + 2 * diff.lines().count())?, diff))) {
             Some((left, diff)) => {
-                (room, shown) = (left, shown + 1);
+                room = left;
+                shown += 1;
                 evidence.signal(&diff);
             }
             None => unshown.push(file.path().to_owned()),

@@ -44,7 +44,8 @@ pub struct FlatPack {
 impl FlatPack {
     /// Reads one from JSON or YAML.
     pub fn read(path: &Path) -> Result<Self, Refusal> {
-        let (name, content) = (path.display().to_string(), read_file(path, MAX_FILE_BYTES)?);
+        let name = path.display().to_string();
+        let content = read_file(path, MAX_FILE_BYTES)?;
         if let Ok((Record::Pack(_), _)) = Record::parse(&content) {
             return Err(Refusal::Usage(format!(
                 "{name} is a layered pack: pass it with --context, beside a flat pack that has the question"

@@ -84,7 +84,8 @@ fn score_of(text: &str) -> Option<f64> {
     let number =
         |text: &str| text.split_whitespace().next()?.trim_end_matches(['.', ',', ':', ';']).parse::<f64>().ok();
     let (given, rest) = text.split_once('/').unwrap_or((&text, ""));
-    let (score, stated) = (number(given)?, number(rest).filter(|scale| *scale > 0.0));
+    let score = number(given)?;
+    let stated = number(rest).filter(|scale| *scale > 0.0);
     let scale = stated.into_iter().chain([1.0, 10.0, 100.0]).find(|scale| score <= *scale)?;
     Some((score / scale).max(0.0))
 }

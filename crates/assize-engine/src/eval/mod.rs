@@ -85,7 +85,8 @@ pub fn evaluate(host: &Host, options: &Options) -> Result<Evaluation, Refusal> {
 
 fn review_case(host: &Host, options: &Options, case: &Case, dir: &Path, spent: &UsageRecord) -> Result<Audit, Refusal> {
     let mut asked = review::Options::new(locate::change(case));
-    (asked.config, asked.require_model) = (options.config.clone(), true);
+    asked.config = options.config.clone();
+    asked.require_model = true;
     asked.max_cost_usd = options.max_cost_usd.map(|cap| (cap - spent.cost_usd.unwrap_or_default()).max(0.0));
     match review::review(&Host { dir: dir.to_owned(), ..host.clone() }, &asked) {
         Ok(report) => Ok(report.audit),

@@ -41,7 +41,8 @@ pub struct Score {
 impl Score {
     pub(super) fn new(labels: usize, predictions: usize, matched: usize) -> Self {
         let ratio = |part: usize, whole: usize| (whole > 0).then(|| part as f64 / whole as f64);
-        let (precision, recall) = (ratio(matched, predictions), ratio(matched, labels));
+        let precision = ratio(matched, predictions);
+        let recall = ratio(matched, labels);
         Self { labels, predictions, matched, precision, recall, f1: ratio(2 * matched, labels + predictions) }
     }
 }

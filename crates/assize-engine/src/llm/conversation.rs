@@ -203,7 +203,8 @@ impl<'a> Conversation<'a> {
     /// The bytes of new results that leave enough, of the budget and of the window, for a round and then an answer.
     fn room_for_results(&self) -> u64 {
         // Real tokenizers often count code a third higher than the estimate, so a token is taken as three bytes here.
-        let (growth, whole) = (self.growth() * 4 / 3, self.next_tokens() * 4 / 3);
+        let growth = self.growth() * 4 / 3;
+        let whole = self.next_tokens() * 4 / 3;
         let in_budget = self.tokens_left().saturating_sub(2 * growth + ANSWER_TOKENS);
         let in_window = self.window.map_or(u64::MAX, |window| window.saturating_sub(whole));
         in_budget.min(in_window).saturating_mul(3)
@@ -223,8 +224,8 @@ impl<'a> Conversation<'a> {
         if is_last {
             return "This is the last round, and no tool can be called. Answer now with what you have.".to_owned();
         }
-        let (rounds, bytes) =
-            (limits.max_rounds.get() - self.effort.rounds, limits.max_read_bytes.get() - self.effort.read_bytes);
+        let rounds = limits.max_rounds.get() - self.effort.rounds;
+        let bytes = limits.max_read_bytes.get() - self.effort.read_bytes;
         format!("Left: {rounds} rounds, {} tokens, {bytes} bytes of reading.", self.tokens_left())
     }
 

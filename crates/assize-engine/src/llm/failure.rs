@@ -32,7 +32,8 @@ impl Failure {
                 Problem::new(Reason::PromptTruncated, detail)
             }
             Self::Model(ModelError::CostLimit { needed_usd, left_usd }) => {
-                let (needed, left) = (format!("{needed_usd:.4}"), format!("{left_usd:.4}"));
+                let needed = format!("{needed_usd:.4}");
+                let left = format!("{left_usd:.4}");
                 Problem::new(Reason::CostLimit, say!(locale, "cost-limit", needed = needed, left = left))
             }
             Self::Model(other) => Problem::new(Reason::ProviderFailure, other.to_string()),

@@ -63,7 +63,8 @@ impl Said {
 
     /// Every value of `key`, at any depth of the objects and in any letter case.
     pub(crate) fn values(&self, key: &str) -> Vec<&Value> {
-        let (mut found, mut open) = (Vec::new(), Vec::from_iter(&self.objects));
+        let mut found = Vec::new();
+        let mut open = Vec::from_iter(&self.objects);
         while let Some(value) = open.pop() {
             let fields = value.as_object().into_iter().flatten();
             found.extend(fields.clone().filter(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value));
@@ -74,7 +75,8 @@ impl Said {
 
     /// The prose, and every string in the objects.
     pub(crate) fn words(&self) -> String {
-        let (mut words, mut open) = (self.prose.clone(), Vec::from_iter(&self.objects));
+        let mut words = self.prose.clone();
+        let mut open = Vec::from_iter(&self.objects);
         while let Some(value) = open.pop() {
             words.extend(value.as_str().into_iter().flat_map(|text| ["\n", text]));
             open.extend(

@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use assize_core::mission::{Ending, FullRun, Run, StepRecord, StepStatus, Terms};
+use assize_core::mission::{Ending, FullRun, Run, StartSettings, StepRecord, StepStatus};
 use assize_core::{Locale, Redacted, say};
 
 use super::operator::Operator;
@@ -24,14 +24,21 @@ pub(super) fn park(run: &mut Run, steps: &[Step], approved: &[String], locale: L
             (None, None) => continue,
         };
         barrier.get_or_insert(&step.name);
-        (record.status, record.note) = (StepStatus::Parked, Some(Redacted::new(&note)));
+        record.status = StepStatus::Parked;
+        record.note = Some(Redacted::new(&note));
     }
 }
 
 /// Runs the pending steps until one fails.
-pub(super) fn steps(run: &mut Run, steps: &[Step], host: &Host, operator: &dyn Operator, terms: Option<&Terms>) {
+pub(super) fn steps(
+    run: &mut Run,
+    steps: &[Step],
+    host: &Host,
+    operator: &dyn Operator,
+    settings: Option<&StartSettings>,
+) {
     let locale = run.council.language;
-    let keep = |run: &Run| operator.keep_in_full(&FullRun::new(run.clone(), None, terms.cloned()));
+    let keep = |run: &Run| operator.keep_in_full(&FullRun::new(run.clone(), None, settings.cloned()));
     for (position, step) in steps.iter().enumerate() {
         if run.steps[position].status == StepStatus::Done {
             continue;
@@ -58,7 +65,8 @@ pub(super) fn steps(run: &mut Run, steps: &[Step], host: &Host, operator: &dyn O
         };
         record.duration_ms = started.elapsed().as_millis() as u64;
         if let Some((status, note)) = failure {
-            (record.status, record.note) = (status, Some(Redacted::new(&note)));
+            record.status = status;
+            record.note = Some(Redacted::new(&note));
             return;
         }
         record.status = StepStatus::Done;

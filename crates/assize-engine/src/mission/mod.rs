@@ -10,7 +10,7 @@ mod validate;
 use std::path::PathBuf;
 
 use assize_core::council::Council;
-use assize_core::mission::{Ending, FORMAT, FullRun, Run, Start, StepStatus, Terms};
+use assize_core::mission::{Ending, FORMAT, FullRun, Run, Start, StartSettings, StepStatus};
 use assize_core::{Redacted, named, sha256_hex};
 use assize_git::ObjectId;
 use assize_model::{Availability, Ledger};
@@ -46,9 +46,9 @@ pub fn run(host: &Host, options: &Options, operator: &dyn Operator) -> Result<Ru
 /// As [`run`], with the review of the mission's result.
 pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> Result<FullRun, Refusal> {
     let saved = options.resume.as_deref().map(|path| resume::open(host, path)).transpose()?;
-    let (earlier, mut review, earlier_terms) =
-        saved.map_or((None, None, None), |saved| (Some(saved.run), saved.review, saved.terms));
-    let mut asked = resume::options(&options.council, earlier_terms.as_ref());
+    let (earlier, mut review, earlier_settings) =
+        saved.map_or((None, None, None), |saved| (Some(saved.run), saved.review, saved.settings));
+    let mut asked = resume::options(&options.council, earlier_settings.as_ref());
     let (mission, command) = read_mission(host, options, earlier.as_ref())?;
 
     // Steps may have committed a looser configuration, so a resumed mission goes by the one that it began with.
@@ -56,7 +56,7 @@ pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> R
     let trusted = earlier.as_ref().and_then(|run| run.start.as_ref()).map_or(Trusted::Head, began_at);
     let Project { loaded, overrides, workspace, work } = Project::enter(host, &asked, trusted)?;
     let config = loaded.config.clone();
-    let terms = terms(&asked, &loaded)?;
+    let settings = settings(&asked, &loaded)?;
     if let Some(earlier) = &earlier {
         resume::check_board(earlier, asked.require_model || config.review.require_model)?;
         // Rules never stand in for models that have gone missing.
@@ -68,13 +68,14 @@ pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> R
     let validates = options.validate || earlier.as_ref().is_some_and(|run| run.validate);
     let mut validation = None;
     if validates && earlier.as_ref().is_none_or(|run| run.validation.is_none()) {
-        resume::check_terms(earlier_terms.as_ref(), &terms)?;
-        let (setup, model) = (Setup::read(loaded, &[])?, reviewer(host, &asked, &board)?);
+        resume::check_settings(earlier_settings.as_ref(), &settings)?;
+        let setup = Setup::read(loaded, &[])?;
+        let model = reviewer(host, &asked, &board)?;
         validation = Some(Validation { setup, overrides, model, require_model: asked.require_model });
     }
 
-    // A record of the first release has no terms, and may have been validated with no review.
-    let terms = earlier_terms.or((earlier.is_none() || validation.is_some()).then_some(terms));
+    // A record of the first release has no settings, and may have been validated with no review.
+    let settings = earlier_settings.or((earlier.is_none() || validation.is_some()).then_some(settings));
     let mut run = match earlier {
         Some(earlier) => resume::resumable(earlier, &mission, &sha256_hex(command.join("\0")))?,
         None => {
@@ -97,22 +98,25 @@ pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> R
     if run.outcome != Ending::Refused && !is_confirmed {
         run.outcome = Ending::Unconfirmed;
     } else if run.outcome != Ending::Refused {
-        execute::steps(&mut run, &mission.steps, host, operator, terms.as_ref());
+        execute::steps(&mut run, &mission.steps, host, operator, settings.as_ref());
         if let Some(validation) = validation.filter(|_| run.steps.iter().all(|step| step.status == StepStatus::Done)) {
             let (council, audit) = validation.judge(host, &board, &ledger, &mission, &run);
-            (run.validation, review) = (Some(council), audit);
+            run.validation = Some(council);
+            review = audit;
         }
         run.outcome = run.ending();
     }
-    Ok(FullRun::new(run, review, terms))
+    Ok(FullRun::new(run, review, settings))
 }
 
-fn terms(asked: &council::Options, loaded: &Loaded) -> Result<Terms, Refusal> {
+fn settings(asked: &council::Options, loaded: &Loaded) -> Result<StartSettings, Refusal> {
     let shown = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
-    let mut terms = Terms::default();
-    (terms.config, terms.policy) = (shown(&asked.config), shown(&asked.policy));
-    (terms.require_model, terms.gate_sha256) = (asked.require_model, loaded.sha256()?);
-    Ok(terms)
+    let mut settings = StartSettings::default();
+    settings.config = shown(&asked.config);
+    settings.policy = shown(&asked.policy);
+    settings.require_model = asked.require_model;
+    settings.gate_sha256 = loaded.sha256()?;
+    Ok(settings)
 }
 
 /// The mission and its command, from the options or else from the run that is resumed.

@@ -53,7 +53,9 @@ impl Step {
     }
 
     pub(super) fn pending(&self) -> StepRecord {
-        let (name, run, tier) = (self.name.clone(), Redacted::new(&self.script), self.tier);
+        let name = self.name.clone();
+        let run = Redacted::new(&self.script);
+        let tier = self.tier;
         StepRecord {
             name,
             run,
@@ -79,8 +81,10 @@ impl Mission {
     pub(super) fn read(dir: &Path, goal: &Path, plan: &Path, command: &[String]) -> Result<Self, Refusal> {
         let extension = plan.extension().unwrap_or_default().to_ascii_lowercase();
         let is_structured = ["yml", "yaml", "json"].iter().any(|known| extension == *known);
-        let (goal, plan) = (Document::read(dir, goal)?, Document::read(dir, plan)?);
-        let (file, content) = (plan.judged.path.as_str(), plan.text.as_bytes());
+        let goal = Document::read(dir, goal)?;
+        let plan = Document::read(dir, plan)?;
+        let file = plan.judged.path.as_str();
+        let content = plan.text.as_bytes();
         let listed = if is_structured { yaml::parse::<StepList>(file, content)?.steps } else { Vec::new() };
         let mut steps: Vec<Step> = Vec::new();
         for Listed { name, run, tier } in listed {

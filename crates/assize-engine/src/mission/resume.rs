@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use assize_core::mission::{Ending, FullRun, Run, Terms};
+use assize_core::mission::{Ending, FullRun, Run, StartSettings};
 use assize_core::{Reason, Redacted};
 
 use super::facts;
@@ -11,10 +11,10 @@ use crate::{Host, Record, Refusal, Saved, council};
 
 pub(super) fn open(host: &Host, path: &Path) -> Result<FullRun, Refusal> {
     let refuse = |why: String| Err(Refusal::Usage(format!("{} cannot be resumed: {why}", path.display())));
-    let Saved { record: Record::Run(run), review, terms, .. } = Saved::open(&host.dir.join(path))? else {
+    let Saved { record: Record::Run(run), review, settings, .. } = Saved::open(&host.dir.join(path))? else {
         return refuse("it is not the record of `assize run`".to_owned());
     };
-    let saved = FullRun::new(*run, review, terms);
+    let saved = FullRun::new(*run, review, settings);
     if !saved.misstated().is_empty() {
         refuse(format!("its {} do not follow from its votes and steps", saved.misstated().join(", ")))
     } else if saved.run.ending() == Ending::Refused {
@@ -29,24 +29,25 @@ fn without_an_outage(mut saved: FullRun) -> FullRun {
     let is_outage = |reason: &Reason| matches!(reason, Reason::ProviderFailure | Reason::PartialCoverage);
     let gate = saved.review.as_ref().map(|review| &review.gate).filter(|gate| gate.exit_code == 1);
     if gate.is_some_and(|gate| gate.reasons.contains(&Reason::ProviderFailure) && gate.reasons.iter().all(is_outage)) {
-        (saved.run.validation, saved.review) = (None, None);
+        saved.run.validation = None;
+        saved.review = None;
     }
     saved
 }
 
 /// `asked`, with what the mission began under wherever it names nothing.
-pub(super) fn options(asked: &council::Options, terms: Option<&Terms>) -> council::Options {
+pub(super) fn options(asked: &council::Options, settings: Option<&StartSettings>) -> council::Options {
     let mut options = asked.clone();
-    if let Some(terms) = terms {
-        options.config = options.config.or(terms.config.as_ref().map(PathBuf::from));
-        options.policy = options.policy.or(terms.policy.as_ref().map(PathBuf::from));
-        options.require_model |= terms.require_model;
+    if let Some(settings) = settings {
+        options.config = options.config.or(settings.config.as_ref().map(PathBuf::from));
+        options.policy = options.policy.or(settings.policy.as_ref().map(PathBuf::from));
+        options.require_model |= settings.require_model;
     }
     options
 }
 
 /// Refuses to validate under a gate that a step, or anything else, has changed.
-pub(super) fn check_terms(then: Option<&Terms>, now: &Terms) -> Result<(), Refusal> {
+pub(super) fn check_settings(then: Option<&StartSettings>, now: &StartSettings) -> Result<(), Refusal> {
     if then.is_some_and(|then| then.gate_sha256 != now.gate_sha256) {
         let cause = "the configuration, policy, rules or skills are not those that the mission began under";
         return Err(Refusal::Usage(format!("{cause}: put them back, or run without --resume")));

@@ -53,7 +53,8 @@ pub(super) fn fill(mut packer: Packer, sources: &[Source], extras: Extras) -> Pa
             .whole(packer.room() + source.sealed.size_bytes.min(512) as usize)
             .is_some_and(|whole| packer.promote(whole).is_ok())
         {
-            (held.whole, held.signatures) = (true, false);
+            held.whole = true;
+            held.signatures = false;
         }
     }
     add_signatures(&mut packer, &mut files, true);

@@ -50,7 +50,8 @@ pub fn pack(host: &Host, options: &Options) -> Result<Pack, Refusal> {
         options.retrieve.as_ref().map(|search| retrieval::search(host, search)).transpose()?.unwrap_or_default();
 
     // Paths in a pack count from the working folder, and the configuration's patterns from the project's root.
-    let (rules, root) = (PathRules::new(&config), project_root(&host.dir)?);
+    let rules = PathRules::new(&config);
+    let root = project_root(&host.dir)?;
     let here = crate::files::real_path(&host.dir)?;
     let inside = here.strip_prefix(&root).unwrap_or(Path::new(""));
     let class = |path: &str| {
@@ -105,6 +106,8 @@ pub fn cut(pack: &Pack, budget: Budget) -> Result<Pack, Refusal> {
     let packer = Packer::new(layers.l0.brief.clone(), budget)?;
     let mut sources = source::from_layers(&layers);
     rank::sort(&mut sources, &layers.l0.brief);
-    let (snippets, history, attachments) = (layers.l3.relevant_snippets, layers.l5.history, layers.l6.attachments);
+    let snippets = layers.l3.relevant_snippets;
+    let history = layers.l5.history;
+    let attachments = layers.l6.attachments;
     Ok(fill::fill(packer, &sources, fill::Extras { snippets, attachments, history }))
 }

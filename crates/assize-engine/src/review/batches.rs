@@ -113,8 +113,8 @@ impl<'c> Part<'c> {
                 start = hunk_end;
             }
             while start < hunk_end {
-                let (line, line_end) =
-                    (line_start(start), diff[start..hunk_end].find('\n').map_or(hunk_end, |at| start + at + 1));
+                let line = line_start(start);
+                let line_end = diff[start..hunk_end].find('\n').map_or(hunk_end, |at| start + at + 1);
                 while start < line_end {
                     let end = start + cut_length(&diff[start..line_end], most);
                     take(unit(start..end, line));
@@ -213,7 +213,8 @@ fn halve(parts: &[Part<'_>], room: usize, lengths: &mut Vec<usize>) {
         return;
     }
     let strength = |at: &usize| {
-        let (before, after) = (parts[at - 1].file.path(), parts[*at].file.path());
+        let before = parts[at - 1].file.path();
+        let after = parts[*at].file.path();
         let shared = before.split('/').zip(after.split('/')).take_while(|(a, b)| a == b).count();
         // Inside one file nothing else tells the places apart.
         (stem(before) == stem(after), shared, short_hash(after), at.abs_diff(parts.len() / 2))

@@ -39,7 +39,8 @@ pub(crate) fn outcome(input: &Input, council: &Council) -> Outcome {
     let reason = match consensus.ground {
         Ground::Score if consensus.decision == Decision::Go => return Outcome::Finished(Vec::new()),
         Ground::Score => {
-            let (decision, score) = (consensus.decision.as_str(), consensus.score.unwrap_or_default());
+            let decision = consensus.decision.as_str();
+            let score = consensus.score.unwrap_or_default();
             let message = say!(
                 locale,
                 "council-objects",

@@ -49,13 +49,16 @@ impl Input {
     pub(super) fn open(host: &Host, options: &Options) -> Result<Self, Refusal> {
         let mut repository = Repository::discover(&host.dir, host.deadline)?;
         let change = repository.change(&options.change)?;
-        let (config, policy) = (options.config.as_deref(), options.policy.as_deref());
+        let config = options.config.as_deref();
+        let policy = options.policy.as_deref();
         let overrides = Overrides::read(&host.dir, config, policy, repository.work_tree())?;
         let files = Files { repository: Arc::new(repository), change, rebuilt: None, recorded: None };
         Self::new(host, options, files, &overrides, None)
     }
 
-    /// Of `options`, only what is neither the change nor the configuration is used. A `setup` read earlier stays in force.
+    /// Of `options`, only what is neither the change nor the configuration is used.
+    ///
+    /// A `setup` that was read earlier stays in force.
     pub(crate) fn new(
         host: &Host,
         options: &Options,

@@ -13,6 +13,7 @@ mod placement;
 mod plan;
 mod preview;
 mod prompt;
+mod raised;
 mod reading;
 mod record;
 mod refutation;

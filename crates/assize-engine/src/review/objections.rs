@@ -4,7 +4,7 @@ use assize_core::{Finding, Severity};
 use serde_json::{Map, Value};
 
 use super::answer::{self, Answer, Issue, Stance};
-use super::merge::are_alike;
+use super::raised::{Raised, Rating};
 use crate::llm::{Lost, Said, wording};
 use crate::workspace::quote::squeeze;
 
@@ -21,28 +21,6 @@ const MESSAGE_KEYS: [&str; 6] = ["message", "description", "comment", "body", "t
 const VERDICT_KEYS: [&str; 5] = ["decision", "recommendation", "conclusion", "result", "status"];
 const APPROVAL_KEYS: [&str; 5] = ["approve", "approved", "mergeable", "pass", "passed"];
 const BLOCKING_KEYS: [&str; 3] = ["block", "blocked", "blocking"];
-
-/// How an issue was rated.
-#[derive(Clone, Copy, PartialEq)]
-enum Rating {
-    Lesser,
-    /// No severity was given.
-    Missing,
-    /// At blocking severity, or by a word that we do not know.
-    Serious,
-}
-
-/// An issue that can be told from others.
-#[derive(PartialEq)]
-struct Raised {
-    rating: Rating,
-    severity: Option<Severity>,
-    file: Option<String>,
-    line: Option<u64>,
-    quote: String,
-    message: String,
-    rule: Option<String>,
-}
 
 pub(super) struct Objections<'f> {
     fail_on: Severity,
@@ -114,7 +92,8 @@ impl<'f> Objections<'f> {
             return None;
         }
 
-        let (rule, word) = (text(&["rule"]), severity.map(|value| value.as_str().unwrap_or("?")));
+        let rule = text(&["rule"]);
+        let word = severity.map(|value| value.as_str().unwrap_or("?"));
         let is_called_blocking = field(&BLOCKING_KEYS).is_some_and(|value| *value == true);
         let must_block = is_called_blocking || rule.as_deref().and_then(self.floor) >= Some(self.fail_on);
         Some(Raised {
@@ -223,7 +202,8 @@ impl<'f> Objections<'f> {
             && open.iter().filter(|raised| has_to_block(raised.rating)).count() <= blocking
             && self.loose.iter().filter(|rating| has_to_block(**rating)).count() <= blocking;
 
-        // The gate counts findings, so a verdict against the change is kept by one that blocks, or by its own lesser ones.
+        // The gate counts findings.
+        // So a verdict against the change is kept by one that blocks, or by its own lesser ones.
         let is_lesser = |rating: &Rating| *rating == Rating::Lesser;
         let lesser = self
             .raised
@@ -245,32 +225,6 @@ impl<'f> Objections<'f> {
     }
 }
 
-impl Raised {
-    /// Whether it is that very issue, as it was given.
-    fn is(&self, issue: &Issue) -> bool {
-        self.severity == Some(issue.severity)
-            && self.message == issue.message
-            && self.rule == issue.rule
-            && self.file == issue.file
-    }
-
-    /// Whether it could be that issue, mended.
-    fn may_be(&self, issue: &Issue) -> bool {
-        let is_nameless = self.quote.is_empty() && self.line.is_none();
-        is_nameless && (self.rating != Rating::Serious || have_one_subject(&self.message, &issue.message))
-            || !self.quote.is_empty() && squeeze(issue.quote.as_deref().unwrap_or_default()).eq(self.quote.chars())
-            || self.line.is_some() && self.line == issue.line.map(u64::from) && self.file == issue.file
-            || are_alike(&self.message, &issue.message)
-    }
-}
-
 fn is_defect_key(key: &str) -> bool {
     DEFECT_KEYS.split_whitespace().any(|listed| listed == key)
-}
-
-/// Whether two messages share a word of some weight, or the first has none.
-fn have_one_subject(first: &str, second: &str) -> bool {
-    let (first, second) = (first.to_lowercase(), second.to_lowercase());
-    let mut words = first.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 3).peekable();
-    words.peek().is_none() || words.any(|word| second.contains(word))
 }

@@ -77,7 +77,8 @@ pub(crate) fn withdraws(replies: &[Reply], tools: &[String], input: &Input) -> b
     let task = Reviewing(input);
     let (mut said, mut opinions) = (Vec::new(), Vec::new());
     for reply in replies {
-        let (mut words, opinion) = (Said::new(reply, tools), reply.calls.is_empty().then(|| task.read(&reply.text)));
+        let mut words = Said::new(reply, tools);
+        let opinion = reply.calls.is_empty().then(|| task.read(&reply.text));
         words.is_unusable = opinion.as_ref().is_some_and(Result::is_err);
         said.push(words);
         opinions.extend(opinion.and_then(Result::ok));

@@ -100,7 +100,8 @@ fn locate<'c>(issue: &Issue, quote: &str, input: &'c Input) -> Option<(Candidate
 
 /// The finding for `issue`; unverified if it cannot be placed.
 pub(super) fn place(issue: &Issue, input: &Input) -> Finding {
-    let (file, line) = (prose(issue.file.as_deref().unwrap_or_default()), issue.line.unwrap_or(1));
+    let file = prose(issue.file.as_deref().unwrap_or_default());
+    let line = issue.line.unwrap_or(1);
     let mut finding = Finding::new(Origin::Model, "model", issue.severity, &file, (line, line), &prose(&issue.message));
     finding.status = Status::Unverified;
     match issue.quote.as_deref().filter(|quote| !quote.trim().is_empty()) {
@@ -133,7 +134,8 @@ pub(super) fn place(issue: &Issue, input: &Input) -> Finding {
     }
     let text = input.workspace.find(&finding.file).map_or("", FileChange::latest_text);
     if let Some(section) = issue.rule.as_ref().and_then(|rule| input.setup.guidance.cited(rule, &finding.file, text)) {
-        (finding.origin, finding.rule) = (Origin::Skills, section.id.clone());
+        finding.origin = Origin::Skills;
+        finding.rule = section.id.clone();
         finding.severity = finding.severity.max(section.floor.unwrap_or(finding.severity));
     }
     finding

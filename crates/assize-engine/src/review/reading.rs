@@ -88,7 +88,8 @@ pub(super) fn with_model(input: &Input, speaker: &Speaker<'_>, checklist: &mut C
     } else {
         let (found, advice): (Vec<_>, Vec<_>) =
             opinions.into_iter().map(|opinion| (opinion.findings, opinion.advice)).unzip();
-        (findings, reading.advice) = (merge::findings(found.concat()), merge::advice(advice));
+        findings = merge::findings(found.concat());
+        reading.advice = merge::advice(advice);
         checks::identify(&mut findings, &input.workspace);
         verifier::verify(input, speaker, &mut findings);
     }
@@ -143,7 +144,8 @@ fn hear<'i>(
             let pack =
                 evidence::pack(input, parts, &way.scanned, way.tokens.min(most_tokens)).ok_or(Failure::NoRoom)?;
             let question = prompt::question(&pack);
-            (pack_id, used) = (pack.id, pack.estimated_tokens);
+            pack_id = pack.id;
+            used = pack.estimated_tokens;
             Ok(Opening {
                 id: format!("batch {id} ({})", way.name),
                 toolbox: way.toolbox.clone(),
@@ -165,7 +167,8 @@ fn hear<'i>(
 
     let profile = pass.profile.map(|profile| profile.name.clone());
     for call in &mut talk.effort.calls {
-        (call.batch, call.profile) = (Some(id.to_owned()), profile.clone());
+        call.batch = Some(id.to_owned());
+        call.profile = profile.clone();
     }
     let record = BatchRecord {
         id: id.to_owned(),

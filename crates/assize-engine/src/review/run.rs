@@ -37,7 +37,9 @@ fn open_and_conduct(host: &Host, options: &Options) -> Result<Report, Refusal> {
     let board = options.council.as_ref().map(|council| Board::new(host, input.config(), council)).transpose()?;
     let goal = options.goal.as_ref().map(|path| Document::read(&host.dir, path)).transpose()?;
 
-    let (input, ledger, goal) = (&input, &ledger, goal.as_ref().map(|goal| goal.text.as_str()));
+    let input = &input;
+    let ledger = &ledger;
+    let goal = goal.as_ref().map(|goal| goal.text.as_str());
     let vote =
         board.as_ref().map(|board| move |blocking: &[&Finding]| board::vote(input, board, goal, blocking, ledger));
     let start = UsageMark::now(ledger);

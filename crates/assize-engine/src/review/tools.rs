@@ -34,7 +34,8 @@ fn scanner_tool(input: &Input, index: usize, scanner: &OutsideScanner) -> Tool {
     let description = format!("Runs {} on the changed files. Its findings count in the gate.", scanner.name);
     let estimate = "several seconds, about 50 tokens a finding";
     Tool::new(&format!("scanner_{}", scanner.name), &description, estimate, move |_: NoArguments, allowance| {
-        let (run, locale) = (scans.run_outside(index, Some(allowance.deadline)), allowance.locale);
+        let run = scans.run_outside(index, Some(allowance.deadline));
+        let locale = allowance.locale;
         let mut page = Page::new(allowance);
         run.outcome.findings().iter().all(|finding| page.push(&describe(finding)));
         match run.outcome.problem() {

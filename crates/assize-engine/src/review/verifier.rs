@@ -59,7 +59,8 @@ pub(super) fn verify(input: &Input, speaker: &Speaker<'_>, findings: &mut [Findi
         parallel::map(&due, review.concurrency.get() as usize, |finding| examine(input, speaker, finding));
     for (finding, verification) in due.into_iter().zip(verifications) {
         if verification.verdict == Judgement::Refuted {
-            (finding.status, finding.note) = (Status::Refuted, Some(verification.reason.clone()));
+            finding.status = Status::Refuted;
+            finding.note = Some(verification.reason.clone());
         }
         finding.verification = Some(verification);
     }

@@ -159,7 +159,8 @@ fn obstacle(input: &Input, more: &[Finding]) -> Option<String> {
 
 /// A check that `input` demands and the record lacks. A scanner that can be run now is none if it blocks nothing.
 fn missing_check(input: &Input, subject: &Subject<'_>) -> Option<String> {
-    let (has_model, locale) = (subject.recorded.model.is_some(), input.locale());
+    let has_model = subject.recorded.model.is_some();
+    let locale = input.locale();
     if input.config().review.require_model && !has_model && input.workspace.readable().next().is_some() {
         return Some("review.require_model".to_owned());
     }

@@ -27,7 +27,7 @@ pub fn verify(host: &Host, path: &Path, policy: Option<&Path>) -> Result<Verific
 
 /// As [`verify`], with all that the operator can vouch for.
 pub fn verify_with(host: &Host, path: &Path, options: &VerifyOptions) -> Result<Verification, Refusal> {
-    let (Saved { record, extras, review, terms }, mut json) = Saved::open_with_json(&host.dir.join(path))?;
+    let (Saved { record, extras, review, settings }, mut json) = Saved::open_with_json(&host.dir.join(path))?;
     let locale = crate::config::language(&host.dir);
     let mut result = Verification::new(locale, subject(&record, locale));
     let version = match &record {
@@ -49,10 +49,10 @@ pub fn verify_with(host: &Host, path: &Path, options: &VerifyOptions) -> Result<
             .for_each(|difference| result.differ(difference)),
         Record::Council(saved) => result.misstates(saved.misstated()),
         Record::Run(saved) => {
-            let saved = FullRun::new(*saved, review, terms);
+            let saved = FullRun::new(*saved, review, settings);
             result.unrepeated.extend(saved.review.is_none().then(|| say!(locale, "unrepeated-result")));
             result.misstates(saved.misstated());
-            // Files that were uncommitted before the mission are not in the record, so its prompts cannot be made again.
+            // The record lacks what was uncommitted before the mission, so its prompts cannot be made again.
             saved.review.iter().try_for_each(|review| audit(host, review, options, Depth::Recount, &mut result))?;
         }
         Record::Audit(saved) => {

@@ -28,7 +28,8 @@ impl FileChange {
         };
         let line = |own: Option<u32>, other: Option<u32>| {
             let (old, new) = if side == Side::New { (other, own) } else { (own, other) };
-            let (old, new) = (old.map(|index| index + 1), new.map(|index| index + 1));
+            let old = old.map(|index| index + 1);
+            let new = new.map(|index| index + 1);
             let text = new.map_or_else(|| self.old.shown().line(old.unwrap_or(0)), |new| self.new.shown().line(new));
             DiffLine { old, new, text: Redacted::new(&clip(text, MAX_LINE_BYTES)) }
         };

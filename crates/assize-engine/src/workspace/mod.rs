@@ -10,6 +10,7 @@ mod paths;
 pub(crate) mod quote;
 mod read;
 mod renames;
+mod secret_names;
 mod snapshot;
 mod wrapped;
 
@@ -22,7 +23,8 @@ use crate::config::{Config, Setup};
 pub(crate) use content::is_binary;
 pub(crate) use file::{FileChange, MAX_TEXT_BYTES, Treatment, Version};
 pub(crate) use patch::{Rebuilt, rebuild};
-pub(crate) use paths::{Class, PathRules, holds_secret, is_secret, shown_path};
+pub(crate) use paths::{Class, PathRules, holds_secret, shown_path};
+pub(crate) use secret_names::is_secret;
 pub(crate) use snapshot::{Denied, Snapshot};
 
 #[derive(Clone)]
@@ -42,7 +44,8 @@ impl Workspace {
 
     /// The work that a record describes, laid over the tree that it stood on.
     pub(crate) fn rebuilt(repository: Arc<Repository>, change: &Change, setup: &Setup, rebuilt: Rebuilt) -> Self {
-        let (rules, patterns) = (renames::path_rules(&rebuilt.changed(), setup), renames::patterns(setup));
+        let rules = renames::path_rules(&rebuilt.changed(), setup);
+        let patterns = renames::patterns(setup);
         let files = rebuilt.under(&rules, |from, to| renames::is_plain(from, to, &rules, setup, &patterns));
         Self { snapshot: Arc::new(Snapshot::new(repository, change.old_tree, rules).overlaid(&files)), files }
     }

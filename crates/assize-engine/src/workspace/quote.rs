@@ -43,7 +43,8 @@ impl Squeezed {
     pub(crate) fn find(&self, needle: &str, lines: &Lines) -> Vec<Spot> {
         let line_at = |offset: usize| self.starts.partition_point(|start| *start <= offset) - 1;
         let spot = |(start, _): (usize, &str)| {
-            let (first, last) = (line_at(start), line_at(start + needle.len() - 1));
+            let first = line_at(start);
+            let last = line_at(start + needle.len() - 1);
             Spot {
                 line: first as u32 + 1,
                 end_line: last as u32 + 1,

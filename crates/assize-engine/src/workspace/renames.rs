@@ -78,7 +78,8 @@ fn language(path: &str) -> (Option<&'static FileType>, String) {
 /// The part of its name by which a runner finds a test, even inside a folder of tests.
 fn test_mark(path: &str) -> Option<&str> {
     let name = Some(file_name(path)).filter(|name| is_code(path) && is_test_path(name))?;
-    let (stem, lower) = (name.rsplit_once('.').map_or(name, |(stem, _)| stem), name.to_ascii_lowercase());
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let lower = name.to_ascii_lowercase();
     let word = ["test", "spec"].iter().filter_map(|word| lower[..stem.len()].rfind(word)).max();
     Some(if lower.starts_with("test_") { &name[.."test_".len()] } else { &stem[word.unwrap_or(stem.len())..] })
 }

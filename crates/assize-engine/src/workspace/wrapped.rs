@@ -14,7 +14,8 @@ impl FileChange {
             return self.added.clone();
         }
         let plain = |ranges: &[Range<u32>]| ranges.iter().map(|range| (range.clone(), ())).collect::<Vec<_>>();
-        let (runs, added) = (marks(&self.new, now), marks(&self.new, plain(&self.added)));
+        let runs = marks(&self.new, now);
+        let added = marks(&self.new, plain(&self.added));
         let ran = marks(&self.old, wrapped_lines(self.path(), &self.old));
         let removed = marks(&self.old, plain(&self.removed()));
         let mut kept_ran = ran.into_iter().zip(removed).filter(|(_, removed)| removed.is_none()).map(|(ran, _)| ran);

@@ -59,7 +59,8 @@ impl Wire for Chat {
 
     fn reply(&self, body: &Value) -> Option<Reply> {
         let choice = &body["choices"][0];
-        let (message, reason) = (&choice["message"], string(&choice["finish_reason"]).to_ascii_lowercase());
+        let message = &choice["message"];
+        let reason = string(&choice["finish_reason"]).to_ascii_lowercase();
         if !message.is_object() || !choice["error"].is_null() || reason == "error" {
             return None;
         }
@@ -85,7 +86,8 @@ impl Wire for Chat {
 
 fn usage(usage: &Value) -> Usage {
     let cached = count(&usage["prompt_tokens_details"]["cached_tokens"]).max(count(&usage["prompt_cache_hit_tokens"]));
-    let (prompt, completion) = (count(&usage["prompt_tokens"]), count(&usage["completion_tokens"]));
+    let prompt = count(&usage["prompt_tokens"]);
+    let completion = count(&usage["completion_tokens"]);
     // Some hosts count reasoning only in the total, and some gateways leave the cached tokens out of the prompt's.
     let reasoning = count(&usage["completion_tokens_details"]["reasoning_tokens"]);
     let uncounted = count(&usage["total_tokens"]).saturating_sub(prompt).saturating_sub(completion);

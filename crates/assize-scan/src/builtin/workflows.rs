@@ -73,7 +73,9 @@ fn script_lines(text: &str) -> Vec<(u32, &str)> {
         }
         let entry = line.trim_start_matches([' ', '-']);
         let Some((key, value)) = entry.split_once(':').filter(|_| !is_comment) else { continue };
-        let (column, key, value) = (line.len() - entry.len(), key.trim().trim_matches(['"', '\'']), value.trim());
+        let column = line.len() - entry.len();
+        let key = key.trim().trim_matches(['"', '\'']);
+        let value = value.trim();
         parents.truncate(parents.partition_point(|(outer, _)| *outer < column));
         let parent = parents.last().map_or("", |(_, name)| name);
         let is_script = matches!((parent, key), ("steps", "run") | ("with", "script"));

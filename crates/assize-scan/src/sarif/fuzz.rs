@@ -27,9 +27,11 @@ const SEEDS: [&str; 2] = [
 
 #[test]
 fn a_damaged_log_is_never_a_clean_scan() {
-    let (folder, text) = (tempfile::tempdir().unwrap(), Lines::new("a = 1\nb = 'word' # é\nc = 3\n".to_owned()));
+    let folder = tempfile::tempdir().unwrap();
+    let text = Lines::new("a = 1\nb = 'word' # é\nc = 3\n".to_owned());
     std::fs::write(folder.path().join("a.py"), text.text()).unwrap();
-    let (tree, locale) = (Tree::open(folder.path()).unwrap(), Locale::default());
+    let tree = Tree::open(folder.path()).unwrap();
+    let locale = Locale::default();
     let files = [("a.py", Target { path: "a.py", text: &text, added: &[1..2, 2..4] })].into_iter().collect();
     let program = SarifProgram { name: "t".to_owned(), command: Vec::new(), ok_exit_codes: Vec::new() };
     assize_fuzz::run("sarif log", &SEEDS, |bytes| {

@@ -109,7 +109,8 @@ impl<'a> Reading<'a> {
             return;
         }
         let described = rules.describe(report);
-        let (id, severity) = (described.id.unwrap_or("unnamed"), rules.severity(report, &described));
+        let id = described.id.unwrap_or("unnamed");
+        let severity = rules.severity(report, &described);
         let tree = self.tree;
         let message =
             |code| guarded(&tree.unstaged(&described.wording(&report.message)), code, &described.cwes(report));

@@ -138,7 +138,8 @@ impl Semgrep {
         })?;
         let output = execute(&stage, job)?;
         let failure = |cause: &str| {
-            let (status, cause) = (output.status.to_string(), brief(&stage.unstaged(cause)));
+            let status = output.status.to_string();
+            let cause = brief(&stage.unstaged(cause));
             Problem::new(Reason::SastInvalidOutput, say!(locale, "semgrep-failed", status = status, cause = cause))
         };
         let report = Report::parse(&output.stdout).map_err(|error| {

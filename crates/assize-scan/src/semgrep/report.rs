@@ -158,7 +158,8 @@ impl Match {
             message = without_literals(&message, target.text.span(lines.0, lines.1));
         }
         let message = one_line(if message.trim().is_empty() { &self.check_id } else { &message });
-        let (rule, message) = (format!("semgrep:{}", self.check_id), clip(&message, MAX_MESSAGE_BYTES));
+        let rule = format!("semgrep:{}", self.check_id);
+        let message = clip(&message, MAX_MESSAGE_BYTES);
         Finding {
             cwe,
             help: ["help", "source", "references"].iter().find_map(|key| first_text(&metadata[key])).map(Redacted::new),

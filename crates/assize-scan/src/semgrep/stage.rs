@@ -30,7 +30,8 @@ pub(super) struct Stage {
 impl Stage {
     pub(super) fn new(packs: &[RulePack], files: &Files<'_>) -> io::Result<Self> {
         let scratch = Scratch::new()?;
-        let (rules, code) = (scratch.path().join(RULES), scratch.path().join(CODE));
+        let rules = scratch.path().join(RULES);
+        let code = scratch.path().join(CODE);
         fs::create_dir(&rules)?;
         let configs = packs.iter().map(|pack| match pack {
             RulePack::File { path, content } => write_pack(&rules, path, content).map_err(naming(path)),

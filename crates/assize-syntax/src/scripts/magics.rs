@@ -17,7 +17,8 @@ pub(super) fn without_magics(cell: Script<'static>) -> Option<Script<'static>> {
         // Most other commands run their cell as Python, in some way of their own.
         Some(command) => FileType::named(command).map_or((cell.file_type, true), |named| (named, false)),
     };
-    let (mut text, mut open) = (String::with_capacity(cell.text.len()), Open::default());
+    let mut text = String::with_capacity(cell.text.len());
+    let mut open = Open::default();
     for line in cell.text.lines() {
         let code = line.trim_start();
         let is_magic = !open.goes_on() && code.starts_with(['%', '!', '?']);

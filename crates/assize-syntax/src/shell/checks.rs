@@ -31,7 +31,9 @@ const CHECK_NAMES: &str = "test tests check checks verify validate lint smoke he
 pub fn verifies(script: &str) -> bool {
     let commands = commands(script).unwrap_or_default();
     // Read backwards, so that each command knows whether a later `||` swallows its failure.
-    let (mut masked, mut next_succeeds, mut fails_later) = (false, false, false);
+    let mut masked = false;
+    let mut next_succeeds = false;
+    let mut fails_later = false;
     for command in commands.iter().rev().filter(|command| !command.substituted) {
         match command.join {
             Join::Or => masked = next_succeeds,

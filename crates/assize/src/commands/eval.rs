@@ -42,8 +42,11 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     host.models = environment::models(model.as_deref())?;
     host.cache.take_if(|_| no_cache);
     let mut options = Options::default();
-    (options.cases, options.repos, options.config) = (cases, repos, config);
-    (options.limit, options.max_cost_usd) = (limit, max_cost);
+    options.cases = cases;
+    options.repos = repos;
+    options.config = config;
+    options.limit = limit;
+    options.max_cost_usd = max_cost;
 
     let evaluation = exit::in_time(host.deadline, move || evaluate(&host, &options))?;
     let text = match format {

@@ -18,7 +18,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { record, output: target }: Arguments, host: &Host) -> anyhow::Result<u8> {
-    let (record, target) = (host.dir.join(record), target.map(|target| host.dir.join(target)));
+    let record = host.dir.join(record);
+    let target = target.map(|target| host.dir.join(target));
     output::check_place(target.as_deref())?;
     let existing = target.as_ref().and_then(|target| target.canonicalize().ok());
     if existing.is_some() && existing == record.canonicalize().ok() {

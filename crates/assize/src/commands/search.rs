@@ -50,12 +50,16 @@ pub struct IndexArguments {
 }
 
 pub fn index(IndexArguments { paths, family, embedder, format }: IndexArguments, host: Host) -> anyhow::Result<u8> {
-    let (locale, name) = (assize_engine::config::language(&host.dir), family.clone());
+    let locale = assize_engine::config::language(&host.dir);
+    let name = family.clone();
     let done = exit::in_time(host.deadline, move || retrieval::index(&host, &name, &paths, embedder.as_deref()))?;
     output::print(&match format {
         TextOrJson::Json => output::json(&done)?,
         TextOrJson::Text => {
-            let (files, chunks, read, removed) = (done.files, done.chunks, done.read, done.removed);
+            let files = done.files;
+            let chunks = done.chunks;
+            let read = done.read;
+            let removed = done.removed;
             say!(locale, "indexed", family = family, files = files, chunks = chunks, read = read, removed = removed)
                 + "\n"
         }

@@ -87,7 +87,8 @@ pub fn terminal(council: &Council) -> String {
     text.push_str(&format!("{DIM}{}{DIM:#}\n", wrapped(&council.matter.question, "  ", "  ")));
     text.push_str(&terminal::section(&absent(council), AnsiColor::Yellow.on_default().bold()));
     for vote in council.votes.iter().filter(|vote| vote.valid) {
-        let (name, score) = (wrapped(&vote.member, "", ""), vote.score.unwrap_or_default());
+        let name = wrapped(&vote.member, "", "");
+        let score = vote.score.unwrap_or_default();
         text.push_str(&format!("\n{BOLD}{score:.2}  {name}{BOLD:#}  {DIM}{}{DIM:#}\n", wrapped(&voter(vote), "", "")));
         text.push_str(&(wrapped(&vote.rationale, "      ", "      ") + "\n"));
         text.extend(
@@ -104,7 +105,8 @@ pub fn terminal(council: &Council) -> String {
 
 pub fn markdown(council: &Council) -> String {
     let vote = |vote: &Vote| {
-        let (score, cited) = (vote.score.unwrap_or_default(), evidence(council, vote).join("; "));
+        let score = vote.score.unwrap_or_default();
+        let cited = evidence(council, vote).join("; ");
         format!("{score:.2} {} ({}): {} [{cited}]", vote.member, voter(vote), vote.rationale)
     };
     let votes =

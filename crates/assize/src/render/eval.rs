@@ -27,7 +27,8 @@ pub fn terminal(evaluation: &Evaluation) -> String {
     ];
     let key = wrapped(&say!(locale, "eval-key", lines = evaluation.tolerance_lines), "", "");
     let unmeasured = terminal::section(&unmeasured(evaluation), AnsiColor::Yellow.on_default().bold());
-    let (headline, table) = (headline(evaluation), words::without_clean_claim(&table(evaluation)));
+    let headline = headline(evaluation);
+    let table = words::without_clean_claim(&table(evaluation));
     format!("{headline}\n{table}{unmeasured}{}\n{DIM}{key}{DIM:#}\n", terminal::rows(&facts))
 }
 

@@ -24,12 +24,15 @@ pub fn spending(pack: &Pack, locale: Locale) -> String {
     let [layer, items, tokens] = ["column-layer", "column-items", "column-tokens"].map(|key| say!(locale, key));
     let mut table = format!("{DIM}{layer:16}{items:>7}{tokens:>9}{DIM:#}\n");
     for (number, (items, bytes)) in sizes.into_iter().enumerate() {
-        let (name, tokens) = (say!(locale, &format!("layer-{number}")), estimate_tokens(bytes));
+        let name = say!(locale, &format!("layer-{number}"));
+        let tokens = estimate_tokens(bytes);
         let bar = "█".repeat((tokens * BAR_WIDTH / pack.estimated_tokens) as usize);
         table.push_str(format!("L{number} {name:13}{items:>7}{tokens:>9}  {bar}").trim_end());
         table.push('\n');
     }
-    let (used, budget, files) = (pack.estimated_tokens, pack.budget.tokens, layers.l7.manifest.files.len());
+    let used = pack.estimated_tokens;
+    let budget = pack.budget.tokens;
+    let files = layers.l7.manifest.files.len();
     let total = say!(locale, "pack-total", used = used, budget = budget, files = files, dropped = pack.dropped.len());
     table + &format!("{BOLD}{}{BOLD:#} {total}\n", pack.id)
 }

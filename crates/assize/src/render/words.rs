@@ -188,9 +188,11 @@ pub fn facts(audit: &FullAudit) -> Vec<(String, String)> {
         if !audit.deliberation.profiles.is_empty() {
             rows.push((say!(locale, "row-profiles"), audit.deliberation.profiles.join(", ")));
         }
-        let (rounds, calls) = (audit.deliberation.rounds, audit.deliberation.calls.len());
+        let rounds = audit.deliberation.rounds;
+        let calls = audit.deliberation.calls.len();
         let mut effort = say!(locale, "model-effort", rounds = rounds, calls = calls);
-        let (batches, cached) = (audit.batches.len(), audit.batches.iter().filter(|batch| batch.cached).count());
+        let batches = audit.batches.len();
+        let cached = audit.batches.iter().filter(|batch| batch.cached).count();
         effort.extend((batches > 1).then(|| format!(" · {}", say!(locale, "model-batches", count = batches))));
         effort.extend((cached > 0).then(|| format!(" · {}", say!(locale, "model-cached", count = cached))));
         rows.push((say!(locale, "row-model"), format!("{} · {effort}", audit.usage.model)));

@@ -58,7 +58,8 @@ fn plant(rng: &mut Rng) -> (&'static str, String) {
 #[test]
 fn a_planted_finding_is_found_under_any_name_line_end_and_wrapper() {
     let mut rng = Rng::with_seed(SEED);
-    let config = "gate: {fail_on: warning}\nignore: [vendor/]\nexceptions: [{rule: code/*, path: legacy/, reason: to be removed}]\n";
+    let config = "gate: {fail_on: warning}\nignore: [vendor/]\n\
+        exceptions: [{rule: code/*, path: legacy/, reason: to be removed}]\n";
     for _ in 0..ROUNDS {
         let (mut before, mut after) = (Vec::new(), Vec::new());
         for number in 0..FILES_IN_A_ROUND {

@@ -49,7 +49,8 @@ pub(super) fn read_file(workspace: Workspace) -> Tool {
     let tool = Tool::new("read_file", description, "instant, up to 4k tokens", move |span: Span, allowance| {
         let locale = allowance.locale;
         let lines = workspace.snapshot.read(&span.path).map_err(|denied| allowance.deny(&span.path, denied))?;
-        let (first, total) = (span.start_line.map_or(1, NonZeroU32::get), lines.count());
+        let first = span.start_line.map_or(1, NonZeroU32::get);
+        let total = lines.count();
         let wanted_last = span.end_line.map_or(u32::MAX, NonZeroU32::get);
         if first > total.max(1) || first > wanted_last {
             return Err(ToolFailure::Refused(say!(locale, "bad-range", total = total)));

@@ -152,7 +152,8 @@ fn sites(symbol: &Symbol, source: &Arc<Source>, ties: i32, selection: &Selection
             .min_by_key(|(_, after)| !after.starts_with('('))
             .filter(|(before, _)| before.len() < MAX_LINE_BYTES)?;
         if let Some(namesake) = namesakes.get(&number) {
-            let (owner, holder) = (symbol.owner.as_deref()?, source.parent(namesake));
+            let owner = symbol.owner.as_deref()?;
+            let holder = source.parent(namesake);
             let inherits = holder.is_some_and(|holder| {
                 holder.name != owner && reading::words(&holder.signature).any(|word| word == owner)
             });

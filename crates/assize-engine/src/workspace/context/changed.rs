@@ -58,7 +58,8 @@ impl<'f> Changed<'f> {
     /// The functions that the edits are in, in order, without those that are new.
     pub fn edited_functions(&self) -> Vec<&Definition> {
         let holders = |lines: &Range<u32>| {
-            let (first, last) = (self.new.function_at(lines.start + 1), self.new.function_at(lines.end.max(1)));
+            let first = self.new.function_at(lines.start + 1);
+            let last = self.new.function_at(lines.end.max(1));
             // Lines removed between two functions were in neither.
             if lines.is_empty() && first != last { [None, None] } else { [first, last] }
         };

@@ -45,7 +45,8 @@ impl Subject<'_> {
         let theirs = source::stem(path);
         let is_named_after =
             |own: &str| theirs.strip_prefix(own).or_else(|| theirs.strip_suffix(own)).is_some_and(is_affix);
-        let (stem, module) = (source::stem(self.path), source::module(self.path));
+        let stem = source::stem(self.path);
+        let module = source::module(self.path);
         let is_named =
             is_named_after(module) || is_named_after(stem) && source::folder(path) == source::folder(self.path);
         is_named && is_test_path(path) && source::are_related(self.path, path)

@@ -63,7 +63,8 @@ impl<'w> Library<'w> {
         let is_withheld = |path: &str| {
             self.batch.as_ref().is_some_and(|batch| !batch.contains(path)) && self.workspace.find(path).is_some()
         };
-        let (snapshot, wanted) = (&self.workspace.snapshot, |path: &str| wanted(path) && !is_withheld(path));
+        let snapshot = &self.workspace.snapshot;
+        let wanted = |path: &str| wanted(path) && !is_withheld(path);
         let home = self.opened.keys().next().map_or("", String::as_str);
         for (path, held) in snapshot.holding_among(&names, wanted, MAX_SEARCHED_FILES, |path| distance(home, path))? {
             held.into_iter()

@@ -100,7 +100,11 @@ fn list(text: &str, is_signature: bool) -> Option<Vec<&str>> {
     if !is_signature && !lead.is_empty() && !lead.ends_with(['>', '!']) {
         return None;
     }
-    let (mut items, mut start, mut depth, mut quote, mut previous) = (Vec::new(), open + 1, 0_usize, None, b'(');
+    let mut items = Vec::new();
+    let mut start = open + 1;
+    let mut depth = 0_usize;
+    let mut quote = None;
+    let mut previous = b'(';
     for (at, byte) in text.bytes().enumerate().skip(start).take(MAX_LIST_BYTES) {
         match byte {
             _ if quote.is_some() => quote = quote.filter(|&mark| mark != byte || previous == b'\\'),

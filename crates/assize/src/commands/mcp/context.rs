@@ -45,8 +45,12 @@ impl Request for ContextPack {
         let project = host.dir.canonicalize().context("cannot read the server's folder")?;
         self.paths.iter().chain(&self.history).chain(&self.attach).try_for_each(|path| confine(&project, path))?;
         let mut options = Options::default();
-        (options.paths, options.history, options.attachments) = (self.paths, self.history, self.attach);
-        (options.brief, options.budget, options.role) = (self.brief, self.budget, self.role);
+        options.paths = self.paths;
+        options.history = self.history;
+        options.attachments = self.attach;
+        options.brief = self.brief;
+        options.budget = self.budget;
+        options.role = self.role;
         options.retrieve = self.retrieve.map(retrieval::Search::from);
         let pack = pack(host, &options)?;
         Ok(Answer::new(serde_json::to_value(&pack)?, &render::pack::spending(&pack, language(&host.dir))))
@@ -89,7 +93,8 @@ pub struct Search {
 impl From<Search> for retrieval::Search {
     fn from(Search { query, family, top, mmr_lambda }: Search) -> Self {
         let mut search = Self::new(query, family);
-        (search.top, search.mmr_lambda) = (top.unwrap_or(search.top), mmr_lambda);
+        search.top = top.unwrap_or(search.top);
+        search.mmr_lambda = mmr_lambda;
         search
     }
 }

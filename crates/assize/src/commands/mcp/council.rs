@@ -23,7 +23,8 @@ impl Request for Question {
         ensure!(!self.0.question.trim().is_empty(), "`question` is empty: say what is to be decided");
         let mut options = Options::default();
         options.policy.clone_from(&operator.policy);
-        (options.require_model, options.max_cost_usd) = (operator.require_model, operator.max_cost_usd);
+        options.require_model = operator.require_model;
+        options.max_cost_usd = operator.max_cost_usd;
         present(&council(&operator.host, &self.0, &options)?)
     }
 

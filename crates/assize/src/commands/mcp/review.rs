@@ -30,7 +30,8 @@ pub struct Review {
 
 impl Review {
     fn into_spec(self) -> anyhow::Result<ChangeSpec> {
-        let (staged, uncommitted) = (self.staged == Some(true), self.uncommitted == Some(true));
+        let staged = self.staged == Some(true);
+        let uncommitted = self.uncommitted == Some(true);
         let arguments = [
             ("base", self.base.is_some()),
             ("head", self.head.is_some()),

@@ -60,7 +60,8 @@ impl ServerHandler for Server {
             let names = TOOLS.each_ref().map(|tool| tool.name).join(", ");
             return Err(ErrorData::invalid_params(format!("there is no such tool; the tools are {names}"), None));
         };
-        let (operator, arguments) = (self.0.clone(), request.arguments.unwrap_or_default());
+        let operator = self.0.clone();
+        let arguments = request.arguments.unwrap_or_default();
         let answered = tokio::task::spawn_blocking(move || (tool.answer)(operator, arguments)).await;
         let answered = answered.unwrap_or_else(|_| Err(answer::unfinished(assize_core::Reason::InternalError)));
         Ok(answered.map_or_else(|error| answer::failure(&error), Answer::into_result).into())

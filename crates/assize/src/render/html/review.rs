@@ -109,9 +109,11 @@ fn paths(audit: &FullAudit) -> Vec<Value> {
         ("row-reviewed", "good", coverage.reviewed.iter().map(|path| (on_one_line(path), checks(path))).collect()),
         ("report-set-aside", "quiet", skipped(&coverage.ignored)),
     ];
-    let (all, mut before) = (groups.iter().map(|group| group.2.len() as u64).sum(), 0);
+    let all = groups.iter().map(|group| group.2.len() as u64).sum();
+    let mut before = 0;
     let group = |(key, tone, paths): (_, _, Vec<_>)| {
-        let (start, width) = (effort::percent(before, all), effort::percent(paths.len() as u64, all));
+        let start = effort::percent(before, all);
+        let width = effort::percent(paths.len() as u64, all);
         before += paths.len() as u64;
         json!({"label": say!(audit.language, key), "tone": tone, "start": start, "width": width, "paths": paths})
     };
