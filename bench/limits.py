@@ -61,7 +61,7 @@ def record(folder: Path, size: int) -> list[str]:
     command = [BINARY, "context-pack", "--brief", "size", "a.txt"]
     pack = subprocess.run(command, cwd=folder, env=clean_environment(), capture_output=True, check=True).stdout
     start = pack.rstrip().removesuffix(b"}") + b', "padding": ['
-    fill(folder / "record.json", size, json.dumps(PROSE.decode()).encode() + b",", start)
+    fill(folder / "record.json", size, json.dumps(PROSE.decode().replace(",", "")).encode() + b",", start)
     with (folder / "record.json").open("ab") as file:
         file.write(b'""]}')
     return ["verify", "record.json"]

@@ -104,7 +104,9 @@ impl FileType {
         const CPP_MARKS: [&str; 6] = ["class ", "namespace ", "template<", "template <", "public:", "::"];
         let is_cpp_header = extension(path) == "h" && CPP_MARKS.iter().any(|mark| text.contains(mark));
         let by_name = if is_cpp_header { Some(Language::Cpp.file_type()) } else { Self::of_path(path) };
-        let is_another = |row: &&Self| by_name.is_none_or(|named| !named.is_related_to(row));
+        // Bun's binary lockfile has a shebang, by which Bun prints it.
+        let is_lockfile = extension(path) == "lockb" && text.starts_with("#!/usr/bin/env bun\nbun-lockfile-format");
+        let is_another = |row: &&Self| !is_lockfile && by_name.is_none_or(|named| !named.is_related_to(row));
         by_name.into_iter().chain(Self::of_shebang(text).filter(is_another)).collect()
     }
 
@@ -166,6 +168,7 @@ mod tests {
         let names = |path, text| FileType::of_file(path, text).iter().map(|row| row.name()).collect::<Vec<_>>();
         assert_eq!(names("notes.TXT", "#!/usr/bin/env python\n"), ["text", "python"]);
         assert_eq!(names("cli.ts", "#!/usr/bin/env node\n"), ["typescript"]);
+        assert!(names("bun.lockb", "#!/usr/bin/env bun\nbun-lockfile-format-v0\n\x02").is_empty());
         assert_eq!(names("a.h", "namespace a {}"), ["cpp"]);
     }
 }
