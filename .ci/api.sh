@@ -3,7 +3,7 @@
 # Both sides are documented with their own lock file, so a new version of a dependency cannot change the result.
 set -euo pipefail
 
-released=9a21036
+released=9a210364b2de01bd1c00c2508b572e46b6ce9f6c
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/target}"

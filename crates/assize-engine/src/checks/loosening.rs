@@ -58,10 +58,10 @@ impl Comparison {
     }
 
     fn paths(&mut self, before: &Config, now: &Config) {
-        self.gained("ignore", &patterns(&before.ignore), &patterns(&now.ignore));
+        self.gained("ignore", &[], &beyond(&before.ignore, &now.ignore));
         // What was ignored is not checked less by being scanned.
-        let unread = [patterns(&before.ignore), patterns(&before.scan_only)].concat();
-        self.gained("scan_only", &unread, &patterns(&now.scan_only));
+        let unread = [before.ignore.clone(), before.scan_only.clone()].concat();
+        self.gained("scan_only", &[], &beyond(&unread, &now.scan_only));
         let secret = |config: &'_ Config| {
             [patterns(&config.deliberation.secret_paths), patterns(&config.deliberation.doubted_secret_paths)].concat()
         };
@@ -221,6 +221,18 @@ fn last_word(key: &str) -> &str {
 
 fn patterns(globs: &[Glob]) -> Vec<String> {
     globs.iter().map(|glob| glob.as_str().to_owned()).collect()
+}
+
+/// Those of the `new` patterns that may cover a path which no `old` one does.
+fn beyond(old: &[Glob], new: &[Glob]) -> Vec<String> {
+    let is_within = |new: &str, old: &Glob| {
+        // Read as a path, a pattern stands for all that it covers, if the other has no wildcard for one letter.
+        let path = new.trim_matches('/');
+        let is_anchored = new.trim_end_matches('/').contains('/');
+        let covers = old.matches(path) && (is_anchored || old.matches(&format!("any/{path}")));
+        old.as_str() == new || covers && !old.as_str().contains(['?', '[']) && !new.contains('{')
+    };
+    patterns(new).into_iter().filter(|new| !old.iter().any(|old| is_within(new, old))).collect()
 }
 
 /// Whether `old` names the same findings as `new`, for at least as long.

@@ -71,7 +71,10 @@ pub(super) fn lowest_score(said: &[Said]) -> Option<f64> {
 
 fn scores(said: &Said) -> Vec<f64> {
     let of_value = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let in_objects = SCORE_KEYS.iter().flat_map(|key| said.values(key)).map(of_value);
+    // In a well-formed vote, a score further down is that of something else.
+    let at_top = |key: &str| said.objects.iter().flat_map(|object| [&object[key], &object["vote"][key]]).collect();
+    let values = |key: &&str| if said.is_unusable { said.values(key) } else { at_top(key) };
+    let in_objects = SCORE_KEYS.iter().flat_map(values).map(of_value);
     let loose = SCORE_KEYS.iter().flat_map(|key| said.loose_values(key));
     let prose = said.prose.to_lowercase();
     let told = prose.split("my score is").skip(1).map(|after| after.chars().take(MAX_SCORE_LENGTH).collect());

@@ -7,6 +7,10 @@ use super::answer::{Piece, THINKING, pieces};
 
 /// A value in loose text is a word or a number, and never longer than this.
 const MAX_VALUE_BYTES: usize = 40;
+/// Words after which a score or a severity is still the model's own.
+const OWN: [&str; 4] = ["my", "final", "highest", "overall"];
+/// An object with one of these keys is a judgement wherever it stands.
+const JUDGING_KEYS: [&str; 7] = ["verdict", "severity", "issue", "finding", "score", "approve", "decision"];
 
 pub(crate) struct Said {
     /// Each whole JSON object, among them the arguments of a call to a tool that does not exist.
@@ -15,6 +19,8 @@ pub(crate) struct Said {
     pub(crate) prose: String,
     /// Whether it stood where an answer was due, and was none.
     pub(crate) is_unusable: bool,
+    /// The objects that its sentences quote.
+    quoted: String,
     /// The text with its objects, in lower case.
     whole: String,
 }
@@ -25,8 +31,10 @@ impl Said {
             reply.calls.iter().filter(|call| !tools.contains(&call.name)).map(|call| call.arguments.as_str());
         let text = [after_thinking(&reply.text)].into_iter().chain(invented).collect::<Vec<_>>().join("\n");
         let (mut objects, mut prose) = (Vec::new(), String::new());
+        let mut quoted = String::new();
         for piece in pieces(&text) {
             match piece {
+                Piece::Object(source) if is_quoted(source, &prose) => quoted.push_str(source),
                 Piece::Object(source) => match serde_json::from_str(source) {
                     Ok(object) => objects.push(object),
                     Err(_) => prose.push_str(source),
@@ -34,7 +42,7 @@ impl Said {
                 Piece::Text(text) => prose.push_str(text),
             }
         }
-        Self { objects, prose, is_unusable: false, whole: text.to_lowercase() }
+        Self { objects, prose, quoted, is_unusable: false, whole: text.to_lowercase() }
     }
 
     /// What follows `key` and a colon where no JSON parser would find it, in lower case.
@@ -55,8 +63,12 @@ impl Said {
                 .map(|value| value.trim_matches([' ', '.']).to_owned())
         };
         let is_closing_tag = |at: usize| text[..at].ends_with("</");
+        // Beside an answer or a call, "the risk score: 2" and "it sets severity: error" are about something else.
+        let is_own = |at: usize| {
+            self.is_unusable || key == "verdict" || last_word(&text[..at]).is_none_or(|word| OWN.contains(&word))
+        };
         text.match_indices(key)
-            .filter(|(at, _)| !is_closing_tag(*at))
+            .filter(|(at, _)| !is_closing_tag(*at) && is_own(*at))
             .filter_map(|(at, _)| value(&text[at + key.len()..]))
             .collect()
     }
@@ -73,9 +85,9 @@ impl Said {
         found
     }
 
-    /// The prose, and every string in the objects.
+    /// The prose with what it quotes, and every string in the objects.
     pub(crate) fn words(&self) -> String {
-        let mut words = self.prose.clone();
+        let mut words = format!("{}\n{}", self.prose, self.quoted);
         let mut open = Vec::from_iter(&self.objects);
         while let Some(value) = open.pop() {
             words.extend(value.as_str().into_iter().flat_map(|text| ["\n", text]));
@@ -91,8 +103,26 @@ impl Said {
     }
 }
 
+/// The word that `text` ends in, unless a sentence, a line or an item ends there.
+fn last_word(text: &str) -> Option<&str> {
+    let text = &text[text.floor_char_boundary(text.len().saturating_sub(MAX_VALUE_BYTES))..];
+    let text = text.trim_end_matches([' ', '`', '*', '"', '\'']);
+    text.rsplit(|c: char| !c.is_alphanumeric()).next().filter(|word| !word.is_empty())
+}
+
+/// Whether an object is a piece of the code that a sentence quotes.
+fn is_quoted(object: &str, before: &str) -> bool {
+    let lower = object.to_lowercase();
+    last_word(before).is_some_and(|word| word != "json") && !JUDGING_KEYS.iter().any(|key| lower.contains(key))
+}
+
 /// A model's drafts are not its word. But a tag anywhere else than at the start may be a quote from the code.
 fn after_thinking(text: &str) -> &str {
     let after = |(open, close): &(&str, &str)| Some(text.trim_start().strip_prefix(open)?.split_once(close)?.1);
-    THINKING.iter().find_map(after).unwrap_or(text)
+    // Some templates put the opening tag in the prompt.
+    let after_lone_end = |(_, close): &(&str, &str)| {
+        let (draft, rest) = text.split_once(&format!("{close}\n"))?;
+        (!draft.contains(['{', '`'])).then_some(rest)
+    };
+    THINKING.iter().find_map(after).or_else(|| THINKING.iter().find_map(after_lone_end)).unwrap_or(text)
 }

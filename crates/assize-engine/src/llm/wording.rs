@@ -7,7 +7,7 @@ const NEUTRAL: &str = "a about all am an analysis analyze and answer answered an
     can change changes check checking code comment diff do done files first following for format from go have hello \
     help here hi hm hmm i in is issues it json just let like ll look looking m me moment my n need none now of ok okay \
     on one or output please read ready request response review reviewed reviewing rationale s see so sorry start \
-    summary sure take thank thanks that the then these think thinking this to unable verdict vote was we well will \
+    everything overall seem seems significant very summary sure take thank thanks that the then these think thinking this to unable verdict vote was we well will \
     with you your aqui está ajudar com desculpe isso o posso resposta revisão vou";
 const APPROVING: &str = "acceptable agree alright approve approved approves clean correct fine good great harmless \
     lgtm nice okay ok reasonable safe solid sound aprovado aprovo bem bom certo concordo correto ótimo";
@@ -31,18 +31,22 @@ const DENYING: &str = "and any apparent appear are be blocking contain correctne
 const DESCRIBED: &str = "change changes commit diff it patch pr the this";
 const DESCRIBING: &str = "adds bumps documents extracts moves refactors renames replaces simplifies updates";
 
-/// A clause forbids the change if it starts with one of these, or is one of [`FORBIDDING_ALONE`].
+/// More words than this that are in no list, and a clause says something besides its approval.
+const MAX_UNKNOWN_WORDS: usize = 2;
+
+/// A clause that starts with one of these forbids the change.
 const FORBIDDING_STARTS: &str = "do not merge, don t merge, do not approve, don t approve, cannot approve, \
     can t approve, not approve, won t approve, unable to approve, refuse to approve, reject this, rejecting this, \
-    reject the change, object to this, requesting changes, request changes to, request changes because, \
-    this is a blocker, não faça o merge, não aprovo";
-const FORBIDDING_ALONE: &str = "request changes, changes requested, needs changes, reject, rejected, not approved, \
-    nack, no go, rejeitado, reprovado";
-/// It also does if it holds one of these.
-const FORBIDDING: &str = "must not be merged, should not be merged, shouldn t be merged, not safe to merge, \
-    not ready to merge, não deve ser mesclado, não deve ser mesclada";
-/// What may lead up to those.
-const LEADING: &str = "am and have i ll m must please so therefore to we will would";
+    reject the change, blocking this, object to this, requesting changes, request changes to, request changes on, \
+    request changes because, a blocker, vote no, not be merged, should not be merged, shouldn t be merged, \
+    cannot be merged, can t be merged, not safe to merge, not ready to merge, não faça o merge, não aprovo, \
+    não deve ser mesclado, não deve ser mesclada";
+/// So does a sentence that is one of these. After a comma they may be an item of a list.
+const FORBIDDING_ALONE: &str = "request changes, changes requested, needs changes, reject, reject it, rejected, \
+    not approved, nack, no go, rejeitado, reprovado";
+/// What may lead up to either.
+const LEADING: &str = "am and change code commit have i is it ll m must patch please pr so the therefore this to we \
+    will would esta isto mudança";
 const UPHOLDING: &str = "finding is confirmed, i confirm, finding stands, finding is correct, finding is valid, \
     finding is real, cannot be refuted, cannot refute";
 
@@ -60,9 +64,16 @@ fn phrases(list: &str) -> impl Iterator<Item = Vec<&str>> {
 
 /// The words of each clause that has any.
 fn clauses(lower: &str) -> impl Iterator<Item = Vec<&str>> {
-    lower
-        .split(['.', '!', '?', ';', ':', ',', '\n', '—', '(', ')'])
-        .map(|clause| clause.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>())
+    words_between(lower, ".!?;:\n—,()")
+}
+
+fn sentences(lower: &str) -> impl Iterator<Item = Vec<&str>> {
+    words_between(lower, ".!?;:\n—")
+}
+
+fn words_between<'t>(text: &'t str, marks: &'static str) -> impl Iterator<Item = Vec<&'t str>> {
+    text.split(|c| marks.contains(c))
+        .map(|part| part.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>())
         .filter(|words| !words.is_empty())
 }
 
@@ -82,7 +93,8 @@ pub(crate) fn is_harmless(text: &str) -> bool {
     }
     let lower = text.to_lowercase();
     let word = lower.trim().trim_end_matches('.');
-    let is_noise = word.chars().all(|c| c.is_ascii_alphabetic()) && !lists(OBJECTING, word);
+    let is_negative = lists(OBJECTING, word) || ["un", "dis", "non"].iter().any(|start| word.starts_with(start));
+    let is_noise = word.chars().all(|c| c.is_ascii_alphabetic()) && !is_negative;
     let any = |wanted: Clause| clauses(&lower).any(|words| kind(&words) == wanted);
     is_noise || !any(Clause::Other) && (!any(Clause::Describing) || any(Clause::Approving))
 }
@@ -91,7 +103,8 @@ fn kind(words: &[&str]) -> Clause {
     let declines = has(words, "help assist ajudar json");
     let is_neutral = |word: &&str| lists(NEUTRAL, word) || declines && (lists(NEGATING, word) || *word == "valid");
     let verb = words.iter().position(|word| lists(DESCRIBING, word)).filter(|at| *at > 0);
-    if denies_defects(words) || has(words, APPROVING) && !has(words, OBJECTING) {
+    let unknown = words.iter().filter(|word| !lists(NEUTRAL, word) && !lists(APPROVING, word)).count();
+    if denies_defects(words) || has(words, APPROVING) && !has(words, OBJECTING) && unknown <= MAX_UNKNOWN_WORDS {
         Clause::Approving
     } else if words.iter().all(is_neutral) && words != ["issues"] {
         Clause::Neutral
@@ -114,10 +127,17 @@ fn denies_defects(words: &[&str]) -> bool {
 pub(crate) fn forbids(text: &str) -> bool {
     let [starts, wholes] = [FORBIDDING_STARTS, FORBIDDING_ALONE].map(|list| phrases(list).collect::<Vec<_>>());
     let is_refusal = |words: Vec<&str>| {
-        let rest = &words[words.iter().take_while(|word| lists(LEADING, word)).count()..];
-        starts.iter().any(|start| rest.starts_with(start)) || wholes.iter().any(|whole| rest == whole)
+        // "I can't approve without seeing the callers" only announces a look.
+        let is_put_off = words.contains(&"without") && has(&words, "checking looking reading seeing");
+        !is_put_off && starts.iter().any(|start| after_lead(&words).starts_with(start))
     };
-    says(text, FORBIDDING) || clauses(&text.to_lowercase()).any(is_refusal)
+    let lower = text.to_lowercase();
+    clauses(&lower).any(is_refusal)
+        || sentences(&lower).any(|words| wholes.iter().any(|whole| after_lead(&words) == whole))
+}
+
+fn after_lead<'w>(words: &'w [&'w str]) -> &'w [&'w str] {
+    &words[words.iter().take_while(|word| lists(LEADING, word)).count()..]
 }
 
 /// Whether `text` says in so many words that a finding holds.
@@ -162,6 +182,8 @@ mod tests {
             "I can't approve this",
             "REQUEST_CHANGES",
             "Denied.",
+            "Unmergeable",
+            "Please make this thread safe before merging.",
             "👎",
             "This is far from safe.",
             "There is no check for division errors.",
@@ -177,6 +199,8 @@ mod tests {
         assert!(forbids("It drops a table. **Do not merge.**") && forbids("This should not be merged"));
         assert!(forbids("Decision: REJECT") && forbids("It divides by zero, so I must reject this change."));
         assert!(!forbids("Adds a check for the do not merge label."));
+        assert!(forbids("This change cannot be merged: it drops a table.") && forbids("I vote NO_GO."));
+        assert!(!forbids("Adds three states (pending, approved, rejected). Adjacent ranges should not be merged."));
         assert!(!forbids("Reject invalid input. The request changes nothing."));
     }
 }

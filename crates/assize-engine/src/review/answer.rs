@@ -21,7 +21,8 @@ const SEVERITY_WORDS: [(Severity, &str); 3] = [
 assize_core::named_enum! {
     pub(super) enum Stance as "verdict" {
         Approve = "approve" | "approved" | "accept" | "accepted" | "lgtm" | "ok" | "pass",
-        Comment = "comment" | "commented" | "approve_with_comments" | "approved_with_comments",
+        Comment = "comment" | "commented" | "approve_with_comments" | "approved_with_comments"
+            | "approve_with_nits" | "approve_with_suggestions",
         RequestChanges = "request_changes" | "changes_requested" | "requested_changes" | "needs_changes"
             | "needs_work" | "reject" | "rejected" | "block" | "blocked" | "deny" | "fail" | "failed" | "no_go",
     }

@@ -32,13 +32,22 @@ pub(super) struct Objections<'f> {
     is_against: bool,
     has_approved: bool,
     is_unclear: bool,
+    is_well_formed: bool,
 }
 
 impl<'f> Objections<'f> {
     pub(super) fn of(said: &Said, fail_on: Severity, floor: &'f dyn Fn(&str) -> Option<Severity>) -> Self {
         let (raised, loose) = Default::default();
-        let mut found =
-            Self { fail_on, floor, raised, loose, is_against: false, has_approved: false, is_unclear: false };
+        let mut found = Self {
+            fail_on,
+            floor,
+            raised,
+            loose,
+            is_against: false,
+            has_approved: false,
+            is_unclear: false,
+            is_well_formed: !said.is_unusable,
+        };
         for object in said.objects.iter().filter_map(Value::as_object) {
             found.read_top(object);
             found.read_object(object, "");
@@ -85,7 +94,9 @@ impl<'f> Objections<'f> {
         let (message, file) = (text(&MESSAGE_KEYS), text(&["file", "path"]));
         // At the top, a path and a text are most likely the arguments of a call.
         let is_call = under.is_empty() && text(&["text"]) == message;
-        let is_located = file.is_some() && !is_call && !REMARK_KEYS.contains(&under);
+        // A well-formed answer has its issues where they belong, and may list what it likes beside them.
+        let is_remark = REMARK_KEYS.contains(&under) || self.is_well_formed && !under.is_empty();
+        let is_located = file.is_some() && !is_call && !is_remark;
         let is_described = message.is_some() && (is_located || is_defect_key(under));
         let severity = field(&["severity"]).or(field(&LEVEL_KEYS).filter(|_| is_described));
         if severity.is_none() && !is_described {
@@ -154,7 +165,8 @@ impl<'f> Objections<'f> {
         let severities = said.loose_values("severity");
         // Beside an answer, a severity in the middle of a sentence is the code's.
         let sentences = severities.iter().filter_map(|words| words.split('.').next());
-        let ratings = sentences.filter(|words| said.is_unusable || !words.contains(' ') || words.contains(" - "));
+        let is_rating = |words: &&str| words.split(" - ").next().and_then(answer::severity_of).is_some();
+        let ratings = sentences.filter(|words| said.is_unusable || is_rating(words));
         let rated: Vec<Rating> = ratings.map(|words| self.rate(words.split(' ').next())).collect();
         let messages = if said.is_unusable { said.loose_values("message").len() } else { 0 };
         // What is in whole objects has been counted, and an issue that was cut off may lack its severity.

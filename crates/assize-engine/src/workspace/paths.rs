@@ -103,7 +103,10 @@ impl PathRules {
         let names = if self.doubted_secret.is_empty() { Vec::new() } else { originals(path) };
         names.iter().find(|name| any_matches(&self.doubted_secret, name))?;
         let may_be_script = FileType::of_path(path).is_none() && extension(path).is_empty();
-        let covers_anything = any_matches(&self.doubted_secret, "any/file.at-all");
+        // Migrations and deployments are run too, so a pattern may not cover all of them either.
+        let ending = Some(extension(path)).filter(|ending| lists("sql yaml yml", ending));
+        let covers_anything =
+            any_matches(&self.doubted_secret, &format!("any/file.{}", ending.as_deref().unwrap_or("at-all")));
         Some(if is_code(path) || may_be_script || covers_anything { Class::SecretCode } else { Class::Secret })
     }
 

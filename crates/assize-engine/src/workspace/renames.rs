@@ -7,6 +7,7 @@ use assize_git::{ChangedFile, Entry, Mode};
 use assize_syntax::{Content, FileType, file_name, is_test_path};
 
 use super::paths::{Class, PathRules, automatic_place, is_code};
+use super::secret_names::is_example;
 use crate::config::{OutsideScanner, Setup};
 
 /// A changed path, before it is read.
@@ -41,9 +42,10 @@ pub(super) fn path_rules(files: &[ChangedFile], setup: &Setup) -> PathRules {
     let mut rules = PathRules::new(setup.config());
     let id = |entry: &Option<Entry>| entry.as_ref().map(|entry| entry.id);
     for (from, to, file) in files.iter().filter_map(|file| Some((file.renamed_from.as_deref()?, &file.path, file))) {
-        if stays_secret(from, to, &rules) {
+        let is_edited = id(&file.old) != id(&file.new);
+        if stays_secret(from, to, &rules) && !(is_edited && is_example(to)) {
             // What is edited on the way is no longer just that file.
-            let class = rules.secrecy(from).filter(|_| id(&file.old) == id(&file.new));
+            let class = rules.secrecy(from).filter(|_| !is_edited);
             rules.inherit(to.to_owned(), class.unwrap_or(Class::SecretCode));
         }
     }

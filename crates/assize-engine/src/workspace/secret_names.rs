@@ -1,6 +1,6 @@
 //! The names of files that hold secrets, and of their copies.
 
-use assize_syntax::{Language, file_name};
+use assize_syntax::{Language, extension, file_name};
 
 use super::paths::{is_code, lists};
 
@@ -25,8 +25,12 @@ pub(crate) fn is_secret(path: &str) -> bool {
         lists(SECRET_NAMES, name)
             || lists(SECRET_EXTENSIONS, ending)
             || SECRET_PLACES.iter().any(|place| path.ends_with(place))
-            || (is_dotenv && !lists(NOT_SECRET_ENDINGS, ending) && !is_script())
+            || (is_dotenv && !is_example(path) && !is_script())
     })
+}
+
+pub(super) fn is_example(path: &str) -> bool {
+    lists(NOT_SECRET_ENDINGS, &extension(path))
 }
 
 /// `path`, and each name that it could be a copy of: `a.tfstate.17.backup` gives `a.tfstate.17` and `a.tfstate`.

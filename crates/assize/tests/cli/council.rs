@@ -187,3 +187,10 @@ fn a_low_vote_is_not_lost_in_a_repair() {
         assert_ne!(sit(&Repo::empty(), BOARD).model(&model).run().code, Some(0));
     }
 }
+
+#[test]
+fn a_score_of_something_else_is_no_vote() {
+    let answer = json!({"score": 0.9, "cites": ["S1"], "risk": {"score": 0.1}});
+    let reply = Reply::text(format!("Risk score: 2/10. Of the options (go, pivot, no-go) I choose go.\n{answer}"));
+    sit(&Repo::empty(), BOARD).model(&Model::replying([reply])).run().exits(0);
+}

@@ -23,7 +23,8 @@ fn the_repositorys_secret_paths_stay_but_cannot_hide_its_code() {
     under(&repo, "deliberation: {secret_paths: ['*.key']}\n").model(&model).run().passes();
     assert_lacks(&model.heard(), "ada 100");
 
-    for (pattern, file) in [("src/**", "src/a.py"), ("Shop.Web", "Shop.Web/A.cs"), ("**", "deploy.yml")] {
+    for (pattern, file) in [("src/**", "src/a.py"), ("Shop.Web", "Shop.Web/A.cs"), ("**", "a.xyz"), ("*.yml", "ci.yml")]
+    {
         let hiding =
             Repo::with_base(&[(".assize/config.yml", &format!("deliberation: {{secret_paths: ['{pattern}']}}"))]);
         let run = under(hiding.write(file, "a\n").commit(), "").model(&model).run().inconclusive("partial_coverage");

@@ -85,6 +85,9 @@ fn each_loosening_is_a_warning_that_names_it() {
 #[test]
 fn a_stricter_gate_is_no_finding() {
     let repo = Repo::with_base(&[(CONFIG, "ignore: [src/]\n")]);
-    repo.write(CONFIG, "gate: {fail_on: info}\n").write(RULE_FILE, RULE).write(SKILL_FILE, SKILL).commit();
+    repo.write(CONFIG, "gate: {fail_on: info}\nignore: [src/gen/**]\n")
+        .write(RULE_FILE, RULE)
+        .write(SKILL_FILE, SKILL)
+        .commit();
     assert!(findings(&repo.review().run().passes()).is_empty());
 }

@@ -41,6 +41,7 @@ fn objections() -> Vec<Reply> {
         look().saying(&whole),
         look().saying("Requesting changes: the first price is dropped."),
         Reply::text("REQUEST_CHANGES"),
+        Reply::text(r#"My answer is {"result": "rejected"}"#),
         Reply::text(format!("The first price is dropped. I reject this change.\n{}", approving())),
         Reply::text(json!({"verdict": "approve", "severity": "none", "issues": [], "findings": [issue("error", "m")]})),
     ]
@@ -100,6 +101,22 @@ fn a_repair_that_keeps_what_was_said_counts() {
     repaired("Looks good to me.", Reply::approve()).passes();
     repaired(&approving().replace('"', "'"), Reply::approve()).passes();
     repaired(&objecting().replace('"', "'"), Reply::text(objecting())).blocks();
+}
+
+#[test]
+fn talk_about_the_code_is_no_objection() {
+    let repo = Repo::with_change("");
+    let nit = json!({"file": CHANGED_FILE, "line": 2, "message": "A longer name would help"});
+    let summary = "Adds three states (pending, approved, rejected).";
+    for first in [
+        look().saying(r#"It now returns {"errors": ["name is required"]} on bad input. Let me check the callers."#),
+        look().saying("The diff sets `severity: critical` on the alert."),
+        look().saying("I can't approve without seeing the callers."),
+        Reply::text(json!({"verdict": "approve", "summary": summary, "issues": [], "nits": [nit]})),
+        Reply::text(format!("Severity: error? Reject? No.\n</think>\n{}", approving())),
+    ] {
+        repo.review().model(&Model::replying([first, Reply::approve()])).run().passes();
+    }
 }
 
 #[test]
