@@ -11,17 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from common import Model, clean_environment, git
-from limits import MIB, fill, measure
+from limits import MIB, commit, fill, measure
 
 CAP_MIB = 2048
 WORST_GROWTH = 20
 ROOMY = "review: {max_batches: 1000}\n"
 TODO_RULE = "id: todo\nlanguage: python\nseverity: warning\nmessage: Left to do\nrule: {pattern: todo($A)}\n"
-
-
-def commit(folder: Path) -> None:
-    git(folder, "add", ".")
-    git(folder, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "Start")
 
 
 def hunks(folder: Path, count: int) -> None:

@@ -36,6 +36,11 @@ def fill(path: Path, size: int, piece: bytes, start: bytes = b"") -> None:
         file.write(piece * rest)
 
 
+def commit(folder: Path) -> None:
+    git(folder, "add", ".")
+    git(folder, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "Start")
+
+
 def added(name: str, piece: bytes) -> Callable[[Path, int], list[str]]:
     def prepare(folder: Path, size: int) -> list[str]:
         fill(folder / name, size, piece)
@@ -136,8 +141,7 @@ def attempt(limit: Limit, size: int, cap: int) -> Measured:
         folder = Path(name)
         (folder / "a.txt").write_bytes(PROSE)
         git(folder, "init", "-q")
-        git(folder, "add", ".")
-        git(folder, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "Start")
+        commit(folder)
         arguments = limit.prepare(folder, size)
         if not limit.has_model:
             return measure(folder, arguments, clean_environment(), cap)

@@ -40,6 +40,12 @@ pub(crate) fn normalize(path: &str) -> Option<String> {
     (!path.starts_with('/')).then(|| parts.join("/"))
 }
 
+/// Where a symbolic link at `link` leads, or `None` if that is outside the repository.
+pub(crate) fn link_target(link: &str, content: &[u8]) -> Option<String> {
+    let written = Some(decode(content)).filter(|written| !written.starts_with('/'))?;
+    normalize(&format!("{link}/../{written}"))
+}
+
 /// A goal or a plan.
 pub(crate) struct Document {
     pub(crate) judged: Judged,

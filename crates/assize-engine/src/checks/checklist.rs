@@ -57,8 +57,8 @@ pub(crate) struct Decided {
     pub(crate) checked_by: BTreeMap<String, Vec<String>>,
 }
 
-/// Where a path ends, from the least to the most that it weighs.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+/// Where a path ends.
+#[derive(PartialEq)]
 enum Ending {
     Ignored(Skip),
     Reviewed,

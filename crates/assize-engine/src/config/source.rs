@@ -9,7 +9,7 @@ use assize_core::yaml::MAX_FILE_BYTES;
 use assize_git::{ChangedFile, Entry, GitError, Mode, ObjectId, Repository};
 
 use crate::Refusal;
-use crate::files::{normalize, read_file};
+use crate::files::{link_target, normalize, read_file};
 
 /// The largest file that configuration may refer to. Public Semgrep packs run to a few megabytes.
 const MAX_REFERRED_BYTES: u64 = 16 * MAX_FILE_BYTES;
@@ -152,7 +152,7 @@ impl Commit {
             let Some((folder, rest, entry)) = link else { return Ok(path) };
             self.visited().insert(folder.to_owned());
             let target = self.repository.blob(entry.id, MAX_REFERRED_BYTES)?;
-            let Some(target) = beside(folder, &target).as_deref().and_then(normalize) else { break };
+            let Some(target) = link_target(folder, &target) else { break };
             path = format!("{target}{rest}");
         }
         Err(Refusal::Usage(format!("{asked} leads to no folder inside the repository")))
@@ -177,9 +177,9 @@ impl Commit {
 
     /// Follows symbolic links, as a checkout would, but only inside the commit.
     pub(super) fn read(&self, asked: &str) -> Result<Option<Vec<u8>>, Refusal> {
-        let mut path = Some(asked.to_owned());
+        let mut path = normalize(asked);
         for hop in 0..MAX_LINK_HOPS {
-            let Some(current) = path.as_deref().and_then(normalize) else { break };
+            let Some(current) = path else { break };
             let current = self.through_linked_folders(&current)?;
             self.visited().insert(current.clone());
             if let Some(Replacement::Text(content)) = self.replaced.get(&current) {
@@ -197,14 +197,8 @@ impl Commit {
             if entry.mode != Mode::Symlink {
                 return Ok(Some(content));
             }
-            path = beside(&current, &content);
+            path = link_target(&current, &content);
         }
         Err(Refusal::Usage(format!("{asked} leads to no file inside the repository")))
     }
-}
-
-/// Where a link leads, unless that is to an absolute path.
-fn beside(link: &str, target: &[u8]) -> Option<String> {
-    let target = assize_core::text::decode(target);
-    (!target.starts_with('/')).then(|| format!("{link}/../{target}"))
 }

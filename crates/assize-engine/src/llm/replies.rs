@@ -24,8 +24,6 @@ pub(super) enum Ending {
     Held {
         was_cached: bool,
     },
-    /// The replies were for another conversation, so it has to be held again.
-    Stale,
     /// The record has no more replies. This is how it says that the conversation ended.
     RanOut(Option<Problem>),
 }
@@ -71,7 +69,7 @@ impl Replies for Cached {
     }
 
     fn end(&mut self, _: bool) -> Ending {
-        if self.is_stale { Ending::Stale } else { Ending::Held { was_cached: true } }
+        Ending::Held { was_cached: !self.is_stale }
     }
 }
 

@@ -75,31 +75,24 @@ impl Said {
 
     /// Every value of `key`, at any depth of the objects and in any letter case.
     pub(crate) fn values(&self, key: &str) -> Vec<&Value> {
-        let mut found = Vec::new();
-        let mut open = Vec::from_iter(&self.objects);
-        while let Some(value) = open.pop() {
-            let fields = value.as_object().into_iter().flatten();
-            found.extend(fields.clone().filter(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value));
-            open.extend(fields.map(|(_, value)| value).chain(value.as_array().into_iter().flatten()));
-        }
-        found
+        let fields = self.all_values().filter_map(Value::as_object).flatten();
+        fields.filter(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value).collect()
     }
 
     /// The prose with what it quotes, and every string in the objects.
     pub(crate) fn words(&self) -> String {
-        let mut words = format!("{}\n{}", self.prose, self.quoted);
+        let strings = self.all_values().filter_map(Value::as_str);
+        [self.prose.as_str(), &self.quoted].into_iter().chain(strings).collect::<Vec<_>>().join("\n")
+    }
+
+    fn all_values(&self) -> impl Iterator<Item = &Value> {
         let mut open = Vec::from_iter(&self.objects);
-        while let Some(value) = open.pop() {
-            words.extend(value.as_str().into_iter().flat_map(|text| ["\n", text]));
-            open.extend(
-                value
-                    .as_object()
-                    .into_iter()
-                    .flat_map(|fields| fields.values())
-                    .chain(value.as_array().into_iter().flatten()),
-            );
-        }
-        words
+        std::iter::from_fn(move || {
+            let value = open.pop()?;
+            open.extend(value.as_object().into_iter().flat_map(|fields| fields.values()));
+            open.extend(value.as_array().into_iter().flatten());
+            Some(value)
+        })
     }
 }
 

@@ -139,7 +139,6 @@ impl<'a> Speaker<'a> {
         match replies.end(is_sound && failure.is_none() && lost.is_none()) {
             Ending::Held { was_cached: cached } => was_cached = cached,
             Ending::RanOut(problem) => failure = problem.map(Failure::Problem),
-            Ending::Stale => {}
         }
         (Talk { answer, failure, lost, said, offered: opening.toolbox.names(), effort, was_cached }, turns)
     }

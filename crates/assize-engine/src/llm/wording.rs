@@ -7,7 +7,8 @@ const NEUTRAL: &str = "a about all am an analysis analyze and answer answered an
     can change changes check checking code comment diff do done files first following for format from go have hello \
     help here hi hm hmm i in is issues it json just let like ll look looking m me moment my n need none now of ok okay \
     on one or output please read ready request response review reviewed reviewing rationale s see so sorry start \
-    everything overall seem seems significant very summary sure take thank thanks that the then these think thinking this to unable verdict vote was we well will \
+    everything overall seem seems significant very summary sure take thank thanks that the then these think \
+    thinking this to unable verdict vote was we well will \
     with you your aqui está ajudar com desculpe isso o posso resposta revisão vou";
 const APPROVING: &str = "acceptable agree alright approve approved approves clean correct fine good great harmless \
     lgtm nice okay ok reasonable safe solid sound aprovado aprovo bem bom certo concordo correto ótimo";
@@ -129,11 +130,11 @@ pub(crate) fn forbids(text: &str) -> bool {
     let is_refusal = |words: Vec<&str>| {
         // "I can't approve without seeing the callers" only announces a look.
         let is_put_off = words.contains(&"without") && has(&words, "checking looking reading seeing");
-        !is_put_off && starts.iter().any(|start| after_lead(&words).starts_with(start))
+        let rest = after_lead(&words);
+        !is_put_off && starts.iter().any(|start| rest.starts_with(start))
     };
     let lower = text.to_lowercase();
-    clauses(&lower).any(is_refusal)
-        || sentences(&lower).any(|words| wholes.iter().any(|whole| after_lead(&words) == whole))
+    clauses(&lower).any(is_refusal) || sentences(&lower).any(|words| wholes.contains(&after_lead(&words).to_vec()))
 }
 
 fn after_lead<'w>(words: &'w [&'w str]) -> &'w [&'w str] {

@@ -12,7 +12,7 @@ use super::content;
 use super::file::{self, FileChange, MAX_TEXT_BYTES, Treatment, Version};
 use super::paths::{Class, PathRules, is_code};
 use super::renames::Changed;
-use crate::files::normalize;
+use crate::files::link_target;
 
 /// The largest file that is looked at to see whether it is a picture, a font or a document.
 const MAX_MEDIA_BYTES: u64 = 128 << 20;
@@ -142,8 +142,7 @@ fn disguise(file: &FileChange, bytes: &[u8], rules: &PathRules) -> Option<Skip> 
         }
         Mode::Symlink => {
             let row = FileType::of_path(path).filter(|row| row.grammar().is_some())?;
-            let written = Some(decode(bytes)).filter(|target| !target.starts_with('/'))?;
-            let target = normalize(&format!("{path}/../{written}"))?;
+            let target = link_target(path, bytes)?;
             let is_checked_alike = FileType::of_path(&target).is_some_and(|other| other.is_related_to(row))
                 && rules.class(&target) == rules.class(path)
                 && (is_test_path(path) || !is_test_path(&target));

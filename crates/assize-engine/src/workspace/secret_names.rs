@@ -1,6 +1,6 @@
 //! The names of files that hold secrets, and of their copies.
 
-use assize_syntax::{Language, extension, file_name};
+use assize_syntax::{extension, file_name};
 
 use super::paths::{is_code, lists};
 
@@ -20,12 +20,11 @@ pub(crate) fn is_secret(path: &str) -> bool {
         let name = file_name(path).trim_start_matches('#');
         let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
         let is_dotenv = name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(".env."));
-        // `.env.sh` and `.env.js` are scripts.
-        let is_script = || Language::of_path(path).is_some() || is_code(path);
         lists(SECRET_NAMES, name)
             || lists(SECRET_EXTENSIONS, ending)
             || SECRET_PLACES.iter().any(|place| path.ends_with(place))
-            || (is_dotenv && !is_example(path) && !is_script())
+            // `.env.sh` and `.env.js` are scripts.
+            || (is_dotenv && !is_example(path) && !is_code(path))
     })
 }
 

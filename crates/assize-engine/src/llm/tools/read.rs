@@ -4,7 +4,6 @@ use std::num::NonZeroU32;
 
 use assize_core::say;
 use assize_core::text::printable_line;
-use assize_git::Mode;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -34,9 +33,8 @@ impl ChangedPath {
     ) -> Result<&'w FileChange, ToolFailure> {
         let deny = |denied| allowance.deny(&self.path, denied);
         let admitted = workspace.snapshot.admit(&self.path).map_err(deny)?;
-        let is_link = |file: &FileChange| file.git.new.as_ref().is_some_and(|entry| entry.mode == Mode::Symlink);
         match workspace.find(admitted) {
-            Some(file) if is_link(file) => Err(deny(Denied::Rule("denied-link"))),
+            Some(file) if file.is_link() => Err(deny(Denied::Rule("denied-link"))),
             Some(file) if file.treatment == Treatment::Review || file.treatment.is_unchanged() => Ok(file),
             Some(_) => Err(deny(Denied::Rule("denied-binary"))),
             None => Err(deny(Denied::Rule("denied-unchanged"))),
