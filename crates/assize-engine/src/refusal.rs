@@ -23,3 +23,18 @@ pub enum Refusal {
     #[error("{0}")]
     Usage(String),
 }
+
+impl Refusal {
+    /// Whether something that was read is at fault, and not the reading of it.
+    pub(crate) fn is_invalid(&self) -> bool {
+        matches!(self, Self::File(_) | Self::Usage(_))
+    }
+
+    /// None for what is invalid. A failure to read it stays a failure.
+    pub(crate) fn unless_invalid<T>(read: Result<T, Self>) -> Result<Option<T>, Self> {
+        match read {
+            Err(fault) if fault.is_invalid() => Ok(None),
+            other => other.map(Some),
+        }
+    }
+}

@@ -25,7 +25,7 @@ impl GateChange<'_> {
     pub(crate) fn setup(&self, profiles: &[String]) -> Result<Setup, Refusal> {
         let fault = match Loaded::for_change(self.base, self.overrides).and_then(|loaded| Setup::read(loaded, profiles))
         {
-            Err(fault) if is_invalid(&fault) && self.overrides.file.is_none() => fault,
+            Err(fault) if fault.is_invalid() && self.overrides.file.is_none() => fault,
             other => return Ok(self.with_mended_pack(other?, profiles)),
         };
         let after = self.after();
@@ -48,7 +48,7 @@ impl GateChange<'_> {
     pub(crate) fn findings(&self, locale: Locale) -> Result<Vec<Finding>, Refusal> {
         if !self.base.has_visited(USUAL_FILE) {
             // The base's own files have not been read yet, and reading them shows which they are.
-            let _ = Setup::committed(self.base, self.overrides, &[]);
+            Refusal::unless_invalid(Setup::committed(self.base, self.overrides, &[]))?;
         }
         let is_gate_file = |path: &&String| {
             FOLDERS.iter().any(|folder| path.split('/').next() == Some(folder)) || self.base.has_visited(path)
@@ -65,7 +65,7 @@ impl GateChange<'_> {
             Err(other) => return Err(other),
         };
         let before = match Setup::committed(self.base, self.overrides, &[]) {
-            Err(fault) if is_invalid(&fault) => salvage(self.base, &after, self.overrides, &[])?,
+            Err(fault) if fault.is_invalid() => salvage(self.base, &after, self.overrides, &[])?,
             other => other?,
         };
         let is_new = |path: &str| self.replacements.contains_key(path) || !before.has_pack(path);
@@ -79,10 +79,6 @@ impl GateChange<'_> {
     fn after(&self) -> Commit {
         self.base.with(self.replacements.clone())
     }
-}
-
-fn is_invalid(refusal: &Refusal) -> bool {
-    matches!(refusal, Refusal::File(_) | Refusal::Usage(_))
 }
 
 fn invalid(fault: &FileError, locale: Locale) -> Finding {

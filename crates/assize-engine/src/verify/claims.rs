@@ -42,9 +42,7 @@ pub(super) fn check(subject: &Subject<'_>, given: &VerifyOptions, result: &mut V
     }
     if !is_config_confirmed {
         // A base that is itself broken has nothing to say against the record.
-        let obstacle = subject
-            .under_the_base()
-            .ok()
+        let obstacle = Refusal::unless_invalid(subject.under_the_base())?
             .and_then(|input| obstacle(&input, &subject.saved.findings).or_else(|| missing_check(&input, subject)));
         obstacle.into_iter().for_each(|what| result.doubt(say!(locale, "rests-on-config", what = what)));
     }

@@ -201,3 +201,16 @@ fn work_that_is_gone_verifies_when_the_model_accused_a_line_with_a_secret() {
     repo.git(&["clean", "-qf"]);
     verify(&repo, &audit).exits(0);
 }
+
+#[test]
+fn a_base_whose_configuration_git_cannot_read_confirms_nothing() {
+    let repo = Repo::with_change("gate: {fail_on: info}\n");
+    let config = repo.write_outside("own.yml", "gate: {fail_on: error}\n");
+    let audit = repo.review().args(&["--config", &config]).run().passes().audit();
+    std::fs::remove_file(config).unwrap();
+    verify(&repo, &audit).exits(0);
+
+    let blob = repo.git(&["rev-parse", "main:.assize/config.yml"]);
+    std::fs::remove_file(repo.path(&format!(".git/objects/{}/{}", &blob[..2], &blob[2..]))).unwrap();
+    verify(&repo, &audit).refuses(&[&blob]);
+}
