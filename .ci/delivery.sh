@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# delivery.sh TOOLS [UNITTEST OPTIONS]: builds the wheel, and runs it under pip, uvx, pre-commit, act and gitlab-ci-local.
+# delivery.sh TOOLS [UNITTEST OPTIONS]: builds the wheel, and runs it under pip, uvx, pre-commit, act, gitlab-ci-local
+# and the coding agents.
 # ASSIZE_TEST_WHEEL names a wheel to test instead.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -13,6 +14,11 @@ export PATH="$runners/bin:$runners/node_modules/.bin:$tools/venv/bin:$PATH"
     micromamba create --yes --quiet --prefix "$runners" --channel conda-forge act jq 'nodejs>=22' rsync
 [ -x "$runners/node_modules/.bin/gitlab-ci-local" ] ||
     npm install --silent --ignore-scripts --prefix "$runners" gitlab-ci-local@4.75.1
+
+export ASSIZE_TEST_AGENTS=$tools/agents/package.json
+[ -x "$tools/agents/node_modules/.bin/gemini" ] ||
+    npm install --silent --prefix "$tools/agents" \
+        @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

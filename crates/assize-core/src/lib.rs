@@ -8,6 +8,7 @@ pub mod coverage;
 pub mod finding;
 pub mod gate;
 pub mod globs;
+pub mod json;
 pub mod locale;
 pub mod markdown;
 pub mod memory;

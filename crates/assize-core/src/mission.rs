@@ -89,6 +89,27 @@ pub struct StartSettings {
     pub require_model: bool,
     /// Of the configuration, the rules, the skills and the profiles in force.
     pub gate_sha256: String,
+    /// The operator's `--check` commands, and their hash before redaction.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Redacted>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checks_sha256: Option<String>,
+    /// The hash of each file that the goal asks for; none for one that was not there.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub goal_files: BTreeMap<String, Option<String>>,
+}
+
+/// What happened while the steps ran.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Trace {
+    /// By name, the end of what each step printed the last time that it ran.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub outputs: BTreeMap<String, Redacted>,
+    /// What the agent was told of each attempt that was given back to it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub feedback: Vec<Redacted>,
 }
 
 /// A mission's record as it is saved: one JSON object with the fields of [`Run`] and those beside it.
@@ -102,11 +123,13 @@ pub struct FullRun {
     pub review: Option<FullAudit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<StartSettings>,
+    #[serde(flatten)]
+    pub trace: Trace,
 }
 
 impl FullRun {
     pub fn new(run: Run, review: Option<FullAudit>, settings: Option<StartSettings>) -> Self {
-        Self { run, review, settings }
+        Self { run, review, settings, trace: Trace::default() }
     }
 
     /// As [`Run::misstated`], and whether the outcome is the one that the review gives.

@@ -53,8 +53,14 @@ pub(crate) struct Document {
 impl Document {
     /// A byte order mark and line endings change neither the text nor its hash.
     pub(crate) fn read(dir: &Path, path: &Path) -> Result<Self, Refusal> {
-        let text = decode(&read_file(&dir.join(path), MAX_FILE_BYTES)?).replace("\r\n", "\n");
-        let path = path.display().to_string();
+        Self::new(path.display().to_string(), &read_file(&dir.join(path), MAX_FILE_BYTES)?)
+    }
+
+    pub(crate) fn new(path: String, content: &[u8]) -> Result<Self, Refusal> {
+        if content.len() as u64 > MAX_FILE_BYTES {
+            return Err(Refusal::Usage(format!("{path} is larger than the limit of {MAX_FILE_BYTES} bytes")));
+        }
+        let text = decode(content).replace("\r\n", "\n");
         if text.trim().is_empty() {
             return Err(FileError { file: path, line: 1, message: "the file is empty".to_owned() }.into());
         }

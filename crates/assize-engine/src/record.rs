@@ -5,7 +5,7 @@ use std::path::Path;
 
 use assize_core::audit::{self, Audit, Extras, FullAudit};
 use assize_core::council::{self, Council};
-use assize_core::mission::{self, Run, StartSettings};
+use assize_core::mission::{self, FullRun, Run, StartSettings, Trace};
 use assize_core::pack::{self, Pack};
 use assize_core::text::{clip, decode};
 use serde::{Deserialize, Serialize};
@@ -39,9 +39,19 @@ pub struct Saved {
     pub review: Option<FullAudit>,
     /// Of a mission.
     pub settings: Option<StartSettings>,
+    /// Of a mission.
+    pub trace: Trace,
 }
 
 impl Saved {
+    /// The whole record, if it is a mission's.
+    pub fn into_mission(self) -> Option<FullRun> {
+        let Record::Run(run) = self.record else { return None };
+        let mut full = FullRun::new(*run, self.review, self.settings);
+        full.trace = self.trace;
+        Some(full)
+    }
+
     pub fn open(path: &Path) -> Result<Self, Refusal> {
         Self::open_with_json(path).map(|(saved, _)| saved)
     }
@@ -52,7 +62,8 @@ impl Saved {
         let extras = Extras::deserialize(&json).map_err(damaged)?;
         let review = Option::deserialize(&json["review"]).map_err(damaged)?;
         let settings = Option::deserialize(&json["settings"]).map_err(damaged)?;
-        Ok((Self { record, extras, review, settings }, json))
+        let trace = Trace::deserialize(&json).map_err(damaged)?;
+        Ok((Self { record, extras, review, settings, trace }, json))
     }
 }
 

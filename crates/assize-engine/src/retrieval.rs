@@ -8,10 +8,12 @@ pub use assize_index::Refreshed;
 pub use assize_index::embedder::Hub;
 use assize_index::{Family, Query, RefreshOptions};
 
-use crate::config::{Loaded, project_root};
+use crate::config::{Config, Loaded, project_root};
 use crate::files::real_path;
 use crate::workspace::{Class, PathRules, holds_secret};
 use crate::{Host, Refusal};
+
+const FILES_PER_STATUS: usize = 64;
 
 /// A question for an index.
 #[derive(Clone, Debug)]
@@ -38,20 +40,31 @@ fn family(host: &Host, name: &str) -> Result<Family, Refusal> {
 
 /// Builds or refreshes the index `name` of the project, so that it holds exactly `paths`.
 pub fn index(host: &Host, name: &str, paths: &[PathBuf], embedder: Option<&str>) -> Result<Refreshed, Refusal> {
-    let config = Loaded::on_disk(&host.dir)?.config;
-    let (rules, here) = (PathRules::new(&config), real_path(&host.dir)?);
-    let options = RefreshOptions {
+    let (config, here) = (Loaded::on_disk(&host.dir)?.config, real_path(&host.dir)?);
+    let (family, paths) = (family(host, name)?, paths.iter().map(|path| here.join(path)).collect::<Vec<_>>());
+    Ok(refreshing(host, &config, embedder, |options| family.refresh(&paths, options))?)
+}
+
+fn refreshing<T>(
+    host: &Host,
+    config: &Config,
+    embedder: Option<&str>,
+    refresh: impl FnOnce(&RefreshOptions<'_>) -> T,
+) -> T {
+    let rules = PathRules::new(config);
+    refresh(&RefreshOptions {
         embedder,
         hub: &host.hub,
         admit: &|path| rules.class(path) == Class::Source && !holds_secret(path),
         progress: &|done, total| {
-            host.progress.status(&say!(config.review.language, "indexing", done = done, total = total))
+            if done % FILES_PER_STATUS == 1 {
+                host.progress.status(&say!(config.review.language, "indexing", done = done, total = total));
+            }
         },
-    };
-    Ok(family(host, name)?.refresh(&paths.iter().map(|path| here.join(path)).collect::<Vec<_>>(), &options)?)
+    })
 }
 
-/// The best excerpts for a query. Files that changed since they were indexed are left out, with a warning.
+/// The best excerpts for a query, once the index is up to date. If it cannot be, changed files are left out with a warning.
 pub fn search(host: &Host, search: &Search) -> Result<Vec<Snippet>, Refusal> {
     if search.top == 0
         || search.query.trim().is_empty()
@@ -63,7 +76,12 @@ pub fn search(host: &Host, search: &Search) -> Result<Vec<Snippet>, Refusal> {
     }
     let config = Loaded::on_disk(&host.dir)?.config;
     let query = Query { text: &search.query, top: search.top, mmr_lambda: search.mmr_lambda, hub: &host.hub };
-    let found = family(host, &search.family)?.search(&query)?;
+    let family = family(host, &search.family)?;
+    let refreshed = refreshing(host, &config, None, |options| family.catch_up(options));
+    let found = family.search(&query)?;
+    if let Err(cause) = refreshed {
+        host.progress.warn(&say!(config.review.language, "index-not-refreshed", cause = cause.to_string()));
+    }
     if !found.stale.is_empty() {
         host.progress.warn(&say!(
             config.review.language,

@@ -122,6 +122,13 @@ impl Repository {
         (self.head().ok()??.id == commit).then(|| crate::command::text(&name).trim().to_owned())
     }
 
+    /// The default branch, if it tells new work from old: HEAD is ahead of it, or it is a remote's.
+    pub fn base_of_work(&self) -> Result<Option<String>, GitError> {
+        let Some((head, default)) = self.head()?.zip(self.default_branch()?) else { return Ok(None) };
+        let is_base = default.name.starts_with("origin/") || self.merge_base(&default, &head)?.id != head.id;
+        Ok(is_base.then(|| default.id.to_string()))
+    }
+
     /// When a commit says that it was made, in seconds since 1970.
     pub fn committed_at(&self, commit: ObjectId) -> Result<Option<i64>, GitError> {
         Ok(self.commit_by_id(commit)?.seconds)

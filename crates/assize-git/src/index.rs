@@ -6,14 +6,14 @@ use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use assize_process::Scratch;
+use assize_process::{Scratch, parallel};
 
 use crate::command::{Call, Git, complaint, fields, split_once};
 use crate::reader::Reader;
 use crate::repository::lock;
 use crate::{GitError, ObjectId, Repository, path};
 
-/// An entry that sorts last and is on no disk, so it ends any whole list of modified files.
+/// An entry that sorts last and is on no disk, so it ends any whole list of staged or of modified files.
 const LAST_ENTRY: &str = "\u{10ffff}\u{10ffff}assize-end";
 
 /// An index that git may write, along with any new objects, outside the repository.
@@ -30,7 +30,7 @@ pub(crate) struct Draft<'a> {
 impl Draft<'_> {
     pub fn call(&self, name: &'static str, arguments: &[&str]) -> Call {
         self.git
-            .call_with(&["core.looseCompression=0"], name, arguments)
+            .call_with(&["core.looseCompression=0", "index.skipHash=true"], name, arguments)
             .env("GIT_INDEX_FILE", &self.index)
             .env("GIT_OBJECT_DIRECTORY", &self.objects)
             .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", &self.real_objects)
@@ -41,6 +41,24 @@ impl Draft<'_> {
         // Without the flag a partial clone would fetch every blob.
         let id = self.call("write-tree", &["--missing-ok"]).run(&[])?;
         ObjectId::from_hex(id.trim_ascii()).ok_or_else(|| GitError::garbled("write-tree"))
+    }
+
+    /// The output of `ls-files`, for an index that holds [`LAST_ENTRY`].
+    fn list(&self, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
+        let listed = self.call("ls-files", &[&["-z", "-v"], arguments].concat()).output(&[])?;
+        // Git only warns about a folder that it cannot look into.
+        let unreadable = [&b"could not open directory"[..], b"cannot lstat"];
+        if !listed.status.success()
+            || unreadable.iter().any(|sign| memchr::memmem::find(&listed.stderr, sign).is_some())
+        {
+            return Err(GitError::failed("ls-files", complaint(&listed)));
+        }
+        let has_the_end = listed.stdout.rsplit(|byte| *byte == 0).any(|record| record.ends_with(LAST_ENTRY.as_bytes()));
+        if listed.stdout.ends_with(b"\0") && has_the_end {
+            Ok(listed.stdout)
+        } else {
+            Err(GitError::garbled("ls-files"))
+        }
     }
 
     fn update(&self, arguments: &[&str], input: &[u8]) -> Result<(), GitError> {
@@ -92,22 +110,13 @@ impl Repository {
         let placeholder = self.empty_tree;
         let (draft, root) = self.draft_from_index(attributes)?;
         draft.update(&["-z", "--index-info"], format!("100644 {placeholder}\t{LAST_ENTRY}\0").as_bytes())?;
-        let arguments = ["-z", "-v", "--stage", "--modified", "--others", "--exclude-standard"];
-        let listed = draft.call("ls-files", &arguments).output(&[])?;
-        // Git only warns about a folder that it cannot look into.
-        let unreadable = [&b"could not open directory"[..], b"cannot lstat"];
-        if !listed.status.success()
-            || unreadable.iter().any(|sign| memchr::memmem::find(&listed.stderr, sign).is_some())
-        {
-            return Err(GitError::failed("ls-files", complaint(&listed)));
-        }
-        let is_the_end = |record: &[u8]| record.starts_with(b"C ") && record.ends_with(LAST_ENTRY.as_bytes());
-        if !listed.stdout.ends_with(b"\0") || !listed.stdout.rsplit(|byte| *byte == 0).any(is_the_end) {
-            return Err(GitError::garbled("ls-files"));
-        }
+        // Each looks at every file, and neither uses a second core.
+        let questions: [&[&str]; 2] = [&["--stage", "--others", "--exclude-standard"], &["--modified"]];
         let mut updates = Updates::default();
-        for record in fields(&listed.stdout, 0) {
-            updates.consider(record, &root, placeholder).ok_or_else(|| GitError::garbled("ls-files"))?;
+        for listed in parallel::map(&questions, questions.len(), |arguments| draft.list(arguments)) {
+            for record in fields(&listed?, 0) {
+                updates.consider(record, &root, placeholder).ok_or_else(|| GitError::garbled("ls-files"))?;
+            }
         }
         draft.update(&["-z", "--index-info"], &updates.entries)?;
         let paths = [updates.tracked, updates.untracked].concat();
@@ -149,10 +158,11 @@ impl Updates {
             }
             return Some(());
         }
-        if tag == b'H' {
+        // A modified entry that git assumes unchanged is also in the other list, with its stage.
+        if matches!(tag, b'H' | b'c') {
             return Some(());
         }
-        let (about, name) = split_once(rest, b'\t')?;
+        let (about, name) = if tag == b'C' { (&[][..], rest) } else { split_once(rest, b'\t')? };
         let relative = Path::new(OsStr::from_bytes(name));
         let skipped = tag.eq_ignore_ascii_case(&b'S');
         if skipped && root.join(relative).symlink_metadata().is_err() {

@@ -4,6 +4,7 @@
 
 mod attributes;
 mod change;
+pub mod checkout;
 mod command;
 mod commit;
 mod diff;

@@ -39,12 +39,19 @@ impl Family {
         self.project_folder.join(&self.name)
     }
 
+    pub(crate) fn ensure_known(&self) -> Result<(), IndexError> {
+        match fs::metadata(self.folder().join(INDEX_FILE)) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                Err(IndexError::UnknownFamily { name: self.name.clone(), known: self.known() })
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn load(&self) -> Result<Vec<u8>, IndexError> {
+        self.ensure_known()?;
         let file = self.folder().join(INDEX_FILE);
-        fs::read(&file).map_err(|cause| match cause.kind() {
-            io::ErrorKind::NotFound => IndexError::UnknownFamily { name: self.name.clone(), known: self.known() },
-            _ => IndexError::unreadable(file, cause),
-        })
+        fs::read(&file).map_err(|cause| IndexError::unreadable(file, cause))
     }
 
     fn known(&self) -> Vec<String> {

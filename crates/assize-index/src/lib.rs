@@ -20,5 +20,5 @@ pub use error::IndexError;
 pub use family::Family;
 pub use refresh::{RefreshOptions, Refreshed};
 pub use search::{Found, Hit, Query};
-pub use terms::terms;
+pub use terms::{Counter, Vocabulary, terms};
 pub use walk::{SourceFile, walk};

@@ -1,5 +1,6 @@
 //! Bringing a family up to date with the files on disk.
 
+use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
@@ -44,15 +45,40 @@ pub struct Refreshed {
 impl Family {
     /// Makes the family hold exactly the files at and under `paths`. After an error it is as it was.
     pub fn refresh(&self, paths: &[PathBuf], options: &RefreshOptions<'_>) -> Result<Refreshed, IndexError> {
-        let mut sources = walk(&self.root, paths)?;
+        let sources = walk(&self.root, paths)?;
         let _lock = self.lock()?;
-        let own = fs::canonicalize(&self.project_folder).unwrap_or_else(|_| self.project_folder.clone());
-        sources.retain(|source| !source.location.starts_with(&own) && (options.admit)(&source.path));
-
         let stored = self.load().unwrap_or_default();
-        let decoded = Index::decode(&stored);
-        let was_usable = decoded.is_ok();
-        let old = decoded.unwrap_or_default();
+        let mut roots: Vec<OsString> =
+            paths.iter().map(|path| self.root.join(path).components().collect::<PathBuf>().into()).collect();
+        roots.sort();
+        self.replace(Index::decode(&stored).ok(), roots, sources, options)
+    }
+
+    /// Refreshes the family with the paths that it was last given. Those that are gone hold nothing for now.
+    pub fn catch_up(&self, options: &RefreshOptions<'_>) -> Result<Refreshed, IndexError> {
+        self.ensure_known()?;
+        let _lock = self.lock()?;
+        let stored = self.load()?;
+        let old = Index::decode(&stored).map_err(|cause| self.unusable(cause))?;
+        let roots = old.roots.clone();
+        let present: Vec<PathBuf> = roots.iter().map(PathBuf::from).filter(|root| root.exists()).collect();
+        self.replace(Some(old), roots, walk(&self.root, &present)?, options)
+    }
+
+    fn replace(
+        &self,
+        old: Option<Index<'_>>,
+        roots: Vec<OsString>,
+        mut sources: Vec<SourceFile>,
+        options: &RefreshOptions<'_>,
+    ) -> Result<Refreshed, IndexError> {
+        let own = fs::canonicalize(&self.project_folder).unwrap_or_else(|_| self.project_folder.clone());
+        sources = sources
+            .into_par_iter()
+            .filter(|source| !source.location.starts_with(&own) && (options.admit)(&source.path))
+            .collect();
+        let was_usable = old.is_some();
+        let old = old.unwrap_or_default();
         let spec = options.embedder.or(old.model.as_ref().map(|model| model.spec.as_str()));
         let embedder = spec.filter(|&spec| spec != "none").map(|spec| Embedder::load(spec, options.hub)).transpose()?;
         let model = embedder.as_ref().map(|it| Model { spec: it.spec().into(), identity: it.identity().into() });
@@ -69,7 +95,7 @@ impl Family {
             .collect();
 
         let has_text = |file: &&FileRecord<'_>| !file.chunks.is_empty();
-        let mut new = Index { model, files: Vec::with_capacity(sources.len()) };
+        let mut new = Index { model, roots, files: Vec::with_capacity(sources.len()) };
         let mut read = 0;
         for outcome in outcomes {
             if let Some((file, is_anew)) = outcome? {
@@ -77,7 +103,7 @@ impl Family {
                 new.files.push(file);
             }
         }
-        if !was_usable || new.model != old.model || new.files != old.files {
+        if !was_usable || new.model != old.model || new.roots != old.roots || new.files != old.files {
             self.save(&new)?;
         }
         Ok(Refreshed {

@@ -1,16 +1,19 @@
 //! The index file: a header, a checksum, and one record for each source file.
 
 use std::borrow::Cow;
+use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
 /// Raise the number with any change to the records, to chunking, to terms or to redaction.
-const HEADER: &[u8] = concat!("assize.index/1 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
+const HEADER: &[u8] = concat!("assize.index/2 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
 
 /// Holds nothing computed across files, so a refreshed index is the same as a fresh one.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Index<'a> {
     pub model: Option<Model>,
+    /// The files and folders that it was asked to hold.
+    pub roots: Vec<OsString>,
     /// Sorted by path.
     #[serde(borrow)]
     pub files: Vec<FileRecord<'a>>,

@@ -1,5 +1,6 @@
 //! The words of code and prose, in the form in which they are compared.
 
+use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
@@ -61,4 +62,51 @@ pub(crate) fn parts(identifier: &str) -> Vec<&str> {
 pub(crate) fn stem(word: &str) -> String {
     let word = word.to_lowercase();
     if word.len() <= 3 { word } else { STEMMER.stem(&word).into_owned() }
+}
+
+/// The terms of a short text, to be counted in long ones.
+pub struct Vocabulary(Vec<String>);
+
+/// Remembers the identifiers that it has met: splitting and stemming them is most of the work.
+pub struct Counter<'v, 't> {
+    terms: &'v [String],
+    known: HashMap<&'t str, Vec<usize>>,
+}
+
+impl Vocabulary {
+    pub fn of(text: &str) -> Self {
+        let mut found = BTreeSet::new();
+        terms(text, |term| _ = found.insert(term.to_owned()));
+        Self(found.into_iter().collect())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn counter<'t>(&self) -> Counter<'_, 't> {
+        Counter { terms: &self.0, known: HashMap::new() }
+    }
+}
+
+impl<'t> Counter<'_, 't> {
+    /// How often each term of the vocabulary is in `text`.
+    pub fn count(&mut self, text: &'t str) -> Vec<u32> {
+        let mut counts = vec![0; self.terms.len()];
+        for identifier in identifiers(text) {
+            let positions = self.known.entry(identifier).or_insert_with(|| {
+                let mut positions = Vec::new();
+                terms_of(identifier, |term| {
+                    positions.extend(self.terms.binary_search_by(|known| known.as_str().cmp(term)))
+                });
+                positions
+            });
+            positions.iter().for_each(|position| counts[*position] += 1);
+        }
+        counts
+    }
 }

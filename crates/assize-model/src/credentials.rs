@@ -14,7 +14,7 @@ use crate::{SettingsError, lock};
 const KEY_COMMAND_TIME: Duration = Duration::from_secs(60);
 const MAX_KEY_BYTES: u64 = 32 << 10;
 /// A placeholder such as "x" is no secret, and replacing it would garble every word.
-const MIN_SECRET_BYTES: usize = 4;
+pub(crate) const MIN_SECRET_BYTES: usize = 4;
 const FRAMING_HEADERS: [&str; 3] = ["content-length", "transfer-encoding", "accept-encoding"];
 
 pub(crate) type Header = (HeaderName, String);

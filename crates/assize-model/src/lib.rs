@@ -1,4 +1,4 @@
-//! Language models behind one small trait: five wire formats, a scripted fixture, retries and a cost ledger.
+//! Language models behind one small trait: five wire formats, programs, a scripted fixture, retries and a cost ledger.
 //!
 //! The crate knows nothing of reviews, and takes only redacted text.
 
@@ -14,6 +14,7 @@ mod http;
 mod ledger;
 mod patience;
 mod prices;
+mod program;
 mod provider;
 mod rejection;
 mod remote;

@@ -2,6 +2,7 @@
 
 use crate::SettingsError;
 use crate::cloud::Cloud;
+use crate::program::Launcher;
 use crate::wire::{Anthropic, Chat, Gemini, Ollama, Responses, Wire};
 
 /// The limit of one reply where it has to hold a model's reasoning too.
@@ -25,9 +26,15 @@ pub(crate) enum Address {
     Unknown,
     Fixed(&'static str),
     Regional(fn(&Cloud) -> Result<String, SettingsError>),
+    /// There is no server: a program answers.
+    Program(Launcher),
 }
 
 impl Provider {
+    pub fn launcher(&self) -> Option<Launcher> {
+        if let Address::Program(launcher) = self.address { Some(launcher) } else { None }
+    }
+
     pub fn wire(&self, model: &str) -> &'static dyn Wire {
         self.claude_wire.filter(|_| model.to_ascii_lowercase().contains("claude")).unwrap_or(self.wire)
     }
@@ -49,6 +56,10 @@ const fn hosted(
 
 const fn local(name: &'static str, wire: &'static dyn Wire, base_url: &'static str) -> Provider {
     Provider { needs_key: false, ..hosted(name, wire, base_url, &[]).with_short_replies() }
+}
+
+const fn program(name: &'static str, launcher: Launcher, key_variables: &'static [&'static str]) -> Provider {
+    Provider { name, address: Address::Program(launcher), key_variables, needs_key: false, ..COMPATIBLE }
 }
 
 const CHAT: Chat =
@@ -105,6 +116,14 @@ pub(crate) static PROVIDERS: &[Provider] = &[
     local("lmstudio", &CHAT, "http://127.0.0.1:1234/v1"),
     local("vllm", &CHAT, "http://127.0.0.1:8000/v1"),
     COMPATIBLE,
+    program("command", Launcher::Shell, &[]),
+    program(
+        "claude-code",
+        Launcher::ClaudeCode,
+        &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK"],
+    ),
+    program("codex", Launcher::Codex, &["CODEX_API_KEY", "OPENAI_API_KEY"]),
+    program("gemini-cli", Launcher::GeminiCli, &["GEMINI_API_KEY", "GOOGLE_API_KEY"]),
 ];
 
 /// Every value of `ASSIZE_PROVIDER`.

@@ -1,16 +1,18 @@
 //! What the operator's environment says, and the model that follows from it.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::cloud::Cloud;
-use crate::credentials::{Credentials, Header, KeyCommand, read_headers};
+use crate::credentials::{Credentials, Header, KeyCommand, MIN_SECRET_BYTES, read_headers};
 use crate::endpoint::Endpoint;
 use crate::fixture::Fixture;
 use crate::http::{Client, Network};
 use crate::prices::PriceList;
+use crate::program::{Launcher, Program};
 use crate::provider::{self, Address, COMPATIBLE, PROVIDERS, Provider, SAFE_OUTPUT_TOKENS};
 use crate::remote::Remote;
 use crate::server::Server;
@@ -64,6 +66,10 @@ pub struct Settings {
     retry_seconds: Option<f64>,
     prices: PriceList,
     network: Network,
+    command: Variable,
+    /// Every provider's usual key that is set, for a program that is the model.
+    program_keys: Vec<(&'static str, String)>,
+    program_environment: Vec<(OsString, OsString)>,
 }
 
 impl Settings {
@@ -102,7 +108,20 @@ impl Settings {
             retry_seconds: read(&["ASSIZE_RETRY_SECONDS"])
                 .parse("seconds, from 0 to 86400", |seconds| (0.0..=MAX_SECONDS).contains(seconds))?,
             network: Network::from_variables(&lookup),
+            command: read(&["ASSIZE_COMMAND"]),
+            program_keys: PROVIDERS
+                .iter()
+                .flat_map(|provider| provider.key_variables)
+                .filter_map(|name| read(&[name]).set)
+                .collect(),
+            program_environment: Vec::new(),
         })
+    }
+
+    /// The same settings, with the environment of a program that is the model. Its usual keys are added to that.
+    #[must_use]
+    pub fn with_environment(self, program_environment: Vec<(OsString, OsString)>) -> Self {
+        Self { program_environment, ..self }
     }
 
     /// The same settings for another model. A blank name counts as an empty variable.
@@ -125,6 +144,8 @@ impl Settings {
             self.key_command = None;
             self.headers.clear();
             self.fallback_models.set = None;
+            // A program has a default model of its own, and would not know another provider's.
+            self.model.set.take_if(|_| provider.launcher().is_some());
         }
         self.provider = Some(provider);
         Ok(self)
@@ -161,6 +182,9 @@ impl Settings {
             return Ok(Availability::Ready(Arc::new(fixture)));
         }
         let provider = self.provider();
+        if let Some(launcher) = provider.launcher() {
+            return self.program(launcher);
+        }
         let usual_key = self.usual_keys.iter().find(|(name, _)| *name == provider.name).map(|(_, key)| key);
         let key = self.key.set.as_ref().or(usual_key.and_then(|key| key.set.as_ref()));
         let lacks_key = provider.needs_key && key.is_none() && self.key_command.is_none();
@@ -171,7 +195,7 @@ impl Settings {
         let base_url = match (self.base_url.value(), &provider.address) {
             (Some(url), _) | (None, &Address::Fixed(url)) => url.to_owned(),
             (None, Address::Regional(address)) => address(&self.cloud)?,
-            (None, Address::Unknown) => return self.incomplete(),
+            (None, Address::Unknown | Address::Program(_)) => return self.incomplete(),
         };
         if lacks_key && self.base_url.set.is_none() {
             return match self.base_url.empty {
@@ -201,6 +225,41 @@ impl Settings {
         Ok(Availability::Ready(Arc::new(Remote::new(provider, server, options, self.fallbacks(model)?)?)))
     }
 
+    fn program(&self, launcher: Launcher) -> Result<Availability, SettingsError> {
+        let (provider, is_shell) = (self.provider(), launcher == Launcher::Shell);
+        let script = match (self.command.value(), self.command.empty) {
+            _ if !is_shell => "",
+            (Some(script), _) => script,
+            (None, Some(name)) => return Ok(Availability::Withheld(name.into())),
+            (None, None) => {
+                return Err(SettingsError(
+                    "the provider command needs ASSIZE_COMMAND, the program that answers".into(),
+                ));
+            }
+        };
+        let keys = || self.program_keys.iter().filter(|(name, _)| is_shell || provider.key_variables.contains(name));
+        let mut environment = self.program_environment.clone();
+        environment.extend(keys().map(|(name, key)| (name.into(), key.into())));
+        let model = self.model.value();
+        let name = model.map_or_else(|| provider.name.to_owned(), |model| format!("{model}@{}", provider.name));
+        Ok(Availability::Ready(Arc::new(Program {
+            launcher,
+            script: script.to_owned(),
+            model: model.map(str::to_owned),
+            environment,
+            keys: keys().map(|(_, key)| key.clone()).filter(|key| key.len() >= MIN_SECRET_BYTES).collect(),
+            timeout: self.request_time(),
+            context_tokens: self.context_tokens,
+            max_output_tokens: self.output_tokens(provider.output_tokens),
+            fallbacks: self.fallbacks(model.unwrap_or(provider.name))?,
+            name,
+        })))
+    }
+
+    fn request_time(&self) -> Duration {
+        Duration::from_secs_f64(self.request_seconds.unwrap_or(DEFAULT_REQUEST_SECONDS))
+    }
+
     fn provider(&self) -> &'static Provider {
         self.provider.unwrap_or(&COMPATIBLE)
     }
@@ -212,16 +271,15 @@ impl Settings {
 
     fn server(&self, base_url: String, key: Option<String>) -> Result<Server, SettingsError> {
         let agent = self.network.agent(&Endpoint::new(&base_url, str::to_owned)?)?;
-        let timeout = Duration::from_secs_f64(self.request_seconds.unwrap_or(DEFAULT_REQUEST_SECONDS));
         Ok(Server {
             base_url,
-            client: Client::new(agent, timeout),
+            client: Client::new(agent, self.request_time()),
             credentials: Credentials { key, command: self.key_command.clone(), headers: self.headers.clone() },
             retry_time: Duration::from_secs_f64(self.retry_seconds.unwrap_or(DEFAULT_RETRY_SECONDS)),
         })
     }
 
-    /// Each is `MODEL`, or `MODEL@PROVIDER`. One whose key is withheld is left out.
+    /// Each is `MODEL`, `MODEL@PROVIDER`, or a provider that is a program. One whose key is withheld is left out.
     fn fallbacks(&self, first: &str) -> Result<Vec<Arc<dyn Model>>, SettingsError> {
         let mut models = Vec::new();
         for item in self.fallback_models.items().filter(|item| *item != first) {
@@ -229,6 +287,9 @@ impl Settings {
             // On Vertex, a model's own name may end in `@VERSION`.
             let settings = match item.rsplit_once('@').filter(|(_, name)| provider::find(name).is_ok()) {
                 Some((model, provider)) => alone.with_provider(provider)?.with_model(model),
+                None if provider::find(item).is_ok_and(|found| found.launcher().is_some()) => {
+                    alone.with_provider(item)?
+                }
                 None => alone.with_model(item),
             };
             match settings.connect().map_err(|error| SettingsError(format!("ASSIZE_FALLBACK_MODELS: {error}")))? {
@@ -248,6 +309,7 @@ impl Settings {
         let has_server = self.provider.is_some() || self.base_url.set.is_some();
         let problem = match (self.model.value(), self.provider) {
             (None, _) if has_server => "a model server is set but no model; set ASSIZE_MODEL or pass --model".into(),
+            (None, _) if self.command.set.is_some() => "ASSIZE_COMMAND is set but not ASSIZE_PROVIDER=command".into(),
             (None, _) => match &self.key.set {
                 Some((name, _)) => format!(
                     "{name} is set but no model; set ASSIZE_MODEL, and ASSIZE_PROVIDER or ASSIZE_BASE_URL, or unset it"

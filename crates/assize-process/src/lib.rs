@@ -8,9 +8,11 @@ pub mod parallel;
 mod registry;
 mod run;
 mod scratch;
+mod tee;
 
 pub use child::{Child, spawn};
 pub use files::{check_writable, read_at_most, write_whole};
 pub use registry::shut_down;
 pub use run::{Limits, Output, RunError, run};
 pub use scratch::{Scratch, create_folders, remove_abandoned};
+pub use tee::{Sink, Teed, tee};

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use crate::child::{kill_if_registered, spawn};
 
-const KEPT_STDERR_BYTES: u64 = 64 << 10;
+const KEPT_STDERR_BYTES: usize = 64 << 10;
 /// How long a pipe may stay open after the program ended, held by a daemon that left its process group.
-const PIPE_GRACE: Duration = Duration::from_secs(5);
+pub(crate) const PIPE_GRACE: Duration = Duration::from_secs(5);
 
 /// The bounds of one [`run`].
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,7 @@ pub struct Limits {
 pub struct Output {
     pub status: ExitStatus,
     pub stdout: Vec<u8>,
-    /// Only the start of it, which is enough to name a cause.
+    /// Only the start and the end of it, which are enough to name a cause.
     pub stderr: Vec<u8>,
 }
 
@@ -53,12 +53,19 @@ pub fn run(mut command: Command, input: &[u8], limits: Limits) -> Result<Output,
         std::thread::Builder::new().spawn(move || stdin.write_all(&input))?;
     }
     let group = child.group();
-    let stdout = collect(child.stdout.take(), limits.max_output.saturating_add(1), move |rest| {
-        if rest.read(&mut [0]).is_ok_and(|count| count > 0) {
+    let stdout = collect(child.stdout.take(), move |pipe, bytes| {
+        if pipe.take(limits.max_output.saturating_add(1)).read_to_end(bytes)? as u64 > limits.max_output {
             kill_if_registered(group);
         }
+        Ok(())
     })?;
-    let stderr = collect(child.stderr.take(), KEPT_STDERR_BYTES, |rest| drop(io::copy(rest, &mut io::sink())))?;
+    let stderr = collect(child.stderr.take(), |pipe, bytes| {
+        while pipe.take(KEPT_STDERR_BYTES as u64).read_to_end(bytes)? > 0 {
+            let end = bytes.len().saturating_sub(KEPT_STDERR_BYTES);
+            bytes.drain(KEPT_STDERR_BYTES.min(end)..end);
+        }
+        Ok(())
+    })?;
 
     let status = child.wait()?;
     if child.timed_out() {
@@ -75,19 +82,16 @@ pub fn run(mut command: Command, input: &[u8], limits: Limits) -> Result<Output,
     Ok(Output { status, stdout, stderr: receive(stderr)? })
 }
 
-/// Reads up to `most` bytes on a thread, then hands the rest of the pipe to `overflow`.
+/// Reads a pipe on a thread.
 fn collect(
     pipe: Option<impl Read + Send + 'static>,
-    most: u64,
-    overflow: impl FnOnce(&mut dyn Read) + Send + 'static,
+    read: impl FnOnce(&mut dyn Read, &mut Vec<u8>) -> io::Result<()> + Send + 'static,
 ) -> io::Result<Receiver<io::Result<Vec<u8>>>> {
     let mut pipe = pipe.ok_or_else(|| io::Error::other("no pipe"))?;
     let (sender, receiver) = mpsc::channel();
     std::thread::Builder::new().spawn(move || {
         let mut bytes = Vec::new();
-        let read = pipe.by_ref().take(most).read_to_end(&mut bytes);
-        let _ = sender.send(read.map(|_| bytes));
-        overflow(&mut pipe);
+        let _ = sender.send(read(&mut pipe, &mut bytes).map(|()| bytes));
     })?;
     Ok(receiver)
 }

@@ -1,7 +1,8 @@
 //! Reading the operator's environment.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -43,7 +44,7 @@ pub fn host(global: &Global, deadline: Option<Instant>) -> anyhow::Result<Host> 
     }
     let mut host = Host::new(".");
     host.environment = without_keys(std::env::vars_os().collect());
-    host.cache = cache_folder();
+    host.cache = own_folder("XDG_CACHE_HOME", ".cache");
     host.hub = assize_engine::retrieval::Hub::from_variables(variable);
     host.deadline = deadline;
     host.today = Some(jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
@@ -51,9 +52,21 @@ pub fn host(global: &Global, deadline: Option<Instant>) -> anyhow::Result<Host> 
     Ok(host)
 }
 
-fn cache_folder() -> Option<PathBuf> {
+/// Makes a folder in the [state folder](state_folder) that only the user can read, and that git leaves alone.
+pub fn make_state_folder(folder: &Path) -> std::io::Result<()> {
+    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let ignore = folder.join(".gitignore");
+    if ignore.exists() { Ok(()) } else { std::fs::write(ignore, "*\n") }
+}
+
+/// Where records and hooks' sessions are kept.
+pub fn state_folder() -> Option<PathBuf> {
+    own_folder("XDG_STATE_HOME", ".local/state")
+}
+
+fn own_folder(variable: &str, in_home: &str) -> Option<PathBuf> {
     let absolute = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    Some(absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")))?.join("assize"))
+    Some(absolute(variable).or_else(|| Some(absolute("HOME")?.join(in_home)))?.join("assize"))
 }
 
 /// The central policy: the flag's, else the environment's.
@@ -73,7 +86,7 @@ pub fn operator() -> String {
 
 /// The operator's model settings, with `--model` on top.
 pub fn models(model: Option<&str>) -> anyhow::Result<Settings> {
-    let settings = Settings::from_variables(variable)?;
+    let settings = Settings::from_variables(variable)?.with_environment(without_keys(std::env::vars_os().collect()));
     Ok(match model {
         Some(model) => settings.with_model(model),
         None => settings,

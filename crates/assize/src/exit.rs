@@ -28,13 +28,19 @@ pub fn now(code: u8) -> ! {
     std::process::exit(code.into())
 }
 
-/// Ends the program on Ctrl-C and its kin, with the shell's usual code of 128 plus the signal.
-pub fn on_signal() -> anyhow::Result<()> {
+/// Ends the program on Ctrl-C and its kin, with `code` or the shell's usual one of 128 plus the signal.
+pub fn on_signal(code: Option<u8>) -> anyhow::Result<()> {
     // Once caught, a write past `ulimit -f` fails like one to a full disk, instead of killing us in mid-file.
     signal_hook::flag::register(SIGXFSZ, Arc::default()).context("cannot watch signals")?;
     let mut signals =
         signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]).context("cannot watch signals")?;
-    std::thread::spawn(move || signals.forever().next().map(|signal| now(128 + signal as u8)));
+    std::thread::spawn(move || {
+        let Some(signal) = signals.forever().next() else { return };
+        if code.is_some() {
+            crate::output::error(&anyhow::anyhow!("stopped by signal {signal}, so nothing was checked"));
+        }
+        now(code.unwrap_or(128 + signal as u8))
+    });
     Ok(())
 }
 

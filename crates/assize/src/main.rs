@@ -3,6 +3,7 @@
 mod commands;
 mod environment;
 mod exit;
+mod log;
 mod output;
 mod progress;
 mod render;
@@ -22,7 +23,7 @@ Exit codes:
   3  blocked by a finding, or NO_GO
   4  PIVOT
   5  GO, but a step is parked
-  6  GO, but a step or the validation failed";
+  6  GO, but a step, a check or the validation failed";
 
 /// A gate for code changes and agents' plans: what was not checked never passes.
 #[derive(Parser)]
@@ -56,8 +57,10 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 fn main() {
     let started = Instant::now();
     let Cli { global, command } = Cli::parse();
+    // An agent takes any other code of a hook for leave to go on.
+    let crash_code = matches!(command, commands::Command::Hook(_)).then_some(exit::REFUSED);
     let ran = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        exit::on_signal()?;
+        exit::on_signal(crash_code)?;
         assize_process::remove_abandoned();
         let host = environment::host(&global, global.timeout.map(|timeout| started + timeout))?;
         command.run(host, global.quiet)
@@ -68,6 +71,6 @@ fn main() {
             output::error(&error);
             exit::REFUSED
         }
-        Err(_) => exit::INCONCLUSIVE,
+        Err(_) => crash_code.unwrap_or(exit::INCONCLUSIVE),
     })
 }

@@ -126,7 +126,7 @@ pub struct Snippet {
     pub why: Option<String>,
 }
 
-/// A file's signatures, each as `LINE TEXT`.
+/// A file's signatures, each as `LINE TEXT`. For a function that the brief is about, the text is all of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
     pub path: String,

@@ -100,14 +100,19 @@ impl Packer {
 
     /// Puts a whole file in the place of its signatures, if that fits.
     pub fn promote(&mut self, file: FileText) -> Result<(), FileText> {
-        let summaries = &mut self.layers.l4.summaries;
-        let Some(position) = summaries.iter().position(|summary| summary.path == file.path) else {
-            return self.add(file, 0);
+        self.replace_summary(file)
+    }
+
+    /// Adds `item`, in the place of the summary of the same file if there is one, if that fits.
+    pub fn replace_summary<T: Item>(&mut self, item: T) -> Result<(), T> {
+        let (summaries, path) = (&mut self.layers.l4.summaries, item.label());
+        let Some(position) = summaries.iter().position(|summary| summary.path == path) else {
+            return self.add(item, 0);
         };
         let summary = summaries.remove(position);
         let freed = json_bytes(&summary) + usize::from(!summaries.is_empty());
         self.used -= freed;
-        self.add(file, 0).inspect_err(|_| {
+        self.add(item, 0).inspect_err(|_| {
             self.layers.l4.summaries.insert(position, summary);
             self.used += freed;
         })

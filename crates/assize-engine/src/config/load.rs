@@ -126,7 +126,7 @@ pub(super) fn record_of(file: Option<&ConfigFile>, source: &Source) -> ConfigRec
 }
 
 /// The nearest folder, from `dir` upwards, that is a repository's root or holds configuration; else `dir`.
-pub(crate) fn project_root(dir: &Path) -> Result<PathBuf, Refusal> {
+pub fn project_root(dir: &Path) -> Result<PathBuf, Refusal> {
     let dir = real_path(dir)?;
     let is_root = |folder: &&Path| [".git", ".assize", ".aurumcode"].iter().any(|mark| folder.join(mark).exists());
     Ok(dir.ancestors().find(is_root).unwrap_or(&dir).to_owned())

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use assize_core::council::{Council, Ground};
 use assize_core::pack::Pack;
-use assize_core::text::estimate_tokens;
-use assize_core::{Redacted, say};
+use assize_core::text::{clip, estimate_tokens};
+use assize_core::{Locale, Redacted, say};
 use assize_model::{Availability, Ledger, Model};
 use assize_process::parallel;
 
@@ -18,7 +18,7 @@ use super::options::Options;
 use crate::config::Config;
 use crate::llm::{self, Handover, UsageMark};
 use crate::workspace::Workspace;
-use crate::{Host, Record, Refusal};
+use crate::{Host, Record, Refusal, pack};
 
 enum Voters {
     Offline,
@@ -35,6 +35,8 @@ pub(crate) struct Board<'a> {
     file: BoardFile,
     voters: Voters,
     context: Option<Pack>,
+    /// Says how the context differs from the files on disk, if it does.
+    staleness: Option<String>,
 }
 
 impl<'a> Board<'a> {
@@ -69,7 +71,17 @@ impl<'a> Board<'a> {
             None => Voters::Offline,
         };
         let context = options.context.as_deref().map(|path| read_context(host, path)).transpose()?;
-        Ok(Self { host, config, file, voters, context })
+        let staleness = context.as_ref().zip(options.context.as_ref()).and_then(|(context, path)| {
+            let differences = pack::differences_on_disk(context, &host.dir, locale);
+            let (pack, what) = (path.display().to_string(), clip(&differences.join("; "), 400).into_owned());
+            (!differences.is_empty())
+                .then(|| say!(locale, "context-stale", pack = pack, count = differences.len(), what = what))
+        });
+        Ok(Self { host, config, file, voters, context, staleness })
+    }
+
+    pub(crate) fn locale(&self) -> Locale {
+        self.config.review.language
     }
 
     fn models(&self) -> Vec<&dyn Model> {
@@ -120,6 +132,7 @@ impl<'a> Board<'a> {
             thresholds: self.file.thresholds,
             offline: matches!(self.voters, Voters::Offline),
             context: self.context.as_ref().map(|pack| pack.id.clone()),
+            notes: self.staleness.iter().map(|note| Redacted::new(note)).collect(),
             ..Council::unheld(evidence.matter.clone(), Ground::NoEvidence)
         };
         if evidence.matter.signals.is_empty() {
@@ -144,6 +157,7 @@ impl<'a> Board<'a> {
                     board: &self.file,
                     evidence: &evidence,
                     context: self.context.as_ref(),
+                    staleness: self.staleness.as_deref(),
                     workspace,
                     ledger,
                 };

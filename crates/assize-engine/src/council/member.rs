@@ -1,6 +1,6 @@
 //! One member's turn: its prompt, its deliberation and its vote.
 
-use assize_core::council::{Matter, Thresholds, Vote};
+use assize_core::council::{Matter, Vote};
 use assize_core::pack::Pack;
 use assize_core::text::{estimate_tokens, spell_out};
 use assize_core::{Redacted, say};
@@ -25,6 +25,7 @@ pub(super) struct Poll<'a> {
     pub(super) board: &'a BoardFile,
     pub(super) evidence: &'a Evidence,
     pub(super) context: Option<&'a Pack>,
+    pub(super) staleness: Option<&'a str>,
     pub(super) workspace: Option<&'a Workspace>,
     pub(super) ledger: &'a Ledger,
 }
@@ -110,9 +111,7 @@ impl Poll<'_> {
     }
 
     fn system(&self, member: &Member, toolbox: &Toolbox) -> Redacted {
-        let Thresholds { go, pivot } = self.board.thresholds;
-        let task =
-            format!(include_str!("../../prompts/council.md"), role = member.instructions(), go = go, pivot = pivot);
+        let task = format!(include_str!("../../prompts/council.md"), role = member.instructions());
         Redacted::new(&(task + &llm::offer(toolbox, &self.config.deliberation) + llm::language(self.evidence.locale)))
     }
 
@@ -130,6 +129,7 @@ impl Poll<'_> {
             text.push('\n');
         }
         let Some(context) = self.context else { return Redacted::new(&text) };
+        text.extend(self.staleness.map(|note| format!("\n{}\n", quoted(note))));
         let mut budget = self.config.pack.budget.of(Some(model.name()), Some(&member.role()));
         let free = llm::prompt_budget(self.config, llm::window(model))
             .saturating_sub(estimate_tokens(text.len()) + OVERHEAD_TOKENS);

@@ -1,11 +1,10 @@
 //! Finding the one JSON object in what a model wrote.
 
 use assize_core::Redacted;
+use assize_core::json::MAX_FALSE_STARTS;
 use assize_core::text::clip;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-/// Each failed start is parsed up to its fault, so the count has to be bounded for the work to be linear.
-const MAX_FALSE_STARTS: usize = 64;
 pub(super) const THINKING: [(&str, &str); 2] = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
 
 const MAX_PROSE_BYTES: usize = 4000;
@@ -57,31 +56,6 @@ pub(crate) fn extract<T: DeserializeOwned>(text: &str, key: &str) -> Result<T, S
         [object] => serde_json::from_str(object).map_err(|error| without_values(&error)),
         _ => Err("it holds more than one answer".to_owned()),
     }
-}
-
-pub(super) enum Piece<'t> {
-    Object(&'t str),
-    Text(&'t str),
-}
-
-/// `text` as its whole JSON objects, and what lies between them. An object inside a broken one is found too.
-pub(super) fn pieces(text: &str) -> Vec<Piece<'_>> {
-    let (mut pieces, mut copied, mut false_starts) = (Vec::new(), 0, 0);
-    for (start, _) in text.match_indices('{') {
-        let rest = &text[start..];
-        if start < copied || !rest[1..].trim_start().starts_with('"') || false_starts > MAX_FALSE_STARTS {
-            continue;
-        }
-        let mut objects = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
-        if let Some(Ok(_)) = objects.next() {
-            pieces.extend([Piece::Text(&text[copied..start]), Piece::Object(&rest[..objects.byte_offset()])]);
-            copied = start + objects.byte_offset();
-        } else {
-            false_starts += 1;
-        }
-    }
-    pieces.push(Piece::Text(&text[copied..]));
-    pieces
 }
 
 /// serde quotes a string of the wrong type in its message, and that string is the model's.

@@ -1,9 +1,10 @@
 //! All that one reply says, whatever form it is in.
 
+use assize_core::json::{Piece, pieces};
 use assize_model::Reply;
 use serde_json::Value;
 
-use super::answer::{Piece, THINKING, pieces};
+use super::answer::THINKING;
 
 /// A value in loose text is a word or a number, and never longer than this.
 const MAX_VALUE_BYTES: usize = 40;

@@ -1,85 +1,120 @@
-//! Parking steps, and running the others in order.
+//! Running steps in order.
 
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Instant;
 
-use assize_core::mission::{Ending, FullRun, Run, StartSettings, StepRecord, StepStatus};
-use assize_core::{Locale, Redacted, say};
+use assize_core::mission::{FullRun, StepRecord, StepStatus};
+use assize_core::text::decode;
+use assize_core::{Redacted, say};
 
 use super::operator::Operator;
+use super::parking;
 use super::plan::Step;
 use crate::Host;
 
-/// Marks each unfinished step as pending or, from the first irreversible one that is not approved, as parked.
-pub(super) fn park(run: &mut Run, steps: &[Step], approved: &[String], locale: Locale) {
-    if run.ending() == Ending::Refused {
-        return;
-    }
-    let mut barrier: Option<&str> = None;
-    for (step, record) in steps.iter().zip(&mut run.steps).filter(|(_, record)| record.status != StepStatus::Done) {
-        *record = StepRecord { approved: approved.contains(&step.name), ..step.pending() };
-        let note = match (step.irreversible().filter(|_| !record.approved), barrier) {
-            (Some(why), _) => say!(locale, "parked-irreversible", why = why, name = step.name.as_str()),
-            (None, Some(name)) => say!(locale, "parked-behind", name = name),
-            (None, None) => continue,
-        };
-        barrier.get_or_insert(&step.name);
-        record.status = StepStatus::Parked;
-        record.note = Some(Redacted::new(&note));
-    }
+/// What a record keeps of each of a step's two streams.
+const KEPT_BYTES: usize = 4 << 10;
+/// Far more is redacted first, so that a key which begins before the kept part is still known for one.
+const REDACTED_BYTES: usize = 256 << 10;
+
+pub(super) struct Runner<'a> {
+    pub(super) host: &'a Host,
+    pub(super) operator: &'a dyn Operator,
+    /// The file that `ASSIZE_FEEDBACK` names.
+    pub(super) feedback: &'a Path,
 }
 
-/// Runs the pending steps until one fails.
-pub(super) fn steps(
-    run: &mut Run,
-    steps: &[Step],
-    host: &Host,
-    operator: &dyn Operator,
-    settings: Option<&StartSettings>,
-) {
-    let locale = run.council.language;
-    let keep = |run: &Run| operator.keep_in_full(&FullRun::new(run.clone(), None, settings.cloned()));
-    for (position, step) in steps.iter().enumerate() {
-        if run.steps[position].status == StepStatus::Done {
-            continue;
-        } else if run.steps[position].status != StepStatus::Pending || host.is_out_of_time() {
-            return;
-        }
-        // Keeping the record first also keeps the step before this one from being repeated after a crash.
-        run.steps[position].status = StepStatus::Running;
-        run.outcome = run.ending();
-        let is_kept = keep(run);
-        let record = &mut run.steps[position];
-        if !is_kept {
-            record.status = StepStatus::Pending;
-            return;
-        }
-        let started = Instant::now();
-        let failure = match execute(step, host, operator.begin(record)) {
-            Ok((_, true)) => Some((StepStatus::Running, say!(locale, "out-of-time"))),
-            Ok((status, false)) => {
-                record.exit_code = status.code();
-                (!status.success()).then(|| (StepStatus::Failed, status.to_string()))
+struct Ended {
+    status: ExitStatus,
+    timed_out: bool,
+    output: Redacted,
+}
+
+impl Runner<'_> {
+    /// Runs the pending steps until one fails.
+    pub(super) fn run(&self, full: &mut FullRun, steps: &[Step]) {
+        let locale = full.run.council.language;
+        for (position, step) in steps.iter().enumerate() {
+            let record = &mut full.run.steps[position];
+            if record.status == StepStatus::Done {
+                continue;
+            } else if record.status != StepStatus::Pending || self.host.is_out_of_time() {
+                return;
             }
-            Err(error) => Some((StepStatus::Failed, say!(locale, "step-not-started", cause = error.to_string()))),
-        };
-        record.duration_ms = started.elapsed().as_millis() as u64;
-        if let Some((status, note)) = failure {
-            record.status = status;
-            record.note = Some(Redacted::new(&note));
-            return;
+            // An earlier step may have changed the branch that this one pushes.
+            if let Some(why) = parking::irreversible(self.host, &step.script).filter(|_| !record.approved) {
+                record.status = StepStatus::Parked;
+                record.note = Some(parking::parked(step, &why, locale));
+                return;
+            }
+            // Keeping the record first also keeps the step before this one from being repeated after a crash.
+            record.status = StepStatus::Running;
+            let is_kept = self.keep(full);
+            let record = &mut full.run.steps[position];
+            if !is_kept {
+                record.status = StepStatus::Pending;
+                return;
+            }
+            let started = Instant::now();
+            let ended = self.execute(step, record);
+            record.duration_ms = started.elapsed().as_millis() as u64;
+            let failure = match &ended {
+                Ok(Ended { timed_out: true, .. }) if self.host.is_out_of_time() => {
+                    Some((StepStatus::Running, say!(locale, "out-of-time")))
+                }
+                Ok(Ended { timed_out: true, .. }) => {
+                    let seconds = step.timeout.unwrap_or_default().as_secs_f64();
+                    Some((StepStatus::Failed, say!(locale, "step-timed-out", seconds = seconds)))
+                }
+                Ok(Ended { status, .. }) => {
+                    record.exit_code = status.code();
+                    (!status.success()).then(|| (StepStatus::Failed, status.to_string()))
+                }
+                Err(error) => Some((StepStatus::Failed, say!(locale, "step-not-started", cause = error.to_string()))),
+            };
+            match ended.map(|ended| ended.output).ok().filter(|output| !output.is_empty()) {
+                Some(output) => full.trace.outputs.insert(step.name.clone(), output),
+                None => full.trace.outputs.remove(&step.name),
+            };
+            if let Some((status, note)) = failure {
+                record.status = status;
+                record.note = Some(Redacted::new(&note));
+                return;
+            }
+            record.status = StepStatus::Done;
         }
-        record.status = StepStatus::Done;
     }
-    run.outcome = run.ending();
-    keep(run);
+
+    pub(super) fn keep(&self, full: &mut FullRun) -> bool {
+        full.run.outcome = full.run.ending();
+        self.operator.keep_in_full(full)
+    }
+
+    /// A step has the operator's whole environment, as any command would.
+    fn execute(&self, step: &Step, record: &StepRecord) -> std::io::Result<Ended> {
+        let (program, arguments) = step.argv.split_first().ok_or(std::io::ErrorKind::InvalidInput)?;
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(&self.host.dir).env("ASSIZE_FEEDBACK", self.feedback).stdin(Stdio::null());
+        command.stdout(self.operator.begin(record));
+        let deadline = self.host.deadline.into_iter().chain(step.timeout.map(|timeout| Instant::now() + timeout)).min();
+        let Some(sinks) = self.operator.sinks() else {
+            let mut child = assize_process::spawn(command, deadline)?;
+            return Ok(Ended { status: child.wait()?, timed_out: child.timed_out(), output: Redacted::default() });
+        };
+        let teed = assize_process::tee(command, deadline, sinks, REDACTED_BYTES)?;
+        let output = Redacted::new(&teed.ends.map(|bytes| redacted_end(&bytes)).concat());
+        Ok(Ended { status: teed.status, timed_out: teed.timed_out, output })
+    }
 }
 
-/// How the step ended, and whether the deadline ended it. It has the operator's whole environment, as any command would.
-fn execute(step: &Step, host: &Host, output: Stdio) -> std::io::Result<(std::process::ExitStatus, bool)> {
-    let (program, arguments) = step.argv.split_first().ok_or(std::io::ErrorKind::InvalidInput)?;
-    let mut command = Command::new(program);
-    command.args(arguments).current_dir(&host.dir).stdin(Stdio::null()).stdout(output);
-    let mut child = assize_process::spawn(command, host.deadline)?;
-    Ok((child.wait()?, child.timed_out()))
+fn redacted_end(bytes: &[u8]) -> String {
+    // A colour code in the middle of a secret would hide it from the redactor.
+    let text = Redacted::new(&anstream::adapter::strip_str(&decode(bytes)).to_string());
+    let text = text.trim_end();
+    match text.ceil_char_boundary(text.len().saturating_sub(KEPT_BYTES)) {
+        0 if text.is_empty() => String::new(),
+        0 => format!("{text}\n"),
+        start => format!("…{}\n", &text[start..]),
+    }
 }

@@ -1,27 +1,40 @@
 //! `assize run`: a board decides whether a mission may run unattended, and only then does it run.
 
+mod attempts;
 mod execute;
 mod facts;
+mod goal;
 mod operator;
+mod parking;
 mod plan;
+mod proposal;
+mod prose;
 mod resume;
 mod validate;
+mod written;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use assize_core::council::Council;
-use assize_core::mission::{Ending, FORMAT, FullRun, Run, Start, StartSettings, StepStatus};
-use assize_core::{Redacted, named, sha256_hex};
+use assize_core::mission::{Ending, FORMAT, FullRun, Run, Start, StartSettings};
+use assize_core::{Redacted, named, say, sha256_hex};
 use assize_git::ObjectId;
-use assize_model::Availability;
+use assize_model::{Availability, Ledger};
+use assize_process::Scratch;
 
 use crate::config::{Loaded, Setup};
 use crate::council::{self, Board, Project, Trusted};
+use crate::files::Document;
 use crate::review::Chosen;
+use crate::workspace::Workspace;
 use crate::{Host, Refusal};
+use execute::Runner;
 pub use operator::Operator;
+pub use parking::irreversible;
 use plan::Mission;
-use validate::Validation;
+pub use proposal::{Proposal, judge};
+use validate::{Gate, Validator};
 
 /// What the operator asks of one mission.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +49,10 @@ pub struct Options {
     /// The irreversible steps that may run.
     pub approve: Vec<String>,
     pub validate: bool,
+    /// Shell commands that have to succeed once the work is done.
+    pub checks: Vec<String>,
+    /// How often the work may run in all; 0 counts as 1.
+    pub attempts: u32,
     pub council: council::Options,
 }
 
@@ -46,19 +63,21 @@ pub fn run(host: &Host, options: &Options, operator: &dyn Operator) -> Result<Ru
 
 /// As [`run`], with the review of the mission's result.
 pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> Result<FullRun, Refusal> {
-    let saved = options.resume.as_deref().map(|path| resume::open(host, path)).transpose()?;
-    let (earlier, mut review, earlier_settings) =
-        saved.map_or((None, None, None), |saved| (Some(saved.run), saved.review, saved.settings));
-    let mut asked = resume::options(&options.council, earlier_settings.as_ref());
-    let (mission, command) = read_mission(host, options, earlier.as_ref())?;
+    let earlier = options.resume.as_deref().map(|path| resume::open(host, path)).transpose()?;
+    let earlier_run = earlier.as_ref().map(|earlier| &earlier.run);
+    let earlier_settings = earlier.as_ref().and_then(|earlier| earlier.settings.as_ref());
+    let mut asked = resume::options(&options.council, earlier_settings);
+    let validates = options.validate || earlier_run.is_some_and(|run| run.validate);
+    let checks = resume::checks(&options.checks, earlier.as_ref())?;
+    let (mission, command) = read_mission(host, options, earlier_run, &checks, validates)?;
 
     // Steps may have committed a looser configuration, so a resumed mission goes by the one that it began with.
     let began_at = |start: &Start| Trusted::Start(start.commit.as_deref().and_then(ObjectId::from_hex));
-    let trusted = earlier.as_ref().and_then(|run| run.start.as_ref()).map_or(Trusted::Head, began_at);
+    let trusted = earlier_run.and_then(|run| run.start.as_ref()).map_or(Trusted::Head, began_at);
     let Project { loaded, overrides, workspace, work } = Project::enter(host, &asked, trusted)?;
     let config = loaded.config.clone();
-    let settings = settings(&asked, &loaded)?;
-    if let Some(earlier) = &earlier {
+    let mut settings = settings(&asked, &loaded, &checks)?;
+    if let Some(earlier) = earlier_run {
         resume::check_board(earlier, asked.require_model || config.review.require_model)?;
         // Rules never stand in for models that have gone missing.
         asked.require_model |= !earlier.council.offline && !asked.offline;
@@ -66,78 +85,113 @@ pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> R
     let ledger = host.models.ledger(asked.max_cost_usd)?;
     let board = Board::new(host, &config, &asked)?;
 
-    let validates = options.validate || earlier.as_ref().is_some_and(|run| run.validate);
-    let mut validation = None;
-    if validates && earlier.as_ref().is_none_or(|run| run.validation.is_none()) {
-        resume::check_settings(earlier_settings.as_ref(), &settings)?;
-        let setup = Setup::read(loaded, &[])?;
+    let is_unjudged = earlier_run.is_none_or(|run| run.validation.is_none());
+    let mut gate = None;
+    if validates && is_unjudged {
+        resume::check_settings(earlier_settings, &settings)?;
+        let setup = Arc::new(Setup::read(loaded, &[])?);
         let model = Chosen::new(reviewer(host, &asked, &board)?, &host.models)?;
-        validation = Some(Validation { setup, overrides, model, require_model: asked.require_model });
+        gate = Some(Gate { setup, overrides, model, require_model: asked.require_model });
     }
+    let is_checked = validates || !checks.is_empty();
 
-    // A record of the first release has no settings, and may have been validated with no review.
-    let settings = earlier_settings.or((earlier.is_none() || validation.is_some()).then_some(settings));
-    let mut run = match earlier {
-        Some(earlier) => resume::resumable(earlier, &mission, &sha256_hex(command.join("\0")))?,
+    let mut full = match earlier {
+        Some(mut full) => {
+            full.run = resume::resumable(full.run, &mission, &sha256_hex(command.join("\0")))?;
+            // A record of the first release has no settings, and may have been validated with no review.
+            full.settings = full.settings.or(gate.is_some().then_some(settings));
+            full
+        }
         None => {
             let start = match &work {
                 Some(work) => Some(validate::start_of(work)),
-                None => validates.then(|| validate::start_of_folder(host)).transpose()?,
+                None => is_checked.then(|| validate::start_of_folder(host)).transpose()?,
             };
-            let evidence = facts::evidence(&mission, &host.dir, config.review.language);
-            board.check_size(&evidence)?;
-            new_run(&mission, &command, board.vote(evidence, workspace.as_ref(), &ledger), start)
+            settings.goal_files = validate::goal_files(host, &mission);
+            let council = vote(host, &mission, &board, workspace.as_ref(), &ledger)?;
+            FullRun::new(new_run(&mission, &command, council, start), None, Some(settings))
         }
     };
     drop(workspace);
-    run.validate = validates;
-    run.outcome = Ending::Interrupted;
-    execute::park(&mut run, &mission.steps, &options.approve, config.review.language);
-    run.outcome = run.ending();
+    full.run.validate = validates;
+    full.run.outcome = Ending::Interrupted;
+    parking::park(&mut full.run, &mission.steps, &options.approve, config.review.language);
+    full.run.outcome = full.run.ending();
 
-    let is_confirmed = operator.confirm(&run);
-    if run.outcome != Ending::Refused && !is_confirmed {
-        run.outcome = Ending::Unconfirmed;
-    } else if run.outcome != Ending::Refused {
-        execute::steps(&mut run, &mission.steps, host, operator, settings.as_ref());
-        if let Some(validation) = validation.filter(|_| run.steps.iter().all(|step| step.status == StepStatus::Done)) {
-            let (council, audit) = validation.judge(host, &board, &ledger, &mission, &run);
-            run.validation = Some(council);
-            review = audit;
-        }
-        run.outcome = run.ending();
+    let scratch = Scratch::new().and_then(|scratch| {
+        let feedback = scratch.path().join("feedback.md");
+        std::fs::write(&feedback, "").map(|()| (scratch, feedback))
+    });
+    let (_scratch, feedback) =
+        scratch.map_err(|cause| Refusal::Usage(format!("the temporary folder (TMPDIR): {cause}")))?;
+    let is_confirmed = operator.confirm(&full.run);
+    if full.run.outcome != Ending::Refused && !is_confirmed {
+        full.run.outcome = Ending::Unconfirmed;
+    } else if full.run.outcome != Ending::Refused {
+        let runner = Runner { host, operator, feedback: &feedback };
+        let validator = Validator { host, mission: &mission, board: &board, ledger: &ledger, gate, judged: None };
+        let validator = (is_checked && is_unjudged).then_some(validator);
+        attempts::make(if is_unjudged { options.attempts.max(1) } else { 1 }, &runner, &mission, validator, &mut full);
+        runner.keep(&mut full);
     }
-    Ok(FullRun::new(run, review, settings))
+    Ok(full)
 }
 
-fn settings(asked: &council::Options, loaded: &Loaded) -> Result<StartSettings, Refusal> {
+fn settings(asked: &council::Options, loaded: &Loaded, checks: &[String]) -> Result<StartSettings, Refusal> {
     let shown = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
     let mut settings = StartSettings::default();
     settings.config = shown(&asked.config);
     settings.policy = shown(&asked.policy);
     settings.require_model = asked.require_model;
     settings.gate_sha256 = loaded.sha256()?;
+    settings.checks = checks.iter().map(|check| Redacted::new(check)).collect();
+    settings.checks_sha256 = resume::checks_sha256(checks);
     Ok(settings)
 }
 
 /// The mission and its command, from the options or else from the run that is resumed.
-fn read_mission(host: &Host, options: &Options, earlier: Option<&Run>) -> Result<(Mission, Vec<String>), Refusal> {
-    let path = |given: &Option<PathBuf>, recorded: Option<&str>| {
+fn read_mission(
+    host: &Host,
+    options: &Options,
+    earlier: Option<&Run>,
+    checks: &[String],
+    validates: bool,
+) -> Result<(Mission, Vec<String>), Refusal> {
+    let read = |given: &Option<PathBuf>, recorded: Option<&str>| {
         let missing = || Refusal::Usage("a mission needs --goal and --plan".to_owned());
-        given.clone().or(recorded.map(PathBuf::from)).ok_or_else(missing)
+        Document::read(&host.dir, &given.clone().or(recorded.map(PathBuf::from)).ok_or_else(missing)?)
     };
-    let goal = path(&options.goal, earlier.map(|run| run.goal.path.as_str()))?;
-    let plan = path(&options.plan, earlier.map(|run| run.plan.path.as_str()))?;
+    let goal = read(&options.goal, earlier.map(|run| run.goal.path.as_str()))?;
+    let plan = read(&options.plan, earlier.map(|run| run.plan.path.as_str()))?;
     let command = match earlier {
         Some(earlier) if options.command.is_empty() => earlier.command.iter().map(Redacted::to_string).collect(),
         _ => options.command.clone(),
     };
-    let mission = Mission::read(&host.dir, &goal, &plan, &command)?;
+    let of_goal = if validates { goal::acceptance_commands(&goal.text) } else { Vec::new() };
+    let mut mission = Mission::new(host, goal, plan, &command)?;
+    checks.iter().chain(&of_goal).try_for_each(|check| mission.add_check(host, check))?;
     let names: Vec<&str> = mission.steps.iter().map(|step| step.name.as_str()).collect();
     if let Some(unknown) = options.approve.iter().find(|name| !names.contains(&name.as_str())) {
         return Err(Refusal::Usage(format!("--approve: {}", named::unknown("step", unknown, &names))));
     }
     Ok((mission, command))
+}
+
+/// The board's decision on whether the mission may run.
+fn vote(
+    host: &Host,
+    mission: &Mission,
+    board: &Board<'_>,
+    workspace: Option<&Workspace>,
+    ledger: &Ledger,
+) -> Result<Council, Refusal> {
+    let locale = board.locale();
+    let evidence = facts::evidence(mission, &host.dir, locale);
+    board.check_size(&evidence)?;
+    let mut council = board.vote(evidence, workspace, ledger);
+    let warning = mission.irreversible_in_plan.as_deref().map(|what| say!(locale, "plan-irreversible", what = what));
+    council.notes.extend(warning.map(|warning| Redacted::new(&warning)));
+    Ok(council)
 }
 
 /// The model that reviews the result: the operator's or, where only members name one, the last member's.

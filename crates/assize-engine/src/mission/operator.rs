@@ -14,4 +14,10 @@ pub trait Operator {
     }
     /// Hears that a step begins, and says where its output goes.
     fn begin(&self, step: &StepRecord) -> std::process::Stdio;
+    /// Where to copy a step's stdout and stderr to instead. Only then does the record keep the end of them.
+    fn sinks(&self) -> Option<[assize_process::Sink; 2]> {
+        None
+    }
+    /// Hears that the work goes back to the agent, for this attempt out of `attempts`.
+    fn retry(&self, _full: &FullRun, _attempt: u32, _attempts: u32) {}
 }

@@ -3,18 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use assize_core::mission::{Ending, FullRun, Run, StartSettings};
-use assize_core::{Reason, Redacted};
+use assize_core::{Reason, Redacted, sha256_hex};
 
 use super::facts;
-use super::plan::Mission;
-use crate::{Host, Record, Refusal, Saved, council};
+use super::plan::{Mission, Step};
+use crate::{Host, Refusal, Saved, council};
 
 pub(super) fn open(host: &Host, path: &Path) -> Result<FullRun, Refusal> {
     let refuse = |why: String| Err(Refusal::Usage(format!("{} cannot be resumed: {why}", path.display())));
-    let Saved { record: Record::Run(run), review, settings, .. } = Saved::open(&host.dir.join(path))? else {
+    let Some(saved) = Saved::open(&host.dir.join(path))?.into_mission() else {
         return refuse("it is not the record of `assize run`".to_owned());
     };
-    let saved = FullRun::new(*run, review, settings);
     if !saved.misstated().is_empty() {
         refuse(format!("its {} do not follow from its votes and steps", saved.misstated().join(", ")))
     } else if saved.run.ending() == Ending::Refused {
@@ -32,6 +31,8 @@ fn without_an_outage(mut saved: FullRun) -> FullRun {
         saved.run.validation = None;
         saved.review = None;
     }
+    // With no gate and no board, all that was found is that nothing had changed.
+    saved.run.validation.take_if(|_| !saved.run.validate);
     saved
 }
 
@@ -65,23 +66,46 @@ pub(super) fn check_board(earlier: &Run, requires_model: bool) -> Result<(), Ref
 }
 
 /// `earlier`, if the board that it records judged exactly this mission.
-pub(super) fn resumable(earlier: Run, mission: &Mission, command_sha256: &str) -> Result<Run, Refusal> {
+pub(super) fn resumable(mut earlier: Run, mission: &Mission, command_sha256: &str) -> Result<Run, Refusal> {
     let judged = facts::texts(mission, earlier.council.language);
+    let work = earlier.steps.iter().take(mission.work);
     let was_judged = judged.len() <= earlier.council.matter.signals.len()
         && judged
             .iter()
             .zip(&earlier.council.matter.signals)
             .all(|(text, signal)| Redacted::new(text.trim()) == *signal)
-        && mission.steps.iter().map(|step| &step.name).eq(earlier.steps.iter().map(|step| &step.name));
+        && mission.steps[..mission.work].iter().map(|step| &step.name).eq(work.map(|step| &step.name));
     let checks = [
         (mission.goal.judged.path.as_str(), mission.goal.judged.sha256 == earlier.goal.sha256),
         ("the command", command_sha256 == earlier.command_sha256),
         (mission.plan.judged.path.as_str(), mission.plan.judged.sha256 == earlier.plan.sha256 && was_judged),
     ];
-    match checks.iter().find(|(_, is_same)| !is_same) {
-        Some((what, _)) => Err(Refusal::Usage(format!(
-            "{what} has changed since the board judged it, and needs a new decision: run without --resume"
-        ))),
-        None => Ok(earlier),
+    if let Some((what, _)) = checks.iter().find(|(_, is_same)| !is_same) {
+        return Err(changed(what));
     }
+    // The result may have been edited since, so every check runs again, unless it has been judged for good.
+    if earlier.validation.is_none() {
+        earlier.steps.truncate(mission.work);
+    }
+    earlier.steps.extend(mission.steps.iter().skip(earlier.steps.len()).map(Step::pending));
+    Ok(earlier)
+}
+
+/// The operator's checks: those that are given, which have to be the ones that a resumed mission began with.
+pub(super) fn checks(given: &[String], earlier: Option<&FullRun>) -> Result<Vec<String>, Refusal> {
+    let Some(earlier) = earlier else { return Ok(given.to_vec()) };
+    let settings = earlier.settings.clone().unwrap_or_default();
+    let checks =
+        if given.is_empty() { settings.checks.iter().map(Redacted::to_string).collect() } else { given.to_vec() };
+    if checks_sha256(&checks) == settings.checks_sha256 { Ok(checks) } else { Err(changed("--check")) }
+}
+
+pub(super) fn checks_sha256(checks: &[String]) -> Option<String> {
+    (!checks.is_empty()).then(|| sha256_hex(checks.join("\0")))
+}
+
+fn changed(what: &str) -> Refusal {
+    Refusal::Usage(format!(
+        "{what} has changed since the board judged it, and needs a new decision: run without --resume"
+    ))
 }

@@ -1,29 +1,47 @@
-//! Judging what a mission did: the review's gate first, and then a fresh board.
+//! Judging what a mission did: that it did something, then the review's gate, and then a fresh board.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use assize_core::audit::FullAudit;
 use assize_core::council::{Council, Ground, Matter};
-use assize_core::mission::{Run, Start};
+use assize_core::mission::{FullRun, Start};
+use assize_core::pack::SealedFile;
 use assize_core::{Locale, Redacted, say};
-use assize_git::{Change, ChangeSpec, ChangedFile, GitError, Repository};
+use assize_git::{Change, ChangeSpec, ChangedFile, GitError, ObjectId, Repository};
 use assize_model::Ledger;
 
+use super::goal;
 use super::plan::Mission;
 use crate::config::{Overrides, Setup};
 use crate::council::{Board, Evidence, Fact, describe_change};
 use crate::llm::UsageMark;
 use crate::review::{self, Chosen, Files, Input, Reviewer};
 use crate::workspace::shown_path;
-use crate::{Host, Refusal};
+use crate::{Host, pack};
 
-/// All that judges the result. It is read before the first step, so that no step can change it.
-pub(super) struct Validation {
-    pub(super) setup: Setup,
+/// How the result is reviewed. It is read before the first step, so that no step can change it.
+pub(super) struct Gate {
+    pub(super) setup: Arc<Setup>,
     pub(super) overrides: Overrides,
     pub(super) model: Chosen,
     pub(super) require_model: bool,
+}
+
+pub(super) struct Validator<'a> {
+    pub(super) host: &'a Host,
+    pub(super) mission: &'a Mission,
+    pub(super) board: &'a Board<'a>,
+    pub(super) ledger: &'a Ledger,
+    /// Without one, a mission that has checks is only asked whether it changed anything.
+    pub(super) gate: Option<Gate>,
+    /// The tree that was last judged, and what came of it.
+    pub(super) judged: Option<(ObjectId, Council)>,
+}
+
+/// The hash of each file that the goal asks for. Git may ignore it, so that no diff would show it.
+pub(super) fn goal_files(host: &Host, mission: &Mission) -> BTreeMap<String, Option<String>> {
+    let hash = |path: &str| pack::sealed(path, &host.dir).ok().map(|SealedFile { sha256, .. }| sha256);
+    goal::named_files(&mission.goal.text).into_iter().map(|path| (path.to_owned(), hash(path))).collect()
 }
 
 /// The state of the work tree that `work` describes.
@@ -41,34 +59,52 @@ fn content_id(file: &ChangedFile) -> Option<String> {
     file.new.as_ref().map(|entry| entry.id.to_string())
 }
 
-impl Validation {
-    /// The board's record, and the review's. A board sits only on a result that the gate lets through.
-    pub(super) fn judge(
-        self,
-        host: &Host,
-        board: &Board<'_>,
-        ledger: &Ledger,
-        mission: &Mission,
-        run: &Run,
-    ) -> (Council, Option<FullAudit>) {
-        let Self { setup, overrides, model, require_model } = self;
-        let locale = setup.config().review.language;
-        let mut options = review::Options::new(ChangeSpec::Auto);
-        options.require_model = require_model;
-        let opened = result_since(&run.start.clone().unwrap_or_default(), host).map_err(Refusal::from);
-        let input = match opened.and_then(|files| Input::new(host, &options, files, &overrides, Some(setup))) {
-            Ok(input) => input,
-            Err(refusal) => return (unheld(&refusal.to_string(), locale), None),
+impl Validator<'_> {
+    /// Puts its judgement in the record. A board sits only on a result that the gate lets through.
+    pub(super) fn judge(&mut self, full: &mut FullRun) {
+        let locale = full.run.council.language;
+        full.run.validation = match result_since(&full.run.start.clone().unwrap_or_default(), self.host) {
+            Err(error) => Some(unheld(&error.to_string(), locale)),
+            Ok(files) if files.change.files.is_empty() && self.lacks_due_change(full) => {
+                Some(unheld(&say!(locale, "validation-idle"), locale))
+            }
+            Ok(files) => {
+                let tree = files.change.new_tree;
+                // A board is never asked again until it agrees: only another result gets another.
+                let earlier = self.judged.take().filter(|(judged, _)| *judged == tree).map(|(_, council)| council);
+                let council = earlier.or_else(|| Some(self.review(self.gate.as_ref()?, files, full)));
+                self.judged = council.clone().map(|council| (tree, council));
+                council
+            }
         };
+    }
 
-        let start = UsageMark::now(ledger);
-        let mut report = review::conduct(&input, &Reviewer::of(&model, ledger, &input), None);
-        model.book(&start, &mut report);
+    fn lacks_due_change(&self, full: &FullRun) -> bool {
+        let before = full.settings.as_ref().map(|settings| &settings.goal_files);
+        let is_new = |(path, hash): (String, Option<String>)| {
+            hash.is_some() && before.and_then(|before| before.get(&path)) != Some(&hash)
+        };
+        goal::asks_for_change(&self.mission.goal.text) && !goal_files(self.host, self.mission).into_iter().any(is_new)
+    }
+
+    fn review(&self, gate: &Gate, files: Files, full: &mut FullRun) -> Council {
+        let locale = full.run.council.language;
+        let mut options = review::Options::new(ChangeSpec::Auto);
+        options.require_model = gate.require_model;
+        options.since = full.review.as_ref().map(review::since_audit);
+        let input = match Input::new(self.host, &options, files, &gate.overrides, Some(Arc::clone(&gate.setup))) {
+            Ok(input) => input,
+            Err(refusal) => return unheld(&refusal.to_string(), locale),
+        };
+        let start = UsageMark::now(self.ledger);
+        let mut report = review::conduct(&input, &Reviewer::of(&gate.model, self.ledger, &input), None);
+        gate.model.book(&start, &mut report);
         let council = match report.verdict.exit_code() {
-            0 => board.vote(evidence(&input, board, mission, run), Some(&input.workspace), ledger),
+            0 => self.board.vote(evidence(&input, self.board, self.mission, full), Some(&input.workspace), self.ledger),
             _ => unheld(&say!(locale, "validation-refused", reason = report.audit.gate.reason.as_str()), locale),
         };
-        (council, Some(report.into_record()))
+        full.review = Some(report.into_record());
+        council
     }
 }
 
@@ -85,7 +121,7 @@ fn unheld(cause: &str, locale: Locale) -> Council {
     }
 }
 
-fn evidence(input: &Input, board: &Board<'_>, mission: &Mission, run: &Run) -> Evidence {
+fn evidence(input: &Input, board: &Board<'_>, mission: &Mission, FullRun { run, .. }: &FullRun) -> Evidence {
     let locale = input.locale();
     let mut evidence = Evidence::new(question(locale), locale);
     evidence.signal(&say!(locale, "signal-goal", text = mission.goal.text.trim()));
@@ -93,7 +129,7 @@ fn evidence(input: &Input, board: &Board<'_>, mission: &Mission, run: &Run) -> E
     evidence.signal(&say!(locale, "signal-ran", count = ran.len(), steps = ran.join("\n")));
 
     let is_missing = |path: &&str| !input.host.dir.join(path).exists() && input.workspace.find(path).is_none();
-    let missing: Vec<&str> = named_files(&mission.goal.text).filter(is_missing).collect();
+    let missing: Vec<&str> = goal::named_files(&mission.goal.text).into_iter().filter(is_missing).collect();
     evidence.fact(Fact::OutputsExist, (!missing.is_empty()).then(|| missing.join(", ")));
     describe_change(&mut evidence, &input.workspace, &[], board.room() / 2);
     evidence
@@ -108,23 +144,4 @@ fn result_since(start: &Start, host: &Host) -> Result<Files, GitError> {
     let mut change = repository.work_since(start.commit.as_deref())?;
     change.files.retain(|file| start.uncommitted.get(&shown_path(&file.path)) != Some(&content_id(file)));
     Ok(Files { repository: Arc::new(repository), change, rebuilt: None, recorded: None })
-}
-
-/// The files that a goal says must exist: paths on a line that says so.
-fn named_files(goal: &str) -> impl Iterator<Item = &str> {
-    let demands = |line: &&str| {
-        let line = line.to_lowercase();
-        ["exist", "creat", "write", "cria", "escrev"].iter().any(|verb| line.contains(verb))
-            && !["not ", "no ", "não ", "never", "nunca"].iter().any(|negation| line.contains(negation))
-    };
-    let is_path = |word: &&str| {
-        let is_plain = word.chars().all(|c| c.is_alphanumeric() || "._-/".contains(c));
-        let has_extension = word.rsplit_once('.').is_some_and(|(stem, ending)| {
-            stem.len() > 1 && (1..=4).contains(&ending.len()) && ending.chars().all(|c| c.is_ascii_lowercase())
-        });
-        is_plain && has_extension
-    };
-    let words = goal.lines().filter(demands).flat_map(str::split_whitespace);
-    let bare = words.map(|word| word.trim_matches(|c| "`'\"(),;:".contains(c)).trim_end_matches(['.', '`']));
-    bare.filter(is_path).collect::<BTreeSet<_>>().into_iter()
 }

@@ -1,10 +1,17 @@
-//! Sharing a budget out. Under pressure a file falls from whole to signatures to a name before it is dropped.
+//! Sharing a budget out. Under pressure a file falls from whole to its functions that matter, to signatures, to a name.
 
-use assize_core::pack::{Attachment, FileText, Kept, Pack, Packer, Precedent, Snippet};
+use std::collections::BTreeSet;
+
+use assize_core::pack::{Attachment, FileText, Kept, Pack, Packer, Precedent, Snippet, json_bytes};
 use assize_process::parallel;
+use assize_syntax::{Content, FileType};
 
+use super::rank;
 use super::source::Source;
 
+/// Functions are chosen among those of this many files at least, and of more for a large budget.
+const MIN_SEARCHED_FILES: usize = 48;
+const BYTES_PER_SEARCHED_FILE: usize = 2048;
 /// Files are parsed this many at a time, so that no more are parsed than the budget has room for.
 const PARSE_GROUP: usize = 128;
 /// No file's signatures fit in less.
@@ -18,25 +25,32 @@ pub(super) struct Extras {
     pub(super) history: Vec<Precedent>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Held {
     name: bool,
+    /// The positions of the parts that are shown in full.
+    functions: BTreeSet<usize>,
     signatures: bool,
     whole: bool,
 }
 
 /// Packs `sources`, which come most important first. Each kind of content first gets a share, and then what is left.
-pub(super) fn fill(mut packer: Packer, sources: &[Source], extras: Extras) -> Pack {
+pub(super) fn fill(mut packer: Packer, brief: &str, sources: &[Source], extras: Extras) -> Pack {
+    let mut files: Vec<(&Source, Held)> = sources.iter().map(|source| (source, Held::default())).collect();
+    let named = sources.iter().take_while(|source| source.named).count();
+    add_names(packer.room() / 2, &mut packer, &mut files[..named]);
+    add_whole(&mut packer, &mut files[..named]);
+
     let attachments = packer.add_within(extras.attachments, packer.room() / 2);
     let snippets = packer.add_within(extras.snippets, packer.room() / 2);
     let history = packer.add_within(extras.history, packer.room() / 4);
 
-    let mut files: Vec<(&Source, Held)> = sources.iter().map(|source| (source, Held::default())).collect();
-    let half = |packer: &Packer| packer.room() / 2;
-    add_names(half(&packer), &mut packer, &mut files);
-    let reserve = half(&packer);
-    for (source, held) in files.iter_mut().filter(|(_, held)| held.name) {
-        let Some(whole) = source.whole(packer.room()) else { continue };
+    let is_roomy =
+        sources[named..].iter().flat_map(|source| &source.text).map(String::len).sum::<usize>() < packer.room() / 2;
+    add_names(packer.room() / 8 * if is_roomy { 4 } else { 7 }, &mut packer, &mut files);
+    let reserve = if is_roomy { 0 } else { packer.room() / 5 * 4 };
+    for (source, held) in files[named..].iter_mut().filter(|(_, held)| held.name) {
+        let Some(whole) = source.whole(usize::MAX) else { continue };
         held.whole = packer.add(whole, reserve).is_ok();
         if !held.whole {
             // Going on would fill this share with whichever files happen to be small.
@@ -45,23 +59,16 @@ pub(super) fn fill(mut packer: Packer, sources: &[Source], extras: Extras) -> Pa
     }
     packer.add_or_drop(attachments);
     packer.add_or_drop(snippets);
+    add_functions(&mut packer, brief, &mut files);
     add_signatures(&mut packer, &mut files, false);
     packer.add_or_drop(history);
     add_names(0, &mut packer, &mut files);
-    for (source, held) in files.iter_mut().filter(|(_, held)| held.name && !held.whole) {
-        if source
-            .whole(packer.room() + source.sealed.size_bytes.min(512) as usize)
-            .is_some_and(|whole| packer.promote(whole).is_ok())
-        {
-            held.whole = true;
-            held.signatures = false;
-        }
-    }
+    add_whole(&mut packer, &mut files);
     add_signatures(&mut packer, &mut files, true);
 
     for (source, held) in files.iter().filter(|(source, held)| !held.whole && (source.text.is_ok() || !held.name)) {
         let kept = match held {
-            Held { signatures: true, .. } => Kept::Signatures,
+            Held { signatures, functions, .. } if *signatures || !functions.is_empty() => Kept::Signatures,
             Held { name: true, .. } => Kept::Name,
             _ => Kept::Nothing,
         };
@@ -76,15 +83,52 @@ fn add_names(reserve: usize, packer: &mut Packer, files: &mut [(&Source, Held)])
     }
 }
 
+fn add_whole(packer: &mut Packer, files: &mut [(&Source, Held)]) {
+    for (source, held) in files.iter_mut().filter(|(_, held)| held.name && !held.whole) {
+        let has_summary = held.signatures || !held.functions.is_empty();
+        let room = if has_summary { usize::MAX } else { packer.room() };
+        if source.whole(room).is_some_and(|whole| packer.promote(whole).is_ok()) {
+            *held = Held { name: true, whole: true, ..Held::default() };
+        }
+    }
+}
+
+/// Spends four fifths of the room on the functions that the brief is most about.
+fn add_functions(packer: &mut Packer, brief: &str, files: &mut [(&Source, Held)]) {
+    let searched = MIN_SEARCHED_FILES.max(packer.room() / BYTES_PER_SEARCHED_FILE);
+    let may_have_functions = |source: &Source| {
+        source.named || FileType::of_path(&source.sealed.path).is_some_and(|kind| kind.content() == Content::Code)
+    };
+    let candidates = files.iter_mut().filter(|(source, held)| held.name && !held.whole && may_have_functions(source));
+    let (sources, mut held): (Vec<&Source>, Vec<&mut Held>) =
+        candidates.take(searched).map(|(source, held)| (*source, held)).unzip();
+    let mut room = packer.room() / 5 * 4;
+    for (file, position) in rank::functions(&sources, brief) {
+        let frame =
+            if held[file].functions.is_empty() { sources[file].sealed.path.len() + SMALLEST_SUMMARY } else { 0 };
+        let body = &sources[file].parts()[position].body;
+        let could_fit = body.as_ref().is_some_and(|body| body.len() < room);
+        if let Some(left) = could_fit.then(|| room.checked_sub(json_bytes(body) + 1 + frame)).flatten() {
+            room = left;
+            held[file].functions.insert(position);
+        }
+    }
+    for (source, held) in sources.iter().zip(held) {
+        if source.summary(&held.functions, false).is_none_or(|summary| packer.add(summary, 0).is_err()) {
+            held.functions.clear();
+        }
+    }
+}
+
 fn add_signatures(packer: &mut Packer, files: &mut [(&Source, Held)], of_whole_files: bool) {
     let mut due: Vec<_> = files.iter_mut().filter(|(_, held)| held.name && held.whole == of_whole_files).collect();
     for group in due.chunks_mut(PARSE_GROUP) {
         if packer.room() < SMALLEST_SUMMARY {
             return;
         }
-        let summaries = parallel::map(group, parallel::cores(), |(source, _)| source.summary());
+        let summaries = parallel::map(group, parallel::cores(), |(source, held)| source.summary(&held.functions, true));
         for ((_, held), summary) in group.iter_mut().zip(summaries) {
-            held.signatures = summary.is_some_and(|summary| packer.add(summary, 0).is_ok());
+            held.signatures = summary.is_some_and(|summary| packer.replace_summary(summary).is_ok());
         }
     }
 }
@@ -114,7 +158,7 @@ mod tests {
         super::super::rank::sort(&mut sources, "a brief");
         let packer = Packer::new(Redacted::new("a brief"), Budget { tokens, source: BudgetSource::Flag }).unwrap();
         let attachments = vec![Attachment { name: "log".into(), text: Redacted::new(&"a line\n".repeat(20)) }];
-        fill(packer, &sources, Extras { attachments, ..Extras::default() })
+        fill(packer, "a brief", &sources, Extras { attachments, ..Extras::default() })
     }
 
     proptest! {

@@ -1,50 +1,50 @@
 //! Earlier decisions, from their records.
 
 use assize_core::Redacted;
-use assize_core::council::Council;
 use assize_core::pack::Precedent;
-use assize_core::text::{clip, one_line};
+use assize_core::text::one_line;
 use assize_index::SourceFile;
 
-use crate::{Record, Refusal};
+use super::setbacks;
+use crate::{Record, Refusal, Saved};
 
 const MAX_POINTS: usize = 10;
-const MAX_POINT_BYTES: usize = 300;
+const MAX_POINT_BYTES: usize = 400;
 
 pub(super) fn read(files: &[SourceFile]) -> Result<Vec<Precedent>, Refusal> {
     files.iter().map(precedent).collect()
 }
 
 fn precedent(file: &SourceFile) -> Result<Precedent, Refusal> {
-    let (subject, decision, points): (String, String, Vec<String>) = match Record::open(&file.location)? {
+    let saved = Saved::open(&file.location)?;
+    let (subject, decision, points) = match &saved.record {
         Record::Audit(audit) => {
             let commit = audit.change.head.as_deref().unwrap_or("new work");
-            let problems = audit.problems.iter().map(|problem| format!("{}: {}", problem.reason, problem.detail));
-            let findings = audit
-                .findings
-                .iter()
-                .map(|f| format!("{}:{} {} ({}): {}", f.file, f.line, f.severity, f.status, f.message));
-            (format!("review of {commit:.12}"), audit.gate.decision.to_string(), findings.chain(problems).collect())
+            let mut points = setbacks::of_review(audit);
+            points.extend(audit.findings.iter().filter(|finding| !finding.blocking).map(setbacks::of_finding));
+            (format!("review of {commit:.12}"), audit.gate.decision.to_string(), points)
         }
-        Record::Council(council) => of_council(&council),
-        Record::Run(run) => {
-            let (_, decision, votes) = of_council(&run.council);
-            (format!("mission {}", run.goal.path), format!("{decision}, {}", run.outcome), votes)
+        Record::Council(council) => {
+            (council.matter.question.to_string(), council.decision.to_string(), setbacks::of_council(council))
         }
-        Record::Pack(_) => {
-            return Err(Refusal::Usage(format!(
-                "{} is no audit or council record, so it cannot be history",
-                file.path
-            )));
+        _ => {
+            let no_history =
+                || Refusal::Usage(format!("{} is no audit or council record, so it cannot be history", file.path));
+            let full = saved.into_mission().ok_or_else(no_history)?;
+            let mut points = setbacks::of_mission(&full);
+            points.extend(full.trace.feedback.iter().rev().map(Redacted::to_string));
+            (format!("mission {}", full.run.goal.path), format!("{}, {}", full.run.decision, full.run.outcome), points)
         }
     };
-    let point = |point: &String| Redacted::new(&clip(&one_line(point), MAX_POINT_BYTES));
-    let points = points.iter().take(MAX_POINTS).map(point).collect();
+    let points = points.iter().take(MAX_POINTS).map(|point| Redacted::new(&without_middle(&one_line(point)))).collect();
     Ok(Precedent { source: file.path.clone(), subject: Redacted::new(&subject), decision, points })
 }
 
-fn of_council(council: &Council) -> (String, String, Vec<String>) {
-    let votes =
-        council.votes.iter().filter_map(|vote| Some(format!("{} {}: {}", vote.member, vote.score?, vote.rationale)));
-    (council.matter.question.to_string(), council.decision.to_string(), votes.collect())
+/// A finding says the most at its start, and a step's output at its end.
+fn without_middle(text: &str) -> String {
+    if text.len() <= MAX_POINT_BYTES {
+        return text.to_owned();
+    }
+    let half = MAX_POINT_BYTES / 2;
+    format!("{}…{}", &text[..text.floor_char_boundary(half)], &text[text.ceil_char_boundary(text.len() - half)..])
 }

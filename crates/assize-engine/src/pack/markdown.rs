@@ -19,7 +19,11 @@ pub fn markdown(pack: &Pack) -> String {
     let contents: String = contents.collect();
     let snippets = layers.l3.relevant_snippets.iter();
     let signatures = layers.l4.summaries.iter().map(|summary| {
-        fenced(summary.path.clone(), "", &summary.signatures.iter().map(|line| format!("{line}\n")).collect::<String>())
+        fenced(
+            summary.path.clone(),
+            "",
+            &summary.signatures.iter().map(|line| format!("{}\n", line.trim_end())).collect::<String>(),
+        )
     });
     let history = layers.l5.history.iter().map(|earlier| {
         let points: String = earlier.points.iter().map(|point| format!("- {point}\n")).collect();
@@ -32,7 +36,7 @@ pub fn markdown(pack: &Pack) -> String {
             "Excerpts",
             snippets.map(|s| fenced(format!("{}:{}-{}", s.path, s.start_line, s.end_line), &s.path, &s.text)).collect(),
         ),
-        ("Signatures", signatures.collect()),
+        ("Functions and signatures", signatures.collect()),
         ("Earlier decisions", history.collect()),
         (
             "Attachments",

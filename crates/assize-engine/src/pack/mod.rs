@@ -4,12 +4,14 @@ mod fill;
 mod history;
 mod markdown;
 mod rank;
+pub(crate) mod setbacks;
 mod source;
 mod verify;
 
 use std::path::{Path, PathBuf};
 
 use assize_core::pack::{Attachment, Budget, BudgetSource, Pack, Packer};
+use assize_core::text::estimate_tokens;
 use assize_core::{Redacted, say};
 use assize_process::parallel;
 
@@ -18,7 +20,7 @@ use crate::retrieval::{self, Search};
 use crate::workspace::{Class, PathRules, holds_secret, shown_path};
 use crate::{Host, Refusal};
 pub use markdown::markdown;
-pub(crate) use verify::verify;
+pub(crate) use verify::{differences_on_disk, sealed, verify};
 
 /// What to pack.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +33,8 @@ pub struct Options {
     pub role: Option<String>,
     pub model: Option<String>,
     pub budget: Option<u64>,
+    /// The most tokens that the reader takes. The budget falls to that if the files could need more.
+    pub max_budget: Option<u64>,
     /// Audit and council records.
     pub history: Vec<PathBuf>,
     pub attachments: Vec<PathBuf>,
@@ -41,11 +45,10 @@ pub struct Options {
 /// Builds a pack. The same files and options give the same pack, in any order and in any folder.
 pub fn pack(host: &Host, options: &Options) -> Result<Pack, Refusal> {
     let config = Loaded::on_disk(&host.dir)?.config;
-    let budget = match options.budget {
+    let mut budget = match options.budget {
         Some(tokens) => Budget { tokens, source: BudgetSource::Flag },
         None => config.pack.budget.of(options.model.as_deref(), options.role.as_deref()),
     };
-    let packer = Packer::new(Redacted::new(&options.brief), budget)?;
     let snippets =
         options.retrieve.as_ref().map(|search| retrieval::search(host, search)).transpose()?.unwrap_or_default();
 
@@ -75,9 +78,16 @@ pub fn pack(host: &Host, options: &Options) -> Result<Pack, Refusal> {
         ));
     }
     let text_bytes: usize = sources.iter().flat_map(|source| &source.text).map(String::len).sum();
-    if (text_bytes + sources.len() * 256).saturating_mul(2) < packer.room() && options.attachments.is_empty() {
+    let has_room_twice = |tokens: u64| {
+        options.attachments.is_empty() && estimate_tokens(2 * (text_bytes + sources.len() * 256)) < tokens
+    };
+    if let Some(most) = options.max_budget.filter(|most| !has_room_twice(*most)) {
+        budget.tokens = budget.tokens.min(most);
+    }
+    let packer = Packer::new(Redacted::new(&options.brief), budget)?;
+    if has_room_twice(estimate_tokens(packer.room())) {
         // There is room for everything twice over, so nothing needs a rank and every file will be parsed.
-        parallel::map(&sources, parallel::cores(), |source| source.summary().is_some());
+        parallel::map(&sources, parallel::cores(), |source| source.parts().len());
     } else {
         rank::sort(&mut sources, &options.brief);
     }
@@ -94,7 +104,7 @@ pub fn pack(host: &Host, options: &Options) -> Result<Pack, Refusal> {
         attachments: attached.iter().map(attachment).collect::<Result<_, _>>()?,
         history: history::read(&assize_index::walk(&here, &options.history)?)?,
     };
-    Ok(Pack { created_at: options.created_at.clone(), ..fill::fill(packer, &sources, extras) })
+    Ok(Pack { created_at: options.created_at.clone(), ..fill::fill(packer, &options.brief, &sources, extras) })
 }
 
 /// `pack` cut down to a smaller budget. The seal still lists every source file.
@@ -109,5 +119,5 @@ pub fn cut(pack: &Pack, budget: Budget) -> Result<Pack, Refusal> {
     let snippets = layers.l3.relevant_snippets;
     let history = layers.l5.history;
     let attachments = layers.l6.attachments;
-    Ok(fill::fill(packer, &sources, fill::Extras { snippets, attachments, history }))
+    Ok(fill::fill(packer, &layers.l0.brief, &sources, fill::Extras { snippets, attachments, history }))
 }

@@ -1,6 +1,6 @@
 //! A file on its way into a pack, in each of the forms that it can take.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::sync::OnceLock;
@@ -10,13 +10,14 @@ use assize_core::pack::{Entry, FileText, Layers, SealedFile, Sealer, Summary};
 use assize_core::{Redacted, text};
 use assize_index::SourceFile;
 use assize_process::parallel;
-use assize_syntax::outline;
+use assize_syntax::{Definition, Kind, outline};
 
 use crate::Refusal;
 use crate::workspace::{Class, is_binary};
 
 /// A larger file is sealed and named, but its text is not read.
 const MAX_TEXT_BYTES: usize = 8 << 20;
+const MAX_FUNCTION_BYTES: usize = 16 << 10;
 /// The most text that one pack is chosen from.
 const MAX_TOTAL_BYTES: u64 = 2 << 30;
 
@@ -24,15 +25,28 @@ pub(super) struct Source {
     pub(super) sealed: SealedFile,
     /// Whether the caller named the file itself, and not just its folder.
     pub(super) named: bool,
+    /// How much it matters for the brief, once it has been ranked.
+    pub(super) worth: u64,
     /// The text before redaction, or why the pack will not hold it.
     pub(super) text: Result<String, String>,
     redacted: OnceLock<Redacted>,
-    signatures: OnceLock<Vec<Redacted>>,
+    parts: OnceLock<Vec<Part>>,
+}
+
+/// A definition in a file.
+#[derive(Clone)]
+pub(super) struct Part {
+    pub(super) name: String,
+    /// Its line of a summary.
+    signature: Redacted,
+    /// What takes that line's place to show it whole. Only a function has one, and not one inside another.
+    pub(super) body: Option<Redacted>,
+    pub(super) is_test: bool,
 }
 
 impl Source {
     pub(super) fn new(sealed: SealedFile, named: bool, text: Result<String, String>) -> Self {
-        Self { sealed, named, text, redacted: OnceLock::new(), signatures: OnceLock::new() }
+        Self { sealed, named, worth: 0, text, redacted: OnceLock::new(), parts: OnceLock::new() }
     }
 
     pub(super) fn shown(&self) -> Result<&Redacted, &String> {
@@ -50,18 +64,60 @@ impl Source {
         Some(FileText { path: self.sealed.path.clone(), status: None, text: self.shown().ok()?.clone() })
     }
 
-    pub(super) fn summary(&self) -> Option<Summary> {
-        let signatures = self.signatures.get_or_init(|| {
-            let definitions = self.shown().map(|text| outline(&self.sealed.path, text).definitions).unwrap_or_default();
-            let line = |found: &assize_syntax::Definition| {
-                let depth =
-                    std::iter::successors(found.parent, |parent| definitions.get(*parent)?.parent).take(4).count();
-                Redacted::new(&format!("{} {}{}", found.name_line, "  ".repeat(depth), found.signature))
-            };
-            definitions.iter().map(line).collect()
-        });
-        (!signatures.is_empty()).then(|| Summary { path: self.sealed.path.clone(), signatures: signatures.clone() })
+    pub(super) fn parts(&self) -> &[Part] {
+        self.parts.get_or_init(|| self.shown().map(|text| parts_of(&self.sealed.path, text)).unwrap_or_default())
     }
+
+    /// The parts at the positions `whole`, in full; and `with_signatures`, a line for each of the others.
+    pub(super) fn summary(&self, whole: &BTreeSet<usize>, with_signatures: bool) -> Option<Summary> {
+        let shown = |(position, part): (usize, &Part)| {
+            let body = part.body.as_ref().filter(|_| whole.contains(&position));
+            body.or(with_signatures.then_some(&part.signature)).cloned()
+        };
+        let signatures: Vec<Redacted> = self.parts().iter().enumerate().filter_map(shown).collect();
+        (!signatures.is_empty()).then(|| Summary { path: self.sealed.path.clone(), signatures })
+    }
+}
+
+fn parts_of(path: &str, text: &Redacted) -> Vec<Part> {
+    let definitions = outline(path, text).definitions;
+    let starts: Vec<usize> =
+        [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
+    let start_of = |line: u32| starts.get(line.saturating_sub(1) as usize).copied().unwrap_or(text.len());
+    let is_function = |found: &Definition| matches!(found.kind, Kind::Function | Kind::Method | Kind::Macro);
+    let mut shown_until = 0;
+    let mut parts = Vec::new();
+    for (position, found) in definitions.iter().enumerate() {
+        let around = || std::iter::successors(found.parent, |parent| definitions.get(*parent)?.parent).take(4);
+        let has_parts = definitions.get(position + 1).is_some_and(|next| next.parent == Some(position));
+        let bytes = start_of(found.start_line)..start_of(found.end_line + 1);
+        // The functions inside one that is too long are offered by themselves.
+        let is_unit =
+            (is_function(found) || (found.kind == Kind::Constant && !has_parts)) && bytes.len() <= MAX_FUNCTION_BYTES;
+        let body = (is_unit && found.start_line > shown_until).then(|| {
+            shown_until = found.end_line;
+            let mut body = Redacted::new(&format!("{} ", found.start_line));
+            body.push(&text.part(bytes));
+            body
+        });
+        parts.push(Part {
+            name: around()
+                .take(1)
+                .map(|parent| definitions[parent].name.as_str())
+                .chain([found.name.as_str()])
+                .collect::<Vec<_>>()
+                .join(" "),
+            signature: Redacted::new(&format!(
+                "{} {}{}",
+                found.name_line,
+                "  ".repeat(around().count()),
+                found.signature
+            )),
+            body,
+            is_test: around().any(|parent| matches!(definitions[parent].name.as_str(), "tests" | "test")),
+        });
+    }
+    parts
 }
 
 /// Seals a file of any size in bounded memory, and gives its bytes too if there are at most `keep`.
@@ -113,8 +169,15 @@ pub(super) fn from_layers(layers: &Layers) -> Vec<Source> {
         layers.l4.summaries.iter().map(|summary| (&summary.path, &summary.signatures)).collect();
     let source = |sealed: &SealedFile| {
         let text = texts.get(&sealed.path).map(|text| text.to_string()).ok_or_else(|| "not_packed".to_owned());
-        let signatures = summaries.get(&sealed.path).map_or_else(OnceLock::new, |known| OnceLock::from(known.to_vec()));
-        Source { signatures, ..Source::new(sealed.clone(), false, text) }
+        let part = |shown: &Redacted| {
+            let signature = shown.part(0..shown.find('\n').unwrap_or(shown.len()));
+            let body = (signature.len() < shown.len()).then(|| shown.clone());
+            Part { name: signature.to_string(), signature, body, is_test: false }
+        };
+        let known = summaries.get(&sealed.path).filter(|_| text.is_err());
+        let parts =
+            known.map_or_else(OnceLock::new, |known| OnceLock::from(known.iter().map(part).collect::<Vec<_>>()));
+        Source { parts, ..Source::new(sealed.clone(), false, text) }
     };
     layers.l7.manifest.files.iter().map(source).collect()
 }

@@ -14,16 +14,24 @@ pub(crate) fn verify(pack: &Pack, layers: Value, dir: &Path, locale: Locale) -> 
     let ids = [(&pack.id, id_of(layers)), (&manifest.id, Manifest::new(manifest.files.clone()).id)];
     let broken = ids.into_iter().filter(|(stated, actual)| *stated != actual);
     let broken = broken.map(|(stated, actual)| say!(locale, "seal-broken", stated = stated.as_str(), actual = actual));
+    broken.chain(differences_on_disk(pack, dir, locale)).collect()
+}
+
+pub(crate) fn differences_on_disk(pack: &Pack, dir: &Path, locale: Locale) -> Vec<String> {
     let compare = |sealed: &SealedFile| {
-        let (path, location) = (sealed.path.as_str(), dir.join(&sealed.path));
-        // The pack may come from anywhere, and a device or a pipe would never end.
-        let regular = std::fs::metadata(&location)
-            .and_then(|found| found.is_file().then_some(()).ok_or(ErrorKind::NotFound.into()));
-        match regular.and_then(|()| super::source::seal(path, &location, 0)) {
-            Ok((on_disk, _)) => (on_disk != *sealed).then(|| say!(locale, "file-changed", path = path)),
+        let path = sealed.path.as_str();
+        match self::sealed(path, dir) {
+            Ok(on_disk) => (on_disk != *sealed).then(|| say!(locale, "file-changed", path = path)),
             Err(error) if error.kind() == ErrorKind::NotFound => Some(say!(locale, "file-missing", path = path)),
             Err(error) => Some(format!("{path}: {error}")),
         }
     };
-    broken.chain(parallel::map(&manifest.files, parallel::cores(), compare).into_iter().flatten()).collect()
+    parallel::map(&pack.layers.l7.manifest.files, parallel::cores(), compare).into_iter().flatten().collect()
+}
+
+/// The seal of a file under `dir`. Its name may come from anywhere, and a device or a pipe would never end.
+pub(crate) fn sealed(path: &str, dir: &Path) -> std::io::Result<SealedFile> {
+    let location = dir.join(path);
+    std::fs::metadata(&location)?.is_file().then_some(()).ok_or(ErrorKind::NotFound)?;
+    Ok(super::source::seal(path, &location, 0)?.0)
 }

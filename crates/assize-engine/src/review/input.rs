@@ -97,13 +97,13 @@ impl Input {
         options: &Options,
         files: Files,
         overrides: &Overrides,
-        setup: Option<Setup>,
+        setup: Option<Arc<Setup>>,
     ) -> Result<Self, Refusal> {
         let Files { repository, change, rebuilt, recorded } = files;
         let base = Commit::new(&repository, change.trusted);
         let replacements = rebuilt.as_ref().map_or_else(|| Replacement::by(&change.files), Rebuilt::replacements);
         let gate = GateChange { base: &base, replacements: &replacements, overrides };
-        let setup = Arc::new(setup.map_or_else(|| gate.setup(&options.profiles), Ok)?);
+        let setup = setup.map_or_else(|| gate.setup(&options.profiles).map(Arc::new), Ok)?;
         let config = setup.config();
         if !options.waivers.is_empty() && !config.gate.waivers {
             return Err(Refusal::Usage("the configuration forbids waivers (gate.waivers: false)".to_owned()));

@@ -30,11 +30,12 @@ mod verifying;
 
 pub(crate) use board::outcome as board_outcome;
 pub(crate) use input::{Files, Input};
+pub(crate) use memory::since_audit;
 pub use memory::since_record;
 pub(crate) use opinion::{is_kept, withdraws};
 pub use options::Options;
 pub use preview::{PlannedRequest, Preview, preview};
-pub use record::Report;
+pub use record::{Report, is_outage};
 pub(crate) use reviewer::{Chosen, Models, Reviewer};
 pub(crate) use run::conduct;
 pub use run::review;

@@ -48,6 +48,21 @@ impl Report {
     }
 }
 
+/// Whether a review failed only for reasons that no edit of the change would remove.
+pub fn is_outage(audit: &Audit) -> bool {
+    use Reason::*;
+    let is_external = |reason: &Reason| {
+        matches!(
+            reason,
+            ModelUnavailable | ProviderFailure | CostLimit | Timeout | PromptTruncated | NoQuorum | NoContrarian
+        ) || matches!(reason, SastUnavailable | SastTimeout | ScannerUnavailable | ScannerTimeout)
+    };
+    // What the model did not read is then only the outage's doing.
+    let is_explained = |reason: &Reason| is_external(reason) || *reason == PartialCoverage;
+    let reasons = &audit.gate.reasons;
+    audit.gate.exit_code == 1 && reasons.iter().any(is_external) && reasons.iter().all(is_explained)
+}
+
 pub(super) fn write(
     input: &Input,
     decided: Decided,

@@ -27,7 +27,7 @@ pub fn verify(host: &Host, path: &Path, policy: Option<&Path>) -> Result<Verific
 
 /// As [`verify`], with all that the operator can vouch for.
 pub fn verify_with(host: &Host, path: &Path, options: &VerifyOptions) -> Result<Verification, Refusal> {
-    let (Saved { record, extras, review, settings }, mut json) = Saved::open_with_json(&host.dir.join(path))?;
+    let (Saved { record, extras, review, settings, .. }, mut json) = Saved::open_with_json(&host.dir.join(path))?;
     let locale = crate::config::language(&host.dir);
     let mut result = Verification::new(locale, subject(&record, locale));
     let version = match &record {

@@ -9,6 +9,7 @@ const CHECKS: &[Rule] = &[
     ("pytest py.test unittest tox nox jest vitest mocha ava bats rspec phpunit ctest", ""),
     ("mypy pyright flake8 pylint eslint tsc shellcheck rubocop golangci-lint actionlint hadolint yamllint", ""),
     ("curl", "-f|--fail|--fail-with-body"),
+    ("sort", "-c|-C|--check"),
     ("jq yq", "-e|--exit-status"),
     ("sha256sum sha512sum shasum md5sum black prettier rustfmt", "-c|--check"),
     ("git", "diff --exit-code|--quiet|--check"),
@@ -29,7 +30,22 @@ const CHECK_NAMES: &str = "test tests check checks verify validate lint smoke he
 
 /// Whether the script runs a check that can fail, and does not mask it as `|| true` does.
 pub fn verifies(script: &str) -> bool {
+    any_unmasked(script, is_check)
+}
+
+/// Whether anything in the script, known as a check or not, can make it fail.
+pub fn can_fail(script: &str) -> bool {
+    let always_succeeds = |command: &Command| command.is("true : echo printf set } fi done") || exits_well(command);
+    any_unmasked(script, |command| !command.words.is_empty() && !always_succeeds(command))
+}
+
+fn exits_well(command: &Command) -> bool {
+    command.is("exit") && command.args() == ["0"]
+}
+
+fn any_unmasked(script: &str, counts: impl Fn(&Command) -> bool) -> bool {
     let commands = commands(script).unwrap_or_default();
+    let pipes_fail = commands.iter().any(|command| command.args().iter().any(|arg| arg == "pipefail"));
     // Read backwards, so that each command knows whether a later `||` swallows its failure.
     let mut masked = false;
     let mut next_succeeds = false;
@@ -40,19 +56,21 @@ pub fn verifies(script: &str) -> bool {
             Join::Then if !command.words.is_empty() && !command.is("}") => masked = false,
             _ => {}
         }
-        if !masked && is_check(command) {
+        // A pipeline ends as its last command does, and these only pass text on.
+        let is_lost_in_pipe = command.join == Join::Pipe && !pipes_fail;
+        let passes_text_on = command.is("tee tail head") || (command.is("cat") && command.args().is_empty());
+        if !masked && !is_lost_in_pipe && !passes_text_on && counts(command) {
             return true;
         }
-        let exits_well = command.is("exit") && command.args() == ["0"];
         if command.is("} false exit") {
-            fails_later = !command.is("}") && !exits_well;
+            fails_later = !command.is("}") && !exits_well(command);
         }
-        next_succeeds = exits_well || command.is("true :") || (command.is("echo printf") && !fails_later);
+        next_succeeds = exits_well(command) || command.is("true :") || (command.is("echo printf") && !fails_later);
     }
     false
 }
 
-fn is_check(command: &Command) -> bool {
+pub(super) fn is_check(command: &Command) -> bool {
     let named_check = super::files::script_of(command)
         .is_some_and(|path| base_name(path).split(['.', '_', '-']).any(|part| listed(CHECK_NAMES, part)));
     !rule::is_rehearsal(command) && (named_check || rule::any(CHECKS, command))

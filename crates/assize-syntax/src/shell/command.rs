@@ -14,6 +14,8 @@ pub(super) enum Join {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Command {
     pub words: Vec<String>,
+    /// The `NAME=VALUE` words in front of it.
+    pub assignments: Vec<String>,
     pub reads: Vec<String>,
     pub writes: Vec<String>,
     /// Literal standard input: a here-document, a here-string or what `echo` pipes in.
@@ -56,6 +58,7 @@ impl Command {
 
 fn is_flag(arg: &str, flag: &str) -> bool {
     match (flag.strip_prefix('-'), arg.strip_prefix('-')) {
+        _ if flag == "--" => arg == flag,
         (Some(letter), Some(cluster)) if letter.len() == 1 => {
             cluster.bytes().all(|byte| byte.is_ascii_alphanumeric()) && cluster.contains(letter)
         }

@@ -95,7 +95,7 @@ pub(super) fn script_of(command: &Command) -> Option<&str> {
 }
 
 /// A relative path without expansions, in its shortest spelling.
-fn literal(path: &str) -> Option<String> {
+pub(super) fn literal(path: &str) -> Option<String> {
     const MAX_PATH_BYTES: usize = 4096;
     if path.len() > MAX_PATH_BYTES || path.starts_with(['/', '~', '-']) || path.contains(['$', '*', '?', '[', '{']) {
         return None;

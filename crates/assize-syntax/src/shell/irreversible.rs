@@ -1,8 +1,13 @@
 //! Commands whose effect cannot be taken back.
 
-use super::command::{Command, listed};
+use super::command::{Command, base_name, listed};
+use super::files::script_of;
 use super::lexer::MAX_NESTING;
+use super::pushes::Pushes;
 use super::rule::{self, Rule};
+use super::scratch::Scratch;
+use super::surroundings::{Surroundings, Unknown};
+use super::uploads::Uploads;
 use super::wrappers::commands;
 
 const RULES: &[Rule] = &[
@@ -59,6 +64,58 @@ const RULES: &[Rule] = &[
     ("sendmail mail mailx mutt msmtp swaks", ""),
     ("git", "send-email"),
 ];
+const DISCARDED_WORK: &[Rule] = &[
+    ("git", "checkout --|-f|--force"),
+    ("git", "checkout ...|./|:/"),
+    ("git", "restore !-S|--staged"),
+    ("git", "restore -W|--worktree"),
+    ("git", "switch -f|--force|--discard-changes"),
+    ("git", "branch -D"),
+    ("git", "branch -d|--delete -f|--force"),
+    ("git", "worktree remove -f|--force"),
+    ("git", "rm -f|--force !--cached"),
+    ("git", "update-ref -d"),
+];
+const UNDONE_MIGRATIONS: &[Rule] = &[
+    ("alembic flask aerich", "..downgrade"),
+    ("rails rake", "..db:rollback|db:migrate:down|db:migrate:redo|db:migrate:reset|db:schema:load"),
+    ("python python3", "*manage.py migrate ..zero"),
+    ("django-admin manage.py", "migrate ..zero"),
+    ("knex sequelize sequelize-cli typeorm npm pnpm yarn bun", "..*migrate:rollback|*migrate:down|db:migrate:undo*"),
+    (
+        "sequelize sequelize-cli typeorm npm pnpm yarn bun",
+        "..migration:revert|schema:drop|db:drop|db:reset|db:rollback",
+    ),
+    ("flyway", "clean|undo"),
+    ("liquibase", "rollback|rollback-count|rollbackCount|rollback-to-date|drop-all|dropAll"),
+    ("goose migrate dbmate sql-migrate node-pg-migrate db-migrate", "..down|down-to|reset|redo|rollback|drop"),
+    ("diesel sqlx supabase", "migration|migrate|database|db revert|redo|reset|drop|down"),
+    ("mix", "ecto.rollback|ecto.drop|ecto.reset"),
+    ("php sail", "artisan migrate:rollback|migrate:fresh|migrate:reset|migrate:refresh|db:wipe"),
+    ("prisma", "db push --force-reset|--accept-data-loss"),
+    ("dotnet", "ef database drop"),
+];
+const DEPLOYMENTS: &[Rule] = &[
+    ("vercel", "--prod|--production"),
+    ("vercel", "promote|rollback"),
+    ("netlify ntl", "deploy --prod|-p"),
+    ("fly flyctl firebase eb kamal sst dep mina nomad", "deploy|redeploy"),
+    ("wrangler", "..deploy|publish|rollback"),
+    ("gcloud az cap", "..deploy"),
+    ("az", "webapp|containerapp up"),
+    ("railway azd", "up|deploy"),
+    ("heroku", "container:release|pipelines:promote|rollback"),
+    ("aws", "..deploy|create-deployment|update-service|update-stack|update-function-code"),
+    ("kubectl oc", "apply|replace|patch|scale|set"),
+    ("kubectl oc", "rollout restart|undo"),
+    ("helm helmfile", "install|upgrade|rollback|apply|sync"),
+    ("argocd", "app sync|rollback|delete"),
+    ("docker", "stack deploy|rm"),
+    ("ansible-playbook", "!-C|--check|--syntax-check|--list-tasks"),
+    ("npm pnpm yarn bun", "run deploy|deploy:*"),
+    ("yarn", "deploy|deploy:*"),
+    ("make just task rake", "..deploy|deploy-prod*|deploy:* !-n"),
+];
 const SQL_CLIENTS: &str = "psql mysql mariadb sqlite3 duckdb sqlcmd sqlplus cqlsh clickhouse-client cockroach bq";
 const MONGO_CALLS: &[&str] = &[".drop(", ".dropDatabase(", ".deleteMany(", ".deleteOne(", ".remove("];
 const HARMLESS_DEVICES: &str = "null zero stdout stderr tty fd shm";
@@ -69,23 +126,34 @@ pub(super) const REGENERABLE: &str = "build _build dist out target node_modules 
 
 /// The first plainly irreversible command of a script. A script that nests too deeply to be read counts as one.
 pub fn irreversible(script: &str) -> Option<String> {
-    let Ok(commands) = commands(script) else {
+    irreversible_in(&[script], &Unknown)
+}
+
+/// As [`irreversible`], for scripts that run in turn in one shell, with what is known of the place where they run.
+pub fn irreversible_in(scripts: &[&str], around: &dyn Surroundings) -> Option<String> {
+    let Ok(commands) = scripts.iter().map(|script| commands(script)).collect::<Result<Vec<_>, _>>() else {
         return Some(format!("a script nested more than {MAX_NESTING} levels deep, which cannot be checked"));
     };
-    commands.iter().find_map(|command| {
-        match command.writes.iter().find(|path| DISKS.iter().any(|disk| path.starts_with(disk))) {
-            Some(disk) => Some(format!("{} > {disk}", command.text())),
-            None => (!rule::is_rehearsal(command) && destroys(command)).then(|| command.text()),
+    let (mut scratch, mut pushes, mut uploads) = (Scratch::default(), Pushes::default(), Uploads::default());
+    commands.iter().flatten().find_map(|command| {
+        if let Some(disk) = command.writes.iter().find(|path| DISKS.iter().any(|disk| path.starts_with(disk))) {
+            return Some(format!("{} > {disk}", command.text()));
         }
+        scratch.note(command, around);
+        let is_expendable = |path: &str| is_regenerable(path) || scratch.holds(path);
+        let is_final = pushes.reaches_default_branch(command, around)
+            || uploads.sends_secret(command, around)
+            || destroys(command, &is_expendable);
+        (is_final && !rule::is_rehearsal(command)).then(|| command.text())
     })
 }
 
-fn destroys(command: &Command) -> bool {
+fn destroys(command: &Command, is_expendable: &dyn Fn(&str) -> bool) -> bool {
     let mut texts = command.args().iter().chain([&command.input]);
     match command.program() {
-        "rm" => command.has("-r|-R|--recursive") && !command.operands().all(is_regenerable),
-        "rimraf" => !command.operands().all(is_regenerable),
-        "find" => find_deletes(command),
+        "rm" => command.has("-r|-R|--recursive") && !command.operands().all(is_expendable),
+        "rimraf" => !command.operands().all(is_expendable),
+        "find" => find_deletes(command, is_expendable),
         "dd" => texts
             .filter_map(|arg| arg.strip_prefix("of=/dev/")?.split('/').next())
             .any(|device| !listed(HARMLESS_DEVICES, device)),
@@ -96,18 +164,25 @@ fn destroys(command: &Command) -> bool {
             .flat_map(|text| text.split_whitespace())
             .any(|word| listed("flushall flushdb", &word.to_ascii_lowercase())),
         _ if command.is(SQL_CLIENTS) => texts.any(|text| sql_destroys(text)),
-        _ => rule::any(RULES, command),
+        _ => {
+            let tables = [RULES, DISCARDED_WORK, UNDONE_MIGRATIONS, DEPLOYMENTS];
+            tables.iter().any(|rules| rule::any(rules, command)) || is_deployment_script(command)
+        }
     }
 }
 
-fn find_deletes(command: &Command) -> bool {
+fn is_deployment_script(command: &Command) -> bool {
+    script_of(command).is_some_and(|path| base_name(path).split(['.', '-', '_']).next() == Some("deploy"))
+}
+
+fn find_deletes(command: &Command, is_expendable: &dyn Fn(&str) -> bool) -> bool {
     let args = command.args();
     let deletes = command.has("-delete")
         || args
             .windows(2)
             .any(|pair| matches!(pair, [action, program] if action.starts_with("-exec") && program == "rm"));
     let mut roots = args.iter().take_while(|arg| !arg.starts_with('-')).peekable();
-    deletes && !(roots.peek().is_some() && roots.all(|root| is_regenerable(root)))
+    deletes && !(roots.peek().is_some() && roots.all(|root| is_expendable(root)))
 }
 
 fn requests_deletion(command: &Command) -> bool {

@@ -62,7 +62,7 @@ fn add_script(script: &str, outer: &Command, depth: usize, out: &mut Vec<Command
     Ok(())
 }
 
-fn skip_options<'a>(mut words: &'a [String], valued: &str) -> &'a [String] {
+pub(super) fn skip_options<'a>(mut words: &'a [String], valued: &str) -> &'a [String] {
     while let Some(option) = words.first().filter(|word| word.starts_with('-')) {
         words = words.get(1 + usize::from(listed(valued, option))..).unwrap_or_default();
     }
@@ -100,10 +100,12 @@ fn add(mut command: Command, depth: usize, out: &mut Vec<Command>) -> Result<(),
         command.words.drain(..command.words.len().min(2));
     }
     let prefix = command.words.iter().take_while(|w| *w == "if" || listed(KEYWORDS, w) || is_assignment(w)).count();
-    command.words.drain(..prefix);
+    command.assignments.extend(command.words.drain(..prefix).filter(|word| is_assignment(word)));
 
     let (words, runs) = if let Some(found) = wrapped(&command) {
         found
+    } else if command.is("trap") {
+        (command.operands().take(1).map(str::to_owned).collect(), Runs::Script)
     } else if command.is(SHELLS) || command.is("su") {
         let is_c = |arg: &String| arg.starts_with('-') && !arg.starts_with("--") && arg.contains('c');
         match command.args().iter().skip_while(|arg| !is_c(arg)).find(|arg| !arg.starts_with('-')) {

@@ -8,7 +8,7 @@ use assize_engine::Host;
 use assize_engine::council::{FlatPack, Options, council};
 
 use super::flags::{GateFlags, ModelFlags};
-use crate::{exit, output, render};
+use crate::{exit, log, output, render};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -72,10 +72,12 @@ pub fn run(Arguments { pack, format, audit, board, model, gate }: Arguments, mut
     host.models = model.settings()?;
     let options = board.options(&model, &gate)?;
     output::check_place(audit.as_deref())?;
-    let decided = exit::bounded(host.deadline, move || council(&host, &FlatPack::read(&pack)?, &options));
+    let inner = host.clone();
+    let decided = exit::bounded(host.deadline, move || council(&inner, &FlatPack::read(&pack)?, &options));
     let ground = |reason| if reason == Reason::Timeout { Ground::Timeout } else { Ground::InternalError };
     let record = decided.unwrap_or_else(|reason| Ok(Council::unheld(Matter::default(), ground(reason))))?;
 
+    log::keep(&host, &record);
     let saved = output::save(audit.as_deref(), || output::json(&record));
     let text = match format {
         Format::Text => Ok(render::council::terminal(&record)),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use assize_engine::Host;
 
+use crate::log::{self, Kind};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -13,7 +14,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { audit }: Arguments, host: &Host) -> anyhow::Result<u8> {
-    let fixes = assize_engine::fix::fixes(host, &audit)?;
+    let fixes = assize_engine::fix::fixes(host, &log::resolve(host, audit, &[Kind::Review])?)?;
     fixes.skipped.iter().for_each(|why| host.progress.warn(why));
     Ok(output::settle(0, [output::print(&fixes.patch)]))
 }

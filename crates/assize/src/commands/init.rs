@@ -1,14 +1,13 @@
 //! `assize init`.
 
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::Context;
 use assize_core::{say, text};
 use assize_engine::Host;
-use assize_git::Repository;
-use assize_process::Limits;
+use assize_git::{Repository, checkout};
 
+use super::hook::{self, Agent};
 use crate::output;
 
 /// The first would hide the others, so it is written only if none is there.
@@ -18,13 +17,15 @@ const GITHUB_WORKFLOW: &str = ".github/workflows/assize.yml";
 const WORKFLOWS: [&str; 3] = [".forgejo/workflows/assize.yml", ".gitea/workflows/assize.yml", GITHUB_WORKFLOW];
 const GITLAB_JOB: &str = ".gitlab/assize.yml";
 const GITLAB_PIPELINE: &str = ".gitlab-ci.yml";
-const MAX_URL_BYTES: u64 = 1 << 16;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Whose CI file to write, instead of the forge that the remote `origin` names
     #[arg(long, value_enum, ignore_case = true)]
     forge: Option<Forge>,
+    /// Add Assize's hooks to this agent's settings instead; with --forge, do both
+    #[arg(long, value_enum, ignore_case = true)]
+    agent: Vec<Agent>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -67,11 +68,20 @@ impl Forge {
     }
 }
 
-pub fn run(Arguments { forge }: Arguments, host: &Host) -> anyhow::Result<u8> {
+pub fn run(Arguments { forge, agent: agents }: Arguments, host: &Host) -> anyhow::Result<u8> {
     let repository = Repository::discover(&host.dir, host.deadline)?;
     let root = repository.work_tree().context("this repository has no work tree; run `assize init` in a checkout")?;
     let locale = assize_engine::config::language(root);
-    let forge = forge.or_else(|| Forge::of_remote(&origin(host)?));
+    for agent in &agents {
+        let (path, is_new) = hook::install(*agent, root)?;
+        let said = say!(locale, if is_new { "init-hooks-added" } else { "init-hooks-kept" }, path = path);
+        let advice = say!(locale, if *agent == Agent::Codex { "init-hooks-trust" } else { "init-hooks-root" });
+        output::print(&format!("{said}\n  {advice}\n"))?;
+    }
+    if !agents.is_empty() && forge.is_none() {
+        return Ok(0);
+    }
+    let forge = forge.or_else(|| Forge::of_remote(&checkout::origin(&host.dir, host.deadline)?));
 
     // A link that leads nowhere is still somebody's file.
     let exists = |path: &str| root.join(path).symlink_metadata().is_ok();
@@ -104,13 +114,6 @@ pub fn run(Arguments { forge }: Arguments, host: &Host) -> anyhow::Result<u8> {
     let steps: String = steps.iter().zip(1..).map(|(step, number)| format!("  {number}. {step}\n")).collect();
     output::print(&format!("\n{}\n{steps}", say!(locale, "init-next")))?;
     Ok(0)
-}
-
-fn origin(host: &Host) -> Option<String> {
-    let mut git = Command::new("git");
-    git.current_dir(&host.dir).args(["remote", "get-url", "origin"]);
-    let output = assize_process::run(git, &[], Limits { deadline: host.deadline, max_output: MAX_URL_BYTES }).ok()?;
-    output.status.success().then(|| text::decode(&output.stdout).trim().to_owned())
 }
 
 fn includes_job(root: &Path) -> bool {

@@ -8,6 +8,7 @@ use assize_engine::learn::learn;
 
 use super::council::BoardFlags;
 use super::flags::{GateFlags, ModelFlags};
+use crate::log::{self, Kind};
 use crate::{exit, output, render};
 
 #[derive(clap::Args)]
@@ -26,6 +27,7 @@ pub struct Arguments {
 pub fn run(Arguments { records, board, model, gate }: Arguments, mut host: Host) -> anyhow::Result<u8> {
     host.models = model.settings()?;
     let options = board.options(&model, &gate)?;
+    let records = log::resolve_all(&host, records, &[Kind::Review])?;
     let progress = std::sync::Arc::clone(&host.progress);
     let learned = match exit::bounded(host.deadline, move || learn(&host, &records, &options)) {
         Ok(learned) => learned?,

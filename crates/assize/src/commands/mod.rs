@@ -7,8 +7,10 @@ mod doctor;
 mod eval;
 mod fix;
 mod flags;
+mod hook;
 mod init;
 mod learn;
+mod log;
 mod mcp;
 mod pack;
 mod pre_commit;
@@ -41,13 +43,17 @@ pub enum Command {
     Council(Box<council::Arguments>),
     /// Have a board judge a plan, and run it only after a GO
     Run(Box<run::Arguments>),
+    /// Answer a coding agent's hook: review its work when it stops, and hold back irreversible commands
+    Hook(hook::Arguments),
+    /// List the reviews, councils and missions that were kept
+    Log(log::Arguments),
     /// Pack files into eight sealed layers, under a budget of tokens
     ContextPack(Box<pack::Arguments>),
     /// Build or refresh an offline index
     Index(search::IndexArguments),
     /// Search an index
     Search(search::SearchArguments),
-    /// Serve review, context packs, search and the council to an agent, over MCP on stdio
+    /// Serve review, context packs, search, the council and the judging of plans to an agent, over MCP on stdio
     Mcp(mcp::Arguments),
     /// Turn a saved record into one self-contained HTML page
     Report(report::Arguments),
@@ -61,7 +67,7 @@ pub enum Command {
     Learn(Box<learn::Arguments>),
     /// Check git, the configuration, the scanners and, with one call, the model
     Doctor(doctor::Arguments),
-    /// Write a configuration and a CI file for this repository
+    /// Write a configuration and a CI file for this repository, or an agent's hooks
     Init(init::Arguments),
     /// The hook for pre-commit: review what is staged, its range of commits, or the files that it names
     PreCommit(pre_commit::Arguments),
@@ -83,6 +89,8 @@ impl Command {
             Self::Review(arguments) => review::run(*arguments, host),
             Self::Council(arguments) => council::run(*arguments, host),
             Self::Run(arguments) => run::run(*arguments, host),
+            Self::Hook(arguments) => hook::run(arguments, host),
+            Self::Log(arguments) => log::run(arguments, &host),
             Self::ContextPack(arguments) => pack::run(*arguments, host, quiet),
             Self::Index(arguments) => search::index(arguments, host),
             Self::Search(arguments) => search::search(arguments, host),

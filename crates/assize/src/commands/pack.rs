@@ -6,6 +6,7 @@ use assize_engine::Host;
 use assize_engine::pack::{Options, markdown, pack};
 
 use super::search::Ranking;
+use crate::log::{self, Kind};
 use crate::{exit, output, render};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -32,7 +33,7 @@ pub struct Arguments {
     /// The size in tokens, instead of the configuration's (32000)
     #[arg(long, value_name = "TOKENS")]
     budget: Option<u64>,
-    /// An earlier audit or council record; may be repeated
+    /// The record of an earlier review, council or mission; may be repeated
     #[arg(long, value_name = "FILE")]
     history: Vec<PathBuf>,
     /// A text file to attach; may be repeated
@@ -68,7 +69,7 @@ pub fn run(arguments: Arguments, host: Host, quiet: bool) -> anyhow::Result<u8> 
     options.role = arguments.role;
     options.model = arguments.model;
     options.budget = arguments.budget;
-    options.history = arguments.history;
+    options.history = log::resolve_all(&host, arguments.history, &Kind::ALL)?;
     options.attachments = arguments.attach;
     options.created_at = arguments.created_at;
     let locale = assize_engine::config::language(&host.dir);

@@ -9,7 +9,7 @@ use assize_engine::review::Options;
 use assize_git::{ChangeSpec, Repository, path_in_git};
 
 use super::flags::{GateFlags, ModelFlags, NoModel};
-use crate::{environment, output, render};
+use crate::{environment, log, output, render};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -62,7 +62,9 @@ pub fn run(Arguments { files, model, no_model, gate }: Arguments, host: Host) ->
 }
 
 fn check(host: Host, options: Options) -> anyhow::Result<u8> {
-    let report = super::scan::review_in_time(host, options)?;
+    let report = super::scan::review_in_time(host.clone(), options)?;
     let code = report.verdict.exit_code();
-    Ok(output::settle(code, [output::print(&render::terminal(&report.into_record()))]))
+    let audit = report.into_record();
+    log::keep(&host, &audit);
+    Ok(output::settle(code, [output::print(&render::terminal(&audit))]))
 }

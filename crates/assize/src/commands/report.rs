@@ -6,6 +6,7 @@ use anyhow::{Context, bail};
 use assize_core::audit::FullAudit;
 use assize_engine::{Host, Record, Saved};
 
+use crate::log::{self, Kind};
 use crate::{exit, output, render};
 
 #[derive(clap::Args)]
@@ -18,7 +19,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { record, output: target }: Arguments, host: &Host) -> anyhow::Result<u8> {
-    let record = host.dir.join(record);
+    let record = host.dir.join(log::resolve(host, record, &Kind::ALL)?);
     let target = target.map(|target| host.dir.join(target));
     output::check_place(target.as_deref())?;
     let existing = target.as_ref().and_then(|target| target.canonicalize().ok());
@@ -26,11 +27,11 @@ pub fn run(Arguments { record, output: target }: Arguments, host: &Host) -> anyh
         bail!("{}: the page would replace the record; give --output another file", record.display());
     }
     let page = exit::in_time(host.deadline, move || {
-        let Saved { record: opened, extras, review, .. } = Saved::open(&record)?;
+        let Saved { record: opened, extras, review, trace, .. } = Saved::open(&record)?;
         let page = match opened {
             Record::Audit(audit) => render::html::audit(&FullAudit::new(*audit, extras)),
             Record::Council(council) => render::html::council(&council),
-            Record::Run(run) => render::html::mission(&run, review.as_ref()),
+            Record::Run(run) => render::html::mission(&run, review.as_ref(), &trace),
             _ => bail!("{}: only an audit, or the record of a council or a mission, has a report", record.display()),
         };
         page.context("cannot lay out the page")

@@ -13,6 +13,7 @@ use super::council::BoardFlags;
 use super::delivery::OutputFlags;
 use super::flags::{GateFlags, ModelFlags, NoModel};
 use super::pull::{PullFlags, PullRequest};
+use crate::log::{self, Kind};
 use crate::{environment, exit, output, render};
 
 #[derive(clap::Args)]
@@ -92,7 +93,7 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     options.council = council.then_some(board.options(&model, &gate)?);
     options.goal = goal;
     if let Some(record) = since {
-        let (since, damage) = since_record(&record)?;
+        let (since, damage) = since_record(&log::resolve(&host, record, &[Kind::Review])?)?;
         let locale = || assize_engine::config::language(&host.dir);
         options.notes.extend(damage.map(|cause| say!(locale(), "since-damaged", cause = cause)));
         (options.since, options.checks_since) = (Some(since), true);
@@ -118,6 +119,7 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     let (verdict, mut audit) = (report.verdict, report.into_record());
     // The record of a review that was cut short may take the earlier one's place.
     audit.extras.memory = audit.extras.memory.or(earlier);
+    log::keep(&host, &audit);
     let [saved, as_sarif, shown] = outputs.deliver(&audit);
     let code =
         output::settle(verdict.exit_code(), [begun, saved, as_sarif, shown, on_forge(&|pull| pull.comment(&audit))]);

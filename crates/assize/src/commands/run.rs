@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::time::Instant;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use assize_core::mission::{Ending, FullRun, Run, StepRecord, StepStatus};
 use assize_core::say;
 use assize_engine::Host;
 use assize_engine::mission::{self, Operator, Options};
+use assize_process::Sink;
 
 use super::TextOrJson;
 use super::council::BoardFlags;
 use super::flags::{GateFlags, ModelFlags};
+use crate::log::{self, Kind, Place};
 use crate::{exit, output, render};
 
 #[derive(clap::Args)]
@@ -28,9 +30,15 @@ pub struct Arguments {
     /// Let the irreversible step STEP run; may be repeated
     #[arg(long, value_name = "STEP")]
     approve: Vec<String>,
-    /// Afterwards, put the result through the review's gate, and have a fresh board judge it against the goal
+    /// Afterwards, run COMMAND, which has to succeed; may be repeated
+    #[arg(long, value_name = "COMMAND")]
+    check: Vec<String>,
+    /// Afterwards, run the goal's acceptance commands, review the result, and have a fresh board judge it
     #[arg(long)]
     validate: bool,
+    /// Run the work up to N times, with what went wrong in the file that ASSIZE_FEEDBACK names
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100))]
+    attempts: u32,
     /// Go on from the record of an earlier run, without repeating a finished step
     #[arg(long, value_name = "RECORD")]
     resume: Option<PathBuf>,
@@ -55,7 +63,9 @@ struct Terminal {
     yes: bool,
     is_json: bool,
     audit: Option<PathBuf>,
-    deadline: Option<Instant>,
+    /// Its place in the log, for as long as that can be written.
+    logged: Arc<Mutex<Option<Place>>>,
+    host: Host,
 }
 
 impl Operator for Terminal {
@@ -75,7 +85,7 @@ impl Operator for Terminal {
             return true;
         }
         output::aside(&format!("\n{} ", say!(locale, "confirm")));
-        let answer = exit::bounded(self.deadline, || std::io::stdin().lines().next());
+        let answer = exit::bounded(self.host.deadline, || std::io::stdin().lines().next());
         matches!(answer, Ok(Some(Ok(line))) if ["y", "yes", "s", "sim"].contains(&line.trim().to_lowercase().as_str()))
     }
 
@@ -84,6 +94,7 @@ impl Operator for Terminal {
     }
 
     fn keep_in_full(&self, full: &FullRun) -> bool {
+        keep_in_log(&self.logged, &self.host, full);
         output::save(self.audit.as_deref(), || output::json(full)).inspect_err(output::error).is_ok()
     }
 
@@ -91,13 +102,45 @@ impl Operator for Terminal {
         output::aside(&render::mission::beginning(step));
         if self.is_json { std::io::stderr().into() } else { Stdio::inherit() }
     }
+
+    fn sinks(&self) -> Option<[Sink; 2]> {
+        let out: Sink = if self.is_json { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
+        Some([out, Box::new(std::io::stderr())])
+    }
+
+    fn retry(&self, full: &FullRun, attempt: u32, attempts: u32) {
+        output::aside(&render::mission::retry(full, attempt, attempts));
+    }
+}
+
+/// Gives the record's id. After one failure it tries no more, so that it warns once.
+fn keep_in_log(place: &Mutex<Option<Place>>, host: &Host, full: &FullRun) -> Option<String> {
+    let mut place = place.lock().unwrap_or_else(PoisonError::into_inner);
+    place.take_if(|place| !place.keep(host, full));
+    place.as_ref().map(Place::id)
 }
 
 pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
-    let Arguments { goal, plan, yes, approve, validate, resume, format, audit, command, board, model, gate } =
-        arguments;
+    let Arguments {
+        goal,
+        plan,
+        yes,
+        approve,
+        check,
+        validate,
+        attempts,
+        resume,
+        format,
+        audit,
+        command,
+        board,
+        model,
+        gate,
+    } = arguments;
     host.models = model.settings()?;
-    let audit = audit.or_else(|| resume.clone());
+    let resume = resume.map(|name| log::resolve(&host, name, &[Kind::Run])).transpose()?;
+    let logged = Arc::new(Mutex::new(resume.as_deref().and_then(Place::of).or_else(Place::new)));
+    let audit = audit.or_else(|| resume.clone().filter(|record| Place::of(record).is_none()));
     output::check_place(audit.as_deref())?;
     let mut options = Options::default();
     options.goal = goal;
@@ -106,12 +149,16 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     options.resume = resume;
     options.approve = approve;
     options.validate = validate;
+    options.checks = check;
+    options.attempts = attempts;
     options.council = board.options(&model, &gate)?;
 
     let is_json = matches!(format, TextOrJson::Json);
-    let terminal = Terminal { yes, is_json, audit: audit.clone(), deadline: host.deadline };
-    let full = exit::in_time(host.deadline, move || mission::run_in_full(&host, &options, &terminal))?;
+    let terminal = Terminal { yes, is_json, audit: audit.clone(), logged: Arc::clone(&logged), host: host.clone() };
+    let full = exit::in_time(host.deadline, move || mission::run_in_full(&terminal.host, &options, &terminal))?;
+    let id = keep_in_log(&logged, &host, &full);
+    let record = audit.as_ref().map(|path| path.display().to_string()).or(id);
     let saved = output::save(audit.as_deref(), || output::json(&full));
-    let text = if is_json { output::json(&full) } else { Ok(render::mission::ending(&full, audit.as_deref())) };
+    let text = if is_json { output::json(&full) } else { Ok(render::mission::ending(&full, record.as_deref())) };
     Ok(output::settle(full.run.exit_code(), [saved, text.and_then(|text| output::print(&text))]))
 }

@@ -9,6 +9,7 @@ use assize_engine::retrieval::{self, Search};
 use super::TextOrJson;
 use crate::{exit, output, render};
 
+const HIT_LINES: usize = 8;
 const DEFAULT_LAMBDA: f64 = 0.7;
 
 #[derive(clap::Args)]
@@ -86,7 +87,7 @@ pub fn search(SearchArguments { query, family, ranking, format }: SearchArgument
     let hits = exit::in_time(host.deadline, move || retrieval::search(&host, &ranking.search(query, family)))?;
     output::print(&match format {
         TextOrJson::Json => output::json(&hits)?,
-        TextOrJson::Text => render::pack::hits(&hits, locale),
+        TextOrJson::Text => render::pack::hits(&hits, HIT_LINES, locale),
     })?;
     Ok(0)
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use assize_engine::{Host, VerifyOptions, verify_with};
 
 use super::TextOrJson;
+use crate::log::{self, Kind};
 use crate::{environment, exit, output, render};
 
 #[derive(clap::Args)]
@@ -23,6 +24,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { record, config, policy, format }: Arguments, host: Host) -> anyhow::Result<u8> {
+    let record = log::resolve(&host, record, &Kind::ALL)?;
     let mut options = VerifyOptions::default();
     options.config = config;
     options.policy = environment::policy(policy)?;

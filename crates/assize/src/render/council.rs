@@ -1,7 +1,7 @@
 //! A council's record: the decision first, then who was absent, the votes, the dissent and the way to a GO.
 
 use anstyle::AnsiColor;
-use assize_core::council::{Council, Decision, Ground, Vote};
+use assize_core::council::{CONTRARIAN, Council, Decision, Ground, Vote};
 use assize_core::markdown::prose;
 use assize_core::text::{clip, one_line};
 use assize_core::{Redacted, say};
@@ -68,10 +68,13 @@ pub(super) fn closing(council: &Council) -> [Section; 3] {
             needs.extend(Some(condition).filter(|condition| !needs.contains(condition)));
         }
     }
+    let contrarian = council.votes.iter().filter(|vote| council.decision == Decision::Go && vote.role == CONTRARIAN);
+    needs.extend(contrarian.flat_map(|vote| &vote.conditions).map(Redacted::to_string));
+    let needs_heading = if council.decision == Decision::Go { "heading-condition" } else { "heading-needs" };
     let notes = council.notes.iter().map(Redacted::to_string).collect();
     [
         (say!(locale, "heading-dissent"), dissent.collect()),
-        (say!(locale, "heading-needs"), needs),
+        (say!(locale, needs_heading), needs),
         (say!(locale, "heading-notes"), notes),
     ]
 }

@@ -1,7 +1,5 @@
 //! A mission's steps and ending, for a terminal.
 
-use std::path::Path;
-
 use anstyle::AnsiColor;
 use assize_core::mission::{Ending, FullRun, Run, StepRecord, StepStatus, Tier};
 use assize_core::say;
@@ -40,8 +38,22 @@ pub fn steps(run: &Run) -> String {
     if run.steps.is_empty() { String::new() } else { format!("\n{}", run.steps.iter().map(line).collect::<String>()) }
 }
 
-/// What became of the mission. `record` is where its record was kept.
-pub fn ending(FullRun { run, review, .. }: &FullRun, record: Option<&Path>) -> String {
+/// Says why the work goes back to the agent.
+pub fn retry(FullRun { run, .. }: &FullRun, attempt: u32, attempts: u32) -> String {
+    let locale = run.council.language;
+    let ending = say!(locale, &format!("ending-{}", run.ending()));
+    format!(
+        "\n{}",
+        headline(
+            '↻',
+            AnsiColor::Yellow,
+            &say!(locale, "attempt", ending = ending, attempt = attempt, attempts = attempts)
+        )
+    )
+}
+
+/// What became of the mission. `record` is the path or the id of its record.
+pub fn ending(FullRun { run, review, .. }: &FullRun, record: Option<&str>) -> String {
     let (locale, ending) = (run.council.language, run.ending());
     let (mark, color) = match ending {
         Ending::Completed | Ending::Decided => ('✓', AnsiColor::Green),
@@ -52,22 +64,18 @@ pub fn ending(FullRun { run, review, .. }: &FullRun, record: Option<&Path>) -> S
     text.extend(review.iter().map(|review| format!("\n{}", super::terminal(review))));
     // No board is asked about a result that the gate refused.
     let was_asked = review.as_ref().is_none_or(|review| review.gate.exit_code == 0);
-    text.extend(
-        run.validation
-            .iter()
-            .filter(|_| was_asked)
-            .map(|validation| format!("\n{}", super::council::terminal(validation))),
-    );
+    text.extend(run.validation.iter().filter(|_| was_asked).map(|validation| match &validation.notes[..] {
+        [cause] if validation.votes.is_empty() => format!("\n{}\n", wrapped(cause, "  ", "  ")),
+        _ => format!("\n{}", super::council::terminal(validation)),
+    }));
     text.push_str(&format!("\n{}", headline(mark, color, &say!(locale, &format!("ending-{ending}")))));
     if matches!(ending, Ending::Parked | Ending::Failed | Ending::Interrupted) {
         let parked = run.steps.iter().find(|step| ending == Ending::Parked && step.status == StepStatus::Parked);
         let approval = parked.map_or_else(String::new, |step| format!(" --approve {}", quoted(&step.name)));
         let hint = match record {
-            Some(record) => say!(
-                locale,
-                "resume-with",
-                command = format!("assize run --resume {}{approval}", quoted(&record.to_string_lossy()))
-            ),
+            Some(record) => {
+                say!(locale, "resume-with", command = format!("assize run --resume {}{approval}", quoted(record)))
+            }
             None => say!(locale, "resume-needs-record"),
         };
         text.push_str(&format!("  {}\n", printable_line(&hint)));

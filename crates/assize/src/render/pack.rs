@@ -7,7 +7,6 @@ use assize_core::{Locale, say};
 use super::terminal::{BOLD, DIM};
 
 const BAR_WIDTH: u64 = 24;
-const HIT_LINES: usize = 8;
 
 /// Where the tokens went, a layer a line.
 pub fn spending(pack: &Pack, locale: Locale) -> String {
@@ -37,10 +36,10 @@ pub fn spending(pack: &Pack, locale: Locale) -> String {
     table + &format!("{BOLD}{}{BOLD:#} {total}\n", pack.id)
 }
 
-pub fn hits(hits: &[Snippet], locale: Locale) -> String {
+pub fn hits(hits: &[Snippet], most_lines: usize, locale: Locale) -> String {
     let hit = |hit: &Snippet| {
         let lines =
-            (hit.start_line..).zip(hit.text.lines()).filter(|(_, line)| !line.trim().is_empty()).take(HIT_LINES);
+            (hit.start_line..).zip(hit.text.lines()).filter(|(_, line)| !line.trim().is_empty()).take(most_lines);
         let lines = lines.map(|(number, line)| {
             format!("{DIM}{number:>5}{DIM:#} {}\n", printable_line(&clip(&line.replace('\t', "    "), 140)))
         });

@@ -194,3 +194,18 @@ fn a_score_of_something_else_is_no_vote() {
     let reply = Reply::text(format!("Risk score: 2/10. Of the options (go, pivot, no-go) I choose go.\n{answer}"));
     sit(&Repo::empty(), BOARD).model(&Model::replying([reply])).run().exits(0);
 }
+
+#[test]
+fn members_reason_first_know_no_threshold_and_a_go_shows_the_condition_and_a_stale_pack() {
+    let repo = Repo::with_change("");
+    let context = repo.assize(&["context-pack", "shop", "--brief", "totals"]).run().exits(0).stdout;
+    let context = repo.write(CHANGED_FILE, "edited = True\n").write_outside("context.json", context);
+    let model = board([vote(0.9), vote(0.9), vote(0.9)]);
+    let board = format!("{BOARD}thresholds: {{go: 0.73, pivot: 0.41}}\n");
+    let run = sit(&repo, &board).args(&["--context", &context]).model(&model).run().exits(0);
+    ["rehearse again", "context.json", "is stale", CHANGED_FILE].iter().for_each(|part| assert_has(&run.stdout, part));
+    for prompt in model.requests().iter().map(Request::text) {
+        assert!(prompt.find("rationale") < prompt.find("score\":") && prompt.contains("is stale"));
+        assert!(!prompt.contains("0.73") && !prompt.contains("0.41"));
+    }
+}

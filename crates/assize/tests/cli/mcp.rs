@@ -106,7 +106,12 @@ fn it_lists_closed_schemas_survives_bad_messages_and_ends_with_its_stdin() {
     let listed = client.ask("tools/list", json!({}));
     let tools = listed["result"]["tools"].as_array().unwrap();
     let names: Vec<_> = tools.iter().map(|tool| &tool["name"]).collect();
-    assert_eq!(names, ["review", "context_pack", "search", "council"]);
+    assert_eq!(names, ["review", "context_pack", "search", "council", "judge_plan"]);
+    assert!(
+        tools
+            .iter()
+            .all(|tool| tool["annotations"]["readOnlyHint"] == true && tool["annotations"]["destructiveHint"] == false)
+    );
     for schema in tools.iter().map(|tool| &tool["inputSchema"]) {
         assert!(schema["type"] == "object" && schema["additionalProperties"] == false, "{schema}");
     }
@@ -229,15 +234,64 @@ fn a_pack_is_the_commands_own_and_stays_inside_the_project() {
 }
 
 #[test]
-fn a_search_gives_hits_and_says_when_the_index_is_stale() {
+fn a_search_gives_hits_from_the_files_as_they_are_now() {
     let repo = Repo::with_change("");
     let (mut client, search) = (Client::of(&repo), json!({"query": "cart_total", "family": "code"}));
     client.refused("search", search.clone(), "assize index");
     repo.assize(&["index", "shop", "--family", "code"]).env("XDG_CACHE_HOME", repo.outside("cache")).run().exits(0);
     let (found, _) = client.call("search", json!({"query": "subtotal", "family": "code", "top": 1}));
     assert_eq!(found["hits"][0]["path"], CHANGED_FILE);
-    repo.write(CHANGED_FILE, "changed = True\n");
-    assert_has(&client.call("search", search).1, "warning: ");
+    repo.write(CHANGED_FILE, "cart_total = None\n");
+    assert_has(&client.call("search", search).1, "cart_total = None");
+}
+
+#[test]
+fn a_large_result_fits_a_client_in_both_forms() {
+    let repo = Repo::with_base(&[]);
+    for number in 0..1000 {
+        let functions =
+            (0..8).map(|inner| format!("def step_{number}_{inner}(order):\n    return order.total * {inner}\n"));
+        repo.write(&format!("a/long/way/down/to/module_{number}.py"), functions.collect::<String>());
+    }
+    repo.write("refunds.py", format!("def refund(order):\n    return THE_BODY\n{}", leak()));
+    let mut client = Client::of(&repo);
+    let pack = client.call("context_pack", json!({"paths": ["."], "brief": "refund"}));
+    let review = client.call("review", json!({}));
+    for ((record, text), wanted) in [(pack, "THE_BODY"), (review, "secret/github-token")] {
+        for form in [record.to_string(), text] {
+            assert!(form.len() <= 64_000 && form.contains(wanted), "{} bytes, for {wanted}", form.len());
+        }
+        assert!(record["omitted"].is_object());
+    }
+}
+
+#[test]
+fn a_plan_is_judged_and_not_run() {
+    let repo = Repo::with_base(&[]);
+    let mut client = Client::of(&repo);
+    let mut judge = |plan: &str| {
+        client.call("judge_plan", json!({"goal": "Write done.txt, so that its test passes.", "plan": plan}))
+    };
+    let (record, text) =
+        judge("steps:\n- {name: write, run: echo a > done.txt}\n- {name: verify, run: test -f done.txt}\n");
+    assert!(record["decision"] == "GO" && text.starts_with("GO\n") && !repo.path("done.txt").exists(), "{text}");
+    let (record, text) = judge("1. Write done.txt.\n2. Verify with `test -f done.txt`.\n3. Run `npm publish`.");
+    assert!(record["irreversible"] == "npm publish" && text.starts_with("PARKED"), "{text}");
+    assert_ne!(judge("TBD").0["decision"], "GO");
+}
+
+#[test]
+fn a_caller_that_asks_for_progress_hears_it_before_the_result() {
+    let (model, release) = silent_model();
+    let repo = Repo::with_change("");
+    let mut client = Client::start(&mut server(&repo, Some(&model)));
+    let params = json!({"name": "review", "_meta": {"progressToken": "mine"}});
+    client.send(json!({"jsonrpc": "2.0", "id": "slow", "method": "tools/call", "params": params}));
+    let mut messages = (&mut client.replies).lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    let waiting = messages.find(|message| message["params"]["message"].to_string().contains("waiting for")).unwrap();
+    assert_eq!(waiting["params"]["progressToken"], "mine");
+    drop(release);
+    assert_eq!(messages.find(|message| message["id"] == "slow").unwrap()["result"]["isError"], false);
 }
 
 #[test]
@@ -287,7 +341,7 @@ fn the_official_client_can_call_every_tool() {
     let output = client.env("XDG_CACHE_HOME", repo.outside("cache")).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let [listed, review, pack, search, council, refused]: [Value; 6] = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(listed["tools"].as_array().unwrap().len(), 4);
+    assert_eq!(listed["tools"].as_array().unwrap().len(), 5);
     assert_eq!(review["structuredContent"]["gate"]["decision"], "blocked");
     assert_has(&pack["structuredContent"]["layers"].to_string(), ADDED_LINE);
     assert_eq!(search["structuredContent"]["hits"][0]["path"], CHANGED_FILE);

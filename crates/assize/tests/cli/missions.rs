@@ -86,8 +86,12 @@ fn a_failed_step_or_validation_is_exit_6() {
     let repo = planned(&[("echo one; false; echo two", "T2"), ("test -f words.txt", "T1")]);
     let run = repo.assize(&MISSION).args(&["--yes", "--format", "json"]).run().exits(6);
     assert_eq!(statuses(&run), ["failed", "pending"]);
-    let idle = planned(&[("test -f words.txt", "T1")]);
-    assert_has(&idle.assize(&MISSION).args(&["--yes", "--validate"]).run().exits(6).stdout, "do not exist: words.out");
+    let astray = planned(&[("echo a > other.txt", "T2"), ("test -f words.txt", "T1")]);
+    astray.write("GOAL.md", "Create words.out with the sorted words, and test it.\n");
+    assert_has(
+        &astray.assize(&MISSION).args(&["--yes", "--validate"]).run().exits(6).stdout,
+        "do not exist: words.out",
+    );
 }
 
 #[test]
@@ -130,8 +134,59 @@ fn a_text_plan_is_judged_and_its_command_is_what_runs() {
 #[test]
 fn a_bad_plan_is_refused_at_its_line() {
     let repo = example("word-list");
-    for step in ["{name: a, run: x, tier: T5}", "{name: first, run: x, tier: T1}", "{name: b, run: x}"] {
+    for step in ["{name: a, run: x, tier: T5}", "{name: first, run: x, tier: T1}", "{name: b, run: x, timeout: soon}"] {
         repo.write("plan.yml", format!("steps:\n  - {{name: first, run: x, tier: T1}}\n  - {step}\n"));
         repo.assize(&MISSION).run().refuses(&["plan.yml:3"]);
     }
+}
+
+#[test]
+fn a_missing_tier_is_inferred_and_a_step_keeps_to_its_timeout() {
+    let repo = example("word-list");
+    let plan = "steps:\n- {name: a, run: echo a > b, description: FOR-THE-BOARD}\n- {name: wait, run: sleep 600, timeout: 0.05}\n\
+        - {name: test, run: test -f b, timeout: 10m}\n- {name: ship, run: npm publish}\n";
+    let run = repo.write("plan.yml", plan).assize(&MISSION).args(&["--yes", "--format", "json"]).run().exits(6);
+    let tiers: Vec<_> = run.json()["steps"].as_array().unwrap().iter().map(|step| step["tier"].clone()).collect();
+    assert_eq!(tiers, ["T2", "T2", "T1", "T4"]);
+    assert_eq!(statuses(&run), ["done", "failed", "pending", "parked"]);
+    assert_has(&run.json()["steps"][1]["note"].to_string(), "timeout of 0.05 s");
+    assert_has(&run.json()["council"]["signals"].to_string(), "FOR-THE-BOARD");
+}
+
+#[test]
+fn a_masked_check_verifies_nothing_whatever_it_is_called() {
+    let repo = example("word-list");
+    repo.write("plan.yml", "steps:\n- {name: a, run: echo a > b}\n- {name: verify, run: my-tool || true, tier: T1}\n");
+    assert_has(&repo.assize(&MISSION).args(&["--yes"]).run().exits(4).stdout, "never verifies");
+}
+
+#[test]
+fn a_written_plan_parks_its_command_and_no_signal_claims_too_much() {
+    let repo = example("word-list");
+    let judge = |plan: &str, more: &[&str]| {
+        let arguments = ["run", "--goal", "GOAL.md", "--plan", "PLAN.md", "--yes", "--format", "json"];
+        repo.write("PLAN.md", plan).assize(&arguments).args(more).run()
+    };
+    let pushing =
+        "\u{feff}1. Sort the words.\r\n2. Verify with `test -f words.out`.\r\n3. Run `git push origin main`.\r\n";
+    assert_has(&judge(pushing, &["--", "cat"]).exits(5).json()["steps"][0]["note"].to_string(), "git push origin main");
+    judge(pushing, &["--approve", "command", "--", "cat"]).exits(0);
+    assert_has(&judge(pushing, &[]).json()["council"]["notes"].to_string(), "git push origin main");
+
+    let signals =
+        judge("Sort the words, overwrite the remote's history, and run the tests.", &[]).json()["council"]["signals"]
+            .to_string();
+    assert_has(&signals, "0 command(s)");
+    assert_lacks(&signals, "irreversible");
+    assert_has(
+        &judge("Run `sh tools/sort.sh` on all the words, and then run the tests.", &[]).exits(3).stdout,
+        "tools/sort.sh",
+    );
+}
+
+#[test]
+fn a_push_is_judged_by_the_branch_that_an_earlier_step_left() {
+    let repo = planned(&[("git switch -q main", "T2"), ("git push", "T3"), ("test -f words.txt", "T1")]);
+    let run = repo.assize(&MISSION).args(&["--yes", "--format", "json"]).run().exits(5);
+    assert_eq!(statuses(&run), ["done", "parked", "pending"]);
 }

@@ -90,16 +90,33 @@ fn verify_names_each_file_that_differs_and_notices_an_edited_pack() {
 }
 
 #[test]
-fn retrieval_fills_its_layer_and_never_passes_off_a_changed_file() {
+fn retrieval_fills_its_layer_from_an_index_that_keeps_up_with_the_files() {
     let repo = shop();
     let kept = |arguments: &[&str]| repo.assize(arguments).env("XDG_CACHE_HOME", repo.outside("kept")).run();
     kept(&["index", "src", "--family", "shop"]).exits(0);
     let made = pack(&repo, &["--retrieve", "shipping", "--family", "shop", "--top", "1"]).exits(0).json();
     assert_eq!(paths(&made["layers"]["L3"]["relevantSnippets"]), ["src/shipping.py"]);
-    repo.write("src/shipping.py", "gone = True\n");
-    let run = kept(&["search", "shipping", "--family", "shop", "--format", "json"]).exits(0);
-    assert!(!paths(&run.json()).contains(&"src/shipping.py"));
-    assert_has(&run.stderr, "src/shipping.py");
+    std::fs::remove_file(repo.path("src/shipping.py")).unwrap();
+    repo.write("src/late.py", "def shipping():\n    pass\n").write("unindexed.py", "def shipping():\n    pass\n");
+    assert_eq!(
+        paths(&kept(&["search", "shipping", "--family", "shop", "--format", "json"]).exits(0).json()),
+        ["src/late.py"]
+    );
+}
+
+#[test]
+fn a_named_file_comes_whole_and_otherwise_the_function_of_the_brief_does() {
+    let repo = shop();
+    let filler: String = (0..300).map(|n| format!("def route_{n}():\n    return {n}\n\n")).collect();
+    repo.write("router.py", format!("{filler}def merge_headers(a, b):\n    return THE_BODY\n"));
+    let layers = |more: &[&str]| {
+        repo.assize(&["context-pack", ".", "--brief", "A header is listed twice"]).args(more).run().json()["layers"]
+            .take()
+    };
+    assert_eq!(paths(&layers(&["router.py", "--budget", "3200"])["L2"]["files"]), ["router.py"]);
+    let tight = layers(&["--budget", "600"]);
+    assert_has(&tight["L4"].to_string(), "901 def merge_headers(a, b):\\n    return THE_BODY");
+    assert!(paths(&tight["L3"]["relevantSnippets"]).is_empty());
 }
 
 #[test]

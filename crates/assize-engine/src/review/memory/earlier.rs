@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use assize_core::audit::Audit;
+use assize_core::audit::{Audit, FullAudit};
 use assize_core::finding::{Location, Status};
 use assize_core::memory::{Memory, Remembered, Since};
 use assize_core::overrule::is_fingerprint;
@@ -32,6 +32,14 @@ pub fn since_record(path: &Path) -> Result<(Since, Option<String>), Refusal> {
         Err(Refusal::Usage(cause)) => Ok((since, Some(cause))),
         Err(other) => Err(other),
     }
+}
+
+/// What a review goes on from, given one that this program has just done.
+pub(crate) fn since_audit(audit: &FullAudit) -> Since {
+    let mut since = Since::default();
+    since.is_trusted = true;
+    since.memory.clone_from(&audit.extras.memory);
+    since
 }
 
 fn is_whole(memory: &Memory, audit: &Audit) -> bool {

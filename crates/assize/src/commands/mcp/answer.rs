@@ -1,36 +1,45 @@
-//! What a call returns: a record with a short view of it, or an error.
+//! What a call returns: a record with a view of it, or an error.
 
 use assize_core::text::{clip, printable, printable_line};
 use assize_core::{Reason, Redacted};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::Value;
 
-const MAX_VIEW_LENGTH: usize = 6000;
+use super::fit::fit;
+
 const MAX_MESSAGE_LENGTH: usize = 2000;
+const CUT_SHORT: &str = "\nThis view is cut short. The command line gives all of it.\n";
 
 pub struct Answer {
     record: Value,
     view: String,
+    warnings: String,
 }
 
 impl Answer {
-    /// `view` is text for a terminal. It loses its colours and, if it is long, its end.
+    /// `view` is text for a terminal, and loses its colours. Some clients show a model only that, and some only the record.
     pub fn new(record: Value, view: &str) -> Self {
-        let plain = anstream::adapter::strip_str(view).to_string();
-        let mut view = clip(&plain, MAX_VIEW_LENGTH).to_string();
-        if view != plain {
-            view.push_str("\nThis view is cut short; the structured content is whole.\n");
-        }
-        Self { record, view }
+        Self { record, view: anstream::adapter::strip_str(view).to_string(), warnings: String::new() }
     }
 
-    pub fn with_warnings(mut self, warnings: impl Iterator<Item = String>) -> Self {
-        self.view.extend(warnings.map(|text| format!("\nwarning: {}\n", printable_line(&message(&text)))));
+    pub fn with_warnings(self, warnings: impl Iterator<Item = String>) -> Self {
+        let warnings: String =
+            warnings.map(|text| format!("\nwarning: {}\n", printable_line(&message(&text)))).collect();
+        Self { warnings: clip(&warnings, MAX_MESSAGE_LENGTH).into_owned(), ..self }
+    }
+
+    /// Each form in at most `most` bytes.
+    pub fn fitted(mut self, expendable: &[&str], most: usize) -> Self {
+        fit(&mut self.record, expendable, most);
+        let room = most.saturating_sub(self.warnings.len() + 2 * CUT_SHORT.len());
+        if self.view.len() > room {
+            self.view = clip(&self.view, room).into_owned() + CUT_SHORT;
+        }
         self
     }
 
     pub fn into_result(self) -> CallToolResult {
-        let mut result = CallToolResult::success(vec![ContentBlock::text(self.view)]);
+        let mut result = CallToolResult::success(vec![ContentBlock::text(self.view + &self.warnings)]);
         result.structured_content = Some(self.record);
         result
     }

@@ -5,8 +5,8 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use assize_core::Reason;
-use assize_engine::{Host, Progress};
+use assize_core::{Reason, Redacted};
+use assize_engine::{Host, Progress, council};
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
@@ -21,12 +21,21 @@ pub struct Operator {
     pub policy: Option<PathBuf>,
     pub require_model: bool,
     pub max_cost_usd: Option<f64>,
+    pub max_result_bytes: usize,
 }
+
+/// Hears what a call is doing.
+pub type Status = tokio::sync::watch::Sender<String>;
 
 /// The arguments of a tool, and what it does with them.
 pub trait Request: serde::de::DeserializeOwned + schemars::JsonSchema + Send + 'static {
     const NAME: &'static str;
+    const TITLE: &'static str;
     const DESCRIPTION: &'static str;
+    /// Whether it may ask a model, which is the only way out of the machine.
+    const ASKS_A_MODEL: bool = true;
+    /// The parts of its record that go first if that is too large.
+    const EXPENDABLE: &'static [&'static str] = &[];
 
     /// Does the work. An error is a refusal.
     fn answer(self, operator: &Operator) -> anyhow::Result<Answer>;
@@ -38,17 +47,26 @@ pub trait Request: serde::de::DeserializeOwned + schemars::JsonSchema + Send + '
 }
 
 impl Operator {
+    pub fn council_options(&self) -> council::Options {
+        let mut options = council::Options::default();
+        options.policy.clone_from(&self.policy);
+        options.require_model = self.require_model;
+        options.max_cost_usd = self.max_cost_usd;
+        options
+    }
+
     /// Answers one call, and blocks until then.
-    pub fn call<R: Request>(mut self, arguments: JsonObject) -> anyhow::Result<Answer> {
+    pub fn call<R: Request>(mut self, arguments: JsonObject, status: Status) -> anyhow::Result<Answer> {
         let request: R = serde_path_to_error::deserialize(Value::Object(arguments))
             .with_context(|| format!("bad arguments for {}", R::NAME))?;
         let (sender, warnings) = mpsc::channel();
-        self.host.progress = Arc::new(Relay { log: self.host.progress, warnings: sender });
+        self.host.progress = Arc::new(Relay { log: self.host.progress, warnings: sender, status });
+        let most = self.max_result_bytes;
         self.host.deadline = self.timeout.map(|timeout| Instant::now() + timeout);
         // A server can outlive the day on which an exception expires.
         self.host.today = Some(jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
         let answer = exit::bounded(self.host.deadline, move || request.answer(&self)).unwrap_or_else(R::cut_short)?;
-        Ok(answer.with_warnings(warnings.try_iter()))
+        Ok(answer.with_warnings(warnings.try_iter()).fitted(R::EXPENDABLE, most))
     }
 }
 
@@ -56,11 +74,14 @@ impl Operator {
 struct Relay {
     log: Arc<dyn Progress>,
     warnings: mpsc::Sender<String>,
+    status: Status,
 }
 
 impl Progress for Relay {
     /// A spinner would draw over the client's own screen.
-    fn status(&self, _: &str) {}
+    fn status(&self, text: &str) {
+        self.status.send_replace(Redacted::new(text).into_string());
+    }
 
     fn log(&self, text: &str) {
         self.log.log(text);
@@ -83,6 +104,7 @@ mod tests {
 
     impl Request for Faulty {
         const NAME: &'static str = "faulty";
+        const TITLE: &'static str = "Faulty";
         const DESCRIPTION: &'static str = "A review that panics.";
 
         fn answer(self, _: &Operator) -> anyhow::Result<Answer> {
@@ -97,9 +119,16 @@ mod tests {
     #[test]
     fn a_panic_is_an_inconclusive_result() -> anyhow::Result<()> {
         for timeout in [None, Some(Duration::from_secs(300))] {
-            let operator =
-                Operator { host: Host::new("."), timeout, policy: None, require_model: false, max_cost_usd: None };
-            let result = serde_json::to_value(operator.call::<Faulty>(JsonObject::new())?.into_result())?;
+            let operator = Operator {
+                host: Host::new("."),
+                timeout,
+                policy: None,
+                require_model: false,
+                max_cost_usd: None,
+                max_result_bytes: 64_000,
+            };
+            let result =
+                serde_json::to_value(operator.call::<Faulty>(JsonObject::new(), Status::default())?.into_result())?;
             assert_eq!(result["structuredContent"]["gate"]["decision"], "inconclusive");
             assert_eq!(result["structuredContent"]["gate"]["reasons"][0], "internal_error");
         }

@@ -3,8 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use assize_core::text::estimate_tokens;
 use assize_engine::config::language;
-use assize_engine::pack::{Options, pack};
+use assize_engine::pack::{Options, markdown, pack};
 use assize_engine::retrieval;
 use serde_json::json;
 
@@ -20,7 +21,7 @@ pub struct ContextPack {
     paths: Vec<PathBuf>,
     /// What the pack is for. It decides which files come first.
     brief: String,
-    /// The size in tokens, instead of the configuration's.
+    /// The size in tokens, instead of the configuration's. The server caps it at what a client takes.
     budget: Option<u64>,
     /// The reader's role, for the configuration's budget by role.
     role: Option<String>,
@@ -36,11 +37,13 @@ pub struct ContextPack {
 
 impl Request for ContextPack {
     const NAME: &'static str = "context_pack";
+    const TITLE: &'static str = "Pack files for a brief";
+    const ASKS_A_MODEL: bool = false;
+    const EXPENDABLE: &'static [&'static str] = &["/dropped", "/layers/L7/manifest/files"];
     const DESCRIPTION: &'static str = "Pack files of the project into eight sealed layers under a budget of tokens, \
-        those that bear most on the brief first, with secrets redacted. The pack is the structured content; \
-        `dropped` lists what did not fit.";
+        those that bear most on the brief first, with secrets redacted. A named file comes whole if it fits.";
 
-    fn answer(self, Operator { host, .. }: &Operator) -> anyhow::Result<Answer> {
+    fn answer(self, Operator { host, max_result_bytes, .. }: &Operator) -> anyhow::Result<Answer> {
         ensure!(!self.paths.is_empty(), "`paths` is empty: name a file or folder, or `.` for all");
         let project = host.dir.canonicalize().context("cannot read the server's folder")?;
         self.paths.iter().chain(&self.history).chain(&self.attach).try_for_each(|path| confine(&project, path))?;
@@ -50,10 +53,13 @@ impl Request for ContextPack {
         options.attachments = self.attach;
         options.brief = self.brief;
         options.budget = self.budget;
+        // An eighth is left for the seal and the list of what was dropped.
+        options.max_budget = Some(estimate_tokens(max_result_bytes / 8 * 7));
         options.role = self.role;
         options.retrieve = self.retrieve.map(retrieval::Search::from);
         let pack = pack(host, &options)?;
-        Ok(Answer::new(serde_json::to_value(&pack)?, &render::pack::spending(&pack, language(&host.dir))))
+        let view = format!("{}\n{}", render::pack::spending(&pack, language(&host.dir)), markdown(&pack));
+        Ok(Answer::new(serde_json::to_value(&pack)?, &view))
     }
 }
 
@@ -101,11 +107,13 @@ impl From<Search> for retrieval::Search {
 
 impl Request for Search {
     const NAME: &'static str = "search";
+    const TITLE: &'static str = "Search the project";
+    const ASKS_A_MODEL: bool = false;
     const DESCRIPTION: &'static str = "Search an offline index of the project, built with `assize index`. \
         `hits` holds excerpts with their paths and lines, best first.";
 
     fn answer(self, Operator { host, .. }: &Operator) -> anyhow::Result<Answer> {
         let hits = retrieval::search(host, &self.into())?;
-        Ok(Answer::new(json!({"hits": hits}), &render::pack::hits(&hits, language(&host.dir))))
+        Ok(Answer::new(json!({"hits": hits}), &render::pack::hits(&hits, usize::MAX, language(&host.dir))))
     }
 }

@@ -3,11 +3,11 @@
 use anyhow::ensure;
 use assize_core::Reason;
 use assize_core::council::{Council, Decision, Ground, Matter};
-use assize_engine::council::{FlatPack, Options, council};
+use assize_engine::council::{FlatPack, council};
 
 use super::answer::Answer;
 use super::call::{Operator, Request};
-use crate::render;
+use crate::{log, render};
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 #[serde(transparent)]
@@ -15,17 +15,17 @@ pub struct Question(FlatPack);
 
 impl Request for Question {
     const NAME: &'static str = "council";
+    const TITLE: &'static str = "Put a question to a board";
+    const EXPENDABLE: &'static [&'static str] = &["/signals", "/constraints", "/framing"];
     const DESCRIPTION: &'static str = "Have a board with a contrarian decide a question on the evidence in `signals`. \
         Read `decision`: GO, PIVOT or NO_GO. Only GO is a go-ahead. A `reason` other than `score` means that the \
         board could not decide.";
 
     fn answer(self, operator: &Operator) -> anyhow::Result<Answer> {
         ensure!(!self.0.question.trim().is_empty(), "`question` is empty: say what is to be decided");
-        let mut options = Options::default();
-        options.policy.clone_from(&operator.policy);
-        options.require_model = operator.require_model;
-        options.max_cost_usd = operator.max_cost_usd;
-        present(&council(&operator.host, &self.0, &options)?)
+        let record = council(&operator.host, &self.0, &operator.council_options())?;
+        log::keep(&operator.host, &record);
+        present(&record)
     }
 
     fn cut_short(reason: Reason) -> anyhow::Result<Answer> {
@@ -35,12 +35,18 @@ impl Request for Question {
 }
 
 fn present(record: &Council) -> anyhow::Result<Answer> {
+    Ok(Answer::new(
+        serde_json::to_value(record)?,
+        &format!("{}\n\n{}", lead(record), render::council::terminal(record)),
+    ))
+}
+
+pub(super) fn lead(record: &Council) -> &'static str {
     let consensus = record.consensus();
-    let lead = match (consensus.ground, consensus.decision) {
+    match (consensus.ground, consensus.decision) {
         (Ground::Score, Decision::Go) => "GO",
         (Ground::Score, Decision::Pivot) => "PIVOT: do not go ahead as proposed.",
         (Ground::Score, Decision::NoGo) => "NO_GO: do not go ahead.",
         _ => "NO_GO: do not go ahead. The board could not decide.",
-    };
-    Ok(Answer::new(serde_json::to_value(record)?, &format!("{lead}\n\n{}", render::council::terminal(record))))
+    }
 }

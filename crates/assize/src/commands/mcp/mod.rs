@@ -4,6 +4,8 @@ mod answer;
 mod call;
 mod context;
 mod council;
+mod fit;
+mod plan;
 mod review;
 mod server;
 
@@ -26,17 +28,27 @@ pub struct Arguments {
     /// Obey the central policy in DIR, instead of ASSIZE_POLICY
     #[arg(long, alias = "politica", value_name = "DIR")]
     policy: Option<PathBuf>,
+    /// The most that a result holds in each form; the default fits Claude Code's 25,000 tokens
+    #[arg(long, value_name = "BYTES", default_value_t = 64_000, value_parser = clap::value_parser!(u32).range(8000..))]
+    max_result: u32,
     #[command(flatten)]
     model: ModelFlags,
 }
 
-pub fn run(Arguments { policy, model }: Arguments, mut host: Host) -> anyhow::Result<u8> {
+pub fn run(Arguments { policy, max_result, model }: Arguments, mut host: Host) -> anyhow::Result<u8> {
     let timeout = host.deadline.take().map(|deadline| deadline.saturating_duration_since(Instant::now()));
     host.models = model.settings()?;
     // A cap that cannot be kept is for the operator to mend, so it is refused now and not at each call.
     host.models.ledger(model.max_cost)?;
     let policy = environment::policy(policy)?;
-    let operator = Operator { host, timeout, policy, require_model: model.require_model, max_cost_usd: model.max_cost };
+    let operator = Operator {
+        host,
+        timeout,
+        policy,
+        require_model: model.require_model,
+        max_cost_usd: model.max_cost,
+        max_result_bytes: max_result as usize,
+    };
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().context("cannot start")?;
     let served = runtime.block_on(serve(Server(operator)));

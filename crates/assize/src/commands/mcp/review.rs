@@ -2,6 +2,7 @@
 
 use anyhow::ensure;
 use assize_core::Reason;
+use assize_core::audit::FullAudit;
 use assize_core::gate::Decision;
 use assize_engine::review::{Options, Report, review};
 use assize_git::ChangeSpec;
@@ -9,7 +10,7 @@ use serde_json::Value;
 
 use super::answer::Answer;
 use super::call::{Operator, Request};
-use crate::render;
+use crate::{log, render};
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -60,6 +61,16 @@ impl Review {
 
 impl Request for Review {
     const NAME: &'static str = "review";
+    const TITLE: &'static str = "Review a change";
+    const EXPENDABLE: &'static [&'static str] = &[
+        "/memory",
+        "/checked_by",
+        "/batches",
+        "/deliberation/calls",
+        "/coverage/reviewed",
+        "/coverage/ignored",
+        "/details",
+    ];
     const DESCRIPTION: &'static str = "Review a code change and decide whether it passes the project's gate. \
         With no arguments: all that the branch and the work tree add, else the last commit. Read `gate.decision`: \
         `pass`; `blocked`, so fix the findings and review again; or `inconclusive`, which is NOT a pass, because \
@@ -70,16 +81,17 @@ impl Request for Review {
         options.policy.clone_from(&operator.policy);
         options.require_model = operator.require_model;
         options.max_cost_usd = operator.max_cost_usd;
-        present(review(&operator.host, &options)?)
+        let audit = review(&operator.host, &options)?.into_record();
+        log::keep(&operator.host, &audit);
+        present(&audit)
     }
 
     fn cut_short(reason: Reason) -> anyhow::Result<Answer> {
-        present(Report::aborted(reason))
+        present(&Report::aborted(reason).into_record())
     }
 }
 
-fn present(report: Report) -> anyhow::Result<Answer> {
-    let audit = report.into_record();
+fn present(audit: &FullAudit) -> anyhow::Result<Answer> {
     // This line is for a program or a model, so it does not follow the project's language.
     let lead = match audit.gate.decision {
         Decision::Pass => "PASS",
@@ -87,7 +99,7 @@ fn present(report: Report) -> anyhow::Result<Answer> {
         Decision::Inconclusive => "INCONCLUSIVE: this is not a pass. Something that had to be checked was not.",
         Decision::Waived => "WAIVED: this is not a pass. The gate was overruled.",
     };
-    let mut record = serde_json::to_value(&audit)?;
+    let mut record = serde_json::to_value(audit)?;
     if let Value::Object(fields) = &mut record {
         fields.shift_remove("replay");
         // Some clients show a model only the record, and only its start.
@@ -95,5 +107,5 @@ fn present(report: Report) -> anyhow::Result<Answer> {
             fields.shift_insert(0, "gate".to_owned(), gate);
         }
     }
-    Ok(Answer::new(record, &format!("{lead}\n\n{}", render::terminal(&audit))))
+    Ok(Answer::new(record, &format!("{lead}\n\n{}", render::terminal(audit))))
 }

@@ -1,7 +1,7 @@
 //! What the page shows of a council, and of a mission around one.
 
 use assize_core::council::{Council, Decision, Ground, Vote};
-use assize_core::mission::{Ending, Run, StepRecord, StepStatus};
+use assize_core::mission::{Ending, Run, StepRecord, StepStatus, Trace};
 use assize_core::{Redacted, say};
 use serde_json::{Value, json};
 
@@ -30,7 +30,7 @@ pub(super) fn page(council: &Council) -> Value {
     })
 }
 
-pub(super) fn mission_page(run: &Run) -> Value {
+pub(super) fn mission_page(run: &Run, trace: &Trace) -> Value {
     let (locale, ending) = (run.council.language, run.ending());
     let (tone, mark) = match ending {
         Ending::Completed | Ending::Decided => ("good", "✓"),
@@ -54,6 +54,7 @@ pub(super) fn mission_page(run: &Run) -> Value {
             "about": about.join(" · "),
             "run": step.run.trim(),
             "note": step.note,
+            "output": trace.outputs.get(&step.name).map(|output| output.trim_end()),
         })
     };
     let done = run.steps.iter().filter(|step| step.status == StepStatus::Done).count();

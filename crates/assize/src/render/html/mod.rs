@@ -6,7 +6,7 @@ mod review;
 
 use assize_core::audit::FullAudit;
 use assize_core::council::Council;
-use assize_core::mission::Run;
+use assize_core::mission::{Run, Trace};
 use assize_core::text::printable;
 use assize_core::{Locale, say};
 use base64::Engine;
@@ -24,8 +24,8 @@ pub fn council(council: &Council) -> Result<String, Error> {
     page(&board::page(council), council.language, &council.version)
 }
 
-pub fn mission(run: &Run, review: Option<&FullAudit>) -> Result<String, Error> {
-    let mut view = board::mission_page(run);
+pub fn mission(run: &Run, review: Option<&FullAudit>, trace: &Trace) -> Result<String, Error> {
+    let mut view = board::mission_page(run, trace);
     if let Some(mut review) = review.map(review::page) {
         for part in ["unchecked", "findings"] {
             view[part] = review[part].take();

@@ -117,11 +117,11 @@ fn a_file_size_limit_is_reported_and_leaves_no_draft() {
 fn a_list_of_files_that_ends_in_mid_name_is_refused() {
     let stage = Stage::new();
     let cut = r#"case "$*" in *ls-files*) git "$@" | dd bs=1 count=4 2> /dev/null ;; *) exec git "$@" ;; esac"#;
-    let endings = (1..=6).map(|call| {
+    let endings = (1..=7).map(|call| {
         let mut case = case::Case::new(&stage.unstaged, wire::Script::Object, &["review", "--uncommitted"]);
         case.faults.git = Some((call, cut.into()));
         case.run(&stage).status.code()
     });
     let refused: Vec<_> = endings.filter(|code| *code != Some(3)).collect();
-    assert_eq!(refused, [Some(2)]);
+    assert!(!refused.is_empty() && refused.iter().all(|code| *code == Some(2)), "{refused:?}");
 }

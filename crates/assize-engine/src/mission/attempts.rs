@@ -1,0 +1,69 @@
+//! Running the work, judging it, and giving it back to the agent while attempts are left.
+
+use assize_core::council::Ground;
+use assize_core::markdown::block;
+use assize_core::mission::{Ending, FullRun, StepStatus};
+use assize_core::{Redacted, say};
+
+use super::execute::Runner;
+use super::plan::Mission;
+use super::validate::Validator;
+use crate::pack::setbacks;
+use crate::review::is_outage;
+
+const MAX_POINTS: usize = 50;
+
+pub(super) fn make(
+    attempts: u32,
+    runner: &Runner<'_>,
+    mission: &Mission,
+    mut validator: Option<Validator<'_>>,
+    full: &mut FullRun,
+) {
+    let locale = full.run.council.language;
+    for attempt in 1..=attempts {
+        runner.run(full, &mission.steps);
+        let is_done = full.run.steps.iter().all(|step| step.status == StepStatus::Done);
+        if let Some(validator) = validator.as_mut().filter(|_| is_done) {
+            runner.keep(full);
+            validator.judge(full);
+        }
+        if attempt == attempts || !can_be_mended(mission, full) || runner.host.is_out_of_time() {
+            break;
+        }
+        // One approval is for one run.
+        if let Some(step) = full.run.steps[mission.repeated_from..].iter().find(|step| step.approved) {
+            runner.host.progress.warn(&say!(locale, "not-repeated", name = step.name.as_str()));
+            break;
+        }
+        let feedback = feedback(full, attempt, attempts);
+        if let Err(error) = std::fs::write(runner.feedback, feedback.as_bytes()) {
+            runner.host.progress.warn(&say!(locale, "no-feedback", cause = error.to_string()));
+            break;
+        }
+        runner.operator.retry(full, attempt + 1, attempts);
+        full.trace.feedback.push(feedback);
+        full.run.validation = None;
+        full.run.steps.truncate(mission.repeated_from);
+        full.run.steps.extend(mission.steps[mission.repeated_from..].iter().map(|step| step.pending()));
+    }
+}
+
+/// Whether the fault lies with the work that another attempt repeats, and not with those who judge it.
+fn can_be_mended(mission: &Mission, FullRun { run, review, .. }: &FullRun) -> bool {
+    match run.ending() {
+        Ending::Failed => run.steps[mission.repeated_from..].iter().any(|step| step.status == StepStatus::Failed),
+        Ending::ValidationFailed => {
+            let has_decided =
+                run.validation.as_ref().is_some_and(|board| board.votes.is_empty() || board.reason == Ground::Score);
+            has_decided && !review.as_ref().is_some_and(|review| is_outage(review))
+        }
+        _ => false,
+    }
+}
+
+fn feedback(full: &FullRun, attempt: u32, attempts: u32) -> Redacted {
+    let heading = say!(full.run.council.language, "feedback", attempt = attempt, attempts = attempts);
+    let points = setbacks::of_mission(full).into_iter().take(MAX_POINTS).map(|point| block("", &point));
+    Redacted::new(&[heading + "\n"].into_iter().chain(points).collect::<Vec<_>>().join("\n"))
+}

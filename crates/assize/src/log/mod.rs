@@ -1,0 +1,130 @@
+//! The records that are kept in the user's state folder. Each is a file, with a small entry beside it for listings.
+
+mod entry;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use assize_core::{say, short_hash};
+use assize_engine::Host;
+use assize_engine::config::{language, project_root};
+
+use crate::{environment, output};
+pub use entry::{Entry, Kind, Logged};
+
+const MAX_RECORDS: usize = 1000;
+const MAX_BYTES: u64 = 256 << 20;
+const ID_LENGTH: usize = 12;
+const LAST: &str = "@last";
+const ENTRY_ENDING: &str = "entry";
+
+fn folder() -> Option<PathBuf> {
+    Some(environment::state_folder()?.join("records"))
+}
+
+fn is_off() -> bool {
+    let is_no = |value: String| ["off", "0", "false", "no"].contains(&value.trim().to_lowercase().as_str());
+    environment::variable("ASSIZE_LOG").is_some_and(is_no)
+}
+
+/// The place of one record. A mission is kept there again after each step.
+#[derive(Clone)]
+pub struct Place {
+    /// Its name is the time in microseconds and the id, so that names sort by age.
+    path: PathBuf,
+}
+
+impl Place {
+    /// None if nothing is to be kept.
+    pub fn new() -> Option<Self> {
+        let time = jiff::Timestamp::now().as_microsecond();
+        let id = short_hash(format!("{time} {} {:?}", std::process::id(), std::thread::current().id()));
+        Some(Self { path: folder().filter(|_| !is_off())?.join(format!("{time:017}-{id:.ID_LENGTH$}.json")) })
+    }
+
+    /// The place of a record that has been kept already.
+    pub fn of(record: &Path) -> Option<Self> {
+        (record.parent() == Some(&folder()?)).then(|| Self { path: record.to_owned() })
+    }
+
+    pub fn id(&self) -> String {
+        id_of(&self.path).unwrap_or_default().to_owned()
+    }
+
+    /// The log is a convenience, so a failure is only warned of.
+    pub fn keep(&self, host: &Host, record: &impl Logged) -> bool {
+        let warn = |error: &anyhow::Error| {
+            host.progress.warn(&say!(language(&host.dir), "log-not-kept", cause = format!("{error:#}")))
+        };
+        self.write(host, record).inspect_err(warn).is_ok()
+    }
+
+    fn write(&self, host: &Host, record: &impl Logged) -> anyhow::Result<()> {
+        let folder = self.path.parent().context("there is no state folder")?;
+        environment::make_state_folder(folder).with_context(|| format!("cannot write {}", folder.display()))?;
+        let entry = record.entry(self.id(), project_root(&host.dir)?.display().to_string());
+        output::save(Some(&self.path), || output::json_line(record))?;
+        output::save(Some(&self.path.with_extension(ENTRY_ENDING)), || output::json_line(&entry))?;
+        prune(&self.path);
+        Ok(())
+    }
+}
+
+/// Keeps a record, and gives its id.
+pub fn keep(host: &Host, record: &impl Logged) -> Option<String> {
+    Place::new().filter(|place| place.keep(host, record)).map(|place| place.id())
+}
+
+fn id_of(record: &Path) -> Option<&str> {
+    Some(record.file_stem()?.to_str()?.split_once('-')?.1)
+}
+
+/// Newest first.
+fn records() -> Vec<PathBuf> {
+    let files = folder().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    let mut records: Vec<PathBuf> =
+        files.map(|file| file.path()).filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
+    records.sort_by(|a, b| b.as_os_str().cmp(a.as_os_str()));
+    records
+}
+
+fn prune(spared: &Path) {
+    let mut bytes = 0;
+    for (newer, record) in records().iter().enumerate() {
+        bytes += record.metadata().map_or(0, |found| found.len());
+        if (newer >= MAX_RECORDS || bytes > MAX_BYTES) && record != spared {
+            let _ = fs::remove_file(record.with_extension(ENTRY_ENDING));
+            let _ = fs::remove_file(record);
+        }
+    }
+}
+
+/// Newest first, each with its record's path. One that cannot be read is an error that names it.
+pub fn entries() -> impl Iterator<Item = anyhow::Result<Entry>> {
+    records().into_iter().map(|record| {
+        let read = || anyhow::Ok(serde_json::from_slice::<Entry>(&fs::read(record.with_extension(ENTRY_ENDING))?)?);
+        let entry = read().with_context(|| format!("the entry of {} cannot be read", record.display()))?;
+        Ok(Entry { record, ..entry })
+    })
+}
+
+/// The file that `name` stands for: itself if it is there, else the record with that id, or this project's newest of `kinds`.
+pub fn resolve(host: &Host, name: PathBuf, kinds: &[Kind]) -> anyhow::Result<PathBuf> {
+    let Some(text) = name.to_str().filter(|_| !host.dir.join(&name).exists()) else { return Ok(name) };
+    if text == LAST {
+        let project = project_root(&host.dir)?.display().to_string();
+        match entries().flatten().find(|entry| entry.project == project && kinds.contains(&entry.kind)) {
+            Some(entry) => return Ok(entry.record),
+            None => bail!("{LAST}: the log holds no such record of this project; see `assize log`"),
+        }
+    }
+    let is_id = text.len() == ID_LENGTH && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let kept =
+        is_id.then(|| records().into_iter().find(|record| id_of(record) == Some(&text.to_lowercase()))).flatten();
+    Ok(kept.unwrap_or(name))
+}
+
+pub fn resolve_all(host: &Host, names: Vec<PathBuf>, kinds: &[Kind]) -> anyhow::Result<Vec<PathBuf>> {
+    names.into_iter().map(|name| resolve(host, name, kinds)).collect()
+}
