@@ -12,6 +12,7 @@ use crate::gate::{Decision, Rules, Ruling, Verdict};
 use crate::memory::{Carried, Memory, Since};
 use crate::overrule::{Date, Waiver};
 use crate::replay::{ModelFacts, Replay};
+use crate::subject::Subject;
 use crate::{Finding, Locale, Origin, Problem, Reason, Redacted, Severity};
 
 /// The value of [`Audit::format`].
@@ -32,6 +33,11 @@ pub struct FullAudit {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Extras {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Subject>,
+    /// The `match` of each of the policy's `repositories` that applied.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub policy_matches: Vec<String>,
     /// What checked each reviewed path: `secrets`, `rules`, `model` and the names of outside scanners.
     pub checked_by: BTreeMap<String, Vec<String>>,
     /// More about the model's findings, by fingerprint.

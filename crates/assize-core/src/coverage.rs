@@ -54,6 +54,8 @@ crate::named_enum! {
         Unchecked = "unchecked",
         /// A large change to a data file, scanned whole. The model read a sample.
         Sampled = "sampled",
+        /// A binary file that an exception accepts by its hash.
+        Excepted = "excepted",
     }
 }
 

@@ -20,6 +20,7 @@ pub mod reason;
 mod redacted;
 pub mod replay;
 pub mod secrets;
+pub mod subject;
 pub mod text;
 pub mod yaml;
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::Redacted;
 use crate::audit::FullAudit;
 use crate::council::{Council, Decision, Ground};
+use crate::subject::Subject;
 
 /// The value of [`Run::format`].
 pub const FORMAT: &str = "assize.run/1";
@@ -118,6 +119,8 @@ pub struct Trace {
 pub struct FullRun {
     #[serde(flatten)]
     pub run: Run,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Subject>,
     /// The review of the mission's result, with `--validate`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review: Option<FullAudit>,
@@ -129,7 +132,7 @@ pub struct FullRun {
 
 impl FullRun {
     pub fn new(run: Run, review: Option<FullAudit>, settings: Option<StartSettings>) -> Self {
-        Self { run, review, settings, trace: Trace::default() }
+        Self { run, subject: None, review, settings, trace: Trace::default() }
     }
 
     /// As [`Run::misstated`], and whether the outcome is the one that the review gives.

@@ -7,30 +7,51 @@ use serde::{Deserialize, Serialize};
 use crate::globs::Glob;
 use crate::{Finding, Reason, Redacted};
 
-/// Findings that do not count: those of a rule on some paths, or the one with a fingerprint.
+/// What stands for the exceptions of binary files where rules are named.
+pub const BINARY_RULE: &str = "binary";
+
+/// What does not count: the findings of a rule on some paths, the one with a fingerprint, or a binary file.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(transform = with_sha256)]
 pub struct Exception {
     /// A rule's id. A `*` at the end covers every id that starts so.
     pub rule: Option<String>,
+    /// Where it applies.
     pub path: Option<Glob>,
+    /// The fingerprint of one finding.
+    #[serde(alias = "sha256")]
     pub fingerprint: Option<String>,
+    /// Why, for the record and for the model.
     pub reason: String,
     /// The last day, in UTC, on which it holds.
     #[schemars(with = "Option<String>")]
     pub expires: Option<Date>,
 }
 
+/// A file's hash is kept as its fingerprint, since the type cannot gain a field.
+fn with_sha256(schema: &mut schemars::Schema) {
+    if let Some(keys) = schema.get_mut("properties") {
+        keys["sha256"] = serde_json::json!({"description": "The hash of a binary file to accept.", "type": "string"});
+    }
+}
+
 impl Exception {
+    /// The hash of the binary file that it accepts, if it is of that kind.
+    pub fn sha256(&self) -> Option<&str> {
+        self.fingerprint.as_deref().filter(|hash| is_hex(hash, 64))
+    }
+
     /// What is missing for it to name any finding.
     pub fn fault(&self) -> Option<&'static str> {
         match self {
             Self { reason, .. } if reason.trim().is_empty() => Some("an exception needs a `reason`"),
+            Self { rule, .. } if self.sha256().is_some() => rule.as_ref().map(|_| "`sha256` takes no `rule`"),
             Self { fingerprint: Some(fingerprint), .. } if !is_fingerprint(fingerprint) => {
-                Some("a fingerprint is 16 hex digits")
+                Some("a fingerprint is 16 hex digits, and a `sha256` is 64")
             }
             Self { fingerprint: Some(_), .. } | Self { rule: Some(_), path: Some(_), .. } => None,
-            _ => Some("an exception needs `rule` and `path`, or `fingerprint`"),
+            _ => Some("an exception needs `rule` and `path`, or `fingerprint`, or `sha256`"),
         }
     }
 
@@ -55,7 +76,11 @@ pub fn names_rule(named: &str, rule: &str) -> bool {
 
 /// Whether the text has the form of a fingerprint.
 pub fn is_fingerprint(text: &str) -> bool {
-    text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+    is_hex(text, 16)
+}
+
+fn is_hex(text: &str, digits: usize) -> bool {
+    text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// A person's decision to overrule one finding or one inconclusive reason.

@@ -64,6 +64,10 @@ unknown-rule = there is no such rule; the nearest is { $nearest }
 
 policy-replaces = note: the central policy overrules this repository in: { $sections }
 waiver-unused = note: nothing in this review is { $target }, so its waiver has no effect
+waiver-barred = The waiver of { $target } by { $by } does not count: { $count ->
+    [0] the policy lets nobody waive { $rule }.
+   *[other] the policy lets only { $names } waive { $rule }.
+    }
 rules-skipped = note: { $name } left out { $count } rule(s) that need Semgrep Pro or another version: { $rules }
 waivers-forbidden = note: the waivers in comments do not count, because the configuration forbids waivers (gate.waivers: false)
 no-copy = the reviewed tree could not be copied for { $name }: { $cause }
@@ -201,6 +205,7 @@ unrepeated-scanner = the scan by { $name }
 unrepeated-work = the uncommitted work and its secret scan, of which only a redacted patch is left
 unrepeated-earlier = what the earlier review found and read
 unrepeated-waivers = the waivers, and who gave them
+unrepeated-repository = the repository's name, for which the policy was read; pass --repo to check it
 unrepeated-result = what the steps did, of which the record holds no review
 unrepeated-config = the operator's configuration, which --config would confirm
 unrepeated-prompts = the prompts, the pack's id and the placing of the model's findings (release { $version })
@@ -252,3 +257,17 @@ lesson-unfit = Not judged: "{ $title }" is too long, has a title that is taken, 
 lesson-question = Should every later review be told this lesson? { $title }: { $text }
 lesson-framing = A model drafted it from the findings of past reviews, which are the signals. A wrong lesson can hide real defects in all later changes.
 lesson-constraint = The lesson claims no more than the signals show, and does not tell the reviewer to overlook a whole kind of defect.
+attested = a signed review of { $repository }, whose decision is { $decision } ({ $checked })
+attested-unnamed = an unnamed repository
+attested-scanners = scanners only
+attested-scripted = scripted answers, no real model
+attested-landed = { $review }, made by { $range }
+attested-unread = an attestation
+attested-damaged = it is no attestation of a review: { $cause }
+attested-unsigned = it is not signed with this key, or it was edited
+attested-stopped = the review did not let the change through: it ended with exit code { $code }
+attested-elsewhere = it is about { $signed }, and this is { $here }; pass --repo if that is wrong
+attested-other-policy = the review did not obey this policy
+attested-other-config = the review was not under this configuration
+attested-other-change = { $commit } does not make the change that was reviewed
+attested-no-base = { $commit } changes other content than was reviewed, and the review's base is not in this clone to tell why; fetch { $base }

@@ -64,6 +64,10 @@ unknown-rule = essa regra não existe; a mais próxima é { $nearest }
 
 policy-replaces = nota: a política central prevalece sobre este repositório em: { $sections }
 waiver-unused = nota: nada nesta revisão é { $target }, então essa dispensa não tem efeito
+waiver-barred = A dispensa de { $target } por { $by } não vale: { $count ->
+    [0] a política não permite que ninguém dispense { $rule }.
+   *[other] a política só permite que { $names } dispense { $rule }.
+    }
 rules-skipped = nota: { $name } deixou de fora { $count } regra(s) que exigem o Semgrep Pro ou outra versão: { $rules }
 waivers-forbidden = nota: as dispensas nos comentários não contam, porque a configuração proíbe dispensas (gate.waivers: false)
 no-copy = não foi possível copiar a árvore revisada para { $name }: { $cause }
@@ -201,6 +205,7 @@ unrepeated-scanner = a varredura de { $name }
 unrepeated-work = o trabalho sem commit e sua busca de segredos, dos quais resta só um patch censurado
 unrepeated-earlier = o que a revisão anterior encontrou e leu
 unrepeated-waivers = as dispensas, e quem as deu
+unrepeated-repository = o nome do repositório, para o qual a política foi lida; passe --repo para conferi-lo
 unrepeated-result = o que os passos fizeram, de que o registro não tem revisão
 unrepeated-config = a configuração do operador, que --config confirmaria
 unrepeated-prompts = os prompts, o id do pacote e a localização dos achados do modelo (versão { $version })
@@ -252,3 +257,17 @@ lesson-unfit = Não julgada: "{ $title }" é longa demais, tem um título já us
 lesson-question = Toda revisão futura deve receber esta lição? { $title }: { $text }
 lesson-framing = Um modelo a redigiu a partir de achados de revisões passadas, que são os sinais. Uma lição errada pode esconder defeitos reais em todas as mudanças futuras.
 lesson-constraint = A lição não afirma mais do que os sinais mostram, nem manda o revisor ignorar todo um tipo de defeito.
+attested = uma revisão assinada de { $repository }, cuja decisão é { $decision } ({ $checked })
+attested-unnamed = um repositório sem nome
+attested-scanners = só scanners
+attested-scripted = respostas roteirizadas, sem modelo real
+attested-landed = { $review }, feita por { $range }
+attested-unread = uma atestação
+attested-damaged = não é uma atestação de revisão: { $cause }
+attested-unsigned = não foi assinada com esta chave, ou foi editada
+attested-stopped = a revisão não deixou a mudança passar: terminou com o código { $code }
+attested-elsewhere = é sobre { $signed }, e este é { $here }; passe --repo se isso estiver errado
+attested-other-policy = a revisão não obedeceu a esta política
+attested-other-config = a revisão não usou esta configuração
+attested-other-change = { $commit } não faz a mudança que foi revisada
+attested-no-base = { $commit } muda outro conteúdo que o revisado, e a base da revisão não está neste clone para dizer por quê; busque { $base }

@@ -43,7 +43,7 @@ type Finding = (Health, String);
 pub fn doctor(host: &Host, policy: Option<&std::path::Path>) -> Vec<Diagnosis> {
     let locale = config::language(&host.dir);
     let mut found = vec![("git".to_owned(), git(host, locale))];
-    let overrides = Overrides::read(&host.dir, None, policy, None);
+    let overrides = Overrides::read(host, None, policy, None);
     let setup = overrides.and_then(|overrides| Setup::read(Loaded::outside_git(&host.dir, &overrides)?, &[]));
     let checked =
         setup.as_ref().map_or_else(|error| (Health::Failing, error.to_string()), |setup| configuration(host, setup));

@@ -5,9 +5,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use assize_core::Redacted;
 use assize_core::overrule::Date;
+use assize_core::subject::{Remote, Subject, repository_name};
+use assize_core::text::clip;
+use assize_git::checkout;
 use assize_index::embedder::Hub;
 use assize_model::Settings;
+use jiff::Timestamp;
+
+const MAX_AUTHOR_BYTES: usize = 200;
 
 /// Where the engine reports while it works. The text is not yet safe for a terminal.
 pub trait Progress: Send + Sync {
@@ -35,6 +42,8 @@ impl Progress for Silent {
 pub struct Host {
     /// The folder that the command runs in.
     pub dir: PathBuf,
+    /// The repository's name, as the operator or the CI gives it. Without one, git's `origin` tells.
+    pub repository: Option<String>,
     pub models: Settings,
     /// The whole environment of scanners. It must hold no key or token.
     pub environment: Vec<(OsString, OsString)>,
@@ -55,6 +64,7 @@ impl Host {
         let progress = Arc::new(Silent);
         Self {
             dir: dir.into(),
+            repository: None,
             models: Settings::default(),
             environment: Vec::new(),
             cache: None,
@@ -63,6 +73,25 @@ impl Host {
             today: None,
             progress,
         }
+    }
+
+    /// The subject of a record that is made now, and is about no change.
+    pub fn subject(&self) -> Subject {
+        self.subject_by(checkout::user(&self.dir, self.deadline))
+    }
+
+    pub(crate) fn subject_by(&self, author: Option<String>) -> Subject {
+        let mut subject = Subject::default();
+        subject.repository = self.repository_name().map(|name| Redacted::new(&name).into_string());
+        subject.author = author.map(|author| Redacted::new(&clip(&author, MAX_AUTHOR_BYTES)));
+        subject.time = Timestamp::from_second(Timestamp::now().as_second()).ok();
+        subject
+    }
+
+    pub(crate) fn repository_name(&self) -> Option<String> {
+        // A folder's name says nothing of its owner.
+        let origin = || checkout::origin(&self.dir, self.deadline).filter(|url| Remote::parse(url).is_some());
+        repository_name(&self.repository.clone().or_else(origin)?)
     }
 
     /// The moment `seconds` from now, or the command's deadline if that comes first.

@@ -3,6 +3,7 @@
 //! This is the library behind the command line. It prints nothing and reads no environment: the caller hands it a
 //! [`Host`] and gets a record back.
 
+pub mod attestation;
 mod checks;
 pub mod config;
 pub mod council;
@@ -27,6 +28,6 @@ pub use host::{Host, Progress, Silent};
 pub use record::{Record, Saved};
 pub use refusal::Refusal;
 pub use rules::{RuleDescription, rules};
-pub use verify::{Verification, VerifyOptions, verify, verify_with};
+pub use verify::{Verification, VerifyOptions, verify, verify_attestation, verify_with};
 
 assize_core::catalog!();

@@ -33,7 +33,7 @@ pub enum Record {
 #[non_exhaustive]
 pub struct Saved {
     pub record: Record,
-    /// Of an audit.
+    /// Of an audit. Other records have only its `subject`.
     pub extras: Extras,
     /// Of a mission that was validated: the review of its result.
     pub review: Option<FullAudit>,
@@ -48,7 +48,7 @@ impl Saved {
     pub fn into_mission(self) -> Option<FullRun> {
         let Record::Run(run) = self.record else { return None };
         let mut full = FullRun::new(*run, self.review, self.settings);
-        full.trace = self.trace;
+        (full.trace, full.subject) = (self.trace, self.extras.subject);
         Some(full)
     }
 
@@ -121,6 +121,9 @@ impl Record {
             Some(mission::FORMAT) => Deserialize::deserialize(&json).map(Self::Run),
             Some(other) => {
                 return Err(format!("this release of Assize does not know the format `{}`", clip(other, 40)));
+            }
+            None if json.get("payloadType").is_some() => {
+                return Err("an attestation, not a record: `assize verify --key PUBLIC` checks it".to_owned());
             }
             None => return Err("not a record of Assize: it has no `format`".to_owned()),
         };

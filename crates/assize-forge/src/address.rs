@@ -1,5 +1,6 @@
 //! Which server and repository are meant, and which token may go there.
 
+use assize_core::subject::Remote;
 use ureq::http::Uri;
 
 use crate::ci::{self, Lookup, first};
@@ -39,14 +40,10 @@ impl Site {
         let of_ci = |names: &[&str]| first(lookup, names).filter(|_| in_ci);
         let (servers, repos, tokens): (&[&str], &[&str], &[&str]) = match kind {
             Kind::GitHub => (&["GITHUB_SERVER_URL"], &["GITHUB_REPOSITORY"], &["GITHUB_TOKEN", "GH_TOKEN"]),
-            Kind::GitLab => {
-                (&["CI_SERVER_URL"], &["CI_MERGE_REQUEST_PROJECT_PATH", "CI_PROJECT_PATH"], &["GITLAB_TOKEN"])
+            Kind::GitLab => (&["CI_SERVER_URL"], &ci::GITLAB_REPOSITORY, &["GITLAB_TOKEN"]),
+            Kind::Gitea => {
+                (&["FORGEJO_SERVER_URL", "GITHUB_SERVER_URL"], &ci::GITEA_REPOSITORY, &["GITEA_TOKEN", "FORGEJO_TOKEN"])
             }
-            Kind::Gitea => (
-                &["FORGEJO_SERVER_URL", "GITHUB_SERVER_URL"],
-                &["FORGEJO_REPOSITORY", "GITHUB_REPOSITORY"],
-                &["GITEA_TOKEN", "FORGEJO_TOKEN"],
-            ),
         };
         let token = (first(lookup, &["ASSIZE_FORGE_TOKEN"]).or_else(|| first(lookup, tokens)))
             .or_else(|| of_ci(&["GITHUB_TOKEN"]).filter(|_| kind == Kind::Gitea));
@@ -107,15 +104,10 @@ fn root(url: &str, source: &str) -> Result<String> {
 
 /// The server and the repository's path, from an HTTP, SSH or scp-like address.
 fn split_remote(url: &str) -> Option<(String, String)> {
-    let (scheme, (authority, path)) = match url.trim().split_once("://") {
-        Some((scheme, rest)) => (scheme, rest.split_once('/')?),
-        None => ("ssh", url.trim().split_once(':')?),
-    };
-    let host = authority.rsplit('@').next()?;
+    let Remote { scheme, host, path, .. } = Remote::parse(url)?;
     let server = match scheme {
         "http" | "https" => format!("{scheme}://{host}"),
         _ => format!("https://{}", host.split(':').next()?),
     };
-    let path = path.trim_matches('/');
-    Some((root(&server, "origin").ok()?, path.strip_suffix(".git").unwrap_or(path).to_owned()))
+    Some((root(&server, "origin").ok()?, path.to_owned()))
 }

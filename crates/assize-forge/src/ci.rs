@@ -6,6 +6,8 @@ use serde_json::Value;
 use crate::Kind;
 
 const MAX_EVENT_BYTES: u64 = 32 << 20;
+pub(crate) const GITLAB_REPOSITORY: [&str; 2] = ["CI_MERGE_REQUEST_PROJECT_PATH", "CI_PROJECT_PATH"];
+pub(crate) const GITEA_REPOSITORY: [&str; 2] = ["FORGEJO_REPOSITORY", "GITHUB_REPOSITORY"];
 
 pub(crate) type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 
@@ -24,6 +26,11 @@ pub(crate) fn kind(lookup: Lookup<'_>) -> Option<Kind> {
     ];
     let is_set = |name| first(lookup, &[name]).is_some_and(|value| value != "false");
     signs.into_iter().find(|(name, _)| is_set(name)).map(|(_, kind)| kind)
+}
+
+/// The repository that this CI job runs for.
+pub fn repository_in_ci(lookup: &dyn Fn(&str) -> Option<String>) -> Option<String> {
+    first(lookup, &[GITLAB_REPOSITORY, GITEA_REPOSITORY].concat())
 }
 
 /// The pull request that this CI job runs for.

@@ -30,8 +30,8 @@ use base64::engine::general_purpose::STANDARD;
 use adapter::Adapter;
 pub use address::Address;
 use address::Site;
-pub use ci::pull_in_ci;
 use ci::{MergeGroup, Pipeline};
+pub use ci::{pull_in_ci, repository_in_ci};
 pub use discussion::Discussion;
 pub use error::ForgeError;
 pub use state::Doubt;
@@ -153,6 +153,11 @@ pub struct Forge {
 }
 
 impl Forge {
+    /// The repository, as `OWNER/NAME`.
+    pub fn repository(&self) -> &str {
+        &self.site.repo
+    }
+
     /// Works out the server, the repository and the token. Sends no request.
     pub fn connect(
         address: Address,

@@ -22,7 +22,7 @@ const MAX_TARGET_BYTES: usize = 40;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Offers {
-    /// One for each target.
+    /// One for each target and person, since a policy may say whose counts.
     pub waivers: Vec<Waiver>,
     /// Those that do not count, unless another waiver of their target does.
     pub refused: Vec<Refused>,
@@ -55,7 +55,9 @@ assize_core::named_enum! {
 impl Forge {
     /// The waivers in force for the pull's head, one for each target.
     pub fn waivers(&self, pull: &Pull) -> Result<Vec<Waiver>> {
-        Ok(self.discussion(pull)?.offers()?.waivers)
+        let (mut waivers, mut targets) = (self.discussion(pull)?.offers()?.waivers, HashSet::new());
+        waivers.retain(|waiver| targets.insert(waiver.target.clone()));
+        Ok(waivers)
     }
 }
 
@@ -74,11 +76,11 @@ impl Discussion<'_> {
             for (target, because) in commands(&comment.body) {
                 let (target, flaw) = match Waiver::new(target, &because, &comment.author) {
                     Err(_) => (clip(target, MAX_TARGET_BYTES).into_owned(), Flaw::Malformed),
-                    Ok(waiver) if granted.contains(&waiver.target) => continue,
+                    Ok(waiver) if granted.contains(&(waiver.target.clone(), &comment.author)) => continue,
                     Ok(waiver) => match judge.flaw(comment, &waiver)? {
                         Some(flaw) => (waiver.target, flaw),
                         None => {
-                            granted.insert(waiver.target.clone());
+                            granted.insert((waiver.target.clone(), &comment.author));
                             offers.waivers.push(waiver);
                             continue;
                         }
@@ -87,7 +89,8 @@ impl Discussion<'_> {
                 offers.refused.push(Refused { by: comment.author.clone(), target, flaw });
             }
         }
-        offers.refused.retain(|refused| !granted.contains(&refused.target));
+        let targets: HashSet<&String> = granted.iter().map(|(target, _)| target).collect();
+        offers.refused.retain(|refused| !targets.contains(&refused.target));
         offers.refused.drain(..offers.refused.len().saturating_sub(MAX_REFUSED));
         Ok(offers)
     }

@@ -1,14 +1,14 @@
 //! Single questions about a checkout, for callers that cannot wait for a [`Repository`](crate::Repository) to open.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::time::Instant;
 
 use crate::ObjectId;
-use crate::command::{Git, text};
+use crate::command::{Git, fields, split_once, text};
 
 fn answer(dir: &Path, deadline: Option<Instant>, name: &'static str, arguments: &[&str]) -> Option<String> {
-    let git = Git { dir: dir.to_owned(), environment: Vec::new(), deadline };
-    Some(text(git.call(name, arguments).run(&[]).ok()?.trim_ascii()))
+    Some(text(Git::at(dir, deadline).call(name, arguments).run(&[]).ok()?.trim_ascii()))
 }
 
 /// The name of the branch that is checked out in `dir`.
@@ -34,5 +34,26 @@ pub fn declared_default_branch(dir: &Path, deadline: Option<Instant>) -> Option<
 
 /// The address of the remote `origin`.
 pub fn origin(dir: &Path, deadline: Option<Instant>) -> Option<String> {
-    answer(dir, deadline, "remote", &["get-url", "origin"])
+    Git::at(dir, deadline).origin()
+}
+
+/// `Name <email>` from git's settings, or the half that is set.
+pub fn user(dir: &Path, deadline: Option<Instant>) -> Option<String> {
+    Git::at(dir, deadline).user()
+}
+
+impl Git {
+    pub(crate) fn origin(&self) -> Option<String> {
+        Some(text(self.call("config", &["--get", "remote.origin.url"]).run(&[]).ok()?.trim_ascii()))
+    }
+
+    pub(crate) fn user(&self) -> Option<String> {
+        let settings = self.call("config", &["-z", "--get-regexp", r"^user\.(name|email)$"]).run(&[]).ok()?;
+        let settings: HashMap<_, _> = fields(&settings, 0).filter_map(|setting| split_once(setting, b'\n')).collect();
+        let get = |key: &str| settings.get(key.as_bytes()).filter(|value| !value.is_empty()).map(|value| text(value));
+        match (get("user.name"), get("user.email")) {
+            (Some(name), Some(email)) => Some(format!("{name} <{email}>")),
+            (name, email) => name.or(email),
+        }
+    }
 }

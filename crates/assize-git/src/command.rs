@@ -1,6 +1,6 @@
 //! Running git so that the user's settings cannot alter what it reports.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
@@ -48,6 +48,10 @@ pub(crate) struct Call {
 }
 
 impl Git {
+    pub fn at(dir: &Path, deadline: Option<Instant>) -> Self {
+        Self { dir: dir.to_owned(), environment: Vec::new(), deadline }
+    }
+
     pub fn call(&self, name: &'static str, arguments: &[&str]) -> Call {
         self.call_with(&[], name, arguments)
     }

@@ -18,6 +18,8 @@ pub(crate) struct Commit {
     pub message: String,
     /// When it was committed, in seconds since 1970.
     seconds: Option<i64>,
+    /// `Name <email>`, and when they wrote it.
+    pub authored: String,
 }
 
 impl Commit {
@@ -29,7 +31,9 @@ impl Commit {
         let parents = lines.map_while(|line| ObjectId::from_hex(line.strip_prefix(b"parent ")?)).collect();
         let committer = fields(headers, b'\n').find(|line| line.starts_with(b"committer "));
         let seconds = committer.and_then(|line| text(line).rsplit(' ').nth(1)?.parse().ok());
-        Ok(Self { name: name.to_owned(), id, tree, parents, message: text(message.trim_ascii()), seconds })
+        let authored =
+            fields(headers, b'\n').find_map(|line| line.strip_prefix(b"author ")).map(text).unwrap_or_default();
+        Ok(Self { name: name.to_owned(), id, tree, parents, message: text(message.trim_ascii()), seconds, authored })
     }
 }
 
@@ -132,6 +136,12 @@ impl Repository {
     /// When a commit says that it was made, in seconds since 1970.
     pub fn committed_at(&self, commit: ObjectId) -> Result<Option<i64>, GitError> {
         Ok(self.commit_by_id(commit)?.seconds)
+    }
+
+    /// Who a commit says that it is by, as `Name <email>`.
+    pub fn author_of(&self, commit: ObjectId) -> Option<String> {
+        let authored = self.commit_by_id(commit).ok()?.authored;
+        Some(authored[..=authored.rfind('>')?].to_owned())
     }
 
     /// Whether `commit` is in the history of what `name` names now.

@@ -53,7 +53,6 @@ impl Repository {
 
     /// The address of the remote `origin`, if there is one.
     pub fn origin_url(&self) -> Option<String> {
-        let url = self.git.call("config", &["--get", "remote.origin.url"]).run(&[]).ok()?;
-        Some(crate::command::text(&url).trim().to_owned())
+        self.git.origin()
     }
 }

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use assize_process::Scratch;
 
-use crate::command::{Git, complaint, fields, split_once, text};
+use crate::command::{Git, complaint, fields};
 use crate::reader::{Header, Kind, Reader};
 use crate::tree::Listing;
 use crate::{GitError, ObjectId};
@@ -46,7 +46,7 @@ impl Repository {
     /// Opens the repository that git would use in `dir`. Every git process is killed at `deadline`.
     pub fn discover(dir: &Path, deadline: Option<Instant>) -> Result<Self, GitError> {
         let dir = if dir.as_os_str().is_empty() { Path::new(".") } else { dir };
-        Self::open(Git { dir: dir.to_owned(), environment: Vec::new(), deadline })
+        Self::open(Git::at(dir, deadline))
     }
 
     /// A repository with no commit whose work tree is `folder`. Nothing is written there.
@@ -106,13 +106,7 @@ impl Repository {
 
     /// `Name <email>` from git's settings, or the half that is set.
     pub fn user(&self) -> Option<String> {
-        let settings = self.git.call("config", &["-z", "--get-regexp", r"^user\.(name|email)$"]).run(&[]).ok()?;
-        let settings: HashMap<_, _> = fields(&settings, 0).filter_map(|setting| split_once(setting, b'\n')).collect();
-        let get = |key: &str| settings.get(key.as_bytes()).filter(|value| !value.is_empty()).map(|value| text(value));
-        match (get("user.name"), get("user.email")) {
-            (Some(name), Some(email)) => Some(format!("{name} <{email}>")),
-            (name, email) => name.or(email),
-        }
+        self.git.user()
     }
 
     /// A blob's bytes. One over `max_bytes` is refused without being loaded.

@@ -1,11 +1,12 @@
 //! A child process in its own process group.
 
+use std::ffi::OsString;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use rustix::io::retry_on_intr;
@@ -29,8 +30,21 @@ pub struct Child {
     watch: Option<mpsc::Sender<()>>,
 }
 
+static WITHHELD: OnceLock<Vec<OsString>> = OnceLock::new();
+
+/// Keeps these variables from every program that is started. Only the first call counts.
+pub fn withhold(names: Vec<OsString>) {
+    // A child could otherwise read them from /proc.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable);
+    WITHHELD.get_or_init(|| names);
+}
+
 /// Starts `command` with the standard streams that it was given.
 pub fn spawn(mut command: Command, deadline: Option<Instant>) -> io::Result<Child> {
+    for name in WITHHELD.get().into_iter().flatten() {
+        command.env_remove(name);
+    }
     let mut registry = registry::lock_open()?;
     let mut process = command.process_group(0).spawn()?;
     let group = Pid::from_child(&process);

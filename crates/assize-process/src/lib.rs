@@ -10,7 +10,7 @@ mod run;
 mod scratch;
 mod tee;
 
-pub use child::{Child, spawn};
+pub use child::{Child, spawn, withhold};
 pub use files::{check_writable, read_at_most, write_whole};
 pub use registry::shut_down;
 pub use run::{Limits, Output, RunError, run};

@@ -30,3 +30,13 @@ pub fn map<'i, T: Sync, R: Send>(items: &'i [T], threads: usize, job: impl Fn(&'
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
 }
+
+/// The results of two jobs, of which `aside` runs on a thread of its own if one can be had.
+pub fn both<A, B: Send>(main: impl FnOnce() -> A, aside: impl Fn() -> B + Sync) -> (A, B) {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, &aside);
+        let first = main();
+        let joined = thread.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        (first, joined.unwrap_or_else(|_| aside()))
+    })
+}

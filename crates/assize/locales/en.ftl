@@ -65,7 +65,7 @@ heading-test-plan = Test plan
 heading-ci = Checks
 heading-limitations = What the model could not judge
 unreviewed = not reviewed ({ $reason }): { $paths }
-unreviewed-binary = binary, so nobody could read it: { $paths }. List it under `ignore` to accept that.
+unreviewed-binary = binary, so nobody could read it: { $paths }. To accept that, add an exception with its `sha256`, or list it under `ignore`.
 unreviewed-too-large = too large to review: { $paths }. List it under `ignore` to accept that.
 unreviewed-secret-code = code that is kept from the model as a secret file: { $paths }. If it is one, name it in full under `secret_paths`.
 unreviewed-lfs-pointer = only a Git LFS pointer, so its content was not checked: { $paths }. List it under `ignore` to accept that.
@@ -318,3 +318,45 @@ hook-failed = It could not be reviewed: { $cause }.
 hook-record = See `assize report { $id }`.
 log-empty = Nothing has been kept for this project.
 log-not-kept = warning: the record is not in the log ({ $cause }); ASSIZE_LOG=off turns the log off
+overview = Overview
+overview-headline = { $count ->
+    [one] 1 review, { $blocked } blocked
+   *[other] { $all } reviews, { $blocked } blocked
+    }
+overview-records = { $count ->
+    [one] 1 record
+   *[other] { $count } records
+    }
+overview-repositories = { $count } repositories
+overview-unnamed = (no name)
+overview-unreadable = Could not be read, and so not counted
+overview-decisions = Decisions over time
+overview-decision-pass = Passed
+overview-decision-waived = Waived
+overview-decision-inconclusive = Inconclusive
+overview-decision-blocked = Blocked
+overview-scale = { $days ->
+    [1] { $most } in a day
+   *[other] { $most } in { $days } days
+    }
+overview-caught = Caught
+overview-grave = grave enough to block
+overview-lesser = less grave
+overview-by-rule = By rule
+overview-by-repository = By repository
+overview-by-cause = By cause
+overview-by-model = By model
+overview-fixed = Fixed
+overview-waivers = Waivers
+overview-inconclusive = Inconclusive reviews
+overview-stopped = stopped the change
+overview-tolerated = tolerated
+overview-tokens = { $tokens } tokens
+overview-boards = Councils and missions
+overview-more = More
+overview-counting = A finding counts once in each repository. It counts as fixed when a review that went on from an earlier one says so.
+overview-unpriced = { $tokens } tokens had no price, and are not in the cost.
+overview-undated = Reviews that name no time are counted, but not in the chart: { $count }.
+overview-copies = Copies of another record are not counted again: { $count }.
+overview-left-out = Left out, as no record of a decision: { $paths }
+overview-footer = Made by Assize { $version } from what the records say; “assize verify” checks a record. Days are in UTC.

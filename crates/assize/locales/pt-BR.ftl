@@ -65,7 +65,7 @@ heading-test-plan = Plano de testes
 heading-ci = Verificações
 heading-limitations = O que o modelo não pôde julgar
 unreviewed = não revisado ({ $reason }): { $paths }
-unreviewed-binary = binário, ninguém pôde lê-lo: { $paths }. Liste-o em `ignore` para aceitar isso.
+unreviewed-binary = binário, então ninguém pôde lê-lo: { $paths }. Para aceitar isso, adicione uma exceção com o seu `sha256`, ou liste-o em `ignore`.
 unreviewed-too-large = grande demais para revisar: { $paths }. Liste-o em `ignore` para aceitar isso.
 unreviewed-secret-code = código escondido do modelo como arquivo secreto: { $paths }. Se for um, nomeie-o por inteiro em `secret_paths`.
 unreviewed-lfs-pointer = só um ponteiro do Git LFS, então seu conteúdo não foi conferido: { $paths }. Liste-o em `ignore` para aceitar isso.
@@ -318,3 +318,45 @@ hook-failed = Não foi possível revisá-lo: { $cause }.
 hook-record = Veja `assize report { $id }`.
 log-empty = Nada foi guardado para este projeto.
 log-not-kept = aviso: o registro não ficou no log ({ $cause }); ASSIZE_LOG=off desliga o log
+overview = Panorama
+overview-headline = { $count ->
+    [one] { $all } revisão, { $blocked } com bloqueio
+   *[other] { $all } revisões, { $blocked } com bloqueio
+    }
+overview-records = { $count ->
+    [one] { $count } registro
+   *[other] { $count } registros
+    }
+overview-repositories = { $count } repositórios
+overview-unnamed = (sem nome)
+overview-unreadable = Não pôde ser lido, e por isso não foi contado
+overview-decisions = Decisões ao longo do tempo
+overview-decision-pass = Aprovadas
+overview-decision-waived = Dispensadas
+overview-decision-inconclusive = Inconclusivas
+overview-decision-blocked = Bloqueadas
+overview-scale = { $days ->
+    [1] { $most } em um dia
+   *[other] { $most } em { $days } dias
+    }
+overview-caught = Achados
+overview-grave = graves o bastante para bloquear
+overview-lesser = menos graves
+overview-by-rule = Por regra
+overview-by-repository = Por repositório
+overview-by-cause = Por causa
+overview-by-model = Por modelo
+overview-fixed = Corrigidos
+overview-waivers = Dispensas
+overview-inconclusive = Revisões inconclusivas
+overview-stopped = pararam a mudança
+overview-tolerated = toleradas
+overview-tokens = { $tokens } tokens
+overview-boards = Conselhos e missões
+overview-more = Mais
+overview-counting = Um achado conta uma vez em cada repositório. Conta como corrigido quando uma revisão que continuou de outra diz isso.
+overview-unpriced = { $tokens } tokens não tinham preço, e não entram no custo.
+overview-undated = Revisões sem data são contadas, mas ficam fora do gráfico: { $count }.
+overview-copies = Cópias de outro registro não são contadas de novo: { $count }.
+overview-left-out = De fora, por não serem registro de uma decisão: { $paths }
+overview-footer = Feito pelo Assize { $version } a partir do que os registros dizem; “assize verify” confere um registro. Os dias são em UTC.

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 use assize_engine::Host;
+use assize_engine::attestation::SigningKey;
 use assize_model::Settings;
 
 use crate::Global;
@@ -32,6 +33,9 @@ const FORGE_SECRETS: [&str; 15] = [
 ];
 /// Shorter values, such as the `x` that a local server takes for a key, turn up in other variables by chance.
 const MIN_KEY_BYTES: usize = 8;
+const SIGNING_KEY: &str = "ASSIZE_SIGNING_KEY";
+/// Longer than the lines that begin and end every key.
+const MIN_PEM_LINE_BYTES: usize = 40;
 
 pub fn variable(name: &str) -> Option<String> {
     std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
@@ -43,6 +47,7 @@ pub fn host(global: &Global, deadline: Option<Instant>) -> anyhow::Result<Host> 
         std::env::set_current_dir(dir).with_context(|| format!("cannot enter {}", dir.display()))?;
     }
     let mut host = Host::new(".");
+    host.repository = global.repo.clone().or_else(|| assize_forge::repository_in_ci(&variable));
     host.environment = without_keys(std::env::vars_os().collect());
     host.cache = own_folder("XDG_CACHE_HOME", ".cache");
     host.hub = assize_engine::retrieval::Hub::from_variables(variable);
@@ -77,10 +82,26 @@ pub fn policy(flag: Option<PathBuf>) -> anyhow::Result<Option<PathBuf>> {
     Ok(policy)
 }
 
+pub fn signing_key() -> anyhow::Result<SigningKey> {
+    let pem = variable(SIGNING_KEY).filter(|pem| !pem.trim().is_empty());
+    let pem = pem.with_context(|| format!("--attest needs {SIGNING_KEY}, a P-256 private key in PKCS #8 PEM"))?;
+    SigningKey::from_pem(&pem).map_err(|fault| anyhow::anyhow!("{SIGNING_KEY} {fault}"))
+}
+
+/// Keeps the signing key, and any variable that repeats it, even from git and from a mission's steps.
+pub fn withhold_signing_key() {
+    let Some(pem) = variable(SIGNING_KEY) else { return };
+    // Line breaks differ from copy to copy.
+    let lines: Vec<&str> = pem.lines().map(str::trim).filter(|line| line.len() >= MIN_PEM_LINE_BYTES).collect();
+    let repeats = |value: &OsString| lines.iter().any(|line| value.to_string_lossy().contains(line));
+    let copies = std::env::vars_os().filter(|(name, value)| name != "PATH" && repeats(value)).map(|(name, _)| name);
+    assize_process::withhold(copies.chain([SIGNING_KEY.into()]).collect());
+}
+
 /// Who is at the controls, for a waiver's record: the person behind a CI run, else git's user.
 pub fn operator() -> String {
     let in_ci = ["GITHUB_TRIGGERING_ACTOR", "GITHUB_ACTOR", "GITLAB_USER_LOGIN"].into_iter().find_map(variable);
-    let in_git = || assize_git::Repository::discover(".".as_ref(), None).ok()?.user();
+    let in_git = || assize_git::checkout::user(".".as_ref(), None);
     in_ci.or_else(in_git).or_else(|| variable("USER")).unwrap_or_else(|| "unknown".to_owned())
 }
 

@@ -5,6 +5,7 @@ mod environment;
 mod exit;
 mod log;
 mod output;
+mod overview;
 mod progress;
 mod render;
 
@@ -41,6 +42,9 @@ struct Global {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", global = true)]
     dir: Vec<PathBuf>,
+    /// The repository's name, instead of the CI's or origin's: for a policy, the record and the forge
+    #[arg(long, value_name = "OWNER/NAME", global = true, value_parser = repository)]
+    repo: Option<String>,
     /// Stop after SECONDS, as inconclusive
     #[arg(long, value_name = "SECONDS", global = true, value_parser = seconds)]
     timeout: Option<Duration>,
@@ -54,16 +58,21 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0")
 }
 
+fn repository(text: &str) -> Result<String, &'static str> {
+    assize_core::subject::repository_name(text).ok_or("the repository is malformed; pass --repo OWNER/NAME")
+}
+
 fn main() {
     let started = Instant::now();
     let Cli { global, command } = Cli::parse();
     // An agent takes any other code of a hook for leave to go on.
     let crash_code = matches!(command, commands::Command::Hook(_)).then_some(exit::REFUSED);
     let ran = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        environment::withhold_signing_key();
         exit::on_signal(crash_code)?;
         assize_process::remove_abandoned();
         let host = environment::host(&global, global.timeout.map(|timeout| started + timeout))?;
-        command.run(host, global.quiet)
+        command.run(host, &global)
     }));
     exit::now(match ran {
         Ok(Ok(code)) => code,

@@ -5,6 +5,7 @@ mod consensus;
 use serde::{Deserialize, Serialize};
 
 use crate::audit::{CallRecord, UsageRecord};
+use crate::subject::Subject;
 use crate::{Locale, Redacted};
 pub use consensus::{Ballot, Consensus, Decision, Ground, MIN_QUORUM, Thresholds, consensus};
 
@@ -90,6 +91,22 @@ pub struct Council {
     pub dissent: Vec<String>,
     pub usage: UsageRecord,
     pub notes: Vec<Redacted>,
+}
+
+/// A council's record as it is saved: one JSON object with the fields of [`Council`] and those beside it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FullCouncil {
+    #[serde(flatten)]
+    pub council: Council,
+    #[serde(default)]
+    pub subject: Subject,
+}
+
+impl FullCouncil {
+    pub fn new(council: Council, subject: Subject) -> Self {
+        Self { council, subject }
+    }
 }
 
 impl Council {

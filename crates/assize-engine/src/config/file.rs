@@ -41,7 +41,8 @@ impl ConfigFile {
 
     fn parse(&self) -> Result<Config, Refusal> {
         let config = yaml::parse::<Option<Config>>(&self.name, &self.content)?.unwrap_or_default();
-        for exception in &config.exceptions {
+        for exception in config.exceptions.iter().chain(config.repositories.iter().flat_map(|entry| &entry.exceptions))
+        {
             if let Some(fault) = exception.fault() {
                 let own_words = exception.fingerprint.as_ref().or(exception.rule.as_ref());
                 return Err(self.fault(own_words.map_or("reason", String::as_str), fault));

@@ -2,33 +2,37 @@
 //!
 //! Scanners and profiles of both layers are kept side by side, where each is read.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use assize_core::gate::Handling;
-use assize_core::yaml;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use assize_core::overrule::Exception;
 
-use super::file::{ConfigFile, Layer};
+use super::file::Layer;
 use super::gate::Gate;
+use super::keys::{Keys, Outline};
+use super::policy::Policy;
+use super::rights;
 use super::severities::Level;
 use super::types::{Config, Limits, Review, Verification};
 use crate::Refusal;
 
 /// The configuration in force, and the sections in which something that the repository says does not apply.
-pub(super) fn merge(policy: &Layer, own: &Layer) -> Result<(Config, Vec<String>), Refusal> {
-    let mut merger = Merger { policy: keys(&policy.file)?, own: keys(&own.file)?, overruled: BTreeSet::new() };
-    let (policy, own) = (&policy.config, &own.config);
+pub(super) fn merge(policy: &Policy, own: &Layer) -> Result<(Config, Vec<String>), Refusal> {
+    let mut merger = Merger { policy: &policy.keys, own: Outline::of(&own.file)?.keys(), overruled: BTreeSet::new() };
+    let (policy, own) = (&policy.layer.config, &own.config);
     let config = Config {
         review: merger.review(&policy.review, &own.review),
         deliberation: merger.limits(&policy.deliberation, &own.deliberation),
         gate: merger.gate(&policy.gate, &own.gate),
         quality_gates: policy.quality_gates.clone(),
         pack: if merger.policy.contains("pack") { merger.replace("pack", &policy.pack) } else { own.pack.clone() },
-        exceptions: merger.replace("exceptions", &policy.exceptions),
+        exceptions: merger.exceptions(policy, own),
         ignore: merger.replace("ignore", &policy.ignore),
         scan_only: merger.replace("scan_only", &policy.scan_only),
         rules: policy.rules.clone(),
+        may_except: policy.may_except.clone(),
+        may_waive: policy.may_waive.clone(),
+        repositories: Vec::new(),
         raising_rules: own.rules.clone(),
     };
     let lowers = own.rules.iter().any(|setting| setting.severity < Level::Warning);
@@ -36,34 +40,22 @@ pub(super) fn merge(policy: &Layer, own: &Layer) -> Result<(Config, Vec<String>)
     Ok((config, merger.overruled.into_iter().collect()))
 }
 
-/// The keys that a file sets, such as `gate` and `gate.fail_on`.
-fn keys(file: &ConfigFile) -> Result<BTreeSet<String>, Refusal> {
-    type Keys = Option<BTreeMap<String, IgnoredAny>>;
-
-    #[derive(Default, Deserialize)]
-    struct Sections {
-        review: Keys,
-        deliberation: Keys,
-        gate: Keys,
-    }
-
-    let top: Keys = yaml::parse(&file.name, &file.content)?;
-    let sections = yaml::parse::<Option<Sections>>(&file.name, &file.content)?.unwrap_or_default();
-    let levels =
-        [("", top), ("review.", sections.review), ("deliberation.", sections.deliberation), ("gate.", sections.gate)];
-    let named = levels
-        .into_iter()
-        .flat_map(|(start, keys)| keys.into_iter().flatten().map(move |(key, _)| format!("{start}{key}")));
-    Ok(named.collect())
-}
-
-struct Merger {
-    policy: BTreeSet<String>,
-    own: BTreeSet<String>,
+struct Merger<'p> {
+    policy: &'p Keys,
+    own: Keys,
     overruled: BTreeSet<String>,
 }
 
-impl Merger {
+impl Merger<'_> {
+    fn exceptions(&mut self, policy: &Config, own: &Config) -> Vec<Exception> {
+        let mut exceptions = policy.exceptions.clone();
+        for (allowed, is_whole) in own.exceptions.iter().map(|wanted| rights::within(wanted, &policy.may_except)) {
+            exceptions.extend(allowed);
+            self.overruled.extend((!is_whole).then(|| "exceptions".to_owned()));
+        }
+        exceptions
+    }
+
     fn review(&mut self, policy: &Review, own: &Review) -> Review {
         let (theirs, ours) = (&policy.verification, &own.verification);
         // A verifier can only clear findings, so less of it is stricter.

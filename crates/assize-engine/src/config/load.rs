@@ -10,8 +10,8 @@ use super::floor;
 use super::policy::Policy;
 use super::source::{Commit, Source};
 use super::types::Config;
-use crate::Refusal;
 use crate::files::real_path;
+use crate::{Host, Refusal};
 
 /// What the operator puts in the place of the repository's configuration, or over it.
 #[derive(Clone, Default)]
@@ -21,16 +21,16 @@ pub(crate) struct Overrides {
 }
 
 impl Overrides {
-    /// `config` and `policy` count from `dir`. The policy has to be outside `work_tree`.
+    /// `config` and `policy` count from the host's folder. The policy has to be outside `work_tree`.
     pub(crate) fn read(
-        dir: &Path,
+        host: &Host,
         config: Option<&Path>,
         policy: Option<&Path>,
         work_tree: Option<&Path>,
     ) -> Result<Self, Refusal> {
         Ok(Self {
-            file: config.map(|path| ConfigFile::at(dir, path)).transpose()?,
-            policy: policy.map(|folder| Policy::read(&dir.join(folder), work_tree)).transpose()?,
+            file: config.map(|path| ConfigFile::at(&host.dir, path)).transpose()?,
+            policy: policy.map(|folder| Policy::read(host, &host.dir.join(folder), work_tree)).transpose()?,
         })
     }
 }
@@ -75,6 +75,11 @@ impl Loaded {
         let file = overrides.file.clone().map_or_else(|| ConfigFile::find(&source), |file| Ok(Some(file)))?;
         let record = record_of(file.as_ref(), &source);
         let own = Layer::new(file, source)?;
+        if let Some(key) = own.config.key_of_a_policy() {
+            return Err(own
+                .file
+                .fault(key, format!("`{key}` counts only in a central policy; pass its folder as --policy")));
+        }
         let operators_text = overrides.file.as_ref().map(ConfigFile::redacted);
         let mut loaded =
             Self { config: own.config.clone(), own, policy: None, record, operators_text, notes: Vec::new() };
@@ -85,7 +90,7 @@ impl Loaded {
     }
 
     fn obey(&mut self, policy: &Policy) -> Result<(), Refusal> {
-        let (config, replaced) = floor::merge(&policy.layer, &self.own)?;
+        let (config, replaced) = floor::merge(policy, &self.own)?;
         if !replaced.is_empty() {
             self.notes.push(say!(config.review.language, "policy-replaces", sections = replaced.join(", ")));
         }
@@ -98,7 +103,7 @@ impl Loaded {
 
     /// One hash of each layer's configuration, rules, skills and profiles.
     pub(crate) fn sha256(&self) -> Result<String, Refusal> {
-        let mut hashes = Vec::new();
+        let mut hashes: Vec<String> = self.policy.iter().flat_map(|policy| policy.matches.clone()).collect();
         for layer in self.layers() {
             hashes.push(sha256_hex(&layer.file.content));
             for folder in [".assize/rules", ".assize/skills", ".assize/profiles"] {

@@ -3,24 +3,27 @@
 use std::path::Path;
 
 use super::file::{ConfigFile, Layer};
+use super::keys::{Keys, Outline};
+use super::rights::Waivers;
 use super::source::Source;
-use crate::Refusal;
 use crate::files::real_path;
+use crate::{Host, Refusal};
 
 #[derive(Clone)]
 pub(crate) struct Policy {
+    /// With the entries of `repositories` that match.
     pub(crate) layer: Layer,
     pub(super) folder: String,
+    pub(super) keys: Keys,
+    /// The patterns of those entries.
+    pub(crate) matches: Vec<String>,
 }
 
 impl Policy {
-    pub(super) fn read(folder: &Path, work_tree: Option<&Path>) -> Result<Self, Refusal> {
-        let shown = folder.display().to_string();
-        real_path(folder)?;
-        let source = Source::Policy(folder.to_owned());
-        let Some(file) = ConfigFile::find(&source)? else {
-            return Err(Refusal::Usage(format!("the policy folder {shown} holds no .assize/config.yml")));
-        };
+    /// The policy as it holds for the repository of `host`.
+    pub(super) fn read(host: &Host, folder: &Path, work_tree: Option<&Path>) -> Result<Self, Refusal> {
+        let (shown, source) = (folder.display().to_string(), Source::Policy(folder.to_owned()));
+        let file = Self::file(folder)?;
         if let Some(root) = work_tree.map(real_path).transpose()?
             && (passes_through(folder, &root)? || real_path(Path::new(&file.name))?.starts_with(&root))
         {
@@ -28,7 +31,40 @@ impl Policy {
                 "the policy {shown} is inside the reviewed tree, where the change could edit it; keep it outside"
             )));
         }
-        Ok(Self { layer: Layer::new(Some(file), source)?, folder: shown })
+        let layer = Layer::new(Some(file), source)?;
+        let outline = Outline::of(&layer.file)?;
+        let mut policy = Self { layer, folder: shown, keys: outline.keys(), matches: Vec::new() };
+        policy.add_entries(host, outline.items("repositories"))?;
+        let Layer { config, file, .. } = &policy.layer;
+        match config.may_waive.iter().find_map(Waivers::team) {
+            Some(team) => Err(file.fault(team, format!("`{team}` is a team, and `by` takes people: list its members"))),
+            None => Ok(policy),
+        }
+    }
+
+    pub(crate) fn file(folder: &Path) -> Result<ConfigFile, Refusal> {
+        real_path(folder)?;
+        let missing = || Refusal::Usage(format!("the policy folder {} holds no .assize/config.yml", folder.display()));
+        ConfigFile::find(&Source::Policy(folder.to_owned()))?.ok_or_else(missing)
+    }
+
+    fn add_entries(&mut self, host: &Host, outlines: &[Outline]) -> Result<(), Refusal> {
+        let entries = std::mem::take(&mut self.layer.config.repositories);
+        if entries.is_empty() {
+            return Ok(());
+        }
+        let name = host.repository_name().ok_or_else(|| {
+            Refusal::Usage(
+                "the policy has `repositories`, and this one's name is unknown; pass --repo OWNER/NAME".to_owned(),
+            )
+        })?;
+        for (entry, outline) in entries.into_iter().zip(outlines).filter(|(entry, _)| entry.matches(&name)) {
+            let written = outline.keys();
+            self.matches.push(entry.pattern.as_str().to_owned());
+            entry.add_to(&mut self.layer.config, &written);
+            self.keys.extend(written);
+        }
+        Ok(())
     }
 }
 

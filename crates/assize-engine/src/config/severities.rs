@@ -58,7 +58,9 @@ impl Config {
 
 /// A misspelt built-in rule would otherwise keep its severity without a word.
 pub(super) fn check_ids(layer: &Layer, own_rules: &UserRules) -> Result<(), Refusal> {
-    for id in layer.config.rules.iter().map(|setting| setting.rule.trim()) {
+    let Config { rules, may_except, may_waive, .. } = &layer.config;
+    let ids = rules.iter().map(|setting| &setting.rule).chain(may_except).chain(may_waive.iter().map(|it| &it.rule));
+    for id in ids.map(|id| id.trim()) {
         let (lower, names) = (id.to_lowercase(), |rule: &str| names_rule(id, rule));
         let (family, last) = lower.rsplit_once('/').unwrap_or(("", &lower));
         let is_known = match family {
@@ -66,6 +68,9 @@ pub(super) fn check_ids(layer: &Layer, own_rules: &UserRules) -> Result<(), Refu
             "code" => assize_scan::built_in_ids().any(names),
             "secret" => secrets::rules().any(|rule| names(rule.id)),
             "codes" | "secrets" => false,
+            "" if matches!(last, "code" | "secret" | "secrets") && !rules.iter().any(|it| it.rule.trim() == id) => {
+                false
+            }
             // An outside scanner's rules are not known, but a built-in one that lacks its family is.
             "" => !id.is_empty() && !assize_scan::built_in_ids().any(|rule| rule.strip_prefix("code/") == Some(last)),
             _ => true,

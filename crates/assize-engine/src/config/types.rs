@@ -12,6 +12,8 @@ use serde::Deserialize;
 use super::defaults::{or_default, positive};
 use super::gate::Gate;
 use super::pack::Packs;
+use super::repositories::Repositories;
+use super::rights::Waivers;
 use super::scanners::QualityGates;
 use super::severities::RuleSetting;
 
@@ -40,12 +42,31 @@ pub struct Config {
     pub scan_only: Vec<Glob>,
     #[serde(deserialize_with = "or_default")]
     pub rules: Vec<RuleSetting>,
+    /// In a policy: the rules that a repository may except for itself. `binary` stands for binary files.
+    #[serde(deserialize_with = "or_default")]
+    pub(crate) may_except: Vec<String>,
+    /// In a policy: who may waive which rules and reasons.
+    #[serde(deserialize_with = "or_default")]
+    pub(crate) may_waive: Vec<Waivers>,
+    /// In a policy: more settings for the repositories that match.
+    #[serde(deserialize_with = "or_default")]
+    pub(crate) repositories: Vec<Repositories>,
     /// The repository's `rules` under a policy, where they can only make a finding graver.
     #[serde(skip)]
     pub(crate) raising_rules: Vec<RuleSetting>,
 }
 
 impl Config {
+    /// A key in use that only a policy may have.
+    pub(super) fn key_of_a_policy(&self) -> Option<&'static str> {
+        let lengths = [
+            ("may_except", self.may_except.len()),
+            ("may_waive", self.may_waive.len()),
+            ("repositories", self.repositories.len()),
+        ];
+        lengths.into_iter().find(|(_, length)| *length > 0).map(|(key, _)| key)
+    }
+
     /// What the gate demands on a day, before any waiver.
     pub(crate) fn gate_rules(&self, today: Option<Date>) -> Rules {
         let Gate { fail_on, inconclusive, .. } = self.gate.clone();

@@ -28,7 +28,7 @@ pub(crate) enum Trusted {
 impl Project {
     pub(crate) fn enter(host: &Host, options: &Options, trusted: Trusted) -> Result<Self, Refusal> {
         let overrides =
-            |work_tree| Overrides::read(&host.dir, options.config.as_deref(), options.policy.as_deref(), work_tree);
+            |work_tree| Overrides::read(host, options.config.as_deref(), options.policy.as_deref(), work_tree);
         let mut repository = match Repository::discover(&host.dir, host.deadline) {
             Ok(repository) if repository.work_tree().is_some() => repository,
             Ok(_) | Err(GitError::NotARepository { .. } | GitError::Unavailable(_)) => {

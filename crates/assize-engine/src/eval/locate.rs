@@ -30,7 +30,7 @@ pub(super) fn repository(host: &Host, options: &Options, case: &Case) -> Result<
             .and_then(|mut repository| Ok((repository.change(&change(case))?, repository)));
         match opened {
             Ok((change, repository)) => {
-                let overrides = Overrides::read(&host.dir, options.config.as_deref(), None, None)?;
+                let overrides = Overrides::read(host, options.config.as_deref(), None, None)?;
                 let base = Commit::new(&Arc::new(repository), change.trusted);
                 let checked = Loaded::for_change(&base, &overrides).and_then(|loaded| Setup::read(loaded, &[]));
                 return match checked {

@@ -66,7 +66,7 @@ pub fn evaluate(host: &Host, options: &Options) -> Result<Evaluation, Refusal> {
     let options = &Options { config, ..options.clone() };
     let locale = match options.config.as_deref() {
         Some(path) => {
-            Loaded::outside_git(&host.dir, &Overrides::read(&host.dir, Some(path), None, None)?)?.config.review.language
+            Loaded::outside_git(&host.dir, &Overrides::read(host, Some(path), None, None)?)?.config.review.language
         }
         None => config::language(&host.dir),
     };

@@ -113,6 +113,7 @@ pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> R
         }
     };
     drop(workspace);
+    full.subject.get_or_insert_with(|| host.subject());
     full.run.validate = validates;
     full.run.outcome = Ending::Interrupted;
     parking::park(&mut full.run, &mission.steps, &options.approve, config.review.language);

@@ -7,10 +7,12 @@ use assize_core::gate::{Rules, would_block};
 use assize_core::memory::Since;
 use assize_core::overrule::Waiver;
 use assize_core::pack::Attachment;
+use assize_core::subject::Subject;
 use assize_core::{Finding, Locale, say};
 use assize_git::{Change, ChangeKind, ChangedFile, GitError, Mode, ObjectId, Repository};
 
 use super::options::Options;
+use super::waivers::one_for_each_target_and_person;
 use super::{memory, packages};
 use crate::checks::{GateChange, RecordedScans, Scans};
 use crate::config::{Commit, Config, Instructions, Overrides, Replacement, Setup, instructions_in};
@@ -56,6 +58,8 @@ pub(crate) struct Input {
     pub(super) since: Option<Since>,
     /// The branch under review, where it tells one change from another.
     pub(super) branch: Option<String>,
+    pull_request: Option<u64>,
+    author: Option<String>,
     notes: Mutex<Vec<String>>,
     messages: [OnceLock<Vec<Message>>; 2],
 }
@@ -79,7 +83,7 @@ impl Input {
         }
         let config = options.config.as_deref();
         let policy = options.policy.as_deref();
-        let overrides = Overrides::read(&host.dir, config, policy, repository.work_tree())?;
+        let overrides = Overrides::read(host, config, policy, repository.work_tree())?;
         let files = Files { repository: Arc::new(repository), change, rebuilt: None, recorded: None };
         let mut input = Self { merging, ..Self::new(host, options, files, &overrides, None)? };
         if let Some(since) = options.since.as_ref().filter(|_| options.checks_since) {
@@ -110,14 +114,14 @@ impl Input {
         }
         let gate_findings = gate.findings(config.review.language)?;
         let workspace = match rebuilt {
-            Some(rebuilt) => Workspace::rebuilt(repository, &change, &setup, rebuilt)?,
-            None if options.whole_files.is_empty() => Workspace::read(repository, &change, &setup)?,
-            None => Workspace::read(repository, &change, &setup)?.accepting_binaries(),
+            Some(rebuilt) => Workspace::rebuilt(repository, &change, &setup, host.today, rebuilt)?,
+            None if options.whole_files.is_empty() => Workspace::read(repository, &change, &setup, host.today)?,
+            None => Workspace::read(repository, &change, &setup, host.today)?.accepting_binaries(),
         };
         let offered = options.offered_waivers.iter().filter(|_| config.gate.waivers);
         let earlier = options.since.iter().filter(|since| since.is_trusted && config.gate.waivers);
         let earlier = earlier.flat_map(|since| &since.memory).flat_map(|memory| &memory.waivers);
-        let lasting_waivers = one_for_each_target(options.waivers.iter().chain(earlier));
+        let lasting_waivers = one_for_each_target_and_person(options.waivers.iter().chain(earlier));
         let folders = workspace.readable().flat_map(|file| folders_above(file.path()));
         let is_whole = !options.whole_files.is_empty();
         let of_policy = setup.loaded.policy.as_ref().is_some_and(|policy| policy.layer.config.review.require_model);
@@ -138,10 +142,12 @@ impl Input {
             packages: OnceLock::new(),
             is_whole,
             merging: None,
-            waivers: one_for_each_target(lasting_waivers.iter().chain(offered)),
+            waivers: one_for_each_target_and_person(lasting_waivers.iter().chain(offered)),
             lasting_waivers,
             since: options.since.clone(),
             branch: None,
+            pull_request: options.pull_request,
+            author: options.author.clone(),
             background: options.background.clone(),
             notes: Mutex::default(),
             messages: Default::default(),
@@ -157,6 +163,20 @@ impl Input {
             input.note(say!(input.locale(), if of_policy { "no-model-overruled" } else { "no-model" }));
         }
         Ok(input)
+    }
+
+    pub(super) fn subject(&self) -> Subject {
+        let (change, repository) = (&self.change, &self.workspace.snapshot.repository);
+        let in_git = || match change.head.filter(|_| self.is_committed()) {
+            Some(head) => repository.author_of(head),
+            None => repository.user(),
+        };
+        let mut subject = self.host.subject_by(self.author.clone().or_else(in_git));
+        subject.pull_request = self.pull_request;
+        subject.base_tree = Some(change.old_tree.to_string());
+        subject.head_tree = Some(change.new_tree.to_string());
+        subject.change_sha256 = Some(change.sha256());
+        subject
     }
 
     /// What the model is told besides the change, as data.
@@ -179,12 +199,13 @@ impl Input {
         matches!(self.change.kind, ChangeKind::Range | ChangeKind::Commit)
     }
 
-    pub(crate) fn rules(&self) -> Rules {
-        Rules { waivers: self.waivers.clone(), ..self.config().gate_rules(self.host.today) }
+    /// The gate's rules, without any waiver.
+    pub(super) fn rules(&self) -> Rules {
+        self.config().gate_rules(self.host.today)
     }
 
-    pub(super) fn blocks(&self, finding: &Finding) -> bool {
-        would_block(&self.rules(), finding)
+    pub(crate) fn blocks(&self, finding: &Finding) -> bool {
+        would_block(&self.rules_for([finding]), finding)
     }
 
     /// What a conversation with `speaker` runs under.
@@ -227,11 +248,6 @@ impl Input {
                 .unwrap_or_default()
         })
     }
-}
-
-fn one_for_each_target<'w>(waivers: impl Iterator<Item = &'w Waiver>) -> Vec<Waiver> {
-    let mut targets = HashSet::new();
-    waivers.filter(|waiver| targets.insert(&waiver.target)).cloned().collect()
 }
 
 fn files_as_new(repository: &mut Repository, paths: &[String]) -> Result<Change, Refusal> {

@@ -27,6 +27,7 @@ mod run;
 mod tools;
 mod verifier;
 mod verifying;
+mod waivers;
 
 pub(crate) use board::outcome as board_outcome;
 pub(crate) use input::{Files, Input};

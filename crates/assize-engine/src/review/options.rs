@@ -43,6 +43,10 @@ pub struct Options {
     pub checks_since: bool,
     /// What the caller had to do without, such as a forge's checks. Each is shown, and kept in the record.
     pub notes: Vec<String>,
+    /// The number of the pull request, for the record.
+    pub pull_request: Option<u64>,
+    /// Whose change it is, for the record. Without one, git tells.
+    pub author: Option<String>,
 }
 
 impl Options {
@@ -68,6 +72,8 @@ impl Options {
             since: None,
             checks_since: false,
             notes: Vec::new(),
+            pull_request: None,
+            author: None,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use assize_core::Finding;
 use assize_core::finding::{Detail, Location, Status};
-use assize_core::gate::{Rules, would_block};
+use assize_core::gate::would_block;
 
 use super::input::Input;
 use crate::checks;
@@ -22,7 +22,7 @@ pub(super) fn settle(mut placed: Vec<Placed>, input: &Input) -> Vec<(Finding, De
     placed.sort_by(|a, b| checks::by_place(&a.finding, &b.finding));
     // An exception may name a fingerprint. A waiver is a person's word on the whole defect.
     let firsts = identified(placed.iter().map(|placed| &placed.finding), input);
-    let rules = Rules { waivers: Vec::new(), ..input.rules() };
+    let rules = input.rules();
     let mut found = Vec::new();
     for (Placed { finding, others, evidence }, first) in placed.into_iter().zip(firsts) {
         let is_excepted =

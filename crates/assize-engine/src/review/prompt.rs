@@ -54,13 +54,21 @@ fn rules(input: &Input, can_fetch: bool) -> String {
 fn accepted(input: &Input) -> String {
     let applies = |exception: &&Exception| {
         let covers = |glob: &Glob| input.workspace.readable().any(|file| glob.matches(file.path()));
-        exception.holds_on(input.host.today) && exception.path.as_ref().is_none_or(covers)
+        exception.sha256().is_none()
+            && exception.holds_on(input.host.today)
+            && exception.path.as_ref().is_none_or(covers)
     };
-    let line = |Exception { rule, path, reason, .. }: &Exception| {
+    let line = |Exception { rule, path, reason, fingerprint, .. }: &Exception| {
         let scope = path.as_ref().map(|path| format!(" in {}", path.as_str())).unwrap_or_default();
-        format!("- {}{scope}: {}\n", rule.as_deref().unwrap_or("one finding"), one_line(reason))
+        format!(
+            "- {}{scope}: {}\n",
+            rule.as_deref().filter(|_| fingerprint.is_none()).unwrap_or("one finding"),
+            one_line(reason)
+        )
     };
-    let lines: String = input.rules().exceptions.iter().filter(applies).map(line).collect();
+    let mut lines: Vec<String> = input.config().exceptions.iter().filter(applies).map(line).collect();
+    lines.dedup();
+    let lines = lines.concat();
     let heading = "\n# What the team has accepted, and why\nThis excuses nothing else.\n";
     if lines.is_empty() { lines } else { format!("{heading}{}", clip(&lines, MAX_ACCEPTED_BYTES)) }
 }

@@ -3,7 +3,7 @@
 use assize_core::audit::{Audit, ChangeKind, ChangeRecord, Deliberation, Extras, FullAudit, LimitsRecord};
 use assize_core::council::Council;
 use assize_core::finding::Detail;
-use assize_core::gate::{Rules, Verdict};
+use assize_core::gate::{Rules, Ruling, Verdict};
 use assize_core::overrule::Waiver;
 use assize_core::replay::Replay;
 use assize_core::text::clip;
@@ -71,9 +71,11 @@ pub(super) fn write(
     council: Option<Council>,
     (recall, joined): (&Recall<'_>, &Joined<'_>),
 ) -> Report {
-    let is_spent = |waiver: &Waiver| decided.ruling.waivers.contains(waiver) || recall.has_waiver(waiver);
+    let Ruling { waivers, findings, .. } = &decided.ruling;
+    let is_spent =
+        |waiver: &Waiver| waivers.iter().any(|used| used.target == waiver.target) || recall.has_waiver(waiver);
     for unused in input.waivers.iter().filter(|waiver| !is_spent(waiver)) {
-        input.note(say!(input.locale(), "waiver-unused", target = unused.target.as_str()));
+        input.note(input.why_unused(unused, findings));
     }
     for ScanRun { skipped_rules, record, .. } in input.scans.done().filter(|run| !run.skipped_rules.is_empty()) {
         let rules = Vec::from_iter(skipped_rules.iter().map(String::as_str)).join(", ");
@@ -97,6 +99,7 @@ pub(super) fn write(
     let detailed = joined.cases.iter().filter(|case| case.detail != Detail::default());
     report.extras.details = detailed.map(|case| (case.finding.fingerprint.clone(), case.detail.clone())).collect();
     report.extras.merging = input.merging.map(|id| id.to_string());
+    report.extras.policy_matches = input.setup.loaded.policy.iter().flat_map(|policy| policy.matches.clone()).collect();
     report.extras.whole_files = input.is_whole;
     if !input.is_whole {
         recall.write(joined, &report.audit, &mut report.extras);

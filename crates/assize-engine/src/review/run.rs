@@ -4,6 +4,7 @@ use assize_core::council::Council;
 use assize_core::gate::Outcome;
 use assize_core::{Finding, Reason};
 use assize_git::GitError;
+use assize_process::parallel;
 
 use super::input::Input;
 use super::memory::Recall;
@@ -49,6 +50,12 @@ fn open_and_conduct(host: &Host, options: &Options) -> Result<Report, Refusal> {
 
 /// Does every check, and puts the checklist through the gate.
 pub(crate) fn conduct(input: &Input, reviewer: &Reviewer<'_>, vote: Option<Vote<'_>>) -> Report {
+    let (mut report, subject) = parallel::both(|| check(input, reviewer, vote), || input.subject());
+    report.extras.subject = Some(subject);
+    report
+}
+
+fn check(input: &Input, reviewer: &Reviewer<'_>, vote: Option<Vote<'_>>) -> Report {
     let guidance = &input.setup.guidance;
     let is_model_due = !matches!(reviewer, Reviewer::Absent(None));
     let readings = if is_model_due { guidance.profiles.len() + usize::from(guidance.has_general_review) } else { 0 };
@@ -82,7 +89,8 @@ pub(crate) fn conduct(input: &Input, reviewer: &Reviewer<'_>, vote: Option<Vote<
     checklist.report(&Source::Model, Outcome::Finished(joined.cases.iter().map(|case| case.finding.clone()).collect()));
     input.scans.done().for_each(|run| checklist.scanned(run));
     let council = vote.and_then(|vote| ask_board(input, vote, &reading, &mut checklist));
-    record::write(input, checklist.decide(&input.rules()), reading, reviewer, council, (&recall, &joined))
+    let rules = input.rules_for(checklist.findings());
+    record::write(input, checklist.decide(&rules), reading, reviewer, council, (&recall, &joined))
 }
 
 fn ask_board(input: &Input, vote: Vote<'_>, reading: &Reading, checklist: &mut Checklist<'_>) -> Option<Council> {

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use assize_core::finding::Status;
-use assize_core::gate::{Outcome, would_block};
+use assize_core::gate::Outcome;
 use assize_core::secrets::MARK;
 use assize_core::{Finding, Severity, say, sha256_hex};
 use assize_syntax::is_test_path;
@@ -33,6 +33,7 @@ pub(super) fn check(subject: &Subject<'_>, given: &VerifyOptions, result: &mut V
         (subject.is_rebuilt, "unrepeated-work"),
         (subject.saved.extras.since.as_ref().is_some_and(|since| since.memory.is_some()), "unrepeated-earlier"),
         (!subject.saved.gate.waivers.is_empty(), "unrepeated-waivers"),
+        (subject.rests_on_recorded_name, "unrepeated-repository"),
     ];
     result.unrepeated.extend(said.iter().filter(|(is_so, _)| *is_so).map(|(_, key)| say!(locale, key)));
 
@@ -146,7 +147,6 @@ fn confirm_config(subject: &Subject<'_>, given: &VerifyOptions, result: &mut Ver
 
 /// Something that keeps `input` from passing: a built-in finding, one of `more`, or a file that cannot be read.
 fn obstacle(input: &Input, more: &[Finding]) -> Option<String> {
-    let rules = input.rules();
     let stood = |finding: &Finding| match finding.status {
         Status::Excepted => Finding { status: Status::Standing, ..finding.clone() },
         _ => finding.clone(),
@@ -154,7 +154,7 @@ fn obstacle(input: &Input, more: &[Finding]) -> Option<String> {
     let mut findings = input.scans.built_in_findings().into_iter().chain(more.iter().map(stood));
     let unreadable = || input.workspace.files.iter().find(|file| matches!(file.treatment, Treatment::Impossible(_)));
     findings
-        .find(|finding| would_block(&rules, finding))
+        .find(|finding| input.blocks(finding))
         .map(|finding| name(&finding))
         .or_else(|| Some(shown_path(unreadable()?.path())))
 }
@@ -166,10 +166,10 @@ fn missing_check(input: &Input, subject: &Subject<'_>) -> Option<String> {
     if input.config().review.require_model && !has_model && input.workspace.readable().next().is_some() {
         return Some("review.require_model".to_owned());
     }
-    let (due, rules) = (input.scans.due(!has_model), input.rules());
+    let due = input.scans.due(!has_model);
     let mut scanners = input.setup.scanners.iter().filter(|scanner| due.contains(&scanner.name.as_str()));
     scanners.find_map(|scanner| match input.scans.repeat(scanner) {
-        Some(found) => found.iter().find(|finding| would_block(&rules, finding)).map(name),
+        Some(found) => found.iter().find(|finding| input.blocks(finding)).map(name),
         None if subject.recorded.scans.contains_key(&scanner.name) => None,
         None => Some(say!(locale, "unrepeated-scanner", name = scanner.name.as_str())),
     })

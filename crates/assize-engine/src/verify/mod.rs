@@ -1,6 +1,7 @@
 //! `assize verify`: is a saved record what it claims to be?
 
 mod claims;
+mod proof;
 mod recount;
 mod releases;
 mod replay;
@@ -15,6 +16,7 @@ use assize_core::say;
 use assize_core::text::clip;
 
 use crate::{Host, Record, Refusal, Saved, pack};
+pub use proof::verify_attestation;
 use releases::Release;
 pub use result::Verification;
 use subject::Subject;

@@ -66,7 +66,8 @@ fn decide_again(subject: &Subject<'_>, result: &mut Verification) {
     let mut outcomes: Vec<Outcome> = problems.map(Outcome::failed).collect();
     outcomes.push(Outcome::Finished(findings.collect()));
     outcomes.extend(saved.council.iter().map(|council| review::board_outcome(input, council)));
-    let rules = Rules { waivers: input.rules().waivers, ..config(subject).gate_rules(input.host.today) };
+    let waivers = input.rules_for(outcomes.iter().flat_map(Outcome::findings)).waivers;
+    let rules = Rules { waivers, ..config(subject).gate_rules(input.host.today) };
     let ruling = Checklist::recount(&rules, outcomes, &saved.coverage);
 
     let gate = &saved.gate;

@@ -13,7 +13,11 @@ use crate::llm::{model_names, paid_usage};
 use crate::review::{self, Models, Reviewer};
 
 /// These come from the clock, the price list or the operator's disk, or are compared in another way. `*` is each item.
-const NOT_RECOMPUTED: [&str; 15] = [
+const NOT_RECOMPUTED: [&str; 19] = [
+    "subject/repository",
+    "subject/pull_request",
+    "subject/author",
+    "subject/time",
     "findings",
     "notes",
     "gate/day",
@@ -30,7 +34,7 @@ const NOT_RECOMPUTED: [&str; 15] = [
     "memory/waivers",
     "replay/transcripts/*/turns",
 ];
-const EXTRAS: [&str; 3] = ["checked_by", "details", "memory"];
+const EXTRAS: [&str; 4] = ["policy_matches", "checked_by", "details", "memory"];
 /// A conversation that failed, or whose words were withheld, cannot be played to its end.
 const NOT_AFTER_A_FAILURE: [&str; 11] = [
     "batches/*/rounds",
@@ -51,6 +55,9 @@ pub(super) fn check(subject: &Subject<'_>, has_extras: bool, result: &mut Verifi
     let has_failure =
         subject.recorded.transcripts.iter().any(|transcript| transcript.withheld || transcript.problem.is_some());
     let left_out = NOT_RECOMPUTED.into_iter().chain(NOT_AFTER_A_FAILURE.into_iter().filter(|_| has_failure));
+    // The trees of uncommitted work hold files that the record does not.
+    let has_trees = saved.extras.subject.is_some() && subject.recorded.patch.is_none();
+    let left_out = left_out.chain((!has_trees).then_some("subject"));
     let left_out: Vec<&str> = left_out.chain(EXTRAS.into_iter().filter(|_| !has_extras)).collect();
     let [stated, actual] = [saved, &again].map(|record| {
         let mut fields = json!(record);

@@ -37,6 +37,8 @@ pub(super) struct Subject<'r> {
     pub(super) input: Input,
     /// Whether the work is in no commit and is gone, so that only its redacted patch is left.
     pub(super) is_rebuilt: bool,
+    /// Whether only the record says which repository a policy was read for.
+    pub(super) rests_on_recorded_name: bool,
     pub(super) overrides: Overrides,
     options: review::Options,
 }
@@ -54,10 +56,13 @@ impl<'r> Subject<'r> {
         let change = commits(&mut repository, saved, recorded)?;
         let change = beyond_merge(&mut repository, change, merging)?;
         let today = judging_day(&repository, &change, saved.gate.day)?;
-        let host = Host { today, progress: Arc::new(Silent), ..host.clone() };
+        let (known, stated) =
+            (host.repository_name(), saved.extras.subject.as_ref().and_then(|it| it.repository.clone()));
+        let rests_on_recorded_name = known.is_none() && stated.is_some() && saved.config.policy.is_some();
+        let host = Host { today, repository: known.or(stated), progress: Arc::new(Silent), ..host.clone() };
 
         let policy = given.policy.as_deref().or(saved.config.policy.as_ref().map(|used| Path::new(&used.source)));
-        let mut overrides = Overrides::read(&host.dir, None, policy, repository.work_tree())?;
+        let mut overrides = Overrides::read(&host, None, policy, repository.work_tree())?;
         overrides.file = recorded
             .config
             .as_ref()
@@ -84,7 +89,7 @@ impl<'r> Subject<'r> {
             Some(input) => (input, false),
             None => (read(repository, change, !is_committed)?, !is_committed),
         };
-        Ok(Self { saved, recorded, input, is_rebuilt, overrides, options })
+        Ok(Self { saved, recorded, input, is_rebuilt, rests_on_recorded_name, overrides, options })
     }
 
     /// The same change under only what the repository held at its base, and the policy.

@@ -57,6 +57,17 @@ pub(super) fn is_lfs_pointer(bytes: &[u8]) -> bool {
     bytes.len() <= MAX_POINTER_BYTES && text.trim_start().starts_with("version http") && has_key("oid sha256:")
 }
 
+/// The hash of the file that an LFS pointer stands for, if the pointer holds nothing else.
+pub(super) fn lfs_sha256(bytes: &[u8]) -> Option<String> {
+    let text = assize_core::text::decode(is_lfs_pointer(bytes).then_some(bytes)?);
+    let ["version", "https://git-lfs.github.com/spec/v1", "oid", oid, "size", size] =
+        text.split_whitespace().collect::<Vec<_>>()[..]
+    else {
+        return None;
+    };
+    oid.strip_prefix("sha256:").filter(|_| size.parse::<u64>().is_ok()).map(str::to_owned)
+}
+
 /// Whether a model could not read this.
 pub(crate) fn is_binary(path: &str, bytes: &[u8]) -> bool {
     match bytes {

@@ -33,7 +33,7 @@ impl Treatment {
         match reason {
             Skip::Lockfile | Skip::SecretFile | Skip::SecretCode | Skip::ScanOnly => Self::ScanOnly(reason),
             Skip::Ignore | Skip::Media | Skip::Rename | Skip::ModeChange | Skip::Submodule => Self::Ignore(reason),
-            Skip::DeletedBinary | Skip::DeletedData => Self::Ignore(reason),
+            Skip::DeletedBinary | Skip::DeletedData | Skip::Excepted => Self::Ignore(reason),
             _ => Self::Impossible(reason),
         }
     }

@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 use assize_core::RedactedLines;
 use assize_core::coverage::Skip;
+use assize_core::overrule::{Date, Exception};
 use assize_core::replay::PatchedFile;
 use assize_git::{Change, ChangedFile, GitError, Repository};
 
@@ -46,8 +47,13 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     /// Reads both versions of every changed file that is reviewed or scanned.
-    pub(crate) fn read(repository: Arc<Repository>, change: &Change, setup: &Setup) -> Result<Self, GitError> {
-        let rules = path_rules(&repository, change, &change.files, setup)?;
+    pub(crate) fn read(
+        repository: Arc<Repository>,
+        change: &Change,
+        setup: &Setup,
+        today: Option<Date>,
+    ) -> Result<Self, GitError> {
+        let rules = path_rules(&repository, change, &change.files, setup, today)?;
         let files = read::files(&repository, renames::sort_out(&change.files, setup, &rules), &rules)?;
         Ok(Self { snapshot: Arc::new(Snapshot::new(repository, change.new_tree, rules)), files })
     }
@@ -57,9 +63,10 @@ impl Workspace {
         repository: Arc<Repository>,
         change: &Change,
         setup: &Setup,
+        today: Option<Date>,
         rebuilt: Rebuilt,
     ) -> Result<Self, GitError> {
-        let rules = path_rules(&repository, change, &rebuilt.changed(), setup)?;
+        let rules = path_rules(&repository, change, &rebuilt.changed(), setup, today)?;
         let patterns = renames::patterns(setup);
         let files = rebuilt.under(&rules, |from, to| renames::is_plain(from, to, &rules, setup, &patterns));
         Ok(Self { snapshot: Arc::new(Snapshot::new(repository, change.old_tree, rules).overlaid(&files)), files })
@@ -132,9 +139,12 @@ fn path_rules(
     change: &Change,
     files: &[ChangedFile],
     setup: &Setup,
+    today: Option<Date>,
 ) -> Result<PathRules, GitError> {
     let mut rules = renames::path_rules(files, setup);
     rules.read_whole = setup.guidance.skills.iter().flat_map(|skill| skill.paths.clone()).collect();
+    let is_for_a_binary = |exception: &&Exception| exception.sha256().is_some() && exception.holds_on(today);
+    rules.accepted = setup.config().exceptions.iter().filter(is_for_a_binary).cloned().collect();
     // A policy decides alone what is kept from the model.
     if let Some(base) = change.trusted.filter(|_| setup.loaded.policy.is_none()) {
         rules.generated = generated::among(repository, base, files)?;

@@ -77,6 +77,7 @@ impl Rebuilt {
             let is_possible = match file.treatment {
                 Treatment::Impossible(_) => true,
                 Treatment::Ignore(Skip::Media) => content::has_media_name(path),
+                Treatment::Ignore(Skip::Excepted) => rules.accepted_at(path).next().is_some(),
                 Treatment::Ignore(Skip::DeletedBinary) => is_deleted,
                 Treatment::Ignore(Skip::DeletedData) => is_deleted && !is_code(path),
                 Treatment::Ignore(Skip::Rename) if file.git.old.is_none() => {

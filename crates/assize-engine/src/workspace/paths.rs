@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::Redacted;
 use assize_core::globs::{Glob, any_matches};
+use assize_core::overrule::Exception;
 use assize_syntax::{Content, FileType, extension, file_name};
 
 use super::secret_names::{is_secret, originals};
@@ -67,6 +68,8 @@ pub(crate) struct PathRules {
     pub(super) generated: BTreeSet<String>,
     /// The paths of skills. What a team has written rules for is read whole.
     pub(super) read_whole: Vec<Glob>,
+    /// The exceptions for binary files that hold today.
+    pub(super) accepted: Vec<Exception>,
 }
 
 impl PathRules {
@@ -101,6 +104,12 @@ impl PathRules {
         } else {
             Class::Source
         }
+    }
+
+    /// The hashes of the binary files that are accepted at `path`.
+    pub(super) fn accepted_at(&self, path: &str) -> impl Iterator<Item = &str> {
+        let is_there = move |exception: &&Exception| exception.path.as_ref().is_none_or(|glob| glob.matches(path));
+        self.accepted.iter().filter(is_there).filter_map(Exception::sha256)
     }
 
     /// Whether the model may be spared a file for its bulk.

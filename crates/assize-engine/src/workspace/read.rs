@@ -1,9 +1,11 @@
 //! Reading the changed files from git, and deciding what can be done with each.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use assize_core::coverage::Skip;
 use assize_core::finding::Side;
+use assize_core::sha256_hex;
 use assize_core::text::decode;
 use assize_git::{ChangedFile, Edit, Entry, GitError, Mode, Repository, diff_lines};
 use assize_syntax::{FileType, is_test_path};
@@ -126,12 +128,20 @@ fn take_in(file: &mut FileChange, side: Side, bytes: Option<&[u8]>, rules: &Path
     match (obstacle, side) {
         (None, Side::New) => file.new = version(),
         (None, Side::Old) => file.old = version(),
+        (Some(Skip::Binary | Skip::LfsPointer), Side::New) if is_accepted(file, bytes.unwrap_or_default(), rules) => {
+            file.treatment = Treatment::of(Skip::Excepted)
+        }
         (Some(reason), _) if side == Side::New || is_deleted => file.treatment = Treatment::of(reason),
         // The model would not see what was removed.
         (Some(Skip::TooLarge), _) if is_code(file.path()) => file.treatment = Treatment::Impossible(Skip::TooLarge),
         // With no old text to compare, all of the new text counts as added.
         (Some(_), _) => {}
     }
+}
+
+fn is_accepted(file: &FileChange, bytes: &[u8], rules: &PathRules) -> bool {
+    let hash = LazyCell::new(|| content::lfs_sha256(bytes).unwrap_or_else(|| sha256_hex(bytes)));
+    rules.accepted_at(file.path()).any(|accepted| accepted.eq_ignore_ascii_case(&hash))
 }
 
 /// How the new version is code that its name would keep from being checked, if it is.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use assize_core::Reason;
-use assize_core::council::{Council, Ground, Matter};
+use assize_core::council::{Council, FullCouncil, Ground, Matter};
 use assize_engine::Host;
 use assize_engine::council::{FlatPack, Options, council};
 
@@ -77,12 +77,14 @@ pub fn run(Arguments { pack, format, audit, board, model, gate }: Arguments, mut
     let ground = |reason| if reason == Reason::Timeout { Ground::Timeout } else { Ground::InternalError };
     let record = decided.unwrap_or_else(|reason| Ok(Council::unheld(Matter::default(), ground(reason))))?;
 
-    log::keep(&host, &record);
-    let saved = output::save(audit.as_deref(), || output::json(&record));
+    let full = FullCouncil::new(record, host.subject());
+    let record = &full.council;
+    log::keep(&host, &full);
+    let saved = output::save(audit.as_deref(), || output::json(&full));
     let text = match format {
-        Format::Text => Ok(render::council::terminal(&record)),
-        Format::Json => output::json(&record),
-        Format::Markdown => Ok(render::council::markdown(&record)),
+        Format::Text => Ok(render::council::terminal(record)),
+        Format::Json => output::json(&full),
+        Format::Markdown => Ok(render::council::markdown(record)),
     };
     Ok(output::settle(record.consensus().exit_code(), [saved, text.and_then(|text| output::print(&text))]))
 }

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use assize_core::audit::FullAudit;
 use assize_core::text::clip;
+use assize_engine::Host;
+use assize_engine::attestation::{SigningKey, attest};
 
 use crate::{environment, output, render};
 
@@ -55,6 +57,28 @@ impl OutputFlags {
             output::save(self.sarif.as_deref(), || output::json(&render::sarif(audit))),
             show(audit, self.format),
         ]
+    }
+}
+
+/// An attestation that is due.
+pub struct Proof {
+    path: PathBuf,
+    key: SigningKey,
+}
+
+impl Proof {
+    /// Fails now if it could not be signed or written later.
+    pub fn prepare(path: PathBuf, others: &OutputFlags) -> anyhow::Result<Self> {
+        let is_taken = [&others.audit, &others.sarif].into_iter().flatten().any(|other| *other == path);
+        anyhow::ensure!(!is_taken, "{}: give --attest a file of its own", path.display());
+        output::check_place(Some(&path))?;
+        Ok(Self { path, key: environment::signing_key()? })
+    }
+
+    pub fn write(&self, host: &Host, audit: &FullAudit, exit_code: u8) -> anyhow::Result<()> {
+        output::save(Some(&self.path), || {
+            Ok(attest(host, &self.key, audit, output::json(audit)?.as_bytes(), exit_code)?)
+        })
     }
 }
 

@@ -25,7 +25,7 @@ mod verify;
 
 use assize_engine::Host;
 
-use crate::output;
+use crate::{Global, output};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum TextOrJson {
@@ -57,7 +57,7 @@ pub enum Command {
     Mcp(mcp::Arguments),
     /// Turn a saved record into one self-contained HTML page
     Report(report::Arguments),
-    /// Check that a saved record is what it claims to be
+    /// Check that a saved record is what it claims to be, or that an attestation proves a commit
     Verify(verify::Arguments),
     /// Score a model on labelled changes: precision, recall, false blocks and cost
     Eval(eval::Arguments),
@@ -84,14 +84,14 @@ pub enum Command {
 
 impl Command {
     /// An error is a refusal: exit 2.
-    pub fn run(self, host: Host, quiet: bool) -> anyhow::Result<u8> {
+    pub(crate) fn run(self, host: Host, global: &Global) -> anyhow::Result<u8> {
         match self {
-            Self::Review(arguments) => review::run(*arguments, host),
+            Self::Review(arguments) => review::run(*arguments, host, global.repo.clone()),
             Self::Council(arguments) => council::run(*arguments, host),
             Self::Run(arguments) => run::run(*arguments, host),
             Self::Hook(arguments) => hook::run(arguments, host),
             Self::Log(arguments) => log::run(arguments, &host),
-            Self::ContextPack(arguments) => pack::run(*arguments, host, quiet),
+            Self::ContextPack(arguments) => pack::run(*arguments, host, global.quiet),
             Self::Index(arguments) => search::index(arguments, host),
             Self::Search(arguments) => search::search(arguments, host),
             Self::Mcp(arguments) => mcp::run(arguments, host),

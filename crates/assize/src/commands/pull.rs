@@ -33,9 +33,6 @@ pub struct PullFlags {
     /// github, gitlab or gitea (Forgejo too), where it cannot be told
     #[arg(long, value_name = "FORGE")]
     forge: Option<Kind>,
-    /// The repository on the forge, where it cannot be told
-    #[arg(long, value_name = "OWNER/NAME")]
-    repo: Option<String>,
 }
 
 pub struct PullRequest {
@@ -50,18 +47,19 @@ pub struct PullRequest {
 }
 
 impl PullFlags {
-    /// The pull request that the flags name, if they name one.
-    pub fn open(self, host: &Host) -> anyhow::Result<Option<PullRequest>> {
+    /// The pull request that the flags name, if they name one. The host then takes the name of its repository.
+    pub fn open(self, host: &mut Host, repo: Option<String>) -> anyhow::Result<Option<PullRequest>> {
         let Some(number) =
             self.pr.or_else(|| assize_forge::pull_in_ci(&environment::variable).filter(|_| self.publish))
         else {
-            ensure!(!self.publish && self.forge.is_none() && self.repo.is_none(), "name the pull request with --pr N");
+            ensure!(!self.publish && self.forge.is_none(), "name the pull request with --pr N");
             return Ok(None);
         };
         let remote_url = Repository::discover(&host.dir, host.deadline)?.origin_url();
-        let address = Address { kind: self.forge, repo: self.repo, remote_url };
+        let address = Address { kind: self.forge, repo, remote_url };
         let forge =
             Forge::connect(address, &environment::variable, host.deadline.map(|deadline| deadline + PUBLISHING_TIME))?;
+        host.repository = Some(forge.repository().to_owned());
         let pull = forge.pull(number).with_context(|| format!("cannot read pull request {number}"))?;
         let queued = forge.queued(&pull)?;
         Ok(Some(PullRequest {
@@ -92,6 +90,7 @@ impl PullRequest {
         let fetched = Repository::discover(&host.dir, host.deadline)?.fetch_range(&pull.base, &pull.head, remote);
         fetched.with_context(|| format!("cannot get the commits of pull request {}", pull.number))?;
         options.change = ChangeSpec::Range { base: pull.base.clone(), head: Some(pull.head.clone()) };
+        (options.pull_request, options.author) = (Some(self.pull.number), Some(self.pull.author.clone()));
 
         let locale = assize_engine::config::language(&host.dir);
         // Without these the review is only stricter, so a token that may not read them does not stop it.

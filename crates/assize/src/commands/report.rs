@@ -1,44 +1,61 @@
 //! `assize report`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
+use assize_core::Locale;
 use assize_core::audit::FullAudit;
 use assize_engine::{Host, Record, Saved};
 
 use crate::log::{self, Kind};
+use crate::overview::Overview;
 use crate::{exit, output, render};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An audit, or the record of a council or a mission
-    record: PathBuf,
+    /// An audit, or the record of a council or a mission; several, or a folder of them, make an overview
+    #[arg(required = true, value_name = "RECORD")]
+    records: Vec<PathBuf>,
     /// Write the page to FILE instead of stdout
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
-pub fn run(Arguments { record, output: target }: Arguments, host: &Host) -> anyhow::Result<u8> {
-    let record = host.dir.join(log::resolve(host, record, &Kind::ALL)?);
-    let target = target.map(|target| host.dir.join(target));
+pub fn run(Arguments { records, output: target }: Arguments, host: &Host) -> anyhow::Result<u8> {
+    let records = log::resolve_all(host, records, &Kind::ALL)?;
     output::check_place(target.as_deref())?;
-    let existing = target.as_ref().and_then(|target| target.canonicalize().ok());
-    if existing.is_some() && existing == record.canonicalize().ok() {
-        bail!("{}: the page would replace the record; give --output another file", record.display());
-    }
-    let page = exit::in_time(host.deadline, move || {
-        let Saved { record: opened, extras, review, trace, .. } = Saved::open(&record)?;
-        let page = match opened {
-            Record::Audit(audit) => render::html::audit(&FullAudit::new(*audit, extras)),
-            Record::Council(council) => render::html::council(&council),
-            Record::Run(run) => render::html::mission(&run, review.as_ref(), &trace),
-            _ => bail!("{}: only an audit, or the record of a council or a mission, has a report", record.display()),
-        };
-        page.context("cannot lay out the page")
+    let (locale, place) = (assize_engine::config::language(&host.dir), target.clone());
+    let (page, unreadable) = exit::in_time(host.deadline, move || match records.as_slice() {
+        [record] if !record.is_dir() => Ok((page_of_one(record, place.as_deref())?, Vec::new())),
+        _ => page_of_many(&records, place.as_deref(), locale),
     })?;
     let delivered = match target {
         Some(target) => output::save(Some(&target), || Ok(page)),
         None => output::print(&page),
     };
-    Ok(output::settle(0, [delivered]))
+    let gaps = unreadable.into_iter().map(|cause| Err(anyhow::Error::msg(cause)));
+    Ok(output::settle(0, gaps.chain([delivered])))
+}
+
+fn page_of_one(record: &Path, target: Option<&Path>) -> anyhow::Result<String> {
+    let existing = target.and_then(|target| target.canonicalize().ok());
+    if existing.is_some() && existing == record.canonicalize().ok() {
+        bail!("{}: the page would replace the record; give --output another file", record.display());
+    }
+    let Saved { record: opened, extras, review, trace, .. } = Saved::open(record)?;
+    let page = match opened {
+        Record::Audit(audit) => render::html::audit(&FullAudit::new(*audit, extras)),
+        Record::Council(council) => render::html::council(&council),
+        Record::Run(run) => render::html::mission(&run, review.as_ref(), &trace),
+        _ => bail!("{}: only an audit, or the record of a council or a mission, has a report", record.display()),
+    };
+    page.context("cannot lay out the page")
+}
+
+/// The page, and what could not be read for it.
+fn page_of_many(places: &[PathBuf], target: Option<&Path>, locale: Locale) -> anyhow::Result<(String, Vec<String>)> {
+    let overview = Overview::read(places, target)?;
+    let causes: String = overview.unreadable.iter().flat_map(|cause| ["\n", cause]).collect();
+    ensure!(overview.count() > 0, "there is no record of a review, a council or a mission to report on{causes}");
+    Ok((render::html::overview(&overview, locale).context("cannot lay out the page")?, overview.unreadable))
 }

@@ -10,7 +10,7 @@ use assize_engine::{Host, Refusal};
 
 use super::change::ChangeFlags;
 use super::council::BoardFlags;
-use super::delivery::OutputFlags;
+use super::delivery::{OutputFlags, Proof};
 use super::flags::{GateFlags, ModelFlags, NoModel};
 use super::pull::{PullFlags, PullRequest};
 use crate::log::{self, Kind};
@@ -60,9 +60,12 @@ pub struct Arguments {
 
     #[command(flatten)]
     outputs: OutputFlags,
+    /// Write proof of the decision to FILE, signed with ASSIZE_SIGNING_KEY
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    attest: Option<PathBuf>,
 }
 
-pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
+pub fn run(arguments: Arguments, mut host: Host, repo: Option<String>) -> anyhow::Result<u8> {
     let Arguments {
         change,
         pull,
@@ -79,6 +82,7 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
         goal,
         board,
         outputs,
+        attest,
     } = arguments;
     host.models = no_model.settings(&model)?;
     anyhow::ensure!(council || !board.are_given(), "--board, --offline and --context need --council");
@@ -103,7 +107,8 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     if !dry_run {
         outputs.check_places()?;
     }
-    let pull = Arc::new(pull.open(&host)?);
+    let proof = attest.filter(|_| !dry_run).map(|path| Proof::prepare(path, &outputs)).transpose()?;
+    let pull = Arc::new(pull.open(&mut host, repo)?);
     let job = Job { host: host.clone(), options, change, pull: Arc::clone(&pull) };
     if dry_run {
         let planned = exit::in_time(host.deadline, move || job.run(preview))?;
@@ -119,10 +124,12 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     let (verdict, mut audit) = (report.verdict, report.into_record());
     // The record of a review that was cut short may take the earlier one's place.
     audit.extras.memory = audit.extras.memory.or(earlier);
+    audit.extras.subject.get_or_insert_with(|| host.subject());
     log::keep(&host, &audit);
     let [saved, as_sarif, shown] = outputs.deliver(&audit);
     let code =
         output::settle(verdict.exit_code(), [begun, saved, as_sarif, shown, on_forge(&|pull| pull.comment(&audit))]);
+    let code = output::settle(code, proof.map(|proof| proof.write(&host, &audit, code)));
     Ok(output::settle(code, [on_forge(&|pull| pull.conclude(&audit, code))]))
 }
 

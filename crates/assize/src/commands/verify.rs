@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use assize_engine::{Host, VerifyOptions, verify_with};
+use assize_engine::{Host, VerifyOptions, verify_attestation, verify_with};
 
 use super::TextOrJson;
 use crate::log::{self, Kind};
@@ -10,8 +10,14 @@ use crate::{environment, exit, output, render};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An audit, a pack, or the record of a council or a mission
+    /// An audit, a pack, the record of a council or a mission, or an attestation
     record: PathBuf,
+    /// For an attestation: the public key, in PEM, that it has to be signed with
+    #[arg(long, value_name = "PUBLIC")]
+    key: Option<PathBuf>,
+    /// For an attestation: the commit that has to make the reviewed change [default: HEAD]
+    #[arg(long, value_name = "REV", requires = "key")]
+    commit: Option<String>,
     /// The file that the review was given as --config, if it is not where the record says
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -23,12 +29,15 @@ pub struct Arguments {
     format: TextOrJson,
 }
 
-pub fn run(Arguments { record, config, policy, format }: Arguments, host: Host) -> anyhow::Result<u8> {
+pub fn run(Arguments { record, key, commit, config, policy, format }: Arguments, host: Host) -> anyhow::Result<u8> {
     let record = log::resolve(&host, record, &Kind::ALL)?;
     let mut options = VerifyOptions::default();
     options.config = config;
     options.policy = environment::policy(policy)?;
-    let verification = exit::in_time(host.deadline, move || verify_with(&host, &record, &options))?;
+    let verification = exit::in_time(host.deadline, move || match key {
+        Some(key) => verify_attestation(&host, &record, &key, commit.as_deref().unwrap_or("HEAD"), &options),
+        None => verify_with(&host, &record, &options),
+    })?;
     let printed = output::print(&match format {
         TextOrJson::Json => output::json(&verification)?,
         TextOrJson::Text => render::verification(&verification),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use assize_core::audit::FullAudit;
-use assize_core::council::Council;
+use assize_core::council::FullCouncil;
 use assize_core::mission::FullRun;
 use assize_core::text::{clip, one_line};
 use serde::{Deserialize, Serialize};
@@ -66,15 +66,11 @@ impl Logged for FullAudit {
     }
 }
 
-impl Logged for Council {
+impl Logged for FullCouncil {
     fn entry(&self, id: String, project: String) -> Entry {
-        Entry::new(
-            id,
-            project,
-            Kind::Council,
-            (self.decision.as_str(), self.consensus().exit_code()),
-            &self.matter.question,
-        )
+        let council = &self.council;
+        let decision = (council.decision.as_str(), council.consensus().exit_code());
+        Entry::new(id, project, Kind::Council, decision, &council.matter.question)
     }
 }
 

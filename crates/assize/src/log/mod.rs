@@ -76,6 +76,11 @@ pub fn keep(host: &Host, record: &impl Logged) -> Option<String> {
     Place::new().filter(|place| place.keep(host, record)).map(|place| place.id())
 }
 
+/// Whether a file is one that the log keeps beside its records.
+pub fn is_its_own(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending == ENTRY_ENDING) || file.ends_with(".gitignore")
+}
+
 fn id_of(record: &Path) -> Option<&str> {
     Some(record.file_stem()?.to_str()?.split_once('-')?.1)
 }

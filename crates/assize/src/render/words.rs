@@ -137,7 +137,10 @@ pub fn facts(audit: &FullAudit) -> Vec<(String, String)> {
             ));
         }
     }
-    rows.extend(audit.config.policy.as_ref().map(|policy| (say!(locale, "row-policy"), policy.source.clone())));
+    if let Some(policy) = &audit.config.policy {
+        let parts = [std::slice::from_ref(&policy.source), &audit.extras.policy_matches].concat();
+        rows.push((say!(locale, "row-policy"), parts.join(" · ")));
+    }
     for waiver in &audit.gate.waivers {
         rows.push((say!(locale, "row-waived"), format!("{} · {} · {}", waiver.target, waiver.by, waiver.because)));
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 const LAYERS: [&str; 10] = [
     "host refusal",
     "files",
-    "config record",
+    "attestation config record",
     "workspace",
     "retrieval",
     "checks llm",

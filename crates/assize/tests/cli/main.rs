@@ -1,6 +1,7 @@
 //! End-to-end tests: the real binary, in scratch repositories, against models on loopback.
 #![allow(clippy::unwrap_used)]
 
+mod attestations;
 mod batches;
 mod bulk;
 mod changes;
@@ -28,8 +29,10 @@ mod memory;
 mod mining;
 mod missions;
 mod objections;
+mod organisation;
 mod output;
 mod overruling;
+mod overview;
 mod packs;
 mod paths;
 mod placing;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const HOSTILE: &str = "\"'></td></pre></style><script>document.title='ran'</script><img src=x onerror=alert(1)>{{ 7*7 }}\u{202e}\u{200f}\u{1b}[2J";
+pub const HOSTILE: &str = "\"'></td></pre></style><script>document.title='ran'</script><img src=x onerror=alert(1)>{{ 7*7 }}\u{202e}\u{200f}\u{1b}[2J";
 
 fn report(repo: &Repo, record: &Value) -> Invocation {
     repo.assize(&["report", &repo.write_outside("saved.json", record.to_string())])
@@ -128,7 +128,7 @@ fn hostile_text_stays_text() {
 }
 
 /// The document as Chromium built it, and what Chromium logged.
-fn browse(page: &str) -> (String, String) {
+pub fn browse(page: &str, flags: &[&str]) -> (String, String) {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("page.html");
     fs::write(&file, page).unwrap();
@@ -136,6 +136,7 @@ fn browse(page: &str) -> (String, String) {
     let output = Command::new("chromium")
         .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"])
         .args(["--disable-background-networking", "--disable-component-update", "--enable-logging=stderr"])
+        .args(flags)
         .args(is_root.then_some("--no-sandbox"))
         .arg(format!("--user-data-dir={}", folder.path().join("profile").display()))
         .args(["--dump-dom", &format!("file://{}", file.display())])
@@ -151,11 +152,11 @@ fn browse(page: &str) -> (String, String) {
 fn a_browser_accepts_the_style_and_runs_nothing() {
     let repo = Repo::with_change("");
     let page = report(&repo, &hostile(&repo)).run().exits(0).stdout;
-    let (dom, log) = browse(&page);
+    let (dom, log) = browse(&page, &[]);
     assert_inert(&dom);
     assert_lacks(&log, "Content Security Policy");
     // Were the escaping ever to fail, the policy would still hold.
-    let (dom, log) = browse(&page.replace("</main>", "<script>document.title = 'ran'</script></main>"));
+    let (dom, log) = browse(&page.replace("</main>", "<script>document.title = 'ran'</script></main>"), &[]);
     assert_has(&dom, "<title>Blocked by");
     assert_has(&log, "Content Security Policy");
 }

@@ -130,7 +130,7 @@ impl<'i> Recall<'i> {
 
     /// Whether a waiver or an exception would set the finding aside.
     pub(super) fn is_overruled(&self, finding: &Finding) -> bool {
-        let rules = self.input.rules();
+        let rules = self.input.rules_for([finding]);
         !would_block(&Rules { fail_on: finding.severity, ..rules }, &undecided(finding))
     }
 

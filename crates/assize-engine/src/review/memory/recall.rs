@@ -180,5 +180,5 @@ fn moved_base(input: &Input, memory: &Memory) -> Option<Workspace> {
     let repository = &input.workspace.snapshot.repository;
     let moved = repository.between(ObjectId::from_hex(memory.base.as_ref()?)?, input.change.base?).ok()?;
     (moved.files.len() <= MAX_MOVED_FILES)
-        .then(|| Workspace::read(Arc::clone(repository), &moved, &input.setup).ok())?
+        .then(|| Workspace::read(Arc::clone(repository), &moved, &input.setup, input.host.today).ok())?
 }

@@ -29,7 +29,8 @@ impl Request for Plan {
             _ => super::council::lead(&run.council),
         };
         let view = format!("{lead}\n\n{}{}", render::council::terminal(&run.council), render::mission::steps(&run));
-        let full = FullRun::new(run, None, None);
+        let mut full = FullRun::new(run, None, None);
+        full.subject = Some(operator.host.subject());
         log::keep(&operator.host, &full);
         let mut record = json!({"decision": full.run.decision, "irreversible": irreversible});
         if let (Some(fields), serde_json::Value::Object(rest)) = (record.as_object_mut(), serde_json::to_value(&full)?)

@@ -18,7 +18,7 @@ pub(super) fn percent(part: u64, all: u64) -> f64 {
 }
 
 /// A number with its thousands set apart.
-fn grouped(number: u64, locale: Locale) -> String {
+pub(super) fn grouped(number: u64, locale: Locale) -> String {
     let separator = match locale {
         Locale::English => ',',
         Locale::Portuguese => '.',

@@ -1,7 +1,9 @@
-//! A record as one self-contained page: no script, and no request to anywhere.
+//! A record, or an overview of many, as one self-contained page: no script, and no request to anywhere.
 
 mod board;
+mod decisions;
 mod effort;
+mod overview;
 mod review;
 
 use assize_core::audit::FullAudit;
@@ -15,13 +17,17 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::words;
+use crate::overview::Overview;
+
+const RECORD: &str = "record.html";
+const OVERVIEW: &str = "overview.html";
 
 pub fn audit(audit: &FullAudit) -> Result<String, Error> {
-    page(&review::page(audit), audit.language, &audit.version)
+    page(RECORD, &review::page(audit), audit.language, &audit.version)
 }
 
 pub fn council(council: &Council) -> Result<String, Error> {
-    page(&board::page(council), council.language, &council.version)
+    page(RECORD, &board::page(council), council.language, &council.version)
 }
 
 pub fn mission(run: &Run, review: Option<&FullAudit>, trace: &Trace) -> Result<String, Error> {
@@ -31,10 +37,14 @@ pub fn mission(run: &Run, review: Option<&FullAudit>, trace: &Trace) -> Result<S
             view[part] = review[part].take();
         }
     }
-    page(&view, run.council.language, &run.council.version)
+    page(RECORD, &view, run.council.language, &run.council.version)
 }
 
-fn page(view: &Value, locale: Locale, version: &str) -> Result<String, Error> {
+pub fn overview(overview: &Overview, locale: Locale) -> Result<String, Error> {
+    page(OVERVIEW, &overview::page(overview, locale), locale, env!("CARGO_PKG_VERSION"))
+}
+
+fn page(body: &str, view: &Value, locale: Locale, version: &str) -> Result<String, Error> {
     let mut templates = Environment::new();
     templates.set_trim_blocks(true);
     templates.set_lstrip_blocks(true);
@@ -47,6 +57,8 @@ fn page(view: &Value, locale: Locale, version: &str) -> Result<String, Error> {
         None => minijinja::escape_formatter(out, state, value),
     });
     templates.add_function("say", move |key: &str| say!(locale, key));
+    templates.add_template(RECORD, include_str!("record.html"))?;
+    templates.add_template(OVERVIEW, include_str!("overview.html"))?;
 
     // A browser hashes the style after making its line endings LF.
     let style = include_str!("page.css").replace('\r', "");
@@ -54,9 +66,10 @@ fn page(view: &Value, locale: Locale, version: &str) -> Result<String, Error> {
     let page = templates.render_str(
         include_str!("page.html"),
         context! {
+            body,
             page => view,
             language => locale.as_str(),
-            footer => say!(locale, "report-footer", version = version),
+            footer => say!(locale, if body == RECORD { "report-footer" } else { "overview-footer" }, version = version),
             style => minijinja::Value::from_safe_string(style),
             style_hash => minijinja::Value::from_safe_string(hash),
         },

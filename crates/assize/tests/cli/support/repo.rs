@@ -164,6 +164,12 @@ impl Repo {
         self.assize(&["review", "--base", "main"]).recorded()
     }
 
+    /// As [`Self::review`], under a policy in the folder `central` outside.
+    pub fn review_under(&self, policy: &str) -> Invocation {
+        self.write_outside("central/.assize/config.yml", policy);
+        self.review().env("ASSIZE_POLICY", self.outside("central"))
+    }
+
     /// Where [`Self::review_again`] keeps its record.
     pub fn last_record(&self) -> String {
         self.outside("last.json").display().to_string()

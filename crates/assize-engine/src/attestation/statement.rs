@@ -1,0 +1,101 @@
+//! What is signed.
+
+use std::collections::BTreeMap;
+
+use assize_core::audit::FullAudit;
+use assize_core::gate::Decision;
+use assize_core::subject::Subject;
+use assize_core::{Reason, sha256_hex};
+use assize_git::{Imprint, ObjectId};
+use serde::{Deserialize, Serialize};
+
+/// An in-toto statement about a review. No other kind can be read as one.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Statement {
+    #[serde(rename = "_type")]
+    kind: Kind,
+    subject: Vec<Resource>,
+    predicate_type: PredicateType,
+    pub(crate) predicate: Review,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Kind {
+    #[serde(rename = "https://in-toto.io/Statement/v1")]
+    Statement,
+}
+
+#[derive(Serialize, Deserialize)]
+enum PredicateType {
+    #[serde(rename = "urn:assize:review:1")]
+    Review,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Resource {
+    name: String,
+    digest: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Review {
+    version: String,
+    pub(crate) decision: Decision,
+    /// The command's, which a failure to publish raises above the gate's.
+    pub(crate) exit_code: u8,
+    reasons: Vec<Reason>,
+    waivers: usize,
+    pub(crate) policy_sha256: Option<String>,
+    policy_matches: Vec<String>,
+    pub(crate) config_sha256: Option<String>,
+    record_sha256: String,
+    pub(crate) model: Option<String>,
+    pub(crate) scripted: bool,
+    pub(crate) subject: Subject,
+    pub(crate) base: Option<String>,
+    head: Option<String>,
+    /// The marks by which the commits are known after a rebase.
+    commits: Vec<String>,
+}
+
+impl Statement {
+    pub(super) fn of(audit: &FullAudit, saved: &[u8], exit_code: u8, commits: Vec<String>) -> Self {
+        let review = Review {
+            version: audit.version.clone(),
+            decision: audit.gate.decision,
+            exit_code,
+            reasons: audit.gate.reasons.clone(),
+            waivers: audit.gate.waivers.len(),
+            policy_sha256: audit.config.policy.as_ref().map(|policy| policy.sha256.clone()),
+            policy_matches: audit.extras.policy_matches.clone(),
+            config_sha256: audit.config.sha256.clone(),
+            record_sha256: sha256_hex(saved),
+            model: Some(audit.usage.model.clone()).filter(|name| !name.is_empty()),
+            scripted: audit.usage.scripted,
+            subject: audit.extras.subject.clone().unwrap_or_default(),
+            base: audit.change.base.clone(),
+            head: audit.change.head.clone(),
+            commits,
+        };
+        let resource = |name: &str, kind: &str, hash: &String| Resource {
+            name: name.to_owned(),
+            digest: [(kind.to_owned(), hash.clone())].into(),
+        };
+        let mut subject = vec![resource("record", "sha256", &review.record_sha256)];
+        subject.extend(review.subject.head_tree.iter().map(|tree| resource("tree", "gitTree", tree)));
+        Self { kind: Kind::Statement, subject, predicate_type: PredicateType::Review, predicate: review }
+    }
+}
+
+impl Review {
+    /// None if the review ended before it had read its change.
+    pub(crate) fn imprint(&self) -> Option<Imprint> {
+        let id = |hex: &Option<String>| ObjectId::from_hex(hex.as_ref()?);
+        let Subject { base_tree, head_tree, change_sha256, .. } = &self.subject;
+        let mut imprint = Imprint::new(id(base_tree)?, id(head_tree)?, change_sha256.clone()?);
+        imprint.range = id(&self.base).zip(id(&self.head)).filter(|(base, head)| base != head);
+        imprint.marks.clone_from(&self.commits);
+        Some(imprint)
+    }
+}

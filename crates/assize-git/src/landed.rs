@@ -1,0 +1,160 @@
+//! Telling whether a commit makes a change that was made elsewhere: before a merge, a squash or a rebase.
+
+use std::collections::BTreeMap;
+
+use assize_core::{sha256_hex, short_hash};
+
+use crate::command::{complaint, fields};
+use crate::commit::Commit;
+use crate::index::Draft;
+use crate::{Change, ChangedFile, Entry, GitError, Mode, ObjectId, Repository};
+
+/// Of a longer branch, only a merge or a squash is recognised.
+const MAX_COMMITS: usize = 1000;
+
+/// What it takes to know a change again, when its commits and its new tree are gone.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Imprint {
+    pub old_tree: ObjectId,
+    pub new_tree: ObjectId,
+    /// As [`Change::sha256`] gives it.
+    pub sha256: String,
+    /// Its first commit's parent and its last commit, if it has commits.
+    pub range: Option<(ObjectId, ObjectId)>,
+    /// As [`Repository::commit_marks`] gives them.
+    pub marks: Vec<String>,
+}
+
+impl Imprint {
+    pub fn new(old_tree: ObjectId, new_tree: ObjectId, sha256: String) -> Self {
+        Self { old_tree, new_tree, sha256, range: None, marks: Vec::new() }
+    }
+}
+
+/// Whether a commit makes a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Landing {
+    /// What `commit` adds to `base` is the change.
+    Same {
+        base: Option<ObjectId>,
+        commit: ObjectId,
+    },
+    Other,
+    /// The files differ, and telling why takes the change's old tree, which is not here.
+    Unknown,
+}
+
+impl Change {
+    /// A hash of each changed path, with its mode and object id before and after.
+    pub fn sha256(&self) -> String {
+        files_sha256(&self.files)
+    }
+}
+
+/// A rename counts as a deletion and an addition, since gits differ in which they see.
+fn files_sha256(files: &[ChangedFile]) -> String {
+    let mut paths: BTreeMap<&str, [Option<&Entry>; 2]> = BTreeMap::new();
+    for ChangedFile { path, renamed_from, old, new } in files {
+        for (side, path, entry) in [(0, renamed_from.as_ref().unwrap_or(path), old), (1, path, new)] {
+            entry.iter().for_each(|entry| paths.entry(path).or_default()[side] = Some(entry));
+        }
+    }
+    let octal = |mode| match mode {
+        Mode::File => 100_644,
+        Mode::Executable => 100_755,
+        Mode::Symlink => 120_000,
+        Mode::Submodule => 160_000,
+    };
+    let side =
+        |entry: Option<&Entry>| entry.map_or("-".to_owned(), |entry| format!("{}:{}", octal(entry.mode), entry.id));
+    sha256_hex(
+        paths.iter().map(|(path, [old, new])| format!("{} {} {path}\0", side(*old), side(*new))).collect::<String>(),
+    )
+}
+
+impl Commit {
+    /// A hash of what a rebase keeps.
+    fn mark(&self) -> String {
+        short_hash(format!("{}\0{}", self.authored, self.message.lines().next().unwrap_or_default()))
+    }
+}
+
+impl Repository {
+    /// For each commit that `head` adds to `base`, a hash of its author, its date and its first line.
+    pub fn commit_marks(&self, base: ObjectId, head: ObjectId) -> Result<Vec<String>, GitError> {
+        let listed = self.list_without_merges(Some(base), head, MAX_COMMITS)?;
+        let ids = fields(&listed, b'\n').map(|id| ObjectId::from_hex(id).ok_or_else(|| GitError::garbled("rev-list")));
+        ids.map(|id| Ok(self.commit_by_id(id?)?.mark())).collect()
+    }
+
+    /// Whether `revision` makes the change: by itself, or as the last of the change's own commits.
+    pub fn landing(&mut self, revision: &str, change: &Imprint) -> Result<Landing, GitError> {
+        let tip = self.commit(revision)?;
+        if let Some((base, _)) = change.range.filter(|(_, head)| *head == tip.id && tip.tree == change.new_tree) {
+            return Ok(Landing::Same { base: Some(base), commit: tip.id });
+        }
+        let bases = self.possible_bases(&tip, &change.marks)?;
+        for &(base, tree) in &bases {
+            if files_sha256(&self.changed_files(tree, tip.tree)?) == change.sha256 {
+                return Ok(Landing::Same { base, commit: tip.id });
+            }
+        }
+        if self.metadata(&change.old_tree.to_string())?.is_none() {
+            return Ok(Landing::Unknown);
+        }
+        // Someone else has edited the same files. Each change then has to turn into the other when it is moved.
+        let no_attributes = self.empty_tree;
+        let draft = self.draft(no_attributes)?;
+        for &(base, tree) in &bases {
+            let (there, here) = ((change.old_tree, change.new_tree), (tree, tip.tree));
+            if draft.moved(here, there.0)? == Some(there.1) && draft.moved(there, here.0)? == Some(here.1) {
+                return Ok(Landing::Same { base, commit: tip.id });
+            }
+        }
+        Ok(Landing::Other)
+    }
+
+    /// The first parent of `tip`, and each further one that only the change's own commits lead to, with their trees.
+    ///
+    /// Across someone else's commit, `tip` could undo that commit and still add up to the change.
+    fn possible_bases(&self, tip: &Commit, marks: &[String]) -> Result<Vec<(Option<ObjectId>, ObjectId)>, GitError> {
+        let (mut bases, mut unused) = (Vec::new(), marks.to_vec());
+        let mut parent = self.first_parent(tip)?;
+        loop {
+            bases.push(parent.as_ref().map_or((None, self.empty_tree), |parent| (Some(parent.id), parent.tree)));
+            let own = parent.and_then(|parent| Some((unused.iter().position(|mark| *mark == parent.mark())?, parent)));
+            let Some((index, own)) = own else { break };
+            unused.swap_remove(index);
+            parent = self.first_parent(&own)?;
+        }
+        // The whole of a rebased branch is the likeliest.
+        bases.reverse();
+        Ok(bases)
+    }
+}
+
+impl Draft<'_> {
+    /// The tree that `onto` becomes with the change from one tree to another. None if they conflict.
+    fn moved(&self, (from, to): (ObjectId, ObjectId), onto: ObjectId) -> Result<Option<ObjectId>, GitError> {
+        // Before 2.40, git merges only commits, and finds their base by itself.
+        let base = self.commit_of(from, &[])?;
+        let (ours, theirs) = (self.commit_of(onto, &["-p", &base])?, self.commit_of(to, &["-p", &base])?);
+        let output = self.call("merge-tree", &["--write-tree", "--no-messages", &ours, &theirs]).output(&[])?;
+        match (output.status.code(), fields(&output.stdout, b'\n').next().and_then(ObjectId::from_hex)) {
+            (Some(0), Some(tree)) => Ok(Some(tree)),
+            (Some(1), Some(_)) => Ok(None),
+            _ => Err(GitError::failed("merge-tree", complaint(&output))),
+        }
+    }
+
+    fn commit_of(&self, tree: ObjectId, parents: &[&str]) -> Result<String, GitError> {
+        let mut call = self.call("commit-tree", &[&["--no-gpg-sign", "-m", "-", &tree.to_string()], parents].concat());
+        for name in ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"] {
+            call = call.env(name, "assize");
+        }
+        let id = ObjectId::from_hex(call.run(&[])?.trim_ascii()).ok_or_else(|| GitError::garbled("commit-tree"))?;
+        Ok(id.to_string())
+    }
+}

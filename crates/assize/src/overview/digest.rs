@@ -1,0 +1,90 @@
+//! The little that an overview keeps of each record.
+
+use assize_core::audit::{FullAudit, UsageRecord};
+use assize_core::finding::Status;
+use assize_core::gate::Decision;
+use assize_core::memory::{Carried, Fate};
+use assize_core::overrule::Waiver;
+use assize_core::subject::Subject;
+use assize_core::{Finding, Reason};
+use assize_engine::{Record, Saved};
+use serde::Serialize;
+
+#[derive(Default, Serialize)]
+pub struct Digest {
+    pub subject: Subject,
+    pub review: Option<Review>,
+    /// A council's decision, or a mission's outcome, as the key of its kind and its name.
+    pub ending: Option<(&'static str, &'static str)>,
+    /// One for each model.
+    pub usage: Vec<UsageRecord>,
+}
+
+#[derive(Serialize)]
+pub struct Review {
+    pub decision: Decision,
+    pub is_let_through: bool,
+    pub head: Option<String>,
+    /// Its place among the reviews of its change, which orders those of one second.
+    pub turn: u64,
+    pub causes: Vec<Reason>,
+    pub caught: Vec<Caught>,
+    pub fixed: Vec<Carried>,
+    /// Each with the rule and place of its finding, or with its reason.
+    pub waivers: Vec<(String, Waiver)>,
+}
+
+#[derive(Serialize)]
+pub struct Caught {
+    pub fingerprint: String,
+    pub rule: String,
+    /// Whether it blocked, or would have without a waiver.
+    pub is_grave: bool,
+}
+
+impl Digest {
+    /// None for a record that decides nothing.
+    pub fn of(Saved { record, mut extras, review, .. }: Saved) -> Option<Self> {
+        let mut digest = Self { subject: extras.subject.take().unwrap_or_default(), ..Self::default() };
+        match record {
+            Record::Audit(audit) => digest.add_review(FullAudit::new(*audit, extras)),
+            Record::Council(council) => {
+                digest.ending = Some(("report-council", council.decision.as_str()));
+                digest.usage.push(council.usage);
+            }
+            Record::Run(run) => {
+                digest.ending = Some(("report-mission", run.outcome.as_str()));
+                digest.usage.extend([run.council].into_iter().chain(run.validation).map(|council| council.usage));
+                review.into_iter().for_each(|review| digest.add_review(review));
+            }
+            _ => return None,
+        }
+        digest.usage.retain(|usage| usage.calls > 0 && !usage.scripted);
+        Some(digest)
+    }
+
+    fn add_review(&mut self, FullAudit { audit, extras, .. }: FullAudit) {
+        let counts =
+            |finding: &&Finding| matches!(finding.status, Status::Standing | Status::Waived) && !finding.is_remark();
+        let caught = audit.findings.iter().filter(counts).map(|finding| Caught {
+            fingerprint: finding.fingerprint.clone(),
+            rule: finding.rule.clone(),
+            is_grave: finding.severity >= audit.gate.fail_on,
+        });
+        let what = |waiver: &Waiver| match audit.findings.iter().find(|finding| finding.fingerprint == waiver.target) {
+            Some(finding) => format!("{} · {}", finding.rule, finding.file),
+            None => waiver.target.clone(),
+        };
+        self.review = Some(Review {
+            decision: audit.gate.decision,
+            is_let_through: audit.gate.exit_code == 0,
+            head: audit.change.head,
+            turn: extras.memory.map_or(0, |memory| memory.spent.reviews),
+            causes: audit.gate.reasons,
+            caught: caught.collect(),
+            fixed: extras.carried.into_iter().filter(|carried| carried.outcome == Fate::Fixed).collect(),
+            waivers: audit.gate.waivers.into_iter().map(|waiver| (what(&waiver), waiver)).collect(),
+        });
+        self.usage.extend(if extras.usage_by_model.is_empty() { vec![audit.usage] } else { extras.usage_by_model });
+    }
+}
