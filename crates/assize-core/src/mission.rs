@@ -111,6 +111,9 @@ pub struct Trace {
     /// What the agent was told of each attempt that was given back to it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub feedback: Vec<Redacted>,
+    /// The object id of each file that only the checks changed; none for one that they deleted.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub left_by_checks: BTreeMap<String, Option<String>>,
 }
 
 /// A mission's record as it is saved: one JSON object with the fields of [`Run`] and those beside it.

@@ -124,6 +124,7 @@ signal-change = The change touches { $files } file(s), adding { $added } line(s)
 signal-unshown = The diffs of { $count } file(s) are too long to show here, among them { $paths }.
 validation-refused = The result did not pass the gate ({ $reason }), so no board was asked.
 validation-idle = The goal asks for a change, and no file changed.
+criterion-not-run = note: `{ $command }` is not run as a check, because the goal expects it to fail or to find nothing
 parked-irreversible = irreversible ({ $why }); it runs only with --approve { $name }
 parked-behind = it follows { $name }
 plan-irreversible = The plan says to run something irreversible, which needs a person's approval: { $what }

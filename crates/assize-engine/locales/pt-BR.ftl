@@ -124,6 +124,7 @@ signal-change = A mudança toca { $files } arquivo(s), acrescentando { $added } 
 signal-unshown = Os diffs de { $count } arquivo(s) são longos demais para mostrar aqui, entre eles { $paths }.
 validation-refused = O resultado não passou pelo portão ({ $reason }), então nenhum conselho foi consultado.
 validation-idle = O objetivo pede uma mudança, e nenhum arquivo mudou.
+criterion-not-run = nota: `{ $command }` não roda como verificação, porque o objetivo espera que falhe ou não encontre nada
 parked-irreversible = irreversível ({ $why }); só roda com --approve { $name }
 parked-behind = vem depois de { $name }
 plan-irreversible = O plano manda executar algo irreversível, que precisa da aprovação de uma pessoa: { $what }

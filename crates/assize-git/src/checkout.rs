@@ -32,6 +32,30 @@ pub fn declared_default_branch(dir: &Path, deadline: Option<Instant>) -> Option<
     target.strip_prefix("refs/remotes/origin/").map(str::to_owned)
 }
 
+/// Whether the index in `dir` may differ from HEAD.
+pub fn has_staged_work(dir: &Path, deadline: Option<Instant>) -> bool {
+    answer(dir, deadline, "diff-index", &["--cached", "--quiet", "HEAD", "--"]).is_none()
+}
+
+/// How many times HEAD has moved in `dir`, as far as its reflog knows.
+pub fn count_moves(dir: &Path, deadline: Option<Instant>) -> Option<usize> {
+    answer(dir, deadline, "rev-list", &["--walk-reflogs", "--count", "HEAD", "--"])?.parse().ok()
+}
+
+/// The commits that were made in `dir`, and not fetched, after the first `moves` of HEAD. Newest first.
+pub fn commits_made_after(moves: usize, dir: &Path, deadline: Option<Instant>) -> Vec<ObjectId> {
+    let log = answer(dir, deadline, "log", &["--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"])
+        .unwrap_or_default();
+    let newer = log.lines().take(log.lines().count().saturating_sub(moves)).filter_map(|line| line.split_once(' '));
+    newer.filter(|(_, why)| why.starts_with("commit")).filter_map(|(id, _)| ObjectId::from_hex(id)).collect()
+}
+
+/// The branches that hold `commit` and are not part of what is checked out in `dir`.
+pub fn other_branches_with(commit: ObjectId, dir: &Path, deadline: Option<Instant>) -> Vec<String> {
+    let arguments = ["--format=%(refname)", "--no-merged=HEAD", &format!("--contains={commit}"), "refs/heads/"];
+    answer(dir, deadline, "for-each-ref", &arguments).unwrap_or_default().lines().map(str::to_owned).collect()
+}
+
 /// The address of the remote `origin`.
 pub fn origin(dir: &Path, deadline: Option<Instant>) -> Option<String> {
     Git::at(dir, deadline).origin()

@@ -7,7 +7,7 @@ use assize_core::{Redacted, say};
 
 use super::execute::Runner;
 use super::plan::Mission;
-use super::validate::Validator;
+use super::validate::{Validator, note_what_checks_leave};
 use crate::pack::setbacks;
 use crate::review::is_outage;
 
@@ -22,9 +22,13 @@ pub(super) fn make(
 ) {
     let locale = full.run.council.language;
     for attempt in 1..=attempts {
-        runner.run(full, &mission.steps);
-        let is_done = full.run.steps.iter().all(|step| step.status == StepStatus::Done);
-        if let Some(validator) = validator.as_mut().filter(|_| is_done) {
+        runner.run(full, &mission.steps[..mission.work]);
+        let is_done =
+            |full: &FullRun, count| full.run.steps[..count].iter().all(|step| step.status == StepStatus::Done);
+        if is_done(full, mission.work) && !is_done(full, mission.steps.len()) {
+            note_what_checks_leave(runner.host, full, |full| runner.run(full, &mission.steps));
+        }
+        if let Some(validator) = validator.as_mut().filter(|_| is_done(full, mission.steps.len())) {
             runner.keep(full);
             validator.judge(full);
         }

@@ -37,6 +37,8 @@ const WANTS_NO_CHANGE: [&str; 6] = [
     "não altere nada",
 ];
 const WRITING: [&str; 5] = ["exist", "creat", "write", "cria", "escrev"];
+/// A line with one of these may need, or be needed by, the lines around it.
+const SHARES_STATE: &str = "cd pushd export source if then while until do for set";
 const MIN_WORDS: usize = 6;
 
 pub(super) fn speaks_of_checking(text: &str) -> bool {
@@ -54,23 +56,36 @@ pub(super) fn is_checkable(goal: &str) -> bool {
 
 /// The commands that have to succeed for the goal to be met.
 pub(super) fn acceptance_commands(goal: &str) -> Vec<String> {
+    criteria(goal).into_iter().filter(|(_, should_succeed)| *should_succeed).map(|(command, _)| command).collect()
+}
+
+/// The commands that should fail or find nothing. Only an exit status is read, so they cannot be checks.
+pub(super) fn commands_left_to_the_board(goal: &str) -> Vec<String> {
+    criteria(goal).into_iter().filter(|(_, should_succeed)| !should_succeed).map(|(command, _)| command).collect()
+}
+
+/// Each command among the goal's criteria, and whether it should succeed.
+fn criteria(goal: &str) -> Vec<(String, bool)> {
     let is_acceptance = |title: &str| ACCEPTANCE_TITLES.iter().any(|known| title.contains(known));
     let mut commands = Vec::new();
     for (titles, block) in blocks(goal) {
         match block {
-            Block::Script(script) => commands.extend(is_acceptance(&titles).then_some(script)),
+            Block::Script(script) if is_acceptance(&titles) => {
+                commands.extend(checks_in(script).into_iter().map(|it| (it, true)))
+            }
+            Block::Script(_) => {}
             Block::Sentence(sentence) => {
                 let text = sentence.text.to_lowercase();
                 let is_criterion = is_acceptance(&titles) || is_acceptance(&text);
-                // Its exit status is all that is read, so a command that should fail or find nothing cannot be a check.
-                let is_negative = sentence.said_after_spans().map(expects_failure);
-                for ((code, mention), is_negative) in sentence.spans.iter().zip(is_negative) {
+                for ((code, mention), outcome) in sentence.spans.iter().zip(sentence.said_after_spans().map(words)) {
                     let is_due = match mention {
-                        Mention::Talk => false,
+                        Mention::Talk => is_criterion && expects_success(&outcome) && shell::verifies(code),
                         Mention::Command => is_criterion && (shell::verifies(code) || sentence.is_only_code()),
                         Mention::Run => is_criterion || (shell::verifies(code) && text.contains("pass")),
                     };
-                    commands.extend((is_due && !is_negative).then(|| code.clone()));
+                    commands.extend(
+                        is_due.then(|| (code.clone(), expects_success(&outcome) || !expects_failure(&outcome))),
+                    );
                 }
             }
         }
@@ -78,9 +93,32 @@ pub(super) fn acceptance_commands(goal: &str) -> Vec<String> {
     commands
 }
 
-fn expects_failure(outcome: &str) -> bool {
-    let words = words(outcome);
-    let opens_well = words.first().is_some_and(|first| is_one_of(first, "passes pass succeeds passa"));
+/// A list of checks is run line by line, because `sh -e` goes on after a failed `a && b` or `! a`.
+fn checks_in(script: String) -> Vec<String> {
+    let lines = || script.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let stands_alone = |line: &str| {
+        shell::verifies(line)
+            && !line.ends_with(['\\', '|', '&'])
+            && !words(line).iter().any(|word| is_one_of(word, SHARES_STATE))
+    };
+    if lines().all(stands_alone) { lines().map(str::to_owned).collect() } else { vec![script] }
+}
+
+fn expects_success(outcome: &[String]) -> bool {
+    let is_success = |word: &String| is_one_of(word, "passes pass succeeds passa");
+    let failure = outcome.iter().take(4).position(|word| is_one_of(word, "fail fails falha"));
+    let is_turned_round = |at: usize| {
+        outcome[..at].iter().any(|word| is_one_of(word, "no not never doesn't mustn't shouldn't não"))
+            || outcome[at..].iter().any(is_success)
+                && outcome.iter().any(|word| is_one_of(word, "before after now today"))
+    };
+    let exit_code =
+        outcome.iter().skip_while(|word| !word.starts_with("exit")).find_map(|word| word.parse::<u8>().ok());
+    let exits_well = exit_code == Some(0) && outcome.first().is_some_and(|first| first.starts_with("exit"));
+    outcome.first().is_some_and(is_success) || failure.is_some_and(is_turned_round) || exits_well
+}
+
+fn expects_failure(words: &[String]) -> bool {
     let is_bad_exit = words.iter().any(|word| word.starts_with("exit"))
         && words.iter().any(|word| word.parse::<u8>().is_ok_and(|code| code > 0));
     let finds_none =
@@ -88,7 +126,7 @@ fn expects_failure(outcome: &str) -> bool {
     let fails = words.iter().take(3).any(|word| is_one_of(word, "fail fails falha"))
         && !words.iter().any(|word| is_one_of(word, "no not never"));
     let is_empty = words.iter().any(|word| is_one_of(word, "nothing empty non-zero nonzero"));
-    !opens_well && (is_bad_exit || finds_none || fails || is_empty)
+    is_bad_exit || finds_none || fails || is_empty
 }
 
 /// Whether a mission that changed no file cannot have met the goal. In doubt it cannot.
@@ -143,6 +181,24 @@ mod tests {
         let expected =
             ["grep -q Fraction app.py", "test -f done.txt", "pytest", "my-tool --all", "make lint", "cargo test"];
         assert_eq!(acceptance_commands(goal), expected);
+        assert_eq!(commands_left_to_the_board(goal), ["grep -r TODO src"]);
+    }
+
+    #[test]
+    fn every_way_to_say_that_a_command_succeeds_makes_a_check() {
+        for outcome in
+            ["must not fail", "does not fail", "exits 0 and prints nothing", "fails before the change and passes after"]
+        {
+            assert_eq!(
+                acceptance_commands(&format!("# Acceptance\n- `sh test.sh` {outcome}")),
+                ["sh test.sh"],
+                "{outcome}"
+            );
+        }
+        assert_eq!(acceptance_commands("# Acceptance\n- `! grep -q no a` succeeds"), ["! grep -q no a"]);
+        let block = |script: &str| acceptance_commands(&format!("# Acceptance\n```sh\n{script}\n```"));
+        assert_eq!(block("grep -q a b && echo ok\n\ntest -f b"), ["grep -q a b && echo ok", "test -f b"]);
+        assert_eq!(block("cd app && pytest\ntest -f b").len(), 1);
     }
 
     #[test]

@@ -169,6 +169,10 @@ fn read_mission(
         _ => options.command.clone(),
     };
     let of_goal = if validates { goal::acceptance_commands(&goal.text) } else { Vec::new() };
+    for command in goal::commands_left_to_the_board(&goal.text).iter().filter(|_| validates) {
+        let locale = crate::config::language(&host.dir);
+        host.progress.warn(&say!(locale, "criterion-not-run", command = Redacted::new(command).as_str()));
+    }
     let mut mission = Mission::new(host, goal, plan, &command)?;
     checks.iter().chain(&of_goal).try_for_each(|check| mission.add_check(host, check))?;
     let names: Vec<&str> = mission.steps.iter().map(|step| step.name.as_str()).collect();

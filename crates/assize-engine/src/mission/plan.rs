@@ -131,6 +131,13 @@ impl Mission {
             }
             _ => Some(Written::script(&plan.text)),
         };
+        let lists_steps = || yaml::parse::<StepList>("", plan.text.as_bytes()).is_ok_and(|list| !list.steps.is_empty());
+        if written.is_some() && command.is_empty() && lists_steps() {
+            let path = &plan.judged.path;
+            return Err(Refusal::Usage(format!(
+                "{path} lists steps, which run only from a file named .yml, .yaml or .json"
+            )));
+        }
         let irreversible_in_plan = written.as_ref().and_then(|written| written.irreversible(host));
         let mut steps = if written.is_none() { listed_steps(host, &plan, !command.is_empty())? } else { Vec::new() };
         let repeated_from = if command.is_empty() { 0 } else { steps.len() };

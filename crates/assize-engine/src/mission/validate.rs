@@ -1,6 +1,6 @@
 //! Judging what a mission did: that it did something, then the review's gate, and then a fresh board.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use assize_core::council::{Council, Ground, Matter};
@@ -59,13 +59,31 @@ fn content_id(file: &ChangedFile) -> Option<String> {
     file.new.as_ref().map(|entry| entry.id.to_string())
 }
 
+/// A test report is reviewed with the rest, but it does not show that any work was done.
+pub(super) fn note_what_checks_leave(host: &Host, full: &mut FullRun, run_checks: impl FnOnce(&mut FullRun)) {
+    let start = full.run.start.clone().unwrap_or_default();
+    let changed = || result_since(&start, host).map(|files| files.change.files).unwrap_or_default();
+    let of_the_work: BTreeSet<String> =
+        changed().into_iter().filter(|file| !is_left_by_checks(file, full)).map(|file| file.path).collect();
+    run_checks(full);
+    let others = changed().into_iter().filter(|file| !of_the_work.contains(&file.path));
+    full.trace.left_by_checks = others.map(|file| (shown_path(&file.path), content_id(&file))).collect();
+}
+
+fn is_left_by_checks(file: &ChangedFile, full: &FullRun) -> bool {
+    full.trace.left_by_checks.get(&shown_path(&file.path)) == Some(&content_id(file))
+}
+
 impl Validator<'_> {
     /// Puts its judgement in the record. A board sits only on a result that the gate lets through.
     pub(super) fn judge(&mut self, full: &mut FullRun) {
         let locale = full.run.council.language;
         full.run.validation = match result_since(&full.run.start.clone().unwrap_or_default(), self.host) {
             Err(error) => Some(unheld(&error.to_string(), locale)),
-            Ok(files) if files.change.files.is_empty() && self.lacks_due_change(full) => {
+            Ok(files)
+                if files.change.files.iter().all(|file| is_left_by_checks(file, full))
+                    && self.lacks_due_change(full) =>
+            {
                 Some(unheld(&say!(locale, "validation-idle"), locale))
             }
             Ok(files) => {

@@ -43,6 +43,7 @@ const RULES: &[Rule] = &[
     ("gh glab", "release create|upload|delete|delete-asset"),
     ("gh glab", "repo|issue|secret|gist delete"),
     ("gh glab", "pr|mr merge"),
+    ("gh", "repo edit --visibility"),
     ("terraform tofu terragrunt", "apply|destroy"),
     ("terragrunt", "run-all apply|destroy"),
     ("terraform tofu pulumi", "state|stack|workspace rm|delete"),
@@ -122,7 +123,11 @@ const HARMLESS_DEVICES: &str = "null zero stdout stderr tty fd shm";
 const DISKS: &[&str] = &["/dev/sd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/disk", "/dev/mmcblk"];
 /// Folders that a build makes again.
 pub(super) const REGENERABLE: &str = "build _build dist out target node_modules coverage htmlcov obj __pycache__ .venv \
-    venv .tox .cache .pytest_cache .mypy_cache .ruff_cache .next .nuxt .turbo .gradle";
+    venv .tox .cache .pytest_cache .mypy_cache .ruff_cache .next .nuxt .turbo .gradle \
+    .parcel-cache .svelte-kit .terraform .dart_tool Pods cmake-build-debug cmake-build-release test-results \
+    playwright-report";
+/// Files that a tool makes again, or leaves behind.
+const LITTER: &str = "*.pyc *.pyo *.o *.class *.orig *.rej *.swp *~ .DS_Store *.egg-info";
 
 /// The first plainly irreversible command of a script. A script that nests too deeply to be read counts as one.
 pub fn irreversible(script: &str) -> Option<String> {
@@ -182,7 +187,17 @@ fn find_deletes(command: &Command, is_expendable: &dyn Fn(&str) -> bool) -> bool
             .windows(2)
             .any(|pair| matches!(pair, [action, program] if action.starts_with("-exec") && program == "rm"));
     let mut roots = args.iter().take_while(|arg| !arg.starts_with('-')).peekable();
-    deletes && !(roots.peek().is_some() && roots.all(|root| is_expendable(root)))
+    deletes && !finds_only_litter(command) && !(roots.peek().is_some() && roots.all(|root| is_expendable(root)))
+}
+
+/// Whether `find` acts only on what has one name, and that is of something which is made again.
+pub(super) fn finds_only_litter(find: &Command) -> bool {
+    let tests: Vec<&String> =
+        find.args().iter().take_while(|arg| *arg != "-delete" && !arg.starts_with("-exec")).collect();
+    // Such names as `build` and `out` may be those of source folders further down.
+    let is_litter = |name: &str| listed(LITTER, name) || listed(REGENERABLE, name) && name.contains(['_', '.']);
+    !find.args().iter().any(|arg| listed("-o -or ! -not ,", arg))
+        && tests.windows(2).any(|pair| pair[0] == "-name" && is_litter(pair[1]))
 }
 
 fn requests_deletion(command: &Command) -> bool {

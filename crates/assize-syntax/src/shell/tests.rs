@@ -19,11 +19,13 @@ fn irreversible_commands() {
         bash -ec 'helm uninstall a' ¦ ssh -p 2 h 'rm -rf /srv' ¦ eval \"dropdb a\" ¦ timeout 5 npx lerna@8.0.0 publish ¦
         psql -c 'drop table a' ¦ echo 'TRUNCATE a' | mysql ¦ psql <<E\nDELETE FROM a;\nE ¦ redis-cli FLUSHALL ¦
         curl -sX DELETE u ¦ dd if=a of=/dev/sda ¦ aws ec2 terminate-instances ¦ git push \\\r\n --force ¦
-        cat <<E\nit's\nE\nmkfs.ext4 a ¦ python -m twine upload a ¦ echo a | mail b ¦ docker compose exec db dropdb a",
+        cat <<E\nit's\nE\nmkfs.ext4 a ¦ python -m twine upload a ¦ echo a | mail b ¦ docker compose exec db dropdb a ¦
+        find . -name '*.pyc' -o -name a -delete ¦ find . -delete -name '*.pyc' ¦ find . -name '*.o' -exec rm -r {} src +",
         "git push origin topic ¦ git push --follow-tags ¦ git clean -nf ¦ npm publish --dry-run ¦ shred --help ¦
         echo 'rm -rf /' ¦ git commit -m 'git push -f' ¦ grep 'DROP TABLE' a ¦ ls # rm -rf / ¦ rm -f a ¦
         rm -rf ./build web/node_modules /tmp/a 2>/dev/null ¦ cat <<'E'\n$(rm -rf a)\nE ¦ command -v shred ¦
-        psql -c \"select 'drop table a'\" ¦ terraform plan ¦ dd if=a of=/dev/null ¦ find build -delete",
+        psql -c \"select 'drop table a'\" ¦ terraform plan ¦ dd if=a of=/dev/null ¦ find build -delete ¦
+        find . -name '*.pyc' -delete ¦ find . -name __pycache__ -type d -exec rm -rf {} +",
     );
     assert_eq!(irreversible("ls && sudo git push --force origin main").unwrap(), "git push --force origin main");
 }

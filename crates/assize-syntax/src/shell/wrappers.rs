@@ -140,9 +140,10 @@ fn add(mut command: Command, depth: usize, out: &mut Vec<Command>) -> Result<(),
 }
 
 fn add_find_actions(find: &Command, depth: usize, out: &mut Vec<Command>) -> Result<(), TooDeep> {
-    let mut args = find.args().iter();
+    let (mut args, finds_litter) = (find.args().iter(), super::irreversible::finds_only_litter(find));
     while args.any(|arg| listed("-exec -execdir -ok -okdir", arg)) {
-        let words = args.by_ref().take_while(|arg| !listed("; +", arg)).cloned().collect();
+        let words = args.by_ref().take_while(|arg| !listed("; +", arg));
+        let words = words.filter(|word| !(finds_litter && *word == "{}")).cloned().collect();
         add(Command { words, remote: find.remote, substituted: true, ..Command::default() }, depth + 1, out)?;
     }
     Ok(())

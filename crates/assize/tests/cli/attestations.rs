@@ -21,7 +21,7 @@ struct Signer {
 
 impl Signer {
     fn of(repo: Repo) -> Self {
-        let key = KeyPair::generate().unwrap();
+        let key = KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap();
         let (public, proof) =
             (repo.write_outside("key.pub", key.public_key_pem()), repo.write_outside("proof.json", ""));
         Self { repo, private: key.serialize_pem(), public, proof }
@@ -163,7 +163,7 @@ fn proof_holds_for_one_key_and_one_repository() {
     signer.verify("HEAD").args(&["--repo", "Acme/Sandbox"]).run().exits(0);
     signer.verify("HEAD").args(&["--repo", "acme/billing"]).run().exits(3);
     signer.repo.assize(&["verify", &signer.proof]).run().refuses(&["--key"]);
-    fs::write(&signer.public, KeyPair::generate().unwrap().public_key_pem()).unwrap();
+    fs::write(&signer.public, KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap().public_key_pem()).unwrap();
     assert_has(&signer.verify("HEAD").run().exits(3).stdout, "not signed with this key");
 }
 

@@ -80,6 +80,40 @@ fn commits_on_the_default_branch_are_the_agents_work_too() {
 }
 
 #[test]
+fn neither_a_push_nor_another_branch_hides_a_commit_of_the_session() {
+    for hide in [&["update-ref", "refs/remotes/origin/main", "HEAD"][..], &["switch", "-q", "main"]] {
+        let repo = Repo::with_base(&[]);
+        repo.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
+        shell(&repo, "claude-code", json!("git commit")).exits(0);
+        repo.write("leak.py", leak()).commit().git(hide);
+        assert_has(&sent_back(stop(&repo)), "leak.py");
+    }
+}
+
+#[test]
+fn a_commit_that_was_only_pulled_is_not_the_agents_work() {
+    let repo = Repo::with_base(&[]);
+    repo.write("theirs.py", leak()).commit().git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
+    repo.git(&["switch", "-q", "main"]);
+    shell(&repo, "claude-code", json!("git pull")).exits(0);
+    repo.git(&["merge", "-q", "origin/main"]);
+    passes(stop(repo.write("mine.py", "a = 1\n").commit()));
+}
+
+#[test]
+fn a_secret_that_is_still_staged_or_in_a_nested_repository_sends_the_agent_back() {
+    let repo = Repo::with_base(&[]);
+    repo.write("a.py", leak()).git(&["add", "."]);
+    assert_has(&sent_back(stop(repo.write("a.py", "a = 1\n"))), "staged");
+    repo.git(&["add", "."]);
+    repo.write("inner/leak.py", leak()).git(&["init", "-q", "inner"]);
+    let event =
+        json!({"session_id": "one", "cwd": repo.path("inner"), "tool_name": "Bash", "tool_input": {"command": "ls"}});
+    repo.assize(&["hook", "pre-tool", "--agent", "codex"]).stdin(&event.to_string()).run().exits(0);
+    assert_has(&sent_back(stop(&repo)), "leak.py");
+}
+
+#[test]
 fn the_project_is_reviewed_wherever_the_agent_stands() {
     let (project, elsewhere) = (Repo::with_base(&[]), Repo::with_base(&[]));
     project.write("leak.py", leak());
@@ -91,6 +125,7 @@ fn an_outage_lets_go_at_once_and_a_fault_is_no_approval() {
     let repo = Repo::with_change("");
     let_go_loudly(stop(&repo).env("ASSIZE_PROVIDER", "command").env("ASSIZE_COMMAND", "exit 1"));
     assert_has(&sent_back(stop(&repo).env("ASSIZE_PROVIDER", "nobody")), "nobody");
+    assert_has(&repo.assize(&["report", "@last"]).run().stdout, "nobody");
     assert_has(&sent_back(stop(&repo).stdin("not json")), "no event");
     hook(&repo, &["pre-tool", "--agent", "codex"], json!({})).stdin("{").run().refuses(&["no event"]);
     shell(&repo, "codex", json!({"not": "a command"})).refuses(&["no command"]);
@@ -139,7 +174,7 @@ fn init_adds_the_hooks_once_and_harms_nothing() {
     assert_has(&init().exits(0).stdout, "has the hooks already");
     assert!(read(".gemini/settings.json") == gemini && !repo.path(".assize").exists());
 
-    for broken in ["{\"a\": ", "[]", "{\"hooks\": 1}"] {
+    for broken in ["{\"a\": ", "[]", "{\"hooks\": 1}", "{\"disableAllHooks\": true}"] {
         repo.write(".claude/settings.json", broken);
         init().refuses(&[".claude/settings.json is left as it is"]);
         assert_eq!(read(".claude/settings.json"), broken);

@@ -87,7 +87,7 @@ fn what_cannot_be_read_is_named_and_a_copy_counts_once() {
 #[test]
 fn the_records_of_the_first_release_are_counted_without_a_time() {
     let records = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/records/");
-    let [audit, council, run] = ["audit.json", "council.json", "run.json"].map(|name| format!("{records}{name}"));
+    let [audit, council, run] = ["audit-1.json", "council-1.json", "run-1.json"].map(|name| format!("{records}{name}"));
     let page = Repo::empty().assize(&["report", &audit, &council, &run]).run().exits(0).stdout;
     assert_has(&section(&page, "notes"), "name no time");
     assert_has(&section(&page, "boards"), "Mission");

@@ -123,3 +123,23 @@ fn the_record_keeps_the_redacted_end_of_the_output_and_a_pack_what_went_wrong() 
         "{history}"
     );
 }
+
+#[test]
+fn what_a_check_writes_is_no_work_but_is_reviewed() {
+    let repo = mission("true");
+    let check = ["--check", "echo $$ > report.txt", "--attempts", "2"];
+    assert_has(&run(&repo, &check).exits(6).stdout, "no file changed");
+    repo.assize(&["run", "--yes", "--resume", "@last"]).run().exits(6);
+    let leak = format!("cat {} > report.py", repo.write_outside("leak", format!("t = '{}'", token())));
+    assert_has(
+        &run(&mission("echo a > total.py"), &["--validate", "--check", &leak]).exits(6).stdout,
+        "secret/github-token",
+    );
+}
+
+#[test]
+fn steps_under_another_name_are_not_passed_unrun() {
+    let repo = mission("");
+    repo.write("plan.txt", "steps:\n- {name: verify, run: test -s total.py}\n");
+    repo.assize(&["run", "--goal", "GOAL.md", "--plan", "plan.txt", "--yes"]).run().refuses(&["lists steps"]);
+}

@@ -4,6 +4,7 @@ mod agent;
 mod session;
 mod settings;
 mod stop;
+mod work;
 
 use std::io::Read;
 use std::path::PathBuf;

@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use assize_core::short_hash;
 use assize_engine::Host;
-use assize_git::{ObjectId, checkout};
+use assize_git::checkout;
+use serde::{Deserialize, Serialize};
 
 use super::Payload;
 use crate::environment;
 
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
+const START: &str = "start.json";
 const MAX_SESSIONS: usize = 200;
 
 pub(super) struct Session {
@@ -20,10 +22,13 @@ pub(super) struct Session {
 }
 
 /// Where a repository stood when the session first ran a command in it.
-pub(super) enum Start {
-    Unknown,
-    BeforeAnyCommit,
-    At(ObjectId),
+#[derive(Serialize, Deserialize)]
+pub(super) struct Start {
+    pub(super) root: PathBuf,
+    /// None before the first commit.
+    pub(super) commit: Option<String>,
+    /// The length of HEAD's reflog.
+    pub(super) moves: usize,
 }
 
 /// The root of the checkout that holds `folder`. Asking git would take most of a tool hook's time.
@@ -53,19 +58,21 @@ impl Session {
             .is_ok()
     }
 
+    /// A folder that is in no repository may become one.
     pub(super) fn note_start(&self, folder: &Path, host: &Host) {
-        let Some(root) = checkout_root(folder) else { return };
-        if let Some(file) = self.file(&root, "start").filter(|file| !file.exists()) {
+        let Some(root) = checkout_root(folder).or_else(|| folder.canonicalize().ok()) else { return };
+        if let Some(file) = self.file(&root, START).filter(|file| !file.exists()) {
             let commit = checkout::current_commit(&root, host.deadline).map(|id| id.to_string());
-            self.write(Some(file), &commit.unwrap_or_default());
+            let moves = checkout::count_moves(&root, host.deadline).unwrap_or(0);
+            serde_json::to_string(&Start { root, commit, moves }).map(|start| self.write(Some(file), &start)).ok();
         }
     }
 
-    pub(super) fn start(&self, root: &Path) -> Start {
-        match self.file(root, "start").and_then(|file| fs::read(file).ok()) {
-            Some(commit) => ObjectId::from_hex(commit).map_or(Start::BeforeAnyCommit, Start::At),
-            None => Start::Unknown,
-        }
+    /// One for each folder in which the session has run a command.
+    pub(super) fn starts(&self) -> Vec<Start> {
+        let files = self.folder.iter().flat_map(fs::read_dir).flatten().flatten().map(|file| file.path());
+        let starts = files.filter(|file| file.to_string_lossy().ends_with(START));
+        starts.filter_map(|file| serde_json::from_slice(&fs::read(file).ok()?).ok()).collect()
     }
 
     /// How often in a row the agent has been sent back.

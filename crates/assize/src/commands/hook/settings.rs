@@ -37,6 +37,9 @@ fn with_hooks(protocol: &Protocol, settings: &str) -> anyhow::Result<String> {
     }
     let root = CstRootNode::parse(settings, &ParseOptions::default())?;
     let top = root.object_value_or_create().context("it holds no JSON object")?;
+    let values = top.to_serde_value().unwrap_or_default();
+    let is_off = values["disableAllHooks"] == true || values["hooksConfig"]["enabled"] == false;
+    anyhow::ensure!(!is_off, "it turns all hooks off, so those of Assize would never run");
     let events = top.object_value_or_create("hooks").context("its `hooks` is no object")?;
     for (event, name) in [(protocol.tool_event, "pre-tool"), (protocol.stop_event, "stop")] {
         let groups = events.array_value_or_create(event).with_context(|| format!("its `hooks.{event}` is no list"))?;

@@ -1,22 +1,21 @@
 //! The stop hook: an agent finishes only with work that passes, or with a loud word that it did not.
 
-use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
 use assize_core::audit::FullAudit;
 use assize_core::gate::Decision;
 use assize_core::text::{clip, printable};
-use assize_core::{Redacted, say};
-use assize_engine::Host;
+use assize_core::{Problem, Reason, Redacted, say};
 use assize_engine::config::language;
-use assize_engine::review::{Options, is_outage, since_record};
-use assize_git::{ChangeSpec, Repository, checkout};
+use assize_engine::review::{Options, Report, is_outage, since_record};
+use assize_engine::{Host, Silent};
+use assize_git::{ChangeSpec, checkout};
 use serde_json::json;
 
-use super::session::{Session, Start, checkout_root};
-use super::{Agent, Payload};
+use super::session::Session;
+use super::{Agent, Payload, work};
 use crate::commands::flags::{GateFlags, ModelFlags, NoModel};
 use crate::commands::scan::review_in_time;
 use crate::{log, output, render};
@@ -55,6 +54,17 @@ struct Setback {
     record: Option<String>,
 }
 
+impl Setback {
+    fn of(audit: &FullAudit, record: Option<String>) -> Self {
+        Self {
+            headline: render::headline(audit),
+            details: anstream::adapter::strip_str(&render::terminal(audit)).to_string(),
+            can_be_mended: audit.gate.exit_code != 0 && !is_outage(audit),
+            record,
+        }
+    }
+}
+
 pub fn run(arguments: Arguments, payload: anyhow::Result<Payload>, mut host: Host) -> anyhow::Result<u8> {
     host.deadline = host.deadline.or(Some(Instant::now() + TIME));
     let (payload, unread) = payload.map_or_else(|error| (Payload::default(), Err(error)), |payload| (payload, Ok(())));
@@ -63,7 +73,14 @@ pub fn run(arguments: Arguments, payload: anyhow::Result<Payload>, mut host: Hos
     let locale = language(&folder);
     let setback = unread.and_then(|()| review_all(&arguments, &session, &folder, &host)).unwrap_or_else(|error| {
         let headline = say!(locale, "hook-failed", cause = printable(&Redacted::new(&format!("{error:#}"))));
-        Some(Setback { headline, details: String::new(), can_be_mended: true, record: None })
+        // Without a record, the log would end with an earlier pass.
+        let mut audit = Report::aborted(Reason::InternalError).into_record();
+        audit.audit.problems = vec![Problem::new(Reason::InternalError, &headline)];
+        let mut host = host.clone();
+        host.dir.clone_from(&folder);
+        audit.extras.subject = Some(host.subject());
+        let record = folder.is_dir().then(|| log::keep(&host, &audit)).flatten();
+        Some(Setback { headline, details: String::new(), can_be_mended: true, record })
     });
     let Some(Setback { headline, details, can_be_mended, record }) = setback else {
         session.set_tries(0);
@@ -90,50 +107,45 @@ pub fn run(arguments: Arguments, payload: anyhow::Result<Payload>, mut host: Hos
 
 /// An agent may stand in another checkout than its project's when it stops, so both are reviewed.
 fn review_all(arguments: &Arguments, session: &Session, folder: &Path, host: &Host) -> anyhow::Result<Option<Setback>> {
-    let folders = arguments.agent.project_folder().into_iter().chain([folder.to_owned()]);
-    let roots: BTreeSet<_> = folders.filter_map(|folder| checkout_root(&folder)).collect();
+    let starts = session.starts();
+    let roots = work::checkouts(arguments.agent.project_folder().into_iter().chain([folder.to_owned()]), &starts);
     anyhow::ensure!(!roots.is_empty(), "{} is in no git repository", folder.display());
     let mut setbacks = Vec::new();
     for root in roots {
         let mut host = host.clone();
         host.models = arguments.no_model.settings(&arguments.model)?;
         host.dir = root;
-        for (number, change) in work(arguments, session, &host)?.into_iter().enumerate() {
-            let memory = session.file(&host.dir, &format!("review-{number}.json"));
+        let changes = match &arguments.base {
+            Some(base) => [("work".to_owned(), ChangeSpec::Uncommitted { base: Some(base.clone()) })].into(),
+            None => work::changes(&host, starts.iter().find(|start| start.root == host.dir))?,
+        };
+        for (name, change) in changes {
+            let memory = session.file(&host.dir, &format!("review-{name}.json"));
             let audit = review(arguments, change, memory.as_deref(), &host)?;
             session.write(memory, &output::json_line(&audit)?);
             let is_idle = audit.change.files == 0 && audit.gate.decision == Decision::Pass;
             let record = (!is_idle).then(|| log::keep(&host, &audit)).flatten();
-            setbacks.extend((audit.gate.decision != Decision::Pass).then(|| Setback {
-                headline: render::headline(&audit),
-                details: anstream::adapter::strip_str(&render::terminal(&audit)).to_string(),
-                can_be_mended: audit.gate.exit_code != 0 && !is_outage(&audit),
-                record,
-            }));
+            setbacks.extend((audit.gate.decision != Decision::Pass).then(|| Setback::of(&audit, record)));
+        }
+        if setbacks.is_empty() {
+            setbacks.extend(blocked_in_index(arguments, host));
         }
     }
     Ok(setbacks.into_iter().max_by_key(|setback| setback.can_be_mended))
 }
 
-/// The changes that hold all of the agent's work, committed or not.
-fn work(arguments: &Arguments, session: &Session, host: &Host) -> anyhow::Result<Vec<ChangeSpec>> {
-    let since = |base: String| ChangeSpec::Uncommitted { base: Some(base) };
-    if let Some(base) = &arguments.base {
-        return Ok(vec![since(base.clone())]);
-    }
-    let has_commits = || checkout::current_commit(&host.dir, host.deadline).is_some();
-    Ok(match (Repository::discover(&host.dir, host.deadline)?.base_of_work()?, session.start(&host.dir)) {
-        (Some(branch), _) => vec![since(branch)],
-        (None, Start::At(commit)) => vec![since(commit.to_string())],
-        (None, Start::BeforeAnyCommit) if has_commits() => {
-            let first = checkout::first_commit(&host.dir, host.deadline).context("git names no first commit")?;
-            vec![ChangeSpec::Commit(first.to_string()), since(first.to_string())]
-        }
-        (None, _) => vec![ChangeSpec::Auto],
-    })
+/// What is mended on disk may still be staged, and the next commit would take it. The scanners are enough to see that.
+fn blocked_in_index(arguments: &Arguments, mut host: Host) -> Option<Setback> {
+    host.progress = Arc::new(Silent);
+    let mut options = options(arguments, ChangeSpec::Staged).ok()?;
+    options.no_model = true;
+    let audit = checkout::has_staged_work(&host.dir, host.deadline)
+        .then(|| review_in_time(host.clone(), options).ok())??
+        .into_record();
+    (audit.gate.decision == Decision::Blocked).then(|| Setback::of(&audit, log::keep(&host, &audit)))
 }
 
-fn review(arguments: &Arguments, change: ChangeSpec, memory: Option<&Path>, host: &Host) -> anyhow::Result<FullAudit> {
+fn options(arguments: &Arguments, change: ChangeSpec) -> anyhow::Result<Options> {
     let mut options = Options::new(change);
     // These count from where the hook was started, and the review from a repository's root.
     options.config = arguments.gate.config.as_ref().map(std::path::absolute).transpose()?;
@@ -141,6 +153,11 @@ fn review(arguments: &Arguments, change: ChangeSpec, memory: Option<&Path>, host
     options.require_model = arguments.model.require_model;
     options.no_model = arguments.no_model.no_model;
     options.max_cost_usd = arguments.model.max_cost;
+    Ok(options)
+}
+
+fn review(arguments: &Arguments, change: ChangeSpec, memory: Option<&Path>, host: &Host) -> anyhow::Result<FullAudit> {
+    let mut options = options(arguments, change)?;
     // A state folder that cannot be read costs the memory, not the review.
     options.since = memory.and_then(|file| since_record(file).ok()).map(|(since, _)| since);
     let earlier = options.since.as_ref().and_then(|since| since.memory.clone());
