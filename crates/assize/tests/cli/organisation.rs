@@ -5,6 +5,7 @@ use serde_json::json;
 
 use crate::support::*;
 
+const BINARY: &[u8] = b"\0\x01\x02\x03";
 const STRICT_FOR_BILLING: &str = "repositories:\n  - match: 'Acme/bill*'\n    gate: {fail_on: warning}\n";
 
 fn adding(config: &str, path: &str, content: impl AsRef<[u8]>) -> Repo {
@@ -115,7 +116,7 @@ fn secrets_are_the_security_teams_alone() {
 
 #[test]
 fn a_reason_can_be_kept_from_everyone() {
-    let repo = adding("", "tool.bin", [0; 64]);
+    let repo = adding("", "tool.bin", BINARY);
     let waive = ["--waive", "partial_coverage", "--because", "ours"];
     repo.review_under("may_waive: [{rule: timeout, by: []}]").args(&waive).run().exits(0);
     let run = repo.review_under("may_waive: [{rule: '*', by: []}]").args(&waive).run().inconclusive("partial_coverage");
@@ -124,7 +125,7 @@ fn a_reason_can_be_kept_from_everyone() {
 
 #[test]
 fn an_exception_accepts_one_binary_by_its_hash() {
-    let (content, hash) = (&[0; 64][..], sha256_hex([0; 64]));
+    let (content, hash) = (BINARY, sha256_hex(BINARY));
     let config = |more: &str| {
         format!("exceptions: [{{path: tool.bin, sha256: {}, reason: built by us{more}}}]", hash.to_uppercase())
     };
@@ -136,7 +137,7 @@ fn an_exception_accepts_one_binary_by_its_hash() {
     let pointer = format!("version https://git-lfs.github.com/spec/v1\noid sha256:{hash}\nsize 6\n");
     adding(&config(""), "tool.bin", &pointer).review().run().passes();
     for (more, path, content) in [
-        ("", "tool.bin", &[0; 65][..]),
+        ("", "tool.bin", &b"\0\x01\x02\x04"[..]),
         ("", "other.bin", content),
         (", expires: 2001-01-01", "tool.bin", content),
         ("", "tool.bin", format!("{pointer}run me\n").as_bytes()),
