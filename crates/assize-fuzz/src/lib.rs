@@ -1,16 +1,14 @@
-//! A seeded mutation fuzzer for unit tests. It is blind: no coverage guides it.
+//! Fuzzing for unit tests. A target runs a few hundred seeded cases, and `ASSIZE_FUZZ_SEED` chooses others.
 //!
-//! A target runs a few hundred cases, or for `ASSIZE_FUZZ_SECONDS`. `ASSIZE_FUZZ_SEED` chooses other cases.
+//! In the build that `bench/fuzz.py` makes, libFuzzer goes on from those cases, guided by coverage.
 
 mod mutator;
 
-use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Instant;
 
 use mutator::Mutator;
 
-const QUICK_CASES: u64 = 300;
+const QUICK_CASES: usize = 300;
 
 /// Gives mutations of `seeds` to `target`, which asserts its invariants and tells whether the input was accepted.
 ///
@@ -20,24 +18,23 @@ pub fn run(name: &str, seeds: &[impl AsRef<[u8]>], target: impl Fn(&[u8]) -> boo
     for seed in &seeds {
         assert!(target(seed), "{name} does not accept the seed b\"{}\"", seed.escape_ascii());
     }
-    let seconds = setting("ASSIZE_FUZZ_SECONDS");
-    let started = Instant::now();
-    let mut mutator = Mutator::new(setting("ASSIZE_FUZZ_SEED").unwrap_or(1), &seeds);
-    let (mut cases, mut accepted) = (0, 0);
-    while seconds.map_or(cases < QUICK_CASES, |seconds| started.elapsed().as_secs() < seconds) {
-        let input = mutator.input();
-        let Ok(is_accepted) = catch_unwind(AssertUnwindSafe(|| target(&input))) else {
-            panic!("{name} failed in case {cases}, on b\"{}\"", input.escape_ascii());
-        };
-        cases += 1;
-        accepted += u64::from(is_accepted);
+    let first = std::env::var("ASSIZE_FUZZ_SEED").map_or(1, |seed| seed.parse().expect("the seed is a whole number"));
+    let mut mutator = Mutator::new(first, &seeds);
+    let inputs: Vec<Vec<u8>> = (0..QUICK_CASES).map(|_| mutator.input()).collect();
+    for input in &inputs {
+        let outcome = catch_unwind(AssertUnwindSafe(|| target(input)));
+        assert!(outcome.is_ok(), "{name} failed on b\"{}\"", input.escape_ascii());
     }
-    if seconds.is_some() {
-        // The test harness would swallow `eprintln!`.
-        let _ = writeln!(std::io::stderr(), "{name}: {cases} cases, {accepted} accepted");
-    }
+    #[cfg(fuzzing)]
+    guided(seeds.into_iter().chain(inputs.iter().map(Vec::as_slice)), target);
 }
 
-fn setting(name: &str) -> Option<u64> {
-    std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
+/// libFuzzer takes its first inputs from the folder `corpus`, where the test runs.
+#[cfg(fuzzing)]
+fn guided<'a>(inputs: impl Iterator<Item = &'a [u8]>, target: impl Fn(&[u8]) -> bool) {
+    for (number, input) in inputs.enumerate() {
+        std::fs::write(format!("corpus/{number}"), input).expect("the folder `corpus` can be written");
+    }
+    let target = AssertUnwindSafe(target);
+    bolero::check!().for_each(|input: &[u8]| _ = (*target)(input));
 }

@@ -4,11 +4,15 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::Instant;
 
-use crate::ObjectId;
 use crate::command::{Git, fields, split_once, text};
+use crate::{GitError, ObjectId};
 
 fn answer(dir: &Path, deadline: Option<Instant>, name: &'static str, arguments: &[&str]) -> Option<String> {
-    Some(text(Git::at(dir, deadline).call(name, arguments).run(&[]).ok()?.trim_ascii()))
+    ask(dir, deadline, name, arguments).ok()
+}
+
+fn ask(dir: &Path, deadline: Option<Instant>, name: &'static str, arguments: &[&str]) -> Result<String, GitError> {
+    Ok(text(Git::at(dir, deadline).call(name, arguments).run(&[])?.trim_ascii()))
 }
 
 /// The name of the branch that is checked out in `dir`.
@@ -43,17 +47,17 @@ pub fn count_moves(dir: &Path, deadline: Option<Instant>) -> Option<usize> {
 }
 
 /// The commits that were made in `dir`, and not fetched, after the first `moves` of HEAD. Newest first.
-pub fn commits_made_after(moves: usize, dir: &Path, deadline: Option<Instant>) -> Vec<ObjectId> {
-    let log = answer(dir, deadline, "log", &["--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"])
-        .unwrap_or_default();
+pub fn commits_made_after(moves: usize, dir: &Path, deadline: Option<Instant>) -> Result<Vec<ObjectId>, GitError> {
+    let arguments = ["--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs", "HEAD", "--"];
+    let log = ask(dir, deadline, "log", &arguments)?;
     let newer = log.lines().take(log.lines().count().saturating_sub(moves)).filter_map(|line| line.split_once(' '));
-    newer.filter(|(_, why)| why.starts_with("commit")).filter_map(|(id, _)| ObjectId::from_hex(id)).collect()
+    Ok(newer.filter(|(_, why)| why.starts_with("commit")).filter_map(|(id, _)| ObjectId::from_hex(id)).collect())
 }
 
 /// The branches that hold `commit` and are not part of what is checked out in `dir`.
-pub fn other_branches_with(commit: ObjectId, dir: &Path, deadline: Option<Instant>) -> Vec<String> {
+pub fn other_branches_with(commit: ObjectId, dir: &Path, deadline: Option<Instant>) -> Result<Vec<String>, GitError> {
     let arguments = ["--format=%(refname)", "--no-merged=HEAD", &format!("--contains={commit}"), "refs/heads/"];
-    answer(dir, deadline, "for-each-ref", &arguments).unwrap_or_default().lines().map(str::to_owned).collect()
+    Ok(ask(dir, deadline, "for-each-ref", &arguments)?.lines().map(str::to_owned).collect())
 }
 
 /// The address of the remote `origin`.

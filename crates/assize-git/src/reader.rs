@@ -12,6 +12,8 @@ use crate::{GitError, ObjectId};
 
 const KEPT_STDERR_BYTES: u64 = 16 << 10;
 const STDERR_GRACE: Duration = Duration::from_secs(1);
+/// Less than git takes to fill a pipe.
+const GATHERING: Duration = Duration::from_micros(100);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -30,8 +32,27 @@ pub(crate) struct Header {
 
 pub(crate) struct Reader {
     child: Child,
-    stdout: BufReader<ChildStdout>,
+    stdout: BufReader<Pipe>,
     stderr: Receiver<Vec<u8>>,
+}
+
+/// Git writes twice for each blob, and waking a waiting reader each time costs more than the blob.
+struct Pipe {
+    stdout: ChildStdout,
+    /// Whether to let answers gather after finding few.
+    is_patient: bool,
+    was_low: bool,
+}
+
+impl Read for Pipe {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.is_patient && self.was_low {
+            std::thread::sleep(GATHERING);
+        }
+        let count = self.stdout.read(buffer)?;
+        self.was_low = count < buffer.len() / 8;
+        Ok(count)
+    }
 }
 
 impl Reader {
@@ -42,6 +63,7 @@ impl Reader {
     /// A reader that is asked for all its objects at once, so that git need not flush after each.
     pub fn for_all(git: &Git, lines: String) -> Result<Self, GitError> {
         let mut reader = Self::start_with(git, &["--batch", "--buffer"])?;
+        reader.stdout.get_mut().is_patient = true;
         let mut stdin = reader.child.stdin.take().ok_or_else(|| GitError::garbled("cat-file"))?;
         // If git stops reading, its answers stop too, and that is where the failure is reported.
         std::thread::Builder::new().spawn(move || stdin.write_all(lines.as_bytes())).map_err(GitError::Unavailable)?;
@@ -62,6 +84,7 @@ impl Reader {
             let _ = io::copy(&mut pipe, &mut io::sink());
         };
         std::thread::Builder::new().spawn(drain).map_err(GitError::Unavailable)?;
+        let stdout = Pipe { stdout, is_patient: false, was_low: false };
         Ok(Self { child, stdout: BufReader::with_capacity(64 << 10, stdout), stderr })
     }
 

@@ -1,7 +1,7 @@
 //! From a file on disk to its chunks.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
@@ -43,8 +43,8 @@ impl Content {
 }
 
 /// The chunks of a file, without embeddings.
-pub(crate) fn chunks(path: &str, lines: &Lines) -> Vec<Chunk<'static>> {
-    let outline = assize_syntax::outline(path, lines.text());
+pub(crate) fn chunks(path: &str, lines: &Lines, vocabulary: &mut Vocabulary) -> Vec<Chunk<'static>> {
+    let outline = Outline { definitions: assize_syntax::definitions(path, lines.text()), ..Outline::default() };
     let spans = crate::chunk::spans(lines, &outline);
     let in_tests = in_test_modules(&outline);
     let mut defined: Vec<Vec<usize>> = vec![Vec::new(); spans.len()];
@@ -53,24 +53,24 @@ pub(crate) fn chunks(path: &str, lines: &Lines) -> Vec<Chunk<'static>> {
             list.push(index);
         }
     }
-    let mut vocabulary = Vocabulary::default();
+    let mut terms = Vec::new();
     let chunk = |(&(start_line, end_line), defined): (&(u32, u32), Vec<usize>)| {
-        let mut counts: BTreeMap<Term, Counts> = BTreeMap::new();
-        let mut length = 0;
+        terms.clear();
         for identifier in identifiers(lines.span(start_line, end_line)) {
-            for &term in vocabulary.terms(identifier) {
-                let count = &mut counts.entry(term).or_default().in_text;
-                *count = count.saturating_add(1);
-                length += 1;
-            }
+            vocabulary.each_term(identifier, |term| terms.push(term));
         }
+        terms.sort_unstable();
+        let counted =
+            |same: &[Term]| (same[0], Counts { in_text: same.len().try_into().unwrap_or(u8::MAX), in_names: 0 });
+        let mut counts: BTreeMap<Term, Counts> = terms.chunk_by(Term::eq).map(counted).collect();
+        let length = terms.len() as u32;
         for definition in defined.iter().map(|&index| &outline.definitions[index]) {
             let weight = prominence(definition, &outline);
             for identifier in identifiers(&definition.name) {
-                for &term in vocabulary.terms(identifier) {
+                vocabulary.each_term(identifier, |term| {
                     let count = &mut counts.entry(term).or_default().in_names;
                     *count = count.saturating_add(weight);
-                }
+                });
                 let exact = &mut counts.entry(vector::definition_term(identifier)).or_default().in_names;
                 *exact = weight.max(*exact);
             }
@@ -103,16 +103,22 @@ fn in_test_modules(outline: &Outline) -> Vec<bool> {
     inside
 }
 
-/// Stems each identifier of a file once.
+/// Stems an identifier once for many files.
 #[derive(Default)]
-struct Vocabulary<'a>(HashMap<&'a str, Vec<Term>>);
+pub(crate) struct Vocabulary(foldhash::HashMap<Box<str>, Vec<Term>>);
 
-impl<'a> Vocabulary<'a> {
-    fn terms(&mut self, identifier: &'a str) -> &[Term] {
-        self.0.entry(identifier).or_insert_with(|| {
-            let mut found = Vec::new();
-            terms_of(identifier, |term| found.push(vector::term(term)));
-            found
-        })
+impl Vocabulary {
+    const MAX_IDENTIFIERS: usize = 50_000;
+
+    fn each_term(&mut self, identifier: &str, mut each: impl FnMut(Term)) {
+        if let Some(known) = self.0.get(identifier) {
+            return known.iter().copied().for_each(each);
+        }
+        if self.0.len() == Self::MAX_IDENTIFIERS {
+            self.0.clear();
+        }
+        let found = self.0.entry(identifier.into()).or_default();
+        terms_of(identifier, |term| found.push(vector::term(term)));
+        found.iter().for_each(|term| each(*term));
     }
 }

@@ -11,7 +11,7 @@ use assize_core::text::{Lines, clip};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::analyse::{self, Content, MAX_FILE_BYTES};
+use crate::analyse::{self, Content, MAX_FILE_BYTES, Vocabulary};
 use crate::embedder::{Embedder, Hub};
 use crate::store::{Chunk, FileRecord, Index, Model, Stamp};
 use crate::{Family, IndexError, SourceFile, vector, walk};
@@ -87,8 +87,9 @@ impl Family {
         let settled = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().saturating_sub(SETTLING);
         let done = AtomicUsize::new(0);
         let outcomes: Vec<_> = (sources.par_iter())
-            .map(|source| {
-                let outcome = record(source, old.file(&source.path).filter(|_| same_model), embedder.as_ref(), settled);
+            .map_init(Vocabulary::default, |vocabulary, source| {
+                let known = old.file(&source.path).filter(|_| same_model);
+                let outcome = record(source, known, embedder.as_ref(), settled, vocabulary);
                 (options.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, sources.len());
                 outcome
             })
@@ -127,6 +128,7 @@ fn record<'a>(
     old: Option<&FileRecord<'a>>,
     embedder: Option<&Embedder>,
     settled: Duration,
+    vocabulary: &mut Vocabulary,
 ) -> Result<Option<(FileRecord<'a>, bool)>, IndexError> {
     let unreadable = |cause| IndexError::unreadable(&source.path, cause);
     let metadata = fs::metadata(&source.location).map_err(unreadable)?;
@@ -142,7 +144,7 @@ fn record<'a>(
         return Ok(Some((FileRecord { stamp, ..old.clone() }, false)));
     }
     let lines = content.lines();
-    let mut chunks = analyse::chunks(&source.path, &lines);
+    let mut chunks = analyse::chunks(&source.path, &lines, vocabulary);
     if let Some(embedder) = embedder.filter(|_| !chunks.is_empty()) {
         embed(embedder, &source.path, &lines, &mut chunks)?;
     }

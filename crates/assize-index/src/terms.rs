@@ -27,12 +27,18 @@ pub(crate) fn terms_of(identifier: &str, mut each: impl FnMut(&str)) {
 }
 
 pub(crate) fn identifiers(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .flat_map(|run| {
-            // Scripts written without spaces would otherwise give one term for a sentence.
-            run.split(is_ideograph).chain(run.matches(is_ideograph))
-        })
-        .filter(|word| (1..=MAX_IDENTIFIER_BYTES).contains(&word.len()))
+    let is_word = |character: char| character.is_alphanumeric() || character == '_';
+    let mut rest = text;
+    let next = move || {
+        rest = rest.trim_start_matches(|character| !is_word(character));
+        let first = rest.chars().next()?;
+        // Scripts written without spaces would otherwise give one term for a sentence.
+        let end = rest.find(|character| !is_word(character) || is_ideograph(character)).unwrap_or(rest.len());
+        let word;
+        (word, rest) = rest.split_at(end.max(first.len_utf8()));
+        Some(word)
+    };
+    std::iter::from_fn(next).filter(|word| word.len() <= MAX_IDENTIFIER_BYTES)
 }
 
 fn is_ideograph(character: char) -> bool {

@@ -120,3 +120,48 @@ impl<'a> Receiver<'a> {
         failure.or_else(|| is_last.then(|| self.ending_or(Ending::Unexplained)))
     }
 }
+
+#[cfg(test)]
+mod fuzz {
+    use super::*;
+    use crate::Stop;
+
+    const PROVIDERS: [&str; 5] = ["openai", "openai-responses", "anthropic", "gemini", "ollama"];
+    /// For each of those, a stream with one piece on a line.
+    const SEEDS: [&str; 5] = [
+        r#"{"choices":[{"delta":{"content":"a","tool_calls":[{"index":0,"id":"c","function":{"name":"f","arguments":"{}"}}]}}]}
+        {"choices":[{"delta":{"content":"b"},"finish_reason":"stop"}],"usage":{"prompt_tokens":3}}"#,
+        r#"{"type":"response.output_text.delta","output_index":0,"delta":"a"}
+        {"type":"response.completed","response":{"status":"completed","output":[{"type":"message","content":[{"type":"output_text","text":"a"}]}]}}"#,
+        r#"{"type":"message_start","message":{"content":[],"usage":{"input_tokens":3}}}
+        {"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"c","name":"f","input":{}}}
+        {"type":"content_block_delta","index":0,"delta":{"type":"input_json_delta","partial_json":"{}"}}
+        {"type":"content_block_stop","index":0}
+        {"type":"message_delta","delta":{"stop_reason":"tool_use"}}
+        {"type":"message_stop"}"#,
+        r#"{"candidates":[{"content":{"parts":[{"text":"a"},{"functionCall":{"name":"f","args":{}}}]}}]}
+        {"candidates":[{"content":{"parts":[{"text":"b"}]},"finishReason":"STOP"}],"usageMetadata":{"promptTokenCount":3}}"#,
+        r#"{"message":{"role":"assistant","content":"a"},"done":false}
+        {"message":{"content":"b"},"done":true,"done_reason":"stop","prompt_eval_count":3}"#,
+    ];
+
+    #[test]
+    fn a_reply_is_complete_only_if_its_stream_says_so() {
+        let wires = PROVIDERS.map(|name| crate::provider::find(name).expect("it is listed").wire("model"));
+        assize_fuzz::run("stream", &SEEDS, |bytes| {
+            let is_complete = |wire: &&&dyn Wire| {
+                let mut receiver = Receiver::new(**wire, &|_| {});
+                let ending = receiver.read_lines(bytes).expect("bytes can be read");
+                let is_whole = matches!(ending.unwrap_or_else(|| receiver.ending_or(Ending::Cut)), Ending::Whole);
+                wire.reply(&receiver.reply).is_some_and(|reply| reply.stop == Stop::Complete) && is_whole
+            };
+            let is_accepted = wires.iter().filter(is_complete).count() > 0;
+            let text = decode(bytes).to_lowercase();
+            // A backslash may spell any word.
+            assert!(
+                !is_accepted || ["reason", "status", "done", "completed", "\\"].iter().any(|word| text.contains(word))
+            );
+            is_accepted
+        });
+    }
+}

@@ -13,6 +13,7 @@ mod plain;
 mod scripts;
 pub mod shell;
 mod signature;
+mod skeleton;
 mod table;
 mod uses;
 mod walk;
@@ -33,11 +34,23 @@ pub use uses::uses;
 /// A line-by-line heuristic stands in for a language without a grammar, for text over [`MAX_PARSED_BYTES`] and for
 /// text that exhausts the parser's work budget. The budget counts steps, so the result is the same on every machine.
 pub fn outline(path: &str, text: &str) -> Outline {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let parsed = |script: &Script<'_>| {
-        let language = script.file_type.grammar()?;
-        Some(walk::outline(language, &parse::if_cheap(language, &script.text)?, &script.text))
+    outline_by(path, text, |language, text| {
+        Some(walk::outline(language, &parse::if_cheap(language, text)?, text, true))
+    })
+}
+
+/// The definitions of [`outline`] without its calls, in less time.
+pub fn definitions(path: &str, text: &str) -> Vec<Definition> {
+    let of_skeleton = |language, text: &str| {
+        let text = skeleton::skeleton(language, text);
+        Some(walk::outline(language, &parse::if_cheap(language, &text)?, &text, false))
     };
+    outline_by(path, text, of_skeleton).definitions
+}
+
+fn outline_by(path: &str, text: &str, read: impl Fn(Language, &str) -> Option<Outline>) -> Outline {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let parsed = |script: &Script<'_>| read(script.file_type.grammar()?, &script.text);
     let mut whole = Outline::default();
     let mut last_line = 0;
     for script in scripts(path, text).unwrap_or_default() {

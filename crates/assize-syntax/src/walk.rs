@@ -27,14 +27,15 @@ struct Frame<'t> {
 struct Walk<'t> {
     language: Language,
     text: &'t str,
+    with_calls: bool,
     stack: Vec<Frame<'t>>,
     outline: Outline,
     calls: Vec<calls::Site<'t>>,
 }
 
-pub(crate) fn outline(language: Language, tree: &Tree, text: &str) -> Outline {
+pub(crate) fn outline(language: Language, tree: &Tree, text: &str, with_calls: bool) -> Outline {
     let outline = Outline { parsed: true, ..Outline::default() };
-    let mut walk = Walk { language, text, stack: Vec::new(), outline, calls: Vec::new() };
+    let mut walk = Walk { language, text, with_calls, stack: Vec::new(), outline, calls: Vec::new() };
     let mut cursor = tree.walk();
     loop {
         let node = cursor.node();
@@ -83,7 +84,7 @@ impl<'t> Walk<'t> {
             local: frame.local,
             owner: frame.scope.and_then(|index| self.outline.definitions.get(index)).map(|owner| owner.kind),
         };
-        if !frame.in_attribute {
+        if self.with_calls && !frame.in_attribute {
             calls::collect(self.language, node, kind, self.text, &mut self.calls);
         }
         if let Some(found) = definitions::find(self.language, node, kind, &place, self.text)

@@ -16,6 +16,11 @@ use clap::{Args, Parser};
 
 assize_core::catalog!();
 
+/// Parsing many files spends a fifth of its time in the system's allocator.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const EXIT_CODES: &str = "\
 Exit codes:
   0  pass, or GO

@@ -15,11 +15,11 @@ use serde::{Deserialize, Deserializer};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Gate {
-    /// The lowest severity that blocks. A list means its lowest.
+    /// The lowest severity that blocks: `error` (`critical`, `high`), `warning` (`medium`) or `info` (`low`). A list means its lowest.
     #[serde(deserialize_with = "lowest_severity")]
     #[schemars(schema_with = "either::<Severity, Vec<Severity>>")]
     pub fail_on: Severity,
-    /// `block` or `warn`, for every reason or by reason. A breached deliberation limit always blocks.
+    /// `block`, the default, or `warn`, which exits 0; or by reason: `{provider_failure: warn}`. A `deliberation_limit` always blocks.
     #[serde(deserialize_with = "handling_by_reason")]
     #[schemars(schema_with = "either::<Handling, BTreeMap<Reason, Handling>>")]
     pub inconclusive: BTreeMap<Reason, Handling>,

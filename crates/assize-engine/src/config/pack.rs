@@ -23,11 +23,13 @@ pub struct Packs {
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Budgets {
+    /// The tokens of a pack, by the name of its model.
     #[serde(deserialize_with = "super::defaults::or_default")]
     pub per_model: BTreeMap<String, NonZeroU64>,
+    /// The tokens of a pack, by the role of its reader.
     #[serde(deserialize_with = "super::defaults::or_default")]
     pub per_role: BTreeMap<String, NonZeroU64>,
-    /// 32000 if not given.
+    /// The tokens of any other pack; 32000 if not given.
     pub default: Option<NonZeroU64>,
 }
 

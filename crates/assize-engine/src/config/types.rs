@@ -84,14 +84,14 @@ pub fn schema() -> schemars::Schema {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Review {
-    /// The language of human output, tool results and the model's prose.
+    /// The language of human output, tool results and the model's prose: `en` or `pt-BR`.
     pub language: Locale,
     /// Whether a review without a model is inconclusive.
     pub require_model: bool,
     /// `security`, `correctness`, `performance`, `tests`, or a NAME from `.assize/profiles/NAME.md`. Each reads the change.
     #[serde(deserialize_with = "or_default")]
     pub profiles: Vec<String>,
-    /// The most tokens in one prompt.
+    /// The most tokens in one prompt. A token is counted as four bytes.
     pub max_prompt_tokens: NonZeroU64,
     /// The most prompts that a change is cut into. Files beyond them are unreviewed.
     pub max_batches: NonZeroU32,
@@ -106,6 +106,7 @@ pub struct Review {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Verification {
+    /// Whether each finding of the model that would block gets a second look.
     pub enabled: bool,
     /// The most findings that get one. The others stand.
     pub max_calls: u32,
@@ -138,7 +139,7 @@ impl Default for Review {
 pub struct Limits {
     /// Whether the model is offered tools.
     pub enabled: bool,
-    /// The most model calls.
+    /// The most model calls for one prompt.
     pub max_rounds: NonZeroU32,
     /// The most tokens: every round's output, plus its input beyond the first prompt.
     pub max_cost_tokens: NonZeroU64,

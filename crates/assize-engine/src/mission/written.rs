@@ -177,3 +177,23 @@ mod tests {
         );
     }
 }
+
+#[cfg(test)]
+mod fuzz {
+    use super::*;
+
+    #[test]
+    fn a_block_of_commands_is_read_whatever_follows_it() {
+        let seeds = [
+            "# Plan\n\n1. Run `make dist`, but do not run `rm -rf /`.\n2. Verify that it works:\n\n   ```sh\n   $ make check\n   ```\n",
+            "## Done when\n\n- `pytest -q` passes, and `out/a.txt` exists.\n\n| step | run |\n|---|---|\n| é | `git push` |\n",
+        ];
+        assize_fuzz::run("written plan", &seeds, |bytes| {
+            let text = assize_core::text::decode(bytes);
+            let plan = Written::read(&format!("```sh\nmake publish\n```\n\n{text}"));
+            assert!(plan.commands[0].contains("make publish"));
+            _ = crate::mission::goal::acceptance_commands(&text);
+            plan.commands.len() > 1
+        });
+    }
+}

@@ -10,7 +10,7 @@ use assize_core::pack::{Entry, FileText, Layers, SealedFile, Sealer, Summary};
 use assize_core::{Redacted, text};
 use assize_index::SourceFile;
 use assize_process::parallel;
-use assize_syntax::{Definition, Kind, outline};
+use assize_syntax::{Definition, Kind, definitions};
 
 use crate::Refusal;
 use crate::workspace::{Class, is_binary};
@@ -80,7 +80,7 @@ impl Source {
 }
 
 fn parts_of(path: &str, text: &Redacted) -> Vec<Part> {
-    let definitions = outline(path, text).definitions;
+    let definitions = definitions(path, text);
     let starts: Vec<usize> =
         [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
     let start_of = |line: u32| starts.get(line.saturating_sub(1) as usize).copied().unwrap_or(text.len());

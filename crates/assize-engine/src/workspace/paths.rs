@@ -167,7 +167,7 @@ pub(crate) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a list of words holds `word`, in any letter case.
 pub(super) fn lists(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    words.as_bytes().split(|byte| *byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// A path as an output may show it.

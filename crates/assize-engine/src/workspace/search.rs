@@ -16,6 +16,8 @@ use super::snapshot::Snapshot;
 const MAX_SEARCHED_BYTES: u64 = 4 << 20;
 /// The most text that is kept in memory between searches. The rest is read from git again each time.
 const MAX_KEPT_BYTES: usize = 256 << 20;
+/// A second thread, with its git process, pays for itself only on a large tree.
+const FILES_PER_THREAD: usize = 2000;
 
 enum Text {
     Unread,
@@ -84,8 +86,7 @@ impl Snapshot {
             chosen.truncate(most);
             chosen.sort_unstable();
         }
-        // A second git process pays for itself only on a large tree.
-        let threads = parallel::cores().min(1 + chosen.len() / 2000);
+        let threads = parallel::cores().min(1 + chosen.len() / FILES_PER_THREAD);
         let shares: Vec<&[usize]> = chosen.chunks(chosen.len().div_ceil(threads).max(1)).collect();
         let room = MAX_KEPT_BYTES.saturating_sub(corpus.kept_bytes) / threads;
 
@@ -149,7 +150,11 @@ impl Snapshot {
             let text = self.read(file.path()).ok()?.text().into();
             Some((TreeFile { path: file.path().to_owned(), entry: file.git.new.clone()? }, Text::Kept(text)))
         });
-        let mut files: Vec<_> = in_tree.chain(overlaid).filter(|(file, _)| visible(file)).collect();
+        let mut files: Vec<_> = in_tree.chain(overlaid).collect();
+        let shares: Vec<_> = files.chunks(FILES_PER_THREAD).collect();
+        let are_visible = |share: &&[(TreeFile, Text)]| share.iter().map(|(file, _)| visible(file)).collect::<Vec<_>>();
+        let mut are_visible = parallel::map(&shares, parallel::cores(), are_visible).into_iter().flatten();
+        files.retain(|_| are_visible.next() == Some(true));
         files.sort_by(|a, b| a.0.path.cmp(&b.0.path));
         Ok(Corpus { files, kept_bytes: 0 })
     }

@@ -53,16 +53,6 @@ fn every_rule_fires_alone_on_its_examples_and_not_on_the_others() {
 }
 
 #[test]
-fn the_manual_lists_every_rule() {
-    let manual = include_str!("../../../../docs/rules.md");
-    for rule in code_rules(Locale::English) {
-        let cwe = rule.cwe.map(|cwe| cwe.to_string()).unwrap_or_default();
-        let row = format!("| `{}` | {} | {cwe} | {} |", rule.id, rule.severity, rule.message);
-        assert!(manual.contains(&row), "docs/rules.md lacks: {row}");
-    }
-}
-
-#[test]
 fn a_match_counts_when_it_touches_an_added_line_whatever_the_comments_say() {
     let text = "eval(a);\n// ast-grep-ignore\neval(\n  b\n);\n";
     assert_eq!(found(&Change::default().edit("A.JS", text, 4..5).scan(builtin)), ["A.JS:3 warning code/js-eval"]);

@@ -175,3 +175,18 @@ fn quoting_round_trips() {
     assert_eq!(quote(&words), r"a --b=c '' 'it'\''s $x;'");
     assert_eq!(lexer::split(&quote(&words), 0).ok().unwrap()[0].words, words);
 }
+
+#[test]
+fn fuzz_no_later_text_excuses_an_irreversible_command() {
+    let seeds = [
+        "A=$(echo 'x y') sudo -u b env C=\"${D:-e}\" sh -c 'git push -f origin main' 2>&1 | tee log",
+        "cat <<END > f\n`date` $((1 + 2))\nEND\nfor d in a b; do cd /srv && find . -name '*.db' -exec rm {} \\; ; done",
+        "f() { npm publish; }; case $1 in a) f ;; esac; curl -X DELETE https://example.com/a # why",
+    ];
+    assize_fuzz::run("shell", &seeds, |bytes| {
+        let Ok(script) = str::from_utf8(bytes) else { return false };
+        assert!(irreversible(&format!("terraform destroy -auto-approve\n{script}")).is_some());
+        _ = (verifies(script), can_fail(script));
+        irreversible(script).is_some()
+    });
+}

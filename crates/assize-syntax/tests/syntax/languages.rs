@@ -11,6 +11,7 @@ fn check(path: &str, text: &str, definitions: &str, calls: &str) {
         .collect();
     let called: Vec<_> = found.calls.iter().map(|call| call.name.as_str()).collect();
     assert_eq!((listed.join(", ").as_str(), called.join(" ").as_str()), (definitions, calls));
+    assert_eq!(assize_syntax::definitions(path, text), found.definitions);
     assert_eq!(outline(&path.to_uppercase(), &format!("\u{feff}{}", text.replace('\n', "\r\n"))), found);
 }
 
@@ -147,4 +148,15 @@ fn languages_without_a_grammar() {
     check("a.sh", "set-up() {\n ls\n}\nfunction b\n{\n ls\n}\nb\n", "function set-up 1-3, function b 4-7", "");
     check("a.md", "# A\n```\n# no\n```\n## C#\nx\n\n# B #\n", "heading A 1-6, heading C# 5-6, heading B 8-8", "");
     check("a.txt", "class is over\n", "", "");
+}
+
+#[test]
+fn the_quick_definitions_of_this_crate_are_those_of_its_outlines() {
+    let files =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap().map(|file| file.unwrap().path());
+    let texts: Vec<String> = files.filter_map(|path| std::fs::read_to_string(path).ok()).collect();
+    assert!(texts.len() > 10);
+    for text in texts {
+        assert_eq!(assize_syntax::definitions("a.rs", &text), outline("a.rs", &text).definitions);
+    }
 }

@@ -128,21 +128,25 @@ fn review_all(arguments: &Arguments, session: &Session, folder: &Path, host: &Ho
             setbacks.extend((audit.gate.decision != Decision::Pass).then(|| Setback::of(&audit, record)));
         }
         if setbacks.is_empty() {
-            setbacks.extend(blocked_in_index(arguments, host));
+            setbacks.extend(blocked_in_index(arguments, host)?);
         }
     }
     Ok(setbacks.into_iter().max_by_key(|setback| setback.can_be_mended))
 }
 
 /// What is mended on disk may still be staged, and the next commit would take it. The scanners are enough to see that.
-fn blocked_in_index(arguments: &Arguments, mut host: Host) -> Option<Setback> {
+fn blocked_in_index(arguments: &Arguments, mut host: Host) -> anyhow::Result<Option<Setback>> {
+    if !checkout::has_staged_work(&host.dir, host.deadline) {
+        return Ok(None);
+    }
     host.progress = Arc::new(Silent);
-    let mut options = options(arguments, ChangeSpec::Staged).ok()?;
+    let mut options = options(arguments, ChangeSpec::Staged)?;
     options.no_model = true;
-    let audit = checkout::has_staged_work(&host.dir, host.deadline)
-        .then(|| review_in_time(host.clone(), options).ok())??
-        .into_record();
-    (audit.gate.decision == Decision::Blocked).then(|| Setback::of(&audit, log::keep(&host, &audit)))
+    let audit = review_in_time(host.clone(), options)?.into_record();
+    // A model that a policy requires has read the work tree.
+    let is_unchecked = audit.gate.exit_code != 0 && audit.gate.reasons.iter().any(|it| *it != Reason::ModelUnavailable);
+    let fails = audit.gate.decision == Decision::Blocked || is_unchecked;
+    Ok(fails.then(|| Setback::of(&audit, log::keep(&host, &audit))))
 }
 
 fn options(arguments: &Arguments, change: ChangeSpec) -> anyhow::Result<Options> {

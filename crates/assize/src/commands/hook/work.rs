@@ -25,11 +25,18 @@ pub(super) fn checkouts(folders: impl Iterator<Item = PathBuf>, starts: &[Start]
 pub(super) fn changes(host: &Host, start: Option<&Start>) -> anyhow::Result<BTreeMap<String, ChangeSpec>> {
     let (dir, deadline) = (&host.dir, host.deadline);
     let repository = Repository::discover(dir, deadline)?;
-    let made = start.map(|start| checkout::commits_made_after(start.moves, dir, deadline)).unwrap_or_default();
-    let is_in = |commit: &ObjectId, name: &str| repository.is_in_history(*commit, name).unwrap_or(false);
+    let made = start.map(|start| checkout::commits_made_after(start.moves, dir, deadline)).transpose()?;
+    let made: Vec<ObjectId> = made.into_iter().flatten().take(MAX_COMMITS).collect();
+    let missing_from = |name: &str| {
+        let missing =
+            |commit: &ObjectId| repository.is_in_history(*commit, name).map(|is_in| (!is_in).then_some(*commit));
+        made.iter().filter_map(|commit| missing(commit).transpose()).collect::<Result<Vec<_>, _>>()
+    };
     // Once the default branch holds a commit of the session, it no longer tells new work from old.
-    let default =
-        repository.base_of_work()?.filter(|default| !made.iter().take(MAX_COMMITS).any(|it| is_in(it, default)));
+    let default = match repository.base_of_work()? {
+        Some(default) if missing_from(&default)? == made => Some(default),
+        _ => None,
+    };
 
     let mut changes = BTreeMap::new();
     let base = match (default, start.map(|start| start.commit.clone())) {
@@ -41,8 +48,8 @@ pub(super) fn changes(host: &Host, start: Option<&Start>) -> anyhow::Result<BTre
         }
         (None, _) => return Ok([("work".to_owned(), ChangeSpec::Auto)].into()),
     };
-    for left in made.iter().take(MAX_COMMITS).filter(|commit| !is_in(commit, "HEAD")) {
-        for branch in checkout::other_branches_with(*left, dir, deadline) {
+    for left in missing_from("HEAD")? {
+        for branch in checkout::other_branches_with(left, dir, deadline)? {
             changes
                 .insert(assize_core::short_hash(&branch), ChangeSpec::Range { base: base.clone(), head: Some(branch) });
         }

@@ -25,8 +25,10 @@ pub const STALL: &str = "sleep 60";
 pub struct Faults {
     pub target: Target,
     pub replies: Vec<Fault>,
-    /// Runs instead of the scanner, whose good report is the file `$REPORT`.
-    pub scanner: Option<String>,
+    /// Runs instead of the scanner or the model's program, whose good output is the file `$REPORT`.
+    pub program: Option<String>,
+    /// Takes the place of the case's input.
+    pub input: Option<Vec<u8>>,
     /// Runs instead of the git call of this number.
     pub git: Option<(usize, String)>,
     /// Runs in the shell that then becomes Assize. It may move `$AUDIT` and `$SARIF`; descriptor 8 is a closed pipe.
@@ -40,6 +42,9 @@ pub struct Case<'a> {
     pub repo: &'a Repo,
     pub arguments: Vec<String>,
     pub script: Script,
+    pub environment: Vec<(&'static str, &'static str)>,
+    /// A hook's event, or the record for `--since` if that is the last argument.
+    pub input: String,
     /// The main fault's name in the tally.
     pub fault: String,
     pub faults: Faults,
@@ -47,6 +52,8 @@ pub struct Case<'a> {
 
 pub struct Outcome {
     pub status: ExitStatus,
+    /// Whether whoever ran it would go on as if all were well.
+    pub passed: bool,
     /// Both streams.
     pub output: String,
     /// Whether a fault was reached, rather than overtaken by a timeout or by the end of the run.
@@ -58,7 +65,8 @@ pub struct Outcome {
 impl<'a> Case<'a> {
     pub fn new(repo: &'a Repo, script: Script, arguments: &[&str]) -> Self {
         let arguments = arguments.iter().map(|&argument| argument.to_owned()).collect();
-        Self { repo, arguments, script, fault: String::new(), faults: Faults::default() }
+        let (input, fault) = Default::default();
+        Self { repo, arguments, script, environment: Vec::new(), input, fault, faults: Faults::default() }
     }
 
     pub fn review(repo: &'a Repo, script: Script) -> Self {
@@ -74,7 +82,9 @@ impl<'a> Case<'a> {
         let folder = folder.path();
         let server = Server::start(self.script, self.faults.target, self.faults.replies.clone());
         let mut command = self.command(stage, folder);
-        command.env("ASSIZE_BASE_URL", format!("http://{}/v1", server.address)).env("ASSIZE_MODEL", "reviewer");
+        if !self.environment.iter().any(|(name, _)| *name == "ASSIZE_PROVIDER") {
+            command.envs(server.environment());
+        }
 
         // Every descendant inherits this socket as descriptor 9, so it ends only when the last of them has.
         let (mut ours, theirs) = UnixStream::pair().unwrap();
@@ -101,37 +111,55 @@ impl<'a> Case<'a> {
         }
         mess.extend(self.leftovers(folder));
         let interrupted = self.faults.signal.is_some() && status.code().is_none_or(|code| code > 128);
-        let struck = server.struck() || folder.join("struck").exists() || !self.faults.before.is_empty() || interrupted;
-        Outcome { status, output, struck, mess }
+        let is_certain = !self.faults.before.is_empty() || self.faults.input.is_some();
+        let struck = server.struck() || folder.join("struck").exists() || is_certain || interrupted;
+        Outcome { status, passed: self.passed(status, &output), output, struck, mess }
+    }
+
+    pub fn is_hook(&self) -> bool {
+        self.arguments[0] == "hook"
+    }
+
+    /// An agent goes on after any code of a hook but 2, unless the answer objects.
+    fn passed(&self, status: ExitStatus, output: &str) -> bool {
+        let objects = [r#""block""#, r#""deny""#, "DID NOT PASS"].iter().any(|sign| output.contains(sign));
+        if self.is_hook() { status.code().is_some_and(|code| code != 2) && !objects } else { status.success() }
     }
 
     fn command(&self, stage: &Stage, folder: &Path) -> Command {
-        let Faults { scanner, git, before, replies, needs_timeout, .. } = &self.faults;
+        let Faults { program, input, git, before, replies, needs_timeout, .. } = &self.faults;
         for name in ["tmp", "records"] {
             fs::create_dir(folder.join(name)).unwrap();
         }
         let mut path = vec![folder.to_owned(), stage.props.outside("bin")];
-        if let Some(script) = scanner {
-            fs::write(folder.join("scanner-fault"), script).unwrap();
+        if let Some(script) = program {
+            fs::write(folder.join("program-fault"), script).unwrap();
         }
+        fs::write(folder.join("input"), input.as_deref().unwrap_or(self.input.as_bytes())).unwrap();
         if let Some((call, script)) = git {
             fs::write(folder.join(format!("git-fault-{call}")), script).unwrap();
             path.insert(1, stage.props.outside("wrapped"));
         }
-        let sarif = if self.arguments[0] == "review" { r#"--sarif "$SARIF""# } else { "" };
+        let ending = match self.arguments[0].as_str() {
+            "hook" => r#"< "$CASE/input""#,
+            "review" if !self.input.is_empty() => r#""$CASE/input" --audit "$AUDIT""#,
+            "review" => r#"--audit "$AUDIT" --sarif "$SARIF""#,
+            _ => r#"--audit "$AUDIT""#,
+        };
         let launch = format!(
             "exec 9>&2 8>&0 < /dev/null; ulimit -c 0; AUDIT=$CASE/records/audit.json SARIF=$CASE/records/review.sarif
             {before}
-            exec \"$0\" \"$@\" --audit \"$AUDIT\" {sarif}"
+            exec \"$0\" \"$@\" {ending}"
         );
         let mut command = self.repo.command("/bin/sh");
         command.args(["-c", &launch]).arg(&stage.binary).args(&self.arguments);
         command.env("PATH", std::env::join_paths(path).unwrap()).env("CASE", folder);
         command.env("TMPDIR", folder.join("tmp")).env("XDG_CACHE_HOME", folder.join("cache"));
+        command.env("XDG_STATE_HOME", folder.join("state")).envs(self.environment.iter().copied());
         if *needs_timeout {
             command.args(["--timeout", "0.95"]);
         }
-        if replies.iter().any(|fault| matches!(fault, Fault::Stalled(_) | Fault::Slow)) {
+        if replies.iter().any(Fault::never_ends) {
             command.env("ASSIZE_REQUEST_TIMEOUT", "0.3");
         }
         command
@@ -141,7 +169,7 @@ impl<'a> Case<'a> {
         let mut mess: Vec<_> = entries(&folder.join("tmp")).iter().map(|path| format!("scratch: {path:?}")).collect();
         // A record that says "pass" is true when all that failed was delivering it.
         let may_pass = !self.script.objects() && !self.faults.before.is_empty();
-        for path in [entries(&folder.join("records")), entries(&folder.join("cache"))].concat() {
+        for path in ["records", "cache", "state"].iter().flat_map(|name| entries(&folder.join(name))) {
             if path.file_name().unwrap().as_encoded_bytes().starts_with(b".assize-") {
                 mess.push(format!("a draft: {path:?}"));
             } else if path.starts_with(folder.join("records")) {
@@ -158,7 +186,7 @@ impl<'a> Case<'a> {
     }
 
     fn is_faulty(&self) -> bool {
-        self.script.objects() || !self.faults.replies.is_empty() || self.faults.scanner.is_some()
+        self.script.objects() || !self.faults.replies.is_empty() || self.faults.program.is_some()
     }
 }
 

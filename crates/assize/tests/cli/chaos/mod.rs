@@ -1,11 +1,13 @@
-//! Seeded faults at every step of a review and of a council, in cases where a pass or a GO would be wrong.
+//! Seeded faults at every step of a review, a council and a hook, in cases where a pass or a GO would be wrong.
 //!
 //! `ASSIZE_FAULT_CASES` sets how many cases run, `ASSIZE_FAULT_SEED` the first one's seed (the others count up from
 //! it) and `ASSIZE_FAULT_BIN` the binary. `--nocapture` shows the tally.
 
 mod case;
+mod faults;
 mod scenarios;
 mod stage;
+mod stream;
 mod wire;
 
 use std::collections::BTreeMap;
@@ -69,7 +71,7 @@ impl Tally {
 #[test]
 fn no_fault_ends_in_a_pass_or_leaves_a_mess() {
     let (stage, tally, started) = (Stage::new(), Mutex::new(Tally::default()), Instant::now());
-    each_seed(setting("ASSIZE_FAULT_SEED", 0), setting("ASSIZE_FAULT_CASES", 64), |seed| {
+    each_seed(setting("ASSIZE_FAULT_SEED", 0), setting("ASSIZE_FAULT_CASES", 72), |seed| {
         let (scenario, case) = draw(&stage, seed);
         let outcome = case.run(&stage);
         let mut tally = tally.lock().unwrap();
@@ -77,7 +79,7 @@ fn no_fault_ends_in_a_pass_or_leaves_a_mess() {
         tally.count("ending", &outcome.status.to_string(), &outcome);
         tally.count("fault", &case.fault, &outcome);
         tally.count("scenario", scenario, &outcome);
-        let passed = outcome.status.success().then(|| "exit 0".to_owned());
+        let passed = outcome.passed.then(|| "a pass".to_owned());
         let broken: Vec<_> = passed.into_iter().chain(outcome.mess).collect();
         if !broken.is_empty() {
             let (fault, output) = (&case.fault, outcome.output);
@@ -95,11 +97,12 @@ fn no_fault_ends_in_a_pass_or_leaves_a_mess() {
 #[test]
 fn without_its_fault_each_scenario_reaches_a_verdict() {
     let stage = Stage::new();
-    each_seed(setting("ASSIZE_FAULT_SEED", 0), setting("ASSIZE_FAULT_CASES", 32).min(320), |seed| {
+    each_seed(setting("ASSIZE_FAULT_SEED", 0), setting("ASSIZE_FAULT_CASES", 48).min(320), |seed| {
         let case = draw(&stage, seed).1.without_faults();
-        let Outcome { status, output, mess, .. } = case.run(&stage);
-        let expected = if case.script.objects() { 3 } else { 0 };
-        assert_eq!((status.code(), mess), (Some(expected), vec![]), "seed {seed}\n{case}\n{output}");
+        let Outcome { status, passed, output, mess, .. } = case.run(&stage);
+        let code = if case.script.objects() && !case.is_hook() { 3 } else { 0 };
+        let expected = (Some(code), !case.script.objects(), vec![]);
+        assert_eq!((status.code(), passed, mess), expected, "seed {seed}\n{case}\n{output}");
     });
 }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::stream::Break;
 use crate::support::{ADDED_LINE, CHANGED_FILE, Request, issue};
 
 pub const MEMBERS: [&str; 3] = ["optimist", "pragmatist", "contrarian"];
@@ -25,11 +26,16 @@ pub enum Script {
     Refute,
     /// Objects if it is shown the defect, and approves if not.
     Object,
+    /// Objects in its first reply, and approves if it is asked afresh.
+    Waver,
+    /// Misses the defect that an earlier review found, but confirms it as the verifier.
+    Forget,
 }
 
 impl Script {
+    /// Whether the change is blocked when nothing fails.
     pub fn objects(self) -> bool {
-        self == Self::Object
+        matches!(self, Self::Object | Self::Waver | Self::Forget)
     }
 
     fn message(self, request: &Request) -> Value {
@@ -45,11 +51,12 @@ impl Script {
                 json!({"role": "assistant", "tool_calls": [{"id": "call", "type": "function", "function": function}]})
             }
             Self::Ramble if opening => say("Let me think.".into()),
-            Self::Refute | Self::Object if text.contains(OBJECTION) => {
+            Self::Waver if request.number > 0 && !text.contains(OBJECTION) => Self::Approve.message(request),
+            Self::Refute | Self::Object | Self::Waver | Self::Forget if text.contains(OBJECTION) => {
                 let verdict = if self.objects() { "confirmed" } else { "refuted" };
                 say(json!({"verdict": verdict, "reason": "See the signature.", "quote": "def cart_total(prices):"}))
             }
-            Self::Refute | Self::Object if text.contains(ADDED_LINE) => {
+            Self::Refute | Self::Object | Self::Waver if text.contains(ADDED_LINE) => {
                 say(json!({"verdict": "comment", "issues": [issue("warning", OBJECTION)]}))
             }
             _ => say(json!({"verdict": "approve", "issues": []})),
@@ -107,9 +114,15 @@ pub enum Fault {
     Hollow(&'static str),
     WrongAnswer(&'static str),
     CutPrompt,
+    Stream(Break, usize),
 }
 
 impl Fault {
+    /// Whether only the time limit of a request ends it.
+    pub fn never_ends(&self) -> bool {
+        matches!(self, Self::Stalled(_) | Self::Slow | Self::Stream(Break::Stalled | Break::Pings, _))
+    }
+
     fn strike(self, mut reply: Value, stream: &mut TcpStream) -> io::Result<()> {
         let part = |bytes: &[u8], percent: usize| bytes[..bytes.len() * percent / 100].to_vec();
         let mut body = reply.to_string().into_bytes();
@@ -142,6 +155,9 @@ impl Fault {
             }
             Self::CutBody(percent) => return stream.write_all(&response(200, &part(&body, percent))),
             Self::Hollow(body) => return stream.write_all(&response(200, body.as_bytes())),
+            Self::Stream(how, percent) => {
+                return how.strike(choice["message"]["content"].as_str().unwrap_or_default(), percent, stream);
+            }
             Self::CutAnswer(percent) => {
                 let answer = part(choice["message"]["content"].as_str().unwrap().as_bytes(), percent);
                 choice["message"]["content"] = String::from_utf8(answer).unwrap().into();
@@ -170,7 +186,7 @@ struct Shared {
 }
 
 pub struct Server {
-    pub address: SocketAddr,
+    address: SocketAddr,
     shared: Arc<Shared>,
 }
 
@@ -189,6 +205,10 @@ impl Server {
             }
         });
         server
+    }
+
+    pub fn environment(&self) -> [(&'static str, String); 2] {
+        [("ASSIZE_BASE_URL", format!("http://{}/v1", self.address)), ("ASSIZE_MODEL", "reviewer".into())]
     }
 
     pub fn struck(&self) -> bool {
