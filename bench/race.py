@@ -19,7 +19,8 @@ from typing import NoReturn
 
 from common import APPROVE, BINARY, Calls, Json, Model, Run, git, text_of
 
-PEERS = Path(__file__).resolve().parent.parent / "target/peers"
+ROOT = Path(__file__).resolve().parent.parent
+PEERS = ROOT / "target/peers"
 NPM = {"@alibaba-group/open-code-review": "1.12", "repomix": "1.14"}
 REVIEW = [BINARY, "review", "--commit", "HEAD", "--no-cache", "--quiet", "--format", "json"]
 OFFLINE = {"OCR_NO_UPDATE": "1", "SEMGREP_SEND_METRICS": "off", "SEMGREP_ENABLE_VERSION_CHECK": "0"}
@@ -32,6 +33,7 @@ EDITS = {
     "body edit": ('typeof f !== "function"', 'typeof f != "function"'),
     "changed signature": ("function isConstructor(f)", "function isConstructor(f, realm)"),
 }
+RECORDS = 10_000
 NEEDLES = ["quokka_ledger", "wombat_tariff", "numbat_invoice", "bilby_receipt"]
 
 
@@ -201,7 +203,7 @@ def review(track: Track) -> Iterator[Row]:
         for program in (launcher, str(native))
     )
     track.race(ours, theirs, bare)
-    yield compare("One-line review, against open-code-review", ours.ms, theirs.ms, "ms", 5, 10)
+    yield compare("One-line review, against open-code-review", ours.ms, theirs.ms, "ms", 10, 20)
     yield compare("Its peak memory", ours.megabytes, theirs.megabytes, "MB", 2)
     yield compare("The same, against its binary without the npm launcher", ours.ms, bare.ms, "ms")
     yield compare("Its peak memory", ours.megabytes, bare.megabytes, "MB")
@@ -236,19 +238,35 @@ def searcher(repository: Path, word: str, environment: dict[str, str]) -> Runner
     return Runner(command, repository, lambda run: any(word in hit["text"] for hit in run.json), environment)
 
 
-def pack(track: Track) -> Iterator[Row]:
-    repository = track.clone(track.flask)
-    sources = {path for path in git(repository, "ls-files", "*.py").splitlines() if (repository / path).stat().st_size}
+def packers(repository: Path, pattern: str) -> tuple[Runner, Runner]:
+    """Each has to hold, whole, the source files that fit `pattern`."""
+    listed = git(repository, "ls-files", pattern).splitlines()
+    sources = {path for path in listed if (repository / path).stat().st_size}
 
     def packed_whole(run: Run) -> bool:
         return not run.json["dropped"] and sources <= {file["path"] for file in run.json["layers"]["L2"]["files"]}
 
     def mixed_whole(run: Run) -> bool:
-        return all(f'<file path="{path}">' in run.out for path in sources if path.startswith("src/"))
+        # Repomix leaves out a file that seems to hold a secret.
+        return sum(f'<file path="{path}">' in run.out for path in sources) > 0.9 * len(sources)
 
     command = [BINARY, "context-pack", ".", "--brief", "Review the project", "--budget", "2000000"]
-    ours = Runner(command, repository, packed_whole)
-    theirs = Runner([npm_peer("repomix", "repomix"), "--stdout"], repository, mixed_whole)
+    peer = [npm_peer("repomix", "repomix"), "--stdout"]
+    return Runner(command, repository, packed_whole), Runner(peer, repository, mixed_whole)
+
+
+def own_source(track: Track) -> Iterator[Row]:
+    paths = git(ROOT, "ls-files", "*.rs").splitlines()
+    repository = commit(track.empty(), {path: (ROOT / path).read_text() for path in paths})
+    git(repository, "reset", "-q", "--hard")
+    ours, theirs = packers(repository, "*.rs")
+    track.race(ours, theirs)
+    yield compare(f"`context-pack` of Assize's {len(paths)} Rust files, against repomix", ours.ms, theirs.ms, "ms", 10)
+
+
+def pack(track: Track) -> Iterator[Row]:
+    repository = track.clone(track.flask)
+    ours, theirs = packers(repository, "*.py")
     index = indexer(repository, {})
     track.race(ours, theirs, index)
     home = {"HOME": str(track.folder())}
@@ -280,7 +298,7 @@ def search(track: Track) -> Iterator[Row]:
     # The audit counts whole milliseconds.
     first = max(statistics.median(calls[0] for calls in durations[1:]), 1)
     later = max(statistics.median(ms for calls in durations[1:] for ms in calls[1:]), 1)
-    yield compare("First `search_text` in test262, against `git grep -F`", first, grep.ms, "ms", 1 / 1.2)
+    yield compare("First `search_text` in test262, against `git grep -F`", first, grep.ms, "ms", 1)
     yield compare("Later calls", later, grep.ms, "ms", 10)
     yield Row(f"The whole review, with its {len(NEEDLES)} searches", f"{ours.ms:,.0f} ms")
 
@@ -303,11 +321,13 @@ def scale(track: Track) -> Iterator[Row]:
 def index(track: Track) -> Iterator[Row]:
     repository, home = track.clone(track.test262), {"HOME": str(track.folder())}
     build = indexer(repository, home)
-    seconds = track.weigh(build).seconds
+    track.weigh(build)
+    afresh = indexer(repository, {})
+    track.race(afresh)
     found = track.run(searcher(repository, "isConstructor", home))
     peak = build.megabytes
     yield Row("`index` of test262, peak memory", f"{peak:,.0f} MB", target="under 1 GB", holds=peak < 1000)
-    yield Row("Its time (one run)", f"{seconds:.1f} s")
+    yield Row("Its time", f"{afresh.ms / 1000:.1f} s")
     yield Row("One `search` in it", f"{found.seconds * 1000:,.0f} ms")
 
 
@@ -317,8 +337,23 @@ def history(track: Track) -> Iterator[Row]:
     yield compare("One-line review after 10,000 commits, against after 1", long.ms, short.ms, "ms")
 
 
+def report(track: Track) -> Iterator[Row]:
+    repository, folder = tiny(track, "return eval(order.formula)"), track.folder()
+    record = track.run(track.review(repository, "eval(")).json
+    for number in range(RECORDS):
+        day, minute = number % 28 + 1, number // 28
+        record["subject"]["repository"] = f"acme/service-{number % 50}"
+        record["subject"]["time"] = f"2026-02-{day:02}T{minute // 60:02}:{minute % 60:02}:00Z"
+        record["findings"][0]["fingerprint"] = f"{number:016x}"
+        (folder / f"{number}.json").write_text(json.dumps(record, indent=2))
+    ours = Runner([BINARY, "report", str(folder)], repository, lambda run: f"{RECORDS} reviews" in run.out.replace(",", ""))
+    track.race(ours)
+    yield Row(f"`report` of {RECORDS:,} records", f"{ours.ms:,.0f} ms", target="under 10 s", holds=ours.ms < 10_000)
+    yield Row("Its peak memory", f"{ours.megabytes:,.0f} MB")
+
+
 def main() -> None:
-    races = {race.__name__: race for race in (review, scan, pack, search, scale, index, history)}
+    races = {race.__name__: race for race in (review, scan, own_source, pack, search, scale, index, history, report)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("flask", type=Path, help="a clone of pallets/flask; it is only read")
     parser.add_argument("test262", type=Path, help="a clone of tc39/test262; it is only read")

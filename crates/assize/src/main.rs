@@ -17,7 +17,6 @@ use clap::{Args, Parser};
 assize_core::catalog!();
 
 /// Parsing many files spends a fifth of its time in the system's allocator.
-#[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -11,6 +11,7 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct QualityGates {
+    /// Outside scanners. The built-in ones always run.
     #[serde(deserialize_with = "super::defaults::or_default")]
     pub scanners: Vec<Scanner>,
 }
