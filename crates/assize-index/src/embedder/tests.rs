@@ -51,10 +51,9 @@ mod dense {
     }
 
     fn reply(status: u16, length: usize, body: &str) -> String {
-        let commit = "a".repeat(40);
-        format!(
-            "HTTP/1.1 {status} X\r\nx-repo-commit: {commit}\r\ncontent-length: {length}\r\nconnection: close\r\n\r\n{body}"
-        )
+        let file =
+            if status == 200 { format!("x-repo-commit: {}\r\netag: \"e\"\r\n", "a".repeat(40)) } else { String::new() };
+        format!("HTTP/1.1 {status} X\r\n{file}content-length: {length}\r\nconnection: close\r\n\r\n{body}")
     }
 
     fn downloaded() -> (Embedder, Hub) {
@@ -100,11 +99,19 @@ mod dense {
     fn only_a_whole_download_is_cached() {
         let cache = tempfile::tempdir().unwrap();
         let config = r#"{"model_type": "mpnet"}"#;
-        let replies = vec![reply(200, 0, ""), reply(200, config.len(), "{"), reply(200, config.len(), config)];
-        let hub = hub_replying(cache.path(), replies);
+        let replies = ["", "{", "", config].map(|body| reply(200, config.len(), body));
+        let hub = hub_replying(cache.path(), replies.into());
         assert!(refusal("hf:a/b", &hub).contains("cannot download"));
         assert!(refusal("hf:a/b", &hub).contains("mpnet"));
         assert!(refusal("hf:a/b", &hub).contains("mpnet"), "the hub is gone, so this comes from the cache");
+    }
+
+    #[test]
+    fn an_error_page_in_place_of_a_file_is_refused_with_the_way_out() {
+        let cache = tempfile::tempdir().unwrap();
+        let hub = hub_replying(cache.path(), vec![reply(200, 2, ""), reply(403, 6, "denied")]);
+        let message = refusal("hf:a/b", &hub);
+        assert!(message.contains("config.json is not valid") && message.contains("models--a--b"), "{message}");
     }
 
     #[test]
