@@ -72,7 +72,9 @@ pub fn user(dir: &Path, deadline: Option<Instant>) -> Option<String> {
 
 impl Git {
     pub(crate) fn origin(&self) -> Option<String> {
-        Some(text(self.call("config", &["--get", "remote.origin.url"]).run(&[]).ok()?.trim_ascii()))
+        // Of several, git fetches from the first.
+        let urls = self.call("config", &["-z", "--get-all", "remote.origin.url"]).run(&[]).ok()?;
+        fields(&urls, 0).next().map(|url| text(url.trim_ascii()))
     }
 
     pub(crate) fn user(&self) -> Option<String> {

@@ -51,7 +51,21 @@ impl Repository {
         found.map(|(header, content)| Commit::parse(name, header.id, &content)).transpose()
     }
 
+    /// Git prefers a tag to a branch of the same name, and far more people may push a tag.
+    fn ensure_unambiguous(&self, revision: &str) -> Result<(), GitError> {
+        let name = revision.split(['~', '^']).next().unwrap_or(revision);
+        let Some(tagged) = self.find_commit(&format!("refs/tags/{name}"))? else { return Ok(()) };
+        for branch in ["heads", "remotes"].map(|kind| format!("refs/{kind}/{name}")) {
+            if self.find_commit(&branch)?.is_some_and(|tip| tip.id != tagged.id) {
+                let cause = format!("{name:?} is both a tag and a branch; write {branch} or refs/tags/{name}");
+                return Err(GitError::failed("rev-parse", cause));
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) fn commit(&self, name: &str) -> Result<Commit, GitError> {
+        self.ensure_unambiguous(name)?;
         match self.find_commit(name)? {
             Some(commit) => Ok(commit),
             None if name == "HEAD" => self.head()?.ok_or(GitError::NoCommits),

@@ -29,8 +29,12 @@ pub(crate) struct Draft<'a> {
 
 impl Draft<'_> {
     pub fn call(&self, name: &'static str, arguments: &[&str]) -> Call {
+        self.call_with(&[], name, arguments)
+    }
+
+    pub fn call_with(&self, settings: &[&str], name: &'static str, arguments: &[&str]) -> Call {
         self.git
-            .call_with(&["core.looseCompression=0", "index.skipHash=true"], name, arguments)
+            .call_with(&[&["core.looseCompression=0", "index.skipHash=true"], settings].concat(), name, arguments)
             .env("GIT_INDEX_FILE", &self.index)
             .env("GIT_OBJECT_DIRECTORY", &self.objects)
             .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", &self.real_objects)

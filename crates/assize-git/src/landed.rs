@@ -1,6 +1,6 @@
 //! Telling whether a commit makes a change that was made elsewhere: before a merge, a squash or a rebase.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::{sha256_hex, short_hash};
 
@@ -11,6 +11,8 @@ use crate::{Change, ChangedFile, Entry, GitError, Mode, ObjectId, Repository};
 
 /// Of a longer branch, only a merge or a squash is recognised.
 const MAX_COMMITS: usize = 1000;
+/// A merge driver of the user's could drop one side.
+const PLAIN_MERGE: &[&str] = &["core.attributesFile=/dev/null", "merge.default=text", "merge.renormalize=false"];
 
 /// What it takes to know a change again, when its commits and its new tree are gone.
 #[derive(Clone, Debug)]
@@ -75,18 +77,37 @@ fn files_sha256(files: &[ChangedFile]) -> String {
 }
 
 impl Commit {
-    /// A hash of what a rebase keeps.
-    fn mark(&self) -> String {
+    /// A hash of the headers that a rebase keeps. Its author chooses them, so they only say which commit it may be.
+    fn label(&self) -> String {
         short_hash(format!("{}\0{}", self.authored, self.message.lines().next().unwrap_or_default()))
     }
 }
 
 impl Repository {
-    /// For each commit that `head` adds to `base`, a hash of its author, its date and its first line.
+    /// For each commit that `head` adds to `base`, a hash of its author, its date, its first line and its edits.
     pub fn commit_marks(&self, base: ObjectId, head: ObjectId) -> Result<Vec<String>, GitError> {
         let listed = self.list_without_merges(Some(base), head, MAX_COMMITS)?;
         let ids = fields(&listed, b'\n').map(|id| ObjectId::from_hex(id).ok_or_else(|| GitError::garbled("rev-list")));
-        ids.map(|id| Ok(self.commit_by_id(id?)?.mark())).collect()
+        ids.map(|id| self.mark(&self.commit_by_id(id?)?)).collect()
+    }
+
+    /// The edits are the lines that it adds and removes, without the places and the context that a rebase changes.
+    fn mark(&self, commit: &Commit) -> Result<String, GitError> {
+        let parent = self.first_parent(commit)?.map_or(self.empty_tree, |parent| parent.tree);
+        let (old, new) = (parent.to_string(), commit.tree.to_string());
+        let arguments = ["-p", "-U0", "--text", "--no-renames", "--ignore-submodules=none", &old, &new];
+        let patch = self.git.call_with(&["core.quotePath=true"], "diff-tree", &arguments).run(&[])?;
+        let is_edit = |line: &&[u8]| matches!(line, [b'+' | b'-', ..]) || line.starts_with(b"diff ");
+        let mut edits: Vec<&[u8]> = fields(&patch, b'\n').filter(is_edit).collect();
+        edits.sort_unstable();
+        Ok(format!("{}-{}", commit.label(), short_hash(edits.join(&b'\n'))))
+    }
+
+    /// Which of `marks` is the commit's, if any is.
+    fn position_of(&self, commit: &Commit, marks: &[String]) -> Result<Option<usize>, GitError> {
+        let label = commit.label();
+        let own = marks.iter().any(|mark| mark.starts_with(&label)).then(|| self.mark(commit)).transpose()?;
+        Ok(own.and_then(|own| marks.iter().position(|mark| *mark == own)))
     }
 
     /// Whether `revision` makes the change: by itself, or as the last of the change's own commits.
@@ -104,16 +125,32 @@ impl Repository {
         if self.metadata(&change.old_tree.to_string())?.is_none() {
             return Ok(Landing::Unknown);
         }
-        // Someone else has edited the same files. Each change then has to turn into the other when it is moved.
-        let no_attributes = self.empty_tree;
-        let draft = self.draft(no_attributes)?;
+        // Someone else has edited the same files.
         for &(base, tree) in &bases {
-            let (there, here) = ((change.old_tree, change.new_tree), (tree, tip.tree));
-            if draft.moved(here, there.0)? == Some(there.1) && draft.moved(there, here.0)? == Some(here.1) {
+            if self.is_moved((change.old_tree, change.new_tree), (tree, tip.tree))? {
                 return Ok(Landing::Same { base, commit: tip.id });
             }
         }
         Ok(Landing::Other)
+    }
+
+    /// Whether the change `here` is what git makes of the change `there`. Each is a tree before and a tree after.
+    fn is_moved(&mut self, there: (ObjectId, ObjectId), here: (ObjectId, ObjectId)) -> Result<bool, GitError> {
+        let has_new_tree = self.metadata(&there.1.to_string())?.is_some();
+        let no_attributes = self.empty_tree;
+        let draft = self.draft(no_attributes)?;
+        // A tree that went with its branch is made again by moving the change back.
+        let has_new_tree = has_new_tree || draft.moved(here, there.0)? == Some(there.1);
+        if !has_new_tree || draft.moved(there, here.0)? != Some(here.1) {
+            return Ok(false);
+        }
+        // Git follows a rename, but a file may be checked in another way under its new name.
+        let paths = |(old, new)| -> Result<BTreeSet<String>, GitError> {
+            let files = self.changed_files(old, new)?.into_iter();
+            Ok(files.flat_map(|file| file.renamed_from.into_iter().chain([file.path])).collect())
+        };
+        let landed = paths(here)?;
+        Ok(!landed.is_empty() && landed.is_subset(&paths(there)?))
     }
 
     /// The first parent of `tip`, and each further one that only the change's own commits lead to, with their trees.
@@ -124,8 +161,8 @@ impl Repository {
         let mut parent = self.first_parent(tip)?;
         loop {
             bases.push(parent.as_ref().map_or((None, self.empty_tree), |parent| (Some(parent.id), parent.tree)));
-            let own = parent.and_then(|parent| Some((unused.iter().position(|mark| *mark == parent.mark())?, parent)));
-            let Some((index, own)) = own else { break };
+            let Some(own) = parent else { break };
+            let Some(index) = self.position_of(&own, &unused)? else { break };
             unused.swap_remove(index);
             parent = self.first_parent(&own)?;
         }
@@ -141,7 +178,8 @@ impl Draft<'_> {
         // Before 2.40, git merges only commits, and finds their base by itself.
         let base = self.commit_of(from, &[])?;
         let (ours, theirs) = (self.commit_of(onto, &["-p", &base])?, self.commit_of(to, &["-p", &base])?);
-        let output = self.call("merge-tree", &["--write-tree", "--no-messages", &ours, &theirs]).output(&[])?;
+        let merge = self.call_with(PLAIN_MERGE, "merge-tree", &["--write-tree", "--no-messages", &ours, &theirs]);
+        let output = merge.env("GIT_ATTR_NOSYSTEM", "1").output(&[])?;
         match (output.status.code(), fields(&output.stdout, b'\n').next().and_then(ObjectId::from_hex)) {
             (Some(0), Some(tree)) => Ok(Some(tree)),
             (Some(1), Some(_)) => Ok(None),

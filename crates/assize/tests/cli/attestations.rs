@@ -117,6 +117,62 @@ fn a_commit_that_also_undoes_anothers_work_is_not_proved() {
 }
 
 #[test]
+fn copying_the_headers_of_anothers_commit_does_not_make_it_ones_own() {
+    let signer = Signer::of(Repo::with_base(&[("a.py", &lines(&[]))]));
+    let repo = &signer.repo;
+    repo.git(&["switch", "-q", "main"]);
+    repo.write("a.py", lines(&[(30, "guard = 1")])).commit().git(&["switch", "-q", "topic"]);
+    repo.write("a.py", lines(&[(2, "two = 0")])).git(&["commit", "-qa", "-C", "main"]);
+    signer.attest(repo.review()).run().passes();
+    repo.git(&["switch", "-q", "main"]);
+    repo.git(&["checkout", "topic", "--", "."]);
+    repo.commit();
+    signer.verify("main").run().exits(3);
+}
+
+#[test]
+fn no_merge_driver_has_a_say() {
+    let signer = Signer::of_a_branch();
+    let repo = &signer.repo;
+    repo.write("a.py", lines(&[(30, "guard = 1")])).commit().git(&["checkout", "topic", "--", "."]);
+    repo.commit().git(&["config", "merge.theirs.driver", "cp %B %A"]);
+    repo.git(&["config", "merge.default", "theirs"]);
+    repo.git(&["config", "core.attributesFile", &repo.write_outside("attributes", "* merge=theirs\n")]);
+    signer.verify("main").run().exits(3);
+}
+
+#[test]
+fn an_edit_is_not_proved_in_a_file_of_another_name() {
+    let signer = Signer::of_a_branch();
+    signer.repo.git(&["mv", "a.py", "b.py"]);
+    signer.repo.commit().git(&["merge", "--no-edit", "topic"]);
+    signer.verify("main").run().exits(3);
+}
+
+#[test]
+fn a_merge_is_proved_though_part_of_it_came_first() {
+    let signer = Signer::of(Repo::with_base(&[("a.py", &lines(&[]))]));
+    let repo = &signer.repo;
+    repo.write("fix.py", "fixed = 1\n").commit().write("a.py", lines(&[(2, "two = 0")])).commit();
+    signer.attest(repo.review()).run().passes();
+    repo.git(&["switch", "-q", "main"]);
+    repo.write("fix.py", "fixed = 1\n").write("other.py", "").commit().git(&["merge", "--no-edit", "topic"]);
+    signer.verify("main").run().exits(0);
+    repo.git(&["commit", "-q", "--allow-empty", "-m", "Nothing"]);
+    signer.verify("main").run().exits(3);
+}
+
+#[test]
+fn a_tag_does_not_stand_in_for_a_branch() {
+    let signer = Signer::of_a_branch();
+    signer.repo.git(&["tag", "main", "topic"]);
+    assert_has(&signer.verify("main").run().exits(2).stderr, "both a tag and a branch");
+    signer.verify("refs/tags/main").run().exits(0);
+    signer.repo.git(&["switch", "-q", "topic"]);
+    assert_has(&signer.repo.review().run().exits(2).stderr, "refs/heads/main");
+}
+
+#[test]
 fn the_same_lines_in_another_place_or_mode_are_another_change() {
     let signer = Signer::of_a_branch();
     signer.repo.write("a.py", lines(&[(12, "two = 0"), (13, "three = 0")])).commit();
