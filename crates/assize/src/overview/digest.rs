@@ -4,15 +4,21 @@ use assize_core::audit::{FullAudit, UsageRecord};
 use assize_core::finding::Status;
 use assize_core::gate::Decision;
 use assize_core::memory::{Carried, Fate};
+use assize_core::mission::StepStatus;
 use assize_core::overrule::Waiver;
 use assize_core::subject::Subject;
-use assize_core::{Finding, Reason};
+use assize_core::{Finding, Reason, sha256_hex};
 use assize_engine::{Record, Saved};
-use serde::Serialize;
 
-#[derive(Default, Serialize)]
+#[derive(Default)]
 pub struct Digest {
+    /// The same for every copy of the record, however it was saved.
+    pub hash: String,
     pub subject: Subject,
+    /// Its place among the records of its change or its mission, which orders those of one second.
+    pub turn: u64,
+    /// What the records of one mission share, and the cost of its board, which each of them repeats.
+    pub mission: Option<(String, UsageRecord)>,
     pub review: Option<Review>,
     /// A council's decision, or a mission's outcome, as the key of its kind and its name.
     pub ending: Option<(&'static str, &'static str)>,
@@ -20,13 +26,10 @@ pub struct Digest {
     pub usage: Vec<UsageRecord>,
 }
 
-#[derive(Serialize)]
 pub struct Review {
     pub decision: Decision,
     pub is_let_through: bool,
     pub head: Option<String>,
-    /// Its place among the reviews of its change, which orders those of one second.
-    pub turn: u64,
     pub causes: Vec<Reason>,
     pub caught: Vec<Caught>,
     pub fixed: Vec<Carried>,
@@ -34,7 +37,6 @@ pub struct Review {
     pub waivers: Vec<(String, Waiver)>,
 }
 
-#[derive(Serialize)]
 pub struct Caught {
     pub fingerprint: String,
     pub rule: String,
@@ -47,20 +49,34 @@ impl Digest {
     pub fn of(Saved { record, mut extras, review, .. }: Saved) -> Option<Self> {
         let mut digest = Self { subject: extras.subject.take().unwrap_or_default(), ..Self::default() };
         match record {
-            Record::Audit(audit) => digest.add_review(FullAudit::new(*audit, extras)),
+            Record::Audit(audit) => {
+                digest.hash = hash_of((&digest.subject, &audit));
+                digest.turn = extras.memory.as_ref().map_or(0, |memory| memory.spent.reviews);
+                digest.add_review(FullAudit::new(*audit, extras));
+            }
             Record::Council(council) => {
+                digest.hash = hash_of((&digest.subject, &council));
                 digest.ending = Some(("report-council", council.decision.as_str()));
                 digest.usage.push(council.usage);
             }
             Record::Run(run) => {
+                digest.hash = hash_of((&digest.subject, &run));
+                digest.turn = run.steps.iter().filter(|step| step.status == StepStatus::Done).count() as u64;
                 digest.ending = Some(("report-mission", run.outcome.as_str()));
-                digest.usage.extend([run.council].into_iter().chain(run.validation).map(|council| council.usage));
+                let mission = hash_of((&digest.subject.repository, &run.goal, &run.plan, &run.council));
+                digest.mission = Some((mission, run.council.usage));
+                digest.usage.extend(run.validation.map(|council| council.usage));
                 review.into_iter().for_each(|review| digest.add_review(review));
             }
             _ => return None,
         }
-        digest.usage.retain(|usage| usage.calls > 0 && !usage.scripted);
         Some(digest)
+    }
+
+    /// What real models were paid for.
+    pub fn paid(&self) -> impl Iterator<Item = &UsageRecord> {
+        let all = self.usage.iter().chain(self.mission.iter().map(|(_, board)| board));
+        all.filter(|usage| usage.calls > 0 && !usage.scripted)
     }
 
     fn add_review(&mut self, FullAudit { audit, extras, .. }: FullAudit) {
@@ -79,7 +95,6 @@ impl Digest {
             decision: audit.gate.decision,
             is_let_through: audit.gate.exit_code == 0,
             head: audit.change.head,
-            turn: extras.memory.map_or(0, |memory| memory.spent.reviews),
             causes: audit.gate.reasons,
             caught: caught.collect(),
             fixed: extras.carried.into_iter().filter(|carried| carried.outcome == Fate::Fixed).collect(),
@@ -87,4 +102,8 @@ impl Digest {
         });
         self.usage.extend(if extras.usage_by_model.is_empty() { vec![audit.usage] } else { extras.usage_by_model });
     }
+}
+
+fn hash_of(value: impl serde::Serialize) -> String {
+    sha256_hex(serde_json::to_vec(&value).unwrap_or_default())
 }

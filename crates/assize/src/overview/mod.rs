@@ -3,10 +3,9 @@
 mod digest;
 mod tally;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use assize_core::sha256_hex;
 use assize_engine::Saved;
 use assize_engine::attestation::is_attestation;
 use assize_process::parallel;
@@ -39,9 +38,7 @@ impl Overview {
         for (file, opened) in files.into_iter().zip(opened) {
             match opened {
                 // Without a time, two records that say the same may well be two reviews.
-                Ok(Some(digest))
-                    if digest.subject.time.is_some() && !known.insert(sha256_hex(serde_json::to_vec(&digest)?)) =>
-                {
+                Ok(Some(digest)) if digest.subject.time.is_some() && !known.insert(digest.hash.clone()) => {
                     overview.copies += 1
                 }
                 Ok(Some(digest)) => overview.digests.push(digest),
@@ -49,8 +46,22 @@ impl Overview {
                 _ => overview.left_out.push(file),
             }
         }
-        overview.digests.sort_by_key(|digest| (digest.subject.time, digest.review.as_ref().map(|review| review.turn)));
+        overview.digests.sort_by_key(|digest| (digest.subject.time, digest.turn));
+        overview.join_records();
         Ok(overview)
+    }
+
+    /// A repository goes by its latest spelling, and a resumed mission by its latest record.
+    fn join_records(&mut self) {
+        let (mut spellings, mut missions) = (HashMap::new(), HashSet::new());
+        for digest in self.digests.iter_mut().rev() {
+            if let Some(name) = &mut digest.subject.repository {
+                *name = spellings.entry(name.to_lowercase()).or_insert_with(|| name.clone()).clone();
+            }
+            if digest.mission.take_if(|(mission, _)| !missions.insert(mission.clone())).is_some() {
+                digest.ending = None;
+            }
+        }
     }
 
     pub fn count(&self) -> usize {

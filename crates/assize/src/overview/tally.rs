@@ -86,7 +86,7 @@ impl<'d> Tally<'d> {
         let mut tally = Self::default();
         for digest in digests {
             digest.ending.into_iter().for_each(|ending| *tally.endings.entry(ending).or_default() += 1);
-            for usage in &digest.usage {
+            for usage in digest.paid() {
                 tally.spent.add(usage);
                 tally.spent_by_repository.entry(Occasion::of(digest).repository).or_default().add(usage);
                 tally.spent_by_model.entry(&usage.model).or_default().add(usage);

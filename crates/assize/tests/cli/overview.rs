@@ -85,6 +85,51 @@ fn what_cannot_be_read_is_named_and_a_copy_counts_once() {
 }
 
 #[test]
+fn reviews_of_one_second_are_no_copies_and_a_name_has_no_letter_case() {
+    let repo = Repo::with_change("");
+    let mut audit = repo.review().run().passes().audit();
+    for (number, name) in ["acme/pay", "acme/pay", "Acme/Pay"].into_iter().enumerate() {
+        audit["subject"]["repository"] = json!(name);
+        audit["scans"][0]["duration_ms"] = json!(number);
+        repo.write_outside(&format!("all/{number}.json"), audit.to_string());
+    }
+    let page = repo.assize(&["report", &repo.outside("all").display().to_string()]).run().exits(0).stdout;
+    assert_has(&page, "<h1>3 reviews, 0 blocked</h1>");
+    assert_eq!(section(&page, "caught").to_lowercase().matches("acme/pay").count(), 1);
+}
+
+#[test]
+fn a_resumed_mission_counts_once() {
+    let repo = Repo::empty();
+    let mut run: Value = serde_json::from_str(include_str!("records/run-1.json")).unwrap();
+    run["council"]["usage"] = json!({"model": "m", "scripted": false, "calls": 3, "input_tokens": 9, "cached_tokens": 0, "output_tokens": 9, "cost_usd": 0.6});
+    for (day, outcome) in [(1, "parked"), (2, "completed")] {
+        run["subject"] = json!({"time": format!("2026-03-0{day}T10:00:00Z")});
+        run["outcome"] = json!(outcome);
+        repo.write_outside(&format!("all/{day}.json"), run.to_string());
+    }
+    let page = repo.assize(&["report", &repo.outside("all").display().to_string()]).run().exits(0).stdout;
+    assert_has(&section(&page, "cost"), "0.60");
+    assert_lacks(&section(&page, "cost"), "1.20");
+    assert_has(&section(&page, "boards"), "completed 1");
+    assert_lacks(&section(&page, "boards"), "parked");
+}
+
+#[test]
+fn a_secret_whose_line_is_edited_is_not_fixed() {
+    let repo = Repo::with_change("");
+    let review = |name: &str| {
+        repo.write("a.py", format!("{name} = \"{}\"\n", token())).git(&["add", "."]);
+        repo.git(&["commit", "-q", "--amend", "--no-edit"]);
+        repo.review_again(&Model::approving()).run().blocks().audit()
+    };
+    review("t");
+    let audit = review("tok");
+    assert_eq!(audit["carried"].as_array().unwrap().len(), 1);
+    assert_eq!(audit["carried"][0]["outcome"], "standing");
+}
+
+#[test]
 fn the_records_of_the_first_release_are_counted_without_a_time() {
     let records = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/records/");
     let [audit, council, run] = ["audit-1.json", "council-1.json", "run-1.json"].map(|name| format!("{records}{name}"));

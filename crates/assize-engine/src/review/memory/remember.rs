@@ -50,10 +50,19 @@ impl Recall<'_> {
         let mut kept: Vec<Carried> = found.map(|finding| Carried::new(finding, Fate::Standing)).collect();
         let now: BTreeSet<String> = kept.iter().map(|finding| finding.fingerprint.clone()).collect();
         let is_conclusive = audit.gate.reasons.is_empty() && audit.problems.is_empty();
+        let then = || self.memory.iter().flat_map(|memory| &memory.scanned).take(MAX_SCANNED);
+        let known: BTreeSet<&String> = then().map(|earlier| &earlier.fingerprint).collect();
+        let mut fresh: Vec<Carried> =
+            kept.iter().filter(|found| !known.contains(&found.fingerprint)).cloned().collect();
         let mut carried = Vec::new();
-        for earlier in self.memory.iter().flat_map(|memory| &memory.scanned).take(MAX_SCANNED) {
-            let mut earlier = earlier.clone();
+        for mut earlier in then().cloned() {
             let is_there = now.contains(&earlier.fingerprint);
+            // An edit to its line gives a finding another fingerprint, and does not fix it.
+            let is_heir = |found: &Carried| !is_there && found.file == earlier.file && found.message == earlier.message;
+            if let Some(heir) = fresh.iter().position(is_heir) {
+                carried.push(fresh.remove(heir));
+                continue;
+            }
             earlier.outcome = if is_there || !is_conclusive { Fate::Standing } else { Fate::Fixed };
             if is_there || is_conclusive { carried.push(earlier) } else { kept.push(earlier) }
         }
