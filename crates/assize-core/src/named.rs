@@ -99,6 +99,11 @@ pub fn nearest<'n>(given: &str, names: &[&'n str]) -> Option<&'n str> {
     names.iter().copied().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
+/// Whether a slip of the hand could have turned one into the other.
+pub fn is_one_slip_from(given: &str, name: &str) -> bool {
+    given.len().abs_diff(name.len()) <= 1 && strsim::osa_distance(given, name) <= 1
+}
+
 /// The message for a name that is none of `names`.
 pub fn unknown(what: &str, given: &str, names: &[&str]) -> String {
     let shown = crate::text::clip(given, 80);

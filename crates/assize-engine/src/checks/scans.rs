@@ -109,6 +109,11 @@ impl Scans {
         [&self.built_in].into_iter().chain(&self.outside).filter_map(OnceLock::get)
     }
 
+    /// Why the built-in scan did not finish, if it did not.
+    pub(crate) fn built_in_failure(&self) -> Option<Reason> {
+        Some(self.built_in.get()?.outcome.problem()?.reason)
+    }
+
     /// What the built-in scan finds, whatever a record says.
     pub(crate) fn built_in_findings(&self) -> Vec<Finding> {
         match self.recorded_built_in() {

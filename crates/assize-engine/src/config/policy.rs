@@ -60,6 +60,11 @@ impl Policy {
         })?;
         for (entry, outline) in entries.into_iter().zip(outlines).filter(|(entry, _)| entry.matches(&name)) {
             let written = outline.keys();
+            if entry.has_empty_may_except(&written) && !self.layer.config.may_except.is_empty() {
+                let cause = "an entry's `may_except` only adds, so an empty one takes nothing away; \
+                             grant it in the entries that should have it";
+                return Err(self.layer.file.fault(entry.pattern.as_str(), cause));
+            }
             self.matches.push(entry.pattern.as_str().to_owned());
             entry.add_to(&mut self.layer.config, &written);
             self.keys.extend(written);

@@ -2,6 +2,7 @@
 
 use assize_core::globs::Glob;
 use assize_core::overrule::Exception;
+use assize_core::subject::Remote;
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -20,7 +21,7 @@ use super::types::{Config, Limits, Review};
 #[serde(deny_unknown_fields)]
 pub(crate) struct Repositories {
     /// A pattern for `OWNER/NAME`, in any letter case.
-    #[serde(rename = "match", deserialize_with = "in_lower_case")]
+    #[serde(rename = "match", deserialize_with = "name_pattern")]
     pub(super) pattern: Glob,
     #[serde(default, deserialize_with = "or_default")]
     review: Review,
@@ -46,13 +47,29 @@ pub(crate) struct Repositories {
     may_waive: Vec<Waivers>,
 }
 
-fn in_lower_case<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Glob, D::Error> {
-    Glob::deserialize(deserializer)?.as_str().to_lowercase().parse().map_err(D::Error::custom)
+/// A pattern that misses the repository that it means would skip that repository's settings without a word.
+fn name_pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Glob, D::Error> {
+    let written = Glob::deserialize(deserializer)?.as_str().trim().to_lowercase();
+    let path = Remote::parse(&written).map_or(written.as_str(), |remote| remote.path).trim_start_matches('@');
+    let whole = [".git", "/", "/**"].iter().find_map(|end| path.strip_suffix(end).filter(|rest| rest.contains('/')));
+    let pattern = whole.unwrap_or(path);
+    if pattern.contains(char::is_whitespace) {
+        return Err(D::Error::custom(format!("`{written}` is more than one name; write `{{a/b,c/d}}`, with no space")));
+    } else if !pattern.trim_end_matches('/').contains(['/', '*']) {
+        let name = pattern.trim_end_matches('/');
+        return Err(D::Error::custom(format!("`{name}` may be an owner or a name; write `{name}/*` or `*/{name}`")));
+    }
+    pattern.parse().map_err(D::Error::custom)
 }
 
 impl Repositories {
     pub(super) fn matches(&self, name: &str) -> bool {
         self.pattern.matches(&name.to_lowercase())
+    }
+
+    /// Whether it reads as if it took the policy's `may_except` away.
+    pub(super) fn has_empty_may_except(&self, written: &Keys) -> bool {
+        written.contains("may_except") && self.may_except.is_empty()
     }
 
     /// `written` are the keys of this entry.

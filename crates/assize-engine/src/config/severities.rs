@@ -79,5 +79,11 @@ pub(super) fn check_ids(layer: &Layer, own_rules: &UserRules) -> Result<(), Refu
             return Err(layer.file.fault(id, format!("there is no rule `{id}`; `assize rules` lists them")));
         }
     }
-    Ok(())
+    let is_own = |id: &str| own_rules.reaches().any(|own| names_rule(id.trim(), own.id));
+    let has_outside_scanners = !layer.config.quality_gates.scanners.is_empty();
+    let mut others = may_waive.iter().filter(|setting| !is_own(&setting.rule));
+    match others.find_map(|setting| Some((&setting.rule, setting.mistake(has_outside_scanners)?))) {
+        Some((id, mistake)) => Err(layer.file.fault(id, mistake)),
+        None => Ok(()),
+    }
 }

@@ -39,9 +39,13 @@ impl Input {
 
     /// The rule or reason that the waiver is about, and the setting that keeps its author from waiving that.
     fn bar<'a>(&'a self, waiver: &'a Waiver, findings: &[&'a Finding]) -> Option<(&'a str, &'a Waivers)> {
-        let named = findings.iter().filter(|finding| finding.fingerprint == waiver.target).map(|finding| &finding.rule);
-        let reason = waiver.target.parse::<Reason>().is_ok().then_some(&waiver.target);
-        named.chain(reason).find_map(|rule| Some((rule.as_str(), self.config().bars(&waiver.by, rule)?)))
+        let named = findings.iter().filter(|finding| finding.fingerprint == waiver.target);
+        let reason = waiver.target.parse::<Reason>().ok();
+        // What cut the built-in scan short leaves files unread, as partial coverage does.
+        let unread = reason.filter(|_| reason == self.scans.built_in_failure()).map(|_| Reason::PartialCoverage);
+        let reasons = reason.into_iter().chain(unread).map(|reason| reason.as_str());
+        let mut rules = named.map(|finding| finding.rule.as_str()).chain(reasons);
+        rules.find_map(|rule| Some((rule, self.config().bars(&waiver.by, rule)?)))
     }
 }
 

@@ -112,6 +112,15 @@ impl PathRules {
         self.accepted.iter().filter(is_there).filter_map(Exception::sha256)
     }
 
+    /// Whether a binary file is due under this name, by Assize's own lists or by the word of whoever may ignore files.
+    pub(super) fn expects_binary(&self, path: &str) -> bool {
+        is_secret(path)
+            || self.is_trusted_secret(path)
+            || lists("bun.lockb", file_name(path))
+            || any_matches(&self.scan_only, path)
+            || self.generated.contains(path)
+    }
+
     /// Whether the model may be spared a file for its bulk.
     pub(super) fn may_spare(&self, path: &str) -> bool {
         !any_matches(&self.read_whole, path)
@@ -135,8 +144,11 @@ impl PathRules {
     /// Whether someone who may keep code from the model has called `path` secret.
     pub(super) fn is_declared_secret(&self, path: &str) -> bool {
         let is_named = || self.doubted_secret.iter().any(|pattern| pattern.names(path));
-        self.trusts_single_names && is_named()
-            || !self.secret.is_empty() && originals(path).iter().any(|name| any_matches(&self.secret, name))
+        self.trusts_single_names && is_named() || self.is_trusted_secret(path)
+    }
+
+    fn is_trusted_secret(&self, path: &str) -> bool {
+        !self.secret.is_empty() && originals(path).iter().any(|name| any_matches(&self.secret, name))
     }
 }
 

@@ -122,8 +122,8 @@ fn take_in(file: &mut FileChange, side: Side, bytes: Option<&[u8]>, rules: &Path
     let is_deleted = file.git.new.is_none();
     let disguise = bytes.filter(|_| side == Side::New).and_then(|bytes| disguise(file, bytes, rules));
     file.treatment = disguise.map_or(file.treatment, Treatment::of);
-    let obstacle =
-        obstacle(file, bytes).or_else(|| (!bytes.is_some_and(|bytes| room.take(bytes))).then_some(Skip::TooLarge));
+    let obstacle = obstacle(file, bytes, rules)
+        .or_else(|| (!bytes.is_some_and(|bytes| room.take(bytes))).then_some(Skip::TooLarge));
     let version = || Version::new(decode(bytes.unwrap_or_default()).into_owned());
     match (obstacle, side) {
         (None, Side::New) => file.new = version(),
@@ -164,7 +164,7 @@ fn disguise(file: &FileChange, bytes: &[u8], rules: &PathRules) -> Option<Skip> 
 }
 
 /// Why the content is not read as text, if it is not.
-fn obstacle(file: &FileChange, bytes: Option<&[u8]>) -> Option<Skip> {
+fn obstacle(file: &FileChange, bytes: Option<&[u8]>, rules: &PathRules) -> Option<Skip> {
     let (path, is_deleted) = (file.path(), file.git.new.is_none());
     let is_data = || is_deleted && !is_code(path) && !bytes.is_some_and(|bytes| bytes.starts_with(b"#!"));
     let Some(bytes) = bytes else { return Some(if is_data() { Skip::DeletedData } else { Skip::TooLarge }) };
@@ -176,7 +176,8 @@ fn obstacle(file: &FileChange, bytes: Option<&[u8]>) -> Option<Skip> {
         Some(if is_deleted && !is_code(path) { Skip::DeletedBinary } else { Skip::LfsPointer })
     } else if content::is_binary(path, bytes) {
         // A key store is binary and is scanned as it is. After a byte order mark, the scan would see only glyphs.
-        let is_scanned_as_is = file.treatment != Treatment::Review && !content::has_wide_mark(bytes);
+        let is_scanned_as_is =
+            file.treatment != Treatment::Review && rules.expects_binary(path) && !content::has_wide_mark(bytes);
         (!is_scanned_as_is).then_some(if is_deleted { Skip::DeletedBinary } else { Skip::Binary })
     } else if !is_deleted && content::has_unmarked_wide_text(bytes) {
         Some(Skip::Encoding)

@@ -29,7 +29,9 @@ pub(super) fn sort_out(files: &[ChangedFile], setup: &Setup, rules: &PathRules) 
             changed.push(Changed { git: file.clone(), is_only_moved: false });
             continue;
         };
-        let is_only_moved = file.old == file.new && has_same_role(from, &file.path, rules);
+        let is_only_moved = file.old == file.new
+            && has_same_role(from, &file.path, rules)
+            && rules.accepted_at(from).eq(rules.accepted_at(&file.path));
         let deletion = ChangedFile { path: from.to_owned(), renamed_from: None, old: file.old.clone(), new: None };
         changed.push(Changed { git: deletion, is_only_moved });
         changed.push(Changed { git: ChangedFile { old: None, ..file.clone() }, is_only_moved });

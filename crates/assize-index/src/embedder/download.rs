@@ -41,9 +41,8 @@ impl Snapshot {
 
     /// The path of a file in the cache, downloaded if need be; `None` if the model has no such file.
     pub fn fetch(&self, file: &str) -> Result<Option<PathBuf>, String> {
-        let get = |cached| {
-            self.model.download_file().filename(file).revision(&self.revision).local_files_only(cached).send()
-        };
+        let get =
+            |cached| self.model.download_file().filename(file).revision(&self.revision).local_files_only(cached).send();
         let found = match get(true) {
             Err(HFError::LocalEntryNotFound { .. }) => get(false),
             cached => cached,

@@ -82,7 +82,11 @@ pub fn unchecked(audit: &Audit) -> Section {
             _ => say!(locale, "unreviewed", paths = paths, reason = reason),
         }
     });
-    (say!(locale, "heading-unchecked"), problems.chain(paths).collect())
+    let is_opaque =
+        |path: &Skipped| matches!(path.reason.parse(), Ok(Skip::Binary | Skip::LfsPointer | Skip::TooLarge));
+    let is_up_to_a_policy = audit.config.policy.is_some() && audit.coverage.unreviewed.iter().any(is_opaque);
+    let whose = is_up_to_a_policy.then(|| say!(locale, "unreviewed-under-policy"));
+    (say!(locale, "heading-unchecked"), problems.chain(paths).chain(whose).collect())
 }
 
 /// The model's remarks, each kind under its heading.
@@ -138,7 +142,9 @@ pub fn facts(audit: &FullAudit) -> Vec<(String, String)> {
         }
     }
     if let Some(policy) = &audit.config.policy {
-        let parts = [std::slice::from_ref(&policy.source), &audit.extras.policy_matches].concat();
+        let name = audit.extras.subject.as_ref().and_then(|subject| subject.repository.as_deref());
+        let name = name.map(|name| say!(locale, "policy-for", repository = name));
+        let parts = [std::slice::from_ref(&policy.source), name.as_slice(), &audit.extras.policy_matches].concat();
         rows.push((say!(locale, "row-policy"), parts.join(" · ")));
     }
     for waiver in &audit.gate.waivers {

@@ -66,6 +66,13 @@ fn the_keys_of_a_policy_are_refused_where_they_would_do_nothing() {
     for (policy, cause) in [
         ("may_waive: [{rule: 'secrets/*', by: [ada]}]", "no rule `secrets/*`"),
         ("may_waive: [{rule: secret, by: [ada]}]", "no rule `secret`"),
+        ("may_waive: [{rule: partial-coverage, by: [ada]}]", "the nearest is `partial_coverage`"),
+        ("may_waive: [{rule: binary, by: [ada]}]", "the nearest is `partial_coverage`"),
+        ("may_waive: [{rule: 'secert/*', by: [ada]}]", "the nearest is `secret/*`"),
+        ("may_waive: [{rule: 'aws-*', by: [ada]}]", "the nearest is `secret/aws-"),
+        ("may_waive: [{rule: '**', by: [ada]}]", "only at its end"),
+        ("repositories: [{match: acme}]", "`acme/*` or `*/acme`"),
+        ("repositories: [{match: 'a/b, c/d'}]", "more than one name"),
         ("may_waive: [{rule: '*', by: ['@acme/security']}]", "is a team"),
         ("repositories: [{match: a/b, exceptions: [{rule: a, reason: b}]}]", "an exception needs"),
         ("repositories: [{match: a/b, gates: {}}]", "gates"),
@@ -168,4 +175,56 @@ fn every_record_names_its_subject() {
         let record = repo.assize(command).args(&["--offline", "--format", "json", "--repo", "acme/shop"]).run().json();
         assert_eq!(record["subject"]["repository"], "acme/shop");
     }
+}
+
+#[test]
+fn a_match_fits_however_the_repository_is_written() {
+    let repo = adding("", "a.py", "eval(x)\n");
+    for url in ["git@example.invalid:acme/pay.git", "https://example.invalid/backup/pay"] {
+        repo.git(&["config", "--add", "remote.origin.url", url]);
+    }
+    let under =
+        |name: &str| repo.review_under(&format!("repositories: [{{match: '{name}', gate: {{fail_on: info}}}}]"));
+    for name in ["acme/pay.git", "acme/pay/", "acme/pay/**", "@acme/pay", "https://example.invalid/acme/pay", "pay*"] {
+        under(name).run().blocks();
+    }
+    assert_has(&under("acme/*").args(&["--repo", "other/acme"]).run().passes().stdout, "for other/acme");
+    repo.review_under("may_except: ['*']\nrepositories: [{match: acme/pay, may_except: []}]")
+        .run()
+        .refuses(&["only adds"]);
+    repo.review_under("may_waive: [{rule: 'gate/*', by: []}, {rule: model, by: []}, {rule: 'B*', by: []}]")
+        .run()
+        .passes();
+}
+
+#[test]
+fn no_name_that_a_repository_chooses_lets_a_binary_past() {
+    for (config, path) in [
+        ("deliberation: {secret_paths: ['*.so']}", "x.so"),
+        ("deliberation: {secret_paths: [x.so]}", "x.so"),
+        ("", "yarn.lock"),
+    ] {
+        let run = adding(config, path, BINARY).review_under("{}").run().inconclusive("partial_coverage");
+        assert_has(&run.stdout, "may_except");
+    }
+    adding("", "x.so", BINARY).review_under("deliberation: {secret_paths: ['*.so']}").run().passes();
+    adding("", "keys.p12", BINARY).review_under("{}").run().passes();
+
+    let accepted = format!("exceptions: [{{path: tests/x.so, sha256: {}, reason: ours}}]", sha256_hex(BINARY));
+    for from in ["x.pem", "tests/x.so"] {
+        let repo = adding(&accepted, from, BINARY);
+        repo.git(&["mv", from, "x.so"]);
+        repo.commit().assize(&["review", "--commit", "HEAD"]).run().exits(1);
+    }
+}
+
+#[test]
+fn what_cut_the_scan_short_is_waived_only_by_those_who_may_leave_files_unread() {
+    let repo = adding("", "a.py", format!("{}eval(x)\n", format!("# {}\n", "padding ".repeat(128)).repeat(9000)));
+    let waive = |person| {
+        let review = repo.review_under("may_waive: [{rule: partial_coverage, by: [ada]}]").env("GITHUB_ACTOR", person);
+        review.args(&["--waive", "scanner_invalid_output", "--because", "large"]).run()
+    };
+    assert_has(&waive("bob").inconclusive("scanner_invalid_output").stderr, "lets only ada waive partial_coverage");
+    waive("ada").exits(0);
 }
