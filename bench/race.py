@@ -346,7 +346,9 @@ def report(track: Track) -> Iterator[Row]:
         record["subject"]["time"] = f"2026-02-{day:02}T{minute // 60:02}:{minute % 60:02}:00Z"
         record["findings"][0]["fingerprint"] = f"{number:016x}"
         (folder / f"{number}.json").write_text(json.dumps(record, indent=2))
-    ours = Runner([BINARY, "report", str(folder)], repository, lambda run: f"{RECORDS} reviews" in run.out.replace(",", ""))
+    ours = Runner(
+        [BINARY, "report", str(folder)], repository, lambda run: f"{RECORDS} reviews" in run.out.replace(",", "")
+    )
     track.race(ours)
     yield Row(f"`report` of {RECORDS:,} records", f"{ours.ms:,.0f} ms", target="under 10 s", holds=ours.ms < 10_000)
     yield Row("Its peak memory", f"{ours.megabytes:,.0f} MB")
