@@ -8,7 +8,7 @@ use std::path::Path;
 
 use assize_core::Redacted;
 use assize_core::text::{Lines, decode};
-use assize_syntax::{Definition, Kind, Outline};
+use assize_syntax::{Definition, Kind, Outline, definitions, is_test_path, rough_definitions};
 use sha2::{Digest, Sha256};
 
 use crate::store::Chunk;
@@ -44,7 +44,9 @@ impl Content {
 
 /// The chunks of a file, without embeddings.
 pub(crate) fn chunks(path: &str, lines: &Lines, vocabulary: &mut Vocabulary) -> Vec<Chunk<'static>> {
-    let outline = Outline { definitions: assize_syntax::definitions(path, lines.text()), ..Outline::default() };
+    // Tests are often most of a project's text, and are ranked last anyway.
+    let read = if is_test_path(path) { rough_definitions } else { definitions };
+    let outline = Outline { definitions: read(path, lines.text()), ..Outline::default() };
     let spans = crate::chunk::spans(lines, &outline);
     let in_tests = in_test_modules(&outline);
     let mut defined: Vec<Vec<usize>> = vec![Vec::new(); spans.len()];

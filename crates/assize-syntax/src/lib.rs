@@ -48,6 +48,11 @@ pub fn definitions(path: &str, text: &str) -> Vec<Definition> {
     outline_by(path, text, of_skeleton).definitions
 }
 
+/// The definitions that keywords and indentation show, in a fraction of the time that a grammar takes.
+pub fn rough_definitions(path: &str, text: &str) -> Vec<Definition> {
+    plain::outline(path, text.strip_prefix('\u{feff}').unwrap_or(text)).definitions
+}
+
 fn outline_by(path: &str, text: &str, read: impl Fn(Language, &str) -> Option<Outline>) -> Outline {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let parsed = |script: &Script<'_>| read(script.file_type.grammar()?, &script.text);

@@ -6,13 +6,9 @@ use std::borrow::Cow;
 
 use crate::Language;
 
-/// The words with which Rust defines something inside a function.
-const RUST_ITEMS: [&str; 9] = ["fn", "struct", "enum", "union", "trait", "type", "mod", "impl", "macro_rules"];
-
 pub(crate) fn skeleton(language: Language, text: &str) -> Cow<'_, str> {
     match language {
         Language::Rust => without_plain_bodies(text).into(),
-        Language::JavaScript => without_plain_calls(text).into(),
         _ => text.into(),
     }
 }
@@ -26,7 +22,7 @@ struct Group {
     awaits_body: bool,
 }
 
-/// Empties each Rust function that holds no item.
+/// Empties each Rust function that holds no item, and each import.
 fn without_plain_bodies(text: &str) -> String {
     let group = |inside, is_body| Group { inside, is_body, holds_item: false, awaits_body: false };
     let (mut current, mut outer) = (group(0, false), Vec::new());
@@ -47,19 +43,37 @@ fn without_plain_bodies(text: &str) -> String {
                 current.holds_item |= closed.holds_item;
                 if closed.is_body && !closed.holds_item {
                     kept.push_str(&text[copied..closed.inside]);
-                    kept.extend(text[closed.inside..start].matches('\n'));
+                    kept.extend(line_breaks(&text[closed.inside..start]));
                     copied = start;
                 }
             }
             ";" => current.awaits_body = false,
-            _ => {
-                current.holds_item |= RUST_ITEMS.contains(&token);
-                current.awaits_body |= previous == "fn";
+            "use" if outer.is_empty() && !current.awaits_body => {
+                let Some(length) = import_length(&text[at..]) else { continue };
+                kept.push_str(&text[copied..at]);
+                kept.extend(line_breaks(&text[at..at + length]));
+                kept.push_str(" a");
+                at += length;
+                copied = at;
             }
+            "fn" | "struct" | "enum" | "union" | "trait" | "type" | "mod" | "impl" | "macro_rules" => {
+                current.holds_item = true;
+            }
+            _ => current.awaits_body |= previous == "fn",
         }
         previous = token;
     }
     kept + &text[copied..]
+}
+
+fn line_breaks(text: &str) -> impl Iterator<Item = char> {
+    std::iter::repeat_n('\n', memchr::memchr_iter(b'\n', text.as_bytes()).count())
+}
+
+/// How much comes before the `;`, if all of it is paths.
+fn import_length(rest: &str) -> Option<usize> {
+    let length = rest.bytes().position(|byte| !byte.is_ascii_alphanumeric() && !b"_:{},* \r\n\t".contains(&byte))?;
+    rest[length..].starts_with(';').then_some(length)
 }
 
 /// The next word, literal or mark from `at` on, with its start. Comments are passed over.
@@ -69,7 +83,7 @@ fn rust_token(text: &str, mut at: usize) -> Option<(usize, &str)> {
         let rest = &text.as_bytes()[at..];
         let (length, is_token) = match rest {
             [] => return None,
-            [space, ..] if space.is_ascii_whitespace() => (1, false),
+            [space, ..] if space.is_ascii_whitespace() => (rest.len() - rest.trim_ascii_start().len(), false),
             [b'/', b'/', ..] => (memchr::memchr(b'\n', rest)?, false),
             [b'/', b'*', ..] => (nested_comment(rest)?, false),
             [b'"', ..] | [b'\'', b'\\', ..] => (quoted(rest)?, true),
@@ -124,32 +138,6 @@ fn raw_string(rest: &[u8]) -> Option<usize> {
     Some(hashes + 1 + memchr::memmem::find(&rest[hashes + 1..], &end)? + end.len())
 }
 
-/// Shortens each line of JavaScript that is one whole statement, and only calls something.
-fn without_plain_calls(text: &str) -> String {
-    let mut kept = String::with_capacity(text.len());
-    let mut is_value = false;
-    for line in text.split_inclusive('\n') {
-        let code = line.trim_ascii();
-        kept.push_str(if !is_value && line.ends_with('\n') && is_plain_call(code) { "_;\n" } else { line });
-        is_value = code.ends_with('=');
-    }
-    kept
-}
-
-fn is_plain_call(code: &str) -> bool {
-    let Some((callee, arguments)) = code.strip_suffix(");").and_then(|call| call.split_once('(')) else { return false };
-    let is_path = callee.starts_with(char::is_alphabetic)
-        && callee.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(&byte));
-    // These could define something, or start or end a comment or a template.
-    let is_doubtful = |byte: u8| b"{}`/=;".contains(&byte);
-    let depth = |depth: usize, byte| match byte {
-        b'(' => Some(depth + 1),
-        b')' => depth.checked_sub(1),
-        _ => (!is_doubtful(byte)).then_some(depth),
-    };
-    is_path && arguments.bytes().try_fold(0, depth) == Some(0)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -167,21 +155,20 @@ mod tests {
     }
 
     #[test]
-    fn only_a_whole_plain_call_of_javascript_goes() {
-        assert_eq!(without_plain_calls("  a.b(c(1), 'd');\r\n"), "_;\n");
-        for text in ["a(() => 1);\n", "a(b));\n", ".a(b);\n", "a(b */ c);\n", "let a =\nrequire('b');\n", "a(`b);\n"] {
-            assert_eq!(without_plain_calls(text), text);
-        }
+    fn an_import_is_emptied_and_a_bound_of_the_same_word_is_not() {
+        assert_eq!(without_plain_bodies("pub use a::{\nb, c};\nfn d() { use e; }"), "pub use\n a;\nfn d() {}");
+        let bound = "fn a() -> impl Sized + use<> {}";
+        assert_eq!(without_plain_bodies(bound), bound);
     }
 
     #[test]
     fn fuzz_every_line_keeps_its_number() {
-        let seeds = ["fn a<'a>() { r#\"}\"#; '\\''; /* é */ \"\\\"\" }\n// b\n", "a.b(c, 'd');\nlet e =\nf();\n"];
+        let seeds = ["fn a<'a>() { r#\"}\"#; '\\''; /* é */ \"\\\"\" }\n// b\n", "use a::{\nb};\nfn c() { d }"];
         assize_fuzz::run("skeleton", &seeds, |bytes| {
             let Ok(text) = str::from_utf8(bytes) else { return false };
-            let shortened = [without_plain_bodies(text), without_plain_calls(text)];
-            assert!(shortened.iter().all(|short| short.matches('\n').count() == text.matches('\n').count()));
-            shortened.iter().any(|short| short != text)
+            let short = without_plain_bodies(text);
+            assert_eq!(short.matches('\n').count(), text.matches('\n').count());
+            short != text
         });
     }
 }
