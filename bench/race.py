@@ -323,12 +323,12 @@ def index(track: Track) -> Iterator[Row]:
     build = indexer(repository, home)
     track.weigh(build)
     afresh = indexer(repository, {})
-    track.race(afresh)
-    found = track.run(searcher(repository, "isConstructor", home))
+    found = searcher(repository, "isConstructor", home)
+    track.race(afresh, found)
     peak = build.megabytes
     yield Row("`index` of test262, peak memory", f"{peak:,.0f} MB", target="under 1 GB", holds=peak < 1000)
     yield Row("Its time", f"{afresh.ms / 1000:.1f} s")
-    yield Row("One `search` in it", f"{found.seconds * 1000:,.0f} ms")
+    yield Row("One `search` in it", f"{found.ms:,.0f} ms")
 
 
 def history(track: Track) -> Iterator[Row]:

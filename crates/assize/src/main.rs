@@ -16,10 +16,6 @@ use clap::{Args, Parser};
 
 assize_core::catalog!();
 
-/// Parsing many files spends a fifth of its time in the system's allocator.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const EXIT_CODES: &str = "\
 Exit codes:
   0  pass, or GO

@@ -45,9 +45,7 @@ pub fn json_line(value: &impl Serialize) -> anyhow::Result<String> {
 }
 
 fn inert(mut text: String) -> String {
-    // JSON has escaped the controls below this byte, and looking at each character is slow on a large result.
-    let is_active_at = |at| text.get(at..).is_some_and(|rest| rest.starts_with(is_active));
-    if text.bytes().enumerate().any(|(at, byte)| byte >= 0x7f && is_active_at(at)) {
+    if text.contains(is_active) {
         let escaped = |c: char| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
         text = text.chars().map(escaped).collect();
     }
