@@ -173,6 +173,26 @@ mod tests {
     }
 
     #[test]
+    fn only_a_go_exits_zero() {
+        let code = |score, count| {
+            decide(&vec![Ballot { score: Some(score), weight: 1.0, trust: 1.0, is_contrarian: true }; count])
+                .exit_code()
+        };
+        assert_eq!([code(0.9, 3), code(0.5, 3), code(0.1, 3), code(0.9, 2)], [0, 4, 3, 1]);
+    }
+
+    #[test]
+    fn a_vote_weighs_less_with_less_trust() {
+        let ballots = [(0.0, 1.0), (0.0, 1.0), (1.0, 0.5)].map(|(score, trust)| Ballot {
+            score: Some(score),
+            weight: 1.0,
+            trust,
+            is_contrarian: true,
+        });
+        assert_eq!(decide(&ballots).score, Some(0.2));
+    }
+
+    #[test]
     fn a_mean_exactly_on_the_threshold_reaches_it() {
         let ballots =
             [0.7, 0.7, 0.7].map(|score| Ballot { score: Some(score), weight: 0.1, trust: 3.0, is_contrarian: true });

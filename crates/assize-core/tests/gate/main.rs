@@ -3,7 +3,7 @@
 
 use assize_core::coverage::{Coverage, Skipped};
 use assize_core::finding::Status;
-use assize_core::gate::{Decision, Handling, Outcome, Rules, Ruling, Verdict, decide};
+use assize_core::gate::{Decision, Handling, Outcome, Rules, Ruling, Verdict, decide, would_block};
 use assize_core::overrule::{Date, Exception, Waiver};
 use assize_core::{Finding, Origin, Problem, Reason, Severity};
 use proptest::collection::vec;
@@ -185,4 +185,57 @@ proptest! {
         let expected = if ruling.waivers.is_empty() { Decision::Pass } else { Decision::Waived };
         prop_assert_eq!(ruling.verdict.decision(), expected);
     }
+}
+
+fn finding_that_is(status: Status, severity: Severity) -> Finding {
+    let finding = Finding::new(Origin::Model, "model", severity, "a.py", (1, 1), "message");
+    Finding { status, fingerprint: FINGERPRINTS[0].to_owned(), ..finding }
+}
+
+#[test]
+fn only_a_grave_finding_that_stands_blocks_and_one_with_no_place_is_inconclusive() {
+    for (status, severity, code) in [
+        (Status::Standing, Severity::Error, 3),
+        (Status::Unverified, Severity::Error, 1),
+        (Status::Refuted, Severity::Error, 0),
+        (Status::Standing, Severity::Warning, 0),
+        (Status::Unverified, Severity::Warning, 0),
+    ] {
+        let (rules, finding) = (Rules::default(), finding_that_is(status, severity));
+        assert_eq!(would_block(&rules, &finding), code == 3);
+        let outcome = Outcome::Finished(vec![finding]);
+        assert_eq!(outcome.findings().len(), 1);
+        assert_eq!(
+            decide(&rules, vec![outcome], &Coverage::default()).verdict.exit_code(),
+            code,
+            "{status} {severity}"
+        );
+    }
+}
+
+#[test]
+fn a_tolerated_failure_excuses_only_the_paths_that_it_lost() {
+    let rules = Rules { inconclusive: [(Reason::ProviderFailure, Handling::Warn)].into(), ..Rules::default() };
+    let ruling = |reviewed: &[&str], lost: &[&str]| {
+        let reviewed = reviewed.iter().map(|path| (*path).to_owned()).collect();
+        let unreviewed = lost.iter().map(|why| Skipped::new("b.py", why)).collect();
+        let coverage = Coverage { reviewed, unreviewed, ignored: Vec::new() };
+        let ruling = decide(&rules, vec![failure(Reason::ProviderFailure)], &coverage);
+        (ruling.verdict.exit_code(), ruling.reasons.iter().filter(|it| **it == Reason::PartialCoverage).count())
+    };
+    assert_eq!(ruling(&["a.py"], &[]), (0, 0));
+    assert_eq!(ruling(&[], &["provider_failure"]), (0, 0));
+    assert_eq!(ruling(&["a.py"], &["provider_failure"]), (0, 1));
+    assert_eq!(ruling(&["a.py"], &["binary"]), (1, 1));
+}
+
+#[test]
+fn a_ruling_lists_only_the_waivers_that_named_something() {
+    let targets = [FINGERPRINTS[0], FINGERPRINTS[1], "timeout", "cost_limit"];
+    let waivers = targets.map(|target| Waiver::new(target, "agreed", "a maintainer").unwrap()).into();
+    let outcomes =
+        vec![Outcome::Finished(vec![finding_that_is(Status::Standing, Severity::Error)]), failure(Reason::Timeout)];
+    let ruling = decide(&Rules { waivers, ..Rules::default() }, outcomes, &Coverage::default());
+    let used: Vec<&str> = ruling.waivers.iter().map(|waiver| waiver.target.as_str()).collect();
+    assert_eq!((ruling.verdict, used), (Verdict::Waived, vec![FINGERPRINTS[0], "timeout"]));
 }

@@ -274,4 +274,38 @@ mod tests {
         checklist.scanned(&scan_of(&["a.py"]));
         assert_eq!(checklist.decide(&Rules::default()).coverage.unreviewed, [Skipped::new("b.py", "unchecked")]);
     }
+
+    /// The paths that are not reviewed, each with its reason, after these scans and with no model.
+    fn unreviewed(files: &[FileChange], scans: &[ScanRun]) -> Vec<Skipped> {
+        let mut checklist = Checklist::new(files, [scanner()].into(), 0, Locale::English);
+        scans.iter().for_each(|scan| checklist.scanned(scan));
+        checklist.decide(&Rules::default()).coverage.unreviewed
+    }
+
+    #[test]
+    fn a_file_that_is_kept_from_the_model_still_needs_its_scan() {
+        for reason in [Skip::Lockfile, Skip::SecretCode] {
+            let mut files = [FileChange::added("a.py", "a = 1\n")];
+            files[0].treatment = Treatment::ScanOnly(reason);
+            assert_eq!(unreviewed(&files, &[scan_of(&[])]), [Skipped::new("a.py", "unchecked")]);
+            assert_eq!(unreviewed(&files, &[scan_of(&["a.py"])]), []);
+        }
+    }
+
+    #[test]
+    fn only_a_failure_of_the_built_in_scan_explains_a_file_that_it_left_out() {
+        let files = [FileChange::added("a.py", "a = 1\n"), FileChange::added("b.py", "b = 1\n")];
+        let failed = || ScanRun { outcome: Outcome::failed(Problem::new(Reason::Timeout, "")), ..scan_of(&["a.py"]) };
+        assert_eq!(unreviewed(&files, &[failed()]), [Skipped::new("b.py", "timeout")]);
+        let outside = ScanRun { own_checks: Vec::new(), ..failed() };
+        assert_eq!(unreviewed(&files, &[scan_of(&["a.py"]), outside]), [Skipped::new("b.py", "unchecked")]);
+    }
+
+    #[test]
+    fn the_old_half_of_a_rename_is_listed_if_it_alone_went_unread() {
+        let mut files = [FileChange::added("new.py", "a = 1\n"), FileChange::added("old.py", "a = 1\n")];
+        files[1].moved_to = Some("new.py".into());
+        assert_eq!(unreviewed(&files, &[scan_of(&["new.py"])]), [Skipped::new("old.py", "unchecked")]);
+        assert_eq!(unreviewed(&files, &[scan_of(&[])]), [Skipped::new("new.py", "unchecked")]);
+    }
 }

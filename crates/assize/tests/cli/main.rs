@@ -27,6 +27,8 @@ mod log;
 mod manual;
 mod mcp;
 mod memory;
+mod memory_cases;
+mod memory_on_a_forge;
 mod mining;
 mod missions;
 mod objections;

@@ -4,25 +4,25 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const MESSAGE: &str = "The first price is left out of the total";
-const GUARD: &str = "prices = [0, *prices]";
+pub const MESSAGE: &str = "The first price is left out of the total";
+pub const GUARD: &str = "prices = [0, *prices]";
 
-fn cart(lines: &str) -> String {
+pub fn cart(lines: &str) -> String {
     format!("def cart_total(prices):\n    {lines}\n    return subtotal\n")
 }
 
-fn missing() -> Model {
+pub fn missing() -> Model {
     Model::finding(&[], None)
 }
 
 /// A change that has been blocked once, and the finding's fingerprint.
-fn blocked() -> (Repo, String) {
+pub fn blocked() -> (Repo, String) {
     let repo = Repo::with_change("");
     let audit = repo.review_again(&Model::finding(&[issue("error", MESSAGE)], None)).run().blocks().audit();
     (repo, audit["findings"][0]["fingerprint"].as_str().unwrap().to_owned())
 }
 
-fn outcomes(run: &Run) -> Vec<String> {
+pub fn outcomes(run: &Run) -> Vec<String> {
     let audit = run.audit();
     audit["carried"].as_array().unwrap().iter().map(|carried| carried["outcome"].as_str().unwrap().into()).collect()
 }

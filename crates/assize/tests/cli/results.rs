@@ -84,6 +84,23 @@ fn failures_and_findings_go_back_to_the_agent() {
 }
 
 #[test]
+fn a_finding_stands_through_attempts_though_the_model_forgets_it() {
+    let repo = mission("echo 'a = 1 / 0' > total.py; echo 'b = 1' >> other.py");
+    let found = json!({"file": "total.py", "line": 1, "severity": "error", "message": "By zero", "quote": "a = 1 / 0"});
+    let has_found = std::sync::atomic::AtomicBool::new(false);
+    let model = Model::answering(move |request| match request {
+        _ if request.text().contains("\"score\"") => {
+            Reply::text(json!({"score": 1, "rationale": "Fine.", "cites": ["S1"]}))
+        }
+        _ if request.is_verification() => Reply::text(json!({"verdict": "confirmed", "reason": "It does."})),
+        _ if has_found.swap(true, std::sync::atomic::Ordering::SeqCst) => Reply::approve(),
+        _ => Reply::issues(std::slice::from_ref(&found)),
+    });
+    invoke(&repo, &["--yes", "--validate", "--attempts", "2"]).model(&model).run().exits(6);
+    assert_eq!(tries(&repo), 2);
+}
+
+#[test]
 fn an_approved_command_is_not_repeated() {
     let repo = mission("echo a > other.py");
     repo.write("PLAN.md", format!("{PLAN}3. Run `npm publish`.\n"));

@@ -1,6 +1,7 @@
 //! The harness that all end-to-end tests share.
 #![allow(dead_code, unused_imports, reason = "each test module uses a part")]
 
+mod forge;
 mod gateway;
 mod llama;
 mod model;
@@ -9,6 +10,7 @@ mod run;
 
 use std::time::{Duration, Instant};
 
+pub use forge::Forge;
 pub use gateway::Gateway;
 pub use llama::LlamaServer;
 pub use model::{Model, Reply, Request};
