@@ -26,7 +26,7 @@ impl Waivers {
     }
 
     /// Why `rule` is taken for a mistake, if it is. It would fit nothing, and so leave the waiver to anyone.
-    pub(super) fn mistake(&self, has_outside_scanners: bool) -> Option<String> {
+    pub(super) fn mistake(&self) -> Option<String> {
         const SHORTEST_TELLING_START: usize = 4;
         let id = self.rule.trim().to_lowercase();
         let start = id.strip_suffix('*').unwrap_or(&id);
@@ -38,10 +38,8 @@ impl Waivers {
         if known.iter().any(|name| names_rule(&id, name)) {
             return None;
         }
-        // An outside scanner may well have a rule of that name.
         let lacks_its_family = |name: &str| {
-            let is_telling = !has_outside_scanners && start.len() >= SHORTEST_TELLING_START;
-            is_telling && name.split_once('/').is_some_and(|(_, last)| names_rule(&id, last))
+            start.len() >= SHORTEST_TELLING_START && name.split_once('/').is_some_and(|(_, last)| names_rule(&id, last))
         };
         let is_meant = |name: &&str| {
             named::is_one_slip_from(start, name.strip_suffix('*').unwrap_or(name))

@@ -80,9 +80,8 @@ pub(super) fn check_ids(layer: &Layer, own_rules: &UserRules) -> Result<(), Refu
         }
     }
     let is_own = |id: &str| own_rules.reaches().any(|own| names_rule(id.trim(), own.id));
-    let has_outside_scanners = !layer.config.quality_gates.scanners.is_empty();
     let mut others = may_waive.iter().filter(|setting| !is_own(&setting.rule));
-    match others.find_map(|setting| Some((&setting.rule, setting.mistake(has_outside_scanners)?))) {
+    match others.find_map(|setting| Some((&setting.rule, setting.mistake()?))) {
         Some((id, mistake)) => Err(layer.file.fault(id, mistake)),
         None => Ok(()),
     }

@@ -100,7 +100,7 @@ fn a_lesser_finding_lasts_until_its_file_is_read_and_may_become_grave() {
 #[test]
 fn a_finding_that_is_copied_still_stands() {
     let (repo, _) = blocked();
-    repo.write(CHANGED_FILE, cart(ADDED_LINE).repeat(3).replace("cart_total", "total")).commit();
+    repo.write(CHANGED_FILE, cart(&format!("log()\n    {ADDED_LINE}\n    log()")).repeat(3)).commit();
     repo.review_again(&missing()).run().blocks();
 }
 
@@ -282,4 +282,31 @@ fn a_scanners_finding_is_fixed_only_by_a_review_that_finished() {
     repo.git(&["rm", "-q", "tool.bin"]);
     repo.write("b.py", "eval(y)\n").commit();
     assert_eq!(outcomes(&repo.review_again(&missing()).run().exits(0)), ["fixed"]);
+}
+
+#[test]
+fn once_its_guard_is_gone_old_code_cannot_refute_a_finding() {
+    let (repo, _) = blocked();
+    repo.write(CHANGED_FILE, cart(&format!("{GUARD}\n    {ADDED_LINE}"))).commit();
+    repo.review_again(&Model::finding(&[], Some(GUARD))).run().passes();
+    repo.write(CHANGED_FILE, cart(ADDED_LINE)).commit();
+    repo.review_again(&Model::finding(&[], Some("def cart_total(prices):"))).run().blocks();
+}
+
+#[test]
+fn a_place_that_is_reported_later_has_to_be_fixed_too() {
+    let ((repo, _), mut in_two_places) = (blocked(), issue("error", MESSAGE));
+    in_two_places["places"] = json!([{"file": "else.py", "quote": "fee = sum(fees[1:])"}]);
+    repo.write("else.py", "fee = sum(fees[1:])\n");
+    touched(&repo).review_again(&reporting(in_two_places)).run().blocks();
+    repo.write(CHANGED_FILE, cart("subtotal = sum(prices[0:])")).commit().review_again(&missing()).run().blocks();
+}
+
+#[test]
+fn running_again_from_a_record_with_no_memory_gives_no_second_hearing() {
+    let (repo, _) = blocked();
+    let mut audit = repo.review_again(&missing()).run().blocks().audit();
+    audit["memory"].take();
+    repo.write_outside("last.json", audit.to_string());
+    repo.review_again(&Model::finding(&[], Some("def cart_total(prices):"))).run().blocks();
 }

@@ -192,7 +192,7 @@ fn a_match_fits_however_the_repository_is_written() {
     repo.review_under("may_except: ['*']\nrepositories: [{match: acme/pay, may_except: []}]")
         .run()
         .refuses(&["only adds"]);
-    repo.review_under("may_waive: [{rule: 'gate/*', by: []}, {rule: model, by: []}, {rule: 'B*', by: []}]")
+    repo.review_under("may_waive: [{rule: 'gate/*', by: []}, {rule: model, by: []}, {rule: 'bandit:B*', by: []}]")
         .run()
         .passes();
 }
