@@ -18,14 +18,23 @@ pub fn error(error: &anyhow::Error) {
 
 /// Prints a result. A reader that has seen enough and closed the pipe is no failure.
 pub fn print(text: &str) -> anyhow::Result<()> {
+    match write_to_stdout(text) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to stdout"),
+    }
+}
+
+/// Prints an answer that the exit code does not repeat, so that a closed pipe is a failure too.
+pub fn deliver(text: &str) -> anyhow::Result<()> {
+    write_to_stdout(text).context("cannot write to stdout")
+}
+
+fn write_to_stdout(text: &str) -> std::io::Result<()> {
     crate::progress::clear();
     // Looking for styles to strip is slow on a large result, and JSON has none.
     let mut stdout: Box<dyn Write> =
         if text.contains('\x1b') { Box::new(anstream::stdout().lock()) } else { Box::new(std::io::stdout().lock()) };
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write to stdout"),
-        _ => Ok(()),
-    }
+    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
 }
 
 /// Prints something for a person on stderr, beside a result that may be piped on.

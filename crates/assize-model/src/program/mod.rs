@@ -98,6 +98,7 @@ impl Model for Program {
         }
         let (notice, words) = notices::split(&printed);
         let cause = match notice {
+            None if output.status.success() && words.contains('\0') => "printed bytes that are not text".to_owned(),
             None if output.status.success() => {
                 let mut reply = text::reply(&request, &words);
                 reply.estimate_missing_usage(&request);

@@ -180,3 +180,14 @@ fn init_adds_the_hooks_once_and_harms_nothing() {
         assert_eq!(read(".claude/settings.json"), broken);
     }
 }
+
+#[test]
+fn a_refusal_that_nobody_reads_is_no_exit_0() {
+    let repo = Repo::with_change("");
+    repo.write("key.py", leak());
+    let event = json!({"tool_name": "Bash", "tool_input": {"command": "git push --force"}});
+    for invocation in [stop(&repo), hook(&repo, &["pre-tool", "--agent", "codex"], event)] {
+        let (_, closed) = std::io::pipe().unwrap();
+        invocation.stdout(closed).run().refuses(&["cannot write to stdout"]);
+    }
+}

@@ -42,6 +42,7 @@ fn a_failure_a_limit_or_an_echo_is_no_pass() {
         (format!("{APPROVAL}; echo 'You’ve hit your usage limit.'"), "usage limit"),
         ("echo 'Claude AI usage limit reached|1767225600'".to_owned(), "usage limit"),
         ("cat".to_owned(), "printed its input back"),
+        (format!(r"printf '\000'; {APPROVAL}"), "not text"),
         ("sleep 600".to_owned(), "ASSIZE_REQUEST_TIMEOUT"),
     ] {
         let timeout = if script.starts_with("sleep") { "0.05" } else { "600" };

@@ -100,6 +100,6 @@ fn pre_tool(agent: Agent, payload: &Payload, mut host: Host) -> anyhow::Result<u
     let Some(command) = irreversible(&host, &script) else { return Ok(0) };
     let command = Redacted::new(&command);
     let reason = say!(language(&host.dir), "hook-held", command = clip(&command, MAX_SHOWN_BYTES).as_ref());
-    output::print(&output::json_line(&agent.denial(&reason))?)?;
+    output::deliver(&output::json_line(&agent.denial(&reason))?)?;
     Ok(0)
 }

@@ -101,7 +101,7 @@ pub fn run(arguments: Arguments, payload: anyhow::Result<Payload>, mut host: Hos
         output::aside(&format!("{message}\n{details}"));
         json!({"systemMessage": message.trim_end()})
     };
-    output::print(&output::json_line(&answer)?)?;
+    output::deliver(&output::json_line(&answer)?)?;
     Ok(0)
 }
 
