@@ -54,8 +54,14 @@ impl Repository {
     /// Git prefers a tag to a branch of the same name, and far more people may push a tag.
     fn ensure_unambiguous(&self, revision: &str) -> Result<(), GitError> {
         let name = revision.split(['~', '^']).next().unwrap_or(revision);
+        // Git dies on a tag's upstream.
+        if name.contains("@{") {
+            return Ok(());
+        }
         let Some(tagged) = self.find_commit(&format!("refs/tags/{name}"))? else { return Ok(()) };
-        for branch in ["heads", "remotes"].map(|kind| format!("refs/{kind}/{name}")) {
+        for branch in
+            [format!("refs/heads/{name}"), format!("refs/remotes/{name}"), format!("refs/remotes/{name}/HEAD")]
+        {
             if self.find_commit(&branch)?.is_some_and(|tip| tip.id != tagged.id) {
                 let cause = format!("{name:?} is both a tag and a branch; write {branch} or refs/tags/{name}");
                 return Err(GitError::failed("rev-parse", cause));

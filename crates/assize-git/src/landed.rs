@@ -14,6 +14,9 @@ const MAX_COMMITS: usize = 1000;
 /// A merge driver of the user's could drop one side.
 const PLAIN_MERGE: &[&str] = &["core.attributesFile=/dev/null", "merge.default=text", "merge.renormalize=false"];
 
+/// The tree before a change, and the tree after it.
+type Trees = (ObjectId, ObjectId);
+
 /// What it takes to know a change again, when its commits and its new tree are gone.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -126,20 +129,24 @@ impl Repository {
             return Ok(Landing::Unknown);
         }
         // Someone else has edited the same files.
+        // The last commit of a rebase may not stand for all, since those before it may have been tampered with.
+        let may_be_part = !change.marks.iter().any(|mark| mark.starts_with(&tip.label()));
         for &(base, tree) in &bases {
-            if self.is_moved((change.old_tree, change.new_tree), (tree, tip.tree))? {
+            if self.is_moved((change.old_tree, change.new_tree), (tree, tip.tree), may_be_part)? {
                 return Ok(Landing::Same { base, commit: tip.id });
             }
         }
         Ok(Landing::Other)
     }
 
-    /// Whether the change `here` is what git makes of the change `there`. Each is a tree before and a tree after.
-    fn is_moved(&mut self, there: (ObjectId, ObjectId), here: (ObjectId, ObjectId)) -> Result<bool, GitError> {
-        let has_new_tree = self.metadata(&there.1.to_string())?.is_some();
+    /// Whether the change `here` is what git makes of the change `there`.
+    ///
+    /// With `may_be_part`, some of it may have landed before.
+    fn is_moved(&mut self, there: Trees, here: Trees, may_be_part: bool) -> Result<bool, GitError> {
+        let has_new_tree = may_be_part && self.metadata(&there.1.to_string())?.is_some();
         let no_attributes = self.empty_tree;
         let draft = self.draft(no_attributes)?;
-        // A tree that went with its branch is made again by moving the change back.
+        // Moving the change back shows that it is whole, and makes a tree again that went with its branch.
         let has_new_tree = has_new_tree || draft.moved(here, there.0)? == Some(there.1);
         if !has_new_tree || draft.moved(there, here.0)? != Some(here.1) {
             return Ok(false);
@@ -174,7 +181,7 @@ impl Repository {
 
 impl Draft<'_> {
     /// The tree that `onto` becomes with the change from one tree to another. None if they conflict.
-    fn moved(&self, (from, to): (ObjectId, ObjectId), onto: ObjectId) -> Result<Option<ObjectId>, GitError> {
+    fn moved(&self, (from, to): Trees, onto: ObjectId) -> Result<Option<ObjectId>, GitError> {
         // Before 2.40, git merges only commits, and finds their base by itself.
         let base = self.commit_of(from, &[])?;
         let (ours, theirs) = (self.commit_of(onto, &["-p", &base])?, self.commit_of(to, &["-p", &base])?);

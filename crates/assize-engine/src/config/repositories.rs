@@ -53,8 +53,9 @@ fn name_pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Glob, D::E
     let path = Remote::parse(&written).map_or(written.as_str(), |remote| remote.path).trim_start_matches('@');
     let whole = [".git", "/", "/**"].iter().find_map(|end| path.strip_suffix(end).filter(|rest| rest.contains('/')));
     let pattern = whole.unwrap_or(path);
-    if pattern.contains(char::is_whitespace) {
-        return Err(D::Error::custom(format!("`{written}` is more than one name; write `{{a/b,c/d}}`, with no space")));
+    let is_list = pattern.contains(',') && !pattern.contains('{');
+    if is_list || pattern.contains([' ', '|', '^', '$']) || pattern.contains("/.*") {
+        return Err(D::Error::custom(format!("`{written}` fits no name; write `a/b`, `a/*` or `{{a/b,c/d}}`")));
     } else if !pattern.trim_end_matches('/').contains(['/', '*']) {
         let name = pattern.trim_end_matches('/');
         return Err(D::Error::custom(format!("`{name}` may be an owner or a name; write `{name}/*` or `*/{name}`")));

@@ -30,7 +30,7 @@ impl Waivers {
         const SHORTEST_TELLING_START: usize = 4;
         let id = self.rule.trim().to_lowercase();
         let start = id.strip_suffix('*').unwrap_or(&id);
-        if start.contains('*') {
+        if start.contains(['*', ',', ' ']) {
             return Some(format!("`{id}` fits no rule: write one rule for each entry, with `*` only at its end"));
         }
         let rules = assize_scan::built_in_ids().chain(secrets::rules().map(|rule| rule.id));
@@ -38,12 +38,14 @@ impl Waivers {
         if known.iter().any(|name| names_rule(&id, name)) {
             return None;
         }
-        let lacks_its_family = |name: &str| {
-            start.len() >= SHORTEST_TELLING_START && name.split_once('/').is_some_and(|(_, last)| names_rule(&id, last))
+        let is_part_of = |name: &str| {
+            let is_its_start = |last: &str| last.starts_with(start);
+            start.len() >= SHORTEST_TELLING_START
+                && (name.ends_with(start) || name.rsplit('/').take(1).any(is_its_start))
         };
         let is_meant = |name: &&str| {
             named::is_one_slip_from(start, name.strip_suffix('*').unwrap_or(name))
-                || lacks_its_family(name)
+                || is_part_of(name)
                 || id == BINARY_RULE && *name == Reason::PartialCoverage.as_str()
         };
         let meant =

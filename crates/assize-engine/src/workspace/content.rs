@@ -50,6 +50,12 @@ fn is_office_archive(bytes: &[u8]) -> bool {
         && ["[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"].iter().any(has_part)
 }
 
+/// By its signature. The library counts certificates among programs.
+pub(super) fn is_program_or_archive(bytes: &[u8]) -> bool {
+    use infer::MatcherType::{App, Archive};
+    infer::get(bytes).is_some_and(|kind| matches!(kind.matcher_type(), App | Archive) && kind.extension() != "der")
+}
+
 /// Whether this stands in for content that Git LFS keeps elsewhere.
 pub(super) fn is_lfs_pointer(bytes: &[u8]) -> bool {
     let text = assize_core::text::decode(&bytes[..bytes.len().min(MAX_POINTER_BYTES)]);

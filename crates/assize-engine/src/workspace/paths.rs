@@ -112,13 +112,9 @@ impl PathRules {
         self.accepted.iter().filter(is_there).filter_map(Exception::sha256)
     }
 
-    /// Whether a binary file is due under this name, by Assize's own lists or by the word of whoever may ignore files.
-    pub(super) fn expects_binary(&self, path: &str) -> bool {
-        is_secret(path)
-            || self.is_trusted_secret(path)
-            || lists("bun.lockb", file_name(path))
-            || any_matches(&self.scan_only, path)
-            || self.generated.contains(path)
+    /// Whether someone who may ignore files has said that this one is only to be scanned, whatever it holds.
+    pub(super) fn is_declared_opaque(&self, path: &str) -> bool {
+        self.is_trusted_secret(path) || any_matches(&self.scan_only, path) || self.generated.contains(path)
     }
 
     /// Whether the model may be spared a file for its bulk.
@@ -150,6 +146,11 @@ impl PathRules {
     fn is_trusted_secret(&self, path: &str) -> bool {
         !self.secret.is_empty() && originals(path).iter().any(|name| any_matches(&self.secret, name))
     }
+}
+
+/// Whether a file of this name is often binary: a key store, an encrypted secret, or Bun's lock file.
+pub(super) fn may_be_opaque(path: &str) -> bool {
+    is_secret(path) || lists("bun.lockb", file_name(path))
 }
 
 /// Whether a file of this name is run: as source code, or by a tool that looks for it.

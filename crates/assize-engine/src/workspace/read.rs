@@ -12,7 +12,7 @@ use assize_syntax::{FileType, is_test_path};
 
 use super::content;
 use super::file::{self, FileChange, MAX_TEXT_BYTES, Treatment, Version};
-use super::paths::{Class, PathRules, is_code};
+use super::paths::{Class, PathRules, is_code, may_be_opaque};
 use super::renames::Changed;
 use crate::files::link_target;
 
@@ -176,8 +176,8 @@ fn obstacle(file: &FileChange, bytes: Option<&[u8]>, rules: &PathRules) -> Optio
         Some(if is_deleted && !is_code(path) { Skip::DeletedBinary } else { Skip::LfsPointer })
     } else if content::is_binary(path, bytes) {
         // A key store is binary and is scanned as it is. After a byte order mark, the scan would see only glyphs.
-        let is_scanned_as_is =
-            file.treatment != Treatment::Review && rules.expects_binary(path) && !content::has_wide_mark(bytes);
+        let is_due = rules.is_declared_opaque(path) || may_be_opaque(path) && !content::is_program_or_archive(bytes);
+        let is_scanned_as_is = file.treatment != Treatment::Review && is_due && !content::has_wide_mark(bytes);
         (!is_scanned_as_is).then_some(if is_deleted { Skip::DeletedBinary } else { Skip::Binary })
     } else if !is_deleted && content::has_unmarked_wide_text(bytes) {
         Some(Skip::Encoding)

@@ -170,6 +170,24 @@ fn a_tag_does_not_stand_in_for_a_branch() {
     signer.verify("refs/tags/main").run().exits(0);
     signer.repo.git(&["switch", "-q", "topic"]);
     assert_has(&signer.repo.review().run().exits(2).stderr, "refs/heads/main");
+
+    let repo = Repo::with_change("");
+    repo.git(&["branch", "-qu", "main"]);
+    repo.assize(&["review", "--base", "@{u}"]).run().exits(0);
+    repo.git(&["update-ref", "refs/remotes/origin/HEAD", "main"]);
+    repo.git(&["tag", "origin"]);
+    repo.assize(&["review", "--base", "origin"]).run().refuses(&["both a tag and a branch"]);
+}
+
+#[test]
+fn a_rebase_with_an_altered_first_commit_is_not_proved() {
+    let signer = Signer::of_a_branch();
+    let repo = &signer.repo;
+    repo.git(&["cherry-pick", "topic~1"]);
+    repo.write("more.py", "x = 1\n").git(&["add", "."]);
+    repo.git(&["commit", "-q", "--amend", "--no-edit"]);
+    repo.git(&["cherry-pick", "topic"]);
+    signer.verify("main").run().exits(3);
 }
 
 #[test]

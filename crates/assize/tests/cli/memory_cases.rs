@@ -52,7 +52,8 @@ fn a_record_belongs_to_the_same_work_and_to_no_other() {
         repo.write(path, content).git(&["add", "."]);
         repo.git(&["commit", "-qm", "Again"]);
     };
-    let cases: [(&dyn Fn(&Repo), i32); 8] = [
+    type Edit<'a> = &'a dyn Fn(&Repo);
+    let cases: [(Edit<'_>, i32); 8] = [
         (&|repo| start_again(repo, "topic", CHANGED_FILE, &rewritten), 0),
         (&|repo| start_again(repo, "topic", "moved.py", &cart(ADDED_LINE)), 3),
         (&|repo| start_again(repo, "topic", "else.py", "x = 1\n"), 2),

@@ -72,7 +72,11 @@ fn the_keys_of_a_policy_are_refused_where_they_would_do_nothing() {
         ("may_waive: [{rule: 'aws-*', by: [ada]}]", "the nearest is `secret/aws-"),
         ("may_waive: [{rule: '**', by: [ada]}]", "only at its end"),
         ("repositories: [{match: acme}]", "`acme/*` or `*/acme`"),
-        ("repositories: [{match: 'a/b, c/d'}]", "more than one name"),
+        ("repositories: [{match: 'a/b, c/d'}]", "fits no name"),
+        ("repositories: [{match: 'a/b,c/d'}]", "fits no name"),
+        ("repositories: [{match: 'acme/.*'}]", "fits no name"),
+        ("may_waive: [{rule: 'timeout, partial_coverage', by: [ada]}]", "one rule for each entry"),
+        ("may_waive: [{rule: coverage, by: [ada]}]", "the nearest is `partial_coverage`"),
         ("may_waive: [{rule: '*', by: ['@acme/security']}]", "is a team"),
         ("repositories: [{match: a/b, exceptions: [{rule: a, reason: b}]}]", "an exception needs"),
         ("repositories: [{match: a/b, gates: {}}]", "gates"),
@@ -208,7 +212,10 @@ fn no_name_that_a_repository_chooses_lets_a_binary_past() {
         assert_has(&run.stdout, "may_except");
     }
     adding("", "x.so", BINARY).review_under("deliberation: {secret_paths: ['*.so']}").run().passes();
-    adding("", "keys.p12", BINARY).review_under("{}").run().passes();
+    adding("", "keys.p12", [b"\x30\x82", BINARY].concat()).review_under("{}").run().passes();
+    for (path, signature) in [(".env.so", b"\x7fELF"), ("x.p12", b"PK\x03\x04")] {
+        adding("", path, [signature, &BINARY.repeat(20)[..]].concat()).review().run().inconclusive("partial_coverage");
+    }
 
     let accepted = format!("exceptions: [{{path: tests/x.so, sha256: {}, reason: ours}}]", sha256_hex(BINARY));
     for from in ["x.pem", "tests/x.so"] {
