@@ -39,7 +39,7 @@ fn month(repo: &Repo) -> String {
 fn section(page: &str, id: &str) -> String {
     let html = page.split(&format!("<section id=\"{id}\">")).nth(1).unwrap().split("</section>").next().unwrap();
     let text: Vec<&str> = html.split('<').filter_map(|part| Some(part.split_once('>')?.1)).collect();
-    text.join(" ").replace("&#x2f;", "/").split_whitespace().collect::<Vec<_>>().join(" ")
+    text.join(" ").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[test]

@@ -12,7 +12,7 @@ use assize_core::mission::{Run, Trace};
 use assize_core::text::printable;
 use assize_core::{Locale, say};
 use base64::Engine;
-use minijinja::{AutoEscape, Environment, Error, UndefinedBehavior, context};
+use minijinja::{AutoEscape, Environment, Error, HtmlEscape, UndefinedBehavior, context};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -53,7 +53,8 @@ fn page(body: &str, view: &Value, locale: Locale, version: &str) -> Result<Strin
     templates.set_auto_escape_callback(|_| AutoEscape::Html);
     // Every value passes through here, so the template cannot forget one.
     templates.set_formatter(|out, state, value| match value.as_str().filter(|_| !value.is_safe()) {
-        Some(text) => minijinja::escape_formatter(out, state, &visible(text).into()),
+        // A slash is harmless, and people search saved pages for paths and rules.
+        Some(text) => Ok(out.write_str(&HtmlEscape(&visible(text)).to_string().replace("&#x2f;", "/"))?),
         None => minijinja::escape_formatter(out, state, value),
     });
     templates.add_function("say", move |key: &str| say!(locale, key));
