@@ -99,7 +99,8 @@ impl Repository {
         let parent = self.first_parent(commit)?.map_or(self.empty_tree, |parent| parent.tree);
         let (old, new) = (parent.to_string(), commit.tree.to_string());
         let arguments = ["-p", "-U0", "--text", "--no-renames", "--ignore-submodules=none", &old, &new];
-        let patch = self.git.call_with(&["core.quotePath=true"], "diff-tree", &arguments).run(&[])?;
+        let call = self.git.call_with(&["core.quotePath=true"], "diff-tree", &arguments);
+        let patch = call.env("GIT_INDEX_FILE", "").run(&[])?;
         let is_edit = |line: &&[u8]| matches!(line, [b'+' | b'-', ..]) || line.starts_with(b"diff ");
         let mut edits: Vec<&[u8]> = fields(&patch, b'\n').filter(is_edit).collect();
         edits.sort_unstable();

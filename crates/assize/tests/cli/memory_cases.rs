@@ -7,7 +7,7 @@ use crate::support::*;
 
 const OTHER_WORDS: &str = "Crashes on a generator";
 
-fn at(line: u32, quote: &str, message: &str) -> Value {
+pub fn at(line: u32, quote: &str, message: &str) -> Value {
     json!({"file": CHANGED_FILE, "line": line, "severity": "error", "message": message, "quote": quote})
 }
 
@@ -275,8 +275,7 @@ fn a_scanner_that_a_model_once_asked_for_runs_again() {
 fn a_scanners_finding_is_fixed_only_by_a_review_that_finished() {
     let repo = Repo::with_change("");
     repo.write("a.py", "eval(x)\n").commit().review_again(&missing()).run().exits(0);
-    repo.write("a.py", "x = 1\n").write("b.py", "eval(y)\n").write("tool.bin", b"\0\x01\x02\x03").commit();
-    repo.git(&["rm", "-q", "b.py"]);
+    repo.write("a.py", "x = 1\n").write("tool.bin", b"\0\x01\x02\x03");
     assert!(
         repo.commit().review_again(&missing()).run().exits(1).audit()["carried"].as_array().is_none_or(Vec::is_empty)
     );

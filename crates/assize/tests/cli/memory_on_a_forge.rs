@@ -1,8 +1,9 @@
 //! What only a pull request has: replies, and a state that its author may have forged.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::memory::{GUARD, MESSAGE, cart, missing};
+use crate::memory_cases::at;
 use crate::support::*;
 
 const OLD_CODE: &str = "def cart_total(prices):";
@@ -37,10 +38,6 @@ impl Pull {
     fn edit(&self, lines: &str) {
         self.repo.write(CHANGED_FILE, cart(lines)).commit();
     }
-}
-
-fn quoting(quote: &str, message: &str) -> Value {
-    json!({"file": CHANGED_FILE, "line": 2, "severity": "error", "message": message, "quote": quote})
 }
 
 #[test]
@@ -92,10 +89,10 @@ fn a_doubted_state_lends_no_waiver_to_another_finding() {
     for (code, quote) in [(ADDED_LINE, before.as_str()), ("subtotal = sum(prices[2:])", "subtotal = sum(prices[2:])")] {
         let pull = Pull::blocked();
         pull.edit(code);
-        pull.waive(pull.review_with_a_new_key(&Model::finding(&[quoting(quote, MESSAGE)], None))).blocks();
+        pull.waive(pull.review_with_a_new_key(&Model::finding(&[at(2, quote, MESSAGE)], None))).blocks();
     }
     let pull = Pull::blocked();
-    pull.waive(pull.review_with_a_new_key(&Model::finding(&[quoting(&wider, MESSAGE)], None))).exits(0);
+    pull.waive(pull.review_with_a_new_key(&Model::finding(&[at(2, &wider, MESSAGE)], None))).exits(0);
 }
 
 #[test]
