@@ -107,7 +107,7 @@ impl<'a> Receiver<'a> {
         match piece.trim() {
             "[DONE]" => return Some(self.ending_or(Ending::Unexplained)),
             // Gateways keep a connection alive with words such as "ping".
-            word if word.chars().all(|c| c.is_alphanumeric() || "-_ ".contains(c)) => return None,
+            word if word.chars().all(|c| c.is_ascii_alphanumeric() || "-_ ".contains(c)) => return None,
             _ => {}
         }
         let Ok(piece) = serde_json::from_str::<Value>(piece) else { return Some(Ending::Cut) };
@@ -122,7 +122,7 @@ impl<'a> Receiver<'a> {
 }
 
 #[cfg(test)]
-mod fuzz {
+mod tests {
     use super::*;
     use crate::Stop;
 
@@ -146,7 +146,18 @@ mod fuzz {
     ];
 
     #[test]
-    fn a_reply_is_complete_only_if_its_stream_says_so() {
+    fn a_garbled_piece_is_no_keep_alive_word() {
+        let wire = crate::provider::find("ollama").expect("it is listed").wire("model");
+        let after = |line: &[u8]| {
+            let stream = [line, b"\n", SEEDS[4].as_bytes()].concat();
+            Receiver::new(wire, &|_| {}).read_lines(&stream[..]).expect("bytes can be read")
+        };
+        assert!(matches!(after(b"ping"), Some(Ending::Whole)));
+        assert!(matches!(after(b"\xff\xfeno"), Some(Ending::Cut)));
+    }
+
+    #[test]
+    fn fuzz_a_reply_is_complete_only_if_its_stream_says_so() {
         let wires = PROVIDERS.map(|name| crate::provider::find(name).expect("it is listed").wire("model"));
         assize_fuzz::run("stream", &SEEDS, |bytes| {
             let is_complete = |wire: &&&dyn Wire| {
@@ -156,7 +167,7 @@ mod fuzz {
                 wire.reply(&receiver.reply).is_some_and(|reply| reply.stop == Stop::Complete) && is_whole
             };
             let is_accepted = wires.iter().filter(is_complete).count() > 0;
-            let text = decode(bytes).to_lowercase();
+            let text = bytes.split(|byte| *byte == b'\n').map(decode).collect::<String>().to_lowercase();
             // A backslash may spell any word.
             assert!(
                 !is_accepted || ["reason", "status", "done", "completed", "\\"].iter().any(|word| text.contains(word))
