@@ -9,7 +9,7 @@ use assize_core::overrule::Exception;
 
 use super::file::Layer;
 use super::gate::Gate;
-use super::keys::{Keys, Outline};
+use super::keys::{Keys, data_of, keys_of};
 use super::policy::Policy;
 use super::rights;
 use super::severities::Level;
@@ -18,7 +18,7 @@ use crate::Refusal;
 
 /// The configuration in force, and the sections in which something that the repository says does not apply.
 pub(super) fn merge(policy: &Policy, own: &Layer) -> Result<(Config, Vec<String>), Refusal> {
-    let mut merger = Merger { policy: &policy.keys, own: Outline::of(&own.file)?.keys(), overruled: BTreeSet::new() };
+    let mut merger = Merger { policy: &policy.keys, own: keys_of(&data_of(&own.file)?), overruled: BTreeSet::new() };
     let (policy, own) = (&policy.layer.config, &own.config);
     let config = Config {
         review: merger.review(&policy.review, &own.review),

@@ -12,6 +12,7 @@ mod policy;
 mod programs;
 mod repositories;
 mod rights;
+mod rule_ids;
 mod salvage;
 mod scanners;
 mod setup;

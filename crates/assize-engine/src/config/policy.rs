@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
 use super::file::{ConfigFile, Layer};
-use super::keys::{Keys, Outline};
+use super::keys::{Keys, data_of, keys_of};
 use super::rights::Waivers;
 use super::source::Source;
 use crate::files::real_path;
@@ -32,9 +34,9 @@ impl Policy {
             )));
         }
         let layer = Layer::new(Some(file), source)?;
-        let outline = Outline::of(&layer.file)?;
-        let mut policy = Self { layer, folder: shown, keys: outline.keys(), matches: Vec::new() };
-        policy.add_entries(host, outline.items("repositories"))?;
+        let data = data_of(&layer.file)?;
+        let mut policy = Self { layer, folder: shown, keys: keys_of(&data), matches: Vec::new() };
+        policy.add_entries(host, &data["repositories"])?;
         let Layer { config, file, .. } = &policy.layer;
         match config.may_waive.iter().find_map(Waivers::team) {
             Some(team) => Err(file.fault(team, format!("`{team}` is a team, and `by` takes people: list its members"))),
@@ -48,7 +50,7 @@ impl Policy {
         ConfigFile::find(&Source::Policy(folder.to_owned()))?.ok_or_else(missing)
     }
 
-    fn add_entries(&mut self, host: &Host, outlines: &[Outline]) -> Result<(), Refusal> {
+    fn add_entries(&mut self, host: &Host, data: &Value) -> Result<(), Refusal> {
         let entries = std::mem::take(&mut self.layer.config.repositories);
         if entries.is_empty() {
             return Ok(());
@@ -58,8 +60,8 @@ impl Policy {
                 "the policy has `repositories`, and this one's name is unknown; pass --repo OWNER/NAME".to_owned(),
             )
         })?;
-        for (entry, outline) in entries.into_iter().zip(outlines).filter(|(entry, _)| entry.matches(&name)) {
-            let written = outline.keys();
+        for (position, entry) in entries.into_iter().enumerate().filter(|(_, entry)| entry.matches(&name)) {
+            let written = keys_of(&data[position]);
             if entry.has_empty_may_except(&written) && !self.layer.config.may_except.is_empty() {
                 let cause = "an entry's `may_except` only adds, so an empty one takes nothing away; \
                              grant it in the entries that should have it";

@@ -50,7 +50,8 @@ pub(crate) struct Repositories {
 /// A pattern that misses the repository that it means would skip that repository's settings without a word.
 fn name_pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Glob, D::Error> {
     let written = Glob::deserialize(deserializer)?.as_str().trim().to_lowercase();
-    let path = Remote::parse(&written).map_or(written.as_str(), |remote| remote.path).trim_start_matches('@');
+    let address = Remote::parse(&written);
+    let path = address.map_or(written.as_str(), |remote| remote.path).trim_start_matches('@');
     let whole = [".git", "/", "/**"].iter().find_map(|end| path.strip_suffix(end).filter(|rest| rest.contains('/')));
     let pattern = whole.unwrap_or(path);
     let is_list = pattern.contains(',') && !pattern.contains('{');
@@ -59,6 +60,14 @@ fn name_pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Glob, D::E
     } else if !pattern.trim_end_matches('/').contains(['/', '*']) {
         let name = pattern.trim_end_matches('/');
         return Err(D::Error::custom(format!("`{name}` may be an owner or a name; write `{name}/*` or `*/{name}`")));
+    } else if address.is_none()
+        && let Some((first, rest)) = path.split_once('/')
+        && first.contains('.')
+        && !first.contains('{')
+        && rest.trim_end_matches('/').contains('/')
+    {
+        let ways = format!("write `{rest}` for a host, or `https://HOST/{path}` for a group");
+        return Err(D::Error::custom(format!("`{first}` may be a host or a group; {ways}")));
     }
     pattern.parse().map_err(D::Error::custom)
 }
@@ -122,8 +131,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::config::file::ConfigFile;
-    use crate::config::keys::Outline;
+    use crate::config::keys::keys_of;
 
     #[test]
     fn an_entry_can_set_every_key_of_the_schema() {
@@ -139,8 +147,7 @@ mod tests {
             "ignore": ["a"], "scan_only": ["a"], "rules": [{"rule": "a", "severity": "off"}],
             "may_except": ["a"], "may_waive": [{"rule": "a", "by": ["a"]}],
         });
-        let written =
-            Outline::of(&ConfigFile { name: String::new(), content: settings.to_string().into() }).unwrap().keys();
+        let written = keys_of(&settings);
         let schema = crate::config::schema().to_value();
         let mut due = vec![(String::new(), &schema)];
         while let Some((start, section)) = due.pop() {

@@ -1,7 +1,6 @@
 //! What a policy leaves to others: the rules that a repository may except, and who may waive which.
 
 use assize_core::overrule::{BINARY_RULE, Exception, names_rule};
-use assize_core::{Reason, named, secrets};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -23,34 +22,6 @@ impl Waivers {
         let email = person.strip_suffix('>').and_then(|rest| rest.rsplit_once('<')).map(|(_, email)| email);
         let mut names = self.by.iter().map(|name| name.trim().trim_start_matches('@'));
         names.any(|name| name == "*" || name.eq_ignore_ascii_case(email.unwrap_or(person)))
-    }
-
-    /// Why `rule` is taken for a mistake, if it is. It would fit nothing, and so leave the waiver to anyone.
-    pub(super) fn mistake(&self) -> Option<String> {
-        const SHORTEST_TELLING_START: usize = 4;
-        let id = self.rule.trim().to_lowercase();
-        let start = id.strip_suffix('*').unwrap_or(&id);
-        if start.contains(['*', ',', ' ']) {
-            return Some(format!("`{id}` fits no rule: write one rule for each entry, with `*` only at its end"));
-        }
-        let rules = assize_scan::built_in_ids().chain(secrets::rules().map(|rule| rule.id));
-        let known: Vec<&str> = Reason::ALL.iter().map(|reason| reason.as_str()).chain(rules).chain(["model"]).collect();
-        if known.iter().any(|name| names_rule(&id, name)) {
-            return None;
-        }
-        let is_part_of = |name: &str| {
-            let is_its_start = |last: &str| last.starts_with(start);
-            start.len() >= SHORTEST_TELLING_START
-                && (name.ends_with(start) || name.rsplit('/').take(1).any(is_its_start))
-        };
-        let is_meant = |name: &&str| {
-            named::is_one_slip_from(start, name.strip_suffix('*').unwrap_or(name))
-                || is_part_of(name)
-                || id == BINARY_RULE && *name == Reason::PartialCoverage.as_str()
-        };
-        let meant =
-            ["secret/*", "code/*", "gate/*"].into_iter().filter(|family| *family != id).chain(known).find(is_meant)?;
-        Some(format!("there is no rule or reason `{id}`; the nearest is `{meant}`"))
     }
 
     /// A name that would never be anybody's.

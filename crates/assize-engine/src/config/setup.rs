@@ -28,7 +28,7 @@ impl Setup {
             rule_files.extend(files.into_iter().map(|(path, content)| (source.label(&path), content)));
         }
         let rules = UserRules::load(&rule_files)?;
-        loaded.layers().try_for_each(|layer| super::severities::check_ids(layer, &rules))?;
+        loaded.layers().try_for_each(|layer| super::rule_ids::check(layer, &rules))?;
         Ok(Self {
             guidance: Guidance::read(&loaded, profiles)?,
             rules,

@@ -2,14 +2,11 @@
 
 use assize_core::globs::Glob;
 use assize_core::overrule::names_rule;
-use assize_core::{Finding, Severity, secrets};
-use assize_scan::UserRules;
+use assize_core::{Finding, Severity};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::file::Layer;
 use super::types::Config;
-use crate::Refusal;
 
 assize_core::named_enum! {
     /// A severity, or `off` for no finding at all.
@@ -53,36 +50,5 @@ impl Config {
         // No setting may hide that the gate itself is being changed.
         let least = finding.rule.starts_with("gate/").then_some(finding.severity);
         set_by(&self.rules).unwrap_or(Some(finding.severity)).max(set_by(&self.raising_rules).flatten()).max(least)
-    }
-}
-
-/// A misspelt built-in rule would otherwise keep its severity without a word.
-pub(super) fn check_ids(layer: &Layer, own_rules: &UserRules) -> Result<(), Refusal> {
-    let Config { rules, may_except, may_waive, .. } = &layer.config;
-    let ids = rules.iter().map(|setting| &setting.rule).chain(may_except).chain(may_waive.iter().map(|it| &it.rule));
-    for id in ids.map(|id| id.trim()) {
-        let (lower, names) = (id.to_lowercase(), |rule: &str| names_rule(id, rule));
-        let (family, last) = lower.rsplit_once('/').unwrap_or(("", &lower));
-        let is_known = match family {
-            _ if own_rules.reaches().any(|own| names(own.id)) => true,
-            "code" => assize_scan::built_in_ids().any(names),
-            "secret" => secrets::rules().any(|rule| names(rule.id)),
-            "codes" | "secrets" => false,
-            "" if matches!(last, "code" | "secret" | "secrets") && !rules.iter().any(|it| it.rule.trim() == id) => {
-                false
-            }
-            // An outside scanner's rules are not known, but a built-in one that lacks its family is.
-            "" => !id.is_empty() && !assize_scan::built_in_ids().any(|rule| rule.strip_prefix("code/") == Some(last)),
-            _ => true,
-        };
-        if !is_known {
-            return Err(layer.file.fault(id, format!("there is no rule `{id}`; `assize rules` lists them")));
-        }
-    }
-    let is_own = |id: &str| own_rules.reaches().any(|own| names_rule(id.trim(), own.id));
-    let mut others = may_waive.iter().filter(|setting| !is_own(&setting.rule));
-    match others.find_map(|setting| Some((&setting.rule, setting.mistake()?))) {
-        Some((id, mistake)) => Err(layer.file.fault(id, mistake)),
-        None => Ok(()),
     }
 }

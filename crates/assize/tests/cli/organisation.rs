@@ -50,6 +50,19 @@ fn entries_add_to_the_policy_in_order() {
 }
 
 #[test]
+fn a_yaml_tag_takes_no_setting_away() {
+    let repo = adding("", "a.py", "eval(x)\n");
+    for policy in [
+        "repositories: [{match: a.b/c, gate: !strict {fail_on: warning}}]",
+        "repositories: [!strict {match: a.b/c, gate: {fail_on: warning}}]",
+        "repositories: !strict [{match: a.b/c, gate: {fail_on: warning}}]",
+        "!strict {repositories: [{match: a.b/c, gate: {fail_on: warning}}]}",
+    ] {
+        repo.review_under(policy).args(&["--repo", "a.b/c"]).run().blocks();
+    }
+}
+
+#[test]
 fn a_record_verifies_only_for_the_repository_that_it_was_judged_as() {
     let repo = adding("", "a.py", "eval(x)\n");
     let audit = repo.review_under(STRICT_FOR_BILLING).args(&["--repo", "acme/site"]).run().passes().audit();
@@ -71,6 +84,9 @@ fn the_keys_of_a_policy_are_refused_where_they_would_do_nothing() {
         ("may_waive: [{rule: 'secert/*', by: [ada]}]", "the nearest is `secret/*`"),
         ("may_waive: [{rule: 'aws-*', by: [ada]}]", "the nearest is `secret/aws-"),
         ("may_waive: [{rule: '**', by: [ada]}]", "only at its end"),
+        ("may_waive: [{rule: inconclusive, by: [ada]}]", "write `*` for all"),
+        ("may_waive: [{rule: Error, by: [ada]}]", "write `*` for all"),
+        ("repositories: [{match: example.invalid/acme/pay}]", "write `acme/pay` for a host"),
         ("repositories: [{match: acme}]", "`acme/*` or `*/acme`"),
         ("repositories: [{match: 'a/b, c/d'}]", "fits no name"),
         ("repositories: [{match: 'a/b,c/d'}]", "fits no name"),
