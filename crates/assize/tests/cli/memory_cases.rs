@@ -77,6 +77,17 @@ fn a_record_belongs_to_the_same_work_and_to_no_other() {
 }
 
 #[test]
+fn an_amend_that_renames_the_only_file_is_the_same_change() {
+    let repo = Repo::with_base(&[("app.py", "name = 'site'\n")]);
+    repo.write("first.py", "x = 1\n").commit().review_again(&missing()).run().passes();
+    repo.git(&["mv", "first.py", "second.py"]);
+    repo.git(&["commit", "-q", "--amend", "--no-edit"]);
+    let model = missing();
+    repo.review_again(&model).run().passes();
+    assert_has(&model.heard(), "second.py");
+}
+
+#[test]
 fn a_record_of_another_repository_is_refused_though_it_names_the_same_file() {
     let (other, _) = blocked();
     let repo = Repo::with_base(&[("app.py", "name = 'site'\n")]);

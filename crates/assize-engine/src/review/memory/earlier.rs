@@ -84,13 +84,22 @@ pub(in crate::review) fn ensure_related(input: &Input, memory: &Memory) -> Resul
             .is_some_and(|(head, later)| repository.is_in_history(head, &later.to_string()).unwrap_or(false))
     };
     let is_other_branch = memory.branch.as_ref().zip(input.branch.as_ref()).is_some_and(|(then, now)| then != now);
+    let is_known = |path: &str| memory.paths.contains_key(&shown_path(path));
+    let renames_a_file = || {
+        let amend =
+            commit(&memory.head).zip(input.change.head).and_then(|(then, now)| repository.between(then, now).ok());
+        let files = amend.into_iter().flat_map(|amend| amend.files);
+        let mut renamed = files.filter(|file| file.renamed_from.as_deref().is_some_and(is_known));
+        renamed.any(|renamed| workspace.files.iter().any(|file| file.path() == renamed.path))
+    };
     let shares_work = || {
-        workspace.files.iter().any(|file| memory.paths.contains_key(&shown_path(file.path())))
+        workspace.files.iter().any(|file| is_known(file.path()))
             || memory
                 .findings
                 .iter()
                 .flat_map(|finding| &finding.places)
                 .any(|anchor| workspace.follow(anchor).is_some())
+            || renames_a_file()
     };
     let shares_a_diff = || {
         workspace.readable().any(|file| {
