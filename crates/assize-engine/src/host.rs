@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use assize_core::Redacted;
 use assize_core::overrule::Date;
-use assize_core::subject::{Remote, Subject, repository_name};
+use assize_core::subject::{Subject, repository_name};
 use assize_core::text::clip;
 use assize_git::checkout;
 use assize_index::embedder::Hub;
@@ -89,9 +89,7 @@ impl Host {
     }
 
     pub(crate) fn repository_name(&self) -> Option<String> {
-        // A folder's name says nothing of its owner.
-        let origin = || checkout::origin(&self.dir, self.deadline).filter(|url| Remote::parse(url).is_some());
-        repository_name(&self.repository.clone().or_else(origin)?)
+        repository_name(&self.repository.clone().or_else(|| checkout::naming_origin(&self.dir, self.deadline))?)
     }
 
     /// The moment `seconds` from now, or the command's deadline if that comes first.

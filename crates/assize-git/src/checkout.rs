@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::Instant;
 
+use assize_core::subject::Remote;
+
 use crate::command::{Git, fields, split_once, text};
 use crate::{GitError, ObjectId};
 
@@ -60,9 +62,17 @@ pub fn other_branches_with(commit: ObjectId, dir: &Path, deadline: Option<Instan
     Ok(ask(dir, deadline, "for-each-ref", &arguments)?.lines().map(str::to_owned).collect())
 }
 
-/// The address of the remote `origin`.
+/// The address of the remote `origin`, after any `insteadOf`.
 pub fn origin(dir: &Path, deadline: Option<Instant>) -> Option<String> {
-    Git::at(dir, deadline).origin()
+    answer(dir, deadline, "remote", &["get-url", "origin"])
+}
+
+/// The address of `origin` whose path names the repository. None for a folder, whose name says nothing of an owner.
+pub fn naming_origin(dir: &Path, deadline: Option<Instant>) -> Option<String> {
+    let written = Git::at(dir, deadline).origin().filter(|url| Remote::parse(url).is_some())?;
+    // An alias may stand for part of the name, while a whole address may lead to a mirror that has other names.
+    let is_whole = written.contains("://") || written.contains('@');
+    if is_whole { Some(written) } else { origin(dir, deadline).filter(|url| Remote::parse(url).is_some()) }
 }
 
 /// `Name <email>` from git's settings, or the half that is set.

@@ -39,9 +39,11 @@ fn the_forge_is_found_from_the_host_of_origin() {
         ("https://codeberg.org/team/app", forgejo),
         ("https://git.example.com/github/app", None),
         ("../github/app", None),
+        ("forge:team/app", forgejo),
     ] {
         let repo = Repo::empty();
         repo.git(&["remote", "add", "origin", url]);
+        repo.git(&["config", "url.https://codeberg.org/.insteadOf", "forge:"]);
         repo.assize(&["init"]).run().exits(0);
         assert_eq!(ci_files(&repo), Vec::from_iter(expected), "{url}");
     }

@@ -198,6 +198,19 @@ fn every_record_names_its_subject() {
 }
 
 #[test]
+fn an_alias_of_origin_is_spelt_out_and_a_mirror_is_not() {
+    for (written, start, replacement) in [
+        ("work:pay/api", "work:", "git@example.invalid:acme/"),
+        ("https://example.invalid/acme/pay/api", "https://example.invalid/", "https://mirror.invalid/copies/"),
+    ] {
+        let repo = adding("", "a.py", "eval(x)\n");
+        repo.git(&["remote", "add", "origin", written]);
+        repo.git(&["config", &format!("url.{replacement}.insteadOf"), start]);
+        repo.review_under("repositories: [{match: acme/pay/api, gate: {fail_on: info}}]").run().blocks();
+    }
+}
+
+#[test]
 fn a_match_fits_however_the_repository_is_written() {
     let repo = adding("", "a.py", "eval(x)\n");
     for url in ["git@example.invalid:acme/pay.git", "https://example.invalid/backup/pay"] {
