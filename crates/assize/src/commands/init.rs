@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Context;
+use assize_core::subject::Remote;
 use assize_core::{say, text};
 use assize_engine::Host;
 use assize_git::{Repository, checkout};
@@ -39,8 +40,7 @@ enum Forge {
 impl Forge {
     /// Goes by the words of the host's name alone: a repository called `gitlab` may live anywhere.
     fn of_remote(url: &str) -> Option<Self> {
-        let (authority, _) = url.split_once("://").map_or(url.split_once(':'), |(_, rest)| rest.split_once('/'))?;
-        let host = authority.rsplit('@').next().filter(|host| !host.contains('/'))?.to_lowercase();
+        let host = Remote::parse(url)?.host.to_lowercase();
         host.split(['.', '-', '_', ':']).find_map(|word| match word {
             "github" => Some(Self::Github),
             "gitlab" => Some(Self::Gitlab),
