@@ -1,9 +1,11 @@
 //! The one shape that every scanner's and model's finding takes.
 
+use assize_secrets::without_numbers;
 use serde::{Deserialize, Serialize};
 
-use crate::Redacted;
 use crate::overrule::Date;
+use crate::text::Lines;
+use crate::{Redacted, short_hash};
 
 crate::named_enum! {
     /// How much a finding matters, from least to most.
@@ -11,6 +13,15 @@ crate::named_enum! {
         Info = "info" | "low",
         Warning = "warning" | "medium",
         Error = "error" | "high" | "critical",
+    }
+}
+
+impl From<assize_secrets::Severity> for Severity {
+    fn from(severity: assize_secrets::Severity) -> Self {
+        match severity {
+            assize_secrets::Severity::Warning => Self::Warning,
+            assize_secrets::Severity::Error => Self::Error,
+        }
     }
 }
 
@@ -163,6 +174,9 @@ pub struct Finding {
     /// Code that replaces the lines `line..=end_line`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<Redacted>,
+    /// The hash of the lines that `fix` was written for. The excerpt may hold only the first of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix_replaces: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cwe: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -190,9 +204,38 @@ impl Finding {
             verification: None,
             help: None,
             fix: None,
+            fix_replaces: None,
             cwe: None,
             excerpt: None,
         }
+    }
+
+    /// Sets the code that replaces the finding's lines of `text`.
+    pub fn set_fix(&mut self, fix: Redacted, text: &Lines) {
+        self.fix = Some(fix);
+        self.fix_replaces = Some(short_hash(self.lines_from(self.line, text)));
+    }
+
+    /// Whether `text` has, from the line `first` on, every line that the fix was written for.
+    pub fn fix_fits(&self, text: &Lines, first: u32) -> bool {
+        let last = first.saturating_add(self.end_line.saturating_sub(self.line));
+        if first == 0 || last > text.count() {
+            return false;
+        }
+        let lines = self.lines_from(first, text);
+        match (&self.fix_replaces, &self.excerpt) {
+            (Some(hash), _) => short_hash(lines) == *hash,
+            // A record from before the hash says only as much as its excerpt.
+            (None, Some(excerpt)) => lines == without_numbers(&excerpt.text),
+            (None, None) => false,
+        }
+    }
+
+    /// As many lines of `text` as the finding has, from `first` on, however the file ends its lines.
+    fn lines_from(&self, first: u32, text: &Lines) -> String {
+        let last = first.saturating_add(self.end_line.saturating_sub(self.line));
+        let lines: Vec<&str> = (first..=last).map(|number| text.line(number)).collect();
+        without_numbers(lines.join("\n").trim_start_matches('\u{feff}')).into_owned()
     }
 
     /// Whether it is worth knowing and no more, so that it is shown after the defects and in brief.

@@ -1,6 +1,6 @@
-//! Findings, redaction, the gate and the records of Assize.
+//! Findings, the gate and the records of Assize.
 //!
-//! Nothing here does I/O, reads a clock or draws a random number: the same values in give the same values out.
+//! Nothing here does I/O, reads a clock or draws a random number.
 
 pub mod audit;
 pub mod council;
@@ -19,7 +19,6 @@ pub mod pack;
 pub mod reason;
 mod redacted;
 pub mod replay;
-pub mod secrets;
 pub mod subject;
 pub mod text;
 pub mod yaml;

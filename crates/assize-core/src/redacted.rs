@@ -1,12 +1,14 @@
 //! Text that has been through the redactor.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
+use assize_secrets::{Numbering, Syntax, hide, hide_in_instructions, hide_numbered};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::secrets::redact;
 use crate::text::{Lines, spell_out};
 
 /// Text without secrets. The only way to make one, reading it from a record included, is to redact.
@@ -17,7 +19,27 @@ pub struct Redacted(String);
 impl Redacted {
     /// Replaces each secret in place, and keeps every line where it was.
     pub fn new(text: &str) -> Self {
-        Self(redact(text).unwrap_or_else(|| text.to_owned()))
+        Self(hide(text, Syntax::Code).into_owned())
+    }
+
+    /// As [`Self::new`], for a person's message or a program's output, where a password may stand without quotes.
+    pub fn prose(text: &str) -> Self {
+        Self(hide(text, Syntax::Prose).into_owned())
+    }
+
+    /// The whole text of the file at `path`.
+    pub fn file(path: &str, text: &str, numbering: &Numbering) -> Self {
+        Self(hide_numbered(text, Syntax::of_file(path, text), numbering).into_owned())
+    }
+
+    /// What Assize or the team tells a model to do. The change cannot erase any of it by calling it a secret.
+    pub fn instructions(text: &str) -> Self {
+        Self(hide_in_instructions(text))
+    }
+
+    /// `value` with each text in it redacted again, for one that was made before all secrets were known.
+    pub fn again<T: DeserializeOwned>(value: &impl Serialize) -> serde_json::Result<T> {
+        serde_json::from_value(serde_json::to_value(value)?)
     }
 
     pub fn as_str(&self) -> &str {
@@ -46,8 +68,11 @@ pub struct RedactedLines(Arc<Lines>);
 
 impl RedactedLines {
     /// Shares the memory of `raw` if that holds no secret.
-    pub fn of(raw: &Arc<Lines>) -> Self {
-        Self(redact(raw.text()).map_or_else(|| Arc::clone(raw), |text| Arc::new(Lines::new(text))))
+    pub fn of(raw: &Arc<Lines>, syntax: Syntax, numbering: &Numbering) -> Self {
+        match hide_numbered(raw.text(), syntax, numbering) {
+            Cow::Borrowed(_) => Self(Arc::clone(raw)),
+            Cow::Owned(text) => Self(Arc::new(Lines::new(text))),
+        }
     }
 
     /// Appends one line to `text` as `NUMBER SIGN` and its content, with control characters spelled out.

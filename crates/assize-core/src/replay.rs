@@ -24,6 +24,9 @@ pub struct Replay {
     /// Why there was no model where one was needed.
     pub model_missing: Option<Problem>,
     pub transcripts: Vec<Transcript>,
+    /// Whether a value was hidden only because it was known to be secret. Another machine may not know it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hid_known_secrets: bool,
 }
 
 /// What shapes a model's prompts.

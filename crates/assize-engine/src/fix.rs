@@ -8,10 +8,12 @@ use assize_core::finding::Status;
 use assize_core::text::{Lines, is_active};
 use assize_core::{Finding, Redacted, say};
 use assize_git::Repository;
+use assize_secrets::{Numbering, has_mark};
 use diffy::DiffOptions;
 
+use crate::config::Loaded;
 use crate::files::{normalize, read_file};
-use crate::workspace::MAX_TEXT_BYTES;
+use crate::workspace::{MAX_TEXT_BYTES, PathRules, known_secrets};
 use crate::{Host, Record, Refusal};
 
 /// A patch that `git apply` takes, and the fixes that are not in it.
@@ -30,6 +32,9 @@ pub fn fixes(host: &Host, path: &Path) -> Result<Fixes, Refusal> {
     };
     let repository = Repository::discover(&host.dir, host.deadline)?;
     let root = repository.work_tree().ok_or(assize_git::GitError::NoWorkTree)?;
+    // A broken configuration is for a review to refuse, and mending it may be the fix.
+    let rules = Loaded::on_disk(&host.dir).map(|loaded| PathRules::new(&loaded.config)).unwrap_or_default();
+    known_secrets::learn_on_disk(host, root, &rules, &[])?;
     let mut by_file: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
     for finding in audit.findings.iter().filter(|finding| finding.fix.is_some() && finding.status == Status::Standing) {
         by_file.entry(&finding.file).or_default().push(finding);
@@ -56,7 +61,7 @@ fn mend(audit: &Audit, file: &str, text: String, findings: &[&Finding], fixes: &
     for finding in findings {
         let fix = finding.fix.as_deref().unwrap_or_default();
         match locate(finding, &old) {
-            _ if fix.contains(is_active) || fix.contains("[REDACTED]") => skip(finding, "fix-unsafe"),
+            _ if fix.contains(is_active) || has_mark(fix) => skip(finding, "fix-unsafe"),
             None => skip(finding, "fix-stale"),
             Some((first, last)) if chosen.iter().any(|(start, end, _)| first <= *end && *start <= last) => {
                 skip(finding, "fix-overlaps")
@@ -88,8 +93,8 @@ fn mend(audit: &Audit, file: &str, text: String, findings: &[&Finding], fixes: &
             .set_modified_filename(format!("b/{file}"));
         options.create_patch(old, new).to_string()
     };
-    let shown_old = Redacted::new(old.text());
-    let shown_new = Redacted::new(&new);
+    let shown_old = Redacted::file(file, old.text(), &Numbering::default());
+    let shown_new = Redacted::file(file, &new, &Numbering::default());
     let mut patches = [3, 1].into_iter().map(|context| (context, patch(context, old.text(), &new)));
     match patches.find(|(context, real)| {
         *real == patch(*context, &shown_old, &shown_new) && !real.contains(|c| is_active(c) && c != '\r')
@@ -101,13 +106,16 @@ fn mend(audit: &Audit, file: &str, text: String, findings: &[&Finding], fixes: &
 
 /// The lines of `finding` in the file as it is now: where they were, else the one place that they have moved to.
 fn locate(finding: &Finding, lines: &Lines) -> Option<(u32, u32)> {
-    let expected: Vec<&str> = finding.excerpt.as_ref()?.text.split('\n').collect();
     let length = finding.end_line.checked_sub(finding.line)?;
-    let is_at = |first: &u32| {
-        let holds = |(number, line): (u32, &&str)| lines.line(number).trim_start_matches('\u{feff}') == *line;
-        *first > 0 && first.saturating_add(length) <= lines.count() && (*first..).zip(&expected).all(holds)
-    };
-    let mut moved = (1..=lines.count()).filter(is_at);
-    let first = Some(finding.line).filter(is_at).or_else(|| moved.next().filter(|_| moved.next().is_none()))?;
-    Some((first, first + length))
+    if finding.fix_fits(lines, finding.line) {
+        return Some((finding.line, finding.end_line));
+    }
+    // Comparing the first line spares nearly all places the comparison of the rest.
+    let first_line = finding.excerpt.as_ref()?.text.split('\n').next()?;
+    let starts_alike = |first: &u32| lines.line(*first).trim_start_matches('\u{feff}') == first_line;
+    let mut places = (1..=lines.count()).filter(starts_alike).filter(|first| finding.fix_fits(lines, *first));
+    match (places.next(), places.next()) {
+        (Some(first), None) => Some((first, first + length)),
+        _ => None,
+    }
 }

@@ -10,7 +10,7 @@ use assize_index::{Family, Query, RefreshOptions};
 
 use crate::config::{Config, Loaded, project_root};
 use crate::files::real_path;
-use crate::workspace::{Class, PathRules, holds_secret};
+use crate::workspace::{Class, PathRules, holds_secret, known_secrets};
 use crate::{Host, Refusal};
 
 const FILES_PER_STATUS: usize = 64;
@@ -78,6 +78,8 @@ pub fn search(host: &Host, search: &Search) -> Result<Vec<Snippet>, Refusal> {
     let query = Query { text: &search.query, top: search.top, mmr_lambda: search.mmr_lambda, hub: &host.hub };
     let family = family(host, &search.family)?;
     let refreshed = refreshing(host, &config, None, |options| family.catch_up(options));
+    let rules = PathRules::new(&config);
+    known_secrets::learn_on_disk(host, &project_root(&host.dir)?, &rules, &[])?;
     let found = family.search(&query)?;
     if let Err(cause) = refreshed {
         host.progress.warn(&say!(config.review.language, "index-not-refreshed", cause = cause.to_string()));
@@ -91,7 +93,6 @@ pub fn search(host: &Host, search: &Search) -> Result<Vec<Snippet>, Refusal> {
         ));
     }
     // A path may have been declared secret since the index was built.
-    let rules = PathRules::new(&config);
     let hits = found.hits.into_iter().filter(|hit| rules.class(&hit.path) == Class::Source && !holds_secret(&hit.path));
     Ok(hits
         .map(|hit| Snippet {

@@ -1,6 +1,6 @@
 //! The catalogue behind `assize rules`.
 
-use assize_core::{Locale, Severity, say, secrets};
+use assize_core::{Locale, Severity, say};
 pub use assize_scan::RuleDescription;
 
 use crate::checks::describe_gate_rules;
@@ -24,15 +24,15 @@ pub fn rules(host: &Host) -> Result<(Vec<RuleDescription>, Locale), Refusal> {
         fires_on: Vec::new(),
         silent_on: Vec::new(),
     };
-    let secret = |rule: secrets::SecretRule| RuleDescription {
+    let secret = |rule: assize_secrets::SecretRule| RuleDescription {
         fix: Some(say!(locale, "secret-fix")),
         cwe: Some(HARD_CODED_CREDENTIAL),
-        ..plain(rule.id, rule.severity, format!("{}: {}", rule.title, rule.shape))
+        ..plain(rule.id, rule.severity.into(), format!("{}: {}", rule.title, rule.shape))
     };
     let sections = setup.guidance.sections().map(|(_, section)| section);
     let skills =
         sections.map(|section| plain(&section.id, section.floor.unwrap_or(Severity::Info), section.text.clone()));
     let built_in =
-        secrets::rules().map(secret).chain(assize_scan::code_rules(locale)).chain(describe_gate_rules(locale));
+        assize_secrets::rules().map(secret).chain(assize_scan::code_rules(locale)).chain(describe_gate_rules(locale));
     Ok((built_in.chain(setup.rules.describe()).chain(skills).collect(), locale))
 }

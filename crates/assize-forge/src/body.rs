@@ -137,7 +137,7 @@ pub(crate) fn resolved(kind: Kind, mark: &Mark<'_>, body: &str, word: &str) -> S
 /// One click commits a suggestion, so it is offered only if it is exact and replaces exactly the finding's lines.
 fn fix(kind: Kind, finding: &Finding, lines: Option<(u32, u32)>) -> Option<String> {
     let code = finding.fix.as_ref().filter(|code| code.len() <= MAX_INLINE_BYTES / 3)?.replace("\r\n", "\n");
-    let is_exact = !code.contains(is_active) && !code.contains("[REDACTED]") && disarm(kind, &code) == code;
+    let is_exact = !code.contains(is_active) && !assize_secrets::has_mark(&code) && disarm(kind, &code) == code;
     let has_fence = code.contains("```") || code.contains("~~~");
     let info = match (kind, lines.filter(|_| is_exact && !has_fence)) {
         (Kind::GitHub, Some(lines)) if lines == (finding.line, finding.end_line) => "suggestion".to_owned(),

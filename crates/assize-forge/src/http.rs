@@ -188,7 +188,8 @@ impl Client {
 
     /// A server or a proxy may echo the request's headers.
     fn clean(&self, text: &str) -> String {
-        let text = self.token.as_ref().map_or_else(|| text.to_owned(), |token| text.replace(token, "[REDACTED]"));
+        let text =
+            self.token.as_ref().map_or_else(|| text.to_owned(), |token| text.replace(token, assize_secrets::MARK));
         printable_line(&one_line(&text))
     }
 }

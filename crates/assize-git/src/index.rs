@@ -1,17 +1,19 @@
 //! Trees for staged and uncommitted work, built in a scratch index and object folder.
 
+use std::cell::LazyCell;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
+use assize_process::own_files::OwnFiles;
 use assize_process::{Scratch, parallel};
 
 use crate::command::{Call, Git, complaint, fields, split_once};
 use crate::reader::Reader;
 use crate::repository::lock;
-use crate::{GitError, ObjectId, Repository, path};
+use crate::{GitError, ObjectId, Repository, listing, path};
 
 /// An entry that sorts last and is on no disk, so it ends any whole list of staged or of modified files.
 const LAST_ENTRY: &str = "\u{10ffff}\u{10ffff}assize-end";
@@ -50,11 +52,7 @@ impl Draft<'_> {
     /// The output of `ls-files`, for an index that holds [`LAST_ENTRY`].
     fn list(&self, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
         let listed = self.call("ls-files", &[&["-z", "-v"], arguments].concat()).output(&[])?;
-        // Git only warns about a folder that it cannot look into.
-        let unreadable = [&b"could not open directory"[..], b"cannot lstat"];
-        if !listed.status.success()
-            || unreadable.iter().any(|sign| memchr::memmem::find(&listed.stderr, sign).is_some())
-        {
+        if !listing::is_complete(&listed) {
             return Err(GitError::failed("ls-files", complaint(&listed)));
         }
         let has_the_end = listed.stdout.rsplit(|byte| *byte == 0).any(|record| record.ends_with(LAST_ENTRY.as_bytes()));
@@ -109,7 +107,9 @@ impl Repository {
         })
     }
 
-    /// The work tree as it would be committed. A file in conflict counts as it stands on disk.
+    /// The work tree as it would be committed, without the untracked records that Assize itself wrote there.
+    ///
+    /// A file in conflict counts as it stands on disk.
     pub(crate) fn tree_on_disk(&mut self, attributes: ObjectId) -> Result<ObjectId, GitError> {
         let placeholder = self.empty_tree;
         let (draft, root) = self.draft_from_index(attributes)?;
@@ -117,8 +117,13 @@ impl Repository {
         // Each looks at every file, and neither uses a second core.
         let questions: [&[&str]; 2] = [&["--stage", "--others", "--exclude-standard"], &["--modified"]];
         let mut updates = Updates::default();
+        let own_files = LazyCell::new(OwnFiles::load);
         for listed in parallel::map(&questions, questions.len(), |arguments| draft.list(arguments)) {
             for record in fields(&listed?, 0) {
+                let untracked = record.strip_prefix(b"? ").map(|name| root.join(OsStr::from_bytes(name)));
+                if untracked.is_some_and(|file| own_files.contains(&file)) {
+                    continue;
+                }
                 updates.consider(record, &root, placeholder).ok_or_else(|| GitError::garbled("ls-files"))?;
             }
         }

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use assize_core::Redacted;
 use assize_core::text::{Lines, decode};
+use assize_secrets::Numbering;
 use assize_syntax::{Definition, Kind, Outline, definitions, is_test_path, rough_definitions};
 use sha2::{Digest, Sha256};
 
@@ -36,9 +37,12 @@ impl Content {
     }
 
     /// The redacted text; none for a binary file.
-    pub fn lines(&self) -> Lines {
+    pub fn lines(&self, path: &str) -> Lines {
         let text = decode(&self.bytes);
-        if text.contains('\0') { Lines::default() } else { Lines::new(Redacted::new(&text).into_string()) }
+        if text.contains('\0') {
+            return Lines::default();
+        }
+        Lines::new(Redacted::file(path, &text, &Numbering::default()).into_string())
     }
 }
 

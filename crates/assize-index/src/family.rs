@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
@@ -66,8 +66,8 @@ impl Family {
     pub(crate) fn lock(&self) -> Result<File, IndexError> {
         let folder = self.folder();
         let locked = || {
-            fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-            let lock = File::create(folder.join(LOCK_FILE))?;
+            assize_process::create_private_folder(&folder)?;
+            let lock = File::options().create(true).append(true).mode(0o600).open(folder.join(LOCK_FILE))?;
             lock.lock()?;
             for entry in fs::read_dir(&folder)?.flatten() {
                 // The draft of a refresh that was killed.
@@ -82,7 +82,7 @@ impl Family {
 
     pub(crate) fn save(&self, index: &Index<'_>) -> Result<(), IndexError> {
         let written =
-            index.encode().and_then(|bytes| assize_process::write_whole(&self.folder().join(INDEX_FILE), &bytes));
+            index.encode().and_then(|bytes| assize_process::write_private(&self.folder().join(INDEX_FILE), &bytes));
         written.map_err(|cause| IndexError::Unwritable { path: self.folder(), cause })
     }
 

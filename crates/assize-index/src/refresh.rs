@@ -143,7 +143,7 @@ fn record<'a>(
     if let Some(old) = old.filter(|old| old.sha256 == content.sha256) {
         return Ok(Some((FileRecord { stamp, ..old.clone() }, false)));
     }
-    let lines = content.lines();
+    let lines = content.lines(&source.path);
     let mut chunks = analyse::chunks(&source.path, &lines, vocabulary);
     if let Some(embedder) = embedder.filter(|_| !chunks.is_empty()) {
         embed(embedder, &source.path, &lines, &mut chunks)?;

@@ -67,7 +67,7 @@ impl Family {
         {
             let lines = texts.entry(file.path).or_insert_with(|| {
                 let content = Content::read(&self.root.join(file.path)).ok();
-                content.filter(|content| content.sha256 == file.sha256).map(|content| content.lines())
+                content.filter(|content| content.sha256 == file.sha256).map(|content| content.lines(file.path))
             });
             if let Some(lines) = lines {
                 let (start_line, end_line) = (chunk.start_line, chunk.end_line);

@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use serde::{Deserialize, Serialize};
 
 /// Raise the number with any change to the records, to chunking, to terms or to redaction.
-const HEADER: &[u8] = concat!("assize.index/3 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
+const HEADER: &[u8] = concat!("assize.index/4 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
 
 /// Holds nothing computed across files, so a refreshed index is the same as a fresh one.
 #[derive(Default, Serialize, Deserialize)]

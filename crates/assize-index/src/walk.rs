@@ -1,9 +1,7 @@
-//! Listing the files under some paths, the same way for everyone.
+//! Listing the files under some paths, as git does.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
-
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::IndexError;
 
@@ -19,8 +17,7 @@ pub struct SourceFile {
 
 /// The files at and under `paths` (absolute, or relative to `base`), sorted bytewise, each once.
 ///
-/// Folders honour `.gitignore` files, with their parents' up to the repository root or else `base`, but no personal
-/// ignore list. Hidden files are listed. `.git` and symbolic links inside folders are not.
+/// A folder gives what git lists there, and in each repository inside it. Symbolic links inside folders are left out.
 pub fn walk(base: &Path, paths: &[PathBuf]) -> Result<Vec<SourceFile>, IndexError> {
     let base = fs::canonicalize(base).map_err(|cause| IndexError::unreadable(base, cause))?;
     let mut files = Vec::new();
@@ -45,50 +42,26 @@ pub fn walk(base: &Path, paths: &[PathBuf]) -> Result<Vec<SourceFile>, IndexErro
 }
 
 fn list(base: &Path, top: PathBuf, files: &mut Vec<SourceFile>) -> Result<(), IndexError> {
-    let mut rules = inherited_rules(base, &top)?;
-    let mut pending = vec![(top, rules.len())];
-    while let Some((folder, inherited)) = pending.pop() {
-        let unreadable = |cause| IndexError::unreadable(folder.strip_prefix(base).unwrap_or(&folder), cause);
-        rules.truncate(inherited);
-        rules.extend(rules_of(&folder)?);
-        for entry in fs::read_dir(&folder).map_err(unreadable)? {
-            let entry = entry.map_err(unreadable)?;
-            let location = entry.path();
-            let kind = entry.file_type().map_err(unreadable)?;
-            let nearest = rules.iter().rev().map(|rule| rule.matched(&location, kind.is_dir())).find(|m| !m.is_none());
-            if entry.file_name() == ".git" || nearest.is_some_and(|verdict| verdict.is_ignore()) {
+    let mut pending = vec![top];
+    while let Some(folder) = pending.pop() {
+        let listed = assize_git::listed_files(&folder, None).map_err(|cause| IndexError::unreadable(&folder, cause))?;
+        let mut real_folder = folder.clone();
+        for location in listed {
+            // Git also lists tracked files that were deleted, or whose folder has become a link.
+            let Ok(kind) = fs::symlink_metadata(&location) else { continue };
+            let parent = location.parent().unwrap_or(&folder);
+            if parent != real_folder && fs::canonicalize(parent).ok().as_deref() != Some(parent) {
                 continue;
             }
-            if kind.is_dir() {
-                pending.push((location, rules.len()));
-            } else if kind.is_file() {
+            parent.clone_into(&mut real_folder);
+            if kind.is_file() {
                 files.push(source(base, location, false)?);
+            } else if kind.is_dir() && location != folder && location.join(".git").exists() {
+                pending.push(location);
             }
         }
     }
     Ok(())
-}
-
-/// The rules of the folders above `folder`, outermost first.
-fn inherited_rules(base: &Path, folder: &Path) -> Result<Vec<Gitignore>, IndexError> {
-    let repository = folder.ancestors().position(|above| above.join(".git").exists());
-    let depth = repository.or_else(|| folder.ancestors().position(|above| above == base)).unwrap_or(0);
-    let above: Vec<_> = folder.ancestors().skip(1).take(depth).collect();
-    above.into_iter().rev().filter_map(|above| rules_of(above).transpose()).collect()
-}
-
-fn rules_of(folder: &Path) -> Result<Option<Gitignore>, IndexError> {
-    let file = folder.join(".gitignore");
-    if !fs::symlink_metadata(&file).is_ok_and(|found| found.is_file()) {
-        return Ok(None);
-    }
-    let bytes = fs::read(&file).map_err(|cause| IndexError::unreadable(&file, cause))?;
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in assize_core::text::decode(&bytes).lines() {
-        // As in git, a malformed pattern matches nothing.
-        let _ = builder.add_line(None, line);
-    }
-    builder.build().map(Some).map_err(|cause| IndexError::unreadable(&file, cause))
 }
 
 fn source(base: &Path, location: PathBuf, named: bool) -> Result<SourceFile, IndexError> {

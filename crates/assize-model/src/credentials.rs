@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use assize_core::text::decode;
 use assize_process::{Limits, Scratch};
+use assize_secrets::{hide_values, known};
 use ureq::http::{HeaderName, HeaderValue};
 
 use crate::variable::{Lookup, Variable};
@@ -13,8 +14,8 @@ use crate::{SettingsError, lock};
 
 const KEY_COMMAND_TIME: Duration = Duration::from_secs(60);
 const MAX_KEY_BYTES: u64 = 32 << 10;
-/// A placeholder such as "x" is no secret, and replacing it would garble every word.
-pub(crate) const MIN_SECRET_BYTES: usize = 4;
+/// A shorter word of a header is a scheme or a field's name.
+const MIN_SECRET_WORD_BYTES: usize = 8;
 const FRAMING_HEADERS: [&str; 3] = ["content-length", "transfer-encoding", "accept-encoding"];
 
 pub(crate) type Header = (HeaderName, String);
@@ -45,15 +46,11 @@ impl Credentials {
         Ok(printed.last().cloned())
     }
 
-    /// Some servers repeat what they were sent.
-    pub fn scrub(&self, text: &str) -> String {
+    /// Hides even a key that is too short or too common to be hidden everywhere. Some servers repeat what they were sent.
+    pub fn hide_in(&self, message: &str) -> String {
         let printed = self.command.as_ref().map(|command| lock(&command.printed).clone()).unwrap_or_default();
         let keys = self.key.iter().chain(&printed).map(String::as_str);
-        let mut secrets: Vec<&str> = keys.chain(self.headers.iter().flat_map(secrets_in)).collect();
-        secrets.retain(|secret| secret.len() >= MIN_SECRET_BYTES);
-        // A short one may be a part of a long one.
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[key]"))
+        hide_values(keys.chain(self.headers.iter().flat_map(secrets_in)))(message)
     }
 }
 
@@ -72,6 +69,7 @@ impl KeyCommand {
         let limits = Limits { deadline, max_output: MAX_KEY_BYTES };
         let output = assize_process::run(command, &[], limits).map_err(|error| error.to_string())?;
         let key = decode(&output.stdout).trim().to_owned();
+        known::remember_credential(&key);
         if !output.status.success() {
             // A shell's trace, or a complaint about the token, would repeat it.
             let said = decode(&output.stderr);
@@ -105,6 +103,6 @@ pub fn header_secrets(lookup: &dyn Fn(&str) -> Option<String>) -> Vec<String> {
 
 /// The value, and each long word in it: the token of `Bearer TOKEN`, of a cookie or in JSON.
 fn secrets_in((_, value): &Header) -> impl Iterator<Item = &str> {
-    let words = value.split([' ', ';', ',', '=', ':', '"', '\'']).filter(|word| word.len() >= 2 * MIN_SECRET_BYTES);
+    let words = value.split([' ', ';', ',', '=', ':', '"', '\'']).filter(|word| word.len() >= MIN_SECRET_WORD_BYTES);
     [value.as_str()].into_iter().chain(words)
 }

@@ -161,7 +161,7 @@ impl Attempts<'_> {
             let text = as_text(body);
             // It may be a damaged reply, and hold an objection.
             if text.trim_start().starts_with(['{', '[']) {
-                self.discard(Reply::of_text(&self.remote.server.credentials.scrub(&text), Stop::CutOff));
+                self.discard(Reply::of_text(&self.remote.server.credentials.hide_in(&text), Stop::CutOff));
             }
             let said = self.remote.server.quote(&text);
             return self.try_plain(&format!(

@@ -16,6 +16,8 @@ use crate::wire::Options;
 use crate::{Call, SettingsError};
 
 const QUOTED_BYTES: usize = 400;
+/// A key of this length is in no request by chance.
+const LONG_KEY_BYTES: usize = 16;
 
 pub(crate) struct Server {
     pub base_url: String,
@@ -44,7 +46,11 @@ impl Server {
         let usual = usual.filter(|(name, _)| own.iter().all(|(own, _)| own != name));
         let headers: Vec<_> =
             usual.map(|(name, value)| (HeaderName::from_static(name), value)).chain(own.clone()).collect();
-        let body = form.wire.body(&call.request, options, form).to_string();
+        let mut body = form.wire.body(&call.request, options, form).to_string();
+        // A command prints its key only now, after the prompt was redacted.
+        if let Some(key) = key.filter(|key| self.credentials.command.is_some() && key.len() >= LONG_KEY_BYTES) {
+            body = body.replace(key, assize_secrets::MARK);
+        }
         let mut receiver = Receiver::new(form.wire, call.watch);
         let ending =
             self.client.post(endpoint, &headers, &body, call.request.deadline, |response| receiver.read(response));
@@ -53,7 +59,7 @@ impl Server {
 
     /// Words from outside: short, on one line, and without any secret.
     pub fn quote(&self, words: &str) -> String {
-        let words = one_line(&Redacted::new(&clip(&self.credentials.scrub(words), 16 * QUOTED_BYTES)));
+        let words = one_line(&Redacted::new(&clip(&self.credentials.hide_in(words), 16 * QUOTED_BYTES)));
         if words.is_empty() { "no message".into() } else { printable_line(&clip(&words, QUOTED_BYTES)) }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::cloud::Cloud;
-use crate::credentials::{Credentials, Header, KeyCommand, MIN_SECRET_BYTES, read_headers};
+use crate::credentials::{Credentials, Header, KeyCommand, read_headers};
 use crate::endpoint::Endpoint;
 use crate::fixture::Fixture;
 use crate::http::{Client, Network};
@@ -247,7 +247,7 @@ impl Settings {
             script: script.to_owned(),
             model: model.map(str::to_owned),
             environment,
-            keys: keys().map(|(_, key)| key.clone()).filter(|key| key.len() >= MIN_SECRET_BYTES).collect(),
+            keys: keys().map(|(_, key)| key.clone()).collect(),
             timeout: self.request_time(),
             context_tokens: self.context_tokens,
             max_output_tokens: self.output_tokens(provider.output_tokens),

@@ -4,6 +4,7 @@
 
 mod child;
 mod files;
+pub mod own_files;
 pub mod parallel;
 mod registry;
 mod run;
@@ -11,7 +12,10 @@ mod scratch;
 mod tee;
 
 pub use child::{Child, spawn, withhold};
-pub use files::{check_writable, read_at_most, write_whole};
+pub use files::{
+    check_writable, close_to_others, create_private_folder, is_draft, read_at_most, regular_file_at, write_private,
+    write_whole,
+};
 pub use registry::shut_down;
 pub use run::{Limits, Output, RunError, run};
 pub use scratch::{Scratch, create_folders, remove_abandoned};

@@ -58,6 +58,8 @@ fn copy(
             // A reader that has gone must not fail the program.
             let _ = sink.write_all(&piece[..count]).and_then(|()| sink.flush());
         }
+        // A sink may write what it has held back when it is dropped, and that has to happen before the caller goes on.
+        drop(sink);
     })?;
     Ok(end)
 }

@@ -6,7 +6,7 @@ use std::{fs, slice};
 
 use assize_core::Locale;
 use assize_core::text::{Lines, decode};
-use assize_scan::{Job, Target, UserRules, builtin};
+use assize_scan::{Job, Target, UserRules, builtin_scan};
 
 fn main() -> io::Result<()> {
     let mut out = io::stdout().lock();
@@ -22,7 +22,7 @@ fn main() -> io::Result<()> {
         let targets = [Target { path: &path, text: &text, added: slice::from_ref(&whole) }];
         let job = Job { targets: &targets, locale: Locale::English, deadline: None, environment: &[] };
         let start = Instant::now();
-        let outcome = builtin(&job, &UserRules::default());
+        let outcome = builtin_scan(&job, &UserRules::default(), None, &|_| {}).outcome;
         times.push(start.elapsed());
         for finding in outcome.findings() {
             writeln!(out, "{path}:{} {} {}", finding.line, finding.severity, finding.rule)?;

@@ -18,9 +18,7 @@ mod structural;
 mod unwrapped;
 mod yaml;
 
-pub use builtin::{
-    BuiltInScan, builtin, builtin_scan, builtin_scan_since, secrets_in_name, secrets_in_text, treats_alike,
-};
+pub use builtin::{BuiltInScan, builtin_scan, secrets_in_name, secrets_in_text, treats_alike};
 pub use catalog::{RuleDescription, built_in_ids, code_rules};
 pub use dependencies::dependency_changes;
 pub use job::{Job, OldVersion, Scan, Target};

@@ -31,7 +31,7 @@ pub(crate) fn in_order(mut findings: Vec<Finding>) -> Vec<Finding> {
 
 /// The last line on stderr, where a crash names its cause.
 pub(crate) fn last_words(output: &Output) -> Option<String> {
-    Redacted::new(&decode(&output.stderr)).lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned)
+    Redacted::prose(&decode(&output.stderr)).lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned)
 }
 
 /// Redacts before it cuts, since half a secret is no longer recognised.
@@ -47,7 +47,7 @@ pub(crate) fn cwe_number(text: &str) -> Option<u32> {
 pub(crate) fn without_literals(message: &str, code: &str) -> String {
     let literals = ['"', '\'', '`'].into_iter().flat_map(|quote| code.split(quote).skip(1).step_by(2));
     let secrets = literals.filter(|literal| literal.len() >= SHORTEST_SECRET);
-    secrets.fold(message.to_owned(), |message, secret| message.replace(secret, "[REDACTED]"))
+    secrets.fold(message.to_owned(), |message, secret| message.replace(secret, assize_secrets::MARK))
 }
 
 /// The files that were not checked, each with its cause, and the `exclude` entry that would accept them.

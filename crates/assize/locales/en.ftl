@@ -362,3 +362,4 @@ overview-undated = Reviews that name no time are counted, but not in the chart: 
 overview-copies = Copies of another record are not counted again: { $count }.
 overview-left-out = Left out, as no record of a decision: { $paths }
 overview-footer = Made by Assize { $version } from what the records say; “assize verify” checks a record. Days are in UTC.
+not-finished = The run that writes this file was stopped, or has not finished yet.

@@ -362,3 +362,4 @@ overview-undated = Revisões sem data são contadas, mas ficam fora do gráfico:
 overview-copies = Cópias de outro registro não são contadas de novo: { $count }.
 overview-left-out = De fora, por não serem registro de uma decisão: { $paths }
 overview-footer = Feito pelo Assize { $version } a partir do que os registros dizem; “assize verify” confere um registro. Os dias são em UTC.
+not-finished = A execução que grava este arquivo foi interrompida ou ainda não terminou.

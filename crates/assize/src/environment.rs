@@ -1,7 +1,6 @@
 //! Reading the operator's environment.
 
 use std::ffi::OsString;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -10,6 +9,8 @@ use anyhow::Context;
 use assize_engine::Host;
 use assize_engine::attestation::SigningKey;
 use assize_model::Settings;
+use assize_process::{close_to_others, create_private_folder, own_files, write_private};
+use assize_secrets::known::{self, Candidates};
 
 use crate::Global;
 use crate::progress::Stderr;
@@ -50,6 +51,13 @@ pub fn host(global: &Global, deadline: Option<Instant>) -> anyhow::Result<Host> 
     host.repository = global.repo.clone().or_else(|| assize_forge::repository_in_ci(&variable));
     host.environment = without_keys(std::env::vars_os().collect());
     host.cache = own_folder("XDG_CACHE_HOME", ".cache");
+    for folder in host.cache.iter().chain(&state_folder()) {
+        // An earlier release may have left it open. If it is not there yet, it is made private when it is first written.
+        let _ = close_to_others(folder);
+    }
+    if let Some(state) = state_folder() {
+        own_files::keep_in(state.join("written"));
+    }
     host.hub = assize_engine::retrieval::Hub::from_variables(variable);
     host.deadline = deadline;
     host.today = Some(jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
@@ -59,9 +67,9 @@ pub fn host(global: &Global, deadline: Option<Instant>) -> anyhow::Result<Host> 
 
 /// Makes a folder in the [state folder](state_folder) that only the user can read, and that git leaves alone.
 pub fn make_state_folder(folder: &Path) -> std::io::Result<()> {
-    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    create_private_folder(folder)?;
     let ignore = folder.join(".gitignore");
-    if ignore.exists() { Ok(()) } else { std::fs::write(ignore, "*\n") }
+    if ignore.exists() { Ok(()) } else { write_private(&ignore, b"*\n") }
 }
 
 /// Where records and hooks' sessions are kept.
@@ -86,6 +94,32 @@ pub fn signing_key() -> anyhow::Result<SigningKey> {
     let pem = variable(SIGNING_KEY).filter(|pem| !pem.trim().is_empty());
     let pem = pem.with_context(|| format!("--attest needs {SIGNING_KEY}, a P-256 private key in PKCS #8 PEM"))?;
     SigningKey::from_pem(&pem).map_err(|fault| anyhow::anyhow!("{SIGNING_KEY} {fault}"))
+}
+
+/// Has the operator's keys, and all else in the environment that is secret, hidden wherever they turn up.
+pub fn remember_secrets() {
+    let mut candidates = Candidates::default();
+    for (name, value) in std::env::vars_os() {
+        let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+        candidates.add_variable(&name, &value);
+        match name.as_ref() {
+            "ASSIZE_BASE_URL" | "LLM_BASE_URL" => candidates.add_url(&value),
+            "ASSIZE_HEADERS" => {
+                for (name, value) in value.lines().filter_map(|line| line.split_once(':')) {
+                    candidates.add_variable(name.trim(), value.trim());
+                }
+                assize_model::header_secrets(&variable).iter().for_each(|value| candidates.add_setting(value));
+            }
+            "ASSIZE_API_KEY_COMMAND" => {}
+            _ if is_key(&name) => candidates.add_secret(&value),
+            _ => {}
+        }
+    }
+    known::remember(candidates);
+}
+
+fn is_key(name: &str) -> bool {
+    assize_model::is_secret_variable(name) || FORGE_SECRETS.contains(&name)
 }
 
 /// Keeps the signing key, and any variable that repeats it, even from git and from a mission's steps.
@@ -116,7 +150,6 @@ pub fn models(model: Option<&str>) -> anyhow::Result<Settings> {
 
 /// Drops model keys and forge tokens, any other variable that repeats one, and what points git at the real repository.
 fn without_keys(variables: Vec<(OsString, OsString)>) -> Vec<(OsString, OsString)> {
-    let is_key = |name: &str| assize_model::is_secret_variable(name) || FORGE_SECRETS.contains(&name);
     let texts = || variables.iter().map(|(name, value)| (name.to_string_lossy(), value.to_string_lossy()));
     let keys: Vec<_> = texts().filter(|(name, value)| is_key(name) && value.len() >= MIN_KEY_BYTES).collect();
     // A header may hold a plain word, so only a variable with just that value goes.

@@ -5,6 +5,7 @@ mod environment;
 mod exit;
 mod log;
 mod output;
+mod output_files;
 mod overview;
 mod progress;
 mod render;
@@ -68,6 +69,7 @@ fn main() {
     // An agent takes any other code of a hook for leave to go on.
     let crash_code = matches!(command, commands::Command::Hook(_)).then_some(exit::REFUSED);
     let ran = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        environment::remember_secrets();
         environment::withhold_signing_key();
         exit::on_signal(crash_code)?;
         assize_process::remove_abandoned();

@@ -1,11 +1,13 @@
 //! Writing results to stdout and to files.
 
 use std::io::{ErrorKind, Write};
+use std::os::fd::AsFd;
 use std::path::Path;
 
 use anyhow::Context;
 use assize_core::Redacted;
 use assize_core::text::{is_active, printable};
+use assize_process::own_files;
 use serde::Serialize;
 
 use crate::exit;
@@ -66,17 +68,37 @@ fn inert(mut text: String) -> String {
     text + "\n"
 }
 
-/// Refuses a bad place for a file before any work is paid for.
-pub fn check_place(path: Option<&Path>) -> anyhow::Result<()> {
-    path.map_or(Ok(()), |path| {
-        assize_process::check_writable(path).with_context(|| format!("cannot write {}", path.display()))
-    })
-}
-
 /// Writes a file whole or not at all, if the operator asked for it.
 pub fn save(path: Option<&Path>, content: impl FnOnce() -> anyhow::Result<String>) -> anyhow::Result<()> {
     let Some(path) = path else { return Ok(()) };
     assize_process::write_whole(path, content()?.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// As [`save`], for a record or a report. If that lands in a work tree, later reviews leave it out.
+pub fn save_result(path: Option<&Path>, content: impl FnOnce() -> anyhow::Result<String>) -> anyhow::Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    let content = content()?;
+    if may_be_reviewed(path) {
+        own_files::note(content.as_bytes());
+    }
+    save(Some(path), || Ok(content))
+}
+
+/// As [`print`], for a record or a report, which the shell may be sending to a file in the work tree.
+pub fn print_result(text: &str) -> anyhow::Result<()> {
+    if own_files::file_behind(std::io::stdout().as_fd()).is_some() && may_be_reviewed(Path::new("/dev/fd/1")) {
+        own_files::note(anstream::adapter::strip_str(text).to_string().as_bytes());
+    }
+    print(text)
+}
+
+/// Whether a file is in a repository, or in the folder that a mission would take for one.
+fn may_be_reviewed(path: &Path) -> bool {
+    let Ok(Some(file)) = assize_process::regular_file_at(path) else { return false };
+    // Not every system tells where stdout goes.
+    file.starts_with("/dev")
+        || file.ancestors().any(|folder| folder.join(".git").exists())
+        || std::env::current_dir().is_ok_and(|here| file.starts_with(here))
 }
 
 /// Adds to a file that other steps of a CI job write to as well.

@@ -71,11 +71,14 @@ impl<'w> Checklist<'w> {
         Self { files, locale, readings, paths, pending: sources, outcomes: Vec::new(), firm: BTreeSet::new() }
     }
 
-    /// The decision on a review that ended before it could check anything.
-    pub(crate) fn aborted(problem: Problem) -> Decided {
-        let mut checklist = Self::new(&[], BTreeSet::new(), 0, Locale::default());
-        checklist.fail(problem);
-        checklist.decide(&Rules::default())
+    /// The decision on a review that was cut short, with the outcomes that it had by then.
+    pub(crate) fn aborted(problem: Problem, outcomes: Vec<Outcome>, rules: &Rules) -> Decided {
+        let mut checklist = Self { outcomes, ..Self::new(&[], BTreeSet::new(), 0, Locale::default()) };
+        checklist.fail_firmly(problem);
+        // Nobody knows what was left unchecked, so that cannot be waived either.
+        let mut rules = rules.clone();
+        rules.waivers.retain(|waiver| waiver.target.parse::<Reason>().is_err());
+        checklist.decide(&rules)
     }
 
     /// The ruling on outcomes and a coverage that a record states, for checking the decision that it states.

@@ -4,8 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use assize_core::gate::Outcome;
 use assize_core::text::{Lines, decode};
-use assize_core::{Finding, Locale, Problem, Reason, Redacted, Severity, say, secrets};
+use assize_core::{Finding, Locale, Problem, Reason, Redacted, Severity, say};
 use assize_git::{Change, GitError, ObjectId, Step};
+use assize_secrets::known::Candidates;
+use assize_secrets::{Syntax, detect};
 
 use super::identity;
 use crate::config::Config;
@@ -37,7 +39,12 @@ pub(super) fn scan(workspace: &Workspace, change: &Change, config: &Config) -> O
 
 fn leaks(workspace: &Workspace, change: &Change, config: &Config) -> Result<Vec<Finding>, GitError> {
     let (steps, locale) = (workspace.snapshot.repository.steps(change)?, config.review.language);
-    let mut leaks = in_files(workspace, &steps, locale)?;
+    let mut candidates = Candidates::default();
+    let mut leaks = in_files(workspace, &steps, locale, &mut candidates)?;
+    for step in &steps {
+        candidates.add_found_in(&step.message, Syntax::Prose);
+    }
+    workspace.remember_secrets(candidates)?;
     // How gravely each credential has been reported. What is still there is the ordinary scan's to report.
     let mut reported: HashMap<String, Option<Severity>> = HashMap::new();
     let mut is_news = |finding: &mut Finding, value: &str| {
@@ -58,7 +65,14 @@ fn leaks(workspace: &Workspace, change: &Change, config: &Config) -> Result<Vec<
 }
 
 /// Those that a commit wrote, and that were not in the files which the change found there.
-fn in_files(workspace: &Workspace, steps: &[Step], locale: Locale) -> Result<Vec<Leak>, GitError> {
+///
+/// All that the files hide is added to `candidates`, since the last tree may still have it without its name.
+fn in_files(
+    workspace: &Workspace,
+    steps: &[Step],
+    locale: Locale,
+    candidates: &mut Candidates,
+) -> Result<Vec<Leak>, GitError> {
     let is_last_version = |path: &str, id: ObjectId| {
         workspace.find(path).and_then(|file| file.git.new.as_ref()).is_some_and(|new| new.id == id)
     };
@@ -69,7 +83,9 @@ fn in_files(workspace: &Workspace, steps: &[Step], locale: Locale) -> Result<Vec
     for_each(workspace, &ids, |index, bytes| {
         let (step, path) = places[index];
         if !is_media(path, bytes) {
-            found.extend(in_text(step, path, &Lines::new(decode(bytes).into_owned()), "secret-in-history", locale));
+            let text = Lines::new(decode(bytes).into_owned());
+            workspace.snapshot.rules.collect_secrets(path, text.text(), candidates);
+            found.extend(in_text(step, path, &text, "secret-in-history", locale));
         }
     })?;
 
@@ -80,7 +96,9 @@ fn in_files(workspace: &Workspace, steps: &[Step], locale: Locale) -> Result<Vec
     }
     for_each(workspace, &older, |_, bytes| {
         let text = decode(bytes);
-        known.extend(secrets::detect(&text).into_iter().map(|secret| text[secret.range].to_owned()));
+        // The name that this version had is not known.
+        let secrets = [Syntax::Code, Syntax::Settings].into_iter().flat_map(|syntax| detect(&text, syntax));
+        known.extend(secrets.map(|secret| text[secret.range].to_owned()));
     })?;
     found.retain(|(_, value)| !known.contains(value));
     Ok(found)

@@ -67,7 +67,7 @@ fn changed<'w>(finding: &Finding, workspace: &'w Workspace) -> Option<&'w FileCh
 fn line_hash(finding: &Finding, workspace: &Workspace) -> String {
     match changed(finding, workspace) {
         Some(file) => hash_of_line(&file.version(finding.side).raw, finding),
-        None => hash_of_line(&workspace.snapshot.read(&finding.file).unwrap_or_default(), finding),
+        None => hash_of_line(&workspace.snapshot.read_raw(&finding.file).unwrap_or_default(), finding),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 
 use assize_core::audit::ScanRecord;
@@ -45,6 +45,8 @@ pub(crate) struct Scans {
     /// What the change does to the gate's own files. These are findings of the built-in scan.
     gate_findings: Vec<Finding>,
     built_in: OnceLock<ScanRun>,
+    /// What the built-in scan has found while it is still running.
+    built_in_so_far: Mutex<Vec<Finding>>,
     /// One for each of the set-up's scanners.
     outside: Vec<OnceLock<ScanRun>>,
     recorded: Option<RecordedScans>,
@@ -74,6 +76,7 @@ impl Scans {
             history: OnceLock::new(),
             gate_findings,
             built_in: OnceLock::new(),
+            built_in_so_far: Mutex::default(),
             outside: setup.scanners.iter().map(|_| OnceLock::new()).collect(),
             recorded,
         }
@@ -109,6 +112,23 @@ impl Scans {
         [&self.built_in].into_iter().chain(&self.outside).filter_map(OnceLock::get)
     }
 
+    /// The outcomes of the scans that have run, and what the built-in one has found if it is still running.
+    pub(crate) fn outcomes_so_far(&self) -> Vec<Outcome> {
+        let built_in = match self.built_in.get() {
+            Some(run) => vec![run.outcome.clone()],
+            None => {
+                let findings = [self.built_in_so_far().clone(), self.gate_findings.clone()].concat();
+                vec![self.finish(BUILT_IN, Outcome::Finished(findings)), self.history().clone()]
+            }
+        };
+        let outside = self.outside.iter().filter_map(OnceLock::get).map(|run| run.outcome.clone());
+        built_in.into_iter().chain(outside).collect()
+    }
+
+    fn built_in_so_far(&self) -> MutexGuard<'_, Vec<Finding>> {
+        self.built_in_so_far.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Why the built-in scan did not finish, if it did not.
     pub(crate) fn built_in_failure(&self) -> Option<Reason> {
         Some(self.built_in.get()?.outcome.problem()?.reason)
@@ -139,12 +159,11 @@ impl Scans {
         let files: Vec<_> = self.scanned_files().map(|file| (file, file.newly_run())).collect();
         let targets: Vec<Target<'_>> = files.iter().map(|(file, added)| target(file, added)).collect();
         let job = Job { targets: &targets, locale, deadline: self.host.deadline, environment: &[] };
-        let mut scan = match self.change {
-            Some(_) => with_old_versions(self.scanned_files(), |old| {
-                assize_scan::builtin_scan_since(&job, &self.setup.rules, old)
-            }),
-            None => assize_scan::builtin_scan(&job, &self.setup.rules),
-        };
+        let on_findings = |findings: &[Finding]| self.built_in_so_far().extend_from_slice(findings);
+        let mut scan = with_old_versions(self.scanned_files(), |old| {
+            let old = self.change.is_some().then_some(old);
+            assize_scan::builtin_scan(&job, &self.setup.rules, old, &on_findings)
+        });
 
         let is_new_name =
             |file: &&FileChange| file.git.new.is_some() && (file.git.old.is_none() || file.git.renamed_from.is_some());

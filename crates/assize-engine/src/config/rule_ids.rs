@@ -2,7 +2,7 @@
 
 use assize_core::gate::Decision;
 use assize_core::overrule::{BINARY_RULE, names_rule};
-use assize_core::{Reason, Severity, named, secrets};
+use assize_core::{Reason, Severity, named};
 use assize_scan::UserRules;
 
 use super::file::Layer;
@@ -35,7 +35,7 @@ fn unknown_built_in(id: &str) -> Option<String> {
     let (family, last) = lower.rsplit_once('/').unwrap_or(("", &lower));
     let is_known = match family {
         "code" => assize_scan::built_in_ids().any(names),
-        "secret" => secrets::rules().any(|rule| names(rule.id)),
+        "secret" => assize_secrets::rules().any(|rule| names(rule.id)),
         "codes" | "secrets" => false,
         // An outside scanner's rules are not known, but a built-in one that lacks its family is.
         "" => !id.is_empty() && !assize_scan::built_in_ids().any(|rule| rule.strip_prefix("code/") == Some(last)),
@@ -63,7 +63,7 @@ fn near_miss(id: &str) -> Option<String> {
     if id.parse::<Decision>().is_ok() || id.parse::<Severity>().is_ok() || matches!(id, "all" | "any" | "default") {
         return Some(format!("`{id}` is no rule or reason: name each one, or write `*` for all"));
     }
-    let rules = assize_scan::built_in_ids().chain(secrets::rules().map(|rule| rule.id));
+    let rules = assize_scan::built_in_ids().chain(assize_secrets::rules().map(|rule| rule.id));
     let known: Vec<&str> = Reason::ALL.iter().map(|reason| reason.as_str()).chain(rules).chain(["model"]).collect();
     if known.iter().any(|name| names_rule(id, name)) {
         return None;

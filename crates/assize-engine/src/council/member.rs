@@ -112,7 +112,9 @@ impl Poll<'_> {
 
     fn system(&self, member: &Member, toolbox: &Toolbox) -> Redacted {
         let task = format!(include_str!("../../prompts/council.md"), role = member.instructions());
-        Redacted::new(&(task + &llm::offer(toolbox, &self.config.deliberation) + llm::language(self.evidence.locale)))
+        Redacted::instructions(
+            &(task + &llm::offer(toolbox, &self.config.deliberation) + llm::language(self.evidence.locale)),
+        )
     }
 
     fn question(&self, member: &Member, model: &dyn Model, earlier: &[Vote]) -> Redacted {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use assize_git::{Change, ChangeSpec, GitError, ObjectId, Repository};
 
 use super::options::Options;
-use crate::config::{Commit, Loaded, Overrides};
-use crate::workspace::Workspace;
+use crate::config::{Commit, Loaded, Overrides, project_root};
+use crate::workspace::{PathRules, Workspace, known_secrets};
 use crate::{Host, Refusal};
 
 pub(crate) struct Project {
@@ -33,12 +33,9 @@ impl Project {
             Ok(repository) if repository.work_tree().is_some() => repository,
             Ok(_) | Err(GitError::NotARepository { .. } | GitError::Unavailable(_)) => {
                 let overrides = overrides(None)?;
-                return Ok(Self {
-                    loaded: Loaded::outside_git(&host.dir, &overrides)?,
-                    overrides,
-                    workspace: None,
-                    work: None,
-                });
+                let loaded = Loaded::outside_git(&host.dir, &overrides)?;
+                known_secrets::learn_on_disk(host, &project_root(&host.dir)?, &PathRules::new(&loaded.config), &[])?;
+                return Ok(Self { loaded, overrides, workspace: None, work: None });
             }
             Err(other) => return Err(other.into()),
         };
@@ -51,7 +48,7 @@ impl Project {
         };
         let mut loaded = Loaded::for_change(&Commit::new(&repository, commit), &overrides)?;
         loaded.notes.drain(..).for_each(|note| host.progress.warn(&note));
-        let workspace = Workspace::of_tree(Arc::clone(&repository), &work, &loaded.config);
+        let workspace = Workspace::of_tree(Arc::clone(&repository), &work, &loaded.config)?;
         Ok(Self { loaded, overrides, workspace: Some(workspace), work: Some(work) })
     }
 }

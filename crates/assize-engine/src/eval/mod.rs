@@ -18,7 +18,7 @@ use assize_model::Availability;
 use crate::config::{self, Loaded, Overrides};
 use crate::files::{read_file, real_path};
 use crate::llm::UsageMark;
-use crate::review::{self, Report};
+use crate::review::{self, Interim};
 use crate::{Host, Refusal};
 use cases::Case;
 pub use cases::Mined;
@@ -81,7 +81,7 @@ pub fn evaluate(host: &Host, options: &Options) -> Result<Evaluation, Refusal> {
         host.progress.log(&say!(locale, "eval-case", number = index + 1, count = cases.len(), name = case.name()));
         let record = match dirs.get(index).filter(|_| !host.is_out_of_time()) {
             Some(dir) => review_case(host, options, case, dir, &spent)?,
-            None => Report::aborted(Reason::Timeout).into_record(),
+            None => Interim::default().report(Reason::Timeout).into_record(),
         };
         add(&mut spent, &record.usage);
         measures.push(Measure::new(case, record));
@@ -105,7 +105,7 @@ fn review_case(
         Err(refusal) if spent.calls == 0 => Err(refusal),
         // A refusal now would throw away the cases that were paid for.
         Err(refusal) => {
-            let mut record = Report::aborted(Reason::RepositoryFailure).into_record();
+            let mut record = Interim::default().report(Reason::RepositoryFailure).into_record();
             record.audit.problems = vec![Problem::new(Reason::RepositoryFailure, refusal.to_string())];
             Ok(record)
         }

@@ -98,7 +98,7 @@ pub(super) fn ask(
 
     let setting = Setting { host, locale, limits: &config.deliberation, speaker: model.name(), changed_lines: 0 };
     let talk = Speaker::live(model, ledger, None).ask(setting, &Drafting(precedents), false, |_| {
-        let system = Redacted::new(&[include_str!("../../prompts/learn.md"), llm::language(locale)].concat());
+        let system = Redacted::instructions(&[include_str!("../../prompts/learn.md"), llm::language(locale)].concat());
         Ok(Opening {
             id: "lessons".to_owned(),
             toolbox: Toolbox::default(),

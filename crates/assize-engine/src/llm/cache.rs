@@ -4,9 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use assize_core::{Redacted, sha256_hex};
+use assize_core::sha256_hex;
 use assize_model::{Message, Reply, Request};
+use assize_process::{create_private_folder, write_private};
 use serde_json::json;
+
+use super::transcript::redact_reply;
 
 /// The cache is split into 256 folders, so that keeping it in bounds means listing only one of them.
 const MAX_FOLDER_BYTES: u64 = 512 << 10;
@@ -55,15 +58,16 @@ impl Slot {
 
     /// Keeps a conversation if it can: a cache that cannot be written only costs money.
     pub(super) fn put(&self, exchanges: &[Exchange]) {
-        let is_clean = |text: &String| Redacted::new(text).as_str() == text;
+        let is_clean = |text: &String| redact_reply(text) == *text;
         let holds_no_secret = exchanges
             .iter()
             .all(|(_, reply)| is_clean(&reply.text) && reply.calls.iter().all(|call| is_clean(&call.arguments)));
         let body = json!(exchanges).to_string();
-        if holds_no_secret
-            && assize_process::write_whole(&self.file, format!("{}\n{body}", self.checksum(&body)).as_bytes()).is_ok()
-        {
-            self.file.parent().map(prune);
+        if holds_no_secret && let Some(folder) = self.file.parent() {
+            let entry = format!("{}\n{body}", self.checksum(&body));
+            let _ = create_private_folder(folder)
+                .and_then(|()| write_private(&self.file, entry.as_bytes()))
+                .and_then(|()| prune(folder));
         }
     }
 }

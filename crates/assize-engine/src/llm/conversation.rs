@@ -147,7 +147,7 @@ impl<'a> Conversation<'a> {
             } else {
                 (self.room_for_results() < MIN_PAGE_BYTES as u64).then_some(Reason::MaxCostTokens)
             };
-            self.messages.extend(closing.map(|_| Message::User(Redacted::new(LAST_ROUND))));
+            self.messages.extend(closing.map(|_| Message::User(Redacted::instructions(LAST_ROUND))));
         }
     }
 
@@ -157,8 +157,10 @@ impl<'a> Conversation<'a> {
         let is_plain = unusable.calls.is_empty() && unusable.stop == Stop::Complete;
         let raw = unusable.raw.clone().filter(|_| is_plain);
         self.messages.push(Message::Assistant(Reply { calls: Vec::new(), raw, ..unusable.clone() }));
-        self.messages
-            .push(Message::User(Redacted::new(&format!(include_str!("../../prompts/repair.md"), fault = fault))));
+        self.messages.push(Message::User(Redacted::instructions(&format!(
+            include_str!("../../prompts/repair.md"),
+            fault = fault
+        ))));
         self.round(false)
     }
 

@@ -19,7 +19,7 @@ enum Entry {
 }
 
 pub(super) fn entries(completion: Completion, was_cached: bool) -> Vec<Value> {
-    let clean = |text: &mut String| *text = Redacted::new(text).into_string();
+    let clean = |text: &mut String| *text = redact_reply(text);
     let record = |mut entry: Entry| {
         match &mut entry {
             Entry::Ok(reply) | Entry::Discarded(reply) => {
@@ -39,6 +39,36 @@ pub(super) fn entries(completion: Completion, was_cached: bool) -> Vec<Value> {
     let refusal = completion.refusal.map(|words| Entry::Refusal(Redacted::new(&words)));
     let outcome = completion.outcome.map_or_else(Entry::Err, Entry::Ok);
     completion.discarded.into_iter().map(Entry::Discarded).chain(refusal).chain([outcome]).map(record).collect()
+}
+
+/// Redacts a model's words. In JSON that is done string by string, so that a replay reads the same answer.
+pub(super) fn redact_reply(text: &str) -> String {
+    let mut redacted = String::new();
+    let mut rest = text;
+    while let Some(start) = rest.find('{') {
+        let mut objects = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
+        let Some(Ok(object)) = objects.next() else { break };
+        let end = start + objects.byte_offset();
+        let mut clean = object.clone();
+        redact_strings(&mut clean);
+        redacted.push_str(&Redacted::new(&rest[..start]));
+        redacted.push_str(&if clean == object { rest[start..end].to_owned() } else { clean.to_string() });
+        rest = &rest[end..];
+    }
+    redacted + &Redacted::new(rest)
+}
+
+fn redact_strings(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = Redacted::new(text).into_string(),
+        Value::Array(items) => items.iter_mut().for_each(redact_strings),
+        Value::Object(fields) => {
+            fields.values_mut().for_each(redact_strings);
+            *fields =
+                std::mem::take(fields).into_iter().map(|(key, it)| (Redacted::new(&key).into_string(), it)).collect();
+        }
+        _ => {}
+    }
 }
 
 /// Adds an entry to the call that it belongs to, and says whether more of that call follows.

@@ -7,11 +7,15 @@ use std::time::Instant;
 use assize_core::mission::{FullRun, StepRecord, StepStatus};
 use assize_core::text::decode;
 use assize_core::{Redacted, say};
+use assize_process::Sink;
+use assize_secrets::HidingWriter;
 
 use super::operator::Operator;
 use super::parking;
 use super::plan::Step;
 use crate::Host;
+use crate::config::project_root;
+use crate::workspace::{PathRules, known_secrets};
 
 /// What a record keeps of each of a step's two streams.
 const KEPT_BYTES: usize = 4 << 10;
@@ -23,6 +27,7 @@ pub(super) struct Runner<'a> {
     pub(super) operator: &'a dyn Operator,
     /// The file that `ASSIZE_FEEDBACK` names.
     pub(super) feedback: &'a Path,
+    pub(super) rules: PathRules,
 }
 
 struct Ended {
@@ -94,6 +99,9 @@ impl Runner<'_> {
     /// A step has the operator's whole environment, as any command would.
     fn execute(&self, step: &Step, record: &StepRecord) -> std::io::Result<Ended> {
         let (program, arguments) = step.argv.split_first().ok_or(std::io::ErrorKind::InvalidInput)?;
+        // An earlier step may have written a secret file.
+        let root = project_root(&self.host.dir).map_err(std::io::Error::other)?;
+        known_secrets::learn_on_disk(self.host, &root, &self.rules, &[]).map_err(std::io::Error::other)?;
         let mut command = Command::new(program);
         command.args(arguments).current_dir(&self.host.dir).env("ASSIZE_FEEDBACK", self.feedback).stdin(Stdio::null());
         command.stdout(self.operator.begin(record));
@@ -102,6 +110,7 @@ impl Runner<'_> {
             let mut child = assize_process::spawn(command, deadline)?;
             return Ok(Ended { status: child.wait()?, timed_out: child.timed_out(), output: Redacted::default() });
         };
+        let sinks = sinks.map(|sink| Box::new(HidingWriter::new(sink)) as Sink);
         let teed = assize_process::tee(command, deadline, sinks, REDACTED_BYTES)?;
         let output = Redacted::new(&teed.ends.map(|bytes| redacted_end(&bytes)).concat());
         Ok(Ended { status: teed.status, timed_out: teed.timed_out, output })
@@ -110,7 +119,7 @@ impl Runner<'_> {
 
 fn redacted_end(bytes: &[u8]) -> String {
     // A colour code in the middle of a secret would hide it from the redactor.
-    let text = Redacted::new(&anstream::adapter::strip_str(&decode(bytes)).to_string());
+    let text = Redacted::prose(&anstream::adapter::strip_str(&decode(bytes)).to_string());
     let text = text.trim_end();
     match text.ceil_char_boundary(text.len().saturating_sub(KEPT_BYTES)) {
         0 if text.is_empty() => String::new(),

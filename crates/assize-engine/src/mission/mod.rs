@@ -27,7 +27,7 @@ use crate::config::{Loaded, Setup};
 use crate::council::{self, Board, Project, Trusted};
 use crate::files::Document;
 use crate::review::Chosen;
-use crate::workspace::Workspace;
+use crate::workspace::{PathRules, Workspace};
 use crate::{Host, Refusal};
 use execute::Runner;
 pub use operator::Operator;
@@ -129,7 +129,7 @@ pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> R
     if full.run.outcome != Ending::Refused && !is_confirmed {
         full.run.outcome = Ending::Unconfirmed;
     } else if full.run.outcome != Ending::Refused {
-        let runner = Runner { host, operator, feedback: &feedback };
+        let runner = Runner { host, operator, feedback: &feedback, rules: PathRules::new(&config) };
         let validator = Validator { host, mission: &mission, board: &board, ledger: &ledger, gate, judged: None };
         let validator = (is_checked && is_unjudged).then_some(validator);
         attempts::make(if is_unjudged { options.attempts.max(1) } else { 1 }, &runner, &mission, validator, &mut full);

@@ -9,6 +9,7 @@ mod source;
 mod verify;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use assize_core::pack::{Attachment, Budget, BudgetSource, Pack, Packer};
 use assize_core::text::estimate_tokens;
@@ -17,6 +18,7 @@ use assize_process::parallel;
 
 use crate::config::{Loaded, project_root};
 use crate::retrieval::{self, Search};
+use crate::workspace::known_secrets::{self, Text};
 use crate::workspace::{Class, PathRules, holds_secret, shown_path};
 use crate::{Host, Refusal};
 pub use markdown::markdown;
@@ -49,8 +51,6 @@ pub fn pack(host: &Host, options: &Options) -> Result<Pack, Refusal> {
         Some(tokens) => Budget { tokens, source: BudgetSource::Flag },
         None => config.pack.budget.of(options.model.as_deref(), options.role.as_deref()),
     };
-    let snippets =
-        options.retrieve.as_ref().map(|search| retrieval::search(host, search)).transpose()?.unwrap_or_default();
 
     // Paths in a pack count from the working folder, and the configuration's patterns from the project's root.
     let rules = PathRules::new(&config);
@@ -74,9 +74,24 @@ pub fn pack(host: &Host, options: &Options) -> Result<Pack, Refusal> {
     let mut sources = source::read_all(&walk(&options.paths)?, &class)?;
     if sources.is_empty() {
         return Err(Refusal::Usage(
-            "there is no file to pack: the folders are empty, or .gitignore hides all in them".into(),
+            "there is no file to pack: the folders are empty, or git ignores all in them".into(),
         ));
     }
+    let mut attached = source::read_all(&walk(&options.attachments)?, &|path| match class(path) {
+        Class::Secret => Class::Secret,
+        _ => Class::Source,
+    })?;
+    let texts = sources.iter().chain(&attached).filter_map(|source| {
+        let text = source.text.as_ref().ok().or(source.secrets.as_ref())?;
+        Some(Text { path: &source.sealed.path, text, is_shown: source.text.is_ok() })
+    });
+    let numbering = Arc::new(known_secrets::learn_on_disk(host, &root, &rules, &texts.collect::<Vec<_>>())?);
+    for source in sources.iter_mut().chain(&mut attached) {
+        source.numbering = Arc::clone(&numbering);
+    }
+    let snippets =
+        options.retrieve.as_ref().map(|search| retrieval::search(host, search)).transpose()?.unwrap_or_default();
+
     let text_bytes: usize = sources.iter().flat_map(|source| &source.text).map(String::len).sum();
     let has_room_twice = |tokens: u64| {
         options.attachments.is_empty() && estimate_tokens(2 * (text_bytes + sources.len() * 256)) < tokens
@@ -91,10 +106,6 @@ pub fn pack(host: &Host, options: &Options) -> Result<Pack, Refusal> {
     } else {
         rank::sort(&mut sources, &options.brief);
     }
-    let attached = source::read_all(&walk(&options.attachments)?, &|path| match class(path) {
-        Class::Secret => Class::Secret,
-        _ => Class::Source,
-    })?;
     let attachment = |source: &source::Source| match source.shown() {
         Ok(text) => Ok(Attachment { name: source.sealed.path.clone(), text: text.clone() }),
         Err(why) => Err(Refusal::Usage(format!("{} cannot be attached ({why})", source.sealed.path))),

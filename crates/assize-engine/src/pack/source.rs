@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use assize_core::pack::{Entry, FileText, Layers, SealedFile, Sealer, Summary};
 use assize_core::{Redacted, text};
 use assize_index::SourceFile;
 use assize_process::parallel;
+use assize_secrets::Numbering;
 use assize_syntax::{Definition, Kind, definitions};
 
 use crate::Refusal;
@@ -29,6 +30,10 @@ pub(super) struct Source {
     pub(super) worth: u64,
     /// The text before redaction, or why the pack will not hold it.
     pub(super) text: Result<String, String>,
+    /// The text of a secret file, whose values are hidden in the other files.
+    pub(super) secrets: Option<String>,
+    /// The numbers of the secrets in all of the pack's files.
+    pub(super) numbering: Arc<Numbering>,
     redacted: OnceLock<Redacted>,
     parts: OnceLock<Vec<Part>>,
 }
@@ -46,11 +51,22 @@ pub(super) struct Part {
 
 impl Source {
     pub(super) fn new(sealed: SealedFile, named: bool, text: Result<String, String>) -> Self {
-        Self { sealed, named, worth: 0, text, redacted: OnceLock::new(), parts: OnceLock::new() }
+        Self {
+            sealed,
+            named,
+            worth: 0,
+            text,
+            secrets: None,
+            numbering: Arc::default(),
+            redacted: OnceLock::new(),
+            parts: OnceLock::new(),
+        }
     }
 
     pub(super) fn shown(&self) -> Result<&Redacted, &String> {
-        self.text.as_ref().map(|text| self.redacted.get_or_init(|| Redacted::new(text)))
+        self.text
+            .as_ref()
+            .map(|text| self.redacted.get_or_init(|| Redacted::file(&self.sealed.path, text, &self.numbering)))
     }
 
     pub(super) fn entry(&self) -> Entry {
@@ -147,8 +163,10 @@ pub(super) fn read_all(files: &[SourceFile], class: &(dyn Fn(&str) -> Class + Sy
         // A link that the caller named may lead to a secret file under an innocent name.
         let target = file.named.then(|| file.location.canonicalize().ok()).flatten();
         let leads_to_secret = target.is_some_and(|target| crate::workspace::is_secret(&target.to_string_lossy()));
+        let is_secret = class(&file.path) == Class::Secret || leads_to_secret;
+        let secrets = bytes.as_ref().filter(|_| is_secret).map(|bytes| text::decode(bytes).into_owned());
         let text = match (class(&file.path), bytes) {
-            (class, _) if class == Class::Secret || leads_to_secret => Err("secret_file"),
+            _ if is_secret => Err("secret_file"),
             (Class::Ignored, _) if !file.named => Err("ignore"),
             (Class::Lockfile, _) if !file.named => Err("lockfile"),
             (Class::ScanOnly, _) if !file.named => Err("scan_only"),
@@ -157,7 +175,7 @@ pub(super) fn read_all(files: &[SourceFile], class: &(dyn Fn(&str) -> Class + Sy
             (_, Some(bytes)) => Ok(text::decode(&bytes).replace("\r\n", "\n")),
         };
         total.fetch_add(text.as_ref().map_or(0, String::len) as u64, Ordering::Relaxed);
-        Ok(Source::new(sealed, file.named, text.map_err(str::to_owned)))
+        Ok(Source { secrets, ..Source::new(sealed, file.named, text.map_err(str::to_owned)) })
     };
     parallel::map(files, parallel::cores(), read).into_iter().collect()
 }

@@ -78,7 +78,7 @@ fn add_names(packer: &mut Packer, own: &[&FileChange], mut others: Vec<&FileChan
 }
 
 fn add_intent<'m>(packer: &mut Packer, messages: impl Iterator<Item = &'m str>, background: &[Attachment]) {
-    let brief = |text: &str, most| Redacted::new(&clip(Redacted::new(text).trim(), most));
+    let brief = |text: &str, most| Redacted::new(&clip(Redacted::prose(text).trim(), most));
     let intent = messages.take(MAX_COMMITS).map(|message| Precedent {
         source: "commit".to_owned(),
         subject: brief(message, MAX_MESSAGE_BYTES),

@@ -1,7 +1,7 @@
 //! A change that has been read, with all that judges it.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use assize_core::gate::{Rules, would_block};
 use assize_core::memory::Since;
@@ -61,6 +61,7 @@ pub(crate) struct Input {
     pull_request: Option<u64>,
     author: Option<String>,
     notes: Mutex<Vec<String>>,
+    model_findings: Mutex<Vec<Finding>>,
     messages: [OnceLock<Vec<Message>>; 2],
 }
 
@@ -112,30 +113,27 @@ impl Input {
         if !options.waivers.is_empty() && !config.gate.waivers {
             return Err(Refusal::Usage("the configuration forbids waivers (gate.waivers: false)".to_owned()));
         }
+        let is_whole = !options.whole_files.is_empty();
         let gate_findings = gate.findings(config.review.language)?;
         let workspace = match rebuilt {
             Some(rebuilt) => Workspace::rebuilt(repository, &change, &setup, host.today, rebuilt)?,
             None if options.whole_files.is_empty() => Workspace::read(repository, &change, &setup, host.today)?,
             None => Workspace::read(repository, &change, &setup, host.today)?.accepting_binaries(),
         };
+        let scans = Scans::new(host, &setup, &workspace, (!is_whole).then_some(&change), gate_findings, recorded);
+        // The commits may hold secrets that the last tree has without their names, so they come before all text.
+        scans.history();
+        let options = &options.redacted_again()?;
         let offered = options.offered_waivers.iter().filter(|_| config.gate.waivers);
         let earlier = options.since.iter().filter(|since| since.is_trusted && config.gate.waivers);
         let earlier = earlier.flat_map(|since| &since.memory).flat_map(|memory| &memory.waivers);
         let lasting_waivers = one_for_each_target_and_person(options.waivers.iter().chain(earlier));
         let folders = workspace.readable().flat_map(|file| folders_above(file.path()));
-        let is_whole = !options.whole_files.is_empty();
         let of_policy = setup.loaded.policy.as_ref().is_some_and(|policy| policy.layer.config.review.require_model);
         let is_demanded = if options.no_model { of_policy } else { config.review.require_model };
         let input = Self {
             host: host.clone(),
-            scans: Arc::new(Scans::new(
-                host,
-                &setup,
-                &workspace,
-                (!is_whole).then_some(&change),
-                gate_findings,
-                recorded,
-            )),
+            scans: Arc::new(scans),
             context: Context::new(&workspace),
             folder_instructions: instructions_in(&base, folders.collect())?,
             requires_model: options.require_model || is_demanded && !is_whole,
@@ -150,6 +148,7 @@ impl Input {
             author: options.author.clone(),
             background: options.background.clone(),
             notes: Mutex::default(),
+            model_findings: Mutex::default(),
             messages: Default::default(),
             setup: Arc::clone(&setup),
             change,
@@ -227,6 +226,11 @@ impl Input {
             self.host.progress.warn(&note);
             notes.push(note);
         }
+    }
+
+    /// What the model has found so far, in case the review is cut short.
+    pub(super) fn model_findings(&self) -> MutexGuard<'_, Vec<Finding>> {
+        self.model_findings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn notes(&self) -> Vec<String> {

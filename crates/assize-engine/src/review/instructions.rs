@@ -71,5 +71,5 @@ fn write(files: Vec<(String, &str)>, room: usize) -> String {
         }
         left -= length;
     }
-    files.iter().map(|(heading, text)| format!("{heading}{}\n", clip(&Redacted::new(text), most))).collect()
+    files.iter().map(|(heading, text)| format!("{heading}{}\n", clip(&Redacted::instructions(text), most))).collect()
 }

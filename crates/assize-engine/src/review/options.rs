@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use assize_core::Redacted;
 use assize_core::memory::Since;
 use assize_core::overrule::Waiver;
 use assize_core::pack::Attachment;
@@ -52,6 +53,14 @@ pub struct Options {
 impl Options {
     pub(super) fn model(&self, host: &Host) -> Result<Availability, Refusal> {
         Ok(if self.no_model { Availability::NotConfigured } else { host.models.connect()? })
+    }
+
+    /// The caller redacted these before the secrets of the change were known.
+    pub(super) fn redacted_again(&self) -> Result<Self, Refusal> {
+        let texts = (&self.waivers, &self.offered_waivers, &self.background, &self.since);
+        let (waivers, offered_waivers, background, since) = Redacted::again(&texts)
+            .map_err(|error| Refusal::Usage(format!("the earlier review is damaged: {error}")))?;
+        Ok(Self { waivers, offered_waivers, background, since, ..self.clone() })
     }
 
     pub fn new(change: ChangeSpec) -> Self {

@@ -130,7 +130,6 @@ fn place_once(issue: &Issue, input: &Input) -> Finding {
                     .version(side)
                     .filter(|_| side == Side::New && !quote.contains("...") && !quote.contains('…'))
                     .map(Version::shown);
-                finding.fix = lines.zip(issue.fix.as_deref()).and_then(|(lines, fix)| whole_lines(fix, &spot, lines));
                 finding = Finding {
                     file: candidate.path().to_owned(),
                     line: spot.line,
@@ -139,6 +138,11 @@ fn place_once(issue: &Issue, input: &Input) -> Finding {
                     status: Status::Standing,
                     ..finding
                 };
+                if let Some((lines, fix)) = lines.zip(issue.fix.as_deref())
+                    && let Some(fix) = whole_lines(fix, &spot, lines)
+                {
+                    finding.set_fix(fix, lines);
+                }
             }
         }
         // With no quote, only a line that a changed file really has is a place.
@@ -160,7 +164,7 @@ fn place_once(issue: &Issue, input: &Input) -> Finding {
     finding
 }
 
-/// The lines of `spot` with `fix` in the place of the quote. None if that would change nothing or write `[REDACTED]`.
+/// The lines of `spot` with `fix` in the place of the quote. None if that would change nothing or write the mark of a secret.
 fn whole_lines(fix: &str, spot: &Spot, lines: &Lines) -> Option<Redacted> {
     const MAX_FIX_BYTES: usize = 8000;
     let (before, after) = spot.surroundings(lines)?;
@@ -173,5 +177,6 @@ fn whole_lines(fix: &str, spot: &Spot, lines: &Lines) -> Option<Redacted> {
     let body = if is_flush { fix.replace('\n', &format!("\n{indent}")) } else { fix.to_owned() };
     let replaced = Redacted::new(&format!("{before}{}{after}", body.trim_start()));
     let is_new = !replaced.lines().eq(lines.span(spot.line, spot.end_line).lines());
-    (is_new && !fix.is_empty() && fix.len() <= MAX_FIX_BYTES && !replaced.contains("[REDACTED]")).then_some(replaced)
+    (is_new && !fix.is_empty() && fix.len() <= MAX_FIX_BYTES && !assize_secrets::has_mark(&replaced))
+        .then_some(replaced)
 }

@@ -45,7 +45,7 @@ impl Way<'_> {
     /// The system prompt for one batch.
     pub(super) fn system(&self, input: &Input, parts: &[Part<'_>]) -> Redacted {
         let mut system = self.system.clone();
-        system.push(&Redacted::new(&instructions::of_folders(input, &batches::files_of(parts), self.budget)));
+        system.push(&Redacted::instructions(&instructions::of_folders(input, &batches::files_of(parts), self.budget)));
         system
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn system(input: &Input, toolbox: &Toolbox, profile: Option<&Named>, 
     if let Some(Named { name, text: focus }) = profile {
         text.push_str(&format!("\n# Your profile: {name}\n{focus}"));
     }
-    Redacted::new(&text)
+    Redacted::instructions(&text)
 }
 
 /// The rules that apply to any file under review: whole, or by their first words if the model can fetch the rest.

@@ -172,6 +172,8 @@ fn hear<'i>(
             .collect();
     }
 
+    let placed = talk.answer.iter().flat_map(|opinion| &opinion.placed);
+    input.model_findings().extend(placed.map(|placed| placed.finding.clone()));
     let profile = pass.profile.map(|profile| profile.name.clone());
     for call in &mut talk.effort.calls {
         call.batch = Some(id.to_owned());

@@ -7,13 +7,13 @@ use assize_core::gate::{Rules, Ruling, Verdict};
 use assize_core::overrule::Waiver;
 use assize_core::replay::Replay;
 use assize_core::text::clip;
-use assize_core::{Locale, Problem, Reason, Redacted, say};
+use assize_core::{Reason, Redacted, say};
 
 use super::input::Input;
 use super::memory::{Joined, Recall};
 use super::reading::Reading;
 use super::reviewer::Reviewer;
-use crate::checks::{Checklist, Decided, ScanRun};
+use crate::checks::{Decided, ScanRun};
 use crate::llm::{Handover, Speaker};
 use crate::workspace::shown_path;
 
@@ -30,18 +30,12 @@ pub struct Report {
 }
 
 impl Report {
-    /// The report of a review that ran out of time, or crashed, before it had anything to say.
-    pub fn aborted(reason: Reason) -> Self {
-        let detail = say!(Locale::default(), if reason == Reason::Timeout { "out-of-time" } else { "crashed" });
-        Self::of(Checklist::aborted(Problem::new(reason, detail)), &Rules::default())
-    }
-
     /// The whole record, as it is saved.
     pub fn into_record(self) -> FullAudit {
         FullAudit::new(self.audit, self.extras)
     }
 
-    fn of(Decided { ruling, coverage, checked_by }: Decided, rules: &Rules) -> Self {
+    pub(super) fn of(Decided { ruling, coverage, checked_by }: Decided, rules: &Rules) -> Self {
         let mut extras = Extras::default();
         extras.checked_by = checked_by;
         Self { verdict: ruling.verdict, audit: Audit::of(ruling, rules, coverage), extras }
@@ -117,6 +111,9 @@ pub(super) fn write(
         report.audit.replay = None;
         input.note(say!(input.locale(), "replay-left-out"));
     }
+    if let Some(replay) = &mut report.audit.replay {
+        replay.hid_known_secrets = assize_secrets::known::was_used();
+    }
     report.audit.notes = input.notes().iter().map(|note| Redacted::new(note)).collect();
     report
 }
@@ -130,7 +127,7 @@ fn replay(input: &Input, reviewer: &Reviewer<'_>, is_breached: bool) -> Replay {
     };
     let mut replay = Replay {
         trusted: input.change.trusted.map(|id| id.to_string()),
-        config: input.setup.loaded.operators_text.clone(),
+        config: input.setup.loaded.operators_text.as_deref().map(Redacted::new),
         patch: (!input.is_committed()).then(|| input.workspace.to_patch()),
         background: if matches!(reviewer, Reviewer::Model(_)) { input.told() } else { input.background.clone() },
         scans: input.scans.done().map(scan).collect(),
@@ -183,7 +180,7 @@ fn deliberation(input: &Input, reading: &Reading) -> Deliberation {
     }
 }
 
-fn change(input: &Input) -> ChangeRecord {
+pub(super) fn change(input: &Input) -> ChangeRecord {
     let (change, (added_lines, removed_lines)) = (&input.change, input.workspace.size());
     ChangeRecord {
         kind: match change.kind {

@@ -1,5 +1,7 @@
 //! The steps of a review, from an empty checklist to the record.
 
+use std::sync::Arc;
+
 use assize_core::council::Council;
 use assize_core::gate::Outcome;
 use assize_core::{Finding, Reason};
@@ -7,7 +9,8 @@ use assize_git::GitError;
 use assize_process::parallel;
 
 use super::input::Input;
-use super::memory::Recall;
+use super::interim::Interim;
+use super::memory::{Joined, Recall};
 use super::options::Options;
 use super::reading::{self, Reading};
 use super::record::{self, Report};
@@ -24,20 +27,26 @@ type Vote<'v> = &'v dyn Fn(&[&Finding]) -> Council;
 
 /// Reviews a change. Whatever goes wrong once checking has begun is in the report, never in the error.
 pub fn review(host: &Host, options: &Options) -> Result<Report, Refusal> {
-    match open_and_conduct(host, options) {
-        Err(Refusal::Git(GitError::TimedOut)) => Ok(Report::aborted(Reason::Timeout)),
+    review_watched(host, options, &Interim::default())
+}
+
+/// As [`review`], for a caller that may give up waiting and ask `interim` what has been found.
+pub fn review_watched(host: &Host, options: &Options, interim: &Interim) -> Result<Report, Refusal> {
+    match open_and_conduct(host, options, interim) {
+        Err(Refusal::Git(GitError::TimedOut)) => Ok(interim.report(Reason::Timeout)),
         other => other,
     }
 }
 
-fn open_and_conduct(host: &Host, options: &Options) -> Result<Report, Refusal> {
+fn open_and_conduct(host: &Host, options: &Options, interim: &Interim) -> Result<Report, Refusal> {
     let chosen = Chosen::new(options.model(host)?, &host.models)?;
     let ledger = host.models.ledger(options.max_cost_usd)?;
-    let input = Input::open(host, options)?;
+    let input = Arc::new(Input::open(host, options)?);
+    interim.watch(&input);
     let board = options.council.as_ref().map(|council| Board::new(host, input.config(), council)).transpose()?;
     let goal = options.goal.as_ref().map(|path| Document::read(&host.dir, path)).transpose()?;
 
-    let input = &input;
+    let input = &*input;
     let ledger = &ledger;
     let goal = goal.as_ref().map(|goal| goal.text.as_str());
     let vote =
@@ -83,10 +92,13 @@ fn check(input: &Input, reviewer: &Reviewer<'_>, vote: Option<Vote<'_>>) -> Repo
     };
     let is_answered = reading.problems.is_empty() && (models.is_some() || input.workspace.readable().next().is_none());
     let mut joined = recall.join(std::mem::take(&mut reading.found), is_answered);
+    let findings = |joined: &Joined<'_>| joined.cases.iter().map(|case| case.finding.clone()).collect::<Vec<_>>();
+    *input.model_findings() = findings(&joined);
     if let Some(models) = models.filter(|_| reading.breach().is_none()) {
         reading.effort.calls.extend(verifier::verify(input, &recall, models.verifier(), &mut joined.cases));
+        *input.model_findings() = findings(&joined);
     }
-    checklist.report(&Source::Model, Outcome::Finished(joined.cases.iter().map(|case| case.finding.clone()).collect()));
+    checklist.report(&Source::Model, Outcome::Finished(findings(&joined)));
     input.scans.done().for_each(|run| checklist.scanned(run));
     let council = vote.and_then(|vote| ask_board(input, vote, &reading, &mut checklist));
     let rules = input.rules_for(checklist.findings());

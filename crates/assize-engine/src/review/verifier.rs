@@ -91,7 +91,12 @@ fn examine(input: &Input, speaker: &Speaker<'_>, case: &Case<'_>, news: Option<&
     let talk = speaker.ask(input.setting(&speaker.facts.name), &Verifying, has_tools, |with_tools| {
         let toolbox = if with_tools { tools::all(input) } else { Toolbox::default() };
         let system = [include_str!("../../prompts/verify.md"), &llm::offer(&toolbox, limits), llm::language(locale)];
-        Ok(Opening { id: id.clone(), toolbox, system: Redacted::new(&system.concat()), question: question.clone() })
+        Ok(Opening {
+            id: id.clone(),
+            toolbox,
+            system: Redacted::instructions(&system.concat()),
+            question: question.clone(),
+        })
     });
     shown.extend(talk.effort.paths);
 

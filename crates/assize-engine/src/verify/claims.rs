@@ -8,8 +8,8 @@ use std::path::Path;
 
 use assize_core::finding::Status;
 use assize_core::gate::Outcome;
-use assize_core::secrets::MARK;
 use assize_core::{Finding, Severity, say, sha256_hex};
+use assize_secrets::{MARK, has_mark};
 use assize_syntax::is_test_path;
 
 use super::releases::Release;
@@ -114,7 +114,7 @@ fn has_its_hash(subject: &Subject<'_>) -> bool {
     let wide =
         [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| marked.encode_utf16().flat_map(bytes).collect::<Vec<u8>>());
     let forms = [text.as_bytes(), marked.as_bytes(), &wide[0], &wide[1]];
-    let is_altered = text.contains(MARK) || text.contains(char::REPLACEMENT_CHARACTER);
+    let is_altered = has_mark(text) || text.contains(char::REPLACEMENT_CHARACTER);
     stated.as_ref().is_some_and(|stated| is_altered || forms.iter().any(|form| sha256_hex(form) == *stated))
 }
 
@@ -183,7 +183,7 @@ fn unexplained_secret(subject: &Subject<'_>) -> Option<String> {
         .collect();
     subject.input.workspace.readable().filter(|file| !is_test_path(file.path())).find_map(|file| {
         let is_unexplained =
-            |line: &u32| file.new.raw.line(*line).contains(MARK) && !explained.contains(&(file.path(), *line));
+            |line: &u32| has_mark(file.new.raw.line(*line)) && !explained.contains(&(file.path(), *line));
         file.added.iter().cloned().flatten().find(is_unexplained).map(|line| format!("{}:{line} {MARK}", file.path()))
     })
 }

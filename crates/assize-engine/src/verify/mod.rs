@@ -91,10 +91,14 @@ fn audit(
     let subject = Subject::open(host, saved, recorded, options)?;
     let unchecked = result.clone();
     match depth {
-        Depth::Repeat { has_extras } if !subject.hinges_on_redacted_text() => {
-            replay::check(&subject, has_extras, result)
+        Depth::Repeat { has_extras } => {
+            replay::check(&subject, has_extras, result);
+            if result.differences != unchecked.differences && subject.hinges_on_secrets() {
+                *result = unchecked.clone();
+                recount::check(&subject, result);
+            }
         }
-        _ => recount::check(&subject, result),
+        Depth::Recount => recount::check(&subject, result),
     }
     // Which files needed no second reading, and which code was new, was told from that commit.
     if let Some(commit) = subject.missing_earlier_base().filter(|_| result.differences != unchecked.differences) {

@@ -13,7 +13,7 @@ use crate::llm::{model_names, paid_usage};
 use crate::review::{self, Models, Reviewer};
 
 /// These come from the clock, the price list or the operator's disk, or are compared in another way. `*` is each item.
-const NOT_RECOMPUTED: [&str; 19] = [
+const NOT_RECOMPUTED: [&str; 20] = [
     "subject/repository",
     "subject/pull_request",
     "subject/author",
@@ -33,6 +33,7 @@ const NOT_RECOMPUTED: [&str; 19] = [
     "memory/spent",
     "memory/waivers",
     "replay/transcripts/*/turns",
+    "replay/hid_known_secrets",
 ];
 const EXTRAS: [&str; 4] = ["policy_matches", "checked_by", "details", "memory"];
 /// A conversation that failed, or whose words were withheld, cannot be played to its end.

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use assize_core::Finding;
 use assize_core::audit::{ChangeKind, FullAudit};
 use assize_core::overrule::Date;
 use assize_core::replay::Replay;
-use assize_core::secrets::MARK;
 use assize_git::{Change, ChangeSpec, GitError, ObjectId, Repository};
 use assize_scan::Scan;
+use assize_secrets::{has_mark, known};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::json;
@@ -18,7 +17,7 @@ use serde_json::json;
 use crate::checks::RecordedScans;
 use crate::config::{ConfigFile, Overrides};
 use crate::review::{self, Files, Input};
-use crate::workspace::rebuild;
+use crate::workspace::{FileChange, rebuild};
 use crate::{Host, Refusal, Silent};
 
 /// What the operator vouches for when checking a record.
@@ -107,14 +106,13 @@ impl<'r> Subject<'r> {
         Input::new(&self.input.host, &self.options, files, &self.overrides, None)
     }
 
-    /// Whether a prompt or a fingerprint was made from a name or a line of which only the redacted form is left.
-    pub(super) fn hinges_on_redacted_text(&self) -> bool {
-        let is_on_a_secret = |finding: &Finding| {
-            let file = self.input.workspace.find(&finding.file).filter(|_| finding.is_from_model());
-            file.is_some_and(|file| file.version(finding.side).raw.line(finding.line).contains(MARK))
-        };
-        let has_secret_name = || self.input.workspace.files.iter().any(|file| file.path().contains(MARK));
-        self.is_rebuilt && (has_secret_name() || self.saved.findings.iter().any(is_on_a_secret))
+    /// Whether the prompts were made with secret values that may not be known here and now.
+    pub(super) fn hinges_on_secrets(&self) -> bool {
+        // Without their values, the secrets of rebuilt work cannot be numbered as they were.
+        let has_secret =
+            |file: &FileChange| [file.path(), file.old.shown().text(), file.new.raw.text()].into_iter().any(has_mark);
+        let is_lost = self.is_rebuilt && self.input.workspace.files.iter().any(has_secret);
+        is_lost || self.recorded.hid_known_secrets || known::was_used()
     }
 
     /// The base of the review that this one went on from, if this clone lacks it.

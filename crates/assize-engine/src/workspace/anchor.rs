@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use assize_core::finding::{Location, Side};
 use assize_core::memory::Anchor;
 use assize_core::short_hash;
+use assize_secrets::without_numbers;
 use assize_syntax::statement_indents;
 
 use super::quote::squeeze;
@@ -50,7 +51,7 @@ impl<'v> Joined<'v> {
         let (mut text, mut starts) = (String::new(), vec![0]);
         for number in 1..=version.shown().count() {
             match is_wording {
-                true => text.extend(squeeze(version.shown().line(number))),
+                true => text.extend(squeeze(&without_numbers(version.shown().line(number)))),
                 false => text.push_str(version.bare(path).get(number as usize - 1).map_or("", String::as_str)),
             }
             starts.push(text.len());
@@ -124,7 +125,8 @@ fn of_code(place: &Location, code: &str, is_wording: bool) -> Anchor {
 
 /// The anchor of lines of which only their `text` is left, comments and all.
 pub(crate) fn of_text(place: &Location, text: &str) -> Option<Anchor> {
-    Some(squeeze(text).collect::<String>()).filter(|code| !code.is_empty()).map(|code| of_code(place, &code, true))
+    let code: String = squeeze(&without_numbers(text)).collect();
+    (!code.is_empty()).then(|| of_code(place, &code, true))
 }
 
 impl Workspace {

@@ -9,6 +9,7 @@ use assize_core::finding::Side;
 use assize_core::pack::SealedFile;
 use assize_core::text::Lines;
 use assize_git::{ChangedFile, Edit};
+use assize_secrets::{Numbering, Syntax, without_numbers};
 
 use super::diff::Diff;
 use super::quote::Squeezed;
@@ -61,14 +62,16 @@ impl Treatment {
 pub(crate) struct Version {
     /// For scanners and fingerprints only.
     pub(crate) raw: Arc<Lines>,
+    syntax: Syntax,
+    pub(super) numbering: Arc<Numbering>,
     shown: OnceLock<RedactedLines>,
     squeezed: OnceLock<Squeezed>,
     bare: OnceLock<Vec<String>>,
 }
 
 impl Version {
-    pub(crate) fn new(text: String) -> Self {
-        Self { raw: Arc::new(Lines::new(text)), ..Self::default() }
+    pub(crate) fn new(path: &str, text: String) -> Self {
+        Self { syntax: Syntax::of_file(path, &text), raw: Arc::new(Lines::new(text)), ..Self::default() }
     }
 
     /// A version that has no raw text.
@@ -77,12 +80,12 @@ impl Version {
     }
 
     pub(crate) fn shown(&self) -> &RedactedLines {
-        self.shown.get_or_init(|| RedactedLines::of(&self.raw))
+        self.shown.get_or_init(|| RedactedLines::of(&self.raw, self.syntax, &self.numbering))
     }
 
-    /// The redacted lines of the file at `path`, without their comments and white space.
+    /// The redacted lines of the file at `path`, without their comments, white space and the numbers of secrets.
     pub(crate) fn bare(&self, path: &str) -> &[String] {
-        self.bare.get_or_init(|| assize_syntax::bare_lines(path, self.shown().text()))
+        self.bare.get_or_init(|| assize_syntax::bare_lines(path, &without_numbers(self.shown().text())))
     }
 
     /// The redacted text, ready for finding quotes.
@@ -197,7 +200,7 @@ pub(super) fn find<'f>(files: &'f [FileChange], path: &str) -> Option<&'f FileCh
 impl FileChange {
     pub(crate) fn added(path: &str, text: &str) -> Self {
         let git = ChangedFile { path: path.to_owned(), renamed_from: None, old: None, new: None };
-        let mut file = Self { new: Version::new(text.to_owned()), ..Self::new(git, Treatment::Review) };
+        let mut file = Self { new: Version::new(path, text.to_owned()), ..Self::new(git, Treatment::Review) };
         file.set_edits(assize_git::diff_lines("", text));
         file
     }

@@ -8,6 +8,7 @@ mod diff;
 pub(crate) mod encoded;
 mod file;
 pub(crate) mod generated;
+pub(crate) mod known_secrets;
 pub(crate) mod net;
 mod patch;
 mod paths;
@@ -27,6 +28,7 @@ use assize_core::coverage::Skip;
 use assize_core::overrule::{Date, Exception};
 use assize_core::replay::PatchedFile;
 use assize_git::{Change, ChangedFile, GitError, Repository};
+use assize_process::parallel;
 
 use crate::config::{Config, Setup};
 pub(crate) use content::{is_binary, is_media};
@@ -54,8 +56,13 @@ impl Workspace {
         today: Option<Date>,
     ) -> Result<Self, GitError> {
         let rules = path_rules(&repository, change, &change.files, setup, today)?;
-        let files = read::files(&repository, renames::sort_out(&change.files, setup, &rules), &rules)?;
-        Ok(Self { snapshot: Arc::new(Snapshot::new(repository, change.new_tree, rules)), files })
+        let changed = renames::sort_out(&change.files, setup, &rules);
+        let snapshot = Snapshot::new(repository, change.new_tree, rules);
+        let (files, of_secret_files) = parallel::both(
+            || read::files(&snapshot.repository, changed, &snapshot.rules),
+            || known_secrets::in_secret_files(&snapshot),
+        );
+        known_secrets::open_workspace(snapshot, files?, of_secret_files?)
     }
 
     /// The work that a record describes, laid over the tree that it stood on.
@@ -69,13 +76,14 @@ impl Workspace {
         let rules = path_rules(&repository, change, &rebuilt.changed(), setup, today)?;
         let patterns = renames::patterns(setup);
         let files = rebuilt.under(&rules, |from, to| renames::is_plain(from, to, &rules, setup, &patterns));
-        Ok(Self { snapshot: Arc::new(Snapshot::new(repository, change.old_tree, rules).overlaid(&files)), files })
+        Self { snapshot: Arc::new(Snapshot::new(repository, change.old_tree, rules).overlaid(&files)), files }
+            .knowing_secret_files()
     }
 
     /// The tree that a change leads to, with no change to look at.
-    pub(crate) fn of_tree(repository: Arc<Repository>, change: &Change, config: &Config) -> Self {
+    pub(crate) fn of_tree(repository: Arc<Repository>, change: &Change, config: &Config) -> Result<Self, GitError> {
         let snapshot = Arc::new(Snapshot::new(repository, change.new_tree, PathRules::new(config)));
-        Self { snapshot, files: Arc::default() }
+        Self { snapshot, files: Arc::default() }.knowing_secret_files()
     }
 
     /// For files that are checked whole: a binary that was always there is listed, and fails nothing.
@@ -100,7 +108,8 @@ impl Workspace {
             None => self.snapshot.read(path),
             Some(file) => {
                 let entry = file.git.old.as_ref().ok_or(Denied::Rule("denied-new"))?;
-                self.snapshot.read_entry(self.snapshot.admit(file.old_path())?, entry)
+                let raw = self.snapshot.read_entry(self.snapshot.admit(file.old_path())?, entry)?;
+                Ok(self.snapshot.redact(file.old_path(), &raw))
             }
         }
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use assize_core::finding::Side;
 use assize_core::memory::Baseline;
 use assize_core::short_hash;
+use assize_secrets::without_numbers;
 use assize_syntax::{Content, FileType, SPACE_IN_STRING};
 
 use super::{FileChange, Workspace};
@@ -17,8 +18,8 @@ pub(crate) struct Net(BTreeMap<String, i64>);
 
 /// Of a line that has no comment in it.
 fn hash(line: &str) -> String {
-    short_hash(line.replace(|letter: char| letter.is_whitespace() || letter == SPACE_IN_STRING, ""))[..HASH_DIGITS]
-        .to_owned()
+    let code = without_numbers(line).replace(|letter: char| letter.is_whitespace() || letter == SPACE_IN_STRING, "");
+    short_hash(code)[..HASH_DIGITS].to_owned()
 }
 
 /// The numbers and the code of the lines that the change adds to a file, or on the old side removes.

@@ -122,7 +122,7 @@ fn rebuild_file(record: &PatchedFile, repository: &Repository, base: ObjectId) -
             .map(|entry| old_version(&record.path, entry, repository))
             .transpose()?
             .unwrap_or_default();
-        file.new = Version::new(apply(&record.hunks, &file.old));
+        file.new = Version::new(&record.path, apply(&record.hunks, &file.old));
     }
     file.set_edits(edits(record, &file));
     Ok(file)
@@ -134,7 +134,7 @@ fn old_version(path: &str, entry: &Entry, repository: &Repository) -> Result<Ver
         !(content::is_binary(path, bytes) || content::is_media(path, bytes) || content::is_lfs_pointer(bytes))
     };
     match repository.blob(entry.id, MAX_TEXT_BYTES) {
-        Ok(bytes) if is_text(&bytes) => Ok(Version::new(decode(&bytes).into_owned())),
+        Ok(bytes) if is_text(&bytes) => Ok(Version::new(path, decode(&bytes).into_owned())),
         Ok(_) | Err(GitError::TooLarge { .. }) => Ok(Version::default()),
         Err(error) => Err(error),
     }

@@ -1,7 +1,6 @@
 //! Reading the changed files from git, and deciding what can be done with each.
 
 use std::cell::LazyCell;
-use std::sync::Arc;
 
 use assize_core::coverage::Skip;
 use assize_core::finding::Side;
@@ -11,7 +10,7 @@ use assize_git::{ChangedFile, Edit, Entry, GitError, Mode, Repository, diff_line
 use assize_syntax::{FileType, is_test_path};
 
 use super::content;
-use super::file::{self, FileChange, MAX_TEXT_BYTES, Treatment, Version};
+use super::file::{FileChange, MAX_TEXT_BYTES, Treatment, Version};
 use super::paths::{Class, PathRules, is_code, may_be_opaque};
 use super::renames::Changed;
 use crate::files::link_target;
@@ -46,7 +45,7 @@ pub(super) fn files(
     repository: &Repository,
     changed: Vec<Changed>,
     rules: &PathRules,
-) -> Result<Arc<[FileChange]>, GitError> {
+) -> Result<Vec<FileChange>, GitError> {
     let unread = |Changed { git, is_only_moved }| {
         let git = without_submodules(git);
         let treatment = by_name(&git, rules);
@@ -76,7 +75,7 @@ pub(super) fn files(
         file.set_edits(edits(file));
         file.may_be_sampled = rules.may_spare(file.path());
     }
-    Ok(file::in_order(files.into_iter().map(|(file, _)| file).collect()))
+    Ok(files.into_iter().map(|(file, _)| file).collect())
 }
 
 fn entry(git: &ChangedFile, side: Side) -> Option<&Entry> {
@@ -124,10 +123,10 @@ fn take_in(file: &mut FileChange, side: Side, bytes: Option<&[u8]>, rules: &Path
     file.treatment = disguise.map_or(file.treatment, Treatment::of);
     let obstacle = obstacle(file, bytes, rules)
         .or_else(|| (!bytes.is_some_and(|bytes| room.take(bytes))).then_some(Skip::TooLarge));
-    let version = || Version::new(decode(bytes.unwrap_or_default()).into_owned());
+    let version = |path: &str| Version::new(path, decode(bytes.unwrap_or_default()).into_owned());
     match (obstacle, side) {
-        (None, Side::New) => file.new = version(),
-        (None, Side::Old) => file.old = version(),
+        (None, Side::New) => file.new = version(file.path()),
+        (None, Side::Old) => file.old = version(file.old_path()),
         (Some(Skip::Binary | Skip::LfsPointer), Side::New) if is_accepted(file, bytes.unwrap_or_default(), rules) => {
             file.treatment = Treatment::of(Skip::Excepted)
         }

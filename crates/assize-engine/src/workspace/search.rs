@@ -51,25 +51,25 @@ impl Snapshot {
         distance: impl Fn(&str) -> usize,
     ) -> Result<Found<Vec<usize>>, GitError> {
         let finders: Vec<Finder<'_>> = needles.iter().map(Finder::new).collect();
-        let held = |text: &str| {
+        let held = |_: &str, text: &str| {
             let held = (0..finders.len()).filter(|index| finders[*index].find(text.as_bytes()).is_some());
             Some(held.collect::<Vec<usize>>()).filter(|held| !held.is_empty())
         };
         self.search(held, wanted, most, distance)
     }
 
-    /// The `wanted` files whose text `is_match`.
+    /// The `wanted` files for whose path and text `is_match` holds.
     pub(crate) fn matching(
         &self,
-        is_match: impl Fn(&str) -> bool + Sync,
+        is_match: impl Fn(&str, &str) -> bool + Sync,
         wanted: impl Fn(&str) -> bool + Sync,
     ) -> Result<Found<()>, GitError> {
-        self.search(|text| is_match(text).then_some(()), wanted, usize::MAX, |_| 0)
+        self.search(|path, text| is_match(path, text).then_some(()), wanted, usize::MAX, |_| 0)
     }
 
     fn search<T: Send>(
         &self,
-        look: impl Fn(&str) -> Option<T> + Sync,
+        look: impl Fn(&str, &str) -> Option<T> + Sync,
         wanted: impl Fn(&str) -> bool + Sync,
         most: usize,
         distance: impl Fn(&str) -> usize,
@@ -92,7 +92,8 @@ impl Snapshot {
 
         let searched = parallel::map(&shares, threads, |share| {
             let (mut hits, mut learnt, mut room) = (Vec::new(), Vec::new(), room);
-            let mut note = |index: usize, text: &str| hits.extend(look(text).map(|hit| (index, hit)));
+            let mut note =
+                |index: usize, text: &str| hits.extend(look(&corpus.files[index].0.path, text).map(|hit| (index, hit)));
             let mut unread = Vec::new();
             for &index in *share {
                 match &corpus.files[index].1 {
@@ -145,7 +146,7 @@ impl Snapshot {
         let is_as_in_tree =
             |file: &TreeFile| file::find(&self.overlay, &file.path).is_none() && !self.moved_away.contains(&file.path);
         let in_tree =
-            self.repository.files(self.tree, "")?.into_iter().filter(is_as_in_tree).map(|file| (file, Text::Unread));
+            self.listing()?.iter().filter(|file| is_as_in_tree(file)).map(|file| (file.clone(), Text::Unread));
         let overlaid = self.overlay.iter().filter_map(|file| {
             let text = self.read(file.path()).ok()?.text().into();
             Some((TreeFile { path: file.path().to_owned(), entry: file.git.new.clone()? }, Text::Kept(text)))

@@ -1,11 +1,12 @@
 //! The reviewed tree, as far as a model may see it.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use assize_core::RedactedLines;
 use assize_core::text::{self, Lines};
-use assize_git::{Entry, GitError, Mode, ObjectId, Repository};
+use assize_git::{Entry, GitError, Mode, ObjectId, Repository, TreeFile};
+use assize_secrets::{Numbering, Syntax};
 
 use super::content::is_binary;
 use super::file::{self, FileChange, MAX_TEXT_BYTES, Treatment};
@@ -34,7 +35,10 @@ impl From<GitError> for Denied {
 pub(crate) struct Snapshot {
     pub(crate) repository: Arc<Repository>,
     pub(crate) tree: ObjectId,
-    pub(super) rules: PathRules,
+    pub(crate) rules: PathRules,
+    /// The numbers of the secrets in the change.
+    pub(crate) numbering: Arc<Numbering>,
+    listing: OnceLock<Vec<TreeFile>>,
     /// Changed files that are in no tree, laid over it when a review is repeated from its record.
     pub(super) overlay: Arc<[FileChange]>,
     /// The old names of those that were renamed.
@@ -44,7 +48,17 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub(super) fn new(repository: Arc<Repository>, tree: ObjectId, rules: PathRules) -> Self {
-        Self { repository, tree, rules, overlay: Arc::default(), moved_away: BTreeSet::new(), corpus: Mutex::new(None) }
+        let (numbering, listing, overlay, moved_away, corpus) = Default::default();
+        Self { repository, tree, rules, numbering, listing, overlay, moved_away, corpus }
+    }
+
+    /// Every file of the tree, whether a model may see it or not.
+    pub(super) fn listing(&self) -> Result<&[TreeFile], GitError> {
+        if let Some(files) = self.listing.get() {
+            return Ok(files);
+        }
+        let files = self.repository.files(self.tree, "")?;
+        Ok(self.listing.get_or_init(|| files))
     }
 
     pub(super) fn overlaid(self, overlay: &Arc<[FileChange]>) -> Self {
@@ -74,6 +88,15 @@ impl Snapshot {
     }
 
     pub(crate) fn read(&self, path: &str) -> Result<RedactedLines, Denied> {
+        Ok(self.redact(path, &self.read_raw(path)?))
+    }
+
+    pub(super) fn redact(&self, path: &str, raw: &Arc<Lines>) -> RedactedLines {
+        RedactedLines::of(raw, Syntax::of_file(path, raw.text()), &self.numbering)
+    }
+
+    /// The text with its secrets, for fingerprints only.
+    pub(crate) fn read_raw(&self, path: &str) -> Result<Arc<Lines>, Denied> {
         let path = self.admit(path)?;
         let overlaid = file::find(&self.overlay, path);
         let entry = match overlaid {
@@ -82,14 +105,14 @@ impl Snapshot {
         };
         let entry = entry.ok_or(Denied::Rule("denied-missing"))?;
         match overlaid.filter(|file| !file.is_link()) {
-            Some(file) if file.treatment == Treatment::Review => Ok(file.new.shown().clone()),
+            Some(file) if file.treatment == Treatment::Review => Ok(Arc::clone(&file.new.raw)),
             Some(file) if !file.treatment.is_unchanged() => Err(Denied::Rule("denied-binary")),
             _ => self.read_entry(path, &entry),
         }
     }
 
     /// The content of `entry`, whose `path` has been admitted.
-    pub(super) fn read_entry(&self, path: &str, entry: &Entry) -> Result<RedactedLines, Denied> {
+    pub(super) fn read_entry(&self, path: &str, entry: &Entry) -> Result<Arc<Lines>, Denied> {
         if matches!(entry.mode, Mode::Symlink | Mode::Submodule) {
             return Err(Denied::Rule("denied-link"));
         }
@@ -97,6 +120,6 @@ impl Snapshot {
         if is_binary(path, &bytes) {
             return Err(Denied::Rule("denied-binary"));
         }
-        Ok(RedactedLines::of(&Arc::new(Lines::new(text::decode(&bytes).into_owned()))))
+        Ok(Arc::new(Lines::new(text::decode(&bytes).into_owned())))
     }
 }

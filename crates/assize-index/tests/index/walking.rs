@@ -1,5 +1,6 @@
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
+use std::process::Command;
 
 use assize_index::walk;
 
@@ -11,7 +12,7 @@ fn listed(project: &Project, base: &str, paths: &[&str]) -> Vec<String> {
 }
 
 #[test]
-fn only_shared_ignore_rules_apply() {
+fn a_folder_gives_what_git_lists() {
     let project = Project::new(&[
         (".gitignore", "*.txt\n"),
         ("repo/.git/info/exclude", "mine.rs\n"),
@@ -22,8 +23,14 @@ fn only_shared_ignore_rules_apply() {
         ("repo/src/built/out.rs", ""),
         ("repo/src/mine.rs", ""),
         ("repo/src/notes.txt", ""),
+        ("repo/src/tracked.log", ""),
+        ("repo/src/vendor/lib.rs", ""),
     ]);
-    let expected = ["src/a/.gitignore", "src/a/kept.log", "src/mine.rs", "src/notes.txt"];
+    for arguments in [&["init", "-q"][..], &["add", "-f", "src/tracked.log"], &["init", "-q", "src/vendor"]] {
+        assert!(Command::new("git").args(arguments).current_dir(project.at("repo")).status().unwrap().success());
+    }
+    let expected = ["src/a/.gitignore", "src/a/kept.log", "src/notes.txt", "src/tracked.log", "src/vendor/lib.rs"];
+    assert_eq!(listed(&project, "repo", &["src/built"]), ["src/built/out.rs"]);
     assert_eq!(listed(&project, "repo", &["src"]), expected);
     assert_eq!(listed(&project, "repo", &["."])[1..], expected);
     assert_eq!(listed(&project, "repo", &["src/b/kept.log"]), ["src/b/kept.log"]);

@@ -51,8 +51,8 @@ impl Program {
     }
 
     fn failure(&self, cause: &str) -> ModelError {
-        let cause = self.keys.iter().fold(cause.to_owned(), |cause, key| cause.replace(key, "[key]"));
-        let message = format!("the program of {} {}", self.name, clip(&Redacted::new(&cause), MAX_CAUSE_BYTES));
+        let cause = assize_secrets::hide_values(self.keys.iter().map(String::as_str))(cause);
+        let message = format!("the program of {} {}", self.name, clip(&Redacted::prose(&cause), MAX_CAUSE_BYTES));
         if notices::is_too_long(&cause) { ModelError::ContextTooLong(message) } else { ModelError::Provider(message) }
     }
 }

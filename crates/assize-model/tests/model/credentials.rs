@@ -11,7 +11,7 @@ fn headers_are_sent_replace_the_usual_ones_and_are_never_repeated() {
     let headers = "Anthropic-Workspace-Id: space-12345\r\n\r\nx-api-key:  Bearer gateway-word \n";
     let mock = Mock::new(&[answer(403, "neither space-12345 nor gateway-word")]);
     let model = model_at(&mock.url, &[("ASSIZE_PROVIDER", "anthropic"), ("ASSIZE_HEADERS", headers)]);
-    assert!(greet(&*model).outcome.unwrap_err().to_string().contains("(neither [key] nor [key])"));
+    assert!(greet(&*model).outcome.unwrap_err().to_string().contains("(neither [REDACTED] nor [REDACTED])"));
     let sent = &mock.seen()[0].headers;
     assert!(
         sent.contains("anthropic-workspace-id: space-12345\n") && sent.contains("x-api-key: bearer gateway-word\n")
@@ -33,7 +33,7 @@ fn the_key_command_runs_once_and_again_after_a_401() {
     let model = model_at(&mock.url, &[("ASSIZE_API_KEY_COMMAND", &command)]);
     assert!(!folder.path().join("runs").exists());
     assert!((0..3).all(|_| greet(&*model).outcome.is_ok()));
-    assert!(greet(&*model).outcome.unwrap_err().to_string().contains("401 ([key] and [key] have expired)"));
+    assert!(greet(&*model).outcome.unwrap_err().to_string().contains("401 ([REDACTED] and [REDACTED] have expired)"));
     let token = |headers: &str| headers.split("bearer token-").nth(1).unwrap()[..1].to_owned();
     assert_eq!(mock.seen().iter().map(|seen| token(&seen.headers)).collect::<String>(), "112223");
 }

@@ -63,31 +63,37 @@ impl FileScan {
 type OldVersions<'a> = BTreeMap<&'a str, OldVersion<'a>>;
 
 /// Runs every built-in check and the repository's own rules. Findings come in the order of the targets.
-pub fn builtin(job: &Job<'_>, user_rules: &UserRules) -> Outcome {
-    builtin_scan(job, user_rules).outcome
-}
-
-/// As [`builtin`], and says what was checked.
-pub fn builtin_scan(job: &Job<'_>, user_rules: &UserRules) -> BuiltInScan {
-    scan(job, user_rules, None)
-}
-
-/// As [`builtin_scan`], with the rules that compare versions. A deleted file is a target with no text.
-pub fn builtin_scan_since(job: &Job<'_>, user_rules: &UserRules, old: &BTreeMap<&str, OldVersion<'_>>) -> BuiltInScan {
-    scan(job, user_rules, Some(old))
-}
-
-fn scan(job: &Job<'_>, user_rules: &UserRules, old: Option<&OldVersions<'_>>) -> BuiltInScan {
+///
+/// With `old`, the rules that compare versions run too, and a deleted file is a target with no text. `on_findings` hears
+/// of findings as they are made, for a caller that may not wait for the end.
+pub fn builtin_scan(
+    job: &Job<'_>,
+    user_rules: &UserRules,
+    old: Option<&BTreeMap<&str, OldVersion<'_>>>,
+    on_findings: &(dyn Fn(&[Finding]) + Sync),
+) -> BuiltInScan {
     let bytes: usize = job.targets.iter().map(|target| target.text.text().len()).sum();
     let threads = (bytes / BYTES_PER_THREAD).min(parallel::cores());
+    // These are quick, so they come first and run even when time is up: a slow file must not hide a leaked token.
+    let on_lines = parallel::map(job.targets, threads, |target| {
+        let findings = check_lines(*target, job.locale);
+        on_findings(&findings);
+        findings
+    });
     let scanned = parallel::map(job.targets, threads, |target| {
-        (!job.is_overdue()).then(|| scan_file(job, *target, user_rules, old))
+        if job.is_overdue() {
+            return None;
+        }
+        let scan = scan_file(job, *target, user_rules, old);
+        on_findings(&scan.findings);
+        Some(scan)
     });
 
     let mut changed = Vec::new();
     let (mut secrets, mut rules) = (BTreeSet::new(), BTreeSet::new());
     let (mut findings, mut gaps, mut left) = (Vec::new(), Vec::new(), 0);
-    for (target, scan) in job.targets.iter().zip(scanned) {
+    for ((target, on_lines), scan) in job.targets.iter().zip(on_lines).zip(scanned) {
+        findings.extend(on_lines);
         let Some(scan) = scan else {
             left += 1;
             continue;
@@ -118,7 +124,7 @@ fn scan(job: &Job<'_>, user_rules: &UserRules, old: Option<&OldVersions<'_>>) ->
 
 fn scan_file(job: &Job<'_>, target: Target<'_>, user_rules: &UserRules, olds: Option<&OldVersions<'_>>) -> FileScan {
     let old = olds.and_then(|olds| olds.get(target.path)).map(|old| old.target);
-    let mut scan = FileScan { findings: check_lines(target, job.locale), ..FileScan::default() };
+    let mut scan = FileScan::default();
     let scripts = scan.note(Code::in_file(job, target)).unwrap_or_default();
     let old_scripts = old.and_then(|old| Code::in_file(job, old).ok()).unwrap_or_default();
     for code in &scripts {
@@ -176,6 +182,7 @@ pub fn treats_alike(from: &str, to: &str, user_rules: &UserRules) -> bool {
         dependencies::is_manifest,
     ];
     FileType::of_path(from) == FileType::of_path(to)
+        && secrets::treats_alike(from, to)
         && by_path.iter().all(|holds| holds(from) == holds(to))
         && patterns::treats_alike(from, to)
         && user_rules.treats_alike(from, to)

@@ -1,8 +1,8 @@
 //! Credentials on added lines.
 
-use assize_core::secrets::{Secret, detect};
 use assize_core::text::Lines;
 use assize_core::{Finding, Locale, Origin, Redacted, say};
+use assize_secrets::{Secret, Syntax, detect};
 use assize_syntax::is_test_path;
 
 use crate::Target;
@@ -36,7 +36,8 @@ pub(super) fn in_text<'t>(
 
 /// Each with its first and last line.
 fn credentials(path: &str, text: &Lines) -> impl Iterator<Item = (Secret, (u32, u32))> {
-    let counted = detect(text.text()).into_iter().filter(|secret| !(secret.is_generic() && is_illustrative(path)));
+    let found = detect(text.text(), Syntax::of_file(path, text.text()));
+    let counted = found.into_iter().filter(|secret| !(secret.is_generic() && is_illustrative(path)));
     counted.map(|secret| {
         let lines = (text.line_at(secret.range.start), text.line_at(secret.range.end.saturating_sub(1)));
         (secret, lines)
@@ -44,7 +45,7 @@ fn credentials(path: &str, text: &Lines) -> impl Iterator<Item = (Secret, (u32, 
 }
 
 pub(super) fn check_name(path: &str, locale: Locale) -> Vec<Finding> {
-    let secrets = detect(path).into_iter().filter(|secret| !secret.is_generic());
+    let secrets = detect(path, Syntax::Code).into_iter().filter(|secret| !secret.is_generic());
     secrets.map(|secret| finding(&secret, path, (1, 1), "secret-in-name", locale)).collect()
 }
 
@@ -53,8 +54,14 @@ fn finding(secret: &Secret, path: &str, lines: (u32, u32), message: &str, locale
     Finding {
         cwe: Some(HARD_CODED_CREDENTIALS),
         help: Some(Redacted::new(&say!(locale, "secret-help"))),
-        ..Finding::new(Origin::Analysis, secret.rule, secret.severity, path, lines, &message)
+        ..Finding::new(Origin::Analysis, secret.rule, secret.severity.into(), path, lines, &message)
     }
+}
+
+/// Whether both names read an unquoted value alike. Shell and settings count as one: both take it for a literal.
+pub(super) fn treats_alike(from: &str, to: &str) -> bool {
+    let takes_literals = |path| matches!(Syntax::of_file(path, ""), Syntax::Settings | Syntax::Shell);
+    takes_literals(from) == takes_literals(to)
 }
 
 /// Tests, manuals and fixtures, where a value without a vendor's prefix is nearly always made up.

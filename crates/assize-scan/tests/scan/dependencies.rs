@@ -32,7 +32,7 @@ fn rules_vouch_only_for_what_they_could_read() {
         ("package.json", "{}\n"),
     ];
     files.iter().fold(Change::default(), |change, (path, text)| change.add(path, text)).scan(|job| {
-        let scan = assize_scan::builtin_scan(job, &Default::default());
+        let scan = assize_scan::builtin_scan(job, &Default::default(), None, &|_| {});
         assert_eq!(Vec::from_iter(&scan.rules), ["go.sum", "package.json"]);
         scan.outcome
     });

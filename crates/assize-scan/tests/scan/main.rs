@@ -48,7 +48,11 @@ impl Change {
 }
 
 fn builtin(job: &Job<'_>) -> Outcome {
-    assize_scan::builtin(job, &assize_scan::UserRules::default())
+    builtin_with(job, &assize_scan::UserRules::default())
+}
+
+fn builtin_with(job: &Job<'_>, rules: &assize_scan::UserRules) -> Outcome {
+    assize_scan::builtin_scan(job, rules, None, &|_| {}).outcome
 }
 
 /// Scans a change that is written as `--- PATH` and then all of the file's lines, each after `-`, `+` or a space.
@@ -67,7 +71,7 @@ fn scan_diff(diff: &str) -> Outcome {
         olds.extend((old.1.count() > 0).then_some(old));
     }
     let olds = olds.iter().map(|(path, text, removed)| (path.as_str(), OldVersion::new(path, text, removed))).collect();
-    change.scan(|job| assize_scan::builtin_scan_since(job, &Default::default(), &olds).outcome)
+    change.scan(|job| assize_scan::builtin_scan(job, &Default::default(), Some(&olds), &|_| {}).outcome)
 }
 
 /// Each case is a diff, after a line `=== ` with the rules that it has to give, without `code/`.

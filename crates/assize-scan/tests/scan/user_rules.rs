@@ -18,7 +18,7 @@ fn rules_as_people_save_them_keep_their_ids() {
     let rules = load(&text.replace('\n', "\r\n")).unwrap();
     let code = "// ast-grep-ignore\nconsole.log(1);\n";
     let change = ["src/a.js", "src/a.gen.js", "b.js"].iter().fold(Change::default(), |all, path| all.add(path, code));
-    let outcome = change.add("tests/a.py", "global x\n").scan(|job| assize_scan::builtin(job, &rules));
+    let outcome = change.add("tests/a.py", "global x\n").scan(|job| crate::builtin_with(job, &rules));
     assert_eq!(found(&outcome), ["src/a.js:2 error no-log", "tests/a.py:1 info own"]);
     assert_eq!(&*outcome.findings()[0].message, "Logs 1");
     assert_eq!(outcome.findings()[0].help.as_deref(), Some("Use the logger."));
@@ -56,7 +56,7 @@ fn rules_can_be_written_for_languages_that_have_only_a_grammar() {
     ] {
         let source = format!("id: own\nlanguage: {language}\nseverity: error\nrule:\n  {rule}\n");
         let rules = assize_scan::UserRules::load(&[("own.yml".to_owned(), source.into_bytes())]).unwrap();
-        let outcome = Change::default().add(path, &format!("{text}\n")).scan(|job| assize_scan::builtin(job, &rules));
+        let outcome = Change::default().add(path, &format!("{text}\n")).scan(|job| crate::builtin_with(job, &rules));
         assert_eq!(found(&outcome).len(), 1, "{language}");
     }
 }

@@ -33,6 +33,10 @@ pub struct ChangeFlags {
 }
 
 impl ChangeFlags {
+    pub fn patch(&self) -> Option<&Path> {
+        self.patch.as_deref()
+    }
+
     pub fn into_spec(self) -> anyhow::Result<ChangeSpec> {
         Ok(match self {
             Self { patch: Some(path), .. } => ChangeSpec::Patch { patch: read_patch(&path)?, onto: None },

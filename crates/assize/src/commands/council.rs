@@ -8,6 +8,7 @@ use assize_engine::Host;
 use assize_engine::council::{FlatPack, Options, council};
 
 use super::flags::{GateFlags, ModelFlags};
+use crate::output_files::{self, EarlierResults, Flag};
 use crate::{exit, log, output, render};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -50,6 +51,12 @@ impl BoardFlags {
     }
 }
 
+/// The files that a board reads, which no output may replace.
+pub fn board_inputs(options: &Options) -> Vec<Flag<'_>> {
+    let Options { board, context, config, .. } = options;
+    vec![("--board", board.as_deref()), ("--context", context.as_deref()), ("--config", config.as_deref())]
+}
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A flat pack in JSON or YAML: question, framing, signals, constraints
@@ -71,20 +78,26 @@ pub struct Arguments {
 pub fn run(Arguments { pack, format, audit, board, model, gate }: Arguments, mut host: Host) -> anyhow::Result<u8> {
     host.models = model.settings()?;
     let options = board.options(&model, &gate)?;
-    output::check_place(audit.as_deref())?;
+    output_files::check(
+        &[("--audit", audit.as_deref())],
+        &[board_inputs(&options), vec![("PACK", Some(&pack))]].concat(),
+    )?;
+    let mut replaced = EarlierResults::default();
+    replaced.remove(audit.as_deref())?;
     let inner = host.clone();
     let decided = exit::bounded(host.deadline, move || council(&inner, &FlatPack::read(&pack)?, &options));
     let ground = |reason| if reason == Reason::Timeout { Ground::Timeout } else { Ground::InternalError };
-    let record = decided.unwrap_or_else(|reason| Ok(Council::unheld(Matter::default(), ground(reason))))?;
+    let record = decided.unwrap_or_else(|reason| Ok(Council::unheld(Matter::default(), ground(reason))));
+    let record = replaced.restore_if_refused(record.map_err(Into::into))?;
 
     let full = FullCouncil::new(record, host.subject());
     let record = &full.council;
     log::keep(&host, &full);
-    let saved = output::save(audit.as_deref(), || output::json(&full));
+    let saved = output::save_result(audit.as_deref(), || output::json(&full));
     let text = match format {
         Format::Text => Ok(render::council::terminal(record)),
         Format::Json => output::json(&full),
         Format::Markdown => Ok(render::council::markdown(record)),
     };
-    Ok(output::settle(record.consensus().exit_code(), [saved, text.and_then(|text| output::print(&text))]))
+    Ok(output::settle(record.consensus().exit_code(), [saved, text.and_then(|text| output::print_result(&text))]))
 }

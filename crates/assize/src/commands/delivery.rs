@@ -1,14 +1,19 @@
 //! Where the record of a review or a scan goes, and in which forms.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use assize_core::audit::FullAudit;
+use assize_core::memory::Memory;
 use assize_core::text::clip;
+use assize_core::{Problem, Reason, say};
 use assize_engine::Host;
 use assize_engine::attestation::{SigningKey, attest};
+use assize_engine::review::Interim;
 
+use crate::output_files::{self, EarlierResults, Flag};
 use crate::{environment, output, render};
 
+const JOB_SUMMARY: &str = "GITHUB_STEP_SUMMARY";
 /// GitHub drops a job summary above 1 MiB.
 const MAX_JOB_SUMMARY_BYTES: usize = 1_000_000;
 
@@ -44,17 +49,39 @@ impl OutputFlags {
         matches!(self.format, Format::Json)
     }
 
-    /// Fails now if a file could not be written later.
-    pub fn check_places(&self) -> anyhow::Result<()> {
-        output::check_place(self.audit.as_deref())?;
-        output::check_place(self.sarif.as_deref())
+    /// Refuses a bad place for any output, and takes an earlier run's results out of the files.
+    ///
+    /// The record that stands there meanwhile hands `memory` on.
+    pub fn prepare(
+        &self,
+        attest: Option<&Path>,
+        inputs: &[Flag<'_>],
+        memory: Option<&Memory>,
+    ) -> anyhow::Result<EarlierResults> {
+        let job_summary = job_summary(self.format);
+        let outputs = [("--audit", self.audit.as_deref()), ("--sarif", self.sarif.as_deref()), ("--attest", attest)];
+        output_files::check(&outputs, &[inputs, &[(JOB_SUMMARY, job_summary.as_deref())]].concat())?;
+
+        let unfinished = || {
+            let mut audit = Interim::default().report(Reason::InternalError).into_record();
+            audit.audit.problems = vec![Problem::new(Reason::InternalError, say!(audit.language, "not-finished"))];
+            audit.extras.memory = memory.cloned();
+            audit
+        };
+        let mut earlier = EarlierResults::default();
+        let replaced = earlier
+            .replace(self.audit.as_deref(), || output::json(&unfinished()))
+            .and_then(|()| earlier.replace(self.sarif.as_deref(), || output::json(&render::sarif(&unfinished()))))
+            .and_then(|()| earlier.remove(attest));
+        earlier.restore_if_refused(replaced)?;
+        Ok(earlier)
     }
 
     /// Tries every delivery, whatever becomes of the others.
     pub fn deliver(&self, audit: &FullAudit) -> [anyhow::Result<()>; 3] {
         [
-            output::save(self.audit.as_deref(), || output::json(audit)),
-            output::save(self.sarif.as_deref(), || output::json(&render::sarif(audit))),
+            output::save_result(self.audit.as_deref(), || output::json(audit)),
+            output::save_result(self.sarif.as_deref(), || output::json(&render::sarif(audit))),
             show(audit, self.format),
         ]
     }
@@ -67,23 +94,24 @@ pub struct Proof {
 }
 
 impl Proof {
-    /// Fails now if it could not be signed or written later.
-    pub fn prepare(path: PathBuf, others: &OutputFlags) -> anyhow::Result<Self> {
-        let is_taken = [&others.audit, &others.sarif].into_iter().flatten().any(|other| *other == path);
-        anyhow::ensure!(!is_taken, "{}: give --attest a file of its own", path.display());
-        output::check_place(Some(&path))?;
+    /// Fails now if it could not be signed later.
+    pub fn prepare(path: PathBuf) -> anyhow::Result<Self> {
         Ok(Self { path, key: environment::signing_key()? })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn write(&self, host: &Host, audit: &FullAudit, exit_code: u8) -> anyhow::Result<()> {
-        output::save(Some(&self.path), || {
+        output::save_result(Some(&self.path), || {
             Ok(attest(host, &self.key, audit, output::json(audit)?.as_bytes(), exit_code)?)
         })
     }
 }
 
 fn show(audit: &FullAudit, format: Format) -> anyhow::Result<()> {
-    output::print(&match format {
+    output::print_result(&match format {
         Format::Text => render::terminal(audit),
         Format::Json => output::json(audit)?,
         Format::Markdown => render::markdown(audit),
@@ -94,10 +122,13 @@ fn show(audit: &FullAudit, format: Format) -> anyhow::Result<()> {
             output::json(&render::ci::code_quality(audit))?
         }
     })?;
-    match environment::variable("GITHUB_STEP_SUMMARY")
-        .filter(|path| matches!(format, Format::Github) && !path.is_empty())
-    {
-        Some(path) => output::append(path.as_ref(), &clip(&render::markdown(audit), MAX_JOB_SUMMARY_BYTES)),
+    match job_summary(format) {
+        Some(path) => output::append(&path, &clip(&render::markdown(audit), MAX_JOB_SUMMARY_BYTES)),
         None => Ok(()),
     }
+}
+
+fn job_summary(format: Format) -> Option<PathBuf> {
+    let path = environment::variable(JOB_SUMMARY)?;
+    (matches!(format, Format::Github) && !path.is_empty()).then(|| path.into())
 }

@@ -74,7 +74,7 @@ pub fn run(arguments: Arguments, host: Host, quiet: bool) -> anyhow::Result<u8> 
     options.created_at = arguments.created_at;
     let locale = assize_engine::config::language(&host.dir);
     let pack = exit::in_time(host.deadline, move || pack(&host, &options))?;
-    let printed = output::print(&match arguments.format {
+    let printed = output::print_result(&match arguments.format {
         Format::Json => output::json(&pack)?,
         Format::Markdown => markdown(&pack),
     });

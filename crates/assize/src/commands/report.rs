@@ -9,7 +9,7 @@ use assize_engine::{Host, Record, Saved};
 
 use crate::log::{self, Kind};
 use crate::overview::Overview;
-use crate::{exit, output, render};
+use crate::{exit, output, output_files, render};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,25 +23,22 @@ pub struct Arguments {
 
 pub fn run(Arguments { records, output: target }: Arguments, host: &Host) -> anyhow::Result<u8> {
     let records = log::resolve_all(host, records, &Kind::ALL)?;
-    output::check_place(target.as_deref())?;
+    let inputs: Vec<_> = records.iter().map(|record| ("RECORD", Some(record.as_path()))).collect();
+    output_files::check(&[("--output", target.as_deref())], &inputs)?;
     let (locale, place) = (assize_engine::config::language(&host.dir), target.clone());
     let (page, unreadable) = exit::in_time(host.deadline, move || match records.as_slice() {
-        [record] if !record.is_dir() => Ok((page_of_one(record, place.as_deref())?, Vec::new())),
+        [record] if !record.is_dir() => Ok((page_of_one(record)?, Vec::new())),
         _ => page_of_many(&records, place.as_deref(), locale),
     })?;
     let delivered = match target {
-        Some(target) => output::save(Some(&target), || Ok(page)),
-        None => output::print(&page),
+        Some(target) => output::save_result(Some(&target), || Ok(page)),
+        None => output::print_result(&page),
     };
     let gaps = unreadable.into_iter().map(|cause| Err(anyhow::Error::msg(cause)));
     Ok(output::settle(0, gaps.chain([delivered])))
 }
 
-fn page_of_one(record: &Path, target: Option<&Path>) -> anyhow::Result<String> {
-    let existing = target.and_then(|target| target.canonicalize().ok());
-    if existing.is_some() && existing == record.canonicalize().ok() {
-        bail!("{}: the page would replace the record; give --output another file", record.display());
-    }
+fn page_of_one(record: &Path) -> anyhow::Result<String> {
     let Saved { record: opened, extras, review, trace, .. } = Saved::open(record)?;
     let page = match opened {
         Record::Audit(audit) => render::html::audit(&FullAudit::new(*audit, extras)),

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use assize_core::overrule::Waiver;
 use assize_core::say;
-use assize_engine::review::{Options, Report, preview, review, since_record};
+use assize_engine::review::{Interim, Options, Report, preview, review_watched, since_record};
 use assize_engine::{Host, Refusal};
 
 use super::change::ChangeFlags;
-use super::council::BoardFlags;
+use super::council::{BoardFlags, board_inputs};
 use super::delivery::{OutputFlags, Proof};
 use super::flags::{GateFlags, ModelFlags, NoModel};
 use super::pull::{PullFlags, PullRequest};
@@ -104,22 +105,26 @@ pub fn run(arguments: Arguments, mut host: Host, repo: Option<String>) -> anyhow
     }
     let earlier = options.since.as_ref().and_then(|since| since.memory.clone());
     host.cache.take_if(|_| no_cache);
-    if !dry_run {
-        outputs.check_places()?;
-    }
-    let proof = attest.filter(|_| !dry_run).map(|path| Proof::prepare(path, &outputs)).transpose()?;
-    let pull = Arc::new(pull.open(&mut host, repo)?);
-    let job = Job { host: host.clone(), options, change, pull: Arc::clone(&pull) };
     if dry_run {
+        let pull = Arc::new(pull.open(&mut host, repo)?);
+        let job = Job { host: host.clone(), options, change, pull };
         let planned = exit::in_time(host.deadline, move || job.run(preview))?;
         let text = if outputs.is_json() { output::json(&planned)? } else { render::preview(&planned) };
         return output::print(&text).map(|()| 0);
     }
 
+    let proof = attest.map(Proof::prepare).transpose()?;
+    let inputs =
+        [("--patch", change.patch()), ("--config", gate.config.as_deref()), ("--goal", options.goal.as_deref())];
+    let inputs = [&inputs[..], &options.council.as_ref().map(board_inputs).unwrap_or_default()].concat();
+    let replaced = outputs.prepare(proof.as_ref().map(Proof::path), &inputs, earlier.as_ref())?;
+    let pull = Arc::new(replaced.restore_if_refused(pull.open(&mut host, repo))?);
+    let job = Job { host: host.clone(), options, change, pull: Arc::clone(&pull) };
+
     let on_forge = |act: &dyn Fn(&PullRequest) -> anyhow::Result<()>| pull.iter().try_for_each(act);
     let begun = on_forge(&PullRequest::begin);
-    let reviewed =
-        exit::bounded(host.deadline, move || job.run(review)).unwrap_or_else(|reason| Ok(Report::aborted(reason)));
+    let reviewed = in_time(host.deadline, |interim| job.run(|host, options| review_watched(host, options, &interim)));
+    let reviewed = replaced.restore_if_refused(reviewed);
     let report = reviewed.inspect_err(|_| _ = on_forge(&PullRequest::abandon).inspect_err(output::error))?;
     let (verdict, mut audit) = (report.verdict, report.into_record());
     // The record of a review that was cut short may take the earlier one's place.
@@ -133,6 +138,16 @@ pub fn run(arguments: Arguments, mut host: Host, repo: Option<String>) -> anyhow
     Ok(output::settle(code, [on_forge(&|pull| pull.conclude(&audit, code))]))
 }
 
+/// Runs a review. If it crashes or outlasts `deadline`, gives what it had found by then.
+pub(super) fn in_time(
+    deadline: Option<Instant>,
+    review: impl FnOnce(Interim) -> anyhow::Result<Report> + Send + 'static,
+) -> anyhow::Result<Report> {
+    let interim = Interim::default();
+    let watched = interim.clone();
+    exit::bounded(deadline, move || review(watched)).unwrap_or_else(|reason| Ok(interim.report(reason)))
+}
+
 /// The part of the command that `--timeout` bounds.
 struct Job {
     host: Host,
@@ -142,7 +157,7 @@ struct Job {
 }
 
 impl Job {
-    fn run<T>(mut self, work: fn(&Host, &Options) -> Result<T, Refusal>) -> anyhow::Result<T> {
+    fn run<T>(mut self, work: impl FnOnce(&Host, &Options) -> Result<T, Refusal>) -> anyhow::Result<T> {
         match &*self.pull {
             Some(pull) => pull.describe(&self.host, &mut self.options)?,
             None => self.options.change = self.change.into_spec()?,

@@ -11,9 +11,10 @@ use assize_engine::mission::{self, Operator, Options};
 use assize_process::Sink;
 
 use super::TextOrJson;
-use super::council::BoardFlags;
+use super::council::{BoardFlags, board_inputs};
 use super::flags::{GateFlags, ModelFlags};
 use crate::log::{self, Kind, Place};
+use crate::output_files::{self, EarlierResults};
 use crate::{exit, output, render};
 
 #[derive(clap::Args)]
@@ -95,7 +96,7 @@ impl Operator for Terminal {
 
     fn keep_in_full(&self, full: &FullRun) -> bool {
         keep_in_log(&self.logged, &self.host, full);
-        output::save(self.audit.as_deref(), || output::json(full)).inspect_err(output::error).is_ok()
+        output::save_result(self.audit.as_deref(), || output::json(full)).inspect_err(output::error).is_ok()
     }
 
     fn begin(&self, step: &StepRecord) -> Stdio {
@@ -141,7 +142,6 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     let resume = resume.map(|name| log::resolve(&host, name, &[Kind::Run])).transpose()?;
     let logged = Arc::new(Mutex::new(resume.as_deref().and_then(Place::of).or_else(Place::new)));
     let audit = audit.or_else(|| resume.clone().filter(|record| Place::of(record).is_none()));
-    output::check_place(audit.as_deref())?;
     let mut options = Options::default();
     options.goal = goal;
     options.plan = plan;
@@ -153,12 +153,21 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     options.attempts = attempts;
     options.council = board.options(&model, &gate)?;
 
+    let inputs = vec![("--goal", options.goal.as_deref()), ("--plan", options.plan.as_deref())];
+    output_files::check(&[("--audit", audit.as_deref())], &[inputs, board_inputs(&options.council)].concat())?;
+    let real = |path: &Option<PathBuf>| path.as_ref().and_then(|path| path.canonicalize().ok());
+    let mut replaced = EarlierResults::default();
+    if real(&audit) != real(&options.resume) {
+        replaced.remove(audit.as_deref())?;
+    }
+
     let is_json = matches!(format, TextOrJson::Json);
     let terminal = Terminal { yes, is_json, audit: audit.clone(), logged: Arc::clone(&logged), host: host.clone() };
-    let full = exit::in_time(host.deadline, move || mission::run_in_full(&terminal.host, &options, &terminal))?;
+    let full = exit::in_time(host.deadline, move || mission::run_in_full(&terminal.host, &options, &terminal));
+    let full = replaced.restore_if_refused(full.map_err(Into::into))?;
     let id = keep_in_log(&logged, &host, &full);
     let record = audit.as_ref().map(|path| path.display().to_string()).or(id);
-    let saved = output::save(audit.as_deref(), || output::json(&full));
+    let saved = output::save_result(audit.as_deref(), || output::json(&full));
     let text = if is_json { output::json(&full) } else { Ok(render::mission::ending(&full, record.as_deref())) };
-    Ok(output::settle(full.run.exit_code(), [saved, text.and_then(|text| output::print(&text))]))
+    Ok(output::settle(full.run.exit_code(), [saved, text.and_then(|text| output::print_result(&text))]))
 }

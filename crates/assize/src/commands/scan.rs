@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use assize_engine::Host;
-use assize_engine::review::{Options, Report, review};
+use assize_engine::review::{Options, Report, review_watched};
 use assize_git::{ChangeSpec, Repository, path_in_git};
 
 use super::delivery::OutputFlags;
 use super::flags::GateFlags;
-use crate::{exit, output};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,15 +31,16 @@ pub fn run(Arguments { paths, gate, outputs }: Arguments, host: Host) -> anyhow:
     options.no_model = true;
     options.whole_files = paths.iter().map(|path| from_root(&host.dir.join(path), &root)).collect::<Result<_, _>>()?;
     options.whole_files.extend(paths.is_empty().then(String::new));
-    outputs.check_places()?;
-    let report = review_in_time(host, options)?;
+    let scanned = paths.iter().map(|path| ("PATH", Some(path.as_path())));
+    let inputs: Vec<_> = scanned.chain([("--config", options.config.as_deref())]).collect();
+    let replaced = outputs.prepare(None, &inputs, None)?;
+    let report = replaced.restore_if_refused(review_in_time(host, options))?;
     let code = report.verdict.exit_code();
     Ok(output::settle(code, outputs.deliver(&report.into_record())))
 }
 
 pub(super) fn review_in_time(host: Host, options: Options) -> anyhow::Result<Report> {
-    let reviewed = exit::bounded(host.deadline, move || review(&host, &options));
-    Ok(reviewed.unwrap_or_else(|reason| Ok(Report::aborted(reason)))?)
+    super::review::in_time(host.deadline, move |interim| Ok(review_watched(&host, &options, &interim)?))
 }
 
 fn from_root(path: &Path, root: &Path) -> anyhow::Result<String> {

@@ -2,13 +2,18 @@
 
 mod entry;
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use assize_core::audit::FullAudit;
+use assize_core::council::FullCouncil;
+use assize_core::subject::Subject;
 use assize_core::{say, short_hash};
-use assize_engine::Host;
 use assize_engine::config::{language, project_root};
+use assize_engine::{Host, Record, Saved};
+use assize_process::{is_draft, write_private};
 
 use crate::{environment, output};
 pub use entry::{Entry, Kind, Logged};
@@ -64,9 +69,16 @@ impl Place {
         let folder = self.path.parent().context("there is no state folder")?;
         environment::make_state_folder(folder).with_context(|| format!("cannot write {}", folder.display()))?;
         let entry = record.entry(self.id(), project_root(&host.dir)?.display().to_string());
-        output::save(Some(&self.path), || output::json_line(record))?;
-        output::save(Some(&self.path.with_extension(ENTRY_ENDING)), || output::json_line(&entry))?;
+        let save = |path: &Path, content: String| {
+            write_private(path, content.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+        };
+        // Listings go by the records, so a kill between the two writes leaves nothing that they would miss.
+        let writing = fs::File::open(folder).inspect(|lock| _ = lock.lock_shared());
+        save(&self.path.with_extension(ENTRY_ENDING), output::json_line(&entry)?)?;
+        save(&self.path, output::json_line(record)?)?;
+        drop(writing);
         prune(&self.path);
+        remove_litter();
         Ok(())
     }
 }
@@ -78,7 +90,7 @@ pub fn keep(host: &Host, record: &impl Logged) -> Option<String> {
 
 /// Whether a file is one that the log keeps beside its records.
 pub fn is_its_own(file: &Path) -> bool {
-    file.extension().is_some_and(|ending| ending == ENTRY_ENDING) || file.ends_with(".gitignore")
+    file.extension().is_some_and(|ending| ending == ENTRY_ENDING) || file.ends_with(".gitignore") || is_draft(file)
 }
 
 fn id_of(record: &Path) -> Option<&str> {
@@ -105,13 +117,45 @@ fn prune(spared: &Path) {
     }
 }
 
+/// Removes what a run that was killed while writing has left: a draft, or an entry without its record.
+fn remove_litter() {
+    let Some(folder) = folder() else { return };
+    // A run that is writing now holds a shared lock.
+    let Some(_lock) = fs::File::open(&folder).ok().filter(|lock| lock.try_lock().is_ok()) else { return };
+    let files: HashSet<PathBuf> =
+        fs::read_dir(&folder).into_iter().flatten().flatten().map(|file| file.path()).collect();
+    for file in &files {
+        let is_entry = file.extension().is_some_and(|ending| ending == ENTRY_ENDING);
+        if is_draft(file) || (is_entry && !files.contains(&file.with_extension("json"))) {
+            let _ = fs::remove_file(file);
+        }
+    }
+}
+
 /// Newest first, each with its record's path. One that cannot be read is an error that names it.
 pub fn entries() -> impl Iterator<Item = anyhow::Result<Entry>> {
+    remove_litter();
     records().into_iter().map(|record| {
-        let read = || anyhow::Ok(serde_json::from_slice::<Entry>(&fs::read(record.with_extension(ENTRY_ENDING))?)?);
-        let entry = read().with_context(|| format!("the entry of {} cannot be read", record.display()))?;
+        let read = || serde_json::from_slice::<Entry>(&fs::read(record.with_extension(ENTRY_ENDING)).ok()?).ok();
+        let entry = read().map_or_else(|| entry_from(&record), Ok)?;
         Ok(Entry { record, ..entry })
     })
+}
+
+/// The entry of a record that has lost its own. A record does not say which folder its project is in.
+fn entry_from(path: &Path) -> anyhow::Result<Entry> {
+    let (id, project) = (id_of(path).unwrap_or_default().to_owned(), String::new());
+    let saved = Saved::open(path)?;
+    let entry = match saved.record.clone() {
+        Record::Audit(audit) => FullAudit::new(*audit, saved.extras).entry(id, project),
+        Record::Council(council) => FullCouncil::new(*council, Subject::default()).entry(id, project),
+        _ => saved
+            .into_mission()
+            .with_context(|| format!("{} is no record of the log", path.display()))?
+            .entry(id, project),
+    };
+    let written = path.metadata()?.modified()?;
+    Ok(Entry { time: written.try_into()?, ..entry })
 }
 
 /// The file that `name` stands for: itself if it is there, else the record with that id, or this project's newest of `kinds`.

@@ -61,6 +61,38 @@ fn fixes_apply_whatever_the_files_name_and_line_ends_and_after_lines_moved() {
 }
 
 #[test]
+fn a_fix_undoes_no_later_edit_in_any_of_its_lines() {
+    let code: String = (1..=12).map(|number| format!("a{number} = {number} / 0\n")).collect();
+    let found = json!({"file": "long.py", "severity": "error", "message": "Zero", "quote": code, "fix": code.replace("/ 0", "/ 2")});
+    let edits = [
+        code.replace("a11 =", "mine ="),
+        code.replace("a11 =", "# mine\na11 ="),
+        code.replace("12 / 0", "12 / 0 # mine"),
+    ];
+    for edited in edits {
+        let repo = Repo::with_base(&[]);
+        repo.write("long.py", &code)
+            .commit()
+            .review_again(&Model::finding(std::slice::from_ref(&found), None))
+            .run()
+            .blocks();
+        let fix = |record: &str| repo.assize(&["fix", record]).run().exits(0);
+        assert_has(&fix(&repo.last_record()).stdout, "+a12 = 12 / 2");
+
+        // A record from before `fix_replaces` has only the first lines to go by.
+        let record = std::fs::read_to_string(repo.last_record()).unwrap();
+        let older = repo.write_outside("older.json", record.replace("fix_replaces", "unknown"));
+        repo.write("long.py", edited);
+        for record in [repo.last_record(), older] {
+            let run = fix(&record);
+            assert!(run.stdout.is_empty() && run.stderr.contains("long.py:1"), "{}", run.everything());
+        }
+        repo.commit().review_again(&Model::approving()).run();
+        assert_eq!(fix(&repo.last_record()).stdout, "");
+    }
+}
+
+#[test]
 fn the_doctor_names_what_is_wrong_with_one_call() {
     let (repo, model) = (Repo::with_change(""), Model::replying([Reply::call("ping", json!({"word": "ready"}))]));
     assert_has(&repo.assize(&["doctor"]).model(&model).run().exits(0).stdout, "calls tools");

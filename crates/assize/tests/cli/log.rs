@@ -54,3 +54,36 @@ fn the_oldest_records_make_room() {
     repo.review().run().passes();
     assert!(!repo.outside(&old(900)).exists() && repo.outside(&old(901)).exists());
 }
+
+#[test]
+fn only_the_owner_can_read_the_log_and_the_cache() {
+    fn open_to_others(path: &std::path::Path) -> Vec<std::path::PathBuf> {
+        let inside = fs::read_dir(path).into_iter().flatten().flat_map(|entry| open_to_others(&entry.unwrap().path()));
+        let is_open = fs::metadata(path).unwrap().permissions().mode() & 0o077 != 0;
+        inside.chain(is_open.then(|| path.to_owned())).collect()
+    }
+    let repo = Repo::with_change("");
+    let cache = repo.outside("home/.cache/assize");
+    fs::create_dir_all(&cache).unwrap();
+    fs::set_permissions(&cache, fs::Permissions::from_mode(0o755)).unwrap();
+    repo.review().model(&Model::approving()).env("XDG_CACHE_HOME", "").run().passes();
+    repo.assize(&["index", ".", "--family", "code"]).env("XDG_CACHE_HOME", "").run().exits(0);
+    assert!(cache.join("answers").exists() && cache.join("index").exists());
+    for folder in [cache, repo.outside("home/.local/state/assize")] {
+        assert_eq!(open_to_others(&folder), [] as [std::path::PathBuf; 0]);
+    }
+}
+
+#[test]
+fn what_a_killed_run_left_gives_no_warning_and_is_cleared() {
+    let repo = Repo::with_change("");
+    repo.review().run().passes();
+    let record = listed(&repo, &[])[0]["record"].as_str().unwrap().to_owned();
+    fs::remove_file(record.replace(".json", ".entry")).unwrap();
+    let litter = [".assize-Ab12Cd", "00000000000000001-000000000001.entry"].map(|name| format!("{RECORDS}/{name}"));
+    litter.iter().for_each(|path| drop(repo.write_outside(path, "{\"format\":")));
+
+    let run = repo.assize(&["log", "--all", "--format", "json"]).run().exits(0);
+    assert_eq!((run.stderr.as_str(), &run.json()[0]["decision"]), ("", &Value::from("pass")));
+    assert!(litter.iter().all(|path| !repo.outside(path).exists()));
+}

@@ -117,7 +117,7 @@ fn a_refusal_writes_nothing_and_keeps_the_record() {
     report(&repo, &json!({"a": 1})).args(&["-o", "page.html"]).run().refuses(&["saved.json", "format"]);
     assert!(!repo.path("page.html").exists());
     let record = repo.write_outside("kept.json", reviewed(&repo).to_string());
-    repo.assize(&["report", &record, "-o", &record]).run().refuses(&["would replace the record"]);
+    repo.assize(&["report", &record, "-o", &record]).run().refuses(&["name the same file"]);
     repo.assize(&["verify", &record]).run().exits(0);
 }
 

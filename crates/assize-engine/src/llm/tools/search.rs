@@ -65,8 +65,10 @@ pub(super) fn search_text(workspace: Workspace) -> Tool {
         };
         let is_match = |text: &str| patterns.iter().all(|pattern| pattern.is_match(text));
         // On raw text, whether a pattern finds a file would spell out its secrets letter by letter.
-        let may_hold =
-            |text: &str| if asked.pattern.is_some() { is_match(&Redacted::new(text)) } else { is_match(text) };
+        let may_hold = |path: &str, text: &str| match asked.pattern {
+            Some(_) => is_match(&Redacted::file(path, text, &snapshot.numbering)),
+            None => is_match(text),
+        };
         let mut page = Page::new(allowance);
         let mut matches = 0;
         'files: for path in page.note(snapshot.matching(may_hold, is_within)?) {

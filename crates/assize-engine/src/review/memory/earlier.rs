@@ -52,25 +52,43 @@ fn is_whole(memory: &Memory, audit: &Audit) -> bool {
 /// A review with no model leaves no memory, nor did earlier releases. Their findings are followed by their excerpts.
 fn of_audit(audit: &Audit) -> Option<Memory> {
     let (change, coverage) = (&audit.change, &audit.coverage);
-    let remembered = |finding: &Finding| {
-        let anchor = anchor::of_text(&Location::of(finding), &finding.excerpt.as_ref()?.text)?;
-        let mut remembered = Remembered::new(finding.clone(), vec![anchor]);
-        remembered.has_stood = true;
-        Some(remembered)
-    };
-    let counts =
-        |finding: &&Finding| finding.is_from_model() && !matches!(finding.status, Status::Refuted | Status::Unverified);
     let skipped = coverage.ignored.iter().chain(&coverage.unreviewed).map(|skipped| &skipped.path);
     let mut memory = Memory::default();
     memory.base.clone_from(&change.base);
     memory.head.clone_from(&change.head);
     memory.paths = coverage.reviewed.iter().chain(skipped).map(|path| (path.clone(), None)).collect();
-    memory.findings = audit.findings.iter().filter(counts).filter_map(remembered).collect();
+    memory.findings = by_their_excerpts(audit).collect();
     memory.waivers =
         audit.gate.waivers.iter().filter(|waiver| waiver.target.parse::<Reason>().is_err()).cloned().collect();
     memory.spent.add(&audit.usage);
     // One that was cut short names no change.
     (change.files > 0).then_some(memory)
+}
+
+/// The model's findings that stood in `audit`.
+fn by_their_excerpts(audit: &Audit) -> impl Iterator<Item = Remembered> {
+    let counts =
+        |finding: &&Finding| finding.is_from_model() && !matches!(finding.status, Status::Refuted | Status::Unverified);
+    audit.findings.iter().filter(counts).filter_map(|finding| {
+        let anchor = anchor::of_text(&Location::of(finding), &finding.excerpt.as_ref()?.text)?;
+        let mut remembered = Remembered::new(finding.clone(), vec![anchor]);
+        remembered.has_stood = true;
+        Some(remembered)
+    })
+}
+
+/// What a review that was cut short hands on: the `earlier` memory, and the findings that it had added by then.
+pub(in crate::review) fn remember_unfinished(earlier: Option<Memory>, audit: &Audit) -> Option<Memory> {
+    let mut memory = earlier;
+    for new in by_their_excerpts(audit) {
+        let findings = &mut memory.get_or_insert_default().findings;
+        let is_same = |old: &Remembered| old.finding.fingerprint == new.finding.fingerprint;
+        findings.retain(|old| !is_same(old) || !old.is_fixed);
+        if !findings.iter().any(is_same) {
+            findings.push(new);
+        }
+    }
+    memory
 }
 
 /// Refuses a memory unless this change continues its commits, or is its work amended or rebased.

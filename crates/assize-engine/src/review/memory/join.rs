@@ -97,9 +97,8 @@ impl<'i> Recall<'i> {
         let Location { file, line, end_line, side, .. } = places[0].clone();
         let mut finding = Finding { file, line, end_line, side, excerpt: None, ..undecided(&earlier.finding) };
         checks::identify(std::slice::from_mut(&mut finding), &self.input.workspace);
-        let text = |finding: &Finding| finding.excerpt.as_ref().map(|excerpt| excerpt.text.clone());
-        if text(&finding) != text(&earlier.finding) {
-            finding.fix = None;
+        if finding.fix.is_some() && !self.still_fits(&earlier.finding, &finding) {
+            (finding.fix, finding.fix_replaces) = (None, None);
         }
         let mut detail = Detail::default();
         detail.places = places[1..].to_vec();
@@ -126,6 +125,12 @@ impl<'i> Recall<'i> {
             finding.verification = None;
         }
         Case { hearing, proof, earlier: Some(earlier), ..Case::new(finding, detail) }
+    }
+
+    /// Whether the earlier fix replaces the same lines where the finding is `now`. It would undo a new comment among them.
+    fn still_fits(&self, earlier: &Finding, now: &Finding) -> bool {
+        let is_as_long = now.end_line - now.line == earlier.end_line.saturating_sub(earlier.line);
+        is_as_long && self.input.workspace.snapshot.read(&now.file).is_ok_and(|text| earlier.fix_fits(&text, now.line))
     }
 
     /// Whether a waiver or an exception would set the finding aside.
@@ -247,7 +252,7 @@ impl<'i> Case<'i> {
 
     /// What was not checked is not fixed.
     fn unsettled(earlier: &'i Remembered) -> Self {
-        let finding = Finding { excerpt: None, fix: None, ..undecided(&earlier.finding) };
+        let finding = Finding { excerpt: None, fix: None, fix_replaces: None, ..undecided(&earlier.finding) };
         Self {
             hearing: Hearing::Over,
             earlier: Some(earlier),

@@ -6,8 +6,8 @@ mod readings;
 mod recall;
 mod remember;
 
-pub(super) use earlier::ensure_related;
 pub(crate) use earlier::since_audit;
 pub use earlier::since_record;
+pub(super) use earlier::{ensure_related, remember_unfinished};
 pub(super) use join::{Case, Hearing, Joined};
 pub(super) use recall::Recall;

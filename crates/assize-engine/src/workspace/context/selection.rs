@@ -97,7 +97,7 @@ mod tests {
     use crate::workspace::Version;
 
     fn select(text: &str, ranges: &[RangeInclusive<u32>], most_bytes: usize) -> Vec<Snippet> {
-        let source = Source::new("a.py", Version::new(text.to_owned()).shown().clone());
+        let source = Source::new("a.py", Version::new("a.py", text.to_owned()).shown().clone());
         let excerpts: Vec<_> = ranges.iter().map(|lines| source.excerpt(lines.clone(), "why".to_owned())).collect();
         let mut selection = Selection::beside(&[], most_bytes);
         selection.take(&excerpts);

@@ -195,7 +195,7 @@ mod tests {
     use crate::workspace::Version;
 
     fn differences(path: &str, old: &str, new: &str) -> Vec<(String, Harm, Scope)> {
-        let [old, new] = [old, new].map(|text| Source::new(path, Version::new(text.to_owned()).shown().clone()));
+        let [old, new] = [old, new].map(|text| Source::new(path, Version::new(path, text.to_owned()).shown().clone()));
         compare(&old, &new).into_iter().map(|symbol| (symbol.name, symbol.harm, symbol.scope)).collect()
     }
 

@@ -9,7 +9,7 @@ use assize_core::gate::Decision;
 use assize_core::text::{clip, printable};
 use assize_core::{Problem, Reason, Redacted, say};
 use assize_engine::config::language;
-use assize_engine::review::{Options, Report, is_outage, since_record};
+use assize_engine::review::{Interim, Options, is_outage, since_record};
 use assize_engine::{Host, Silent};
 use assize_git::{ChangeSpec, checkout};
 use serde_json::json;
@@ -74,7 +74,7 @@ pub fn run(arguments: Arguments, payload: anyhow::Result<Payload>, mut host: Hos
     let setback = unread.and_then(|()| review_all(&arguments, &session, &folder, &host)).unwrap_or_else(|error| {
         let headline = say!(locale, "hook-failed", cause = printable(&Redacted::new(&format!("{error:#}"))));
         // Without a record, the log would end with an earlier pass.
-        let mut audit = Report::aborted(Reason::InternalError).into_record();
+        let mut audit = Interim::default().report(Reason::InternalError).into_record();
         audit.audit.problems = vec![Problem::new(Reason::InternalError, &headline)];
         let mut host = host.clone();
         host.dir.clone_from(&folder);

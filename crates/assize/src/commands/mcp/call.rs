@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use assize_core::{Reason, Redacted};
+use assize_engine::review::Interim;
 use assize_engine::{Host, Progress, council};
 use rmcp::model::JsonObject;
 use serde_json::Value;
@@ -22,6 +23,8 @@ pub struct Operator {
     pub require_model: bool,
     pub max_cost_usd: Option<f64>,
     pub max_result_bytes: usize,
+    /// What the review of one call has found so far.
+    pub interim: Interim,
 }
 
 /// Hears what a call is doing.
@@ -41,7 +44,7 @@ pub trait Request: serde::de::DeserializeOwned + schemars::JsonSchema + Send + '
     fn answer(self, operator: &Operator) -> anyhow::Result<Answer>;
 
     /// The answer when the work ran out of time or panicked.
-    fn cut_short(reason: Reason) -> anyhow::Result<Answer> {
+    fn cut_short(reason: Reason, _: &Interim) -> anyhow::Result<Answer> {
         Err(answer::unfinished(reason))
     }
 }
@@ -65,7 +68,10 @@ impl Operator {
         self.host.deadline = self.timeout.map(|timeout| Instant::now() + timeout);
         // A server can outlive the day on which an exception expires.
         self.host.today = Some(jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
-        let answer = exit::bounded(self.host.deadline, move || request.answer(&self)).unwrap_or_else(R::cut_short)?;
+        let interim = Interim::default();
+        self.interim = interim.clone();
+        let answered = exit::bounded(self.host.deadline, move || request.answer(&self));
+        let answer = answered.unwrap_or_else(|reason| R::cut_short(reason, &interim))?;
         Ok(answer.with_warnings(warnings.try_iter()).fitted(R::EXPENDABLE, most))
     }
 }
@@ -111,8 +117,8 @@ mod tests {
             panic!("a defect")
         }
 
-        fn cut_short(reason: Reason) -> anyhow::Result<Answer> {
-            Review::cut_short(reason)
+        fn cut_short(reason: Reason, interim: &Interim) -> anyhow::Result<Answer> {
+            Review::cut_short(reason, interim)
         }
     }
 
@@ -126,6 +132,7 @@ mod tests {
                 require_model: false,
                 max_cost_usd: None,
                 max_result_bytes: 64_000,
+                interim: Interim::default(),
             };
             let result =
                 serde_json::to_value(operator.call::<Faulty>(JsonObject::new(), Status::default())?.into_result())?;

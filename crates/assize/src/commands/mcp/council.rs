@@ -29,7 +29,7 @@ impl Request for Question {
         present(&full.council)
     }
 
-    fn cut_short(reason: Reason) -> anyhow::Result<Answer> {
+    fn cut_short(reason: Reason, _: &assize_engine::review::Interim) -> anyhow::Result<Answer> {
         let ground = if reason == Reason::Timeout { Ground::Timeout } else { Ground::InternalError };
         present(&Council::unheld(Matter::default(), ground))
     }

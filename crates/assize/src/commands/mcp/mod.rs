@@ -48,6 +48,7 @@ pub fn run(Arguments { policy, max_result, model }: Arguments, mut host: Host) -
         require_model: model.require_model,
         max_cost_usd: model.max_cost,
         max_result_bytes: max_result as usize,
+        interim: Default::default(),
     };
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().context("cannot start")?;

@@ -4,7 +4,7 @@ use anyhow::ensure;
 use assize_core::Reason;
 use assize_core::audit::FullAudit;
 use assize_core::gate::Decision;
-use assize_engine::review::{Options, Report, review};
+use assize_engine::review::{Interim, Options, review_watched};
 use assize_git::ChangeSpec;
 use serde_json::Value;
 
@@ -81,13 +81,13 @@ impl Request for Review {
         options.policy.clone_from(&operator.policy);
         options.require_model = operator.require_model;
         options.max_cost_usd = operator.max_cost_usd;
-        let audit = review(&operator.host, &options)?.into_record();
+        let audit = review_watched(&operator.host, &options, &operator.interim)?.into_record();
         log::keep(&operator.host, &audit);
         present(&audit)
     }
 
-    fn cut_short(reason: Reason) -> anyhow::Result<Answer> {
-        present(&Report::aborted(reason).into_record())
+    fn cut_short(reason: Reason, interim: &Interim) -> anyhow::Result<Answer> {
+        present(&interim.report(reason).into_record())
     }
 }
 

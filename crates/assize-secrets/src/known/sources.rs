@@ -1,0 +1,211 @@
+//! Choosing the values to hide everywhere. A short or common one would take ordinary words with it.
+
+use std::collections::BTreeSet;
+
+use super::Values;
+use crate::named::names::{Name, Strength};
+use crate::named::readable::{is_address, is_stand_in, is_version, looks_secret};
+use crate::named::strings::Strings;
+use crate::named::templates::is_template;
+use crate::{Syntax, has_mark, looks, search};
+
+const LONGEST_VALUE: usize = 8 << 10;
+/// Algorithms and protocols, which are often the value of a setting such as `auth` or `password`.
+#[rustfmt::skip]
+const COMMON: [&str; 16] = [
+    "sha256", "sha384", "sha512", "base64", "oauth2", "argon2", "argon2id", "pbkdf2", "ed25519", "aes128", "aes256",
+    "sqlite3", "utf8mb4", "python3", "psycopg2", "authorization",
+];
+
+/// Values on their way into the known set.
+#[derive(Default)]
+pub struct Candidates(BTreeSet<String>);
+
+impl Candidates {
+    /// A value that is known to be a secret. One of several lines, such as a key, counts line by line.
+    pub fn add_secret(&mut self, value: &str) {
+        for line in value.lines().map(str::trim) {
+            if is_distinctive(line) {
+                self.0.insert(line.to_owned());
+            }
+        }
+    }
+
+    /// A value from a place for secrets, which also holds hosts, names and other settings.
+    pub fn add_setting(&mut self, value: &str) {
+        let is_token = |letter: char| letter.is_ascii_alphanumeric() || "+/=_-".contains(letter);
+        for word in value.split(|letter| !is_token(letter)).filter(|word| word.len() >= 16 && looks_secret(word)) {
+            if !word.starts_with('/') || !is_address(word) {
+                self.add_secret(word);
+            }
+        }
+        if !is_ordinary_setting(value) {
+            self.add_secret(value);
+        }
+    }
+
+    /// All that is hidden in `text` by its look or its name, in order. That is also returned.
+    pub fn add_found_in<'t>(&mut self, text: &'t str, syntax: Syntax) -> Vec<&'t str> {
+        let mut spans: Vec<_> =
+            search::matches(text, syntax, None).into_iter().flat_map(|found| found.hidden).collect();
+        spans.sort_by_key(|span| span.start);
+        let values: Vec<&str> = spans.into_iter().map(|span| &text[span]).collect();
+        values.iter().for_each(|value| self.add_secret(value));
+        values
+    }
+
+    /// An environment variable: its value if its name is a secret's, and any secret inside, such as a URL's password.
+    pub fn add_variable(&mut self, name: &str, value: &str) {
+        let is_folder = ["PWD", "OLDPWD"].contains(&name);
+        match Name::of(name).map(|name| name.strength) {
+            _ if is_folder || is_address(value) && !value.contains("://") => return,
+            Some(Strength::Strong | Strength::Weak) if !is_address(value) => self.add_secret(value),
+            Some(_) => self.add_setting(value),
+            None => {}
+        }
+        self.add_found_in(value, Syntax::Code);
+    }
+
+    /// The address of a server, whose login or query may hold a key under any name.
+    pub fn add_url(&mut self, url: &str) {
+        let (address, query) = url.split_once('?').unwrap_or((url, ""));
+        let login = address.split_once("://").and_then(|(_, rest)| rest.rsplit_once('@')).map(|(login, _)| login);
+        let parameters = query.split('&').map(|parameter| parameter.split_once('=').map_or(parameter, |(_, it)| it));
+        for value in login.into_iter().flat_map(|login| login.split(':')).chain(parameters) {
+            // As in `api-version=2024-10-01-preview`.
+            let is_date = value.get(..10).is_some_and(|date| date.split('-').map(str::len).eq([4, 2, 2]));
+            if !is_date {
+                self.add_setting(value);
+            }
+        }
+    }
+
+    /// The values in a file of secrets, whatever its format and their names.
+    pub fn add_secret_file(&mut self, text: &str) {
+        self.add_found_in(text, Syntax::Settings);
+        for line in text.lines().map(str::trim).filter(|line| !line.starts_with("-----")) {
+            let is_comment = line.starts_with(['#', ';']);
+            let setting = line.split_once(['=', ':']).filter(|(_, value)| !value.trim_matches('=').is_empty());
+            match setting {
+                // As in `.pgpass`, whose last field is the password.
+                Some(_) if line.matches(':').count() >= 4 && !line.contains(['=', ' ', '/', '"']) => {
+                    self.add_secret(line.rsplit(':').next().unwrap_or_default());
+                }
+                Some((_, value)) if !is_comment || !value.trim().contains(' ') => {
+                    self.add_setting(without_quotes(value))
+                }
+                None if !is_comment => self.add_setting(without_quotes(line)),
+                _ => {}
+            }
+        }
+    }
+
+    /// The values that a script of settings, such as `.envrc`, gives to variables. Its commands stay readable.
+    pub fn add_exports(&mut self, script: &str) {
+        for (name, value) in script.lines().filter_map(|line| line.split_once('=')) {
+            if looks::is_name(name.trim().trim_start_matches("export ")) && !value.contains(['`', '(']) {
+                self.add_setting(without_quotes(value));
+            }
+        }
+        self.add_found_in(script, Syntax::Shell);
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// Drops what `files`, each a path and a text, use as code. A reviewer needs to read that, whoever calls it a secret.
+    ///
+    /// `code_of` gives the lines of a file that hold code, without their comments.
+    pub fn drop_code_in<'t>(
+        &mut self,
+        files: impl Iterator<Item = (&'t str, &'t str)>,
+        code_of: impl Fn(&str, &str) -> String,
+    ) {
+        // Outside of CSS and Lisp, words that are joined by dashes are no name.
+        let is_name = |value: &str| {
+            looks::is_expression(value) && !looks::mixes_letters_and_digits(value) && !value.contains('-')
+        };
+        let Some(suspects) = self.those(|value| value.contains(['(', '[', ' ', ';']) || is_name(value)) else { return };
+        let outside_strings = |text: &str| {
+            let mut strings = Strings::default();
+            let mut found = suspects.find(text);
+            found.retain(|range| strings.around(text.as_bytes(), range.start).is_none());
+            found
+        };
+        for (path, text) in files.filter(|(_, text)| !outside_strings(text).is_empty()) {
+            let code = code_of(path, text);
+            for found in outside_strings(&code) {
+                self.0.remove(&code[found]);
+            }
+        }
+    }
+
+    /// Drops the words that name one of the project's files or folders.
+    pub fn drop_names_of<'t>(&mut self, paths: impl Iterator<Item = &'t str>) {
+        let Some(names) = self.those(|value| looks::is_made_of_words(value) && !looks_secret(value)) else { return };
+        for path in paths {
+            for found in names.find(path) {
+                self.0.remove(&path[found]);
+            }
+        }
+    }
+
+    /// None if there is no such candidate.
+    fn those(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Values> {
+        let mut values = None;
+        for value in self.0.iter().filter(|value| is_wanted(value)) {
+            values.get_or_insert_with(Values::default).insert(value.clone());
+        }
+        values
+    }
+
+    pub(super) fn into_values(self) -> impl Iterator<Item = String> {
+        self.0.into_iter()
+    }
+}
+
+/// Whether a value is unlikely to turn up by chance. `tiger7` and `blue-tiger` are, and `postgres` is not.
+pub(super) fn is_distinctive(value: &str) -> bool {
+    let is_one_word = value.chars().skip(1).all(char::is_lowercase) || value.chars().all(char::is_uppercase);
+    let shortest = if looks::mixes_letters_and_digits(value) {
+        6
+    } else if is_one_word {
+        12
+    } else {
+        8
+    };
+    let is_common = COMMON.iter().any(|common| common.eq_ignore_ascii_case(value));
+    (shortest..=LONGEST_VALUE).contains(&value.chars().count())
+        && !is_common
+        && !is_stand_in(value)
+        && !is_template(value)
+        && !has_mark(value)
+        && !value.starts_with("-----")
+        && !"[REDACTED-".contains(value)
+        && !looks::is_patterned(value.as_bytes())
+}
+
+/// A host, an address, a module, a region, a number or a sentence.
+fn is_ordinary_setting(value: &str) -> bool {
+    const SHORTEST_OF_WORDS: usize = 12;
+    if looks_secret(value) && !value.contains("://") {
+        return false;
+    }
+    let is_dotted = value.contains(['.', '/', ':', '_', ',']) && looks::is_made_of_words(value);
+    let is_short = value.len() < SHORTEST_OF_WORDS && !looks::mixes_letters_and_digits(value);
+    let has_no_letter = !value.contains(char::is_alphabetic);
+    let is_title = value.contains(' ') && value.contains(char::is_uppercase) && looks::is_made_of_words(value);
+    is_dotted || is_short || has_no_letter || is_title || is_version(value)
+}
+
+/// A value without its quotes, and without the comma or the comment after it.
+fn without_quotes(value: &str) -> &str {
+    let value = value.trim();
+    for quote in ['"', '\''] {
+        if let Some((inside, _)) = value.strip_prefix(quote).and_then(|rest| rest.rsplit_once(quote)) {
+            return inside;
+        }
+    }
+    value.split(" #").next().unwrap_or_default().trim_end()
+}

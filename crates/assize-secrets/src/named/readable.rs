@@ -1,0 +1,132 @@
+//! Which literals under a secret's name stay readable, because they are no secret and a reviewer needs them.
+
+use super::generic;
+use super::names::{Name, Strength, is_among, is_secret_word, words};
+use super::templates::is_template;
+use crate::looks;
+
+/// A value made of only these words, and those that name secrets, shows where a secret goes or what its type is.
+#[rustfmt::skip]
+const STAND_IN_WORDS: [&str; 58] = [
+    "true", "false", "yes", "no", "on", "off", "null", "none", "nil", "undefined", "empty", "string", "str", "text",
+    "required", "optional", "inherit", "include", "omit", "same", "origin", "bearer", "basic", "your", "my", "the", "a",
+    "x", "api", "access", "refresh", "client", "private", "id", "here", "goes", "change", "changeme", "changethis",
+    "me", "this", "replace", "with", "insert", "example", "sample", "dummy", "fake", "placeholder", "todo", "value",
+    "flag", "option", "redacted", "hidden", "filtered", "scheme", "header",
+];
+/// How values start that are encrypted, or that say where a secret is kept.
+#[rustfmt::skip]
+const SEALED_STARTS: [&str; 12] = [
+    "ENC[", "ENC(", "vault:", "!vault", "$ANSIBLE_VAULT", "{cipher}", "AQICAH", "arn:", "!Ref ", "!Sub ", "!GetAtt ",
+    "!secret ",
+];
+const KEY_FILE_EXTENSIONS: [&str; 12] =
+    ["pem", "key", "crt", "p12", "pfx", "jks", "json", "txt", "yml", "yaml", "env", "enc"];
+const SQL_VERBS: [&str; 7] = ["select", "insert", "update", "delete", "create", "alter", "drop"];
+
+/// Whether `value`, a literal under the name `name`, is shown as it is.
+pub(crate) fn stays_readable(value: &str, name: &str, strength: Strength) -> bool {
+    if is_stand_in(value) || is_template(value) || is_sealed(value) || is_address(value) || is_version(value) {
+        return true;
+    }
+    if names_a_secret(value, name) || is_pattern(value) {
+        return true;
+    }
+    if value.contains(char::is_whitespace) {
+        let is_passphrase = value.chars().all(|letter| letter.is_lowercase() || letter == ' ');
+        return match strength {
+            Strength::Strong => is_message(value) || is_code(value),
+            Strength::Weak => !is_passphrase || is_code(value),
+            Strength::Vague => true,
+        };
+    }
+    match strength {
+        // `PASSWORD = 3` numbers a case, and `"*"` is a mask.
+        Strength::Strong => value.chars().count() < 3 || value.len() == 3 && !value.contains(char::is_alphabetic),
+        Strength::Weak => {
+            value.len() < 8
+                && !looks::mixes_letters_and_digits(value)
+                && value.parse::<u32>().map_or(true, |number| number < 100_000)
+        }
+        Strength::Vague => !looks_secret(value),
+    }
+}
+
+/// Whether a value looks like a secret by itself: random, hex, or typed like a password.
+pub(crate) fn looks_secret(value: &str) -> bool {
+    let has = |is_kind: fn(&u8) -> bool| value.as_bytes().iter().any(is_kind);
+    let is_typed = value.len() >= 8
+        && has(u8::is_ascii_uppercase)
+        && has(u8::is_ascii_lowercase)
+        && has(u8::is_ascii_digit)
+        && !value.contains(['.', '/', ':', ' '])
+        && (looks::mixes_letters_and_digits(value) || value.contains(['!', '@', '#']));
+    let is_random = looks::is_random(value) && !looks::is_made_of_words(value);
+    (is_random || is_typed || looks::is_hex_key(value)) && !looks::is_patterned(value.as_bytes())
+}
+
+pub(crate) fn is_stand_in(value: &str) -> bool {
+    let is_filler = |word: &[u8]| word.iter().all(|byte| byte.eq_ignore_ascii_case(&b'x'));
+    let is_plain = value.bytes().all(|byte| byte.is_ascii_alphabetic() || b" _-.".contains(&byte));
+    let is_mask = value.chars().all(|letter| "*.•…-_#?~ ".contains(letter));
+    is_mask
+        || is_plain
+            && words(value).all(|word| is_among(word, &STAND_IN_WORDS) || is_secret_word(word) || is_filler(word))
+}
+
+fn is_sealed(value: &str) -> bool {
+    SEALED_STARTS.iter().any(|start| value.starts_with(start)) || generic::is_sealed(value)
+}
+
+/// A URL or a path with nothing random in it.
+pub(crate) fn is_address(value: &str) -> bool {
+    let is_url = value.split_once("://").is_some_and(|(scheme, _)| looks::is_name(&scheme.replace(['+', ':'], ".")));
+    let is_in_path = |byte: u8| byte.is_ascii_alphanumeric() || b"/\\._-~:@".contains(&byte);
+    let has_extension = value.rsplit_once('.').is_some_and(|(_, ending)| {
+        is_among(ending.as_bytes(), &KEY_FILE_EXTENSIONS) || (value.contains('/') && ending.len() <= 4)
+    });
+    let has_root = ["/", "./", "../", "~/", "@/"].iter().any(|root| value.starts_with(root));
+    let is_path = (has_root || has_extension) && value.bytes().all(is_in_path);
+    (is_url || is_path) && !value.contains(' ') && looks::is_made_of_words(value)
+}
+
+/// As under `"jsonwebtoken"` in a list of packages.
+pub(crate) fn is_version(value: &str) -> bool {
+    let number = value.trim_start_matches(['^', '~', '>', '<', '=', 'v', ' ']);
+    let number = number.split(['-', '+', ',', ' ']).next().unwrap_or_default();
+    let is_part =
+        |part: &str| (1..=4).contains(&part.len()) && part.bytes().all(|byte| b"0123456789x*".contains(&byte));
+    number.contains('.') && number.split('.').all(is_part) && looks::is_made_of_words(value)
+}
+
+/// `PASSWORD_RESET_TOKEN = "password_reset_token"` repeats its name, and `secret: "JWT_SECRET"` names a variable.
+fn names_a_secret(value: &str, name: &str) -> bool {
+    let lower_words = |text| words(text).map(<[u8]>::to_ascii_lowercase).collect::<Vec<_>>();
+    let is_variable = value.contains('_') && value.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    looks::is_name(value) && (lower_words(value) == lower_words(name) || is_variable && Name::of(value).is_some())
+}
+
+/// A regular expression.
+fn is_pattern(value: &str) -> bool {
+    value.contains('[') && ["a-z", "A-Z", "0-9", "a-f"].iter().any(|range| value.contains(range))
+}
+
+/// A sentence about a secret, such as `Wrong password, try again`.
+fn is_message(value: &str) -> bool {
+    value.starts_with(char::is_uppercase) && looks::is_made_of_words(value) && words(value).any(is_secret_word)
+}
+
+/// A command, a query, or the code between two strings. A passphrase has no operators, flags or calls.
+fn is_code(value: &str) -> bool {
+    let is_syntax = |piece: &str| {
+        let is_operator = !piece.contains(char::is_alphanumeric)
+            && piece.contains(['|', '&', '=', '*', '+', '.', '<', '>', '%', ',']);
+        let is_flag = piece.strip_prefix('-').is_some_and(|rest| looks::is_name(rest.trim_start_matches('-')));
+        let is_call = piece.split_once('(').is_some_and(|(callee, _)| looks::is_name(callee));
+        let is_file = piece.trim_end_matches('.').contains(['/', '.']) && (looks::is_name(piece) || is_address(piece));
+        is_operator || is_flag || is_call || is_file || piece.starts_with("${") || piece.starts_with("$(")
+    };
+    let pieces = || value.split_whitespace();
+    let is_query = pieces().next().is_some_and(|verb| is_among(verb.as_bytes(), &SQL_VERBS)) && pieces().count() > 2;
+    looks::is_made_of_words(value) && (is_query || pieces().any(is_syntax))
+}

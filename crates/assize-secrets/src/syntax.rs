@@ -1,0 +1,96 @@
+//! How a file writes a literal. `password = tiger` is a password in an INI file, and a variable in Python.
+
+/// The kinds of text, as far as they differ in what an unquoted value is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Syntax {
+    /// Literals have quotes. This hides the least, so it also suits a text that mixes several kinds.
+    #[default]
+    Code,
+    /// Manuals, messages and a program's output: an unquoted word is a literal unless it looks like code.
+    Prose,
+    /// An unquoted word is a literal.
+    Shell,
+    /// An unquoted value runs to the end of its line.
+    Settings,
+}
+
+const SETTINGS: &str = "cf cfg cnf conf config credentials desktop env hocon ini inf log nmconnection ovpn prefs \
+    properties repo secret secrets service txt vars xcconfig yaml yml";
+const SHELL: &str = "bash bash_profile bashrc bat bats cmd containerfile dockerfile envrc fish justfile ksh makefile \
+    mk procfile profile sh zprofile zsh zshenv zshrc";
+const PROSE: &str = "adoc asciidoc diff http markdown md mdx org patch rest rst";
+/// These say how a file is used, and the extension before them says what is in it.
+const WRAPPERS: &str = "bak default dist erb example in j2 jinja jinja2 local old orig sample template tmpl tpl";
+
+impl Syntax {
+    /// The syntax of the file at `path`, whose content is `text`.
+    pub fn of_file(path: &str, text: &str) -> Self {
+        let name = path.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+        let mut parts: Vec<&str> = name.split('.').filter(|part| !part.is_empty()).collect();
+        while parts.len() > 1 && parts.last().is_some_and(|last| lists(WRAPPERS, last)) {
+            parts.pop();
+        }
+        let first = parts.first().copied().unwrap_or_default();
+        let last = parts.last().copied().unwrap_or_default();
+
+        if let Some(syntax) = Self::of_shebang(text).or_else(|| Self::of_word(last)) {
+            return syntax;
+        }
+        // As in `Dockerfile.prod` and `.env.staging`.
+        if ["dockerfile", "containerfile"].contains(&first) {
+            return Self::Shell;
+        }
+        if first == "env" && name.starts_with('.') && !["js", "ts", "py", "php", "rb"].contains(&last) {
+            return Self::Settings;
+        }
+        // `Gemfile` and `Jenkinsfile` are code. Other names without an extension, such as `.npmrc`, hold settings.
+        if parts.len() == 1 && !last.ends_with("file") { Self::Settings } else { Self::Code }
+    }
+
+    fn of_word(word: &str) -> Option<Self> {
+        let kinds = [(SETTINGS, Self::Settings), (SHELL, Self::Shell), (PROSE, Self::Prose)];
+        kinds.into_iter().find(|(words, _)| lists(words, word)).map(|(_, syntax)| syntax)
+    }
+
+    fn of_shebang(text: &str) -> Option<Self> {
+        let line = text.strip_prefix("#!")?.lines().next()?;
+        let is_shell = line.split([' ', '/']).any(|word| lists("ash bash dash fish ksh sh zsh", word));
+        if is_shell {
+            Some(Self::Shell)
+        } else if line.trim_start().starts_with('/') {
+            Some(Self::Code)
+        } else {
+            None
+        }
+    }
+}
+
+fn lists(words: &str, word: &str) -> bool {
+    words.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Syntax::{self, Code, Prose, Settings, Shell};
+
+    #[test]
+    fn the_name_and_the_first_line_decide() {
+        for (path, syntax) in [
+            ("conf/DB.INI", Settings),
+            ("values.yaml.j2", Settings),
+            (".env.example", Settings),
+            (".env.staging", Settings),
+            (".npmrc", Settings),
+            (".envrc", Shell),
+            ("docker/Dockerfile.prod", Shell),
+            ("README.md", Prose),
+            ("app.py", Code),
+            ("env.lua", Code),
+            ("Jenkinsfile", Code),
+        ] {
+            assert_eq!(Syntax::of_file(path, ""), syntax, "{path}");
+        }
+        assert_eq!(Syntax::of_file("bin/deploy", "#!/usr/bin/env bash\n"), Shell);
+        assert_eq!(Syntax::of_file("bin/deploy", "#!/usr/bin/env python3\n"), Code);
+    }
+}
