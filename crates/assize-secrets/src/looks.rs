@@ -136,3 +136,18 @@ pub(crate) fn is_expression(text: &str) -> bool {
         && start.bytes().all(in_expression)
         && is_made_of_words(start)
 }
+
+/// Whether each round or square bracket that opens in `text` also closes there.
+pub(crate) fn is_balanced(text: &str) -> bool {
+    let mut open = Vec::new();
+    let closes_in_order = text.bytes().all(|byte| match byte {
+        b'(' | b'[' => {
+            open.push(byte);
+            true
+        }
+        b')' => open.pop() == Some(b'('),
+        b']' => open.pop() == Some(b'['),
+        _ => true,
+    });
+    closes_in_order && open.is_empty()
+}

@@ -10,12 +10,8 @@ use crate::named::templates::is_template;
 use crate::{Syntax, has_mark, looks, search};
 
 const LONGEST_VALUE: usize = 8 << 10;
-/// Algorithms and protocols, which are often the value of a setting such as `auth` or `password`.
-#[rustfmt::skip]
-const COMMON: [&str; 16] = [
-    "sha256", "sha384", "sha512", "base64", "oauth2", "argon2", "argon2id", "pbkdf2", "ed25519", "aes128", "aes256",
-    "sqlite3", "utf8mb4", "python3", "psycopg2", "authorization",
-];
+/// Words of the trade that look like typed passwords, or are long enough for one.
+const COMMON: [&str; 5] = ["sqlite3", "utf8mb4", "python3", "psycopg2", "authorization"];
 
 /// Values on their way into the known set.
 #[derive(Default)]

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::expressions::{Start, literals};
-use super::names::{self, Name, Strength, is_among, words};
+use super::names::{Name, Strength, is_among, words};
 use super::strings::{Strings, literal_at};
-use super::{Form, Value, labels, unquoted};
+use super::{Form, Value, candidates, labels, settings, templates, unquoted};
 use crate::Syntax;
-use crate::bytes::{is_blank, is_quote, run_end, run_start, skip_blanks, text_before};
+use crate::bytes::{is_blank, is_line_end, is_quote, run_end, run_start, skip_blanks, text_before};
 
 /// Longest first. A comparison holds a password as plainly as an assignment does.
 const OPERATORS: [&str; 13] = ["===", "!==", "||=", "??=", "==", "!=", ":=", "=>", "?=", "+=", "<-", "=", ":"];
@@ -37,7 +37,7 @@ pub(super) struct Place<'t> {
 pub(super) fn read<'t>(text: &'t str, syntax: Syntax, take: &mut impl FnMut(Name<'t>, Value)) {
     let mut strings = Strings::default();
     let mut read_to = 0;
-    for range in names::candidates(text) {
+    for range in candidates::in_text(text) {
         let word = &text[range.clone()];
         let is_field = labels::is_value_field(word);
         let name = Name::of(word);
@@ -106,7 +106,7 @@ impl Place<'_> {
         if !self.before_name().ends_with("${") {
             return None;
         }
-        let default = super::templates::default_after(self.text, self.name.end);
+        let default = templates::default_after(self.text, self.name.end);
         let is_expansion = matches!(self.bytes().get(self.name.end), Some(b':' | b'}' | b'-'));
         is_expansion.then(|| default.into_iter().collect())
     }
@@ -115,7 +115,7 @@ impl Place<'_> {
     fn assigned(&self) -> Option<Vec<Value>> {
         let bytes = self.bytes();
         let at = skip_blanks(bytes, self.after_name());
-        if let Some(value) = unquoted::setting(self, at) {
+        if let Some(value) = settings::on_this_line(self, at) {
             return Some(value);
         }
         let at = self.after_type(at).unwrap_or(at);
@@ -126,7 +126,7 @@ impl Place<'_> {
             return Some(Vec::new());
         }
         let start = at + operator.len();
-        if let Some(values) = unquoted::on_next_lines(self, start) {
+        if let Some(values) = settings::on_next_lines(self, start) {
             return Some(values);
         }
         let is_tight = at == self.name.end && *operator == "=";
@@ -152,7 +152,7 @@ impl Place<'_> {
         let end = skip_blanks(near, end);
         let is_operator = near.get(end) == Some(&b'=') && bytes.get(end + 1).is_none_or(|next| !b"=>".contains(next));
         // In `token: dGlnZXI=`, the sign pads a value.
-        let has_value = !crate::bytes::is_line_end(bytes, end + 1) || is_blank(bytes[end.min(bytes.len()) - 1]);
+        let has_value = !is_line_end(bytes, end + 1) || is_blank(bytes[end.min(bytes.len()) - 1]);
         let is_named = |byte: &u8| *byte == b'\'' && !bytes[at..end].contains(&b'&');
         (is_operator && has_value && !bytes[at..end].iter().any(is_named)).then_some(end)
     }
@@ -170,7 +170,10 @@ impl Place<'_> {
         if self.before_name().ends_with("fetch(") && bytes[at..].starts_with(b"{") {
             return Some(literals(self.text, skip_blanks(bytes, at + 1), Start::Value));
         }
-        DEFAULT_OPERATORS.iter().find(starts_with).map(|_| literals(self.text, closed, Start::Value))
+        // In a sentence, `"token" or "key"` are two names.
+        let is_only_named = self.is_quoted() && is_quote(bytes[closed - 1]);
+        let has_default = !is_only_named && DEFAULT_OPERATORS.iter().any(|operator| starts_with(&operator));
+        has_default.then(|| literals(self.text, closed, Start::Value))
     }
 
     /// `set("PASSWORD", "value")` and `["--password", "value"]`. In a list of fields, the next one is no value.
@@ -225,14 +228,16 @@ impl Place<'_> {
             start = run_end(bytes, start + 1, |byte| byte.is_ascii_whitespace());
         }
         if let Some(literal) = literal_at(bytes, start) {
-            // In a manual, a word in backquotes is a name.
-            let is_value = bytes[start] != b'`' && name.strength != Strength::Vague;
+            // `pass` and `token` are also words of a sentence, and in a manual a word in backquotes is a name.
+            let is_plain_word = name.text.bytes().all(|byte| byte.is_ascii_lowercase());
+            let is_name = name.strength == Strength::Strong || (name.strength == Strength::Weak && !is_plain_word);
+            let is_value = is_name && bytes[start] != b'`';
             return Some(vec![literal.into_value(bytes, if is_value { Form::Quoted } else { Form::Nearby })]);
         }
         let value = if is_flag || name.text == "Bearer" {
             unquoted::argument(self, start)
         } else {
-            unquoted::after_keyword(self, start)
+            settings::after_keyword(self, start)
         };
         Some(value.into_iter().collect())
     }

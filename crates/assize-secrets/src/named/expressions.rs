@@ -8,6 +8,8 @@ use crate::bytes::{is_quote, run_end, run_start, text_before};
 /// How far an expression is read in search of its next literal.
 const REACH: usize = 300;
 const MOST_LITERALS: usize = 200;
+/// After so many literals that are not the value, none will be.
+const MOST_NEARBY: usize = 4;
 
 /// What comes before the value that is used when another is missing.
 const BEFORE_A_DEFAULT: [&str; 12] =
@@ -38,7 +40,8 @@ pub(super) fn literals(text: &str, from: usize, start: Start) -> Vec<Value> {
     // Where each open bracket is.
     let mut brackets: Vec<usize> = Vec::new();
     let (mut at, mut after_literal) = (from, from);
-    while at < bytes.len() && at - after_literal < REACH && values.len() < MOST_LITERALS {
+    let mut nearby = 0;
+    while at < bytes.len() && at - after_literal < REACH && values.len() < MOST_LITERALS && nearby < MOST_NEARBY {
         let is_word_start = at == from || !bytes[at - 1].is_ascii_alphanumeric();
         if let Some(literal) = literal_at(bytes, at).filter(|_| is_word_start || is_quote(bytes[at])) {
             let gap = text[after_literal..at].trim();
@@ -49,6 +52,7 @@ pub(super) fn literals(text: &str, from: usize, start: Start) -> Vec<Value> {
             };
             (at, after_literal) = (literal.end, literal.end);
             values.push(literal.into_value(bytes, form));
+            nearby += usize::from(form == Form::Nearby);
             continue;
         }
         let is_nested = !brackets.is_empty() || start != Start::Value;

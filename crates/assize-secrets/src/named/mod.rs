@@ -4,6 +4,8 @@
 //! [`generic`] whether it is also reported.
 
 mod assignments;
+mod candidates;
+mod code;
 mod commands;
 mod elements;
 mod expressions;
@@ -11,6 +13,7 @@ pub(crate) mod generic;
 mod labels;
 pub(crate) mod names;
 pub(crate) mod readable;
+mod settings;
 pub(crate) mod strings;
 pub(crate) mod templates;
 mod unquoted;
@@ -67,7 +70,7 @@ fn judge(text: &str, name: Name<'_>, Value { mut lines, form }: Value, found: &m
         return;
     }
     let strength = if form == Form::Nearby { Strength::Vague } else { name.strength };
-    let is_literal = form != Form::MaybeCode || unquoted::cannot_be_code(&value);
+    let is_literal = form != Form::MaybeCode || code::cannot_be_code(&value);
     if is_literal && !readable::stays_readable(&value, name.text, strength) {
         found.push(Match::new(lines, None));
     } else if let [line] = &lines[..] {
@@ -80,9 +83,9 @@ fn judge(text: &str, name: Name<'_>, Value { mut lines, form }: Value, found: &m
 fn is_plainly_real(value: &str, kind: names::Kind, form: Form) -> bool {
     match form {
         Form::Quoted => generic::is_secret(value, kind),
-        Form::Unquoted | Form::MaybeCode if unquoted::may_be_variable(value) => generic::encodes_secret(value, kind),
+        Form::Unquoted | Form::MaybeCode if code::may_be_variable(value) => generic::encodes_secret(value, kind),
         Form::Unquoted => generic::is_secret(value, kind),
-        Form::MaybeCode => unquoted::is_plain_word(value) && generic::is_secret(value, kind),
+        Form::MaybeCode => code::is_plain_word(value) && generic::is_secret(value, kind),
         Form::Nearby => false,
     }
 }

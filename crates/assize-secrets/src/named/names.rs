@@ -1,9 +1,5 @@
 //! Which names say that their value is secret.
 
-use std::ops::Range;
-
-use crate::bytes::{run_end, run_start};
-
 /// How a secret's name ends, without case or separators.
 #[rustfmt::skip]
 pub(super) const ENDINGS: [(&str, Kind); 27] = [
@@ -49,7 +45,7 @@ const OTHER_STRONG_WORDS: [&str; 11] = [
     "keypass",
     "storepass",
 ];
-const OTHER_WEAK_WORDS: [&str; 6] = ["pass", "salt", "secrets", "tokens", "creds", "bearer"];
+const OTHER_WEAK_WORDS: [&str; 4] = ["pass", "salt", "creds", "bearer"];
 /// Words before `key` that make it a secret one.
 const SECRET_KEYS: [&str; 14] = [
     "api",
@@ -69,7 +65,6 @@ const SECRET_KEYS: [&str; 14] = [
 ];
 /// What stands under a name with one of these words is meant to be seen.
 const OPEN_WORDS: [&str; 4] = ["public", "pub", "publishable", "existing"];
-const LONGEST_NAME: usize = 128;
 
 /// A name that may stand for a secret.
 #[derive(Clone, Copy)]
@@ -113,62 +108,6 @@ impl<'t> Name<'t> {
     pub fn is_password(&self) -> bool {
         self.reported_as == Some(Kind::Password)
     }
-}
-
-/// The identifiers in `text` that could be a secret's name or a field called `value` or `default`.
-pub(super) fn candidates(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let bytes = text.as_bytes();
-    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-    let mut from = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let hit = from + bytes[from..].windows(3).position(starts_telling_word)?;
-            let start = run_start(bytes, hit, in_name);
-            from = run_end(bytes, hit + 1, in_name);
-            // In `${PASSWORD-default}` and `token--`, the dash is not part of the name.
-            let is_expansion = bytes[..start].ends_with(b"${");
-            let end = match bytes[start..from].iter().position(|byte| *byte == b'-') {
-                Some(dash) if is_expansion && start + dash > hit && bytes[start].is_ascii_uppercase() => start + dash,
-                _ => run_start(bytes, from, |byte| byte == b'-'),
-            };
-            if start < end && end - start <= LONGEST_NAME {
-                return Some(with_owner(bytes, start..end));
-            }
-        }
-    })
-}
-
-/// A quick test of three letters in any case, which spares nearly all identifiers a closer look.
-fn starts_telling_word(letters: &[u8]) -> bool {
-    let lower = [letters[0] | 0x20, letters[1] | 0x20, letters[2] | 0x20];
-    let is_pw = lower.starts_with(b"pw");
-    is_pw
-        || matches!(
-            &lower,
-            b"pas"
-                | b"sec"
-                | b"key"
-                | b"tok"
-                | b"aut"
-                | b"cre"
-                | b"pat"
-                | b"sal"
-                | b"psk"
-                | b"pep"
-                | b"mne"
-                | b"nha"
-                | b"bea"
-                | b"val"
-                | b"def"
-        )
-}
-
-/// In `stripe.key` and `mail.pass`, the last word alone says little.
-fn with_owner(bytes: &[u8], name: Range<usize>) -> Range<usize> {
-    if !is_among(&bytes[name.clone()], &["key", "pass"]) || !bytes[..name.start].ends_with(b".") {
-        return name;
-    }
-    run_start(bytes, name.start - 1, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))..name.end
 }
 
 fn without_qualifiers(mut name: &str) -> &str {

@@ -7,12 +7,18 @@ use crate::looks;
 
 /// A value made of only these words, and those that name secrets, shows where a secret goes or what its type is.
 #[rustfmt::skip]
-const STAND_IN_WORDS: [&str; 58] = [
+const STAND_IN_WORDS: [&str; 62] = [
     "true", "false", "yes", "no", "on", "off", "null", "none", "nil", "undefined", "empty", "string", "str", "text",
     "required", "optional", "inherit", "include", "omit", "same", "origin", "bearer", "basic", "your", "my", "the", "a",
     "x", "api", "access", "refresh", "client", "private", "id", "here", "goes", "change", "changeme", "changethis",
     "me", "this", "replace", "with", "insert", "example", "sample", "dummy", "fake", "placeholder", "todo", "value",
-    "flag", "option", "redacted", "hidden", "filtered", "scheme", "header",
+    "flag", "option", "redacted", "hidden", "filtered", "scheme", "header", "object", "function", "number", "boolean",
+];
+/// Algorithms and encodings, which stand beside secrets and are often the value of a setting such as `auth`.
+#[rustfmt::skip]
+const ALGORITHMS: [&str; 18] = [
+    "utf-8", "utf8", "ascii", "latin-1", "hex", "base64", "base64url", "md5", "sha256", "sha384", "sha512", "bcrypt",
+    "argon2", "argon2id", "pbkdf2", "ed25519", "aes256", "oauth2",
 ];
 /// How values start that are encrypted, or that say where a secret is kept.
 #[rustfmt::skip]
@@ -55,12 +61,15 @@ pub(crate) fn stays_readable(value: &str, name: &str, strength: Strength) -> boo
 /// Whether a value looks like a secret by itself: random, hex, or typed like a password.
 pub(crate) fn looks_secret(value: &str) -> bool {
     let has = |is_kind: fn(&u8) -> bool| value.as_bytes().iter().any(is_kind);
+    // One digit at the end numbers a name, as in `otherValue2`.
+    let has_number =
+        looks::mixes_letters_and_digits(&value[..value.floor_char_boundary(value.len().saturating_sub(1))]);
     let is_typed = value.len() >= 8
         && has(u8::is_ascii_uppercase)
         && has(u8::is_ascii_lowercase)
         && has(u8::is_ascii_digit)
         && !value.contains(['.', '/', ':', ' '])
-        && (looks::mixes_letters_and_digits(value) || value.contains(['!', '@', '#']));
+        && (has_number || value.contains(['!', '@', '#']));
     let is_random = looks::is_random(value) && !looks::is_made_of_words(value);
     (is_random || is_typed || looks::is_hex_key(value)) && !looks::is_patterned(value.as_bytes())
 }
@@ -70,6 +79,7 @@ pub(crate) fn is_stand_in(value: &str) -> bool {
     let is_plain = value.bytes().all(|byte| byte.is_ascii_alphabetic() || b" _-.".contains(&byte));
     let is_mask = value.chars().all(|letter| "*.•…-_#?~ ".contains(letter));
     is_mask
+        || is_among(value.as_bytes(), &ALGORITHMS)
         || is_plain
             && words(value).all(|word| is_among(word, &STAND_IN_WORDS) || is_secret_word(word) || is_filler(word))
 }
@@ -83,10 +93,12 @@ pub(crate) fn is_address(value: &str) -> bool {
     let is_url = value.split_once("://").is_some_and(|(scheme, _)| looks::is_name(&scheme.replace(['+', ':'], ".")));
     let is_in_path = |byte: u8| byte.is_ascii_alphanumeric() || b"/\\._-~:@".contains(&byte);
     let has_extension = value.rsplit_once('.').is_some_and(|(_, ending)| {
-        is_among(ending.as_bytes(), &KEY_FILE_EXTENSIONS) || (value.contains('/') && ending.len() <= 4)
+        is_among(ending.as_bytes(), &KEY_FILE_EXTENSIONS)
+            || (value.contains('/') && ending.len() <= 4 && ending.bytes().all(|byte| byte.is_ascii_lowercase()))
     });
     let has_root = ["/", "./", "../", "~/", "@/"].iter().any(|root| value.starts_with(root));
-    let is_path = (has_root || has_extension) && value.bytes().all(is_in_path);
+    let has_folder = value.matches('/').count() > 1 || !value.contains(char::is_uppercase);
+    let is_path = ((has_root && has_folder) || has_extension) && value.bytes().all(is_in_path);
     (is_url || is_path) && !value.contains(' ') && looks::is_made_of_words(value)
 }
 

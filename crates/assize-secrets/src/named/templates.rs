@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::expressions::{Start, literals};
 use super::{Form, Value};
-use crate::looks::{is_made_of_words, is_name};
+use crate::bytes::{is_quote, run_end};
+use crate::looks::{is_balanced, is_made_of_words, is_name, mixes_letters_and_digits, percent_in_words};
 use crate::marks::mark_length;
 
 /// How a slot opens, and the bracket that closes it. Longest first.
@@ -52,10 +53,17 @@ fn slot_length(value: &str, at: usize) -> Option<usize> {
     if let Some(length) = mark_length(rest) {
         return Some(length);
     }
-    if let Some((opener, open, close)) = SLOTS.iter().find(|(opener, ..)| rest.starts_with(opener)) {
-        return bracketed_length(rest, opener, (*open, *close), at == 0);
+    // Make and Compose write a dollar twice to pass it on.
+    if at == 0 && rest.starts_with("$$") && !rest.starts_with("$$$") {
+        return slot_length(&rest[1..], 0).map(|length| length + 1);
     }
     let follows_word = value[..at].ends_with(|last: char| last.is_alphanumeric() || last == '$');
+    if let Some((opener, open, close)) = SLOTS.iter().find(|(opener, ..)| rest.starts_with(opener)) {
+        let length = bracketed_length(rest, opener, (*open, *close), at == 0)?;
+        // Passwords are full of brackets, so a bare pair makes a slot only where it stands apart from other letters.
+        let touches_word = follows_word || rest[length..].starts_with(char::is_alphanumeric);
+        return (opener.len() > 1 || rest.starts_with("{{") || !touches_word).then_some(length);
+    }
     let name_length = rest.bytes().skip(1).take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
     let name = rest.get(1..1 + name_length)?;
     let after = &rest[1 + name_length..];
@@ -74,7 +82,9 @@ fn slot_length(value: &str, at: usize) -> Option<usize> {
 fn is_variable(name: &str) -> bool {
     let is_constant = !name.contains(|letter: char| letter.is_ascii_lowercase());
     let digits = name.bytes().filter(u8::is_ascii_digit).count();
-    name.len() > 1 && is_name(name) && (digits == 0 || name.contains('_') || (is_constant && digits <= 2))
+    let is_one_case = is_constant || !name.contains(|letter: char| letter.is_ascii_uppercase());
+    let has_words = is_one_case || percent_in_words(name.as_bytes()) >= 70;
+    name.len() > 1 && is_name(name) && has_words && (digits == 0 || name.contains('_') || (is_constant && digits <= 2))
 }
 
 fn bracketed_length(rest: &str, opener: &str, (open, close): (u8, u8), is_first: bool) -> Option<usize> {
@@ -83,32 +93,36 @@ fn bracketed_length(rest: &str, opener: &str, (open, close): (u8, u8), is_first:
         depth += i32::from(byte == open) - i32::from(byte == close);
         byte == close && depth == 0
     });
-    // The value may have been cut at a space or a quote inside its slot.
-    let is_surely_slot = is_first && (rest.starts_with("${") || rest.starts_with("$(") || rest.starts_with("{{"));
-    let (inside, mut length) = match closed {
-        Some(end) => (&rest[opener.len()..end], end + 1),
-        None if is_surely_slot => (&rest[opener.len()..], rest.len()),
-        None => return None,
+    let holds_code = opener.len() > 1 || rest.starts_with("{{") || rest.starts_with("<%");
+    let Some(end) = closed else {
+        // The value may have been cut at a space or a quote inside its slot.
+        let code = rest[opener.len()..].trim_start_matches(['{', ' ', '.']);
+        let is_plain = code.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" _-.:([/".contains(&byte));
+        return (is_first && holds_code && is_plain && is_made_of_words(code)).then_some(rest.len());
     };
-    if opener == "%(" && rest[length..].starts_with('s') {
-        length += 1;
-    }
+    let length = end + 1 + usize::from(opener == "%(" && rest[end + 1..].starts_with('s'));
+    let is_whole_value = is_first && length == rest.len();
+    let inside = &rest[opener.len()..end];
 
-    let code = inside.trim_start_matches(['{', '%', '=', '-', '?', ' ', '.', '$', '!', '@', '#']);
-    let first_name = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?;
-    let is_readable = if opener.len() > 1 || rest.starts_with("{{") || rest.starts_with("<%") {
+    let is_slot = if holds_code {
+        let code = inside.trim_start_matches(['{', '%', '=', '-', '?', ' ', '.', '$', '!', '@', '#']);
+        let first_name = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?;
         // What follows the first name may be a default, which is judged by itself.
-        let is_whole = closed.is_some() && is_first && length == rest.len();
-        let is_symbols = code.bytes().filter(|byte| b"~^`;&\\".contains(byte)).count() > 0 && !code.contains(' ');
-        (is_name(first_name) || first_name.len() <= 1) && (is_whole || (is_made_of_words(code) && !is_symbols))
+        (is_name(first_name) || first_name.len() <= 1)
+            && (is_whole_value || (is_made_of_words(code) && is_balanced(code)))
     } else {
-        let is_plain = |letter: char| letter.is_alphanumeric() || " _-.:!()[]'\",".contains(letter);
         // Square brackets make a slot only of a whole value, as in `[your password]`.
-        let may_be_slot = opener != "[" || (is_first && length == rest.len());
-        let has_long_number = crate::looks::mixes_letters_and_digits(code) && !code.contains(['_', '(']);
-        may_be_slot && code.chars().all(is_plain) && is_made_of_words(code) && !has_long_number
+        (opener != "[" || is_whole_value) && names_a_slot(inside)
     };
-    is_readable.then_some(length)
+    is_slot.then_some(length)
+}
+
+/// Whether what is between bare brackets is a name, a short expression or a few words.
+fn names_a_slot(inside: &str) -> bool {
+    let is_plain = |letter: char| letter.is_alphanumeric() || " _-.:!()[]'\",".contains(letter);
+    let has_long_number = mixes_letters_and_digits(inside) && !inside.contains(['_', '(']);
+    let has_words = !inside.contains(char::is_uppercase) || percent_in_words(inside.as_bytes()) >= 60;
+    inside.chars().all(is_plain) && is_made_of_words(inside) && is_balanced(inside) && has_words && !has_long_number
 }
 
 /// The defaults inside the slots of a value: `${NAME:-default}` and `{{ name or "default" }}`.
@@ -121,7 +135,7 @@ pub(super) fn defaults_in(text: &str, value: Range<usize>) -> Vec<Value> {
     }
     if let Some(at) = written.find("${") {
         let in_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_.".contains(&byte);
-        defaults.extend(default_after(text, crate::bytes::run_end(text.as_bytes(), value.start + at + 2, in_name)));
+        defaults.extend(default_after(text, run_end(text.as_bytes(), value.start + at + 2, in_name)));
     }
     if let Some(at) = written.find("{{").or_else(|| written.find("<%")) {
         let mut found = literals(text, value.start + at + 2, Start::Value);
@@ -146,7 +160,7 @@ pub(super) fn default_after(text: &str, name_end: usize) -> Option<Value> {
         depth += i32::from(*byte == b'{') - i32::from(*byte == b'}');
         depth == 0
     })?;
-    let is_quoted = length >= 2 && crate::bytes::is_quote(near[0]) && near[length - 1] == near[0];
+    let is_quoted = length >= 2 && is_quote(near[0]) && near[length - 1] == near[0];
     let quote = usize::from(is_quoted);
     Some(Value::on_one_line(start + quote..start + length - quote, Form::Unquoted))
 }

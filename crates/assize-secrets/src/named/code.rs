@@ -1,0 +1,69 @@
+//! Whether an unquoted word is code or a literal.
+
+use super::names::{self, ENDINGS, Kind, is_secret_word, words};
+use crate::looks;
+
+/// Settings files hold scripts too. `read_token()` and `os.environ["A"]` are code there, and `Tiger(blue)` is not.
+pub(super) fn is_call(value: &str) -> bool {
+    let Some((callee, arguments)) = value.split_once(['(', '[']) else { return false };
+    let callee = callee.trim_start_matches("await ");
+    let is_function = callee.contains(['.', '_']) || arguments.starts_with([')', '"', '\'']);
+    let is_readable = looks::is_name(callee) && looks::is_made_of_words(arguments) && looks::is_balanced(value);
+    is_function && callee.len() > 2 && is_readable && value.trim_end_matches(';').ends_with([')', ']'])
+}
+
+/// An expression with a sign that it is one: a dot, a call, an underscore, or a secret's name as a word.
+pub(super) fn looks_like_code(word: &str) -> bool {
+    let has_sign = word.contains(['.', '(', '[', '_']) || word.starts_with(['$', '&', '*', ':', '@']);
+    let is_name_of_secret = !word.contains('-') && !word.ends_with(|last: char| last.is_ascii_digit());
+    looks::is_expression(word)
+        && !is_typed_password(word)
+        && (has_sign || (is_name_of_secret && words(word).any(is_secret_word)))
+}
+
+/// Whether a word is a literal even in a language that quotes its strings, as in a comment or a script inside one.
+pub(super) fn cannot_be_code(word: &str) -> bool {
+    let pieces = || word.split(|letter: char| !letter.is_ascii_alphanumeric());
+    let has_random_piece = pieces().any(|piece| piece.len() >= 6 && !looks::is_made_of_words(piece));
+    let is_passphrase = word.split('-').count() >= 3
+        && word.split('-').all(|piece| piece.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !piece.is_empty())
+        && word.len() >= 12;
+    let is_hex = looks::is_hex_key(word) && !word.starts_with("0x");
+    let is_random = has_random_piece && looks::is_random(word);
+    !has_operators(word) && (is_hex || is_passphrase || is_typed_password(word) || is_random)
+}
+
+/// Minified code has no spaces, so a whole statement of it is one word.
+pub(super) fn has_operators(word: &str) -> bool {
+    let count = |signs: &[&str]| signs.iter().map(|sign| word.matches(sign).count()).sum::<usize>();
+    count(&["&&", "||", "=>", "()", "this.", "function", "){", "),", ");", "[]"])
+        > usize::from(word.len() < 24 && looks::is_random(word))
+}
+
+/// Signs between letters and digits where no language has them, as in `Summer2024!Tiger` and `P@ssword`.
+fn is_typed_password(word: &str) -> bool {
+    let bytes = word.as_bytes();
+    let is_inside = |three: &[u8]| {
+        three[0].is_ascii_alphanumeric() && b"!@#".contains(&three[1]) && three[2].is_ascii_alphanumeric()
+    };
+    let ends_in_sign = matches!(bytes, [.., digit, b'!' | b'@' | b'#' | b'$'] if digit.is_ascii_digit());
+    bytes.windows(3).any(is_inside) || ends_in_sign
+}
+
+/// Whether a value has no bracket and no operator, so that it is no longer expression.
+pub(super) fn is_plain_word(value: &str) -> bool {
+    value.trim_end_matches('=').bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+/.~!@#$%^*".contains(&byte))
+}
+
+/// No digit, another secret's name as in `pkcs1.RSAPrivateKey`, or short pieces in one case as in `ctx.v2.tok_b64`.
+pub(super) fn may_be_variable(value: &str) -> bool {
+    let value = value.as_bytes();
+    let is_plain = |piece: &[u8]| piece.iter().skip(1).filter(|byte| byte.is_ascii_uppercase()).count() <= 1;
+    let pieces = || value.split(|byte| b"._-+*/".contains(byte));
+    let ends_in = |&(name, _): &(&str, Kind)| name.len() > 4 && names::strip_ending(value, name).is_some();
+    if !value.iter().any(u8::is_ascii_digit) || ENDINGS.iter().any(ends_in) {
+        return true;
+    }
+    let is_constant = !value.iter().any(u8::is_ascii_lowercase);
+    pieces().count() > 1 && pieces().all(|piece| piece.len() <= 10 && (is_constant || is_plain(piece)))
+}
