@@ -171,7 +171,7 @@ impl Reply {
     pub const MAX_HEARD: usize = 3;
 
     pub fn new(fingerprint: &str, text: &str) -> Self {
-        Self { fingerprint: fingerprint.to_owned(), text: Redacted::new(text) }
+        Self { fingerprint: fingerprint.to_owned(), text: Redacted::prose(text) }
     }
 
     /// The same for the same words, whatever their case, spacing and punctuation.

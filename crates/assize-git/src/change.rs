@@ -141,7 +141,10 @@ impl Repository {
         };
         if self.work_tree().is_some() {
             let on_disk = self.tree_on_disk(change.old_tree)?;
-            if on_disk != change.new_tree {
+            let has_commits = change.base != change.head;
+            if on_disk != change.new_tree
+                && (has_commits || head.is_none() || !self.adds_only_empty_files(change.new_tree, on_disk)?)
+            {
                 change = Change { kind: ChangeKind::Uncommitted, new_tree: on_disk, ..change };
             }
         }
@@ -150,6 +153,14 @@ impl Repository {
             Some(head) if change.old_tree == change.new_tree && change.base == change.head => self.single(&head),
             _ => Ok(change),
         }
+    }
+
+    /// `assize review | tee log` makes such a file before the review starts. It must not stand in for the last commit.
+    fn adds_only_empty_files(&self, old_tree: ObjectId, new_tree: ObjectId) -> Result<bool, GitError> {
+        let is_new_and_empty = |file: &ChangedFile| {
+            file.old.is_none() && file.new.as_ref().is_some_and(|new| self.blob(new.id, 0).is_ok())
+        };
+        Ok(self.changed_files(old_tree, new_tree)?.iter().all(is_new_and_empty))
     }
 
     fn range(&self, base: &Commit, head: &Commit) -> Result<Change, GitError> {

@@ -52,6 +52,12 @@ impl Git {
         Self { dir: dir.to_owned(), environment: Vec::new(), deadline }
     }
 
+    /// For the checkout whose root is `root`, whatever repository the environment names.
+    pub fn of_checkout(root: &Path) -> Self {
+        let environment = vec![("GIT_DIR", root.join(".git")), ("GIT_WORK_TREE", root.to_owned())];
+        Self { dir: root.to_owned(), environment, deadline: None }
+    }
+
     pub fn call(&self, name: &'static str, arguments: &[&str]) -> Call {
         self.call_with(&[], name, arguments)
     }

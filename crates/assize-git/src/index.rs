@@ -107,7 +107,7 @@ impl Repository {
         })
     }
 
-    /// The work tree as it would be committed, without the untracked records that Assize itself wrote there.
+    /// The work tree as it would be committed, without the records that Assize itself wrote there.
     ///
     /// A file in conflict counts as it stands on disk.
     pub(crate) fn tree_on_disk(&mut self, attributes: ObjectId) -> Result<ObjectId, GitError> {
@@ -120,8 +120,8 @@ impl Repository {
         let own_files = LazyCell::new(OwnFiles::load);
         for listed in parallel::map(&questions, questions.len(), |arguments| draft.list(arguments)) {
             for record in fields(&listed?, 0) {
-                let untracked = record.strip_prefix(b"? ").map(|name| root.join(OsStr::from_bytes(name)));
-                if untracked.is_some_and(|file| own_files.contains(&file)) {
+                let new_or_modified = record.strip_prefix(b"? ").or_else(|| record.strip_prefix(b"C "));
+                if new_or_modified.is_some_and(|name| own_files.contains(&root.join(OsStr::from_bytes(name)))) {
                     continue;
                 }
                 updates.consider(record, &root, placeholder).ok_or_else(|| GitError::garbled("ls-files"))?;

@@ -7,28 +7,52 @@ use std::time::Instant;
 
 use assize_process::Output;
 
-use crate::command::{complaint, fields};
+use crate::command::{Git, complaint, fields};
 use crate::{GitError, Repository, path, path_in_git};
 
-/// What `git ls-files --cached --others --exclude-standard` lists in `folder`, which is absolute and holds no link.
+/// What `git ls-files --cached --others --exclude-standard` lists in `folder`, even if that folder itself is ignored.
 ///
-/// A repository inside it is one entry. A folder that is in no repository, or that is itself ignored, is listed as if it
-/// were the root of a new one.
-pub fn listed_files(folder: &Path, deadline: Option<Instant>) -> Result<Vec<PathBuf>, GitError> {
-    match Repository::discover(folder, deadline) {
-        Ok(repository) => {
-            if let Some(inside) = repository.work_tree().and_then(|root| folder.strip_prefix(root).ok()) {
-                let files = repository.listed_under(inside)?;
-                if !files.is_empty() || !repository.is_ignored(inside)? {
-                    return Ok(files);
-                }
-            }
-        }
-        // For any other cause, such as another owner, the repository's lists of ignored files would be missed.
-        Err(GitError::NotARepository { cause, .. }) if cause.contains("not a git repository") => {}
-        Err(error) => return Err(error),
+/// Both paths are absolute and hold no link. A repository inside `folder` is one entry. Outside any repository, `base`
+/// counts as the root of one.
+pub fn listed_files(base: &Path, folder: &Path) -> Result<Vec<PathBuf>, GitError> {
+    let checkout = folder.ancestors().find(|above| above.join(".git").exists());
+    let root = checkout.unwrap_or(if folder.starts_with(base) { base } else { folder });
+    // A hook's variables name one repository, and this folder may be in another.
+    let own = checkout.map(|root| Repository::open(Git::of_checkout(root)));
+    let repository = match own {
+        Some(Ok(repository)) if repository.work_tree() == Some(root) => repository,
+        // Git does not open another user's repository. Its lists of ignored files can still be read.
+        None | Some(Ok(_) | Err(GitError::NotARepository { .. })) => Repository::around(root, None)?,
+        Some(Err(error)) => return Err(error),
+    };
+
+    let inside = folder.strip_prefix(root).unwrap_or(Path::new(""));
+    let mut call = repository.git.call("ls-files", &["-z", "--cached", "--others"]);
+    if root.join(".git/info/exclude").is_file() && !repository.index.starts_with(root) {
+        call.command.arg("--exclude-from=.git/info/exclude");
     }
-    Repository::around(folder, deadline)?.listed_under(Path::new(""))
+    call.command.arg("--exclude-standard");
+    for above in inside.ancestors().filter(|above| !above.as_os_str().is_empty()) {
+        call.command.arg(format!("--exclude=!/{}/", as_pattern(&above.to_string_lossy())));
+    }
+    call.command.arg("--").arg(Path::new(".").join(inside)).env("GIT_LITERAL_PATHSPECS", "1");
+    let listed = call.env("GIT_INDEX_FILE", &repository.index).output(&[])?;
+    if !is_complete(&listed) {
+        return Err(GitError::failed("ls-files", complaint(&listed)));
+    }
+    Ok(fields(&listed.stdout, 0).map(|name| root.join(OsStr::from_bytes(name))).collect())
+}
+
+/// The pattern that matches `path` and nothing else.
+fn as_pattern(path: &str) -> String {
+    let mut pattern = String::new();
+    for letter in path.chars() {
+        if "\\*?[".contains(letter) {
+            pattern.push('\\');
+        }
+        pattern.push(letter);
+    }
+    pattern
 }
 
 /// As [`Repository::tracked_and_untracked`], from the folder `root`. Outside a repository, all is untracked.
@@ -58,25 +82,5 @@ impl Repository {
     pub fn tracked_and_untracked(&self) -> Result<Vec<String>, GitError> {
         let listed = self.git.call("ls-files", &["-z", "--cached", "--others", "--directory"]).run(&[])?;
         Ok(fields(&listed, 0).map(path::escape).collect())
-    }
-
-    fn listed_under(&self, inside: &Path) -> Result<Vec<PathBuf>, GitError> {
-        let root = self.work_tree().ok_or(GitError::NoWorkTree)?;
-        let mut call = self.git.call("ls-files", &["-z", "--cached", "--others", "--exclude-standard", "--"]);
-        call.command.arg(Path::new(".").join(inside)).env("GIT_LITERAL_PATHSPECS", "1");
-        let listed = call.output(&[])?;
-        if !is_complete(&listed) {
-            return Err(GitError::failed("ls-files", complaint(&listed)));
-        }
-        Ok(fields(&listed.stdout, 0).map(|name| root.join(OsStr::from_bytes(name))).collect())
-    }
-
-    fn is_ignored(&self, inside: &Path) -> Result<bool, GitError> {
-        if inside.as_os_str().is_empty() {
-            return Ok(false);
-        }
-        let mut call = self.git.call("check-ignore", &["--quiet", "--"]);
-        call.command.arg(Path::new(".").join(inside));
-        Ok(call.output(&[])?.status.success())
     }
 }

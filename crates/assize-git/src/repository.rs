@@ -59,7 +59,7 @@ impl Repository {
         Ok(Self { _home: Some(home), ..Self::open(git)? })
     }
 
-    fn open(mut git: Git) -> Result<Self, GitError> {
+    pub(crate) fn open(mut git: Git) -> Result<Self, GitError> {
         let dir = git.dir.clone();
         // Started first, so that it gets ready while the layout is looked up.
         let reader = Reader::start(&git)?;

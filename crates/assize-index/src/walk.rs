@@ -44,7 +44,7 @@ pub fn walk(base: &Path, paths: &[PathBuf]) -> Result<Vec<SourceFile>, IndexErro
 fn list(base: &Path, top: PathBuf, files: &mut Vec<SourceFile>) -> Result<(), IndexError> {
     let mut pending = vec![top];
     while let Some(folder) = pending.pop() {
-        let listed = assize_git::listed_files(&folder, None).map_err(|cause| IndexError::unreadable(&folder, cause))?;
+        let listed = assize_git::listed_files(base, &folder).map_err(|cause| IndexError::unreadable(&folder, cause))?;
         let mut real_folder = folder.clone();
         for location in listed {
             // Git also lists tracked files that were deleted, or whose folder has become a link.

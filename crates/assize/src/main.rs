@@ -74,6 +74,9 @@ fn main() {
         exit::on_signal(crash_code)?;
         assize_process::remove_abandoned();
         let host = environment::host(&global, global.timeout.map(|timeout| started + timeout))?;
+        if command.prints_a_report() {
+            assize_process::own_files::claim_streams(output::may_be_reviewed);
+        }
         command.run(host, &global)
     }));
     exit::now(match ran {

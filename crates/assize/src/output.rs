@@ -1,7 +1,7 @@
 //! Writing results to stdout and to files.
 
 use std::io::{ErrorKind, Write};
-use std::os::fd::AsFd;
+use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 
 use anyhow::Context;
@@ -78,26 +78,27 @@ pub fn save(path: Option<&Path>, content: impl FnOnce() -> anyhow::Result<String
 pub fn save_result(path: Option<&Path>, content: impl FnOnce() -> anyhow::Result<String>) -> anyhow::Result<()> {
     let Some(path) = path else { return Ok(()) };
     let content = content()?;
-    if may_be_reviewed(path) {
-        own_files::note(content.as_bytes());
+    if let Ok(Some(file)) = assize_process::regular_file_at(path)
+        && may_be_reviewed(&file)
+    {
+        own_files::note(Some(&file), content.as_bytes());
     }
     save(Some(path), || Ok(content))
 }
 
-/// As [`print`], for a record or a report, which the shell may be sending to a file in the work tree.
+/// As [`print`], for a record or a report, which `tee` may be writing into the work tree.
 pub fn print_result(text: &str) -> anyhow::Result<()> {
-    if own_files::file_behind(std::io::stdout().as_fd()).is_some() && may_be_reviewed(Path::new("/dev/fd/1")) {
-        own_files::note(anstream::adapter::strip_str(text).to_string().as_bytes());
+    if std::fs::metadata("/dev/fd/1").is_ok_and(|stdout| stdout.file_type().is_fifo()) {
+        let printed =
+            if text.contains('\x1b') { anstream::adapter::strip_str(text).to_string() } else { text.to_owned() };
+        own_files::note(None, printed.as_bytes());
     }
     print(text)
 }
 
 /// Whether a file is in a repository, or in the folder that a mission would take for one.
-fn may_be_reviewed(path: &Path) -> bool {
-    let Ok(Some(file)) = assize_process::regular_file_at(path) else { return false };
-    // Not every system tells where stdout goes.
-    file.starts_with("/dev")
-        || file.ancestors().any(|folder| folder.join(".git").exists())
+pub fn may_be_reviewed(file: &Path) -> bool {
+    file.ancestors().any(|folder| folder.join(".git").exists())
         || std::env::current_dir().is_ok_and(|here| file.starts_with(here))
 }
 

@@ -1,12 +1,13 @@
 //! The files that a command is asked to write: each has a place of its own, and none shows an earlier run's result.
 
+use std::collections::HashMap;
 use std::fs;
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use assize_process::own_files::{file_behind, is_same_file};
+use assize_core::text::decode;
 use assize_process::{check_writable, regular_file_at};
+use serde::de::IgnoredAny;
 
 use crate::output;
 
@@ -15,21 +16,24 @@ pub type Flag<'a> = (&'static str, Option<&'a Path>);
 
 /// Refuses, before any work is paid for, a place that cannot be written or whose content would be lost.
 pub fn check(outputs: &[Flag<'_>], inputs: &[Flag<'_>]) -> anyhow::Result<()> {
-    let stdout = file_behind(std::io::stdout().as_fd());
     let mut taken: Vec<(&str, PathBuf)> = Vec::new();
     for (flag, path) in inputs {
+        let path = path.map(|path| if path == "-" { Path::new("/dev/fd/0") } else { path });
         taken.extend(path.and_then(|path| path.canonicalize().ok()).map(|file| (*flag, file)));
     }
+    let redirected = Path::new("/dev/fd/1").canonicalize().ok().filter(|file| file.is_file());
+    let mut files = Vec::from_iter(redirected.map(|file| ("stdout", file)));
     for (flag, path) in outputs {
         let Some(path) = path else { continue };
         let file = check_writable(path).and_then(|()| regular_file_at(path));
-        // A device or a pipe takes one output after the other.
-        let Some(file) = file.with_context(|| format!("cannot write {}", path.display()))? else { continue };
-
-        let is_stdout = stdout.as_ref().zip(file.metadata().ok()).is_some_and(|(a, b)| is_same_file(a, &b));
-        let other = taken.iter().find(|(_, other)| *other == file).map(|(other, _)| *other);
-        if let Some(other) = other.or(is_stdout.then_some("stdout")) {
-            bail!("{}: {flag} and {other} name the same file; give {flag} a file of its own", path.display());
+        // A device or a pipe is no file, and takes one output after the other.
+        files.extend(file.with_context(|| format!("cannot write {}", path.display()))?.map(|file| (*flag, file)));
+    }
+    for (flag, file) in files {
+        // A review that goes on from a record may well replace it with its own.
+        let clashes = |(other, taken): &&(&str, PathBuf)| *taken == file && (*other, flag) != ("--since", "--audit");
+        if let Some((other, _)) = taken.iter().find(clashes) {
+            bail!("{}: {flag} and {other} name the same file; give {flag} a file of its own", file.display());
         }
         taken.push((flag, file));
     }
@@ -43,7 +47,7 @@ pub fn check(outputs: &[Flag<'_>], inputs: &[Flag<'_>]) -> anyhow::Result<()> {
 pub struct EarlierResults(Vec<(PathBuf, Vec<u8>)>);
 
 impl EarlierResults {
-    /// If there is a file at `path`, replaces it with a result that says that this run has not finished.
+    /// If there is a result at `path`, replaces it with a result that says that this run has not finished.
     pub fn replace(
         &mut self,
         path: Option<&Path>,
@@ -62,7 +66,12 @@ impl EarlierResults {
         let Some(path) = path.filter(|path| path.is_file()) else { return Ok(None) };
         let cannot_write = || format!("cannot write {}", path.display());
         let Some(file) = regular_file_at(path).with_context(cannot_write)? else { return Ok(None) };
-        self.0.push((file.clone(), fs::read(&file).with_context(cannot_write)?));
+        let content = fs::read(&file).with_context(cannot_write)?;
+        // Any other file cannot pass for this run's result, and may be work that is still to be reviewed.
+        if !is_result(&content) {
+            return Ok(None);
+        }
+        self.0.push((file.clone(), content));
         Ok(Some(file))
     }
 
@@ -75,4 +84,10 @@ impl EarlierResults {
         }
         result
     }
+}
+
+/// Whether `content` is a record, a SARIF log or an attestation.
+fn is_result(content: &[u8]) -> bool {
+    let fields: Result<HashMap<String, IgnoredAny>, _> = serde_json::from_str(&decode(content));
+    fields.is_ok_and(|fields| ["format", "gate", "runs", "payloadType"].iter().any(|key| fields.contains_key(*key)))
 }

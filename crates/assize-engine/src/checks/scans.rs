@@ -146,7 +146,7 @@ impl Scans {
         Some(&self.recorded.as_ref().filter(|recorded| recorded.built_in_too)?.scans.get(BUILT_IN)?.outcome)
     }
 
-    fn run_built_in(&self) -> &ScanRun {
+    pub(crate) fn run_built_in(&self) -> &ScanRun {
         self.built_in.get_or_init(|| {
             let run = self.scan_built_in();
             let Some(outcome) = self.recorded_built_in().cloned() else { return run };

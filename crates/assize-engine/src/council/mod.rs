@@ -58,7 +58,7 @@ impl FlatPack {
     }
 
     fn matter(&self) -> Matter {
-        let clean = |text: &str| Redacted::new(text.trim());
+        let clean = |text: &str| Redacted::prose(text.trim());
         let list = |items: &Option<Vec<Option<String>>>| {
             items.iter().flatten().flatten().map(|item| clean(item)).filter(|item| !item.is_empty()).collect()
         };

@@ -26,7 +26,7 @@ pub(super) fn evidence(mission: &Mission, dir: &Path, locale: Locale) -> Evidenc
     };
     let mut evidence = Evidence::new(matter, locale);
     for signal in texts(mission, locale) {
-        evidence.signal(&signal);
+        evidence.signal(&Redacted::prose(&signal));
     }
     for check in mission.checks() {
         evidence.signal(&say!(locale, "signal-check", name = check.name.as_str(), run = check.script.trim()));

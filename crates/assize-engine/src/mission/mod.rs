@@ -22,11 +22,14 @@ use assize_core::{Redacted, named, say, sha256_hex};
 use assize_git::ObjectId;
 use assize_model::{Availability, Ledger};
 use assize_process::Scratch;
+use assize_secrets::{Syntax, hide_values, values};
+use assize_syntax::shell;
 
-use crate::config::{Loaded, Setup};
+use crate::config::{Loaded, Setup, project_root};
 use crate::council::{self, Board, Project, Trusted};
 use crate::files::Document;
 use crate::review::Chosen;
+use crate::workspace::known_secrets::{self, Text};
 use crate::workspace::{PathRules, Workspace};
 use crate::{Host, Refusal};
 use execute::Runner;
@@ -76,6 +79,7 @@ pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> R
     let trusted = earlier_run.and_then(|run| run.start.as_ref()).map_or(Trusted::Head, began_at);
     let Project { loaded, overrides, workspace, work } = Project::enter(host, &asked, trusted)?;
     let config = loaded.config.clone();
+    remember_secrets(host, &mission, &PathRules::new(&config))?;
     let mut settings = settings(&asked, &loaded, &checks)?;
     if let Some(earlier) = earlier_run {
         resume::check_board(earlier, asked.require_model || config.review.require_model)?;
@@ -210,6 +214,23 @@ fn reviewer(host: &Host, asked: &council::Options, board: &Board<'_>) -> Result<
     }
 }
 
+/// A step may print a password that the goal, the plan or the command gave it.
+fn remember_secrets(host: &Host, mission: &Mission, rules: &PathRules) -> Result<(), Refusal> {
+    let documents = [&mission.goal, &mission.plan].map(|it| (it.judged.path.as_str(), it.text.as_str()));
+    let scripts = mission.steps.iter().map(|step| ("step.sh", step.script.as_str()));
+    let texts: Vec<Text<'_>> =
+        documents.into_iter().chain(scripts).map(|(path, text)| Text { path, text, is_shown: false }).collect();
+    known_secrets::learn_on_disk(host, &project_root(&host.dir)?, rules, &texts)?;
+    Ok(())
+}
+
+/// In `--password VALUE`, only the word before shows a word to be secret.
+fn redacted_words(command: &[String]) -> Vec<Redacted> {
+    let script = shell::quote(command);
+    let hide = hide_values(values(&script, Syntax::Shell));
+    command.iter().map(|word| Redacted::new(&hide(word))).collect()
+}
+
 fn new_run(mission: &Mission, command: &[String], council: Council, start: Option<Start>) -> Run {
     Run {
         format: FORMAT.to_owned(),
@@ -218,7 +239,7 @@ fn new_run(mission: &Mission, command: &[String], council: Council, start: Optio
         outcome: Ending::Interrupted,
         goal: mission.goal.judged.clone(),
         plan: mission.plan.judged.clone(),
-        command: command.iter().map(|word| Redacted::new(word)).collect(),
+        command: redacted_words(command),
         command_sha256: sha256_hex(command.join("\0")),
         steps: mission.steps.iter().map(plan::Step::pending).collect(),
         council,

@@ -95,7 +95,7 @@ impl Step {
     pub(super) fn pending(&self) -> StepRecord {
         StepRecord {
             name: self.name.clone(),
-            run: Redacted::new(&self.script),
+            run: Redacted::prose(&self.script),
             tier: self.tier,
             status: StepStatus::Pending,
             approved: false,

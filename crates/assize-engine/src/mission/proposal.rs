@@ -6,6 +6,7 @@ use super::plan::Mission;
 use super::{new_run, parking, vote};
 use crate::council::{self, Board, Project, Trusted};
 use crate::files::Document;
+use crate::workspace::PathRules;
 use crate::{Host, Refusal};
 
 /// A goal and a plan, as text.
@@ -33,6 +34,7 @@ pub fn judge(host: &Host, proposal: &Proposal, options: &council::Options) -> Re
     let plan = Document::new(if has_steps { "plan.yml" } else { "plan" }.to_owned(), proposal.plan.as_bytes())?;
     let mission = Mission::new(host, goal, plan, &[])?;
     let Project { loaded, workspace, .. } = Project::enter(host, options, Trusted::Head)?;
+    super::remember_secrets(host, &mission, &PathRules::new(&loaded.config))?;
     let board = Board::new(host, &loaded.config, options)?;
     let council = vote(host, &mission, &board, workspace.as_ref(), &host.models.ledger(options.max_cost_usd)?)?;
 

@@ -73,7 +73,7 @@ pub(super) fn resumable(mut earlier: Run, mission: &Mission, command_sha256: &st
         && judged
             .iter()
             .zip(&earlier.council.matter.signals)
-            .all(|(text, signal)| Redacted::new(text.trim()) == *signal)
+            .all(|(text, signal)| Redacted::prose(text.trim()) == Redacted::prose(signal))
         && mission.steps[..mission.work].iter().map(|step| &step.name).eq(work.map(|step| &step.name));
     let checks = [
         (mission.goal.judged.path.as_str(), mission.goal.judged.sha256 == earlier.goal.sha256),

@@ -142,7 +142,7 @@ fn unheld(cause: &str, locale: Locale) -> Council {
 fn evidence(input: &Input, board: &Board<'_>, mission: &Mission, FullRun { run, .. }: &FullRun) -> Evidence {
     let locale = input.locale();
     let mut evidence = Evidence::new(question(locale), locale);
-    evidence.signal(&say!(locale, "signal-goal", text = mission.goal.text.trim()));
+    evidence.signal(&say!(locale, "signal-goal", text = Redacted::prose(mission.goal.text.trim()).as_str()));
     let ran: Vec<String> = run.steps.iter().map(|step| format!("{}: {}", step.name, step.run.trim())).collect();
     evidence.signal(&say!(locale, "signal-ran", count = ran.len(), steps = ran.join("\n")));
 

@@ -10,6 +10,8 @@ use assize_core::pack::Attachment;
 use assize_core::subject::Subject;
 use assize_core::{Finding, Locale, say};
 use assize_git::{Change, ChangeKind, ChangedFile, GitError, Mode, ObjectId, Repository};
+use assize_process::own_files::OwnFiles;
+use walkdir::WalkDir;
 
 use super::options::Options;
 use super::waivers::one_for_each_target_and_person;
@@ -260,7 +262,13 @@ fn files_as_new(repository: &mut Repository, paths: &[String]) -> Result<Change,
     let found =
         change.files.iter().filter(is_readable).flat_map(|file| folders_above(&file.path).chain([file.path.as_str()]));
     let found: HashSet<&str> = found.map(|path| path.trim_end_matches('/')).collect();
-    match paths.iter().find(|path| !path.is_empty() && !found.contains(path.as_str())) {
+    // As in `scan *`, which also names the folder that the last scan's report went to.
+    let holds_own_file = |path: &str| {
+        let own_files = OwnFiles::load();
+        let files = repository.work_tree().into_iter().flat_map(|root| WalkDir::new(root.join(path)));
+        files.flatten().any(|file| own_files.contains(file.path()))
+    };
+    match paths.iter().find(|path| !path.is_empty() && !found.contains(path.as_str()) && !holds_own_file(path)) {
         Some(path) => Err(Refusal::Usage(format!(
             "{path:?} cannot be checked: it is not there, or holds no file that git would list; scan a submodule from inside"
         ))),

@@ -1,5 +1,6 @@
 //! What a review has found so far, for when it runs out of time or crashes. A finding that blocks still wins then.
 
+use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use assize_core::gate::{Outcome, Rules};
@@ -37,6 +38,8 @@ impl Interim {
 fn with_findings(input: &Input, problem: &Problem) -> Report {
     let mut of_model: Vec<Finding> = input.model_findings().clone();
     checks::identify(&mut of_model, &input.workspace);
+    let mut seen = HashSet::new();
+    of_model.retain(|finding| seen.insert(finding.fingerprint.clone()));
     let mut outcomes = input.scans.outcomes_so_far();
     outcomes.push(Outcome::Finished(of_model));
 

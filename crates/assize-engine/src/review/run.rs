@@ -81,6 +81,10 @@ fn check(input: &Input, reviewer: &Reviewer<'_>, vote: Option<Vote<'_>>) -> Repo
     );
 
     let models = if let Reviewer::Model(models) = reviewer { Some(models) } else { None };
+    if input.since.is_some() {
+        // Following the earlier findings can take long, and a leaked token must be known by the time that runs out.
+        input.scans.run_built_in();
+    }
     let recall = Recall::new(input, models.map(|models| models.reviewer.facts.name.as_str()));
     recall.run_scanners();
     let mut reading = match reviewer {

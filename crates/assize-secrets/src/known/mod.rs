@@ -9,7 +9,7 @@ mod values;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 
-pub use sources::Candidates;
+pub use sources::{Candidates, is_distinctive};
 pub(crate) use values::Values;
 
 static KNOWN: LazyLock<RwLock<Values>> = LazyLock::new(RwLock::default);
@@ -19,7 +19,7 @@ static WAS_USED: AtomicBool = AtomicBool::new(false);
 pub fn remember(candidates: Candidates) {
     let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
     for value in candidates.into_values() {
-        for spelling in spellings::of(&value).into_iter().filter(|spelling| sources::is_distinctive(spelling)) {
+        for spelling in spellings::of(&value).into_iter().filter(|spelling| is_distinctive(spelling)) {
             known.insert(spelling);
         }
     }

@@ -162,7 +162,7 @@ impl Candidates {
 }
 
 /// Whether a value is unlikely to turn up by chance. `tiger7` and `blue-tiger` are, and `postgres` is not.
-pub(super) fn is_distinctive(value: &str) -> bool {
+pub fn is_distinctive(value: &str) -> bool {
     let is_one_word = value.chars().skip(1).all(char::is_lowercase) || value.chars().all(char::is_uppercase);
     let shortest = if looks::mixes_letters_and_digits(value) {
         6

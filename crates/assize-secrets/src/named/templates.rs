@@ -93,7 +93,7 @@ fn bracketed_length(rest: &str, opener: &str, (open, close): (u8, u8), is_first:
         depth += i32::from(byte == open) - i32::from(byte == close);
         byte == close && depth == 0
     });
-    let holds_code = opener.len() > 1 || rest.starts_with("{{") || rest.starts_with("<%");
+    let holds_code = ["${", "#{", "$("].contains(&opener) || rest.starts_with("{{") || rest.starts_with("<%");
     let Some(end) = closed else {
         // The value may have been cut at a space or a quote inside its slot.
         let code = rest[opener.len()..].trim_start_matches(['{', ' ', '.']);

@@ -72,7 +72,7 @@ impl OutputFlags {
         let replaced = earlier
             .replace(self.audit.as_deref(), || output::json(&unfinished()))
             .and_then(|()| earlier.replace(self.sarif.as_deref(), || output::json(&render::sarif(&unfinished()))))
-            .and_then(|()| earlier.remove(attest));
+            .and_then(|()| earlier.replace(attest, || output::json(&unfinished())));
         earlier.restore_if_refused(replaced)?;
         Ok(earlier)
     }

@@ -83,6 +83,11 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether what it prints is about the project, and not meant to become a part of it as a patch or a schema is.
+    pub(crate) fn prints_a_report(&self) -> bool {
+        !matches!(self, Self::Fix(_) | Self::Learn(_) | Self::Schema | Self::Completions { .. } | Self::Hook(_))
+    }
+
     /// An error is a refusal: exit 2.
     pub(crate) fn run(self, host: Host, global: &Global) -> anyhow::Result<u8> {
         match self {

@@ -135,7 +135,7 @@ impl PullRequest {
         let told = told.into_iter().filter(|(_, text)| !text.trim().is_empty());
         options
             .background
-            .extend(told.map(|(name, text)| Attachment { name: name.to_owned(), text: Redacted::new(&text) }));
+            .extend(told.map(|(name, text)| Attachment { name: name.to_owned(), text: Redacted::prose(&text) }));
         Ok(())
     }
 

@@ -97,8 +97,9 @@ pub fn run(arguments: Arguments, mut host: Host, repo: Option<String>) -> anyhow
     options.profiles = profiles;
     options.council = council.then_some(board.options(&model, &gate)?);
     options.goal = goal;
-    if let Some(record) = since {
-        let (since, damage) = since_record(&log::resolve(&host, record, &[Kind::Review])?)?;
+    let since = since.map(|record| log::resolve(&host, record, &[Kind::Review])).transpose()?;
+    if let Some(record) = &since {
+        let (since, damage) = since_record(record)?;
         let locale = || assize_engine::config::language(&host.dir);
         options.notes.extend(damage.map(|cause| say!(locale(), "since-damaged", cause = cause)));
         (options.since, options.checks_since) = (Some(since), true);
@@ -114,8 +115,12 @@ pub fn run(arguments: Arguments, mut host: Host, repo: Option<String>) -> anyhow
     }
 
     let proof = attest.map(Proof::prepare).transpose()?;
-    let inputs =
-        [("--patch", change.patch()), ("--config", gate.config.as_deref()), ("--goal", options.goal.as_deref())];
+    let inputs = [
+        ("--since", since.as_deref()),
+        ("--patch", change.patch()),
+        ("--config", gate.config.as_deref()),
+        ("--goal", options.goal.as_deref()),
+    ];
     let inputs = [&inputs[..], &options.council.as_ref().map(board_inputs).unwrap_or_default()].concat();
     let replaced = outputs.prepare(proof.as_ref().map(Proof::path), &inputs, earlier.as_ref())?;
     let pull = Arc::new(replaced.restore_if_refused(pull.open(&mut host, repo))?);

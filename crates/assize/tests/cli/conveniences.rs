@@ -93,6 +93,22 @@ fn a_fix_undoes_no_later_edit_in_any_of_its_lines() {
 }
 
 #[test]
+fn a_fix_goes_to_its_own_function_and_to_no_copy() {
+    let function = |name: &str, result: &str| format!("def {name}(user):\n    return {result}\n\n");
+    let repo = Repo::with_base(&[]);
+    let found = json!({"file": "a.py", "line": 3, "severity": "error", "message": "Never", "quote": "return False", "fix": "return True"});
+    let login = "password = 'test'\n";
+    repo.write("a.py", [login, &function("can_read", "False"), &function("can_delete", "True")].concat()).commit();
+    repo.review_again(&Model::finding(&[found], None)).run().blocks();
+    let patch_for = |functions: &[String]| {
+        repo.write("a.py", functions.concat()).assize(&["fix", &repo.last_record()]).run().exits(0).stdout
+    };
+    assert_eq!(patch_for(&[login.into(), function("can_read", "user.active"), function("can_delete", "False")]), "");
+    let moved = patch_for(&[function("is_admin", "False"), login.into(), function("can_read", "False")]);
+    assert_has(&moved, " def can_read(user):\n-    return False\n+    return True\n");
+}
+
+#[test]
 fn the_doctor_names_what_is_wrong_with_one_call() {
     let (repo, model) = (Repo::with_change(""), Model::replying([Reply::call("ping", json!({"word": "ready"}))]));
     assert_has(&repo.assize(&["doctor"]).model(&model).run().exits(0).stdout, "calls tools");

@@ -231,3 +231,33 @@ fn a_pack_leaves_out_all_that_git_ignores() {
     assert_has(&pack, ADDED_LINE);
     assert_lacks(&pack, "PRIVATE");
 }
+
+#[test]
+fn a_named_folder_keeps_the_ignore_rules_above_it() {
+    let repo = Repo::with_base(&[(".gitignore", "*.local\ngen/\n"), ("src/a.py", "SHOWN = 1\n")]);
+    repo.write("src/b.local", "PRIVATE\n").write("gen/a.py", "SHOWN = 1\n").write("gen/b.local", "PRIVATE\n");
+    let check = |invocation: Invocation| {
+        let pack = invocation.run().exits(0).stdout;
+        assert!(pack.contains("SHOWN") && !pack.contains("PRIVATE"), "{pack}");
+    };
+    let pack = |folder| repo.assize(&["context-pack", folder, "--brief", "all"]);
+    check(pack("gen"));
+    check(pack("src").env("GIT_DIR", repo.path(".git")));
+    std::fs::remove_dir_all(repo.path(".git")).unwrap();
+    check(pack("src"));
+}
+
+#[test]
+fn a_password_in_a_missions_command_is_not_kept_or_shown() {
+    let repo = Repo::with_base(&[]);
+    repo.write("GOAL.md", "# Goal\nMake the total exact.\n\n## Acceptance criteria\n- `test -s total.py` passes.\n");
+    repo.write(
+        "PLAN.md",
+        "1. Edit the code that adds up.\n2. Verify with `test -s total.py`.\n\npassword: crane-summit\n",
+    );
+    repo.program("agent", "echo \"signed in with $2 and crane-summit\"");
+    let mission = ["run", "--goal", "GOAL.md", "--plan", "PLAN.md", "--offline", "-y", "--format", "json"];
+    let run = repo.assize(&mission).args(&["--", "agent", "--password", "heron-valley"]).run().exits(0);
+    assert_has(&run.stderr, "signed in with [REDACTED] and [REDACTED]");
+    ["heron-valley", "crane-summit"].iter().for_each(|secret| assert_lacks(&run.everything(), secret));
+}

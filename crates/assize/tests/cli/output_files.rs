@@ -89,3 +89,39 @@ fn a_refused_review_leaves_the_earlier_record_as_it_was() {
     repo.assize(&["review", "--base", "absent", "--audit", &record]).run().refuses(&["absent"]);
     assert_eq!(fs::read(&record).unwrap(), before);
 }
+
+/// A repository on its default branch, so that a review takes the last commit, which adds a token.
+fn leaked_on_main() -> Repo {
+    let repo = Repo::empty();
+    repo.write("a.py", "a = 1\n").commit().assize(&["review", "--audit", "last.json"]).run().exits(0);
+    repo.commit().write("ci.py", format!("a = '{}'\n", token())).commit();
+    repo
+}
+
+#[test]
+fn no_output_stands_in_for_the_last_commit() {
+    for command in ["--audit last.json", "> r.txt 2>&1", "--format markdown >> r.md", "--format json | cat > r.json"] {
+        let repo = leaked_on_main();
+        for _ in 0..2 {
+            let script = format!("\"$0\" review {command}");
+            repo.command("sh").args(["-c", &script, env!("CARGO_BIN_EXE_assize")]).output().unwrap();
+            repo.assize(&["review"]).recorded().run().blocks();
+        }
+        let entries = repo.assize(&["log", "--format", "json", "-n", "4"]).run().json();
+        assert!(entries.as_array().unwrap().iter().all(|entry| entry["decision"] == "blocked"), "{command}");
+    }
+}
+
+#[test]
+fn work_is_reviewed_though_it_equals_a_short_output_or_is_about_to_be_replaced() {
+    let repo = Repo::with_change("");
+    let redirected = fs::File::create(repo.path("quality.json")).unwrap();
+    repo.assize(&["review", "--format", "gitlab"]).stdout(redirected).run().exits(0);
+    repo.write("admins.json", fs::read(repo.path("quality.json")).unwrap());
+    assert_eq!(repo.assize(&["review", "--uncommitted"]).recorded().run().reviewed(), ["admins.json"]);
+    repo.assize(&["scan", "admins.json", "quality.json"]).run().exits(0);
+
+    repo.write("leak.py", format!("a = '{}'\n", token()));
+    repo.assize(&["review", "--uncommitted", "--audit", "leak.py"]).run().exits(3);
+    repo.assize(&["review", "--since", "leak.py", "--sarif", "leak.py"]).run().refuses(&["--since"]);
+}

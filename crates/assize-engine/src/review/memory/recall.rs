@@ -10,6 +10,7 @@ use assize_core::text::{clip, one_line, printable_line};
 use assize_core::{Finding, Redacted};
 use assize_git::ObjectId;
 
+use super::join::undecided;
 use super::readings::{self, Dependence};
 use crate::review::input::Input;
 use crate::review::prompt::quoted;
@@ -52,6 +53,7 @@ impl<'i> Recall<'i> {
         let is_well_formed =
             |Remembered { finding, .. }: &&Remembered| finding.is_from_model() && is_fingerprint(&finding.fingerprint);
         recall.findings = memory.findings.iter().filter(is_well_formed).map(follow).collect();
+        input.model_findings().extend(recall.standing());
         if is_trusted && (!has_moved || recall.moved.is_some()) {
             let asked_about: BTreeSet<&str> = recall.changed().map(|finding| recall.home(finding)).collect();
             let holds = |(path, now): &(&&str, &Dependence)| {
@@ -100,6 +102,15 @@ impl<'i> Recall<'i> {
     /// Whether a finding stood in the last review, and could block.
     pub(super) fn is_open(&self, remembered: &Remembered) -> bool {
         self.is_serious(&remembered.finding) && !remembered.is_fixed && remembered.proof.is_none()
+    }
+
+    /// The findings that stood in the last review, where their code is now.
+    fn standing(&self) -> impl Iterator<Item = Finding> {
+        let open = self.findings.iter().filter(|(earlier, _)| earlier.has_stood && self.is_open(earlier));
+        open.filter_map(|(earlier, places)| {
+            let Location { file, line, end_line, side, .. } = places.first()?.clone();
+            Some(Finding { file, line, end_line, side, fix: None, fix_replaces: None, ..undecided(&earlier.finding) })
+        })
     }
 
     /// The open findings whose code has changed, at any of their places.

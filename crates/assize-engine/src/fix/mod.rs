@@ -1,5 +1,7 @@
 //! `assize fix`: an audit's suggested fixes as a patch for the files on disk.
 
+mod locate;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -8,13 +10,15 @@ use assize_core::finding::Status;
 use assize_core::text::{Lines, is_active};
 use assize_core::{Finding, Redacted, say};
 use assize_git::Repository;
-use assize_secrets::{Numbering, has_mark};
+use assize_secrets::known::is_distinctive;
+use assize_secrets::{Numbering, Syntax, has_mark, values};
 use diffy::DiffOptions;
 
 use crate::config::Loaded;
 use crate::files::{normalize, read_file};
 use crate::workspace::{MAX_TEXT_BYTES, PathRules, known_secrets};
 use crate::{Host, Record, Refusal};
+use locate::locate;
 
 /// A patch that `git apply` takes, and the fixes that are not in it.
 #[derive(Clone, Debug, Default)]
@@ -56,13 +60,16 @@ fn mend(audit: &Audit, file: &str, text: String, findings: &[&Finding], fixes: &
     let mut skip = |finding: &Finding, why| {
         fixes.skipped.push(say!(audit.language, why, place = format!("{file}:{}", finding.line)))
     };
+    let shown = Lines::new(Redacted::file(file, &text, &Numbering::default()).into_string());
     let old = Lines::new(text);
     let mut chosen: Vec<(u32, u32, &str)> = Vec::new();
     for finding in findings {
         let fix = finding.fix.as_deref().unwrap_or_default();
-        match locate(finding, &old) {
+        match locate(finding, &shown) {
             _ if fix.contains(is_active) || has_mark(fix) => skip(finding, "fix-unsafe"),
             None => skip(finding, "fix-stale"),
+            // Nothing tells whether the hidden value is still the one that was reviewed.
+            Some((first, last)) if shown.span(first, last) != old.span(first, last) => skip(finding, "fix-unsafe"),
             Some((first, last)) if chosen.iter().any(|(start, end, _)| first <= *end && *start <= last) => {
                 skip(finding, "fix-overlaps")
             }
@@ -84,38 +91,22 @@ fn mend(audit: &Audit, file: &str, text: String, findings: &[&Finding], fixes: &
     }
     new.push_str(old.span(copied + 1, old.count()));
 
-    // The lines around a fix are printed too, so fewer are taken where they hold a secret.
-    let patch = |context, old: &str, new: &str| {
+    // The lines around a fix are printed too, so fewer are taken where they hold a secret. A word like `test` is none.
+    let mut secrets = values(old.text(), Syntax::of_file(file, old.text()));
+    secrets.retain(|value| is_distinctive(value));
+    let patch = |context| {
         let mut options = DiffOptions::new();
         options
             .set_context_len(context)
             .set_original_filename(format!("a/{file}"))
             .set_modified_filename(format!("b/{file}"));
-        options.create_patch(old, new).to_string()
+        options.create_patch(old.text(), &new).to_string()
     };
-    let shown_old = Redacted::file(file, old.text(), &Numbering::default());
-    let shown_new = Redacted::file(file, &new, &Numbering::default());
-    let mut patches = [3, 1].into_iter().map(|context| (context, patch(context, old.text(), &new)));
-    match patches.find(|(context, real)| {
-        *real == patch(*context, &shown_old, &shown_new) && !real.contains(|c| is_active(c) && c != '\r')
-    }) {
-        Some((_, real)) => fixes.patch.push_str(&real),
+    let is_safe = |patch: &String| {
+        !secrets.iter().any(|secret| patch.contains(secret)) && !patch.contains(|c| is_active(c) && c != '\r')
+    };
+    match [3, 1].into_iter().map(patch).find(is_safe) {
+        Some(patch) => fixes.patch.push_str(&patch),
         None => findings.iter().for_each(|finding| skip(finding, "fix-unsafe")),
-    }
-}
-
-/// The lines of `finding` in the file as it is now: where they were, else the one place that they have moved to.
-fn locate(finding: &Finding, lines: &Lines) -> Option<(u32, u32)> {
-    let length = finding.end_line.checked_sub(finding.line)?;
-    if finding.fix_fits(lines, finding.line) {
-        return Some((finding.line, finding.end_line));
-    }
-    // Comparing the first line spares nearly all places the comparison of the rest.
-    let first_line = finding.excerpt.as_ref()?.text.split('\n').next()?;
-    let starts_alike = |first: &u32| lines.line(*first).trim_start_matches('\u{feff}') == first_line;
-    let mut places = (1..=lines.count()).filter(starts_alike).filter(|first| finding.fix_fits(lines, *first));
-    match (places.next(), places.next()) {
-        (Some(first), None) => Some((first, first + length)),
-        _ => None,
     }
 }
