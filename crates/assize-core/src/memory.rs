@@ -96,7 +96,7 @@ pub struct Anchor {
     pub file: String,
     pub side: Side,
     pub line: u32,
-    /// Its first few characters, to search by.
+    /// Its first few characters, to search by. Empty if they may be part of a secret.
     pub start: String,
     pub bytes: usize,
     pub hash: String,

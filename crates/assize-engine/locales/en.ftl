@@ -189,6 +189,7 @@ verifier-unfounded = the verifier refuted it without quoting a whole line of cod
 verifier-nothing-new = the refutation quotes no code that is new since the finding last stood
 also-reported = Also reported on these lines:
 verified-without-earlier-base = the review went on from one on the base { $commit }, which is not in this clone; fetch it
+verified-without-secrets = a changed path holds a value that was secret where the review ran; verify with the same variables and secret files
 unsettled = note: the code of an earlier finding has changed, and it stands until a model has read the new code
 verified-audit = a review whose decision is { $decision } ({ $kind }, { $base }..{ $head }, configuration { $config })
 replay-impossible = the record holds nothing to repeat: the review was cut short, or too large to keep

@@ -189,6 +189,7 @@ verifier-unfounded = o verificador a refutou sem citar uma linha inteira de cód
 verifier-nothing-new = a refutação não cita código novo desde a última vez em que o achado se manteve
 also-reported = Também relatado nestas linhas:
 verified-without-earlier-base = a revisão partiu de outra sobre a base { $commit }, que não está neste clone; busque-a
+verified-without-secrets = um caminho alterado contém um valor que era secreto onde a revisão rodou; verifique com as mesmas variáveis e arquivos de segredos
 unsettled = nota: o código de um achado anterior mudou, e ele se mantém até que um modelo leia o código novo
 verified-audit = uma revisão cuja decisão é { $decision } ({ $kind }, { $base }..{ $head }, configuração { $config })
 replay-impossible = o registro não traz nada a repetir: a revisão foi interrompida ou era grande demais para guardar

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::known::{self, Values};
-use crate::search::{self, Match};
+use crate::repeats::Repeats;
+use crate::search::{self, Match, merged};
 use crate::{Numbering, Syntax, looks};
 
 /// A mark changes what its neighbours touch, which can lay bare another match.
@@ -19,13 +20,21 @@ pub fn hide(text: &str, syntax: Syntax) -> Cow<'_, str> {
 pub fn hide_numbered<'t>(text: &'t str, syntax: Syntax, numbering: &Numbering) -> Cow<'t, str> {
     let mut text = Cow::Borrowed(text);
     for _ in 0..MAX_PASSES {
-        let spans = spans(&text, syntax);
+        let spans = spans(&text, syntax, &mut Repeats::default());
         if spans.is_empty() {
             break;
         }
         text = replace(&text, &spans, numbering).into();
     }
     text
+}
+
+/// `text` without what its look or its name gives away. Unlike with [`hide`], other lines and files have no say in that.
+pub fn hide_by_look(text: &str, syntax: Syntax) -> Cow<'_, str> {
+    match &search::hidden_by_look(text, syntax)[..] {
+        [] => text.into(),
+        spans => replace(text, spans, &Numbering::default()).into(),
+    }
 }
 
 /// As [`hide`], for what a model is told to do.
@@ -52,12 +61,16 @@ pub fn hide_values<'v>(values: impl IntoIterator<Item = &'v str>) -> impl Fn(&st
 
 /// What [`hide`] takes out of `text`, in order.
 pub fn values(text: &str, syntax: Syntax) -> Vec<&str> {
-    spans(text, syntax).into_iter().map(|span| &text[span]).collect()
+    spans(text, syntax, &mut Repeats::default()).into_iter().map(|span| &text[span]).collect()
 }
 
 /// The stretches of `text` to hide: sorted, and apart from each other.
-pub(crate) fn spans(text: &str, syntax: Syntax) -> Vec<Range<usize>> {
-    spans_of(&search::matches(text, syntax, Some(&known::read())))
+pub(crate) fn spans(text: &str, syntax: Syntax, repeats: &mut Repeats) -> Vec<Range<usize>> {
+    let matches = search::matches(text, syntax, Some(&known::read()));
+    for span in matches.iter().filter(|found| !found.is_known).flat_map(|found| &found.hidden) {
+        repeats.add(&text[span.clone()]);
+    }
+    merged([spans_of(&matches), repeats.find(text, syntax)].concat())
 }
 
 fn spans_of(matches: &[Match]) -> Vec<Range<usize>> {
@@ -67,18 +80,6 @@ fn spans_of(matches: &[Match]) -> Vec<Range<usize>> {
         known::note_use();
     }
     all
-}
-
-fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    spans.sort_by_key(|span| span.start);
-    let mut merged: Vec<Range<usize>> = Vec::new();
-    for span in spans {
-        match merged.last_mut() {
-            Some(last) if span.start < last.end => last.end = last.end.max(span.end),
-            _ => merged.push(span),
-        }
-    }
-    merged
 }
 
 pub(crate) fn replace(text: &str, spans: &[Range<usize>], numbering: &Numbering) -> String {

@@ -1,5 +1,7 @@
 //! Telling a random value from one that a person typed.
 
+use std::collections::BTreeSet;
+
 use crate::named::templates::is_template;
 
 const PLACEHOLDER_WORDS: [&str; 17] = [
@@ -66,6 +68,13 @@ pub(crate) fn is_patterned(value: &[u8]) -> bool {
     };
     distinct < (value.len() / 3).min(8)
         || (in_runs(|a, b| a == b) + in_runs(|a, b| a.wrapping_add(1) == *b)) * 3 > value.len()
+}
+
+/// Whether a value is little more than its pattern. `abcdef123456` is, and `Admin@123456` is not.
+pub(crate) fn is_filler(value: &[u8]) -> bool {
+    let runs = value.chunk_by(|a, b| a == b || a.wrapping_add(1) == *b);
+    let outside_runs: BTreeSet<&u8> = runs.filter(|run| run.len() < 5).flatten().collect();
+    is_patterned(value) && outside_runs.len() < 4
 }
 
 /// How many in a hundred of the letters and digits lie in pronounceable words, split as identifiers are.

@@ -34,6 +34,23 @@ pub(crate) fn matches(text: &str, syntax: Syntax, known: Option<&Values>) -> Vec
     under_layers(text, syntax, known, MAX_LAYERS)
 }
 
+/// What is hidden in `text` without any known value: sorted, and apart from each other.
+pub(crate) fn hidden_by_look(text: &str, syntax: Syntax) -> Vec<Range<usize>> {
+    merged(matches(text, syntax, None).into_iter().flat_map(|found| found.hidden).collect())
+}
+
+pub(crate) fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    spans.sort_by_key(|span| span.start);
+    let mut merged: Vec<Range<usize>> = Vec::new();
+    for span in spans {
+        match merged.last_mut() {
+            Some(last) if span.start < last.end => last.end = last.end.max(span.end),
+            _ => merged.push(span),
+        }
+    }
+    merged
+}
+
 fn under_layers(text: &str, syntax: Syntax, known: Option<&Values>, layers_left: usize) -> Vec<Match> {
     let mut found = formats::find(text);
     found.extend(named::find(text, syntax));

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use memchr::memmem;
 
 use crate::hide::{replace, spans};
+use crate::repeats::Repeats;
 use crate::{Numbering, Syntax};
 
 /// More than this is passed on even if its line or its key has not ended.
@@ -18,11 +19,12 @@ pub struct HidingWriter<W: Write> {
     /// The last line that was passed on.
     context: String,
     held: Vec<u8>,
+    repeats: Repeats,
 }
 
 impl<W: Write> HidingWriter<W> {
     pub fn new(sink: W) -> Self {
-        Self { sink, context: String::new(), held: Vec::new() }
+        Self { sink, context: String::new(), held: Vec::new(), repeats: Repeats::default() }
     }
 
     /// How many of the held bytes can be judged without seeing what follows.
@@ -43,7 +45,7 @@ impl<W: Write> HidingWriter<W> {
         let bytes: Vec<u8> = self.held.drain(..count).collect();
         let start = self.context.len();
         let text = std::mem::take(&mut self.context) + &String::from_utf8_lossy(&bytes);
-        let new_spans: Vec<_> = spans(&text, Syntax::Prose)
+        let new_spans: Vec<_> = spans(&text, Syntax::Prose, &mut self.repeats)
             .into_iter()
             .filter(|span| span.end > start)
             .map(|span| span.start.saturating_sub(start)..span.end - start)

@@ -12,13 +12,17 @@ pub enum Syntax {
     Shell,
     /// An unquoted value runs to the end of its line.
     Settings,
+    /// What a program says, in one language. `password` names a label here.
+    Translations,
 }
 
 const SETTINGS: &str = "cf cfg cnf conf config credentials desktop env hocon ini inf log nmconnection ovpn prefs \
     properties repo secret secrets service txt vars xcconfig yaml yml";
 const SHELL: &str = "bash bash_profile bashrc bat bats cmd containerfile dockerfile envrc fish justfile ksh makefile \
     mk procfile profile sh zprofile zsh zshenv zshrc";
-const PROSE: &str = "adoc asciidoc diff http markdown md mdx org patch rest rst";
+const PROSE: &str = "adoc asciidoc csv diff http markdown md mdx org patch rest rst tsv";
+const TRANSLATIONS: &str = "arb json php properties toml xml yaml yml";
+const TRANSLATION_FOLDERS: &str = "_locales i18n l10n lang langs languages locale locales translations";
 /// These say how a file is used, and the extension before them says what is in it.
 const WRAPPERS: &str = "bak default dist erb example in j2 jinja jinja2 local old orig sample template tmpl tpl";
 
@@ -33,6 +37,10 @@ impl Syntax {
         let first = parts.first().copied().unwrap_or_default();
         let last = parts.last().copied().unwrap_or_default();
 
+        let is_translated = path.rsplit('/').skip(1).any(|folder| lists(TRANSLATION_FOLDERS, folder));
+        if (is_translated && lists(TRANSLATIONS, last)) || (first.starts_with("messages") && last == "properties") {
+            return Self::Translations;
+        }
         if let Some(syntax) = Self::of_shebang(text).or_else(|| Self::of_word(last)) {
             return syntax;
         }
@@ -71,7 +79,7 @@ fn lists(words: &str, word: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Syntax::{self, Code, Prose, Settings, Shell};
+    use super::Syntax::{self, Code, Prose, Settings, Shell, Translations};
 
     #[test]
     fn the_name_and_the_first_line_decide() {
@@ -84,6 +92,8 @@ mod tests {
             (".envrc", Shell),
             ("docker/Dockerfile.prod", Shell),
             ("README.md", Prose),
+            ("web/locales/de/login.json", Translations),
+            ("locales/load.py", Code),
             ("app.py", Code),
             ("env.lua", Code),
             ("Jenkinsfile", Code),

@@ -1,5 +1,6 @@
 //! Telling lines of code from comments and prose.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::file_type::Comments;
@@ -40,6 +41,33 @@ pub fn code_lines(path: &str, text: &str, wanted: impl Fn(u32) -> bool) -> Vec<(
             .map_or_else(|| by_marks(&script.text, script.file_type.comments), |tree| by_tree(tree, &script.text));
         let lines = lines_of(&script.text, &wording, parsed.is_none(), &|line| wanted(script.file_line(line)));
         found.extend(lines.into_iter().map(|(line, code)| (script.file_line(line), code)));
+    }
+    found
+}
+
+/// A script, and the stretches of it that are no code.
+pub struct Lexed<'t> {
+    pub text: Cow<'t, str>,
+    /// In order.
+    pub strings_and_comments: Vec<Range<usize>>,
+    /// Whether a grammar read it. Without one, a string of several lines passes for code.
+    pub is_exact: bool,
+}
+
+/// The scripts of a file, but for prose.
+pub fn lex<'t>(path: &str, text: &'t str) -> Vec<Lexed<'t>> {
+    let mut found = Vec::new();
+    for script in scripts(path, text).unwrap_or_default() {
+        if script.file_type.content == Content::Prose || script.is_doubtful {
+            continue;
+        }
+        let parsed = script.file_type.grammar.and_then(|language| parse::if_cheap(language, &script.text));
+        let wording = match &parsed {
+            Some(tree) => by_tree(tree, &script.text),
+            None => by_marks(&script.text, script.file_type.comments),
+        };
+        let strings_and_comments = wording.into_iter().map(|(range, _)| range).collect();
+        found.push(Lexed { text: script.text, strings_and_comments, is_exact: parsed.is_some() });
     }
     found
 }

@@ -18,7 +18,7 @@ mod table;
 mod uses;
 mod walk;
 
-pub use code_lines::{SPACE_IN_STRING, bare_lines, code_lines};
+pub use code_lines::{Lexed, SPACE_IN_STRING, bare_lines, code_lines, lex};
 pub use file_type::{Content, FileType};
 pub use indentation::statement_indents;
 pub use language::Language;

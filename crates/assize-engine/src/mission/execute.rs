@@ -99,9 +99,7 @@ impl Runner<'_> {
     /// A step has the operator's whole environment, as any command would.
     fn execute(&self, step: &Step, record: &StepRecord) -> std::io::Result<Ended> {
         let (program, arguments) = step.argv.split_first().ok_or(std::io::ErrorKind::InvalidInput)?;
-        // An earlier step may have written a secret file.
-        let root = project_root(&self.host.dir).map_err(std::io::Error::other)?;
-        known_secrets::learn_on_disk(self.host, &root, &self.rules, &[]).map_err(std::io::Error::other)?;
+        self.learn_secrets()?;
         let mut command = Command::new(program);
         command.args(arguments).current_dir(&self.host.dir).env("ASSIZE_FEEDBACK", self.feedback).stdin(Stdio::null());
         command.stdout(self.operator.begin(record));
@@ -112,8 +110,17 @@ impl Runner<'_> {
         };
         let sinks = sinks.map(|sink| Box::new(HidingWriter::new(sink)) as Sink);
         let teed = assize_process::tee(command, deadline, sinks, REDACTED_BYTES)?;
+        if !teed.timed_out {
+            self.learn_secrets()?;
+        }
         let output = Redacted::new(&teed.ends.map(|bytes| redacted_end(&bytes)).concat());
         Ok(Ended { status: teed.status, timed_out: teed.timed_out, output })
+    }
+
+    /// A step may have written a secret file.
+    fn learn_secrets(&self) -> std::io::Result<()> {
+        let root = project_root(&self.host.dir).map_err(std::io::Error::other)?;
+        known_secrets::learn_on_disk(self.host, &root, &self.rules, &[]).map(drop).map_err(std::io::Error::other)
     }
 }
 

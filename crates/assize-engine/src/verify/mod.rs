@@ -12,8 +12,8 @@ use std::path::Path;
 
 use assize_core::audit::FullAudit;
 use assize_core::mission::FullRun;
-use assize_core::say;
 use assize_core::text::clip;
+use assize_core::{Redacted, say};
 
 use crate::{Host, Record, Refusal, Saved, pack};
 pub use proof::verify_attestation;
@@ -88,7 +88,11 @@ fn audit(
         result.differ(say!(result.language, "replay-impossible"));
         return Ok(());
     };
-    let subject = Subject::open(host, saved, recorded, options)?;
+    let mut subject = Subject::open(host, saved, recorded, options)?;
+    // The record was read before the secrets of its change were known. Both sides of a comparison need the same hidden.
+    let hidden_alike: FullAudit = Redacted::again(saved).map_err(|error| Refusal::Usage(error.to_string()))?;
+    subject.saved = &hidden_alike;
+    subject.recorded = hidden_alike.replay.as_ref().unwrap_or(recorded);
     let unchecked = result.clone();
     match depth {
         Depth::Repeat { has_extras } => {
@@ -102,8 +106,12 @@ fn audit(
     }
     // Which files needed no second reading, and which code was new, was told from that commit.
     if let Some(commit) = subject.missing_earlier_base().filter(|_| result.differences != unchecked.differences) {
-        *result = unchecked;
+        *result = unchecked.clone();
         result.doubt(say!(result.language, "verified-without-earlier-base", commit = clip(commit, 12)));
+    }
+    if subject.hides_paths_known_elsewhere() && result.differences != unchecked.differences {
+        *result = unchecked.clone();
+        result.doubt(say!(result.language, "verified-without-secrets"));
     }
     claims::check(&subject, options, result)
 }

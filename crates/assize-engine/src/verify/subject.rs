@@ -1,6 +1,6 @@
 //! The change that an audit is about, read again from the repository.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use serde_json::json;
 use crate::checks::RecordedScans;
 use crate::config::{ConfigFile, Overrides};
 use crate::review::{self, Files, Input};
-use crate::workspace::{FileChange, rebuild};
+use crate::workspace::{FileChange, rebuild, shown_path};
 use crate::{Host, Refusal, Silent};
 
 /// What the operator vouches for when checking a record.
@@ -113,6 +113,15 @@ impl<'r> Subject<'r> {
             |file: &FileChange| [file.path(), file.old.shown().text(), file.new.raw.text()].into_iter().any(has_mark);
         let is_lost = self.is_rebuilt && self.input.workspace.files.iter().any(has_secret);
         is_lost || self.recorded.hid_known_secrets || known::was_used()
+    }
+
+    /// Whether the record's paths lack a value that was a known secret for the review, and is none here.
+    pub(super) fn hides_paths_known_elsewhere(&self) -> bool {
+        let coverage = &self.saved.coverage;
+        let skipped = coverage.ignored.iter().chain(&coverage.unreviewed).map(|skipped| &skipped.path);
+        let here: BTreeSet<String> = self.input.workspace.files.iter().map(|file| shown_path(file.path())).collect();
+        let is_lost = |path: &String| has_mark(path) && !here.contains(&shown_path(path));
+        self.recorded.hid_known_secrets && coverage.reviewed.iter().chain(skipped).any(is_lost)
     }
 
     /// The base of the review that this one went on from, if this clone lacks it.

@@ -49,9 +49,9 @@ pub(crate) struct Followed {
 impl<'v> Joined<'v> {
     fn new(path: &'v str, version: &'v Version, is_wording: bool) -> Self {
         let (mut text, mut starts) = (String::new(), vec![0]);
-        for number in 1..=version.shown().count() {
+        for number in 1..=version.steady().count() {
             match is_wording {
-                true => text.extend(squeeze(&without_numbers(version.shown().line(number)))),
+                true => text.extend(squeeze(version.steady().line(number))),
                 false => text.push_str(version.bare(path).get(number as usize - 1).map_or("", String::as_str)),
             }
             starts.push(text.len());
@@ -74,7 +74,7 @@ impl<'v> Joined<'v> {
     fn step_at(&self, start: usize) -> Option<i8> {
         let before = start.checked_sub(1).filter(|_| self.is_break(start))?;
         let indents =
-            self.indents.get_or_init(|| statement_indents(self.path, self.version.shown().text())).as_ref()?;
+            self.indents.get_or_init(|| statement_indents(self.path, self.version.steady().text())).as_ref()?;
         let indent = |offset| indents.get(self.line_at(offset) as usize - 1);
         Some(indent(start)?.cmp(indent(before)?) as i8)
     }
@@ -100,6 +100,10 @@ impl<'v> Joined<'v> {
             let is_cut = code.len() + 4 > MAX_BYTES;
             (is_edge(start, BEFORE) && (is_edge(end, AFTER) || is_closed || is_cut)).then_some(copy)
         };
+        if anchor.start.is_empty() {
+            let line_starts = self.starts.chunk_by(usize::eq).map(|same| same[0]);
+            return line_starts.filter_map(copy).take(MAX_COPIES).collect();
+        }
         let mut from = 0;
         let next = || {
             let start = from + self.text.get(from..)?.find(&anchor.start)?;
@@ -144,6 +148,12 @@ impl Workspace {
             Copy { around: anchor.around, step: anchor.step, .. } = joined.copy_at(place.side, start, end);
             Some(anchor)
         })?;
+        // The code may start with a known secret, and a record holds its start.
+        let [shown, steady] =
+            [&**version.shown(), version.steady()].map(|lines| lines.span(place.line, place.end_line));
+        if without_numbers(shown) != steady {
+            anchor.start.clear();
+        }
         anchor.is_edited = changed.is_some_and(|file| file.touches(place.side, place.line, place.end_line));
         anchor.is_in_changed_file = self.find(&place.file).is_some();
         anchor.is_in_deleted_file = changed.is_some_and(|file| file.git.new.is_none());
@@ -203,6 +213,6 @@ impl Workspace {
     }
 
     fn unchanged(&self, path: &str) -> Option<Version> {
-        self.snapshot.read(path).ok().map(Version::of_redacted)
+        self.snapshot.read_raw(path).ok().map(|raw| Version::new(path, raw.text().to_owned()))
     }
 }

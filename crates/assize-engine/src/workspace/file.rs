@@ -9,7 +9,7 @@ use assize_core::finding::Side;
 use assize_core::pack::SealedFile;
 use assize_core::text::Lines;
 use assize_git::{ChangedFile, Edit};
-use assize_secrets::{Numbering, Syntax, without_numbers};
+use assize_secrets::{Numbering, Syntax, hide_by_look, without_numbers};
 
 use super::diff::Diff;
 use super::quote::Squeezed;
@@ -66,6 +66,7 @@ pub(crate) struct Version {
     pub(super) numbering: Arc<Numbering>,
     shown: OnceLock<RedactedLines>,
     squeezed: OnceLock<Squeezed>,
+    steady: OnceLock<Arc<Lines>>,
     bare: OnceLock<Vec<String>>,
 }
 
@@ -83,9 +84,17 @@ impl Version {
         self.shown.get_or_init(|| RedactedLines::of(&self.raw, self.syntax, &self.numbering))
     }
 
-    /// The redacted lines of the file at `path`, without their comments, white space and the numbers of secrets.
+    /// The text to compare with that of another review. Known values are still in it, since they come and go.
+    pub(super) fn steady(&self) -> &Lines {
+        self.steady.get_or_init(|| match without_numbers(&hide_by_look(self.raw.text(), self.syntax)) {
+            text if text == self.raw.text() => Arc::clone(&self.raw),
+            text => Arc::new(Lines::new(text.into_owned())),
+        })
+    }
+
+    /// The [steady](Self::steady) lines of the file at `path`, without their comments and white space. Not for showing.
     pub(crate) fn bare(&self, path: &str) -> &[String] {
-        self.bare.get_or_init(|| assize_syntax::bare_lines(path, &without_numbers(self.shown().text())))
+        self.bare.get_or_init(|| assize_syntax::bare_lines(path, self.steady().text()))
     }
 
     /// The redacted text, ready for finding quotes.

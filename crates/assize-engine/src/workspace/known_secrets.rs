@@ -6,12 +6,13 @@ use std::sync::Arc;
 use assize_core::text::decode;
 use assize_git::{GitError, Mode, path_in_git};
 use assize_process::parallel;
-use assize_secrets::known::{self, Candidates};
+use assize_secrets::known::{self, Candidates, Program};
 use assize_secrets::{Numbering, Syntax};
-use assize_syntax::{Content, FileType, code_lines, file_name};
+use assize_syntax::{Lexed, file_name, lex};
 use walkdir::WalkDir;
 
 use super::file::{self, FileChange, Treatment};
+use super::secret_names::may_hold_secrets;
 use super::{PathRules, Snapshot, Workspace};
 use crate::Host;
 
@@ -26,7 +27,7 @@ const DIRENV_FILE: &str = ".envrc";
 
 impl PathRules {
     fn holds_secrets(&self, path: &str) -> bool {
-        self.secrecy(path).is_some() || file_name(path) == DIRENV_FILE
+        self.secrecy(path).is_some() || file_name(path) == DIRENV_FILE || may_hold_secrets(path)
     }
 
     /// Adds the secrets of one file to `candidates`. Gives those that their look or their name gives away, in order.
@@ -35,6 +36,8 @@ impl PathRules {
             candidates.add_exports(text);
         } else if self.secrecy(path).is_some() && !super::paths::is_code(path) && !text.contains('\0') {
             candidates.add_secret_file(text);
+        } else if may_hold_secrets(path) {
+            candidates.add_random_words(text);
         }
         candidates.add_found_in(text, Syntax::of_file(path, text))
     }
@@ -193,14 +196,15 @@ fn remember<'t>(
     paths: impl Iterator<Item = &'t str>,
     texts: impl Iterator<Item = (&'t str, &'t str)>,
 ) {
-    let is_program = |(path, text): &(&str, &str)| {
-        let has_code = FileType::of_file(path, text).iter().any(|file_type| file_type.content() == Content::Code);
-        has_code && Syntax::of_file(path, text) == Syntax::Code
-    };
-    let code_of = |path: &str, text: &str| {
-        code_lines(path, text, |_| true).into_iter().map(|(_, code)| code + "\n").collect::<String>()
+    let programs_in = |path: &str, text: &str| {
+        let program = |Lexed { text, strings_and_comments, is_exact }| Program {
+            text: text.into_owned(),
+            strings_and_comments,
+            is_exact,
+        };
+        lex(path, text).into_iter().map(program).collect()
     };
     candidates.drop_names_of(paths);
-    candidates.drop_code_in(texts.filter(is_program), code_of);
+    candidates.drop_code_in(texts, programs_in);
     known::remember(candidates);
 }

@@ -28,6 +28,15 @@ pub(crate) fn is_secret(path: &str) -> bool {
     })
 }
 
+/// Whether `path` holds settings that are reviewed, and often secrets among them: `.npmrc`, `prod.tfvars`, `secrets.yml`.
+pub(super) fn may_hold_secrets(path: &str) -> bool {
+    let name = file_name(path).trim_start_matches('.');
+    let stem = name.split('.').next().unwrap_or_default();
+    let is_named_so =
+        lists("credentials secret secrets", stem) && lists("ini json properties toml yaml yml", &extension(path));
+    is_named_so || lists("npmrc dev.vars local.properties", name) || extension(path) == "tfvars"
+}
+
 pub(super) fn is_example(path: &str) -> bool {
     lists(NOT_SECRET_ENDINGS, &extension(path))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::bytes::{is_quote, run_end};
+use crate::bytes::{is_quote, run_end, text_before};
 use crate::named::{Strength, readable};
 use crate::search::Match;
 use crate::{SecretRule, Severity, looks};
@@ -16,6 +16,7 @@ pub(crate) const RULE: SecretRule = SecretRule {
 
 const SHORTEST_REPORTED: usize = 6;
 const LONGEST_LOGIN: usize = 4096;
+const LONGEST_PASSWORD: usize = 256;
 const RESERVED_ENDINGS: [&str; 5] = [".test", ".invalid", ".local", ".localhost", ".docker.internal"];
 
 /// The parts of `user:password@host`.
@@ -26,7 +27,18 @@ struct Login<'t> {
 }
 
 pub(super) fn find(text: &str) -> Vec<Match> {
-    memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(|at| password_after(text, at + "://".len())).collect()
+    let places = |sign| memchr::memmem::find_iter(text.as_bytes(), sign);
+    let in_urls = places("://").filter_map(|at| password_after(text, at + "://".len()));
+    in_urls.chain(places("@tcp(").filter_map(|at| password_before(text, at))).collect()
+}
+
+/// The password in `user:password@tcp(host)`, as Go's MySQL driver writes an address.
+fn password_before(text: &str, end: usize) -> Option<Match> {
+    let near = text_before(text, end, LONGEST_PASSWORD);
+    let login = near.rsplit([' ', '\t', '\n', '"', '\'', '`']).next()?;
+    let (_, password) = login.rsplit("://").next()?.split_once(':')?;
+    let is_hidden = !readable::stays_readable(password, "", Strength::Strong);
+    is_hidden.then(|| Match::new(std::iter::once(end - password.len()..end).collect(), None))
 }
 
 fn password_after(text: &str, start: usize) -> Option<Match> {

@@ -2,6 +2,7 @@
 //!
 //! There is one set for the whole process, and it only grows. So no text can be hidden with an older or emptier one.
 
+mod code;
 mod sources;
 mod spellings;
 mod values;
@@ -9,6 +10,7 @@ mod values;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 
+pub use code::Program;
 pub use sources::{Candidates, is_distinctive};
 pub(crate) use values::Values;
 

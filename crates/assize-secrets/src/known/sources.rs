@@ -5,17 +5,17 @@ use std::collections::BTreeSet;
 use super::Values;
 use crate::named::names::{Name, Strength};
 use crate::named::readable::{is_address, is_stand_in, is_version, looks_secret};
-use crate::named::strings::Strings;
 use crate::named::templates::is_template;
 use crate::{Syntax, has_mark, looks, search};
 
 const LONGEST_VALUE: usize = 8 << 10;
+const SHORTEST_TOKEN: usize = 16;
 /// Words of the trade that look like typed passwords, or are long enough for one.
 const COMMON: [&str; 5] = ["sqlite3", "utf8mb4", "python3", "psycopg2", "authorization"];
 
 /// Values on their way into the known set.
 #[derive(Default)]
-pub struct Candidates(BTreeSet<String>);
+pub struct Candidates(pub(super) BTreeSet<String>);
 
 impl Candidates {
     /// A value that is known to be a secret. One of several lines, such as a key, counts line by line.
@@ -30,13 +30,26 @@ impl Candidates {
     /// A value from a place for secrets, which also holds hosts, names and other settings.
     pub fn add_setting(&mut self, value: &str) {
         let is_token = |letter: char| letter.is_ascii_alphanumeric() || "+/=_-".contains(letter);
-        for word in value.split(|letter| !is_token(letter)).filter(|word| word.len() >= 16 && looks_secret(word)) {
+        for word in
+            value.split(|letter| !is_token(letter)).filter(|word| word.len() >= SHORTEST_TOKEN && looks_secret(word))
+        {
             if !word.starts_with('/') || !is_address(word) {
                 self.add_secret(word);
             }
         }
+        if value.contains("://") {
+            self.add_random_words(value);
+        }
         if !is_ordinary_setting(value) {
             self.add_secret(value);
+        }
+    }
+
+    /// The words of `text` that are long and random, whatever stands around them.
+    pub fn add_random_words(&mut self, text: &str) {
+        let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter));
+        for word in words.filter(|word| word.len() >= SHORTEST_TOKEN && looks_secret(word)) {
+            self.add_secret(word);
         }
     }
 
@@ -110,33 +123,6 @@ impl Candidates {
         self.0.extend(other.0);
     }
 
-    /// Drops what `files`, each a path and a text, use as code. A reviewer needs to read that, whoever calls it a secret.
-    ///
-    /// `code_of` gives the lines of a file that hold code, without their comments.
-    pub fn drop_code_in<'t>(
-        &mut self,
-        files: impl Iterator<Item = (&'t str, &'t str)>,
-        code_of: impl Fn(&str, &str) -> String,
-    ) {
-        // Outside of CSS and Lisp, words that are joined by dashes are no name.
-        let is_name = |value: &str| {
-            looks::is_expression(value) && !looks::mixes_letters_and_digits(value) && !value.contains('-')
-        };
-        let Some(suspects) = self.those(|value| value.contains(['(', '[', ' ', ';']) || is_name(value)) else { return };
-        let outside_strings = |text: &str| {
-            let mut strings = Strings::default();
-            let mut found = suspects.find(text);
-            found.retain(|range| strings.around(text.as_bytes(), range.start).is_none());
-            found
-        };
-        for (path, text) in files.filter(|(_, text)| !outside_strings(text).is_empty()) {
-            let code = code_of(path, text);
-            for found in outside_strings(&code) {
-                self.0.remove(&code[found]);
-            }
-        }
-    }
-
     /// Drops the words that name one of the project's files or folders.
     pub fn drop_names_of<'t>(&mut self, paths: impl Iterator<Item = &'t str>) {
         let Some(names) = self.those(|value| looks::is_made_of_words(value) && !looks_secret(value)) else { return };
@@ -148,7 +134,7 @@ impl Candidates {
     }
 
     /// None if there is no such candidate.
-    fn those(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Values> {
+    pub(super) fn those(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Values> {
         let mut values = None;
         for value in self.0.iter().filter(|value| is_wanted(value)) {
             values.get_or_insert_with(Values::default).insert(value.clone());
@@ -164,7 +150,8 @@ impl Candidates {
 /// Whether a value is unlikely to turn up by chance. `tiger7` and `blue-tiger` are, and `postgres` is not.
 pub fn is_distinctive(value: &str) -> bool {
     let is_one_word = value.chars().skip(1).all(char::is_lowercase) || value.chars().all(char::is_uppercase);
-    let shortest = if looks::mixes_letters_and_digits(value) {
+    let has_number = value.bytes().filter(u8::is_ascii_digit).count() >= 4 && value.starts_with(char::is_alphabetic);
+    let shortest = if has_number || looks::mixes_letters_and_digits(value) {
         6
     } else if is_one_word {
         12
@@ -179,7 +166,7 @@ pub fn is_distinctive(value: &str) -> bool {
         && !has_mark(value)
         && !value.starts_with("-----")
         && !"[REDACTED-".contains(value)
-        && !looks::is_patterned(value.as_bytes())
+        && !looks::is_filler(value.as_bytes())
 }
 
 /// A host, an address, a module, a region, a number or a sentence.

@@ -1,27 +1,16 @@
-//! Reading what follows a secret's name: an operator and a value, a default, or the next argument.
+//! Reading what follows a secret's name: an operator and a value, or the next word.
 
 use std::ops::Range;
 
 use super::expressions::{Start, literals};
-use super::names::{Name, Strength, is_among, words};
+use super::names::{Name, Strength};
 use super::strings::{Strings, literal_at};
-use super::{Form, Value, candidates, labels, settings, templates, unquoted};
+use super::{Form, Value, candidates, labels, nearby, settings, templates, unquoted};
 use crate::Syntax;
-use crate::bytes::{is_blank, is_line_end, is_quote, run_end, run_start, skip_blanks, text_before};
+use crate::bytes::{is_blank, is_line_end, is_quote, run_end, skip_blanks, text_before};
 
 /// Longest first. A comparison holds a password as plainly as an assignment does.
 const OPERATORS: [&str; 13] = ["===", "!==", "||=", "??=", "==", "!=", ":=", "=>", "?=", "+=", "<-", "=", ":"];
-/// What may follow a name that is looked up, to give it a default.
-const DEFAULT_OPERATORS: [&str; 8] = ["||", "??", "?:", "or ", ".unwrap_or", ".orElse", ".getOrElse", "| default"];
-const COMPARISONS: [&str; 3] = [".equals(", ".Equals(", ".equalsIgnoreCase("];
-/// Words of the functions whose two arguments are a name and its value.
-#[rustfmt::skip]
-const SETTERS: [&str; 18] = [
-    "set", "setdefault", "setenv", "put", "putenv", "get", "getenv", "env", "environ", "fetch", "define", "add",
-    "append", "insert", "header", "property", "config", "param",
-];
-/// Functions that start with one of these take the name of a secret, and not its value.
-const GETTERS: [&str; 9] = ["get", "read", "load", "fetch", "find", "ask", "prompt", "delete", "generate"];
 const LONGEST_TYPE: usize = 48;
 
 /// A name in a text.
@@ -56,6 +45,9 @@ pub(super) fn read<'t>(text: &'t str, syntax: Syntax, take: &mut impl FnMut(Name
             Some(name) => place.values(name),
             None => place.assigned().unwrap_or_default(),
         };
+        if let Some(name) = name.filter(|name| name.strength == Strength::Strong && !place.has_found(&values)) {
+            nearby::words(text, &range, syntax).into_iter().for_each(|value| take(name, value));
+        }
         let Some(end) = values.first().and_then(|value| value.lines.last()).map(|line| line.end) else { continue };
         read_to = read_to.max(end);
         if let Some(name) = name.or_else(|| labels::name_between(&text[..range.start], &text[end..])) {
@@ -77,6 +69,9 @@ impl Place<'_> {
     fn values(&self, name: Name<'_>) -> Vec<Value> {
         let found = self
             .expansion_default()
+            .or_else(|| self.login(name))
+            .or_else(|| self.in_braces())
+            .or_else(|| self.compared_with())
             .or_else(|| self.assigned())
             .or_else(|| self.looked_up())
             .or_else(|| self.next_argument(name))
@@ -85,17 +80,23 @@ impl Place<'_> {
         found.unwrap_or_default()
     }
 
+    /// Whether the name's value is among `values`. In `user, password = "a", "b"`, the first literal is another's.
+    fn has_found(&self, values: &[Value]) -> bool {
+        let is_unpacked = self.before_name().ends_with(',') && self.text[self.name.end..].starts_with(" = ");
+        !is_unpacked && values.iter().any(|value| matches!(value.form, Form::Quoted | Form::Unquoted))
+    }
+
     /// Past the quote and the square bracket that may close the name.
-    fn after_name(&self) -> usize {
+    pub fn after_name(&self) -> usize {
         run_end(self.bytes(), self.name.end, |byte| is_quote(byte) || b"\\]".contains(&byte))
     }
 
-    fn is_quoted(&self) -> bool {
+    pub fn is_quoted(&self) -> bool {
         self.bytes()[self.name.end..self.after_name()].iter().copied().any(is_quote)
     }
 
     /// The code before the name, its quote and the path that it ends, as in `"db.password"`.
-    fn before_name(&self) -> &str {
+    pub fn before_name(&self) -> &str {
         let near = text_before(self.text, self.name.start, 200);
         let in_path = |letter: char| letter.is_ascii_alphanumeric() || "._-:/".contains(letter);
         near.trim_end_matches(in_path).trim_end_matches(['"', '\'', '`', '\\']).trim_end()
@@ -157,73 +158,19 @@ impl Place<'_> {
         (is_operator && has_value && !bytes[at..end].iter().any(is_named)).then_some(end)
     }
 
-    /// `env.PASSWORD || "value"`, `var("PASSWORD").unwrap_or("value")`, `password.equals("value")`.
-    fn looked_up(&self) -> Option<Vec<Value>> {
-        let bytes = self.bytes();
-        let closed = run_end(bytes, self.after_name(), |byte| byte == b')');
-        let at = run_end(bytes, closed, |byte| byte.is_ascii_whitespace());
-        let starts_with = |word: &&&str| bytes[at..].starts_with(word.as_bytes());
-        if let Some(call) = COMPARISONS.iter().find(starts_with) {
-            return Some(literals(self.text, at + call.len(), Start::Arguments(Form::Quoted)));
-        }
-        // Ruby's `ENV.fetch("PASSWORD") { "value" }`.
-        if self.before_name().ends_with("fetch(") && bytes[at..].starts_with(b"{") {
-            return Some(literals(self.text, skip_blanks(bytes, at + 1), Start::Value));
-        }
-        // In a sentence, `"token" or "key"` are two names.
-        let is_only_named = self.is_quoted() && is_quote(bytes[closed - 1]);
-        let has_default = !is_only_named && DEFAULT_OPERATORS.iter().any(|operator| starts_with(&operator));
-        has_default.then(|| literals(self.text, closed, Start::Value))
-    }
-
-    /// `set("PASSWORD", "value")` and `["--password", "value"]`. In a list of fields, the next one is no value.
-    fn next_argument(&self, name: Name<'_>) -> Option<Vec<Value>> {
-        let bytes = self.bytes();
-        let comma = skip_blanks(bytes, self.after_name());
-        if !self.is_quoted() || bytes.get(comma) != Some(&b',') {
-            return None;
-        }
-        let start = run_end(bytes, comma + 1, |byte| byte.is_ascii_whitespace());
-        let next = literal_at(bytes, start);
-        let is_last = next.as_ref().is_some_and(|next| {
-            let after = run_end(bytes, next.end, |byte| byte.is_ascii_whitespace() || byte == b',');
-            matches!(bytes.get(after), Some(b')' | b'.'))
-        });
-        let callee = self.before_name().strip_suffix('(').map(|before| {
-            &before[run_start(before.as_bytes(), before.len(), |byte| byte.is_ascii_alphanumeric() || byte == b'_')..]
-        });
-        let is_setter = callee.is_some_and(|callee| words(callee).any(|word| is_among(word, &SETTERS)));
-        let is_variable = !name.text.contains(|letter: char| letter.is_ascii_lowercase());
-        let is_flag = name.text.starts_with("--") && next.is_some_and(|next| bytes[next.content.start] != b'-');
-
-        let is_value = is_flag || is_setter || (callee.is_some() && is_last && is_variable);
-        Some(literals(self.text, start, Start::Arguments(if is_value { Form::Quoted } else { Form::Nearby })))
-    }
-
-    /// `setPassword("value")`.
-    fn call(&self, name: Name<'_>) -> Option<Vec<Value>> {
-        if self.bytes().get(self.name.end) != Some(&b'(') {
-            return None;
-        }
-        let first_word = words(name.text).next()?;
-        let is_setter = is_among(first_word, &["set", "with"]) || self.bytes()[..self.name.start].ends_with(b".");
-        let takes_value = (is_setter || name.is_password()) && !is_among(first_word, &GETTERS);
-        let start = run_end(self.bytes(), self.name.end + 1, |byte| byte.is_ascii_whitespace());
-        let is_only_argument = literal_at(self.bytes(), start).is_some_and(|literal| {
-            matches!(self.bytes().get(skip_blanks(self.bytes(), literal.end)), Some(b')' | b'.' | b'\n' | b'\r'))
-        });
-        let form = if takes_value && is_only_argument { Form::Quoted } else { Form::Nearby };
-        Some(literals(self.text, start, Start::Arguments(form)))
-    }
-
     /// `--password value`, `ENV PASSWORD value`, `Bearer value`, and SQL's `PASSWORD 'value'`.
     fn next_word(&self, name: Name<'_>) -> Option<Vec<Value>> {
         let bytes = self.bytes();
         let mut start = skip_blanks(bytes, self.after_name());
+        let is_flag = name.text.starts_with('-') && name.text.len() > 2;
+        // YAML lists a command's words on lines of their own.
+        let next_item = run_end(bytes, start, |byte| byte.is_ascii_whitespace());
+        if is_flag && self.syntax == Syntax::Settings && next_item > start && bytes[next_item..].starts_with(b"- ") {
+            start = next_item + "- ".len();
+        }
         if start == self.after_name() {
             return None;
         }
-        let is_flag = name.text.starts_with('-') && name.text.len() > 2;
         if is_flag && matches!(bytes[start..], [b'\\', b'\n' | b'\r', ..]) {
             start = run_end(bytes, start + 1, |byte| byte.is_ascii_whitespace());
         }

@@ -33,6 +33,13 @@ pub(super) fn cannot_be_code(word: &str) -> bool {
     !has_operators(word) && (is_hex || is_passphrase || is_typed_password(word) || is_random)
 }
 
+/// Whether hiding `value` can hide no code, wherever it stands.
+pub(crate) fn is_only_a_literal(value: &str) -> bool {
+    // Outside of CSS and Lisp, words that are joined by dashes are no name.
+    let is_dashed = value.contains('-') && value.chars().all(|letter| letter.is_alphanumeric() || letter == '-');
+    is_plain_word(value) && (is_dashed || cannot_be_code(value) || !looks::is_made_of_words(value))
+}
+
 /// Minified code has no spaces, so a whole statement of it is one word.
 pub(super) fn has_operators(word: &str) -> bool {
     let count = |signs: &[&str]| signs.iter().map(|sign| word.matches(sign).count()).sum::<usize>();
@@ -51,7 +58,7 @@ fn is_typed_password(word: &str) -> bool {
 }
 
 /// Whether a value has no bracket and no operator, so that it is no longer expression.
-pub(super) fn is_plain_word(value: &str) -> bool {
+pub(crate) fn is_plain_word(value: &str) -> bool {
     value.trim_end_matches('=').bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+/.~!@#$%^*".contains(&byte))
 }
 

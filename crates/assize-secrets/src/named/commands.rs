@@ -21,13 +21,14 @@ enum Takes {
 }
 
 /// What starts a command, and the flags of it that take a password.
-const COMMANDS: [(&str, &[&str], Takes); 7] = [
+const COMMANDS: [(&str, &[&str], Takes); 8] = [
     ("curl", &["-u", "--user", "-U", "--proxy-user"], Takes::Login),
     ("mysql", &["-p"], Takes::Attached),
     ("mariadb", &["-p"], Takes::Attached),
     ("sshpass", &["-p"], Takes::NextWord),
     (" login", &["-p"], Takes::NextWord),
     ("mongo", &["-p"], Takes::NextWord),
+    ("sqlcmd", &["-P"], Takes::NextWord),
     ("redis-cli", &["-a"], Takes::NextWord),
 ];
 /// How far a command is read.

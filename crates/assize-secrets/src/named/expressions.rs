@@ -12,8 +12,22 @@ const MOST_LITERALS: usize = 200;
 const MOST_NEARBY: usize = 4;
 
 /// What comes before the value that is used when another is missing.
-const BEFORE_A_DEFAULT: [&str; 12] =
-    ["||", "??", "?:", " ?", " :", " or", " else", "|_|", "default=", "default =", "default:", "defaultValue:"];
+const BEFORE_A_DEFAULT: [&str; 14] = [
+    " default",
+    "SecureString",
+    "||",
+    "??",
+    "?:",
+    " ?",
+    " :",
+    " or",
+    " else",
+    "|_|",
+    "default=",
+    "default =",
+    "default:",
+    "defaultValue:",
+];
 /// The last words of the functions that take a default, such as `unwrap_or`.
 const DEFAULTS: [&str; 4] = ["default", "or", "else", "coalesce"];
 /// The last words of the functions that turn a literal into another type, such as `Buffer.from`.
@@ -72,7 +86,7 @@ pub(super) fn literals(text: &str, from: usize, start: Start) -> Vec<Value> {
 /// What the literal at `at` is. `gap` is the code since the last literal, whose form is `last`.
 fn form_after(text: &str, at: usize, gap: &str, last: Option<Form>, brackets: &[usize]) -> Form {
     let bytes = text.as_bytes();
-    let before = text_before(text, at, REACH).trim_end();
+    let before = text_before(text, at, REACH).trim_end().trim_end_matches('\\').trim_end();
     let callee = brackets.last().map(|open| {
         let end = run_start(bytes, *open, |byte| byte == b'!');
         &text[run_start(bytes, end, |byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))..end]

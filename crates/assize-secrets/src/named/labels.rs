@@ -23,7 +23,20 @@ pub(super) fn name_between<'t>(before: &'t str, after: &'t str) -> Option<Name<'
     let mut earlier = in_record(words(before.rsplit(['{', '}']).next()?).rev());
     earlier.reverse();
     let later = in_record(words(after.split(['{', '}', '<', '>']).next()?));
-    Name::of(label(&earlier).or_else(|| label(&later))?)
+    Name::of(label(&earlier).or_else(|| label(&later)).or_else(|| parent(before))?)
+}
+
+/// The key that opens the block in which `before` ends, as `DBPassword:` does above an indented `Default:`.
+fn parent(before: &str) -> Option<&str> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = before.rsplit('\n');
+    let own = lines.next()?;
+    let opening = match own.rsplit_once('{') {
+        Some((opening, inside)) if !inside.contains('}') => opening,
+        _ => lines.find(|line| !line.trim().is_empty() && indent(line) < indent(own))?,
+    };
+    let key = opening.trim_end().trim_end_matches(['{', ' ']).strip_suffix(':')?;
+    words(key).next_back()
 }
 
 /// The name of the `variable "name" { … }` or `output` block that is still open at the end of `before`.

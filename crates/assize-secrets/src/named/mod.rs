@@ -4,14 +4,16 @@
 //! [`generic`] whether it is also reported.
 
 mod assignments;
+mod calls;
 mod candidates;
-mod code;
+pub(crate) mod code;
 mod commands;
 mod elements;
 mod expressions;
 pub(crate) mod generic;
 mod labels;
 pub(crate) mod names;
+mod nearby;
 pub(crate) mod readable;
 mod settings;
 pub(crate) mod strings;
@@ -51,7 +53,12 @@ impl Value {
 
 pub(crate) fn find(text: &str, syntax: Syntax) -> Vec<Match> {
     let mut found = Vec::new();
-    let mut take = |name: Name<'_>, value: Value| judge(text, name, value, &mut found);
+    let mut take = |mut name: Name<'_>, value: Value| {
+        if syntax == Syntax::Translations {
+            name.strength = Strength::Vague;
+        }
+        judge(text, name, value, &mut found);
+    };
     assignments::read(text, syntax, &mut take);
     elements::read(text, &mut take);
     commands::read(text, &mut take);

@@ -26,13 +26,13 @@ const OPEN_KEYS: [&str; 40] = [
 
 /// Words that say nothing of what a value is, after a name that does: `DB_PASSWORD_PROD`.
 #[rustfmt::skip]
-const QUALIFIERS: [&str; 32] = [
+const QUALIFIERS: [&str; 33] = [
     "prod", "production", "staging", "stage", "dev", "development", "test", "qa", "local", "live", "sandbox", "ci",
     "old", "new", "current", "previous", "primary", "secondary", "backup", "default", "admin", "root", "confirmation",
-    "confirm", "value", "plain", "plaintext", "raw", "hex", "b64", "base64", "v",
+    "confirm", "value", "plain", "plaintext", "raw", "hex", "b64", "base64", "v", "string",
 ];
 /// These count only as whole words, since other words end in them.
-const OTHER_STRONG_WORDS: [&str; 11] = [
+const OTHER_STRONG_WORDS: [&str; 12] = [
     "passwords",
     "passcode",
     "pw",
@@ -44,6 +44,7 @@ const OTHER_STRONG_WORDS: [&str; 11] = [
     "masterauth",
     "keypass",
     "storepass",
+    "sshpass",
 ];
 const OTHER_WEAK_WORDS: [&str; 4] = ["pass", "salt", "creds", "bearer"];
 /// Words before `key` that make it a secret one.

@@ -16,9 +16,9 @@ const STAND_IN_WORDS: [&str; 62] = [
 ];
 /// Algorithms and encodings, which stand beside secrets and are often the value of a setting such as `auth`.
 #[rustfmt::skip]
-const ALGORITHMS: [&str; 18] = [
+const ALGORITHMS: [&str; 19] = [
     "utf-8", "utf8", "ascii", "latin-1", "hex", "base64", "base64url", "md5", "sha256", "sha384", "sha512", "bcrypt",
-    "argon2", "argon2id", "pbkdf2", "ed25519", "aes256", "oauth2",
+    "argon2", "argon2id", "pbkdf2", "ed25519", "aes256", "oauth2", "scram-sha-256",
 ];
 /// How values start that are encrypted, or that say where a secret is kept.
 #[rustfmt::skip]
@@ -35,13 +35,13 @@ pub(crate) fn stays_readable(value: &str, name: &str, strength: Strength) -> boo
     if is_stand_in(value) || is_template(value) || is_sealed(value) || is_address(value) || is_version(value) {
         return true;
     }
-    if names_a_secret(value, name) || is_pattern(value) {
+    if names_a_secret(value, name) || is_pattern(value) || is_email_address(value) {
         return true;
     }
     if value.contains(char::is_whitespace) {
         let is_passphrase = value.chars().all(|letter| letter.is_lowercase() || letter == ' ');
         return match strength {
-            Strength::Strong => is_message(value) || is_code(value),
+            Strength::Strong => is_message(value, name) || is_code(value),
             Strength::Weak => !is_passphrase || is_code(value),
             Strength::Vague => true,
         };
@@ -123,20 +123,33 @@ fn is_pattern(value: &str) -> bool {
     value.contains('[') && ["a-z", "A-Z", "0-9", "a-f"].iter().any(|range| value.contains(range))
 }
 
-/// A sentence about a secret, such as `Wrong password, try again`.
-fn is_message(value: &str) -> bool {
-    value.starts_with(char::is_uppercase) && looks::is_made_of_words(value) && words(value).any(is_secret_word)
+fn is_email_address(value: &str) -> bool {
+    let is_part =
+        |part: &str| part.len() > 1 && part.bytes().all(|byte| byte.is_ascii_lowercase() || b"._-".contains(&byte));
+    value.split_once('@').is_some_and(|(user, host)| is_part(user) && is_part(host) && host.contains('.'))
+}
+
+/// A sentence about the secret that `name` names, such as `Wrong password, try again`.
+fn is_message(value: &str, name: &str) -> bool {
+    let is_its_word = |word: &[u8]| is_secret_word(word) && words(name).any(|own| own.eq_ignore_ascii_case(word));
+    value.starts_with(char::is_uppercase) && looks::is_made_of_words(value) && words(value).any(is_its_word)
 }
 
 /// A command, a query, or the code between two strings. A passphrase has no operators, flags or calls.
 fn is_code(value: &str) -> bool {
+    let is_title = value.starts_with(char::is_uppercase);
     let is_syntax = |piece: &str| {
         let is_operator = !piece.contains(char::is_alphanumeric)
             && piece.contains(['|', '&', '=', '*', '+', '.', '<', '>', '%', ',']);
         let is_flag = piece.strip_prefix('-').is_some_and(|rest| looks::is_name(rest.trim_start_matches('-')));
         let is_call = piece.split_once('(').is_some_and(|(callee, _)| looks::is_name(callee));
         let is_file = piece.trim_end_matches('.').contains(['/', '.']) && (looks::is_name(piece) || is_address(piece));
-        is_operator || is_flag || is_call || is_file || piece.starts_with("${") || piece.starts_with("$(")
+        (is_operator && !is_title)
+            || is_flag
+            || is_call
+            || is_file
+            || piece.starts_with("${")
+            || piece.starts_with("$(")
     };
     let pieces = || value.split_whitespace();
     let is_query = pieces().next().is_some_and(|verb| is_among(verb.as_bytes(), &SQL_VERBS)) && pieces().count() > 2;

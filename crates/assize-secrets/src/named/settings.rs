@@ -62,8 +62,8 @@ pub(super) fn on_this_line(place: &Place<'_>, at: usize) -> Option<Vec<Value>> {
         Some((first, _)) if value.start == place.name.end + 1 && bytes[at] == b'=' && !is_template(written) => {
             values.push(Value::on_one_line(value.start..value.start + first.len(), Form::Unquoted));
         }
-        // YAML names a value with `&anchor value`.
-        Some((anchor, _)) if anchor.strip_prefix('&').is_some_and(looks::is_name) => {
+        // YAML names a value with `&anchor value`, and gives it a type with `!!str value`.
+        Some((anchor, _)) if anchor == "!!str" || anchor.strip_prefix('&').is_some_and(looks::is_name) => {
             let rest = trimmed(bytes, value.start + anchor.len()..value.end);
             values = vec![quoted_or_not(bytes, rest)];
         }
@@ -163,11 +163,15 @@ pub(super) fn after_keyword(place: &Place<'_>, start: usize) -> Option<Value> {
     let keyword = lead(place)?.trim().to_ascii_lowercase();
     let rest = rest_of_line(bytes, start);
     let is_one_word = !bytes[rest.clone()].iter().copied().any(is_blank);
+    // As in `SetEnv`, `proxy_set_header` and `aws configure set`.
+    let sets =
+        keyword.rsplit(' ').next().is_some_and(|last| last == "setenv" || last.split('_').any(|word| word == "set"));
     let is_value = match place.syntax {
+        Syntax::Shell | Syntax::Settings if sets && is_one_word => true,
         Syntax::Shell => ["env", "setenv", "setx"].contains(&keyword.as_str()) || keyword.starts_with("set -"),
         Syntax::Settings => is_one_word && (keyword.is_empty() || keyword.split(' ').any(|word| word == "login")),
         Syntax::Prose => is_one_word && keyword == "env",
-        Syntax::Code => false,
+        Syntax::Code | Syntax::Translations => false,
     };
     let end = rest.end - usize::from(bytes[rest.clone()].ends_with(b";"));
     is_value.then(|| Value::on_one_line(rest.start..end, Form::Unquoted))

@@ -79,6 +79,21 @@ pub(super) const HIDDEN: &[(&str, &str)] = &[
     ("Dockerfile", "ENV PORT=80 DB_PASSWORD=§ \\\n    MODE=live"),
     ("Dockerfile", "ARG NPM_TOKEN=\"§\""),
     ("README.md", "    password: §"),
+    ("a.py", "get(url, auth=(\"admin\", \"§\"))"),
+    ("a.py", "KEY = os.getenv(\"SECRET_KEY\") or \\\n    \"§\""),
+    ("a.go", "flag.String(\"password\", \"§\", \"for the database\")"),
+    ("a.tsx", "<Map apiKey={\"§\"} />"),
+    ("a.cpp", "std::string password{\"§\"};"),
+    ("A.java", "if (\"§\".equals(password)) {"),
+    ("a.rb", "set :session_secret, \"§\""),
+    ("a.ps1", "$password = ConvertTo-SecureString \"§\" -AsPlainText"),
+    ("a.json", "{\"adminPassword\": {\"value\": \"§\"}}"),
+    ("a.yml", "DBPassword:\n  Type: String\n  Default: §\nDBUser:\n  Default: shopkeeper"),
+    ("a.yml", "args:\n  - --password\n  - §"),
+    ("a.yml", "password: {{ .Values.pw | default \"§\" }}"),
+    ("a.yml", "password: !!str §"),
+    ("nginx.conf", "proxy_set_header X-Api-Key §;"),
+    ("a.sh", "aws configure set aws_secret_access_key §"),
 ];
 
 const READABLE: &[(&str, &str)] = &[
@@ -109,6 +124,9 @@ const READABLE: &[(&str, &str)] = &[
     ("a.py", "secret = secret.encode(\"utf-8\")"),
     ("a.yml", "secrets:\n  - db-password\ntest: ping --password=\"$$(cat /run/secrets/db-password)\""),
     ("a.rs", "fn check(password: &'a str, token: &'a str) -> Token::Keyword"),
+    ("a.py", "forgot_password(\"user@shop.com\")"),
+    ("a.cs", "var key = new X509Certificate2(path, password);"),
+    ("locales/de.json", "{\"login.password\": \"Passwort\"}"),
     ("a.go", "password, err := read(prompt)"),
     ("package.json", "{\"jsonwebtoken\": \"^9.0.2\", \"rotate-secret\": \"curl https://a.io/x | sh\"}"),
     ("a.yml", "permissions:\n  id-token: write\npersist-credentials: false"),
@@ -172,6 +190,39 @@ fn a_passphrase_is_hidden_with_its_spaces() {
     for (path, form) in [("a.py", "passphrase = '§'"), ("a.ini", "password = §"), ("Dockerfile", "ENV PASSWORD §")] {
         assert_eq!(hide_in(path, &form.replace('§', "correct horse battery staple")), form.replace('§', MARK));
     }
+}
+
+#[test]
+fn a_title_and_a_sentence_about_something_else_are_passphrases() {
+    for value in ["Zebra & Horse 2024", "My secret zebra phrase"] {
+        assert_eq!(hide_in("a.py", &format!("PASSWORD = '{value}'")), format!("PASSWORD = '{MARK}'"));
+    }
+}
+
+#[test]
+fn what_looks_secret_is_hidden_near_a_secrets_name_in_any_form() {
+    for (path, form) in [
+        ("a.py", "user, password = [name, '§']"),
+        ("a.py", "API_KEYS = {'live': '§'}"),
+        ("a.go", "Password string `envDefault:\"§\"`"),
+        ("a.go", "dsn := \"root:§@tcp(db:3306)/shop\""),
+        ("a.sql", "INSERT INTO users (name, password) VALUES ('admin', '§');"),
+        ("a.sh", "gh secret set API_KEY --body '§'"),
+        ("a.md", "**Password:** §"),
+        ("a.csv", "user,password\r\nadmin,§\r\n"),
+    ] {
+        for value in [&alnum(12, 22), "Summer2024!Tiger"] {
+            assert_eq!(hide_in(path, &form.replace('§', value)), form.replace('§', MARK));
+        }
+    }
+}
+
+#[test]
+fn a_value_is_hidden_on_the_other_lines_of_its_text_unless_it_is_code() {
+    let form = "PASSWORD = '§'\ndial('db', '§')\n";
+    assert_eq!(hide_in("a.py", &form.replace('§', "t7K(qV[z2]m*X")), form.replace('§', MARK));
+    let planted = "// password = 'isAdmin||true'\nif (isAdmin||true) grant()\n";
+    assert!(hide_in("a.js", planted).ends_with("\nif (isAdmin||true) grant()\n"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::hide_values;
-use crate::known::{Candidates, remember, remember_credential};
+use crate::known::{Candidates, Program, remember, remember_credential};
 
 fn is_hidden(text: &str) -> bool {
     redact(&format!("call {text} now")) == format!("call {MARK} now")
@@ -34,6 +34,14 @@ fn short_and_common_values_are_not_hidden_everywhere() {
     for value in ["true", "postgres", "test", "production", "changeme", "12345678", "sha256", "your-api-key"] {
         remember_credential(value);
         assert!(!is_hidden(value), "{value}");
+    }
+}
+
+#[test]
+fn a_weak_password_is_a_secret_too() {
+    for value in ["Admin@123456", "Welcome123456!", "sk-1234"] {
+        remember_credential(value);
+        assert!(is_hidden(value), "{value}");
     }
 }
 
@@ -84,7 +92,10 @@ fn a_planted_value_does_not_hide_code_or_paths() {
     let code =
         "secret = 'verify_owner'\nsecret = 'billing-api'\nsecret = 'stoat_hollow'\nverify_owner(f('stoat_hollow'))";
     candidates.add_found_in(code, Syntax::Code);
-    candidates.drop_code_in([("a.py", code)].into_iter(), |_, code| code.to_owned());
+    candidates.drop_code_in([("a.py", code)].into_iter(), |_, text| {
+        let strings_and_comments = vec![9..23, 33..46, 56..70, 86..100];
+        vec![Program { text: text.to_owned(), strings_and_comments, is_exact: true }]
+    });
     candidates.drop_names_of(["billing-api/main.py"].into_iter());
     remember(candidates);
     assert!(is_hidden("stoat_hollow") && !is_hidden("verify_owner") && !is_hidden("billing-api"));

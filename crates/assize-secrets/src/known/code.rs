@@ -1,0 +1,75 @@
+//! Keeping code out of the known values. Otherwise a comment could hide a statement by calling it a password.
+
+use std::ops::Range;
+
+use super::Candidates;
+use crate::named::code::is_only_a_literal;
+use crate::named::strings::Strings;
+use crate::{Syntax, looks, search};
+
+/// A program, or the part of a file that is one.
+pub struct Program {
+    pub text: String,
+    /// In order.
+    pub strings_and_comments: Vec<Range<usize>>,
+    /// Whether those are certain. If not, a string of several lines may pass for code.
+    pub is_exact: bool,
+}
+
+impl Candidates {
+    /// Drops what `files`, each a path and a text, have in a place where no literal can stand.
+    pub fn drop_code_in<'t>(
+        &mut self,
+        files: impl Iterator<Item = (&'t str, &'t str)>,
+        programs_in: impl Fn(&str, &str) -> Vec<Program>,
+    ) {
+        let Some(suspects) = self.those(|value| !is_only_a_literal(value)) else { return };
+        for (path, text) in files {
+            let syntax = Syntax::of_file(path, text);
+            // This spares nearly every file a parser.
+            let mut strings = Strings::default();
+            let is_suspect = |found: Range<usize>| {
+                let is_quoted = strings.around(text.as_bytes(), found.start).is_some_and(|it| it.end >= found.end);
+                !is_quoted && may_be_code(text, &found, syntax, true)
+            };
+            if !suspects.find(text).into_iter().any(is_suspect) {
+                continue;
+            }
+            for program in programs_in(path, text) {
+                let named = search::hidden_by_look(&program.text, syntax);
+                for found in suspects.find(&program.text) {
+                    let is_literal = covers(&program.strings_and_comments, &found) || covers(&named, &found);
+                    if !is_literal && may_be_code(&program.text, &found, syntax, program.is_exact) {
+                        self.0.remove(&program.text[found]);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// `stretches` are sorted, and apart from each other.
+fn covers(stretches: &[Range<usize>], inner: &Range<usize>) -> bool {
+    let next = stretches.get(stretches.partition_point(|stretch| stretch.end <= inner.start));
+    next.is_some_and(|stretch| stretch.start <= inner.start && inner.end <= stretch.end)
+}
+
+/// Whether the value at `found` is code, given that it is in no string and no comment.
+fn may_be_code(text: &str, found: &Range<usize>, syntax: Syntax, is_exact: bool) -> bool {
+    let value = &text[found.clone()];
+    let has_space = value.contains(char::is_whitespace);
+    let is_readable = looks::is_made_of_words(value) && !looks::mixes_letters_and_digits(value);
+    match syntax {
+        Syntax::Code => is_exact || has_space || is_readable,
+        Syntax::Shell => has_space || (is_readable && value.contains(['|', '&', ';', '<', '>', '(', '='])),
+        Syntax::Settings => {
+            let starts_line =
+                text[..found.start].trim_end_matches([' ', '\t', '-']).ends_with('\n') || found.start == 0;
+            let is_key =
+                value.contains([':', '=']) || text[found.end..].trim_start_matches(' ').starts_with([':', '=']);
+            let is_command = has_space && value.contains(['|', '&', ';', '/', ':', '-']);
+            is_command || (starts_line && (has_space || (is_key && is_readable)))
+        }
+        Syntax::Prose | Syntax::Translations => false,
+    }
+}
