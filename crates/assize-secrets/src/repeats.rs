@@ -26,7 +26,12 @@ impl Repeats {
         let mut found = self.0.find(text);
         found.retain(|range| {
             let value = &text[range.clone()];
-            let is_quoted = strings.around(text.as_bytes(), range.start).is_some_and(|it| it.end >= range.end);
+            let string = strings.around(text.as_bytes(), range.start);
+            // In a sentence or a path, `confirmation` is only a word.
+            if value.chars().all(|letter| letter.is_lowercase() || letter == '_') && syntax != Syntax::Prose {
+                return string.as_ref() == Some(range);
+            }
+            let is_quoted = string.is_some_and(|string| string.end >= range.end);
             let is_one_word = is_plain_word(value) && looks::mixes_letters_and_digits(value);
             is_quoted || is_only_a_literal(value) || syntax == Syntax::Prose || (syntax != Syntax::Code && is_one_word)
         });

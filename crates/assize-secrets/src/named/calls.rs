@@ -3,7 +3,7 @@
 use super::assignments::Place;
 use super::expressions::{Start, literals};
 use super::names::{Name, is_among, strip_ending, words};
-use super::strings::literal_at;
+use super::strings::{Literal, literal_at};
 use super::{Form, Value};
 use crate::bytes::{is_blank, is_quote, run_end, run_start, skip_blanks, text_before};
 
@@ -25,8 +25,8 @@ impl Place<'_> {
         let bytes = self.bytes();
         strip_ending(name.text.as_bytes(), "auth")?;
         let open = run_end(bytes, self.name.end, |byte| is_blank(byte) || byte == b'=');
-        let user = literal_at(bytes, open + 1).filter(|_| bytes[open] == b'(')?;
-        let password = literal_at(bytes, skip_blanks(bytes, user.end + 1)).filter(|_| bytes[user.end] == b',')?;
+        let user = literal_after(b'(', bytes, open)?;
+        let password = literal_after(b',', bytes, user.end)?;
         (bytes.get(password.end) == Some(&b')')).then(|| vec![password.into_value(bytes, Form::Quoted)])
     }
 
@@ -34,7 +34,7 @@ impl Place<'_> {
     pub fn in_braces(&self) -> Option<Vec<Value>> {
         let bytes = self.bytes();
         let open = run_end(bytes, self.name.end, |byte| byte == b'=');
-        let literal = literal_at(bytes, open + 1).filter(|_| bytes[open] == b'{')?;
+        let literal = literal_after(b'{', bytes, open)?;
         (bytes.get(literal.end) == Some(&b'}')).then(|| vec![literal.into_value(bytes, Form::Quoted)])
     }
 
@@ -109,6 +109,14 @@ impl Place<'_> {
         let form = if takes_value && is_only_argument { Form::Quoted } else { Form::Nearby };
         Some(literals(self.text, start, Start::Arguments(form)))
     }
+}
+
+/// The literal that follows `sign`, if that stands at `at`.
+fn literal_after(sign: u8, bytes: &[u8], at: usize) -> Option<Literal> {
+    if bytes.get(at) != Some(&sign) {
+        return None;
+    }
+    literal_at(bytes, skip_blanks(bytes, at + 1))
 }
 
 /// By the function's own name. Go's `flag.String` has the telling word before that.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::strings::Strings;
 use super::{Form, Value};
-use crate::Syntax;
 use crate::bytes::{line_end, run_end, text_before};
+use crate::{Syntax, looks};
 
 const REACH_BEFORE: usize = 80;
 const REACH_AFTER: usize = 200;
@@ -14,6 +14,10 @@ const LINES_OF_A_BLOCK: usize = 4;
 
 /// The words on the line of the name at `name`. If it opens a block or heads a column, those below it too.
 pub(super) fn words(text: &str, name: &Range<usize>, syntax: Syntax) -> Vec<Value> {
+    // Base64 may end in `PW` by chance.
+    if !looks::is_made_of_words(&text[name.clone()]) {
+        return Vec::new();
+    }
     let before = text_before(text, name.start, REACH_BEFORE).rsplit('\n').next().unwrap_or_default();
     let start = name.start - before.len();
     let near = &text[start..text.floor_char_boundary(name.end + REACH_AFTER)];
@@ -37,7 +41,9 @@ pub(super) fn words(text: &str, name: &Range<usize>, syntax: Syntax) -> Vec<Valu
         at = word.end + 1;
         let is_cut =
             word.end == bytes.len() && start + word.end < text.len() || word.start == 0 && before.len() >= REACH_BEFORE;
-        if word.is_empty() || is_cut || !may_be_secret(&near[word.clone()]) {
+        let is_slot = bytes[..word.start].ends_with(b"{");
+        let holds_name = word.contains(&(name.start - start));
+        if word.is_empty() || is_cut || is_slot || holds_name || !may_be_secret(&near[word.clone()]) {
             continue;
         }
         if syntax != Syntax::Code || strings.around(bytes, word.start).is_some() {
@@ -47,9 +53,10 @@ pub(super) fn words(text: &str, name: &Range<usize>, syntax: Syntax) -> Vec<Valu
     found
 }
 
-/// A path, a host, a pinned action and a flag are none, however random.
+/// A path, a host, a pinned action, a checksum and a flag are none, however random.
 fn may_be_secret(word: &str) -> bool {
     let is_pinned = word.contains('/') && word.contains('@');
     let is_file = word.matches(['/', '.']).count() > 1 && word.contains('.');
-    !is_pinned && !is_file && !word.starts_with(['-', '$', '/', '.'])
+    let is_checksum = word.starts_with("sha") && word.contains('-');
+    !is_pinned && !is_file && !is_checksum && !word.starts_with(['-', '$', '/', '.'])
 }
