@@ -101,7 +101,8 @@ pub(crate) fn learn_on_disk(
     let paths = assize_git::tracked_and_untracked(root, host.deadline)?;
     let mut candidates = read_from_disk(root, &paths, rules);
     let mut numbering = collect(texts, rules, &mut candidates);
-    remember(candidates, paths.iter().map(String::as_str), texts.iter().map(|file| (file.path, file.text)));
+    let named_texts: Vec<_> = texts.iter().map(|file| (file.path, file.text)).collect();
+    remember(candidates, paths.iter().map(String::as_str), &named_texts);
     number_known(texts, &mut numbering);
     Ok(numbering)
 }
@@ -163,7 +164,7 @@ fn read_from_disk(root: &Path, paths: &[String], rules: &PathRules) -> Candidate
 /// Adds the secrets of `texts` to `candidates`, and numbers those that a model would meet.
 fn collect(texts: &[Text<'_>], rules: &PathRules, candidates: &mut Candidates) -> Numbering {
     let bytes: usize = texts.iter().map(|file| file.text.len()).sum();
-    let found = parallel::map(texts, (bytes / BYTES_PER_THREAD).min(parallel::cores()), |file| {
+    let found = parallel::map(texts, threads_for(bytes), |file| {
         let mut own = Candidates::default();
         (rules.collect_secrets(file.path, file.text, &mut own), own)
     });
@@ -187,24 +188,30 @@ fn remember_in_change(candidates: Candidates, snapshot: &Snapshot, files: &[File
     let paths = snapshot.listing()?.iter().map(|file| file.path.as_str()).chain(files.iter().map(FileChange::old_path));
     let reviewed = files.iter().filter(|file| file.treatment == Treatment::Review);
     let texts = reviewed.flat_map(|file| [(file.old_path(), file.old.raw.text()), (file.path(), file.new.raw.text())]);
-    remember(candidates, paths, texts);
+    remember(candidates, paths, &texts.collect::<Vec<_>>());
     Ok(())
 }
 
-fn remember<'t>(
-    mut candidates: Candidates,
-    paths: impl Iterator<Item = &'t str>,
-    texts: impl Iterator<Item = (&'t str, &'t str)>,
-) {
-    let programs_in = |path: &str, text: &str| {
-        let program = |Lexed { text, strings_and_comments, is_exact }| Program {
-            text: text.into_owned(),
-            strings_and_comments,
-            is_exact,
-        };
-        lex(path, text).into_iter().map(program).collect()
-    };
+/// `texts` each have a path and a text.
+fn remember<'t>(mut candidates: Candidates, paths: impl Iterator<Item = &'t str>, texts: &[(&str, &str)]) {
     candidates.drop_names_of(paths);
-    candidates.drop_code_in(texts, programs_in);
+    if let Some(suspects) = candidates.suspects() {
+        let threads = threads_for(texts.iter().map(|(_, text)| text.len()).sum());
+        let code = parallel::map(texts, threads, |(path, text)| suspects.code_in(path, text, || programs(path, text)));
+        code.iter().flatten().for_each(|value| candidates.remove(value));
+    }
     known::remember(candidates);
+}
+
+fn programs(path: &str, text: &str) -> Vec<Program> {
+    let program = |Lexed { text, strings_and_comments, is_exact }| Program {
+        text: text.into_owned(),
+        strings_and_comments,
+        is_exact,
+    };
+    lex(path, text).into_iter().map(program).collect()
+}
+
+fn threads_for(bytes: usize) -> usize {
+    (bytes / BYTES_PER_THREAD).min(parallel::cores())
 }

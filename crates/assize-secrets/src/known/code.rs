@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Candidates;
+use super::{Candidates, Values};
 use crate::named::code::is_only_a_literal;
 use crate::named::strings::Strings;
 use crate::{Syntax, looks, search};
@@ -16,35 +16,40 @@ pub struct Program {
     pub is_exact: bool,
 }
 
+/// The candidates that could be code.
+pub struct Suspects(Values);
+
 impl Candidates {
-    /// Drops what `files`, each a path and a text, have in a place where no literal can stand.
-    pub fn drop_code_in<'t>(
-        &mut self,
-        files: impl Iterator<Item = (&'t str, &'t str)>,
-        programs_in: impl Fn(&str, &str) -> Vec<Program>,
-    ) {
-        let Some(suspects) = self.those(|value| !is_only_a_literal(value)) else { return };
-        for (path, text) in files {
-            let syntax = Syntax::of_file(path, text);
-            // This spares nearly every file a parser.
-            let mut strings = Strings::default();
-            let is_suspect = |found: Range<usize>| {
-                let is_quoted = strings.around(text.as_bytes(), found.start).is_some_and(|it| it.end >= found.end);
-                !is_quoted && may_be_code(text, &found, syntax, true)
-            };
-            if !suspects.find(text).into_iter().any(is_suspect) {
-                continue;
-            }
-            for program in programs_in(path, text) {
-                let named = search::hidden_by_look(&program.text, syntax);
-                for found in suspects.find(&program.text) {
-                    let is_literal = covers(&program.strings_and_comments, &found) || covers(&named, &found);
-                    if !is_literal && may_be_code(&program.text, &found, syntax, program.is_exact) {
-                        self.0.remove(&program.text[found]);
-                    }
+    /// None if all candidates can only be literals.
+    pub fn suspects(&self) -> Option<Suspects> {
+        self.those(|value| !is_only_a_literal(value)).map(Suspects)
+    }
+}
+
+impl Suspects {
+    /// Those that a file has in a place where no literal can stand. `programs` reads the file, if that is needed.
+    pub fn code_in(&self, path: &str, text: &str, programs: impl FnOnce() -> Vec<Program>) -> Vec<String> {
+        let syntax = Syntax::of_file(path, text);
+        let mut strings = Strings::default();
+        let is_suspect = |found: Range<usize>| {
+            let is_quoted = strings.around(text.as_bytes(), found.start).is_some_and(|string| string.end >= found.end);
+            !is_quoted && may_be_code(text, &found, syntax, true)
+        };
+        let mut code = Vec::new();
+        // This spares nearly every file a parser.
+        if !self.0.find(text).into_iter().any(is_suspect) {
+            return code;
+        }
+        for program in programs() {
+            let named = search::hidden_by_look(&program.text, syntax);
+            for found in self.0.find(&program.text) {
+                let is_literal = covers(&program.strings_and_comments, &found) || covers(&named, &found);
+                if !is_literal && may_be_code(&program.text, &found, syntax, program.is_exact) {
+                    code.push(program.text[found].to_owned());
                 }
             }
         }
+        code
     }
 }
 

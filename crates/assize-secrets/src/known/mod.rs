@@ -10,7 +10,7 @@ mod values;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 
-pub use code::Program;
+pub use code::{Program, Suspects};
 pub use sources::{Candidates, is_distinctive};
 pub(crate) use values::Values;
 

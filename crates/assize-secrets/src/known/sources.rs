@@ -15,7 +15,7 @@ const COMMON: [&str; 5] = ["sqlite3", "utf8mb4", "python3", "psycopg2", "authori
 
 /// Values on their way into the known set.
 #[derive(Default)]
-pub struct Candidates(pub(super) BTreeSet<String>);
+pub struct Candidates(BTreeSet<String>);
 
 impl Candidates {
     /// A value that is known to be a secret. One of several lines, such as a key, counts line by line.
@@ -121,6 +121,10 @@ impl Candidates {
 
     pub fn append(&mut self, other: Self) {
         self.0.extend(other.0);
+    }
+
+    pub fn remove(&mut self, value: &str) {
+        self.0.remove(value);
     }
 
     /// Drops the words that name one of the project's files or folders.

@@ -12,11 +12,13 @@ use crate::looks;
 const PREFIX_BYTES: usize = 4;
 /// A message may hold only a piece of a value, if it was cut or taken apart.
 const PIECE_BYTES: usize = 8;
+const FILTER_WORDS: usize = 1 << 10;
 
 #[derive(Default)]
 pub(crate) struct Values {
     sorted: BTreeSet<Vec<u8>>,
-    /// How they start, which rules out nearly every place in a text at once.
+    /// A bit for each hash of a prefix, which rules out nearly every place in a text at once.
+    filter: Vec<u64>,
     prefixes: foldhash::HashSet<[u8; PREFIX_BYTES]>,
     /// Those that count only as a whole word, because longer names may hold them by chance.
     whole_words: foldhash::HashSet<Vec<u8>>,
@@ -42,6 +44,9 @@ impl Values {
 
     fn insert_anywhere(&mut self, value: &[u8]) {
         if let Some(prefix) = value.first_chunk() {
+            let (word, bit) = place_in_filter(*prefix);
+            self.filter.resize(FILTER_WORDS, 0);
+            self.filter[word] |= bit;
             self.prefixes.insert(*prefix);
             self.sorted.insert(value.to_vec());
         }
@@ -55,7 +60,8 @@ impl Values {
         }
         let bytes = text.as_bytes();
         for (start, prefix) in bytes.array_windows::<PREFIX_BYTES>().enumerate() {
-            if !self.prefixes.contains(prefix) {
+            let (word, bit) = place_in_filter(*prefix);
+            if self.filter[word] & bit == 0 || !self.prefixes.contains(prefix) {
                 continue;
             }
             let Some(value) = self.longest_at_start_of(&bytes[start..]) else { continue };
@@ -82,6 +88,12 @@ impl Values {
             text = &text[..shared];
         }
     }
+}
+
+fn place_in_filter(prefix: [u8; PREFIX_BYTES]) -> (usize, u64) {
+    const GOLDEN_RATIO: u32 = 0x9E37_79B1;
+    let hash = (u32::from_le_bytes(prefix).wrapping_mul(GOLDEN_RATIO) >> 16) as usize;
+    (hash / 64, 1 << (hash % 64))
 }
 
 fn is_whole_word(bytes: &[u8], range: Range<usize>) -> bool {

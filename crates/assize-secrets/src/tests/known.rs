@@ -92,10 +92,11 @@ fn a_planted_value_does_not_hide_code_or_paths() {
     let code =
         "secret = 'verify_owner'\nsecret = 'billing-api'\nsecret = 'stoat_hollow'\nverify_owner(f('stoat_hollow'))";
     candidates.add_found_in(code, Syntax::Code);
-    candidates.drop_code_in([("a.py", code)].into_iter(), |_, text| {
-        let strings_and_comments = vec![9..23, 33..46, 56..70, 86..100];
-        vec![Program { text: text.to_owned(), strings_and_comments, is_exact: true }]
-    });
+    let strings_and_comments = vec![9..23, 33..46, 56..70, 86..100];
+    let program = Program { text: code.to_owned(), strings_and_comments, is_exact: true };
+    for value in candidates.suspects().unwrap().code_in("a.py", code, || vec![program]) {
+        candidates.remove(&value);
+    }
     candidates.drop_names_of(["billing-api/main.py"].into_iter());
     remember(candidates);
     assert!(is_hidden("stoat_hollow") && !is_hidden("verify_owner") && !is_hidden("billing-api"));
