@@ -100,6 +100,8 @@ pub struct Anchor {
     pub start: String,
     pub bytes: usize,
     pub hash: String,
+    /// Whether the hashes are of the code with its secrets. If not, they are of a redacted text.
+    pub is_of_raw_text: bool,
     /// Whether comments count, because the lines hold nothing else.
     pub is_wording: bool,
     /// Whether the change added or removed any of the lines.

@@ -29,12 +29,11 @@ pub fn hide_numbered<'t>(text: &'t str, syntax: Syntax, numbering: &Numbering) -
     text
 }
 
-/// `text` without what its look or its name gives away. Unlike with [`hide`], other lines and files have no say in that.
-pub fn hide_by_look(text: &str, syntax: Syntax) -> Cow<'_, str> {
-    match &search::hidden_by_look(text, syntax)[..] {
-        [] => text.into(),
-        spans => replace(text, spans, &Numbering::default()).into(),
-    }
+/// `text` without the secrets that are reported, which is all that releases up to 0.1.2 hid.
+pub fn hide_reported(text: &str, syntax: Syntax) -> String {
+    let mut matches = search::matches(text, syntax, None);
+    matches.retain(|found| found.report.is_some());
+    replace(text, &spans_of(&matches), &Numbering::default())
 }
 
 /// As [`hide`], for what a model is told to do.

@@ -22,7 +22,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-pub use hide::{hide, hide_by_look, hide_in_instructions, hide_numbered, hide_values, values};
+pub use hide::{hide, hide_in_instructions, hide_numbered, hide_reported, hide_values, values};
 pub use marks::{MARK, Numbering, has_mark, without_numbers};
 pub use report::{Secret, SecretRule, Severity, detect, rules};
 pub use stream::HidingWriter;

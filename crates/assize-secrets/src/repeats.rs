@@ -31,7 +31,7 @@ impl Repeats {
             if value.chars().all(|letter| letter.is_lowercase() || letter == '_') && syntax != Syntax::Prose {
                 return string.as_ref() == Some(range);
             }
-            let is_quoted = string.is_some_and(|string| string.end >= range.end);
+            let is_quoted = strings.holds_as_text(text.as_bytes(), range);
             let is_one_word = is_plain_word(value) && looks::mixes_letters_and_digits(value);
             is_quoted || is_only_a_literal(value) || syntax == Syntax::Prose || (syntax != Syntax::Code && is_one_word)
         });

@@ -62,14 +62,36 @@ pub fn lex<'t>(path: &str, text: &'t str) -> Vec<Lexed<'t>> {
             continue;
         }
         let parsed = script.file_type.grammar.and_then(|language| parse::if_cheap(language, &script.text));
-        let wording = match &parsed {
-            Some(tree) => by_tree(tree, &script.text),
-            None => by_marks(&script.text, script.file_type.comments),
+        let strings_and_comments = match &parsed {
+            Some(tree) => without_interpolations(by_tree(tree, &script.text), tree),
+            None => by_marks(&script.text, script.file_type.comments).into_iter().map(|(range, _)| range).collect(),
         };
-        let strings_and_comments = wording.into_iter().map(|(range, _)| range).collect();
         found.push(Lexed { text: script.text, strings_and_comments, is_exact: parsed.is_some() });
     }
     found
+}
+
+/// The stretches of `wording`, less the code inside strings such as `"$(date)"` and `f"{name}"`.
+fn without_interpolations(wording: Wording, tree: &tree_sitter::Tree) -> Vec<Range<usize>> {
+    let mut holes = Vec::new();
+    visit(tree.root_node(), |node, _| {
+        let is_hole = ["interpolation", "template_substitution", "command_substitution"].contains(&node.kind())
+            && kind_at(&wording, node.start_byte()) == Some(Kind::Text);
+        if is_hole {
+            holes.push(node.byte_range());
+        }
+        !is_hole
+    });
+    let mut holes = holes.into_iter().peekable();
+    let mut stretches = Vec::new();
+    for (mut range, _) in wording {
+        while let Some(hole) = holes.next_if(|hole| hole.end <= range.end) {
+            stretches.push(range.start..hole.start);
+            range.start = hole.end;
+        }
+        stretches.push(range);
+    }
+    stretches
 }
 
 /// Every line without its comments and white space. White space inside a string stays, as [`SPACE_IN_STRING`].

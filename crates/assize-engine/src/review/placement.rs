@@ -14,7 +14,7 @@ use crate::workspace::{FileChange, Treatment, Version, encoded};
 /// A file that a quote may be in.
 enum Candidate<'c> {
     Changed(&'c FileChange),
-    Unchanged(String, Version),
+    Unchanged(String, Box<Version>),
 }
 
 impl Candidate<'_> {
@@ -64,7 +64,7 @@ fn named<'c>(name: &str, input: &'c Input) -> Option<Candidate<'c>> {
     if let Some(file) = input.workspace.find(name).filter(|file| file.treatment == Treatment::Review) {
         return Some(Candidate::Changed(file));
     } else if let Ok(lines) = input.workspace.snapshot.read(name) {
-        return Some(Candidate::Unchanged(name.to_owned(), Version::of_redacted(lines)));
+        return Some(Candidate::Unchanged(name.to_owned(), Box::new(Version::of_redacted(lines))));
     }
     let is_tail = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|start| start.ends_with('/'));
     let mut alike = input.workspace.readable().filter(|file| {

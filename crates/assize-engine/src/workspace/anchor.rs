@@ -49,10 +49,12 @@ pub(crate) struct Followed {
 impl<'v> Joined<'v> {
     fn new(path: &'v str, version: &'v Version, is_wording: bool) -> Self {
         let (mut text, mut starts) = (String::new(), vec![0]);
-        for number in 1..=version.steady().count() {
+        for number in 1..=version.raw.count() {
             match is_wording {
-                true => text.extend(squeeze(version.steady().line(number))),
-                false => text.push_str(version.bare(path).get(number as usize - 1).map_or("", String::as_str)),
+                true => text.extend(squeeze(version.raw.line(number))),
+                false => {
+                    text.push_str(version.bare_with_secrets(path).get(number as usize - 1).map_or("", String::as_str))
+                }
             }
             starts.push(text.len());
         }
@@ -73,8 +75,7 @@ impl<'v> Joined<'v> {
 
     fn step_at(&self, start: usize) -> Option<i8> {
         let before = start.checked_sub(1).filter(|_| self.is_break(start))?;
-        let indents =
-            self.indents.get_or_init(|| statement_indents(self.path, self.version.steady().text())).as_ref()?;
+        let indents = self.indents.get_or_init(|| statement_indents(self.path, self.version.raw.text())).as_ref()?;
         let indent = |offset| indents.get(self.line_at(offset) as usize - 1);
         Some(indent(start)?.cmp(indent(before)?) as i8)
     }
@@ -114,6 +115,13 @@ impl<'v> Joined<'v> {
     }
 }
 
+fn copies_in(path: &str, version: &Version, anchor: &Anchor) -> Vec<Copy> {
+    let hidden_forms = if anchor.is_of_raw_text { &[] } else { version.hidden_forms(path) };
+    let mut found =
+        hidden_forms.iter().chain([version]).map(|form| Joined::new(path, form, anchor.is_wording).copies(anchor));
+    found.find(|copies| !copies.is_empty()).unwrap_or_default()
+}
+
 fn of_code(place: &Location, code: &str, is_wording: bool) -> Anchor {
     let mut anchor = Anchor::default();
     anchor.file = shown_path(&place.file);
@@ -149,11 +157,10 @@ impl Workspace {
             Some(anchor)
         })?;
         // The code may start with a known secret, and a record holds its start.
-        let [shown, steady] =
-            [&**version.shown(), version.steady()].map(|lines| lines.span(place.line, place.end_line));
-        if without_numbers(shown) != steady {
+        if version.shown().span(place.line, place.end_line) != version.raw.span(place.line, place.end_line) {
             anchor.start.clear();
         }
+        anchor.is_of_raw_text = true;
         anchor.is_edited = changed.is_some_and(|file| file.touches(place.side, place.line, place.end_line));
         anchor.is_in_changed_file = self.find(&place.file).is_some();
         anchor.is_in_deleted_file = changed.is_some_and(|file| file.git.new.is_none());
@@ -197,17 +204,20 @@ impl Workspace {
             // Joining every file for every anchor would be slow, and a line that starts with the code is rare.
             let starts_it =
                 |line: &String| line.starts_with(&anchor.start) || !line.is_empty() && anchor.start.starts_with(line);
-            if !is_own && !anchor.is_wording && !version.bare(file.path()).iter().any(starts_it) {
+            if !is_own
+                && !anchor.is_wording
+                && anchor.is_of_raw_text
+                && !version.bare_with_secrets(file.path()).iter().any(starts_it)
+            {
                 continue;
             }
-            let joined = Joined::new(file.path(), version, anchor.is_wording);
-            copies.extend(joined.copies(anchor).into_iter().filter(counts));
+            copies.extend(copies_in(file.path(), version, anchor).into_iter().filter(counts));
         }
         let is_renamed = |file: &&FileChange| file.treatment.is_unchanged() && file.old_path() == anchor.file;
         let path = self.files.iter().find(is_renamed).map_or(anchor.file.as_str(), FileChange::path);
         let is_unchanged = anchor.side == Side::New && self.find(path).is_none_or(|file| file.treatment.is_unchanged());
         if let Some(version) = is_unchanged.then(|| self.unchanged(path)).flatten() {
-            copies.extend(Joined::new(path, &version, anchor.is_wording).copies(anchor));
+            copies.extend(copies_in(path, &version, anchor));
         }
         copies
     }

@@ -9,7 +9,7 @@ use assize_core::finding::Side;
 use assize_core::pack::SealedFile;
 use assize_core::text::Lines;
 use assize_git::{ChangedFile, Edit};
-use assize_secrets::{Numbering, Syntax, hide_by_look, without_numbers};
+use assize_secrets::{Numbering, Syntax, hide_reported, without_numbers};
 
 use super::diff::Diff;
 use super::quote::Squeezed;
@@ -60,13 +60,14 @@ impl Treatment {
 /// One version of a file. What is derived from it is worked out once, however many batches ask.
 #[derive(Default)]
 pub(crate) struct Version {
-    /// For scanners and fingerprints only.
+    /// For scanners, fingerprints and anchors only.
     pub(crate) raw: Arc<Lines>,
     syntax: Syntax,
     pub(super) numbering: Arc<Numbering>,
     shown: OnceLock<RedactedLines>,
     squeezed: OnceLock<Squeezed>,
-    steady: OnceLock<Arc<Lines>>,
+    hidden_forms: OnceLock<Vec<Version>>,
+    bare_with_secrets: OnceLock<Vec<String>>,
     bare: OnceLock<Vec<String>>,
 }
 
@@ -84,17 +85,26 @@ impl Version {
         self.shown.get_or_init(|| RedactedLines::of(&self.raw, self.syntax, &self.numbering))
     }
 
-    /// The text to compare with that of another review. Known values are still in it, since they come and go.
-    pub(super) fn steady(&self) -> &Lines {
-        self.steady.get_or_init(|| match without_numbers(&hide_by_look(self.raw.text(), self.syntax)) {
-            text if text == self.raw.text() => Arc::clone(&self.raw),
-            text => Arc::new(Lines::new(text.into_owned())),
-        })
+    /// The redacted lines of the file at `path`, without their comments, white space and the numbers of secrets.
+    pub(crate) fn bare(&self, path: &str) -> &[String] {
+        if std::ptr::eq(&**self.shown(), &*self.raw) {
+            return self.bare_with_secrets(path);
+        }
+        self.bare.get_or_init(|| assize_syntax::bare_lines(path, &without_numbers(self.shown().text())))
     }
 
-    /// The [steady](Self::steady) lines of the file at `path`, without their comments and white space. Not for showing.
-    pub(crate) fn bare(&self, path: &str) -> &[String] {
-        self.bare.get_or_init(|| assize_syntax::bare_lines(path, self.steady().text()))
+    /// As [`Self::bare`], of the raw text. For finding code again: what is hidden differs from one review to the next.
+    pub(super) fn bare_with_secrets(&self, path: &str) -> &[String] {
+        self.bare_with_secrets.get_or_init(|| assize_syntax::bare_lines(path, self.raw.text()))
+    }
+
+    /// The text as a record's excerpt has it, and as releases up to 0.1.2 remembered it. Empty if nothing is hidden.
+    pub(super) fn hidden_forms(&self, path: &str) -> &[Self] {
+        self.hidden_forms.get_or_init(|| {
+            let forms =
+                [without_numbers(self.shown().text()).into_owned(), hide_reported(self.raw.text(), self.syntax)];
+            forms.into_iter().filter(|text| text != self.raw.text()).map(|text| Self::new(path, text)).collect()
+        })
     }
 
     /// The redacted text, ready for finding quotes.

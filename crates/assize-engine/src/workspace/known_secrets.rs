@@ -114,8 +114,10 @@ pub(super) fn in_secret_files(snapshot: &Snapshot) -> Result<Candidates, GitErro
         None => Ok(Candidates::default()),
     };
     let (in_tree, on_disk) = parallel::both(|| read_from_tree(snapshot), on_disk);
-    let mut candidates = in_tree?;
-    candidates.append(on_disk?);
+    let (in_tree, mut candidates) = (in_tree?, on_disk?);
+    // A file that is in the tree may have come with the change.
+    candidates.doubt(&in_tree);
+    candidates.append(in_tree);
     Ok(candidates)
 }
 
@@ -155,7 +157,10 @@ fn read_from_disk(root: &Path, paths: &[String], rules: &PathRules) -> Candidate
             && place.is_file()
             && let Ok(bytes) = assize_process::read_at_most(&place, MAX_SECRET_FILE_BYTES)
         {
-            rules.collect_secrets(&path, &decode(&bytes), &mut candidates);
+            let text = decode(&bytes);
+            for named in rules.collect_secrets(&path, &text, &mut candidates) {
+                candidates.vouch_for(named);
+            }
         }
     }
     candidates
@@ -198,7 +203,7 @@ fn remember<'t>(mut candidates: Candidates, paths: impl Iterator<Item = &'t str>
     if let Some(suspects) = candidates.suspects() {
         let threads = threads_for(texts.iter().map(|(_, text)| text.len()).sum());
         let code = parallel::map(texts, threads, |(path, text)| suspects.code_in(path, text, || programs(path, text)));
-        code.iter().flatten().for_each(|value| candidates.remove(value));
+        code.iter().flatten().for_each(|value| candidates.drop_as_code(value));
     }
     known::remember(candidates);
 }

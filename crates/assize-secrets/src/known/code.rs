@@ -3,9 +3,12 @@
 use std::ops::Range;
 
 use super::{Candidates, Values};
+use crate::bytes::text_before;
 use crate::named::code::is_only_a_literal;
 use crate::named::strings::Strings;
 use crate::{Syntax, looks, search};
+
+const QUOTES: [char; 2] = ['"', '\''];
 
 /// A program, or the part of a file that is one.
 pub struct Program {
@@ -32,8 +35,7 @@ impl Suspects {
         let syntax = Syntax::of_file(path, text);
         let mut strings = Strings::default();
         let is_suspect = |found: Range<usize>| {
-            let is_quoted = strings.around(text.as_bytes(), found.start).is_some_and(|string| string.end >= found.end);
-            !is_quoted && may_be_code(text, &found, syntax, true)
+            !strings.holds_as_text(text.as_bytes(), &found) && may_be_code(text, &found, syntax, true)
         };
         let mut code = Vec::new();
         // This spares nearly every file a parser.
@@ -43,8 +45,11 @@ impl Suspects {
         for program in programs() {
             let named = search::hidden_by_look(&program.text, syntax);
             for found in self.0.find(&program.text) {
-                let is_literal = covers(&program.strings_and_comments, &found) || covers(&named, &found);
-                if !is_literal && may_be_code(&program.text, &found, syntax, program.is_exact) {
+                let is_run = syntax == Syntax::Shell && is_substituted(&program.text, found.start);
+                let is_literal = (covers(&program.strings_and_comments, &found) && !is_run) || covers(&named, &found);
+                // A string inside an interpolation is a literal again.
+                let is_quoted = is_whole_string(&program.text, &found);
+                if !is_literal && !is_quoted && may_be_code(&program.text, &found, syntax, program.is_exact) {
                     code.push(program.text[found].to_owned());
                 }
             }
@@ -59,6 +64,17 @@ fn covers(stretches: &[Range<usize>], inner: &Range<usize>) -> bool {
     next.is_some_and(|stretch| stretch.start <= inner.start && inner.end <= stretch.end)
 }
 
+/// Whether `at` is in a shell's `$(…)`, which runs in a string too.
+fn is_substituted(script: &str, at: usize) -> bool {
+    const REACH: usize = 256;
+    text_before(script, at, REACH).rsplit_once("$(").is_some_and(|(_, inside)| !inside.contains([')', '\n', '\'']))
+}
+
+fn is_whole_string(text: &str, found: &Range<usize>) -> bool {
+    let has_no_quote = !text[found.clone()].contains(QUOTES);
+    has_no_quote && text[..found.start].ends_with(QUOTES) && text[found.end..].starts_with(QUOTES)
+}
+
 /// Whether the value at `found` is code, given that it is in no string and no comment.
 fn may_be_code(text: &str, found: &Range<usize>, syntax: Syntax, is_exact: bool) -> bool {
     let value = &text[found.clone()];
@@ -66,7 +82,10 @@ fn may_be_code(text: &str, found: &Range<usize>, syntax: Syntax, is_exact: bool)
     let is_readable = looks::is_made_of_words(value) && !looks::mixes_letters_and_digits(value);
     match syntax {
         Syntax::Code => is_exact || has_space || is_readable,
-        Syntax::Shell => has_space || (is_readable && value.contains(['|', '&', ';', '<', '>', '(', '='])),
+        Syntax::Shell => {
+            let has_words = looks::percent_in_words(value.as_bytes()) >= 60 && !looks::mixes_letters_and_digits(value);
+            has_space || (has_words && value.contains(['|', '&', ';', '<', '>', '(', '=']))
+        }
         Syntax::Settings => {
             let starts_line =
                 text[..found.start].trim_end_matches([' ', '\t', '-']).ends_with('\n') || found.start == 0;

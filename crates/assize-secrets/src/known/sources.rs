@@ -1,6 +1,7 @@
 //! Choosing the values to hide everywhere. A short or common one would take ordinary words with it.
 
 use std::collections::BTreeSet;
+use std::net::Ipv4Addr;
 
 use super::Values;
 use crate::named::names::{Name, Strength};
@@ -15,14 +16,18 @@ const COMMON: [&str; 5] = ["sqlite3", "utf8mb4", "python3", "psycopg2", "authori
 
 /// Values on their way into the known set.
 #[derive(Default)]
-pub struct Candidates(BTreeSet<String>);
+pub struct Candidates {
+    values: BTreeSet<String>,
+    /// Those that the operator's own files call secret. They stay, even where they could be code.
+    certain: BTreeSet<String>,
+}
 
 impl Candidates {
     /// A value that is known to be a secret. One of several lines, such as a key, counts line by line.
     pub fn add_secret(&mut self, value: &str) {
         for line in value.lines().map(str::trim) {
             if is_distinctive(line) {
-                self.0.insert(line.to_owned());
+                self.values.insert(line.to_owned());
             }
         }
     }
@@ -120,11 +125,24 @@ impl Candidates {
     }
 
     pub fn append(&mut self, other: Self) {
-        self.0.extend(other.0);
+        self.values.extend(other.values);
+        self.certain.extend(other.certain);
     }
 
-    pub fn remove(&mut self, value: &str) {
-        self.0.remove(value);
+    /// Marks a value as one that no change has planted.
+    pub fn vouch_for(&mut self, value: &str) {
+        self.certain.insert(value.to_owned());
+    }
+
+    /// Takes back the word for those that are among `planted` too.
+    pub fn doubt(&mut self, planted: &Self) {
+        self.certain.retain(|value| !planted.values.contains(value));
+    }
+
+    pub fn drop_as_code(&mut self, value: &str) {
+        if !self.certain.contains(value) {
+            self.values.remove(value);
+        }
     }
 
     /// Drops the words that name one of the project's files or folders.
@@ -132,7 +150,7 @@ impl Candidates {
         let Some(names) = self.those(|value| looks::is_made_of_words(value) && !looks_secret(value)) else { return };
         for path in paths {
             for found in names.find(path) {
-                self.0.remove(&path[found]);
+                self.values.remove(&path[found]);
             }
         }
     }
@@ -140,14 +158,14 @@ impl Candidates {
     /// None if there is no such candidate.
     pub(super) fn those(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Values> {
         let mut values = None;
-        for value in self.0.iter().filter(|value| is_wanted(value)) {
+        for value in self.values.iter().filter(|value| is_wanted(value)) {
             values.get_or_insert_with(Values::default).insert(value.clone());
         }
         values
     }
 
     pub(super) fn into_values(self) -> impl Iterator<Item = String> {
-        self.0.into_iter()
+        self.values.into_iter()
     }
 }
 
@@ -162,9 +180,13 @@ pub fn is_distinctive(value: &str) -> bool {
     } else {
         8
     };
+    let is_flag = value.strip_prefix("--").is_some_and(looks::is_name);
+    let is_network = value.split('/').next().is_some_and(|address| address.parse::<Ipv4Addr>().is_ok());
     let is_common = COMMON.iter().any(|common| common.eq_ignore_ascii_case(value));
     (shortest..=LONGEST_VALUE).contains(&value.chars().count())
         && !is_common
+        && !is_flag
+        && !is_network
         && !is_stand_in(value)
         && !is_template(value)
         && !has_mark(value)

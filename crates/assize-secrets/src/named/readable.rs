@@ -131,6 +131,7 @@ fn is_email_address(value: &str) -> bool {
 
 /// A sentence about the secret that `name` names, such as `Wrong password, try again`.
 fn is_message(value: &str, name: &str) -> bool {
+    let name = name.trim_end_matches(|last: char| last.is_ascii_digit());
     let is_its_word = |word: &[u8]| is_secret_word(word) && words(name).any(|own| own.eq_ignore_ascii_case(word));
     value.starts_with(char::is_uppercase) && looks::is_made_of_words(value) && words(value).any(is_its_word)
 }

@@ -99,6 +99,16 @@ impl Strings {
         }
         self.last.contains(&at).then(|| self.last.clone())
     }
+
+    /// Whether all of `range` is in one string, and not in what may be code inside it, as in `"$(date)"` and `"{name}"`.
+    pub fn holds_as_text(&mut self, bytes: &[u8], range: &Range<usize>) -> bool {
+        const REACH: usize = 256;
+        let Some(string) = self.around(bytes, range.start) else { return false };
+        let before = &bytes[string.start.max(range.start.saturating_sub(REACH))..range.start];
+        let is_quoted_again = before.last().copied().is_some_and(is_quote);
+        let last_bracket = before.iter().rfind(|byte| b"(){}".contains(byte));
+        range.end <= string.end && (is_quoted_again || !matches!(last_bracket, Some(b'(' | b'{')))
+    }
 }
 
 /// An apostrophe in `don't`, and a lifetime as in `&'static`, open none.

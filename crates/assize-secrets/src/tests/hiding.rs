@@ -111,6 +111,7 @@ const READABLE: &[(&str, &str)] = &[
     ("a.py", "config.update(SECRET_KEY=key, API_TOKEN=token)"),
     ("a.py", "ACCESS_TOKEN = \"access_token\""),
     ("a.py", "WRONG_PASSWORD = \"Wrong password, try again\""),
+    ("a.py", "password2 = PasswordField(\"Repeat Password\")"),
     ("a.py", "private_key = \"certs/server.pem\""),
     ("a.py", "max_token = 4096"),
     ("a.py", "if token == \"else\":"),

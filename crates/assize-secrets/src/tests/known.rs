@@ -95,7 +95,7 @@ fn a_planted_value_does_not_hide_code_or_paths() {
     let strings_and_comments = vec![9..23, 33..46, 56..70, 86..100];
     let program = Program { text: code.to_owned(), strings_and_comments, is_exact: true };
     for value in candidates.suspects().unwrap().code_in("a.py", code, || vec![program]) {
-        candidates.remove(&value);
+        candidates.drop_as_code(&value);
     }
     candidates.drop_names_of(["billing-api/main.py"].into_iter());
     remember(candidates);
