@@ -256,6 +256,20 @@ fn a_finding_follows_its_code_and_not_what_is_hidden_in_it() {
 }
 
 #[test]
+fn a_finding_stands_that_was_remembered_before_its_literal_was_hidden() {
+    let repo = Repo::with_base(&[]);
+    repo.write("db.py", "connect(password='hunter22', tls=False)\n").commit();
+    let issue = json!({"file": "db.py", "severity": "error", "message": "No TLS", "quote": "tls=False"});
+    let mut record = repo.review_again(&Model::finding(&[issue], None)).run().blocks().audit();
+    // As 0.1.2 wrote it, which did not hide this literal.
+    let anchor = record["memory"]["findings"][0]["places"][0].as_object_mut().unwrap();
+    anchor.remove("is_of_raw_text").unwrap();
+    anchor["start"] = json!("connect(pass");
+    std::fs::write(repo.last_record(), record.to_string()).unwrap();
+    repo.write("notes.py", "x = 1\n").commit().review_again(&Model::approving()).run().blocks();
+}
+
+#[test]
 fn a_password_of_an_ignored_file_is_hidden_where_it_could_be_code() {
     let (repo, model) = (Repo::with_base(&[(".gitignore", ".env\n")]), Model::approving());
     repo.write(".env", "SMTP_PASSWORD=\"abqd efzh ijkl mnwp\"\n").write("a.yml", "note: |\n  abqd efzh ijkl mnwp\n");
