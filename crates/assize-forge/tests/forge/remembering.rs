@@ -1,6 +1,10 @@
 use assize_core::memory::{Memory, Remembered, Reply, Since};
 use assize_core::{Finding, Severity, sha256_hex};
 use assize_forge::{Address, Answer, Doubt, FollowUp, Forge, Kind};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use miniz_oxide::inflate::decompress_to_vec;
+use serde_json::{Value, json};
 
 use crate::mock::{KINDS, Mock};
 use crate::{audit, connect, finding, publish, publish_with, variables};
@@ -38,6 +42,32 @@ fn the_state_is_kept_with_the_summary_until_another_replaces_it() {
         let (kept, doubt) = since(&mock.forge);
         assert_eq!((kept.is_trusted, doubt, kept.memory.unwrap().findings.len()), (true, None, 1));
     }
+}
+
+#[test]
+fn the_state_that_0_1_2_left_is_trusted_and_whole() {
+    let stored = include_str!("records/summary-0.1.2.md");
+    let mock = Mock::start(Kind::GitHub);
+    keep(&mock.forge, &memory());
+    mock.stored().comments[0]["body"] = stored.into();
+    let address = Address { kind: Some(Kind::GitHub), repo: Some("dev/shop".into()), remote_url: None };
+    let pairs = [
+        ("ASSIZE_FORGE_URL", mock.url.as_str()),
+        ("ASSIZE_FORGE_TOKEN", "any"),
+        ("ASSIZE_STATE_KEY", "the-key-of-the-stored-state"),
+    ];
+    let (kept, doubt) = since(&Forge::connect(address, &variables(&pairs), None).unwrap());
+    assert_eq!((kept.is_trusted, doubt), (true, None));
+
+    let packed = stored.lines().nth(1).unwrap().split(' ').nth(2).unwrap();
+    let written = decompress_to_vec(&STANDARD.decode(packed).unwrap()).unwrap();
+    // That release did not hide this password.
+    let written = String::from_utf8(written).unwrap().replace("hunter22", "[REDACTED]");
+    let mut opened = json!(kept.memory.unwrap());
+    for finding in opened["findings"].as_array_mut().unwrap() {
+        finding["places"][0].as_object_mut().unwrap().remove("is_of_raw_text");
+    }
+    assert_eq!(opened, serde_json::from_str::<Value>(&written).unwrap());
 }
 
 #[test]
