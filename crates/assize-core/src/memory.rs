@@ -109,7 +109,7 @@ pub struct Anchor {
     /// Whether its file has been in the change ever since the finding was made.
     pub is_in_changed_file: bool,
     pub is_in_deleted_file: bool,
-    /// Hashes of the code just before it, and just after it.
+    /// Hashes of the code just before it, and just after it. They are cut short where that holds a secret.
     pub around: [String; 2],
     /// Where indentation has meaning: whether it is deeper (1) or less deep (-1) than the code before it.
     pub step: Option<i8>,

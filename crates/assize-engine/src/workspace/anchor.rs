@@ -1,6 +1,7 @@
 //! Finding some lines of code again, after they were moved or reformatted, or their file was renamed.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use assize_core::finding::{Location, Side};
 use assize_core::memory::Anchor;
@@ -15,6 +16,9 @@ use super::{FileChange, Version, Workspace, shown_path};
 const MAX_BYTES: usize = 4000;
 const START_BYTES: usize = 12;
 const AROUND_BYTES: usize = 40;
+const AROUND_DIGITS: usize = 8;
+/// Too few to confirm a guess at a password.
+const DIGITS_NEAR_A_SECRET: usize = 2;
 /// Code with more copies than this cannot be told from them anyway.
 const MAX_COPIES: usize = 200;
 const MAX_TRIES: usize = 20_000;
@@ -80,12 +84,19 @@ impl<'v> Joined<'v> {
         Some(indent(start)?.cmp(indent(before)?) as i8)
     }
 
+    fn hash_of_neighbour(&self, code: Range<usize>) -> String {
+        let has_secret =
+            !code.is_empty() && self.version.hides_any_of(self.line_at(code.start), self.line_at(code.end - 1));
+        let digits = if has_secret { DIGITS_NEAR_A_SECRET } else { AROUND_DIGITS };
+        short_hash(&self.text[code])[..digits].to_owned()
+    }
+
     fn copy_at(&self, side: Side, start: usize, end: usize) -> Copy {
-        let before = &self.text[self.text.floor_char_boundary(start.saturating_sub(AROUND_BYTES))..start];
-        let after = &self.text[end..self.text.floor_char_boundary(end + AROUND_BYTES)];
+        let before = self.text.floor_char_boundary(start.saturating_sub(AROUND_BYTES))..start;
+        let after = end..self.text.floor_char_boundary(end + AROUND_BYTES);
         Copy {
             place: Location::new(self.path, side, (self.line_at(start), self.line_at(end - 1))),
-            around: [before, after].map(|code| short_hash(code)[..8].to_owned()),
+            around: [before, after].map(|code| self.hash_of_neighbour(code)),
             step: self.step_at(start),
         }
     }
@@ -96,7 +107,8 @@ impl<'v> Joined<'v> {
             let code = self.text.get(start..end).filter(|code| short_hash(code) == anchor.hash)?;
             let copy = self.copy_at(anchor.side, start, end);
             // With new code before or after it on its own line, it is other code: `x / 0` is not in `x / 0.5`.
-            let is_edge = |offset, side: usize| self.is_break(offset) || copy.around[side] == anchor.around[side];
+            let is_edge =
+                |offset, side: usize| self.is_break(offset) || agree(&copy.around[side], &anchor.around[side]);
             let is_closed = code.ends_with([';', '{', '}']) || self.text[end..].starts_with([';', '}']);
             let is_cut = code.len() + 4 > MAX_BYTES;
             (is_edge(start, BEFORE) && (is_edge(end, AFTER) || is_closed || is_cut)).then_some(copy)
@@ -113,6 +125,11 @@ impl<'v> Joined<'v> {
         };
         std::iter::from_fn(next).take(MAX_TRIES).filter_map(copy).take(MAX_COPIES).collect()
     }
+}
+
+/// Whether two hashes of neighbours are the same, as far as both go. An anchor that was made from an excerpt has none.
+fn agree(a: &str, b: &str) -> bool {
+    a.is_empty() == b.is_empty() && (a.starts_with(b) || b.starts_with(a))
 }
 
 fn copies_in(path: &str, version: &Version, anchor: &Anchor) -> Vec<Copy> {
@@ -157,7 +174,7 @@ impl Workspace {
             Some(anchor)
         })?;
         // The code may start with a known secret, and a record holds its start.
-        if version.shown().span(place.line, place.end_line) != version.raw.span(place.line, place.end_line) {
+        if version.hides_any_of(place.line, place.end_line) {
             anchor.start.clear();
         }
         anchor.is_of_raw_text = true;
@@ -176,13 +193,14 @@ impl Workspace {
         let distance = |copy: &&Copy| (copy.place.file != anchor.file, copy.place.line.abs_diff(anchor.line));
         // At another depth, the line belongs to another block.
         let keeps_depth = |copy: &&Copy| {
-            copy.around[BEFORE] != anchor.around[BEFORE]
+            !agree(&copy.around[BEFORE], &anchor.around[BEFORE])
                 || copy.step.zip(anchor.step).is_none_or(|(now, then)| now == then)
         };
-        let twins_like = |copy: &Copy| anchor.twins.iter().filter(|twin| twin[BEFORE] == copy.around[BEFORE]).count();
+        let twins_like =
+            |copy: &Copy| anchor.twins.iter().filter(|twin| agree(&twin[BEFORE], &copy.around[BEFORE])).count();
         // The more of its surroundings a copy has kept, the likelier it is the one.
         [&[BEFORE, AFTER][..], &[BEFORE], &[AFTER], &[]].into_iter().find_map(|kept| {
-            let fits = |around: &[String; 2]| kept.iter().all(|side| around[*side] == anchor.around[*side]);
+            let fits = |around: &[String; 2]| kept.iter().all(|side| agree(&around[*side], &anchor.around[*side]));
             let fitting: Vec<&Copy> = copies.iter().filter(|copy| fits(&copy.around)).collect();
             let spare = fitting.len().saturating_sub(anchor.twins.iter().filter(|twin| fits(twin)).count());
             let copy = fitting.into_iter().filter(keeps_depth).min_by_key(|copy| (twins_like(copy), distance(copy)));

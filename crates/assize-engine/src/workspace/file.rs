@@ -85,6 +85,10 @@ impl Version {
         self.shown.get_or_init(|| RedactedLines::of(&self.raw, self.syntax, &self.numbering))
     }
 
+    pub(super) fn hides_any_of(&self, first_line: u32, last_line: u32) -> bool {
+        self.shown().span(first_line, last_line) != self.raw.span(first_line, last_line)
+    }
+
     /// The redacted lines of the file at `path`, without their comments, white space and the numbers of secrets.
     pub(crate) fn bare(&self, path: &str) -> &[String] {
         if std::ptr::eq(&**self.shown(), &*self.raw) {

@@ -270,6 +270,16 @@ fn a_finding_stands_that_was_remembered_before_its_literal_was_hidden() {
 }
 
 #[test]
+fn a_record_cannot_confirm_a_guess_at_a_password_beside_a_finding() {
+    let repo = Repo::with_base(&[]);
+    repo.write("db.py", "password = 'hunter22'\nconnect(tls=False)\nserve()\n").commit();
+    let issue = json!({"file": "db.py", "severity": "error", "message": "No TLS", "quote": "tls=False"});
+    let record = repo.review_again(&Model::finding(&[issue], None)).run().blocks().audit();
+    let hashes = record["memory"]["findings"][0]["places"][0]["around"].as_array().unwrap();
+    assert_eq!(hashes.iter().map(|hash| hash.as_str().unwrap().len()).collect::<Vec<_>>(), [2, 8]);
+}
+
+#[test]
 fn a_password_of_an_ignored_file_is_hidden_where_it_could_be_code() {
     let (repo, model) = (Repo::with_base(&[(".gitignore", ".env\n")]), Model::approving());
     repo.write(".env", "SMTP_PASSWORD=\"abqd efzh ijkl mnwp\"\n").write("a.yml", "note: |\n  abqd efzh ijkl mnwp\n");
