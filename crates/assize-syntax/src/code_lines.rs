@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::file_type::Comments;
 use crate::table::ANY;
-use crate::{Content, FileType, parse, scripts, visit};
+use crate::{Content, FileType, Script, parse, scripts, visit};
 
 /// Stands for white space inside a string, where it is part of the code.
 pub const SPACE_IN_STRING: char = '␣';
@@ -31,11 +31,7 @@ pub fn code_lines(path: &str, text: &str, wanted: impl Fn(u32) -> bool) -> Vec<(
         return lines_of(text, &by_marks(text, ANY), true, &wanted);
     }
     let mut found = Vec::new();
-    for script in scripts(path, text).unwrap_or_default() {
-        if script.file_type.content == Content::Prose || script.is_doubtful {
-            continue;
-        }
-        let parsed = script.file_type.grammar.and_then(|language| parse::if_cheap(language, &script.text));
+    for (script, parsed) in parsed_scripts(path, text) {
         let wording = parsed
             .as_ref()
             .map_or_else(|| by_marks(&script.text, script.file_type.comments), |tree| by_tree(tree, &script.text));
@@ -43,6 +39,18 @@ pub fn code_lines(path: &str, text: &str, wanted: impl Fn(u32) -> bool) -> Vec<(
         found.extend(lines.into_iter().map(|(line, code)| (script.file_line(line), code)));
     }
     found
+}
+
+/// The scripts of a file that are surely code, each with its tree if a grammar can read it.
+fn parsed_scripts<'t>(
+    path: &str,
+    text: &'t str,
+) -> impl Iterator<Item = (Script<'t>, Option<tree_sitter::Tree>)> + use<'t> {
+    let is_code = |script: &Script<'_>| script.file_type.content != Content::Prose && !script.is_doubtful;
+    scripts(path, text).unwrap_or_default().into_iter().filter(is_code).map(|script| {
+        let parsed = script.file_type.grammar.and_then(|language| parse::if_cheap(language, &script.text));
+        (script, parsed)
+    })
 }
 
 /// A script, and the stretches of it that are no code.
@@ -57,11 +65,7 @@ pub struct Lexed<'t> {
 /// The scripts of a file, but for prose.
 pub fn lex<'t>(path: &str, text: &'t str) -> Vec<Lexed<'t>> {
     let mut found = Vec::new();
-    for script in scripts(path, text).unwrap_or_default() {
-        if script.file_type.content == Content::Prose || script.is_doubtful {
-            continue;
-        }
-        let parsed = script.file_type.grammar.and_then(|language| parse::if_cheap(language, &script.text));
+    for (script, parsed) in parsed_scripts(path, text) {
         let strings_and_comments = match &parsed {
             Some(tree) => without_interpolations(by_tree(tree, &script.text), tree),
             None => by_marks(&script.text, script.file_type.comments).into_iter().map(|(range, _)| range).collect(),
