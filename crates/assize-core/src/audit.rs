@@ -1,7 +1,6 @@
 //! The record of a review. Every output is a view of it.
 
 use std::collections::BTreeMap;
-use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,83 +16,6 @@ use crate::{Finding, Locale, Origin, Problem, Reason, Redacted, Severity};
 
 /// The value of [`Audit::format`].
 pub const FORMAT: &str = "assize.audit/1";
-
-/// An audit as it is saved: one JSON object with the fields of both parts.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct FullAudit {
-    #[serde(flatten)]
-    pub audit: Audit,
-    #[serde(flatten)]
-    pub extras: Extras,
-}
-
-/// The fields of a saved audit that [`Audit`] cannot gain without breaking the programs that construct one.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Extras {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub subject: Option<Subject>,
-    /// The `match` of each of the policy's `repositories` that applied.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub policy_matches: Vec<String>,
-    /// What checked each reviewed path: `secrets`, `rules`, `model` and the names of outside scanners.
-    pub checked_by: BTreeMap<String, Vec<String>>,
-    /// More about the model's findings, by fingerprint.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub details: BTreeMap<String, Detail>,
-    /// The verifier's model, if it is not the reviewer's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub verifier: Option<ModelFacts>,
-    /// The models that were asked because a provider had failed, in the operator's order.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub fallbacks: Vec<String>,
-    /// Each model's share of the usage, if several were called.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub usage_by_model: Vec<UsageRecord>,
-    /// Whether files were checked whole, as if all their lines were added.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub whole_files: bool,
-    /// The commit that was being merged. The staged change is then what it adds to git's own merge.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub merging: Option<String>,
-    /// What became of the findings of earlier reviews.
-    pub carried: Vec<Carried>,
-    /// The paths that were not read again, because an earlier reading still holds.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub read_earlier: Vec<String>,
-    /// By fingerprint, the ids of the replies that this review answers.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub heard: BTreeMap<String, Vec<String>>,
-    /// What this review went on from.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub since: Option<Since>,
-    /// What the next one can go on from.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub memory: Option<Memory>,
-}
-
-impl Extras {
-    pub fn detail(&self, finding: &Finding) -> &Detail {
-        static NONE: Detail = Detail { places: Vec::new(), evidence: Vec::new(), verifier_failed: false };
-        self.details.get(&finding.fingerprint).unwrap_or(&NONE)
-    }
-}
-
-impl FullAudit {
-    pub fn new(audit: Audit, extras: Extras) -> Self {
-        Self { audit, extras }
-    }
-}
-
-impl Deref for FullAudit {
-    type Target = Audit;
-
-    fn deref(&self) -> &Audit {
-        &self.audit
-    }
-}
 
 /// What was reviewed, how, and what was decided.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -124,6 +46,47 @@ pub struct Audit {
     pub notes: Vec<Redacted>,
     /// None if the review was cut short before it could be written down.
     pub replay: Option<Replay>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Subject>,
+    /// The `match` of each of the policy's `repositories` that applied.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub policy_matches: Vec<String>,
+    /// What checked each reviewed path: `secrets`, `rules`, `model` and the names of outside scanners.
+    #[serde(default)]
+    pub checked_by: BTreeMap<String, Vec<String>>,
+    /// More about the model's findings, by fingerprint.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub details: BTreeMap<String, Detail>,
+    /// The verifier's model, if it is not the reviewer's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verifier: Option<ModelFacts>,
+    /// The models that were asked because a provider had failed, in the operator's order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fallbacks: Vec<String>,
+    /// Each model's share of the usage, if several were called.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub usage_by_model: Vec<UsageRecord>,
+    /// Whether files were checked whole, as if all their lines were added.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub whole_files: bool,
+    /// The commit that was being merged. The staged change is then what it adds to git's own merge.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub merging: Option<String>,
+    /// What became of the findings of earlier reviews.
+    #[serde(default)]
+    pub carried: Vec<Carried>,
+    /// The paths that were not read again, because an earlier reading still holds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub read_earlier: Vec<String>,
+    /// By fingerprint, the ids of the replies that this review answers.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub heard: BTreeMap<String, Vec<String>>,
+    /// What this review went on from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since: Option<Since>,
+    /// What the next one can go on from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory: Option<Memory>,
 }
 
 impl Audit {
@@ -148,7 +111,27 @@ impl Audit {
             notes: Vec::new(),
             batches: Vec::new(),
             replay: None,
+            subject: None,
+            policy_matches: Vec::new(),
+            checked_by: BTreeMap::new(),
+            details: BTreeMap::new(),
+            verifier: None,
+            fallbacks: Vec::new(),
+            usage_by_model: Vec::new(),
+            whole_files: false,
+            merging: None,
+            carried: Vec::new(),
+            read_earlier: Vec::new(),
+            heard: BTreeMap::new(),
+            since: None,
+            memory: None,
         }
+    }
+
+    /// The other places and the evidence of one of the model's findings.
+    pub fn detail(&self, finding: &Finding) -> &Detail {
+        static NONE: Detail = Detail { places: Vec::new(), evidence: Vec::new(), verifier_failed: false };
+        self.details.get(&finding.fingerprint).unwrap_or(&NONE)
     }
 }
 

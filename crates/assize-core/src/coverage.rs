@@ -27,7 +27,6 @@ impl Skipped {
 
 crate::named_enum! {
     /// Why the model did not read a path, other than a failure, which has a [`Reason`](crate::Reason).
-    #[non_exhaustive]
     pub enum Skip as "reason" {
         Ignore = "ignore",
         Media = "media",
@@ -61,7 +60,6 @@ crate::named_enum! {
 
 crate::named_enum! {
     /// One of Assize's own checks of a path, as `checked_by` names it.
-    #[non_exhaustive]
     pub enum Check as "check" {
         Secrets = "secrets",
         Rules = "rules",

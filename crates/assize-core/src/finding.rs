@@ -89,7 +89,6 @@ pub struct Verification {
 
 /// Some lines of one version of a file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Location {
     pub file: String,
     pub line: u32,
@@ -109,10 +108,9 @@ impl Location {
     }
 }
 
-/// What is known of a model's finding, and [`Finding`] cannot gain without breaking the programs that construct one.
+/// More about a finding that the model made. A record keeps these by fingerprint.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Detail {
     /// Where else the same defect is.
     pub places: Vec<Location>,

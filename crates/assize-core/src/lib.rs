@@ -17,6 +17,7 @@ pub mod named;
 pub mod overrule;
 pub mod pack;
 pub mod reason;
+pub mod record;
 mod redacted;
 pub mod replay;
 pub mod subject;
@@ -26,6 +27,7 @@ pub mod yaml;
 pub use finding::{Finding, Origin, Severity};
 pub use locale::Locale;
 pub use reason::{Problem, Reason};
+pub use record::Record;
 pub use redacted::{Redacted, RedactedLines};
 
 use sha2::{Digest, Sha256};

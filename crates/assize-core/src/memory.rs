@@ -12,7 +12,6 @@ use crate::{Finding, Redacted, short_hash};
 /// All that the next review needs. It holds hashes of the code, so it does not need the earlier commits.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Memory {
     /// The commit that the change was compared with.
     pub base: Option<String>,
@@ -47,7 +46,6 @@ impl Memory {
 
 /// A finding, with what it takes to find its code again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Remembered {
     pub finding: Finding,
     pub places: Vec<Anchor>,
@@ -91,7 +89,6 @@ impl Remembered {
 /// Some lines of code, without their white space and comments.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Anchor {
     pub file: String,
     pub side: Side,
@@ -120,7 +117,6 @@ pub struct Anchor {
 /// The lines of code that a change adds and removes, as hashes of six hex digits, one after the other.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Baseline {
     pub added: String,
     pub removed: String,
@@ -129,7 +125,6 @@ pub struct Baseline {
 /// What all the reviews of a change have used.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Spent {
     pub reviews: u64,
     pub input_tokens: u64,
@@ -150,7 +145,6 @@ impl Spent {
 /// What a review goes on from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Since {
     /// None before the first review.
     pub memory: Option<Memory>,
@@ -162,7 +156,6 @@ pub struct Since {
 
 /// What someone wrote under a finding.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Reply {
     pub fingerprint: String,
     pub text: Redacted,
@@ -184,7 +177,6 @@ impl Reply {
 
 crate::named_enum! {
     /// What became of an earlier finding.
-    #[non_exhaustive]
     pub enum Fate as "outcome" {
         Standing = "standing",
         Fixed = "fixed",
@@ -194,7 +186,6 @@ crate::named_enum! {
 
 /// An earlier finding in this review.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Carried {
     pub fingerprint: String,
     pub outcome: Fate,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Redacted;
-use crate::audit::FullAudit;
+use crate::audit::Audit;
 use crate::council::{Council, Decision, Ground};
 use crate::subject::Subject;
 
@@ -82,7 +82,6 @@ pub struct Start {
 
 /// What a mission began under. A resumed one goes on under the same.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct StartSettings {
     /// The operator's `--config` and `--policy`, as they were given.
     pub config: Option<String>,
@@ -103,7 +102,6 @@ pub struct StartSettings {
 /// What happened while the steps ran.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Trace {
     /// By name, the end of what each step printed the last time that it ran.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -116,45 +114,7 @@ pub struct Trace {
     pub left_by_checks: BTreeMap<String, Option<String>>,
 }
 
-/// A mission's record as it is saved: one JSON object with the fields of [`Run`] and those beside it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct FullRun {
-    #[serde(flatten)]
-    pub run: Run,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub subject: Option<Subject>,
-    /// The review of the mission's result, with `--validate`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub review: Option<FullAudit>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub settings: Option<StartSettings>,
-    #[serde(flatten)]
-    pub trace: Trace,
-}
-
-impl FullRun {
-    pub fn new(run: Run, review: Option<FullAudit>, settings: Option<StartSettings>) -> Self {
-        Self { run, subject: None, review, settings, trace: Trace::default() }
-    }
-
-    /// As [`Run::misstated`], and whether the outcome is the one that the review gives.
-    pub fn misstated(&self) -> Vec<&'static str> {
-        let mut fields = self.run.misstated();
-        let is_refused = self.review.as_ref().is_some_and(|review| review.gate.exit_code != 0);
-        if is_refused && self.run.exit_code() == 0 {
-            fields.push("outcome");
-        }
-        let Run { council, validation, validate, .. } = &self.run;
-        let is_a_copy = validation.as_ref().is_some_and(|board| board.matter.question == council.matter.question);
-        let is_review_due = self.settings.is_some() && *validate && self.run.exit_code() == 0;
-        if is_a_copy || is_review_due && self.review.is_none() {
-            fields.push("validation");
-        }
-        fields
-    }
-}
-
+/// The record of one mission.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Run {
     pub format: String,
@@ -173,6 +133,15 @@ pub struct Run {
     pub validate: bool,
     pub validation: Option<Council>,
     pub start: Option<Start>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Subject>,
+    /// The review of the mission's result, with `--validate`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Audit>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<StartSettings>,
+    #[serde(flatten)]
+    pub trace: Trace,
 }
 
 impl Run {
@@ -221,6 +190,18 @@ impl Run {
             ("validation", self.validation.iter().all(|validation| validation.misstated().is_empty())),
         ];
         let own = checks.into_iter().filter(|(_, agrees)| !agrees).map(|(field, _)| field);
-        own.chain(self.council.misstated()).collect()
+        let mut fields: Vec<&str> = own.chain(self.council.misstated()).collect();
+
+        let is_refused = self.review.as_ref().is_some_and(|review| review.gate.exit_code != 0);
+        if is_refused && self.exit_code() == 0 {
+            fields.push("outcome");
+        }
+        let question = &self.council.matter.question;
+        let is_a_copy = self.validation.as_ref().is_some_and(|board| board.matter.question == *question);
+        let is_review_due = self.settings.is_some() && self.validate && self.exit_code() == 0;
+        if is_a_copy || is_review_due && self.review.is_none() {
+            fields.push("validation");
+        }
+        fields
     }
 }

@@ -13,15 +13,15 @@ pub const BINARY_RULE: &str = "binary";
 /// What does not count: the findings of a rule on some paths, the one with a fingerprint, or a binary file.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(transform = with_sha256)]
 pub struct Exception {
     /// A rule's id. A `*` at the end covers every id that starts so.
     pub rule: Option<String>,
     /// Where it applies.
     pub path: Option<Glob>,
     /// The fingerprint of one finding.
-    #[serde(alias = "sha256")]
     pub fingerprint: Option<String>,
+    /// The hash of a binary file to accept.
+    pub sha256: Option<String>,
     /// Why, for the record and for the model.
     pub reason: String,
     /// The last day, in UTC, on which it holds.
@@ -29,34 +29,29 @@ pub struct Exception {
     pub expires: Option<Date>,
 }
 
-/// A file's hash is kept as its fingerprint, since the type cannot gain a field.
-fn with_sha256(schema: &mut schemars::Schema) {
-    if let Some(keys) = schema.get_mut("properties") {
-        keys["sha256"] = serde_json::json!({"description": "The hash of a binary file to accept.", "type": "string"});
-    }
-}
-
 impl Exception {
-    /// The hash of the binary file that it accepts, if it is of that kind.
-    pub fn sha256(&self) -> Option<&str> {
-        self.fingerprint.as_deref().filter(|hash| is_hex(hash, 64))
-    }
-
-    /// What is missing for it to name any finding.
+    /// What is wrong with it, if it cannot name any finding or file.
     pub fn fault(&self) -> Option<&'static str> {
+        if self.reason.trim().is_empty() {
+            return Some("an exception needs a `reason`");
+        }
+        let has_bad_fingerprint = self.fingerprint.as_ref().is_some_and(|hash| !is_fingerprint(hash));
+        let has_bad_sha256 = self.sha256.as_ref().is_some_and(|hash| !is_hex(hash, 64));
+        if has_bad_fingerprint || has_bad_sha256 {
+            return Some("a fingerprint is 16 hex digits, and a `sha256` is 64");
+        }
         match self {
-            Self { reason, .. } if reason.trim().is_empty() => Some("an exception needs a `reason`"),
-            Self { rule, .. } if self.sha256().is_some() => rule.as_ref().map(|_| "`sha256` takes no `rule`"),
-            Self { fingerprint: Some(fingerprint), .. } if !is_fingerprint(fingerprint) => {
-                Some("a fingerprint is 16 hex digits, and a `sha256` is 64")
-            }
-            Self { fingerprint: Some(_), .. } | Self { rule: Some(_), path: Some(_), .. } => None,
+            Self { sha256: Some(_), rule: Some(_), .. } => Some("`sha256` takes no `rule`"),
+            Self { sha256: Some(_), fingerprint: Some(_), .. } => Some("`sha256` takes no `fingerprint`"),
+            Self { sha256: Some(_), .. } | Self { fingerprint: Some(_), .. } => None,
+            Self { rule: Some(_), path: Some(_), .. } => None,
             _ => Some("an exception needs `rule` and `path`, or `fingerprint`, or `sha256`"),
         }
     }
 
     pub(crate) fn covers(&self, finding: &Finding) -> bool {
         self.fault().is_none()
+            && self.sha256.is_none()
             && self.rule.as_ref().is_none_or(|named| names_rule(named, &finding.rule))
             && self.path.as_ref().is_none_or(|path| path.matches(&finding.file))
             && self.fingerprint.as_ref().is_none_or(|named| named.eq_ignore_ascii_case(&finding.fingerprint))

@@ -10,7 +10,6 @@ const MAX_NAME_BYTES: usize = 512;
 /// What a record is about. What was not known is null.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Subject {
     /// `OWNER/NAME`, or a longer path where the forge has groups.
     pub repository: Option<String>,
@@ -36,7 +35,6 @@ pub fn repository_name(text: &str) -> Option<String> {
 
 /// The parts of an HTTP, SSH or scp-like address of a repository.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Remote<'a> {
     pub scheme: &'a str,
     /// With its port, and without a user.

@@ -8,7 +8,7 @@ use assize_core::text::{decode, one_line};
 use assize_core::{Locale, Redacted, say};
 use assize_git::{ChangeSpec, Repository};
 use assize_model::{Availability, Message, Model, ModelError, Request, ToolSpec};
-use assize_process::Limits;
+use assize_system::Limits;
 use serde::Serialize;
 
 use crate::Host;
@@ -30,7 +30,6 @@ assize_core::named_enum! {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Diagnosis {
     pub subject: String,
     pub health: Health,
@@ -82,8 +81,7 @@ fn version(host: &Host, program: &str) -> Result<String, String> {
         .env_clear()
         .envs(host.environment.iter().cloned())
         .env("SEMGREP_ENABLE_VERSION_CHECK", "0");
-    match assize_process::run(command, &[], Limits { deadline: Some(host.within(PATIENCE_SECONDS)), max_output: 4096 })
-    {
+    match assize_system::run(command, &[], Limits { deadline: Some(host.within(PATIENCE_SECONDS)), max_output: 4096 }) {
         Ok(output) if output.status.success() => Ok(one_line(&decode(&output.stdout))),
         Ok(output) => Err(format!("{program} --version: {}", output.status)),
         Err(error) => Err(format!("{program} {error}")),

@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use assize_core::mission::Judged;
+use assize_core::record::{MAX_RECORD_BYTES, Record};
 use assize_core::sha256_hex;
 use assize_core::text::decode;
 use assize_core::yaml::{FileError, MAX_FILE_BYTES};
@@ -12,12 +13,24 @@ use crate::Refusal;
 
 /// Reads a file that the operator named, refusing one above `most` bytes without loading it.
 pub fn read_file(path: &Path, most: u64) -> Result<Vec<u8>, Refusal> {
-    assize_process::read_at_most(path, most).map_err(|cause| match cause.kind() {
+    assize_system::read_at_most(path, most).map_err(|cause| match cause.kind() {
         ErrorKind::FileTooLarge => {
             Refusal::Usage(format!("{} is larger than the limit of {most} bytes", path.display()))
         }
         _ => Refusal::Unreadable { path: path.display().to_string(), cause },
     })
+}
+
+/// Reads a saved record.
+pub fn read_record(path: &Path) -> Result<Record, Refusal> {
+    let (record, _) = read_record_with_json(path)?;
+    Ok(record)
+}
+
+/// Reads a saved record, and also returns its JSON exactly as it was saved.
+pub(crate) fn read_record_with_json(path: &Path) -> Result<(Record, serde_json::Value), Refusal> {
+    let bytes = read_file(path, MAX_RECORD_BYTES)?;
+    Record::parse(&bytes).map_err(|cause| Refusal::Usage(format!("{}: {cause}", path.display())))
 }
 
 /// The absolute form of a path that exists, with its links resolved.

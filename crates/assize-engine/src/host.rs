@@ -38,7 +38,6 @@ impl Progress for Silent {
 
 /// The operator's side of a command: nothing in it comes from the repository.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Host {
     /// The folder that the command runs in.
     pub dir: PathBuf,
@@ -81,11 +80,12 @@ impl Host {
     }
 
     pub(crate) fn subject_by(&self, author: Option<String>) -> Subject {
-        let mut subject = Subject::default();
-        subject.repository = self.repository_name().map(|name| Redacted::new(&name).into_string());
-        subject.author = author.map(|author| Redacted::new(&clip(&author, MAX_AUTHOR_BYTES)));
-        subject.time = Timestamp::from_second(Timestamp::now().as_second()).ok();
-        subject
+        Subject {
+            repository: self.repository_name().map(|name| Redacted::new(&name).into_string()),
+            author: author.map(|author| Redacted::new(&clip(&author, MAX_AUTHOR_BYTES))),
+            time: Timestamp::from_second(Timestamp::now().as_second()).ok(),
+            ..Subject::default()
+        }
     }
 
     pub(crate) fn repository_name(&self) -> Option<String> {

@@ -16,7 +16,6 @@ pub mod learn;
 mod llm;
 pub mod mission;
 pub mod pack;
-mod record;
 mod refusal;
 pub mod retrieval;
 pub mod review;
@@ -24,10 +23,10 @@ mod rules;
 mod verify;
 mod workspace;
 
+pub use files::read_record;
 pub use host::{Host, Progress, Silent};
-pub use record::{Record, Saved};
 pub use refusal::Refusal;
 pub use rules::{RuleDescription, rules};
-pub use verify::{Verification, VerifyOptions, verify, verify_attestation, verify_with};
+pub use verify::{Verification, VerifyOptions, verify, verify_attestation};
 
 assize_core::catalog!();

@@ -6,7 +6,6 @@ use assize_model::SettingsError;
 
 /// Bad usage, configuration or input, found before any model call.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Refusal {
     #[error(transparent)]
     Git(#[from] GitError),

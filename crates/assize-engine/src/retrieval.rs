@@ -17,7 +17,6 @@ const FILES_PER_STATUS: usize = 64;
 
 /// A question for an index.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Search {
     pub query: String,
     pub family: String,

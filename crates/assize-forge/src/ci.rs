@@ -51,7 +51,7 @@ pub fn pull_in_ci(lookup: &dyn Fn(&str) -> Option<String>) -> Option<u64> {
 
 fn event(lookup: Lookup<'_>) -> Option<Value> {
     let path = first(lookup, &["FORGEJO_EVENT_PATH", "GITHUB_EVENT_PATH"])?;
-    serde_json::from_str(&decode(&assize_process::read_at_most(path.as_ref(), MAX_EVENT_BYTES).ok()?)).ok()
+    serde_json::from_str(&decode(&assize_system::read_at_most(path.as_ref(), MAX_EVENT_BYTES).ok()?)).ok()
 }
 
 /// A pull request as GitHub's merge queue would land it.

@@ -106,7 +106,6 @@ pub struct Publication<'a> {
 
 /// What a review that remembers publishes besides.
 #[derive(Default)]
-#[non_exhaustive]
 pub struct FollowUp<'a> {
     /// Kept with the summary. Without one, the state that is there stays.
     pub memory: Option<&'a Memory>,
@@ -114,7 +113,6 @@ pub struct FollowUp<'a> {
 }
 
 /// What to say under a finding that people have replied to.
-#[non_exhaustive]
 pub struct Answer {
     pub fingerprint: String,
     /// The ids of the replies that were examined. An answer to none is given once in a thread.

@@ -22,7 +22,6 @@ const COMPRESSION: u8 = 9;
 
 assize_core::named_enum! {
     /// Why a pull request's state cannot be relied on.
-    #[non_exhaustive]
     pub enum Doubt as "doubt" {
         Damaged = "damaged",
         Oversized = "oversized",

@@ -20,7 +20,6 @@ const MAX_TARGET_BYTES: usize = 40;
 
 /// What the comments on a pull request ask to waive.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Offers {
     /// One for each target and person, since a policy may say whose counts.
     pub waivers: Vec<Waiver>,
@@ -30,7 +29,6 @@ pub struct Offers {
 
 /// A waiver that does not count.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Refused {
     pub by: String,
     /// As it was written, so not always a fingerprint or a reason.
@@ -40,7 +38,6 @@ pub struct Refused {
 
 assize_core::named_enum! {
     /// Why a waiver does not count.
-    #[non_exhaustive]
     pub enum Flaw as "flaw" {
         Malformed = "malformed",
         Author = "author",

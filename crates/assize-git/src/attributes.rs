@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use assize_process::Scratch;
+use assize_system::Scratch;
 
 use crate::{GitError, ObjectId, Repository, path};
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use assize_process::{Limits, Output, RunError};
+use assize_system::{Limits, Output, RunError};
 
 use crate::GitError;
 
@@ -82,7 +82,7 @@ impl Call {
     /// Runs to the end, whatever the exit status.
     pub fn output(self, input: &[u8]) -> Result<Output, GitError> {
         let limits = Limits { deadline: self.deadline, max_output: MAX_OUTPUT };
-        assize_process::run(self.command, input, limits).map_err(|error| match error {
+        assize_system::run(self.command, input, limits).map_err(|error| match error {
             RunError::TimedOut => GitError::TimedOut,
             RunError::Spawn(cause) => GitError::Unavailable(cause),
             other => GitError::failed(self.name, other),

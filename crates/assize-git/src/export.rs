@@ -21,7 +21,7 @@ impl Repository {
         files.iter().try_for_each(|file| check_safe(&file.path))?;
         files.sort_by(|left, right| left.path.cmp(&right.path));
         files.dedup();
-        assize_process::create_folders(into).map_err(GitError::file(into))?;
+        assize_system::create_folders(into).map_err(GitError::file(into))?;
 
         let ids: Vec<_> = files.iter().map(|file| file.entry.id).collect();
         let mut outcome = Ok(());
@@ -59,7 +59,7 @@ fn write(target: &Path, mode: Mode, content: &[u8]) -> io::Result<()> {
     let create = || OpenOptions::new().write(true).create_new(true).mode(permissions).open(target);
     let mut file = match (create(), target.parent()) {
         (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
-            assize_process::create_folders(folder)?;
+            assize_system::create_folders(folder)?;
             create()?
         }
         (file, _) => file?,

@@ -7,7 +7,6 @@ use crate::{ChangedFile, GitError, ObjectId, Repository};
 
 /// A commit that has one parent.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct PastCommit {
     pub id: ObjectId,
     pub parent: ObjectId,
@@ -16,7 +15,6 @@ pub struct PastCommit {
 
 /// Where a line was written.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Blame {
     pub commit: ObjectId,
     /// The file's name in that commit.

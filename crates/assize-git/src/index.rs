@@ -7,8 +7,8 @@ use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use assize_process::own_files::OwnFiles;
-use assize_process::{Scratch, parallel};
+use assize_system::own_files::OwnFiles;
+use assize_system::{Scratch, parallel};
 
 use crate::command::{Call, Git, complaint, fields, split_once};
 use crate::reader::Reader;
@@ -84,7 +84,7 @@ impl Repository {
     fn start_scratch(&mut self) -> Result<Scratch, GitError> {
         let scratch = Scratch::new().map_err(GitError::file("the temporary folder (TMPDIR)"))?;
         let objects = scratch.path().join("objects");
-        assize_process::create_folders(objects.join("pack")).map_err(GitError::file(&objects))?;
+        assize_system::create_folders(objects.join("pack")).map_err(GitError::file(&objects))?;
         self.git.environment.push(("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted(&objects).into()));
         *lock(&self.readers) = vec![Reader::start(&self.git)?];
         Ok(scratch)

@@ -19,7 +19,6 @@ type Trees = (ObjectId, ObjectId);
 
 /// What it takes to know a change again, when its commits and its new tree are gone.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Imprint {
     pub old_tree: ObjectId,
     pub new_tree: ObjectId,
@@ -39,7 +38,6 @@ impl Imprint {
 
 /// Whether a commit makes a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Landing {
     /// What `commit` adds to `base` is the change.
     Same {

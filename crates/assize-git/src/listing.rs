@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use assize_process::Output;
+use assize_system::Output;
 
 use crate::command::{Git, complaint, fields};
 use crate::{GitError, Repository, path, path_in_git};

@@ -5,7 +5,7 @@ use std::process::{ChildStdout, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use assize_process::Child;
+use assize_system::Child;
 
 use crate::command::{Git, fields, one_line};
 use crate::{GitError, ObjectId};
@@ -73,7 +73,7 @@ impl Reader {
     fn start_with(git: &Git, arguments: &[&str]) -> Result<Self, GitError> {
         let mut command = git.call("cat-file", arguments).command;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = assize_process::spawn(command, git.deadline).map_err(GitError::Unavailable)?;
+        let mut child = assize_system::spawn(command, git.deadline).map_err(GitError::Unavailable)?;
         let (stdout, mut pipe) =
             child.stdout.take().zip(child.stderr.take()).ok_or_else(|| GitError::garbled("cat-file"))?;
         let (sender, stderr) = mpsc::channel();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use assize_process::Scratch;
+use assize_system::Scratch;
 
 use crate::command::{Git, complaint, fields};
 use crate::reader::{Header, Kind, Reader};

@@ -7,7 +7,6 @@ use crate::{Change, GitError, Mode, ObjectId, Repository, path};
 
 /// One commit of a change.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Step {
     pub id: ObjectId,
     pub message: String,

@@ -66,7 +66,7 @@ impl Family {
     pub(crate) fn lock(&self) -> Result<File, IndexError> {
         let folder = self.folder();
         let locked = || {
-            assize_process::create_private_folder(&folder)?;
+            assize_system::create_private_folder(&folder)?;
             let lock = File::options().create(true).append(true).mode(0o600).open(folder.join(LOCK_FILE))?;
             lock.lock()?;
             for entry in fs::read_dir(&folder)?.flatten() {
@@ -82,7 +82,7 @@ impl Family {
 
     pub(crate) fn save(&self, index: &Index<'_>) -> Result<(), IndexError> {
         let written =
-            index.encode().and_then(|bytes| assize_process::write_private(&self.folder().join(INDEX_FILE), &bytes));
+            index.encode().and_then(|bytes| assize_system::write_private(&self.folder().join(INDEX_FILE), &bytes));
         written.map_err(|cause| IndexError::Unwritable { path: self.folder(), cause })
     }
 

@@ -6,7 +6,6 @@ use crate::{ModelError, Reply, Request};
 
 /// A request, with what the caller adds for this one call.
 #[derive(Clone, Copy)]
-#[non_exhaustive]
 pub struct Call<'a> {
     pub request: Request<'a>,
     /// At most the model's own limit.
@@ -16,7 +15,6 @@ pub struct Call<'a> {
 
 /// What a call is doing.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Event<'a> {
     /// This many pieces of the reply have arrived.
     Receiving { pieces: u64 },
@@ -26,7 +24,6 @@ pub enum Event<'a> {
 
 /// The end of a call.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Completion {
     pub outcome: Result<Reply, ModelError>,
     /// Replies that broke off or could not be used, and were asked for again. They were paid for, and may object.

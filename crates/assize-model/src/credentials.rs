@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use assize_core::text::decode;
-use assize_process::{Limits, Scratch};
 use assize_secrets::{hide_values, known};
+use assize_system::{Limits, Scratch};
 use ureq::http::{HeaderName, HeaderValue};
 
 use crate::variable::{Lookup, Variable};
@@ -67,7 +67,7 @@ impl KeyCommand {
         let own_deadline = Instant::now() + KEY_COMMAND_TIME;
         let deadline = Some(deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline)));
         let limits = Limits { deadline, max_output: MAX_KEY_BYTES };
-        let output = assize_process::run(command, &[], limits).map_err(|error| error.to_string())?;
+        let output = assize_system::run(command, &[], limits).map_err(|error| error.to_string())?;
         let key = decode(&output.stdout).trim().to_owned();
         known::remember_credential(&key);
         if !output.status.success() {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use assize_core::text::decode;
-use assize_process::read_at_most;
+use assize_system::read_at_most;
 use serde::Deserialize;
 use serde_json::Value;
 

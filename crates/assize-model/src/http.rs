@@ -109,7 +109,7 @@ impl Network {
 
 fn system_roots_and(path: &str) -> Result<RootCerts, SettingsError> {
     let refuse = |cause: &dyn std::fmt::Display| SettingsError(format!("ASSIZE_CA_FILE ({path}): {cause}"));
-    let pem = assize_process::read_at_most(path.as_ref(), MAX_CA_BYTES).map_err(|error| refuse(&error))?;
+    let pem = assize_system::read_at_most(path.as_ref(), MAX_CA_BYTES).map_err(|error| refuse(&error))?;
     let mut roots = Vec::new();
     for item in parse_pem(decode(&pem).as_bytes()) {
         if let PemItem::Certificate(certificate) = item.map_err(|error| refuse(&error))? {

@@ -18,7 +18,6 @@ pub struct Ledger {
 
 /// What one model has used.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Account {
     /// The calls begun, failed ones included. Retries are part of their call.
     pub calls: u64,

@@ -72,7 +72,6 @@ impl<'a> Job<'a> {
 
 /// A scanner's outcome, with the paths that it vouches for. A path that it does not name was not checked.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Scan {
     pub outcome: Outcome,
     pub checked: BTreeSet<String>,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use assize_core::text::{clip, decode, one_line};
 use assize_core::{Finding, Locale, Redacted, say};
-use assize_process::Output;
+use assize_system::Output;
 use serde_json::Value;
 
 use crate::Target;

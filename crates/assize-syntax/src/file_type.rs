@@ -9,7 +9,6 @@ use crate::table::TABLE;
 
 /// What a file is for.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[non_exhaustive]
 pub enum Content {
     Code,
     /// Values and settings, which a program may obey.

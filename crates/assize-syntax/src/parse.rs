@@ -21,7 +21,6 @@ const ALLOWANCE: usize = 2000;
 
 /// Why there is no syntax tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum GaveUp {
     Overdue,
     TooCostly,

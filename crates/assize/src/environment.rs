@@ -9,8 +9,8 @@ use anyhow::Context;
 use assize_engine::Host;
 use assize_engine::attestation::SigningKey;
 use assize_model::Settings;
-use assize_process::{close_to_others, create_private_folder, own_files, write_private};
 use assize_secrets::known::{self, Candidates};
+use assize_system::{close_to_others, create_private_folder, own_files, write_private};
 
 use crate::Global;
 use crate::progress::Stderr;
@@ -129,7 +129,7 @@ pub fn withhold_signing_key() {
     let lines: Vec<&str> = pem.lines().map(str::trim).filter(|line| line.len() >= MIN_PEM_LINE_BYTES).collect();
     let repeats = |value: &OsString| lines.iter().any(|line| value.to_string_lossy().contains(line));
     let copies = std::env::vars_os().filter(|(name, value)| name != "PATH" && repeats(value)).map(|(name, _)| name);
-    assize_process::withhold(copies.chain([SIGNING_KEY.into()]).collect());
+    assize_system::withhold(copies.chain([SIGNING_KEY.into()]).collect());
 }
 
 /// Who is at the controls, for a waiver's record: the person behind a CI run, else git's user.

@@ -24,8 +24,8 @@ fn claim_the_end() -> MutexGuard<'static, ()> {
 #[allow(clippy::exit, reason = "this is the one place")]
 pub fn now(code: u8) -> ! {
     let _ending = claim_the_end();
-    assize_process::own_files::note_streams();
-    assize_process::shut_down();
+    assize_system::own_files::note_streams();
+    assize_system::shut_down();
     std::process::exit(code.into())
 }
 

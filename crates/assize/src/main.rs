@@ -72,10 +72,10 @@ fn main() {
         environment::remember_secrets();
         environment::withhold_signing_key();
         exit::on_signal(crash_code)?;
-        assize_process::remove_abandoned();
+        assize_system::remove_abandoned();
         let host = environment::host(&global, global.timeout.map(|timeout| started + timeout))?;
         if command.prints_a_report() {
-            assize_process::own_files::claim_streams(output::may_be_reviewed);
+            assize_system::own_files::claim_streams(output::may_be_reviewed);
         }
         command.run(host, &global)
     }));

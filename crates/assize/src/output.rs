@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Context;
 use assize_core::Redacted;
 use assize_core::text::{is_active, printable};
-use assize_process::own_files;
+use assize_system::own_files;
 use serde::Serialize;
 
 use crate::exit;
@@ -71,14 +71,14 @@ fn inert(mut text: String) -> String {
 /// Writes a file whole or not at all, if the operator asked for it.
 pub fn save(path: Option<&Path>, content: impl FnOnce() -> anyhow::Result<String>) -> anyhow::Result<()> {
     let Some(path) = path else { return Ok(()) };
-    assize_process::write_whole(path, content()?.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+    assize_system::write_whole(path, content()?.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// As [`save`], for a record or a report. If that lands in a work tree, later reviews leave it out.
 pub fn save_result(path: Option<&Path>, content: impl FnOnce() -> anyhow::Result<String>) -> anyhow::Result<()> {
     let Some(path) = path else { return Ok(()) };
     let content = content()?;
-    if let Ok(Some(file)) = assize_process::regular_file_at(path)
+    if let Ok(Some(file)) = assize_system::regular_file_at(path)
         && may_be_reviewed(&file)
     {
         own_files::note(Some(&file), content.as_bytes());

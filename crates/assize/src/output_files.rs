@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use assize_core::text::decode;
-use assize_process::{check_writable, regular_file_at};
+use assize_system::{check_writable, regular_file_at};
 use serde::de::IgnoredAny;
 
 use crate::output;
@@ -78,7 +78,7 @@ impl EarlierResults {
     /// Passes `result` on. If it is a refusal, the files are put back first: a refused command changes nothing.
     pub fn restore_if_refused<T>(&self, result: anyhow::Result<T>) -> anyhow::Result<T> {
         for (file, content) in self.0.iter().filter(|_| result.is_err()) {
-            if let Err(error) = assize_process::write_whole(file, content) {
+            if let Err(error) = assize_system::write_whole(file, content) {
                 output::error(&anyhow::Error::new(error).context(format!("cannot restore {}", file.display())));
             }
         }

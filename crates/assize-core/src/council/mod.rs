@@ -91,22 +91,9 @@ pub struct Council {
     pub dissent: Vec<String>,
     pub usage: UsageRecord,
     pub notes: Vec<Redacted>,
-}
-
-/// A council's record as it is saved: one JSON object with the fields of [`Council`] and those beside it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct FullCouncil {
-    #[serde(flatten)]
-    pub council: Council,
-    #[serde(default)]
-    pub subject: Subject,
-}
-
-impl FullCouncil {
-    pub fn new(council: Council, subject: Subject) -> Self {
-        Self { council, subject }
-    }
+    /// None for a council inside a review or a mission, which has the subject itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Subject>,
 }
 
 impl Council {
@@ -130,6 +117,7 @@ impl Council {
             dissent: Vec::new(),
             usage: UsageRecord::default(),
             notes: Vec::new(),
+            subject: None,
         }
     }
 

@@ -11,19 +11,13 @@ pub(crate) use statement::{Review, Statement};
 
 use std::path::Path;
 
-use assize_core::audit::FullAudit;
+use assize_core::audit::Audit;
 use assize_git::{ObjectId, Repository};
 
 use crate::{Host, Refusal};
 
 /// The envelope for a review that ended with `exit_code`, as JSON. `saved` is the record as it is written to a file.
-pub fn attest(
-    host: &Host,
-    key: &SigningKey,
-    audit: &FullAudit,
-    saved: &[u8],
-    exit_code: u8,
-) -> Result<String, Refusal> {
+pub fn attest(host: &Host, key: &SigningKey, audit: &Audit, saved: &[u8], exit_code: u8) -> Result<String, Refusal> {
     let commits = match [&audit.change.base, &audit.change.head].map(|id| id.as_ref().and_then(ObjectId::from_hex)) {
         // The review may have used up the command's time, and its proof is still due.
         [Some(base), Some(head)] if base != head => Repository::discover(&host.dir, None)?.commit_marks(base, head)?,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use assize_core::audit::FullAudit;
+use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_core::subject::Subject;
 use assize_core::{Reason, sha256_hex};
@@ -60,7 +60,7 @@ pub(crate) struct Review {
 }
 
 impl Statement {
-    pub(super) fn of(audit: &FullAudit, saved: &[u8], exit_code: u8, commits: Vec<String>) -> Self {
+    pub(super) fn of(audit: &Audit, saved: &[u8], exit_code: u8, commits: Vec<String>) -> Self {
         let review = Review {
             version: audit.version.clone(),
             decision: audit.gate.decision,
@@ -68,12 +68,12 @@ impl Statement {
             reasons: audit.gate.reasons.clone(),
             waivers: audit.gate.waivers.len(),
             policy_sha256: audit.config.policy.as_ref().map(|policy| policy.sha256.clone()),
-            policy_matches: audit.extras.policy_matches.clone(),
+            policy_matches: audit.policy_matches.clone(),
             config_sha256: audit.config.sha256.clone(),
             record_sha256: sha256_hex(saved),
             model: Some(audit.usage.model.clone()).filter(|name| !name.is_empty()),
             scripted: audit.usage.scripted,
-            subject: audit.extras.subject.clone().unwrap_or_default(),
+            subject: audit.subject.clone().unwrap_or_default(),
             base: audit.change.base.clone(),
             head: audit.change.head.clone(),
             commits,

@@ -52,7 +52,10 @@ impl Comparison {
         for exception in now.exceptions.iter().filter(|new| !before.exceptions.iter().any(|old| covers(old, new))) {
             let path = exception.path.as_ref().map(Glob::as_str);
             let names: Vec<&str> =
-                [exception.rule.as_deref(), path, exception.fingerprint.as_deref()].into_iter().flatten().collect();
+                [exception.rule.as_deref(), path, exception.fingerprint.as_deref(), exception.sha256.as_deref()]
+                    .into_iter()
+                    .flatten()
+                    .collect();
             let what = say!(self.locale, "loosened-gains", key = "exceptions", value = names.join(" "));
             self.note(names.last().copied().unwrap_or_default(), what);
         }
@@ -270,5 +273,9 @@ fn beyond(old: &[Glob], new: &[Glob]) -> Vec<String> {
 fn covers(old: &Exception, new: &Exception) -> bool {
     let path = |exception: &Exception| exception.path.as_ref().map(|path| path.as_str().to_owned());
     let lasts = old.expires.is_none_or(|last| new.expires.is_some_and(|day| day <= last));
-    old.rule == new.rule && old.fingerprint == new.fingerprint && path(old) == path(new) && lasts
+    old.rule == new.rule
+        && old.fingerprint == new.fingerprint
+        && old.sha256 == new.sha256
+        && path(old) == path(new)
+        && lasts
 }

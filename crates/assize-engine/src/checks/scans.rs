@@ -11,8 +11,8 @@ use assize_core::gate::{Outcome, would_block};
 use assize_core::text::{clip, one_line, printable_line};
 use assize_core::{Finding, Locale, Origin, Problem, Reason, say};
 use assize_git::Change;
-use assize_process::{Scratch, parallel};
 use assize_scan::{Job, OldVersion, RulePack, SarifProgram, Scan, Target};
+use assize_system::{Scratch, parallel};
 
 use super::{conceal, history, identity};
 use crate::Host;
@@ -240,7 +240,7 @@ impl Scans {
         let deadline = Some(by.map_or(own, |by| by.min(own)));
         let job = Job { targets: &targets, locale: self.locale(), deadline, environment: &self.host.environment };
         let mut scan = match &scanner.program {
-            Program::Semgrep(semgrep) => with_old_versions(files.into_iter(), |old| semgrep.scan_since(&job, old)),
+            Program::Semgrep(semgrep) => with_old_versions(files.into_iter(), |old| semgrep.scan(&job, old)),
             Program::Sarif(program) => self.run_sarif(program, &job),
         };
         scan.outcome = self.finish(&scanner.name, scan.outcome);
@@ -258,7 +258,7 @@ impl Scans {
             Ok(copy)
         });
         match copied {
-            Ok(copy) => program.run(job, copy.path()),
+            Ok(copy) => program.scan(job, copy.path()),
             Err(cause) => {
                 let detail = say!(job.locale, "no-copy", name = program.name.as_str(), cause = cause);
                 Outcome::failed(Problem::new(Reason::ScannerUnavailable, detail)).into()

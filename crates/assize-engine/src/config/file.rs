@@ -44,7 +44,8 @@ impl ConfigFile {
         for exception in config.exceptions.iter().chain(config.repositories.iter().flat_map(|entry| &entry.exceptions))
         {
             if let Some(fault) = exception.fault() {
-                let own_words = exception.fingerprint.as_ref().or(exception.rule.as_ref());
+                let own_words =
+                    exception.fingerprint.as_ref().or(exception.sha256.as_ref()).or(exception.rule.as_ref());
                 return Err(self.fault(own_words.map_or("reason", String::as_str), fault));
             }
         }

@@ -13,7 +13,6 @@ use serde::{Deserialize, Deserializer};
 /// What the gate demands.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Gate {
     /// The lowest severity that blocks: `error` (`critical`, `high`), `warning` (`medium`) or `info` (`low`). A list means its lowest.
     #[serde(deserialize_with = "lowest_severity")]

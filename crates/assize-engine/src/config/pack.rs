@@ -12,7 +12,6 @@ const DEFAULT_TOKENS: u64 = 32_000;
 /// Evidence packs.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Packs {
     #[serde(deserialize_with = "super::defaults::or_default")]
     pub budget: Budgets,
@@ -21,7 +20,6 @@ pub struct Packs {
 /// A pack's size in tokens: the first of these that applies.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Budgets {
     /// The tokens of a pack, by the name of its model.
     #[serde(deserialize_with = "super::defaults::or_default")]

@@ -42,11 +42,11 @@ impl Config {
 /// The part of a repository's exception that `allowed` leaves it, and whether that is all of it.
 pub(super) fn within(exception: &Exception, allowed: &[String]) -> (Vec<Exception>, bool) {
     let allowed = || allowed.iter().map(|pattern| pattern.trim());
-    let named = if exception.sha256().is_some() { BINARY_RULE } else { exception.rule.as_deref().unwrap_or("*") };
+    let named = if exception.sha256.is_some() { BINARY_RULE } else { exception.rule.as_deref().unwrap_or("*") };
     if allowed().any(|pattern| names_rule(pattern, named)) {
         return (vec![exception.clone()], true);
     }
-    let narrower = allowed().filter(|pattern| exception.sha256().is_none() && names_rule(named, pattern));
+    let narrower = allowed().filter(|pattern| exception.sha256.is_none() && names_rule(named, pattern));
     let parts: Vec<_> = narrower.map(|rule| Exception { rule: Some(rule.to_owned()), ..exception.clone() }).collect();
     // A fingerprint does not say which rule it is of.
     let may_be_whole = exception.rule.is_none() && !parts.is_empty();

@@ -9,7 +9,6 @@ use serde::Deserialize;
 /// Outside scanners. The built-in ones always run.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct QualityGates {
     /// Outside scanners. The built-in ones always run.
     #[serde(deserialize_with = "super::defaults::or_default")]
@@ -28,7 +27,6 @@ assize_core::named_enum! {
 /// One outside scanner.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Scanner {
     pub engine: Engine,
     /// Its name in records and tools; the engine's if not given.
@@ -63,7 +61,6 @@ fn ten_minutes() -> NonZeroU32 {
 /// The settings of a scanner's engine.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct ScannerOptions {
     /// Semgrep: rule files or folders from the repository's root, or registry packs such as `p/python`.
     pub rule_packs: Vec<String>,
@@ -78,7 +75,6 @@ pub struct ScannerOptions {
 /// Paths that a scanner is not given.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Exclusion {
     pub path: Glob,
     pub reason: String,

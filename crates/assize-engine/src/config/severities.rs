@@ -10,7 +10,6 @@ use super::types::Config;
 
 assize_core::named_enum! {
     /// A severity, or `off` for no finding at all.
-    #[non_exhaustive]
     pub enum Level as "severity" {
         Off = "off",
         Info = "info" | "low",
@@ -22,7 +21,6 @@ assize_core::named_enum! {
 /// The severity of a scanner's rule. Of the settings that fit a finding, the last counts.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct RuleSetting {
     /// A rule's id, or the start of one and then `*`.
     pub rule: String,

@@ -20,7 +20,6 @@ use super::severities::RuleSetting;
 /// `.assize/config.yml`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Config {
     #[serde(deserialize_with = "or_default")]
     pub review: Review,
@@ -82,7 +81,6 @@ pub fn schema() -> schemars::Schema {
 /// How a review is asked for.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Review {
     /// The language of human output, tool results and the model's prose: `en` or `pt-BR`.
     pub language: Locale,
@@ -104,7 +102,6 @@ pub struct Review {
 /// The second look at each finding of the model that would block.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Verification {
     /// Whether each finding of the model that would block gets a second look.
     pub enabled: bool,
@@ -135,7 +132,6 @@ impl Default for Review {
 /// The ceiling on what a model may spend on one prompt.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Limits {
     /// Whether the model is offered tools.
     pub enabled: bool,

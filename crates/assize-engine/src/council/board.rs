@@ -9,7 +9,7 @@ use assize_core::pack::Pack;
 use assize_core::text::{clip, estimate_tokens};
 use assize_core::{Locale, Redacted, say};
 use assize_model::{Availability, Ledger, Model};
-use assize_process::parallel;
+use assize_system::parallel;
 
 use super::board_file::{BoardFile, Member};
 use super::evidence::Evidence;
@@ -18,7 +18,8 @@ use super::options::Options;
 use crate::config::Config;
 use crate::llm::{self, Handover, UsageMark};
 use crate::workspace::Workspace;
-use crate::{Host, Record, Refusal, pack};
+use crate::{Host, Refusal, pack};
+use assize_core::Record;
 
 enum Voters {
     Offline,
@@ -200,7 +201,7 @@ impl<'a> Board<'a> {
 }
 
 fn read_context(host: &Host, path: &Path) -> Result<Pack, Refusal> {
-    match Record::open_with_json(&host.dir.join(path))? {
+    match crate::files::read_record_with_json(&host.dir.join(path))? {
         (Record::Pack(pack), json) if assize_core::pack::id_of(json["layers"].clone()) == pack.id => Ok(*pack),
         (Record::Pack(_), _) => {
             Err(Refusal::Usage(format!("{} was edited after it was sealed; make it again", path.display())))

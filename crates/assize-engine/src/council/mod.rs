@@ -17,7 +17,8 @@ use assize_core::yaml::{self, FileError, MAX_FILE_BYTES};
 use serde::Deserialize;
 
 use crate::files::read_file;
-use crate::{Host, Record, Refusal};
+use crate::{Host, Refusal};
+use assize_core::Record;
 pub(crate) use board::Board;
 pub(crate) use change::describe_change;
 pub(crate) use evidence::{Evidence, Fact};

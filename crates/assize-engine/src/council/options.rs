@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 /// How a board is made up. Councils, missions and reviews share these.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// A board file, instead of the default board.
     pub board: Option<PathBuf>,

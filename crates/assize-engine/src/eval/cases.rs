@@ -23,7 +23,6 @@ assize_core::named_enum! {
 
 assize_core::named_enum! {
     /// How a case was found in a history.
-    #[non_exhaustive]
     pub enum Mined as "kind of case" {
         /// A later fix rewrote some of its lines.
         Regression = "regression",

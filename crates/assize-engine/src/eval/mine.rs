@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use assize_core::{Redacted, say};
 use assize_git::{Blame, GitError, ObjectId, PastCommit, Repository};
-use assize_process::parallel;
+use assize_system::parallel;
 use regex::Regex;
 use serde::Serialize;
 
@@ -41,7 +41,6 @@ fn words(alternatives: &str) -> Regex {
 
 /// One line of a cases file.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct MinedCase {
     pub repository: String,
     pub base: String,
@@ -53,7 +52,6 @@ pub struct MinedCase {
 
 /// Lines that a later fix rewrote.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct MinedLabel {
     pub valid: bool,
     pub path: String,

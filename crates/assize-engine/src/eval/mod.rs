@@ -10,7 +10,7 @@ mod score;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use assize_core::audit::{FullAudit, UsageRecord};
+use assize_core::audit::{Audit, UsageRecord};
 use assize_core::{Problem, Reason, say};
 use assize_git::GitError;
 use assize_model::Availability;
@@ -32,7 +32,6 @@ const NO_MODEL: &str = "eval measures a model, and none is configured; set ASSIZ
 
 /// What the operator asks of an evaluation.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// The labelled changes, as JSON Lines.
     pub cases: PathBuf,
@@ -81,7 +80,7 @@ pub fn evaluate(host: &Host, options: &Options) -> Result<Evaluation, Refusal> {
         host.progress.log(&say!(locale, "eval-case", number = index + 1, count = cases.len(), name = case.name()));
         let record = match dirs.get(index).filter(|_| !host.is_out_of_time()) {
             Some(dir) => review_case(host, options, case, dir, &spent)?,
-            None => Interim::default().report(Reason::Timeout).into_record(),
+            None => Interim::default().report(Reason::Timeout).audit,
         };
         add(&mut spent, &record.usage);
         measures.push(Measure::new(case, record));
@@ -89,24 +88,18 @@ pub fn evaluate(host: &Host, options: &Options) -> Result<Evaluation, Refusal> {
     Ok(Evaluation::new(locale, measures, spent))
 }
 
-fn review_case(
-    host: &Host,
-    options: &Options,
-    case: &Case,
-    dir: &Path,
-    spent: &UsageRecord,
-) -> Result<FullAudit, Refusal> {
+fn review_case(host: &Host, options: &Options, case: &Case, dir: &Path, spent: &UsageRecord) -> Result<Audit, Refusal> {
     let mut asked = review::Options::new(locate::change(case));
     asked.config = options.config.clone();
     asked.require_model = true;
     asked.max_cost_usd = options.max_cost_usd.map(|cap| (cap - spent.cost_usd.unwrap_or_default()).max(0.0));
     match review::review(&Host { dir: dir.to_owned(), ..host.clone() }, &asked) {
-        Ok(report) => Ok(report.into_record()),
+        Ok(report) => Ok(report.audit),
         Err(refusal) if spent.calls == 0 => Err(refusal),
         // A refusal now would throw away the cases that were paid for.
         Err(refusal) => {
-            let mut record = Interim::default().report(Reason::RepositoryFailure).into_record();
-            record.audit.problems = vec![Problem::new(Reason::RepositoryFailure, refusal.to_string())];
+            let mut record = Interim::default().report(Reason::RepositoryFailure).audit;
+            record.problems = vec![Problem::new(Reason::RepositoryFailure, refusal.to_string())];
             Ok(record)
         }
     }

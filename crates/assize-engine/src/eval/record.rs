@@ -1,6 +1,6 @@
 //! The record of an evaluation.
 
-use assize_core::audit::{Audit, FullAudit, UsageRecord};
+use assize_core::audit::{Audit, UsageRecord};
 use assize_core::finding::Status;
 use assize_core::gate::Decision;
 use assize_core::{Finding, Locale, Problem, Reason, Redacted};
@@ -13,7 +13,6 @@ const FORMAT: &str = "assize.eval/1";
 
 /// How a model did on labelled changes.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Evaluation {
     pub format: &'static str,
     pub version: &'static str,
@@ -25,7 +24,6 @@ pub struct Evaluation {
 
 /// The sums over all cases. Ratios come from the summed counts.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Total {
     pub cases: usize,
     pub inconclusive: usize,
@@ -42,7 +40,6 @@ pub struct Total {
 
 /// What became of the cases of one kind.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Tally {
     pub cases: usize,
     pub blocked: usize,
@@ -52,7 +49,6 @@ pub struct Tally {
 
 /// How the review of one case compares with its labels.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Measure {
     pub name: Redacted,
     /// The case's line in its file.
@@ -75,15 +71,15 @@ pub struct Measure {
 }
 
 impl Measure {
-    pub(super) fn new(case: &Case, FullAudit { audit, extras, .. }: FullAudit) -> Self {
-        let Audit { gate, mut findings, problems, usage, .. } = audit;
+    pub(super) fn new(case: &Case, audit: Audit) -> Self {
+        let Audit { gate, mut findings, problems, usage, .. } = audit.clone();
         let decision = if gate.reasons.is_empty() { gate.decision } else { Decision::Inconclusive };
         findings.retain(|finding| {
             decision != Decision::Inconclusive
                 && matches!(finding.status, Status::Standing | Status::Excepted | Status::Waived)
         });
         let is_also_at =
-            |found: &Finding, label: &Place| extras.detail(found).places.iter().any(|place| label.is_near(place));
+            |found: &Finding, label: &Place| audit.detail(found).places.iter().any(|place| label.is_near(place));
         let blocks_rightly = |found: &Finding| {
             found.blocking && case.labels.iter().any(|label| label.holds(found) || is_also_at(found, label))
         };

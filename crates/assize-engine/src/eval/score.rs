@@ -32,7 +32,6 @@ impl Place {
 
 /// Counts, and the ratios that follow from them. A ratio of nothing is `None`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Score {
     pub labels: usize,
     pub predictions: usize,

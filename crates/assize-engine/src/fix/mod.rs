@@ -17,12 +17,12 @@ use diffy::DiffOptions;
 use crate::config::Loaded;
 use crate::files::{normalize, read_file};
 use crate::workspace::{MAX_TEXT_BYTES, PathRules, known_secrets};
-use crate::{Host, Record, Refusal};
+use crate::{Host, Refusal, read_record};
+use assize_core::Record;
 use locate::locate;
 
 /// A patch that `git apply` takes, and the fixes that are not in it.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Fixes {
     pub patch: String,
     /// A sentence for each fix that was left out, or one that says that there is none.
@@ -31,7 +31,7 @@ pub struct Fixes {
 
 /// Reads the audit at `path`. Nothing on disk is changed.
 pub fn fixes(host: &Host, path: &Path) -> Result<Fixes, Refusal> {
-    let Record::Audit(audit) = Record::open(&host.dir.join(path))? else {
+    let Record::Audit(audit) = read_record(&host.dir.join(path))? else {
         return Err(Refusal::Usage(format!("{} is not the audit of a review", path.display())));
     };
     let repository = Repository::discover(&host.dir, host.deadline)?;

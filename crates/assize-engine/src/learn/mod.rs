@@ -20,7 +20,6 @@ const INCONCLUSIVE: u8 = 1;
 
 /// What came of the drafts.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Learned {
     /// Adds the lessons that got a GO. `git apply` takes it.
     pub patch: String,

@@ -8,7 +8,8 @@ use assize_core::finding::Status;
 use assize_core::text::{clip, one_line, spell_out};
 use assize_core::{Finding, sha256_hex};
 
-use crate::{Record, Refusal, Saved};
+use crate::Refusal;
+use assize_core::Record;
 
 const MAX_PART_BYTES: usize = 500;
 
@@ -26,8 +27,7 @@ impl Precedents {
         let mut found: BTreeMap<String, Precedent> = BTreeMap::new();
         let mut seen = BTreeSet::new();
         for path in records {
-            let (Saved { record: Record::Audit(audit), extras, .. }, json) = Saved::open_with_json(&dir.join(path))?
-            else {
+            let (Record::Audit(audit), json) = crate::files::read_record_with_json(&dir.join(path))? else {
                 return Err(Refusal::Usage(format!("{} is not the audit of a review", path.display())));
             };
             // A copy of a record is no second review.
@@ -36,9 +36,9 @@ impl Precedents {
             }
             let counts = |finding: &Finding| finding.is_from_model() && finding.status != Status::Unverified;
             for mut finding in audit.findings.into_iter().filter(counts) {
-                let is_carried = extras.carried.iter().any(|carried| carried.fingerprint == finding.fingerprint);
+                let is_carried = audit.carried.iter().any(|carried| carried.fingerprint == finding.fingerprint);
                 // What later code refutes was right when it was said.
-                if is_carried && finding.status == Status::Refuted && !extras.heard.contains_key(&finding.fingerprint) {
+                if is_carried && finding.status == Status::Refuted && !audit.heard.contains_key(&finding.fingerprint) {
                     finding.status = Status::Standing;
                 }
                 let first = || Precedent { finding: finding.clone(), reviews: 0 };

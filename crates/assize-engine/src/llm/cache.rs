@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use assize_core::sha256_hex;
 use assize_model::{Message, Reply, Request};
-use assize_process::{create_private_folder, write_private};
+use assize_system::{create_private_folder, write_private};
 use serde_json::json;
 
 use super::transcript::redact_reply;
@@ -102,7 +102,7 @@ mod tests {
 
     #[test]
     fn a_damaged_entry_is_a_miss() {
-        let cache = assize_process::Scratch::new().unwrap();
+        let cache = assize_system::Scratch::new().unwrap();
         let slot = Slot::new(cache.path(), &["model", "prompt"]);
         slot.put(&[exchange("request_changes".into())]);
         assert_eq!(slot.get().unwrap()[0].1.text, "request_changes");
@@ -113,7 +113,7 @@ mod tests {
 
     #[test]
     fn a_folder_stays_within_its_share() {
-        let cache = assize_process::Scratch::new().unwrap();
+        let cache = assize_system::Scratch::new().unwrap();
         for number in 0..8 {
             Slot { file: cache.path().join(number.to_string()), key: String::new() }
                 .put(&[exchange("word ".repeat(30_000))]);

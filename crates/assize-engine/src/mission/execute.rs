@@ -4,11 +4,11 @@ use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Instant;
 
-use assize_core::mission::{FullRun, StepRecord, StepStatus};
+use assize_core::mission::{Run, StepRecord, StepStatus};
 use assize_core::text::decode;
 use assize_core::{Redacted, say};
-use assize_process::Sink;
 use assize_secrets::HidingWriter;
+use assize_system::Sink;
 
 use super::operator::Operator;
 use super::parking;
@@ -38,10 +38,10 @@ struct Ended {
 
 impl Runner<'_> {
     /// Runs the pending steps until one fails.
-    pub(super) fn run(&self, full: &mut FullRun, steps: &[Step]) {
-        let locale = full.run.council.language;
+    pub(super) fn run(&self, run: &mut Run, steps: &[Step]) {
+        let locale = run.council.language;
         for (position, step) in steps.iter().enumerate() {
-            let record = &mut full.run.steps[position];
+            let record = &mut run.steps[position];
             if record.status == StepStatus::Done {
                 continue;
             } else if record.status != StepStatus::Pending || self.host.is_out_of_time() {
@@ -55,8 +55,8 @@ impl Runner<'_> {
             }
             // Keeping the record first also keeps the step before this one from being repeated after a crash.
             record.status = StepStatus::Running;
-            let is_kept = self.keep(full);
-            let record = &mut full.run.steps[position];
+            let is_kept = self.keep(run);
+            let record = &mut run.steps[position];
             if !is_kept {
                 record.status = StepStatus::Pending;
                 return;
@@ -79,8 +79,8 @@ impl Runner<'_> {
                 Err(error) => Some((StepStatus::Failed, say!(locale, "step-not-started", cause = error.to_string()))),
             };
             match ended.map(|ended| ended.output).ok().filter(|output| !output.is_empty()) {
-                Some(output) => full.trace.outputs.insert(step.name.clone(), output),
-                None => full.trace.outputs.remove(&step.name),
+                Some(output) => run.trace.outputs.insert(step.name.clone(), output),
+                None => run.trace.outputs.remove(&step.name),
             };
             if let Some((status, note)) = failure {
                 record.status = status;
@@ -91,9 +91,9 @@ impl Runner<'_> {
         }
     }
 
-    pub(super) fn keep(&self, full: &mut FullRun) -> bool {
-        full.run.outcome = full.run.ending();
-        self.operator.keep_in_full(full)
+    pub(super) fn keep(&self, run: &mut Run) -> bool {
+        run.outcome = run.ending();
+        self.operator.keep(run)
     }
 
     /// A step has the operator's whole environment, as any command would.
@@ -105,11 +105,11 @@ impl Runner<'_> {
         command.stdout(self.operator.begin(record));
         let deadline = self.host.deadline.into_iter().chain(step.timeout.map(|timeout| Instant::now() + timeout)).min();
         let Some(sinks) = self.operator.sinks() else {
-            let mut child = assize_process::spawn(command, deadline)?;
+            let mut child = assize_system::spawn(command, deadline)?;
             return Ok(Ended { status: child.wait()?, timed_out: child.timed_out(), output: Redacted::default() });
         };
         let sinks = sinks.map(|sink| Box::new(HidingWriter::new(sink)) as Sink);
-        let teed = assize_process::tee(command, deadline, sinks, REDACTED_BYTES)?;
+        let teed = assize_system::tee(command, deadline, sinks, REDACTED_BYTES)?;
         if !teed.timed_out {
             self.learn_secrets()?;
         }

@@ -17,13 +17,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use assize_core::council::Council;
-use assize_core::mission::{Ending, FORMAT, FullRun, Run, Start, StartSettings};
+use assize_core::mission::{Ending, FORMAT, Run, Start, StartSettings, Trace};
 use assize_core::{Redacted, named, say, sha256_hex};
 use assize_git::ObjectId;
 use assize_model::{Availability, Ledger};
-use assize_process::Scratch;
 use assize_secrets::{Syntax, hide_values, values};
 use assize_syntax::shell;
+use assize_system::Scratch;
 
 use crate::config::{Loaded, Setup, project_root};
 use crate::council::{self, Board, Project, Trusted};
@@ -41,7 +41,6 @@ use validate::{Gate, Validator};
 
 /// What the operator asks of one mission.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// With `resume`, the goal, the plan and the command are the record's unless they are given.
     pub goal: Option<PathBuf>,
@@ -61,13 +60,8 @@ pub struct Options {
 
 /// Judges a mission and, after a GO and a confirmation, runs it. Whatever happens once the board sits is in the record.
 pub fn run(host: &Host, options: &Options, operator: &dyn Operator) -> Result<Run, Refusal> {
-    run_in_full(host, options, operator).map(|full| full.run)
-}
-
-/// As [`run`], with the review of the mission's result.
-pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> Result<FullRun, Refusal> {
     let earlier = options.resume.as_deref().map(|path| resume::open(host, path)).transpose()?;
-    let earlier_run = earlier.as_ref().map(|earlier| &earlier.run);
+    let earlier_run = earlier.as_ref();
     let earlier_settings = earlier.as_ref().and_then(|earlier| earlier.settings.as_ref());
     let mut asked = resume::options(&options.council, earlier_settings);
     let validates = options.validate || earlier_run.is_some_and(|run| run.validate);
@@ -99,12 +93,12 @@ pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> R
     }
     let is_checked = validates || !checks.is_empty();
 
-    let mut full = match earlier {
-        Some(mut full) => {
-            full.run = resume::resumable(full.run, &mission, &sha256_hex(command.join("\0")))?;
+    let mut run = match earlier {
+        Some(earlier) => {
+            let mut run = resume::resumable(earlier, &mission, &sha256_hex(command.join("\0")))?;
             // A record of the first release has no settings, and may have been validated with no review.
-            full.settings = full.settings.or(gate.is_some().then_some(settings));
-            full
+            run.settings = run.settings.or(gate.is_some().then_some(settings));
+            run
         }
         None => {
             let start = match &work {
@@ -113,15 +107,15 @@ pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> R
             };
             settings.goal_files = validate::goal_files(host, &mission);
             let council = vote(host, &mission, &board, workspace.as_ref(), &ledger)?;
-            FullRun::new(new_run(&mission, &command, council, start), None, Some(settings))
+            new_run(&mission, &command, council, start, Some(settings))
         }
     };
     drop(workspace);
-    full.subject.get_or_insert_with(|| host.subject());
-    full.run.validate = validates;
-    full.run.outcome = Ending::Interrupted;
-    parking::park(&mut full.run, &mission.steps, &options.approve, config.review.language);
-    full.run.outcome = full.run.ending();
+    run.subject.get_or_insert_with(|| host.subject());
+    run.validate = validates;
+    run.outcome = Ending::Interrupted;
+    parking::park(&mut run, &mission.steps, &options.approve, config.review.language);
+    run.outcome = run.ending();
 
     let scratch = Scratch::new().and_then(|scratch| {
         let feedback = scratch.path().join("feedback.md");
@@ -129,28 +123,30 @@ pub fn run_in_full(host: &Host, options: &Options, operator: &dyn Operator) -> R
     });
     let (_scratch, feedback) =
         scratch.map_err(|cause| Refusal::Usage(format!("the temporary folder (TMPDIR): {cause}")))?;
-    let is_confirmed = operator.confirm(&full.run);
-    if full.run.outcome != Ending::Refused && !is_confirmed {
-        full.run.outcome = Ending::Unconfirmed;
-    } else if full.run.outcome != Ending::Refused {
+    let is_confirmed = operator.confirm(&run);
+    if run.outcome != Ending::Refused && !is_confirmed {
+        run.outcome = Ending::Unconfirmed;
+    } else if run.outcome != Ending::Refused {
         let runner = Runner { host, operator, feedback: &feedback, rules: PathRules::new(&config) };
         let validator = Validator { host, mission: &mission, board: &board, ledger: &ledger, gate, judged: None };
         let validator = (is_checked && is_unjudged).then_some(validator);
-        attempts::make(if is_unjudged { options.attempts.max(1) } else { 1 }, &runner, &mission, validator, &mut full);
-        runner.keep(&mut full);
+        attempts::make(if is_unjudged { options.attempts.max(1) } else { 1 }, &runner, &mission, validator, &mut run);
+        runner.keep(&mut run);
     }
-    Ok(full)
+    Ok(run)
 }
 
 fn settings(asked: &council::Options, loaded: &Loaded, checks: &[String]) -> Result<StartSettings, Refusal> {
     let shown = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
-    let mut settings = StartSettings::default();
-    settings.config = shown(&asked.config);
-    settings.policy = shown(&asked.policy);
-    settings.require_model = asked.require_model;
-    settings.gate_sha256 = loaded.sha256()?;
-    settings.checks = checks.iter().map(|check| Redacted::new(check)).collect();
-    settings.checks_sha256 = resume::checks_sha256(checks);
+    let settings = StartSettings {
+        config: shown(&asked.config),
+        policy: shown(&asked.policy),
+        require_model: asked.require_model,
+        gate_sha256: loaded.sha256()?,
+        checks: checks.iter().map(|check| Redacted::new(check)).collect(),
+        checks_sha256: resume::checks_sha256(checks),
+        ..StartSettings::default()
+    };
     Ok(settings)
 }
 
@@ -231,7 +227,13 @@ fn redacted_words(command: &[String]) -> Vec<Redacted> {
     command.iter().map(|word| Redacted::new(&hide(word))).collect()
 }
 
-fn new_run(mission: &Mission, command: &[String], council: Council, start: Option<Start>) -> Run {
+fn new_run(
+    mission: &Mission,
+    command: &[String],
+    council: Council,
+    start: Option<Start>,
+    settings: Option<StartSettings>,
+) -> Run {
     Run {
         format: FORMAT.to_owned(),
         decision: council.decision,
@@ -246,5 +248,9 @@ fn new_run(mission: &Mission, command: &[String], council: Council, start: Optio
         validate: false,
         validation: None,
         start,
+        subject: None,
+        review: None,
+        settings,
+        trace: Trace::default(),
     }
 }

@@ -1,6 +1,6 @@
 //! The person who runs a mission.
 
-use assize_core::mission::{FullRun, Run, StepRecord};
+use assize_core::mission::{Run, StepRecord};
 
 /// The person's side of a mission.
 pub trait Operator {
@@ -8,16 +8,12 @@ pub trait Operator {
     fn confirm(&self, run: &Run) -> bool;
     /// Keeps the record, before and after every step. If that fails, no further step runs.
     fn keep(&self, run: &Run) -> bool;
-    /// As [`Self::keep`], with all that a resumed mission goes by. This is the one that the engine calls.
-    fn keep_in_full(&self, full: &FullRun) -> bool {
-        self.keep(&full.run)
-    }
     /// Hears that a step begins, and says where its output goes.
     fn begin(&self, step: &StepRecord) -> std::process::Stdio;
     /// Where to copy a step's stdout and stderr to instead. Only then does the record keep the end of them.
-    fn sinks(&self) -> Option<[assize_process::Sink; 2]> {
+    fn sinks(&self) -> Option<[assize_system::Sink; 2]> {
         None
     }
     /// Hears that the work goes back to the agent, for this attempt out of `attempts`.
-    fn retry(&self, _full: &FullRun, _attempt: u32, _attempts: u32) {}
+    fn retry(&self, _run: &Run, _attempt: u32, _attempts: u32) {}
 }

@@ -12,7 +12,6 @@ use crate::{Host, Refusal};
 /// A goal and a plan, as text.
 #[derive(Clone, Debug, serde::Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Proposal {
     /// What the work is for, and how success is checked.
     pub goal: String,
@@ -38,7 +37,7 @@ pub fn judge(host: &Host, proposal: &Proposal, options: &council::Options) -> Re
     let board = Board::new(host, &loaded.config, options)?;
     let council = vote(host, &mission, &board, workspace.as_ref(), &host.models.ledger(options.max_cost_usd)?)?;
 
-    let mut run = new_run(&mission, &[], council, None);
+    let mut run = new_run(&mission, &[], council, None, None);
     parking::park(&mut run, &mission.steps, &[], board.locale());
     run.outcome = if run.steps.is_empty() { Ending::Decided } else { Ending::Unconfirmed };
     run.outcome = run.ending();

@@ -2,37 +2,39 @@
 
 use std::path::{Path, PathBuf};
 
-use assize_core::mission::{Ending, FullRun, Run, StartSettings};
-use assize_core::{Reason, Redacted, sha256_hex};
+use assize_core::mission::{Ending, Run, StartSettings};
+use assize_core::{Reason, Record, Redacted, sha256_hex};
 
 use super::facts;
 use super::plan::{Mission, Step};
-use crate::{Host, Refusal, Saved, council};
+use crate::{Host, Refusal, council, read_record};
 
-pub(super) fn open(host: &Host, path: &Path) -> Result<FullRun, Refusal> {
+pub(super) fn open(host: &Host, path: &Path) -> Result<Run, Refusal> {
     let refuse = |why: String| Err(Refusal::Usage(format!("{} cannot be resumed: {why}", path.display())));
-    let Some(saved) = Saved::open(&host.dir.join(path))?.into_mission() else {
+    let Record::Run(saved) = read_record(&host.dir.join(path))? else {
         return refuse("it is not the record of `assize run`".to_owned());
     };
     if !saved.misstated().is_empty() {
         refuse(format!("its {} do not follow from its votes and steps", saved.misstated().join(", ")))
-    } else if saved.run.ending() == Ending::Refused {
-        refuse(format!("the board said {}", saved.run.decision))
+    } else if saved.ending() == Ending::Refused {
+        refuse(format!("the board said {}", saved.decision))
     } else {
-        Ok(without_an_outage(saved))
+        Ok(without_an_outage(*saved))
     }
 }
 
 /// A validation that has been given stands: a board is never rerun until it agrees. An outage gave none.
-fn without_an_outage(mut saved: FullRun) -> FullRun {
+fn without_an_outage(mut saved: Run) -> Run {
     let is_outage = |reason: &Reason| matches!(reason, Reason::ProviderFailure | Reason::PartialCoverage);
     let gate = saved.review.as_ref().map(|review| &review.gate).filter(|gate| gate.exit_code == 1);
     if gate.is_some_and(|gate| gate.reasons.contains(&Reason::ProviderFailure) && gate.reasons.iter().all(is_outage)) {
-        saved.run.validation = None;
+        saved.validation = None;
         saved.review = None;
     }
     // With no gate and no board, all that was found is that nothing had changed.
-    saved.run.validation.take_if(|_| !saved.run.validate);
+    if !saved.validate {
+        saved.validation = None;
+    }
     saved
 }
 
@@ -92,7 +94,7 @@ pub(super) fn resumable(mut earlier: Run, mission: &Mission, command_sha256: &st
 }
 
 /// The operator's checks: those that are given, which have to be the ones that a resumed mission began with.
-pub(super) fn checks(given: &[String], earlier: Option<&FullRun>) -> Result<Vec<String>, Refusal> {
+pub(super) fn checks(given: &[String], earlier: Option<&Run>) -> Result<Vec<String>, Refusal> {
     let Some(earlier) = earlier else { return Ok(given.to_vec()) };
     let settings = earlier.settings.clone().unwrap_or_default();
     let checks =

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use assize_core::council::{Council, Ground, Matter};
-use assize_core::mission::{FullRun, Start};
+use assize_core::mission::{Run, Start};
 use assize_core::pack::SealedFile;
 use assize_core::{Locale, Redacted, say};
 use assize_git::{Change, ChangeSpec, ChangedFile, GitError, ObjectId, Repository};
@@ -60,29 +60,28 @@ fn content_id(file: &ChangedFile) -> Option<String> {
 }
 
 /// A test report is reviewed with the rest, but it does not show that any work was done.
-pub(super) fn note_what_checks_leave(host: &Host, full: &mut FullRun, run_checks: impl FnOnce(&mut FullRun)) {
-    let start = full.run.start.clone().unwrap_or_default();
+pub(super) fn note_what_checks_leave(host: &Host, run: &mut Run, run_checks: impl FnOnce(&mut Run)) {
+    let start = run.start.clone().unwrap_or_default();
     let changed = || result_since(&start, host).map(|files| files.change.files).unwrap_or_default();
     let of_the_work: BTreeSet<String> =
-        changed().into_iter().filter(|file| !is_left_by_checks(file, full)).map(|file| file.path).collect();
-    run_checks(full);
+        changed().into_iter().filter(|file| !is_left_by_checks(file, run)).map(|file| file.path).collect();
+    run_checks(run);
     let others = changed().into_iter().filter(|file| !of_the_work.contains(&file.path));
-    full.trace.left_by_checks = others.map(|file| (shown_path(&file.path), content_id(&file))).collect();
+    run.trace.left_by_checks = others.map(|file| (shown_path(&file.path), content_id(&file))).collect();
 }
 
-fn is_left_by_checks(file: &ChangedFile, full: &FullRun) -> bool {
-    full.trace.left_by_checks.get(&shown_path(&file.path)) == Some(&content_id(file))
+fn is_left_by_checks(file: &ChangedFile, run: &Run) -> bool {
+    run.trace.left_by_checks.get(&shown_path(&file.path)) == Some(&content_id(file))
 }
 
 impl Validator<'_> {
     /// Puts its judgement in the record. A board sits only on a result that the gate lets through.
-    pub(super) fn judge(&mut self, full: &mut FullRun) {
-        let locale = full.run.council.language;
-        full.run.validation = match result_since(&full.run.start.clone().unwrap_or_default(), self.host) {
+    pub(super) fn judge(&mut self, run: &mut Run) {
+        let locale = run.council.language;
+        run.validation = match result_since(&run.start.clone().unwrap_or_default(), self.host) {
             Err(error) => Some(unheld(&error.to_string(), locale)),
             Ok(files)
-                if files.change.files.iter().all(|file| is_left_by_checks(file, full))
-                    && self.lacks_due_change(full) =>
+                if files.change.files.iter().all(|file| is_left_by_checks(file, run)) && self.lacks_due_change(run) =>
             {
                 Some(unheld(&say!(locale, "validation-idle"), locale))
             }
@@ -90,26 +89,26 @@ impl Validator<'_> {
                 let tree = files.change.new_tree;
                 // A board is never asked again until it agrees: only another result gets another.
                 let earlier = self.judged.take().filter(|(judged, _)| *judged == tree).map(|(_, council)| council);
-                let council = earlier.or_else(|| Some(self.review(self.gate.as_ref()?, files, full)));
+                let council = earlier.or_else(|| Some(self.review(self.gate.as_ref()?, files, run)));
                 self.judged = council.clone().map(|council| (tree, council));
                 council
             }
         };
     }
 
-    fn lacks_due_change(&self, full: &FullRun) -> bool {
-        let before = full.settings.as_ref().map(|settings| &settings.goal_files);
+    fn lacks_due_change(&self, run: &Run) -> bool {
+        let before = run.settings.as_ref().map(|settings| &settings.goal_files);
         let is_new = |(path, hash): (String, Option<String>)| {
             hash.is_some() && before.and_then(|before| before.get(&path)) != Some(&hash)
         };
         goal::asks_for_change(&self.mission.goal.text) && !goal_files(self.host, self.mission).into_iter().any(is_new)
     }
 
-    fn review(&self, gate: &Gate, files: Files, full: &mut FullRun) -> Council {
-        let locale = full.run.council.language;
+    fn review(&self, gate: &Gate, files: Files, run: &mut Run) -> Council {
+        let locale = run.council.language;
         let mut options = review::Options::new(ChangeSpec::Auto);
         options.require_model = gate.require_model;
-        options.since = full.review.as_ref().map(review::since_audit);
+        options.since = run.review.as_ref().map(review::since_audit);
         let input = match Input::new(self.host, &options, files, &gate.overrides, Some(Arc::clone(&gate.setup))) {
             Ok(input) => input,
             Err(refusal) => return unheld(&refusal.to_string(), locale),
@@ -118,10 +117,10 @@ impl Validator<'_> {
         let mut report = review::conduct(&input, &Reviewer::of(&gate.model, self.ledger, &input), None);
         gate.model.book(&start, &mut report);
         let council = match report.verdict.exit_code() {
-            0 => self.board.vote(evidence(&input, self.board, self.mission, full), Some(&input.workspace), self.ledger),
+            0 => self.board.vote(evidence(&input, self.board, self.mission, run), Some(&input.workspace), self.ledger),
             _ => unheld(&say!(locale, "validation-refused", reason = report.audit.gate.reason.as_str()), locale),
         };
-        full.review = Some(report.into_record());
+        run.review = Some(report.audit);
         council
     }
 }
@@ -139,7 +138,7 @@ fn unheld(cause: &str, locale: Locale) -> Council {
     }
 }
 
-fn evidence(input: &Input, board: &Board<'_>, mission: &Mission, FullRun { run, .. }: &FullRun) -> Evidence {
+fn evidence(input: &Input, board: &Board<'_>, mission: &Mission, run: &Run) -> Evidence {
     let locale = input.locale();
     let mut evidence = Evidence::new(question(locale), locale);
     evidence.signal(&say!(locale, "signal-goal", text = Redacted::prose(mission.goal.text.trim()).as_str()));

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use assize_core::pack::{Attachment, FileText, Kept, Pack, Packer, Precedent, Snippet, json_bytes};
-use assize_process::parallel;
 use assize_syntax::{Content, FileType};
+use assize_system::parallel;
 
 use super::rank;
 use super::source::Source;

@@ -6,7 +6,8 @@ use assize_core::text::one_line;
 use assize_index::SourceFile;
 
 use super::setbacks;
-use crate::{Record, Refusal, Saved};
+use crate::{Refusal, read_record};
+use assize_core::Record;
 
 const MAX_POINTS: usize = 10;
 const MAX_POINT_BYTES: usize = 400;
@@ -16,8 +17,8 @@ pub(super) fn read(files: &[SourceFile]) -> Result<Vec<Precedent>, Refusal> {
 }
 
 fn precedent(file: &SourceFile) -> Result<Precedent, Refusal> {
-    let saved = Saved::open(&file.location)?;
-    let (subject, decision, points) = match &saved.record {
+    let saved = read_record(&file.location)?;
+    let (subject, decision, points) = match &saved {
         Record::Audit(audit) => {
             let commit = audit.change.head.as_deref().unwrap_or("new work");
             let mut points = setbacks::of_review(audit);
@@ -27,13 +28,16 @@ fn precedent(file: &SourceFile) -> Result<Precedent, Refusal> {
         Record::Council(council) => {
             (council.matter.question.to_string(), council.decision.to_string(), setbacks::of_council(council))
         }
-        _ => {
-            let no_history =
-                || Refusal::Usage(format!("{} is no audit or council record, so it cannot be history", file.path));
-            let full = saved.into_mission().ok_or_else(no_history)?;
-            let mut points = setbacks::of_mission(&full);
-            points.extend(full.trace.feedback.iter().rev().map(Redacted::to_string));
-            (format!("mission {}", full.run.goal.path), format!("{}, {}", full.run.decision, full.run.outcome), points)
+        Record::Run(run) => {
+            let mut points = setbacks::of_mission(run);
+            points.extend(run.trace.feedback.iter().rev().map(Redacted::to_string));
+            (format!("mission {}", run.goal.path), format!("{}, {}", run.decision, run.outcome), points)
+        }
+        Record::Pack(_) => {
+            return Err(Refusal::Usage(format!(
+                "{} is no audit or council record, so it cannot be history",
+                file.path
+            )));
         }
     };
     let points = points.iter().take(MAX_POINTS).map(|point| Redacted::new(&without_middle(&one_line(point)))).collect();

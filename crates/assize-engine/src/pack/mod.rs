@@ -14,7 +14,7 @@ use std::sync::Arc;
 use assize_core::pack::{Attachment, Budget, BudgetSource, Pack, Packer};
 use assize_core::text::estimate_tokens;
 use assize_core::{Redacted, say};
-use assize_process::parallel;
+use assize_system::parallel;
 
 use crate::config::{Loaded, project_root};
 use crate::retrieval::{self, Search};
@@ -26,7 +26,6 @@ pub(crate) use verify::{differences_on_disk, sealed, verify};
 
 /// What to pack.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// Files and folders.
     pub paths: Vec<PathBuf>,

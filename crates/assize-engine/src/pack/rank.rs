@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use assize_index::Vocabulary;
-use assize_process::parallel;
 use assize_syntax::{Language, is_test_path};
+use assize_system::parallel;
 
 use super::source::Source;
 

@@ -3,7 +3,7 @@
 use assize_core::audit::Audit;
 use assize_core::council::{Council, Decision};
 use assize_core::finding::Status;
-use assize_core::mission::{Ending, FullRun, StepStatus};
+use assize_core::mission::{Ending, Run, StepStatus};
 use assize_core::{Finding, Redacted};
 
 /// The findings that block, and what was not checked.
@@ -32,16 +32,16 @@ pub(super) fn of_council(council: &Council) -> Vec<String> {
     points
 }
 
-pub(crate) fn of_mission(FullRun { run, review, trace, .. }: &FullRun) -> Vec<String> {
+pub(crate) fn of_mission(run: &Run) -> Vec<String> {
     if run.ending() == Ending::Refused {
         return of_council(&run.council);
     }
     let stopped = run.steps.iter().find(|step| !matches!(step.status, StepStatus::Done | StepStatus::Pending));
     let Some(step) = stopped else {
-        let findings = review.iter().flat_map(|review| of_review(review));
+        let findings = run.review.iter().flat_map(of_review);
         return findings.chain(run.validation.iter().flat_map(of_council)).collect();
     };
     let what =
         format!("{} {} ({}): {}", step.name, step.status, step.note.as_deref().unwrap_or_default(), step.run.trim());
-    [what].into_iter().chain(trace.outputs.get(&step.name).map(Redacted::to_string)).collect()
+    [what].into_iter().chain(run.trace.outputs.get(&step.name).map(Redacted::to_string)).collect()
 }

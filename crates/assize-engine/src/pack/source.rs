@@ -9,9 +9,9 @@ use std::sync::{Arc, OnceLock};
 use assize_core::pack::{Entry, FileText, Layers, SealedFile, Sealer, Summary};
 use assize_core::{Redacted, text};
 use assize_index::SourceFile;
-use assize_process::parallel;
 use assize_secrets::Numbering;
 use assize_syntax::{Definition, Kind, definitions};
+use assize_system::parallel;
 
 use crate::Refusal;
 use crate::workspace::{Class, is_binary};

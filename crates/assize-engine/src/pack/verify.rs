@@ -5,7 +5,7 @@ use std::path::Path;
 
 use assize_core::pack::{Manifest, Pack, SealedFile, id_of};
 use assize_core::{Locale, say};
-use assize_process::parallel;
+use assize_system::parallel;
 use serde_json::Value;
 
 /// Each way in which the pack, whose layers were saved as `layers`, differs from its ids or from the files under `dir`.

@@ -10,7 +10,7 @@ use assize_core::pack::Attachment;
 use assize_core::subject::Subject;
 use assize_core::{Finding, Locale, say};
 use assize_git::{Change, ChangeKind, ChangedFile, GitError, Mode, ObjectId, Repository};
-use assize_process::own_files::OwnFiles;
+use assize_system::own_files::OwnFiles;
 use walkdir::WalkDir;
 
 use super::options::Options;

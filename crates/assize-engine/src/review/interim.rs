@@ -49,6 +49,6 @@ fn with_findings(input: &Input, problem: &Problem) -> Report {
     report.audit.change = record::change(input);
     report.audit.config = input.setup.loaded.record.clone();
     let earlier = input.since.as_ref().and_then(|since| since.memory.clone());
-    report.extras.memory = remember_unfinished(earlier, &report.audit);
+    report.audit.memory = remember_unfinished(earlier, &report.audit);
     report
 }

@@ -13,7 +13,6 @@ use crate::{Host, Refusal, council};
 
 /// What the operator asks of one review.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Options {
     pub change: ChangeSpec,
     /// Files and folders from the repository's root, which is the empty path, to check whole instead of `change`.

@@ -31,8 +31,7 @@ pub(super) fn settle(mut placed: Vec<Placed>, input: &Input) -> Vec<(Finding, De
         let (apart, mut along): (Vec<_>, Vec<_>) =
             others.into_iter().partition(|other| is_excepted || other.severity > first.severity);
         along.retain(|other| other.status == Status::Standing && Location::of(other) != Location::of(&first));
-        let mut detail = Detail::default();
-        detail.evidence = evidence;
+        let mut detail = Detail { evidence, ..Detail::default() };
         found.extend(apart.into_iter().map(|other| (other, detail.clone())));
         detail.places = along.iter().map(Location::of).collect::<BTreeSet<_>>().into_iter().collect();
         found.push((finding, detail));

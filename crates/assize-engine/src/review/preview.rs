@@ -16,7 +16,6 @@ use crate::{Host, Refusal, llm};
 
 /// The first request of each conversation. Nothing was checked, so it holds no decision.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Preview {
     pub language: Locale,
     pub model: Option<String>,
@@ -32,7 +31,6 @@ pub struct Preview {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct PlannedRequest {
     pub batch: usize,
     pub profile: Option<String>,

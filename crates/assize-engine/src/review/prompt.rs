@@ -54,9 +54,7 @@ fn rules(input: &Input, can_fetch: bool) -> String {
 fn accepted(input: &Input) -> String {
     let applies = |exception: &&Exception| {
         let covers = |glob: &Glob| input.workspace.readable().any(|file| glob.matches(file.path()));
-        exception.sha256().is_none()
-            && exception.holds_on(input.host.today)
-            && exception.path.as_ref().is_none_or(covers)
+        exception.sha256.is_none() && exception.holds_on(input.host.today) && exception.path.as_ref().is_none_or(covers)
     };
     let line = |Exception { rule, path, reason, fingerprint, .. }: &Exception| {
         let scope = path.as_ref().map(|path| format!(" in {}", path.as_str())).unwrap_or_default();

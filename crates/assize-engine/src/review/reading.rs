@@ -3,7 +3,7 @@
 use assize_core::audit::{Advice, BatchRecord};
 use assize_core::finding::Detail;
 use assize_core::{Finding, Problem, Reason, say};
-use assize_process::parallel;
+use assize_system::parallel;
 
 use super::batches::{self, MIN_ROOM, Part};
 use super::input::Input;

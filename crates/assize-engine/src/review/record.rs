@@ -1,6 +1,6 @@
 //! Writing down what a review did and decided.
 
-use assize_core::audit::{Audit, ChangeKind, ChangeRecord, Deliberation, Extras, FullAudit, LimitsRecord};
+use assize_core::audit::{Audit, ChangeKind, ChangeRecord, Deliberation, LimitsRecord};
 use assize_core::council::Council;
 use assize_core::finding::Detail;
 use assize_core::gate::{Rules, Ruling, Verdict};
@@ -21,24 +21,14 @@ const MAX_LISTED_BYTES: usize = 400;
 
 /// A finished review.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Report {
     pub verdict: Verdict,
     pub audit: Audit,
-    /// The rest of the record.
-    pub extras: Extras,
 }
 
 impl Report {
-    /// The whole record, as it is saved.
-    pub fn into_record(self) -> FullAudit {
-        FullAudit::new(self.audit, self.extras)
-    }
-
     pub(super) fn of(Decided { ruling, coverage, checked_by }: Decided, rules: &Rules) -> Self {
-        let mut extras = Extras::default();
-        extras.checked_by = checked_by;
-        Self { verdict: ruling.verdict, audit: Audit::of(ruling, rules, coverage), extras }
+        Self { verdict: ruling.verdict, audit: Audit { checked_by, ..Audit::of(ruling, rules, coverage) } }
     }
 }
 
@@ -91,23 +81,23 @@ pub(super) fn write(
         ..report.audit
     };
     let detailed = joined.cases.iter().filter(|case| case.detail != Detail::default());
-    report.extras.details = detailed.map(|case| (case.finding.fingerprint.clone(), case.detail.clone())).collect();
-    report.extras.merging = input.merging.map(|id| id.to_string());
-    report.extras.policy_matches = input.setup.loaded.policy.iter().flat_map(|policy| policy.matches.clone()).collect();
-    report.extras.whole_files = input.is_whole;
+    report.audit.details = detailed.map(|case| (case.finding.fingerprint.clone(), case.detail.clone())).collect();
+    report.audit.merging = input.merging.map(|id| id.to_string());
+    report.audit.policy_matches = input.setup.loaded.policy.iter().flat_map(|policy| policy.matches.clone()).collect();
+    report.audit.whole_files = input.is_whole;
     if !input.is_whole {
-        recall.write(joined, &report.audit, &mut report.extras);
+        recall.write(joined, &mut report.audit);
     }
     if let Reviewer::Model(models) = reviewer {
-        report.extras.verifier = models.own_verifier.as_ref().map(|speaker| speaker.facts.clone());
+        report.audit.verifier = models.own_verifier.as_ref().map(|speaker| speaker.facts.clone());
         for Handover { model, note } in models.speakers().flat_map(Speaker::handovers) {
-            if !report.extras.fallbacks.contains(&model) {
-                report.extras.fallbacks.push(model);
+            if !report.audit.fallbacks.contains(&model) {
+                report.audit.fallbacks.push(model);
                 input.note(note);
             }
         }
     }
-    if !crate::record::can_be_opened(&(&report.audit, &report.extras)) {
+    if !assize_core::record::can_be_opened(&report.audit) {
         report.audit.replay = None;
         input.note(say!(input.locale(), "replay-left-out"));
     }

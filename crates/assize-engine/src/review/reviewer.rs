@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use assize_core::audit::Extras;
+use assize_core::audit::Audit;
 use assize_core::replay::{ModelFacts, Transcript};
 use assize_core::{Problem, Reason, say};
 use assize_model::{Availability, Ledger, Model, Settings};
@@ -32,11 +32,11 @@ impl Chosen {
     /// Enters what was used since `start` in the report, under the reviewer's name.
     pub(crate) fn book(&self, start: &UsageMark<'_>, report: &mut Report) {
         report.audit.usage = match &self.reviewer {
-            Availability::Ready(model) => start.since(&[model.as_ref()], &report.extras.fallbacks),
+            Availability::Ready(model) => start.since(&[model.as_ref()], &report.audit.fallbacks),
             _ => start.since(&[], &[]),
         };
-        report.extras.usage_by_model = start.by_model();
-        report.extras.memory.iter_mut().for_each(|memory| memory.spent.add(&report.audit.usage));
+        report.audit.usage_by_model = start.by_model();
+        report.audit.memory.iter_mut().for_each(|memory| memory.spent.add(&report.audit.usage));
     }
 }
 
@@ -46,9 +46,9 @@ pub(crate) struct Models<'a> {
 }
 
 impl<'a> Models<'a> {
-    pub(crate) fn recorded(reviewer: &ModelFacts, extras: &Extras, transcripts: &'a [Transcript]) -> Self {
+    pub(crate) fn recorded(reviewer: &ModelFacts, audit: &Audit, transcripts: &'a [Transcript]) -> Self {
         let speaker = |facts: &ModelFacts| Speaker::recorded(facts.clone(), transcripts);
-        Self { reviewer: speaker(reviewer), own_verifier: extras.verifier.as_ref().map(speaker) }
+        Self { reviewer: speaker(reviewer), own_verifier: audit.verifier.as_ref().map(speaker) }
     }
 
     pub(super) fn speakers(&self) -> impl Iterator<Item = &Speaker<'a>> {

@@ -6,7 +6,7 @@ use assize_core::council::Council;
 use assize_core::gate::Outcome;
 use assize_core::{Finding, Reason};
 use assize_git::GitError;
-use assize_process::parallel;
+use assize_system::parallel;
 
 use super::input::Input;
 use super::interim::Interim;
@@ -60,7 +60,7 @@ fn open_and_conduct(host: &Host, options: &Options, interim: &Interim) -> Result
 /// Does every check, and puts the checklist through the gate.
 pub(crate) fn conduct(input: &Input, reviewer: &Reviewer<'_>, vote: Option<Vote<'_>>) -> Report {
     let (mut report, subject) = parallel::both(|| check(input, reviewer, vote), || input.subject());
-    report.extras.subject = Some(subject);
+    report.audit.subject = Some(subject);
     report
 }
 

@@ -3,7 +3,7 @@
 use assize_core::audit::CallRecord;
 use assize_core::finding::{Detail, Judgement, Location, Status, Verification};
 use assize_core::{Finding, Redacted, say};
-use assize_process::parallel;
+use assize_system::parallel;
 
 use super::input::Input;
 use super::memory::{Case, Hearing, Recall};

@@ -31,7 +31,7 @@ pub(super) fn check(subject: &Subject<'_>, given: &VerifyOptions, result: &mut V
         (recorded.model.is_some(), "unrepeated-model"),
         (subject.saved.council.is_some(), "unrepeated-board"),
         (subject.is_rebuilt, "unrepeated-work"),
-        (subject.saved.extras.since.as_ref().is_some_and(|since| since.memory.is_some()), "unrepeated-earlier"),
+        (subject.saved.since.as_ref().is_some_and(|since| since.memory.is_some()), "unrepeated-earlier"),
         (!subject.saved.gate.waivers.is_empty(), "unrepeated-waivers"),
         (subject.rests_on_recorded_name, "unrepeated-repository"),
     ];

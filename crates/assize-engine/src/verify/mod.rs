@@ -10,35 +10,34 @@ mod subject;
 
 use std::path::Path;
 
-use assize_core::audit::FullAudit;
-use assize_core::mission::FullRun;
+use assize_core::audit::Audit;
 use assize_core::text::clip;
 use assize_core::{Redacted, say};
 
-use crate::{Host, Record, Refusal, Saved, pack};
+use crate::{Host, Refusal, pack};
+use assize_core::Record;
 pub use proof::verify_attestation;
 use releases::Release;
 pub use result::Verification;
 use subject::Subject;
 pub use subject::VerifyOptions;
 
-/// Checks a saved record. No model is asked. `policy` is where an audit's central policy is now, if it has moved.
-pub fn verify(host: &Host, path: &Path, policy: Option<&Path>) -> Result<Verification, Refusal> {
-    verify_with(host, path, &VerifyOptions { policy: policy.map(Path::to_owned), config: None })
-}
-
-/// As [`verify`], with all that the operator can vouch for.
-pub fn verify_with(host: &Host, path: &Path, options: &VerifyOptions) -> Result<Verification, Refusal> {
-    let (Saved { record, extras, review, settings, .. }, mut json) = Saved::open_with_json(&host.dir.join(path))?;
+/// Checks a saved record. No model is asked.
+pub fn verify(host: &Host, path: &Path, options: &VerifyOptions) -> Result<Verification, Refusal> {
+    let (record, mut json) = crate::files::read_record_with_json(&host.dir.join(path))?;
     let locale = crate::config::language(&host.dir);
     let mut result = Verification::new(locale, subject(&record, locale));
-    let version = match &record {
-        Record::Audit(audit) => Some(&audit.version),
-        Record::Council(council) => Some(&council.version),
-        Record::Run(run) => Some(&run.council.version),
-        Record::Pack(_) => None,
-    };
-    for version in version.into_iter().chain(review.as_ref().map(|review| &review.version)) {
+    let mut versions = Vec::new();
+    match &record {
+        Record::Audit(audit) => versions.push(&audit.version),
+        Record::Council(council) => versions.push(&council.version),
+        Record::Run(run) => {
+            versions.push(&run.council.version);
+            versions.extend(run.review.iter().map(|review| &review.version));
+        }
+        Record::Pack(_) => {}
+    }
+    for version in versions {
         if Release::named(version).is_none() {
             result.doubt(say!(locale, "unknown-release", version = clip(version, 40), own = env!("CARGO_PKG_VERSION")));
             return Ok(result);
@@ -51,7 +50,6 @@ pub fn verify_with(host: &Host, path: &Path, options: &VerifyOptions) -> Result<
             .for_each(|difference| result.differ(difference)),
         Record::Council(saved) => result.misstates(saved.misstated()),
         Record::Run(saved) => {
-            let saved = FullRun::new(*saved, review, settings);
             result.unrepeated.extend(saved.review.is_none().then(|| say!(locale, "unrepeated-result")));
             result.misstates(saved.misstated());
             // The record lacks what was uncommitted before the mission, so its prompts cannot be made again.
@@ -59,10 +57,10 @@ pub fn verify_with(host: &Host, path: &Path, options: &VerifyOptions) -> Result<
         }
         Record::Audit(saved) => {
             let depth = match Release::named(&saved.version) {
-                Some(Release::This) => Depth::Repeat { has_extras: json.get("checked_by").is_some() },
+                Some(Release::This) => Depth::Repeat,
                 _ => Depth::Recount,
             };
-            audit(host, &FullAudit::new(*saved, extras), options, depth, &mut result)?;
+            audit(host, &saved, options, depth, &mut result)?;
         }
     }
     Ok(result)
@@ -71,15 +69,15 @@ pub fn verify_with(host: &Host, path: &Path, options: &VerifyOptions) -> Result<
 /// How much of a review can be done again.
 #[derive(Clone, Copy)]
 enum Depth {
-    /// All of it. A program may have saved the [`Audit`](assize_core::audit::Audit) without its extras.
-    Repeat { has_extras: bool },
+    /// All of it.
+    Repeat,
     /// The scans and the decision, but not the prompts.
     Recount,
 }
 
 fn audit(
     host: &Host,
-    saved: &FullAudit,
+    saved: &Audit,
     options: &VerifyOptions,
     depth: Depth,
     result: &mut Verification,
@@ -90,13 +88,13 @@ fn audit(
     };
     let mut subject = Subject::open(host, saved, recorded, options)?;
     // The record was read before the secrets of its change were known. Both sides of a comparison need the same hidden.
-    let hidden_alike: FullAudit = Redacted::again(saved).map_err(|error| Refusal::Usage(error.to_string()))?;
+    let hidden_alike: Audit = Redacted::again(saved).map_err(|error| Refusal::Usage(error.to_string()))?;
     subject.saved = &hidden_alike;
     subject.recorded = hidden_alike.replay.as_ref().unwrap_or(recorded);
     let unchecked = result.clone();
     match depth {
-        Depth::Repeat { has_extras } => {
-            replay::check(&subject, has_extras, result);
+        Depth::Repeat => {
+            replay::check(&subject, result);
             if result.differences != unchecked.differences && subject.hinges_on_secrets() {
                 *result = unchecked.clone();
                 recount::check(&subject, result);

@@ -175,7 +175,7 @@ fn follows_from_the_answers(subject: &Subject<'_>) -> bool {
         [read, failed].map(|batches| batches.iter().flat_map(|batch| &batch.files).collect::<BTreeSet<_>>());
     let sampled = saved.coverage.ignored.iter().filter(|skipped| skipped.reason == Skip::Sampled.as_str());
     let mut due = saved.coverage.reviewed.iter().chain(sampled.map(|skipped| &skipped.path));
-    let earlier = saved.extras.since.iter().filter(|since| since.is_trusted).find_map(|since| since.memory.as_ref());
+    let earlier = saved.since.iter().filter(|since| since.is_trusted).find_map(|since| since.memory.as_ref());
     let was_read = |path: &String| earlier.is_some_and(|memory| matches!(memory.paths.get(path), Some(Some(_))));
     let reads_every_path = due.all(|path| (read.contains(path) || was_read(path)) && !failed.contains(path));
 
@@ -183,7 +183,7 @@ fn follows_from_the_answers(subject: &Subject<'_>) -> bool {
 }
 
 fn remembered<'s>(subject: &'s Subject<'_>, finding: &Finding) -> Option<&'s Remembered> {
-    let memory = subject.saved.extras.since.as_ref()?.memory.as_ref()?;
+    let memory = subject.saved.since.as_ref()?.memory.as_ref()?;
     memory.findings.iter().find(|earlier| earlier.finding.fingerprint == finding.fingerprint)
 }
 
@@ -191,12 +191,12 @@ fn remembered<'s>(subject: &'s Subject<'_>, finding: &Finding) -> Option<&'s Rem
 fn loses_an_objection(subject: &Subject<'_>) -> bool {
     let Subject { saved, recorded, input, .. } = subject;
     let models = recorded.model.as_ref();
-    let models = models.map(|facts| Models::recorded(facts, &saved.extras, &recorded.transcripts));
+    let models = models.map(|facts| Models::recorded(facts, saved, &recorded.transcripts));
     let is_refuted = |finding: &Finding| {
         remembered(subject, finding).is_some_and(|earlier| earlier.proof.is_some())
             || models
                 .as_ref()
-                .is_some_and(|models| review::is_refuted_by(models, finding, saved.extras.detail(finding), input))
+                .is_some_and(|models| review::is_refuted_by(models, finding, saved.detail(finding), input))
     };
     let withdraws =
         |batch: &Transcript| review::withdraws(&recorded_replies(batch), &saved.deliberation.offered, input);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use assize_core::audit::{FullAudit, UsageRecord};
+use assize_core::audit::{Audit, UsageRecord};
 use assize_core::council::Council;
 use assize_core::{Finding, say};
 use serde_json::{Value, json};
@@ -35,7 +35,8 @@ const NOT_RECOMPUTED: [&str; 20] = [
     "replay/transcripts/*/turns",
     "replay/hid_known_secrets",
 ];
-const EXTRAS: [&str; 4] = ["policy_matches", "checked_by", "details", "memory"];
+/// A difference in one of these is named as a whole, not by its keys.
+const WHOLE_FIELDS: [&str; 4] = ["policy_matches", "checked_by", "details", "memory"];
 /// A conversation that failed, or whose words were withheld, cannot be played to its end.
 const NOT_AFTER_A_FAILURE: [&str; 11] = [
     "batches/*/rounds",
@@ -51,15 +52,15 @@ const NOT_AFTER_A_FAILURE: [&str; 11] = [
     "usage/output_tokens",
 ];
 
-pub(super) fn check(subject: &Subject<'_>, has_extras: bool, result: &mut Verification) {
+pub(super) fn check(subject: &Subject<'_>, result: &mut Verification) {
     let (saved, again) = (subject.saved, repeat(subject));
     let has_failure =
         subject.recorded.transcripts.iter().any(|transcript| transcript.withheld || transcript.problem.is_some());
     let left_out = NOT_RECOMPUTED.into_iter().chain(NOT_AFTER_A_FAILURE.into_iter().filter(|_| has_failure));
     // The trees of uncommitted work hold files that the record does not.
-    let has_trees = saved.extras.subject.is_some() && subject.recorded.patch.is_none();
+    let has_trees = saved.subject.is_some() && subject.recorded.patch.is_none();
     let left_out = left_out.chain((!has_trees).then_some("subject"));
-    let left_out: Vec<&str> = left_out.chain(EXTRAS.into_iter().filter(|_| !has_extras)).collect();
+    let left_out: Vec<&str> = left_out.collect();
     let [stated, actual] = [saved, &again].map(|record| {
         let mut fields = json!(record);
         left_out.iter().for_each(|path| remove(&mut fields, path));
@@ -81,9 +82,9 @@ pub(super) fn check(subject: &Subject<'_>, has_extras: bool, result: &mut Verifi
     }
 }
 
-fn repeat(Subject { saved, recorded, input, .. }: &Subject<'_>) -> FullAudit {
+fn repeat(Subject { saved, recorded, input, .. }: &Subject<'_>) -> Audit {
     let reviewer = match (&recorded.model, &recorded.model_missing) {
-        (Some(facts), _) => Reviewer::Model(Box::new(Models::recorded(facts, &saved.extras, &recorded.transcripts))),
+        (Some(facts), _) => Reviewer::Model(Box::new(Models::recorded(facts, saved, &recorded.transcripts))),
         (None, Some(missing)) => Reviewer::Absent(Some(missing.clone())),
         (None, None) => Reviewer::absent(input),
     };
@@ -93,12 +94,12 @@ fn repeat(Subject { saved, recorded, input, .. }: &Subject<'_>) -> FullAudit {
     }
     let vote = saved.council.as_ref().map(|council| move |_: &[&Finding]| council.clone());
     let vote = vote.as_ref().map(|vote| vote as &dyn Fn(&[&Finding]) -> Council);
-    let mut again = review::conduct(input, &reviewer, vote).into_record();
+    let mut again = review::conduct(input, &reviewer, vote).audit;
 
     let paid = paid_usage(&recorded.transcripts);
     let board = saved.council.as_ref().map(|council| council.usage.clone()).unwrap_or_default();
-    again.audit.usage = UsageRecord {
-        model: model_names(recorded.model.iter().map(|facts| facts.name.as_str()), &again.extras.fallbacks),
+    again.usage = UsageRecord {
+        model: model_names(recorded.model.iter().map(|facts| facts.name.as_str()), &again.fallbacks),
         input_tokens: paid.input_tokens.saturating_add(board.input_tokens),
         cached_tokens: paid.cached_tokens.saturating_add(board.cached_tokens),
         output_tokens: paid.output_tokens.saturating_add(board.output_tokens),
@@ -126,8 +127,10 @@ fn differing(prefix: &str, stated: &Value, actual: &Value) -> Vec<String> {
     let keys = [stated, actual].into_iter().filter_map(Value::as_object).flat_map(|fields| fields.keys());
     let mut found = Vec::new();
     for key in keys.collect::<BTreeSet<_>>().into_iter().filter(|key| stated[key] != actual[key]) {
-        let has_fields =
-            prefix.is_empty() && !EXTRAS.contains(&key.as_str()) && stated[key].is_object() && actual[key].is_object();
+        let has_fields = prefix.is_empty()
+            && !WHOLE_FIELDS.contains(&key.as_str())
+            && stated[key].is_object()
+            && actual[key].is_object();
         match has_fields {
             true => found.extend(differing(&format!("{key}."), &stated[key], &actual[key])),
             false => found.push(format!("{prefix}{key}")),

@@ -8,7 +8,6 @@ const MAX_DIFFERENCES: usize = 50;
 
 /// What checking a record showed.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Verification {
     pub language: Locale,
     /// What was checked, in a sentence.

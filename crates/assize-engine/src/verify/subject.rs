@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use assize_core::audit::{ChangeKind, FullAudit};
+use assize_core::audit::{Audit, ChangeKind};
 use assize_core::overrule::Date;
 use assize_core::replay::Replay;
 use assize_git::{Change, ChangeSpec, GitError, ObjectId, Repository};
@@ -22,7 +22,6 @@ use crate::{Host, Refusal, Silent};
 
 /// What the operator vouches for when checking a record.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct VerifyOptions {
     /// The central policy that the review had to obey. Without it, the recorded one is used.
     pub policy: Option<PathBuf>,
@@ -31,7 +30,7 @@ pub struct VerifyOptions {
 }
 
 pub(super) struct Subject<'r> {
-    pub(super) saved: &'r FullAudit,
+    pub(super) saved: &'r Audit,
     pub(super) recorded: &'r Replay,
     pub(super) input: Input,
     /// Whether the work is in no commit and is gone, so that only its redacted patch is left.
@@ -45,18 +44,17 @@ pub(super) struct Subject<'r> {
 impl<'r> Subject<'r> {
     pub(super) fn open(
         host: &Host,
-        saved: &'r FullAudit,
+        saved: &'r Audit,
         recorded: &'r Replay,
         given: &VerifyOptions,
     ) -> Result<Self, Refusal> {
         let mut repository = open_repository(host, saved)?;
-        let merging = saved.extras.merging.as_ref().and_then(ObjectId::from_hex);
+        let merging = saved.merging.as_ref().and_then(ObjectId::from_hex);
         let merging = merging.filter(|_| saved.change.kind == ChangeKind::Staged);
         let change = commits(&mut repository, saved, recorded)?;
         let change = beyond_merge(&mut repository, change, merging)?;
         let today = judging_day(&repository, &change, saved.gate.day)?;
-        let (known, stated) =
-            (host.repository_name(), saved.extras.subject.as_ref().and_then(|it| it.repository.clone()));
+        let (known, stated) = (host.repository_name(), saved.subject.as_ref().and_then(|it| it.repository.clone()));
         let rests_on_recorded_name = known.is_none() && stated.is_some() && saved.config.policy.is_some();
         let host = Host { today, repository: known.or(stated), progress: Arc::new(Silent), ..host.clone() };
 
@@ -70,7 +68,7 @@ impl<'r> Subject<'r> {
         options.profiles.clone_from(&saved.deliberation.profiles);
         options.offered_waivers.clone_from(&saved.gate.waivers);
         options.background.clone_from(&recorded.background);
-        options.since.clone_from(&saved.extras.since);
+        options.since.clone_from(&saved.since);
 
         let read = |repository, change, is_rebuilt| {
             let files = files(Arc::new(repository), change, saved, recorded, is_rebuilt)?;
@@ -126,7 +124,7 @@ impl<'r> Subject<'r> {
 
     /// The base of the review that this one went on from, if this clone lacks it.
     pub(super) fn missing_earlier_base(&self) -> Option<&str> {
-        let base = self.saved.extras.since.as_ref()?.memory.as_ref()?.base.as_deref()?;
+        let base = self.saved.since.as_ref()?.memory.as_ref()?.base.as_deref()?;
         self.repository().committed_at(ObjectId::from_hex(base)?).is_err().then_some(base)
     }
 
@@ -136,7 +134,7 @@ impl<'r> Subject<'r> {
 }
 
 /// A mission may have run in a folder that is in no repository.
-fn open_repository(host: &Host, saved: &FullAudit) -> Result<Repository, GitError> {
+fn open_repository(host: &Host, saved: &Audit) -> Result<Repository, GitError> {
     match Repository::discover(&host.dir, host.deadline) {
         Err(GitError::NotARepository { .. }) if saved.change.head.is_none() => {
             Repository::around(&host.dir, host.deadline)
@@ -146,7 +144,7 @@ fn open_repository(host: &Host, saved: &FullAudit) -> Result<Repository, GitErro
 }
 
 /// The recorded change, by its commits. For uncommitted work, the commits that it stood on.
-fn commits(repository: &mut Repository, saved: &FullAudit, recorded: &Replay) -> Result<Change, GitError> {
+fn commits(repository: &mut Repository, saved: &Audit, recorded: &Replay) -> Result<Change, GitError> {
     let kind = saved.change.kind;
     let mut change = match (kind, &recorded.trusted, saved.change.head.clone()) {
         (ChangeKind::Commit, _, Some(head)) => repository.change(&ChangeSpec::Commit(head))?,
@@ -188,14 +186,14 @@ fn work_on_disk(host: &Host, commits: &Change, merging: Option<ObjectId>) -> Opt
 fn files(
     repository: Arc<Repository>,
     change: Change,
-    saved: &FullAudit,
+    saved: &Audit,
     recorded: &Replay,
     is_rebuilt: bool,
 ) -> Result<Files, GitError> {
     let patch = is_rebuilt.then(|| recorded.patch.as_deref().unwrap_or_default());
     let rebuilt = patch.map(|patch| rebuild(patch, &repository, change.old_tree)).transpose()?;
     let scan = |(name, outcome): (&String, &assize_core::gate::Outcome)| {
-        let checked = saved.extras.checked_by.iter().filter(|(_, checks)| checks.contains(name));
+        let checked = saved.checked_by.iter().filter(|(_, checks)| checks.contains(name));
         (name.clone(), Scan::new(outcome.clone(), checked.map(|(path, _)| path.clone()).collect()))
     };
     let scans: BTreeMap<String, Scan> = recorded.scans.iter().map(scan).collect();

@@ -140,16 +140,17 @@ fn copies_in(path: &str, version: &Version, anchor: &Anchor) -> Vec<Copy> {
 }
 
 fn of_code(place: &Location, code: &str, is_wording: bool) -> Anchor {
-    let mut anchor = Anchor::default();
-    anchor.file = shown_path(&place.file);
-    anchor.side = place.side;
-    anchor.line = place.line;
-    anchor.start = code[..code.floor_char_boundary(START_BYTES)].to_owned();
-    anchor.bytes = code.len();
-    anchor.hash = short_hash(code);
-    anchor.is_wording = is_wording;
-    anchor.is_edited = true;
-    anchor
+    Anchor {
+        file: shown_path(&place.file),
+        side: place.side,
+        line: place.line,
+        start: code[..code.floor_char_boundary(START_BYTES)].to_owned(),
+        bytes: code.len(),
+        hash: short_hash(code),
+        is_wording,
+        is_edited: true,
+        ..Anchor::default()
+    }
 }
 
 /// The anchor of lines of which only their `text` is left, comments and all.

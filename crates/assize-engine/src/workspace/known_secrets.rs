@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use assize_core::text::decode;
 use assize_git::{GitError, Mode, path_in_git};
-use assize_process::parallel;
 use assize_secrets::known::{self, Candidates, Program};
 use assize_secrets::{Numbering, Syntax};
 use assize_syntax::{Lexed, file_name, lex};
+use assize_system::parallel;
 use walkdir::WalkDir;
 
 use super::file::{self, FileChange, Treatment};
@@ -155,7 +155,7 @@ fn read_from_disk(root: &Path, paths: &[String], rules: &PathRules) -> Candidate
         // A file that we may not read can be shown neither by us nor by a program that we start.
         if rules.holds_secrets(&path)
             && place.is_file()
-            && let Ok(bytes) = assize_process::read_at_most(&place, MAX_SECRET_FILE_BYTES)
+            && let Ok(bytes) = assize_system::read_at_most(&place, MAX_SECRET_FILE_BYTES)
         {
             let text = decode(&bytes);
             for named in rules.collect_secrets(&path, &text, &mut candidates) {

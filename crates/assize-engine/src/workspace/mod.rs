@@ -28,7 +28,7 @@ use assize_core::coverage::Skip;
 use assize_core::overrule::{Date, Exception};
 use assize_core::replay::PatchedFile;
 use assize_git::{Change, ChangedFile, GitError, Repository};
-use assize_process::parallel;
+use assize_system::parallel;
 
 use crate::config::{Config, Setup};
 pub(crate) use content::{is_binary, is_media};
@@ -152,7 +152,7 @@ fn path_rules(
 ) -> Result<PathRules, GitError> {
     let mut rules = renames::path_rules(files, setup);
     rules.read_whole = setup.guidance.skills.iter().flat_map(|skill| skill.paths.clone()).collect();
-    let is_for_a_binary = |exception: &&Exception| exception.sha256().is_some() && exception.holds_on(today);
+    let is_for_a_binary = |exception: &&Exception| exception.sha256.is_some() && exception.holds_on(today);
     rules.accepted = setup.config().exceptions.iter().filter(is_for_a_binary).cloned().collect();
     // A policy decides alone what is kept from the model.
     if let Some(base) = change.trusted.filter(|_| setup.loaded.policy.is_none()) {

@@ -55,10 +55,8 @@ impl Net {
     pub(crate) fn write(&self) -> Baseline {
         let with_sign =
             |sign: i64| self.0.iter().map(|(hash, count)| hash.repeat((count * sign).max(0) as usize)).collect();
-        let mut baseline = Baseline::default();
-        baseline.added = with_sign(1);
-        baseline.removed = with_sign(-1);
-        baseline
+
+        Baseline { added: with_sign(1), removed: with_sign(-1) }
     }
 
     /// This, with `other` added if `sign` is 1, or taken away if it is -1.

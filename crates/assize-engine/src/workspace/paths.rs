@@ -109,7 +109,7 @@ impl PathRules {
     /// The hashes of the binary files that are accepted at `path`.
     pub(super) fn accepted_at(&self, path: &str) -> impl Iterator<Item = &str> {
         let is_there = move |exception: &&Exception| exception.path.as_ref().is_none_or(|glob| glob.matches(path));
-        self.accepted.iter().filter(is_there).filter_map(Exception::sha256)
+        self.accepted.iter().filter(is_there).filter_map(|exception| exception.sha256.as_deref())
     }
 
     /// Whether someone who may ignore files has said that this one is only to be scanned, whatever it holds.

@@ -4,7 +4,7 @@ use std::sync::PoisonError;
 
 use assize_core::text;
 use assize_git::{GitError, Mode, ObjectId, TreeFile};
-use assize_process::parallel;
+use assize_system::parallel;
 use memchr::memmem::Finder;
 
 use super::content::is_binary;

@@ -17,8 +17,7 @@ fn memory() -> Memory {
 }
 
 fn keep(forge: &Forge, memory: &Memory) {
-    let mut follow_up = FollowUp::default();
-    follow_up.memory = Some(memory);
+    let follow_up = FollowUp { memory: Some(memory), ..FollowUp::default() };
     publish_with(forge, &audit(&[]), &"A long summary.\n".repeat(9000), &follow_up).unwrap();
 }
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use assize_core::Redacted;
 use assize_core::text::{clip, decode};
-use assize_process::{Limits, Output, RunError, Scratch};
+use assize_system::{Limits, Output, RunError, Scratch};
 
 use crate::{Call, Completion, Model, ModelError, Reply, Request, Stop};
 pub(crate) use presets::Launcher;
@@ -43,7 +43,7 @@ impl Program {
             prepared.map_err(|error| self.failure(&format!("has no folder to run in: {error}")))?;
         let own_deadline = Instant::now() + self.timeout;
         let limits = Limits { deadline: deadline.into_iter().chain([own_deadline]).min(), max_output: MAX_REPLY_BYTES };
-        assize_process::run(command, input.as_bytes(), limits).map_err(|error| match error {
+        assize_system::run(command, input.as_bytes(), limits).map_err(|error| match error {
             RunError::TimedOut if deadline.is_some_and(|deadline| deadline <= own_deadline) => ModelError::Deadline,
             RunError::TimedOut => self.failure("ran out of time; ASSIZE_REQUEST_TIMEOUT sets how long it may take"),
             other => self.failure(&other.to_string()),

@@ -12,8 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use assize_core::gate::Outcome;
 use assize_core::text::Lines;
 use assize_core::{Finding, Locale, Problem, Reason, say};
-use assize_process::parallel;
 use assize_syntax::{FileType, is_test_path};
+use assize_system::parallel;
 
 use crate::code::Code;
 use crate::gap::Gap;
@@ -34,7 +34,6 @@ const NAMED_GAPS: usize = 5;
 
 /// The outcome of the built-in scanners, with the paths that each kind vouches for.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct BuiltInScan {
     pub outcome: Outcome,
     /// The paths that were searched for secrets.

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::process::Command;
 
 use assize_core::{Locale, Problem, Reason, say};
-use assize_process::{Limits, Output, RunError, run};
+use assize_system::{Limits, Output, RunError, run};
 
 use super::SarifProgram;
 use super::places::Tree;

@@ -5,7 +5,7 @@ use std::process::ExitStatus;
 use assize_core::Locale;
 use assize_core::gate::Outcome;
 use assize_core::text::{Lines, decode};
-use assize_process::Output;
+use assize_system::Output;
 use serde_json::Value;
 
 use super::{Reading, SarifProgram, Tree};

@@ -14,7 +14,7 @@ use std::path::Path;
 use assize_core::gate::Outcome;
 use assize_core::text::decode;
 use assize_core::{Locale, Problem, Reason, say};
-use assize_process::Output;
+use assize_system::Output;
 
 use crate::outside::{Files, brief, last_words};
 use crate::{Job, Scan};
@@ -36,12 +36,7 @@ pub struct SarifProgram {
 impl SarifProgram {
     /// Runs the program in `tree`, a scratch copy of the reviewed tree. It is not started unless some target has added
     /// lines and is a regular file there.
-    pub fn scan(&self, job: &Job<'_>, tree: &Path) -> Outcome {
-        self.run(job, tree).outcome
-    }
-
-    /// As [`Self::scan`], and says what was checked.
-    pub fn run(&self, job: &Job<'_>, tree: &Path) -> Scan {
+    pub fn scan(&self, job: &Job<'_>, tree: &Path) -> Scan {
         let targets = job.targets_with_additions();
         if targets.is_empty() {
             return Outcome::Finished(Vec::new()).into();

@@ -15,7 +15,7 @@ use std::process::Command;
 
 use assize_core::gate::Outcome;
 use assize_core::{Finding, Problem, Reason, say};
-use assize_process::{Limits, Output, RunError, run};
+use assize_system::{Limits, Output, RunError, run};
 
 use crate::OldVersion;
 use crate::outside::{Files, MAX_OUTPUT_BYTES, brief, in_order, last_words};
@@ -59,13 +59,10 @@ struct Results {
 }
 
 impl Semgrep {
-    /// Scans the targets that have added lines. Without any, Semgrep is not started.
-    pub fn scan(&self, job: &Job<'_>) -> Outcome {
-        self.scan_since(job, &BTreeMap::new()).outcome
-    }
-
-    /// As [`Self::scan`], but a result on unchanged lines counts too if the file's `old` version does not give it.
-    pub fn scan_since(&self, job: &Job<'_>, old: &BTreeMap<&str, OldVersion<'_>>) -> Scan {
+    /// Scans the targets that changed. Without any, Semgrep is not started.
+    ///
+    /// A result on unchanged lines counts too, if the file's `old` version does not give it.
+    pub fn scan(&self, job: &Job<'_>, old: &BTreeMap<&str, OldVersion<'_>>) -> Scan {
         let has_changed = |target: &&Target<'_>| target.adds_any(1, u32::MAX) || old.contains_key(target.path);
         let targets: Vec<Target<'_>> = job.targets.iter().filter(has_changed).copied().collect();
         let Results { located, checked, skipped_rules, mut problem } = match self.run(job, &targets) {

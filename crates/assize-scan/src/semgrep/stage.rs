@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
 use assize_core::text::decode;
-use assize_process::Scratch;
+use assize_system::Scratch;
 
 use super::RulePack;
 use crate::Target;
@@ -44,7 +44,7 @@ impl Stage {
         // Without an ignore file, Semgrep applies a list of its own: tests/, vendor/, *.min.js and more.
         OpenOptions::new().create(true).append(true).open(code.join(IGNORE_FILE)).map_err(naming(IGNORE_FILE))?;
         // This marks a project's root, to which `paths:` filters refer even if a repository lies further up.
-        assize_process::create_folders(code.join(".hg"))?;
+        assize_system::create_folders(code.join(".hg"))?;
         Ok(Self { scratch, configs })
     }
 
@@ -93,7 +93,7 @@ fn write_target(code: &Path, target: &Target<'_>) -> io::Result<()> {
 
 /// Never overwrites: where the file system ignores case, one file would silently stand in for two.
 fn write_new(path: &Path, text: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), assize_process::create_folders)?;
+    path.parent().map_or(Ok(()), assize_system::create_folders)?;
     // Semgrep tells a script's language from its first line only if the file is executable.
     let mode = if text.starts_with("#!") { 0o700 } else { 0o600 };
     OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?.write_all(text.as_bytes())

@@ -44,7 +44,6 @@ pub(super) struct UserRule {
 
 /// How far a rule reaches, for telling whether an edit has weakened it.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct RuleReach<'r> {
     pub id: &'r str,
     pub file: &'r str,

@@ -15,7 +15,7 @@ fn scripted(mut change: Change, script: &str) -> Outcome {
     let install = r#"printf '#!/bin/sh\n%s\n' "$1" > semgrep && chmod +x semgrep"#;
     assert!(Command::new("sh").args(["-c", install, "sh", script]).current_dir(&folder).status().unwrap().success());
     change.environment.push(("PATH".into(), format!("{}:/usr/bin:/bin", folder.path().display()).into()));
-    change.scan(|job| semgrep("rules.yml", EVAL_RULE).scan(job))
+    change.scan(|job| semgrep("rules.yml", EVAL_RULE).scan(job, &Default::default()).outcome)
 }
 
 fn printing(results: Value, errors: Value, skipped: Value) -> String {
@@ -87,7 +87,7 @@ fn a_missing_or_stalled_program_is_named_unless_nothing_was_added() {
     let folder = tempfile::tempdir().unwrap();
     let without = |change| {
         let change = Change { environment: vec![("PATH".into(), folder.path().into())], ..change };
-        change.scan(|job| semgrep("rules.yml", EVAL_RULE).scan(job))
+        change.scan(|job| semgrep("rules.yml", EVAL_RULE).scan(job, &Default::default()).outcome)
     };
     assert_unfinished(&without(change()), Reason::SastUnavailable, "not on PATH");
     assert!(found(&without(Change::default().edit("a.js", "f();\n", 1..1))).is_empty());

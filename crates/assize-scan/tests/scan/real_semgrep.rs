@@ -3,7 +3,7 @@ use super::*;
 fn scan(mut change: Change, pack: &str, rules: &str) -> Outcome {
     change.environment = std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME").collect();
     change.environment.push(("SEMGREP_BASELINE_COMMIT".into(), "main".into()));
-    change.scan(|job| semgrep(pack, rules).scan(job))
+    change.scan(|job| semgrep(pack, rules).scan(job, &Default::default()).outcome)
 }
 
 #[test]

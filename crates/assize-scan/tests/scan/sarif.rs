@@ -22,7 +22,7 @@ fn run(mut change: Change, command: &[&str], ok_exit_codes: &[i32]) -> Outcome {
     change.environment.extend(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"));
     let command = command.iter().map(|&argument| argument.into()).collect();
     let program = SarifProgram { name: "lint".into(), command, ok_exit_codes: ok_exit_codes.into() };
-    change.scan(|job| program.scan(job, &folder.path().join("link")))
+    change.scan(|job| program.scan(job, &folder.path().join("link")).outcome)
 }
 
 fn scripted(change: Change, script: &str) -> Outcome {

@@ -23,7 +23,6 @@ pub struct Script<'t> {
 
 /// A wrapper whose code cannot be taken out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Unreadable {
     pub line: u32,
 }

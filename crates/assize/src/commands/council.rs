@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use assize_core::Reason;
-use assize_core::council::{Council, FullCouncil, Ground, Matter};
+use assize_core::council::{Council, Ground, Matter};
 use assize_engine::Host;
 use assize_engine::council::{FlatPack, Options, council};
 
@@ -39,12 +39,14 @@ impl BoardFlags {
     }
 
     pub fn options(self, model: &ModelFlags, gate: &GateFlags) -> anyhow::Result<Options> {
-        let mut options = Options::default();
-        options.board = self.board;
-        options.offline = self.offline;
-        options.context = self.context;
-        options.require_model = model.require_model;
-        options.max_cost_usd = model.max_cost;
+        let mut options = Options {
+            board: self.board,
+            offline: self.offline,
+            context: self.context,
+            require_model: model.require_model,
+            max_cost_usd: model.max_cost,
+            ..Options::default()
+        };
         options.config.clone_from(&gate.config);
         options.policy = gate.policy()?;
         Ok(options)
@@ -90,13 +92,12 @@ pub fn run(Arguments { pack, format, audit, board, model, gate }: Arguments, mut
     let record = decided.unwrap_or_else(|reason| Ok(Council::unheld(Matter::default(), ground(reason))));
     let record = replaced.restore_if_refused(record.map_err(Into::into))?;
 
-    let full = FullCouncil::new(record, host.subject());
-    let record = &full.council;
-    log::keep(&host, &full);
-    let saved = output::save_result(audit.as_deref(), || output::json(&full));
+    let record = &Council { subject: Some(host.subject()), ..record };
+    log::keep(&host, record);
+    let saved = output::save_result(audit.as_deref(), || output::json(record));
     let text = match format {
         Format::Text => Ok(render::council::terminal(record)),
-        Format::Json => output::json(&full),
+        Format::Json => output::json(record),
         Format::Markdown => Ok(render::council::markdown(record)),
     };
     Ok(output::settle(record.consensus().exit_code(), [saved, text.and_then(|text| output::print_result(&text))]))

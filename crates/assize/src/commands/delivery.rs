@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use assize_core::audit::FullAudit;
+use assize_core::audit::Audit;
 use assize_core::memory::Memory;
 use assize_core::text::clip;
 use assize_core::{Problem, Reason, say};
@@ -63,9 +63,9 @@ impl OutputFlags {
         output_files::check(&outputs, &[inputs, &[(JOB_SUMMARY, job_summary.as_deref())]].concat())?;
 
         let unfinished = || {
-            let mut audit = Interim::default().report(Reason::InternalError).into_record();
-            audit.audit.problems = vec![Problem::new(Reason::InternalError, say!(audit.language, "not-finished"))];
-            audit.extras.memory = memory.cloned();
+            let mut audit = Interim::default().report(Reason::InternalError).audit;
+            audit.problems = vec![Problem::new(Reason::InternalError, say!(audit.language, "not-finished"))];
+            audit.memory = memory.cloned();
             audit
         };
         let mut earlier = EarlierResults::default();
@@ -78,7 +78,7 @@ impl OutputFlags {
     }
 
     /// Tries every delivery, whatever becomes of the others.
-    pub fn deliver(&self, audit: &FullAudit) -> [anyhow::Result<()>; 3] {
+    pub fn deliver(&self, audit: &Audit) -> [anyhow::Result<()>; 3] {
         [
             output::save_result(self.audit.as_deref(), || output::json(audit)),
             output::save_result(self.sarif.as_deref(), || output::json(&render::sarif(audit))),
@@ -103,14 +103,14 @@ impl Proof {
         &self.path
     }
 
-    pub fn write(&self, host: &Host, audit: &FullAudit, exit_code: u8) -> anyhow::Result<()> {
+    pub fn write(&self, host: &Host, audit: &Audit, exit_code: u8) -> anyhow::Result<()> {
         output::save_result(Some(&self.path), || {
             Ok(attest(host, &self.key, audit, output::json(audit)?.as_bytes(), exit_code)?)
         })
     }
 }
 
-fn show(audit: &FullAudit, format: Format) -> anyhow::Result<()> {
+fn show(audit: &Audit, format: Format) -> anyhow::Result<()> {
     output::print_result(&match format {
         Format::Text => render::terminal(audit),
         Format::Json => output::json(audit)?,

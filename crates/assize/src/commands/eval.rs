@@ -46,12 +46,7 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     let Some(cases) = cases else { return print_mined(host, limit) };
     host.models = environment::models(model.as_deref())?;
     host.cache.take_if(|_| no_cache);
-    let mut options = Options::default();
-    options.cases = cases;
-    options.repos = repos;
-    options.config = config;
-    options.limit = limit;
-    options.max_cost_usd = max_cost;
+    let options = Options { cases, repos, config, limit, max_cost_usd: max_cost };
 
     let evaluation = exit::in_time(host.deadline, move || evaluate(&host, &options))?;
     let text = match format {

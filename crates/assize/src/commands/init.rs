@@ -90,7 +90,7 @@ pub fn run(Arguments { forge, agent: agents }: Arguments, host: &Host) -> anyhow
     files.extend(forge.into_iter().flat_map(|forge| forge.files(root)));
     let (kept, new): (Vec<_>, Vec<_>) = files.into_iter().partition(|(path, _)| exists(path));
     for (path, _) in &new {
-        assize_process::check_writable(&root.join(path)).with_context(|| format!("cannot write {path}"))?;
+        assize_system::check_writable(&root.join(path)).with_context(|| format!("cannot write {path}"))?;
     }
     for (path, content) in new {
         output::save(Some(&root.join(path)), || Ok(content.to_owned()))?;

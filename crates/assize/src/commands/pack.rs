@@ -61,17 +61,21 @@ fn time(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(arguments: Arguments, host: Host, quiet: bool) -> anyhow::Result<u8> {
-    let mut options = Options::default();
-    options.retrieve =
-        arguments.retrieve.zip(arguments.family).map(|(query, family)| arguments.ranking.search(query, family));
-    options.paths = arguments.paths;
-    options.brief = arguments.brief;
-    options.role = arguments.role;
-    options.model = arguments.model;
-    options.budget = arguments.budget;
-    options.history = log::resolve_all(&host, arguments.history, &Kind::ALL)?;
-    options.attachments = arguments.attach;
-    options.created_at = arguments.created_at;
+    let options = Options {
+        retrieve: arguments
+            .retrieve
+            .zip(arguments.family)
+            .map(|(query, family)| arguments.ranking.search(query, family)),
+        paths: arguments.paths,
+        brief: arguments.brief,
+        role: arguments.role,
+        model: arguments.model,
+        budget: arguments.budget,
+        history: log::resolve_all(&host, arguments.history, &Kind::ALL)?,
+        attachments: arguments.attach,
+        created_at: arguments.created_at,
+        max_budget: None,
+    };
     let locale = assize_engine::config::language(&host.dir);
     let pack = exit::in_time(host.deadline, move || pack(&host, &options))?;
     let printed = output::print_result(&match arguments.format {

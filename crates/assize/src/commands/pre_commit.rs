@@ -64,7 +64,7 @@ pub fn run(Arguments { files, model, no_model, gate }: Arguments, host: Host) ->
 fn check(host: Host, options: Options) -> anyhow::Result<u8> {
     let report = super::scan::review_in_time(host.clone(), options)?;
     let code = report.verdict.exit_code();
-    let audit = report.into_record();
+    let audit = report.audit;
     log::keep(&host, &audit);
     Ok(output::settle(code, [output::print(&render::terminal(&audit))]))
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use assize_core::audit::FullAudit;
+use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_core::memory::Remembered;
 use assize_core::pack::Attachment;
@@ -156,7 +156,7 @@ impl PullRequest {
         self.status(State::Error, "Not reviewed: bad configuration or input; see the log").map(drop)
     }
 
-    pub fn comment(&self, audit: &FullAudit) -> anyhow::Result<()> {
+    pub fn comment(&self, audit: &Audit) -> anyhow::Result<()> {
         if !self.comments() {
             return Ok(());
         }
@@ -168,9 +168,7 @@ impl PullRequest {
             inline: &|finding| render::comments::inline(audit, finding),
             resolved: &say!(locale, "comment-resolved"),
         };
-        let mut follow_up = FollowUp::default();
-        follow_up.memory = audit.extras.memory.as_ref();
-        follow_up.answers = render::answers(audit);
+        let follow_up = FollowUp { memory: audit.memory.as_ref(), answers: render::answers(audit) };
         let done =
             self.forge.publish_with(&self.pull, &publication, &follow_up).context("cannot publish the comments")?;
         ensure!(
@@ -182,7 +180,7 @@ impl PullRequest {
     }
 
     /// Of two reviews that run side by side, the one that misses a defect must not undo the one that found it.
-    fn ensure_not_overtaken(&self, audit: &FullAudit) -> anyhow::Result<()> {
+    fn ensure_not_overtaken(&self, audit: &Audit) -> anyhow::Result<()> {
         let Some(known) = self.known.get() else { return Ok(()) };
         let (now, _) = self
             .forge
@@ -204,7 +202,7 @@ impl PullRequest {
     }
 
     /// Sets the last status: success only for exit 0, and never in words that call unchecked work passed.
-    pub fn conclude(&self, audit: &FullAudit, exit_code: u8) -> anyhow::Result<()> {
+    pub fn conclude(&self, audit: &Audit, exit_code: u8) -> anyhow::Result<()> {
         let (locale, gate) = (audit.language, &audit.gate);
         let reasons = gate.reasons.iter().map(|reason| reason.as_str()).collect::<Vec<_>>().join(", ");
         let (state, text) = match gate.decision {

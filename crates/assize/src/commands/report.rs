@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use assize_core::Locale;
-use assize_core::audit::FullAudit;
-use assize_engine::{Host, Record, Saved};
+use assize_core::Record;
+use assize_engine::{Host, read_record};
 
 use crate::log::{self, Kind};
 use crate::overview::Overview;
@@ -39,12 +39,13 @@ pub fn run(Arguments { records, output: target }: Arguments, host: &Host) -> any
 }
 
 fn page_of_one(record: &Path) -> anyhow::Result<String> {
-    let Saved { record: opened, extras, review, trace, .. } = Saved::open(record)?;
-    let page = match opened {
-        Record::Audit(audit) => render::html::audit(&FullAudit::new(*audit, extras)),
+    let page = match read_record(record)? {
+        Record::Audit(audit) => render::html::audit(&audit),
         Record::Council(council) => render::html::council(&council),
-        Record::Run(run) => render::html::mission(&run, review.as_ref(), &trace),
-        _ => bail!("{}: only an audit, or the record of a council or a mission, has a report", record.display()),
+        Record::Run(run) => render::html::mission(&run),
+        Record::Pack(_) => {
+            bail!("{}: only an audit, or the record of a council or a mission, has a report", record.display())
+        }
     };
     page.context("cannot lay out the page")
 }

@@ -131,10 +131,10 @@ pub fn run(arguments: Arguments, mut host: Host, repo: Option<String>) -> anyhow
     let reviewed = in_time(host.deadline, |interim| job.run(|host, options| review_watched(host, options, &interim)));
     let reviewed = replaced.restore_if_refused(reviewed);
     let report = reviewed.inspect_err(|_| _ = on_forge(&PullRequest::abandon).inspect_err(output::error))?;
-    let (verdict, mut audit) = (report.verdict, report.into_record());
+    let (verdict, mut audit) = (report.verdict, report.audit);
     // The record of a review that was cut short may take the earlier one's place.
-    audit.extras.memory = audit.extras.memory.or(earlier);
-    audit.extras.subject.get_or_insert_with(|| host.subject());
+    audit.memory = audit.memory.or(earlier);
+    audit.subject.get_or_insert_with(|| host.subject());
     log::keep(&host, &audit);
     let [saved, as_sarif, shown] = outputs.deliver(&audit);
     let code =

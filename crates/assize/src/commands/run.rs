@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use assize_core::mission::{Ending, FullRun, Run, StepRecord, StepStatus};
+use assize_core::mission::{Ending, Run, StepRecord, StepStatus};
 use assize_core::say;
 use assize_engine::Host;
 use assize_engine::mission::{self, Operator, Options};
-use assize_process::Sink;
+use assize_system::Sink;
 
 use super::TextOrJson;
 use super::council::{BoardFlags, board_inputs};
@@ -91,12 +91,8 @@ impl Operator for Terminal {
     }
 
     fn keep(&self, run: &Run) -> bool {
-        self.keep_in_full(&FullRun::new(run.clone(), None, None))
-    }
-
-    fn keep_in_full(&self, full: &FullRun) -> bool {
-        keep_in_log(&self.logged, &self.host, full);
-        output::save_result(self.audit.as_deref(), || output::json(full)).inspect_err(output::error).is_ok()
+        keep_in_log(&self.logged, &self.host, run);
+        output::save_result(self.audit.as_deref(), || output::json(run)).inspect_err(output::error).is_ok()
     }
 
     fn begin(&self, step: &StepRecord) -> Stdio {
@@ -109,15 +105,15 @@ impl Operator for Terminal {
         Some([out, Box::new(std::io::stderr())])
     }
 
-    fn retry(&self, full: &FullRun, attempt: u32, attempts: u32) {
-        output::aside(&render::mission::retry(full, attempt, attempts));
+    fn retry(&self, run: &Run, attempt: u32, attempts: u32) {
+        output::aside(&render::mission::retry(run, attempt, attempts));
     }
 }
 
 /// Gives the record's id. After one failure it tries no more, so that it warns once.
-fn keep_in_log(place: &Mutex<Option<Place>>, host: &Host, full: &FullRun) -> Option<String> {
+fn keep_in_log(place: &Mutex<Option<Place>>, host: &Host, run: &Run) -> Option<String> {
     let mut place = place.lock().unwrap_or_else(PoisonError::into_inner);
-    place.take_if(|place| !place.keep(host, full));
+    place.take_if(|place| !place.keep(host, run));
     place.as_ref().map(Place::id)
 }
 
@@ -163,11 +159,11 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
 
     let is_json = matches!(format, TextOrJson::Json);
     let terminal = Terminal { yes, is_json, audit: audit.clone(), logged: Arc::clone(&logged), host: host.clone() };
-    let full = exit::in_time(host.deadline, move || mission::run_in_full(&terminal.host, &options, &terminal));
-    let full = replaced.restore_if_refused(full.map_err(Into::into))?;
-    let id = keep_in_log(&logged, &host, &full);
+    let run = exit::in_time(host.deadline, move || mission::run(&terminal.host, &options, &terminal));
+    let run = replaced.restore_if_refused(run.map_err(Into::into))?;
+    let id = keep_in_log(&logged, &host, &run);
     let record = audit.as_ref().map(|path| path.display().to_string()).or(id);
-    let saved = output::save_result(audit.as_deref(), || output::json(&full));
-    let text = if is_json { output::json(&full) } else { Ok(render::mission::ending(&full, record.as_deref())) };
-    Ok(output::settle(full.run.exit_code(), [saved, text.and_then(|text| output::print_result(&text))]))
+    let saved = output::save_result(audit.as_deref(), || output::json(&run));
+    let text = if is_json { output::json(&run) } else { Ok(render::mission::ending(&run, record.as_deref())) };
+    Ok(output::settle(run.exit_code(), [saved, text.and_then(|text| output::print_result(&text))]))
 }

@@ -36,7 +36,7 @@ pub fn run(Arguments { paths, gate, outputs }: Arguments, host: Host) -> anyhow:
     let replaced = outputs.prepare(None, &inputs, None)?;
     let report = replaced.restore_if_refused(review_in_time(host, options))?;
     let code = report.verdict.exit_code();
-    Ok(output::settle(code, outputs.deliver(&report.into_record())))
+    Ok(output::settle(code, outputs.deliver(&report.audit)))
 }
 
 pub(super) fn review_in_time(host: Host, options: Options) -> anyhow::Result<Report> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use assize_engine::{Host, VerifyOptions, verify_attestation, verify_with};
+use assize_engine::{Host, VerifyOptions, verify, verify_attestation};
 
 use super::TextOrJson;
 use crate::log::{self, Kind};
@@ -31,12 +31,10 @@ pub struct Arguments {
 
 pub fn run(Arguments { record, key, commit, config, policy, format }: Arguments, host: Host) -> anyhow::Result<u8> {
     let record = log::resolve(&host, record, &Kind::ALL)?;
-    let mut options = VerifyOptions::default();
-    options.config = config;
-    options.policy = environment::policy(policy)?;
+    let options = VerifyOptions { config, policy: environment::policy(policy)? };
     let verification = exit::in_time(host.deadline, move || match key {
         Some(key) => verify_attestation(&host, &record, &key, commit.as_deref().unwrap_or("HEAD"), &options),
-        None => verify_with(&host, &record, &options),
+        None => verify(&host, &record, &options),
     })?;
     let printed = output::print(&match format {
         TextOrJson::Json => output::json(&verification)?,

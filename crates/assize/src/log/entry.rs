@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use assize_core::audit::FullAudit;
-use assize_core::council::FullCouncil;
-use assize_core::mission::FullRun;
+use assize_core::audit::Audit;
+use assize_core::council::Council;
+use assize_core::mission::Run;
 use assize_core::text::{clip, one_line};
 use serde::{Deserialize, Serialize};
 
@@ -59,26 +59,24 @@ pub trait Logged: Serialize {
     fn entry(&self, id: String, project: String) -> Entry;
 }
 
-impl Logged for FullAudit {
+impl Logged for Audit {
     fn entry(&self, id: String, project: String) -> Entry {
         let subject = render::change(self).unwrap_or_default();
         Entry::new(id, project, Kind::Review, (self.gate.decision.as_str(), self.gate.exit_code), &subject)
     }
 }
 
-impl Logged for FullCouncil {
+impl Logged for Council {
     fn entry(&self, id: String, project: String) -> Entry {
-        let council = &self.council;
-        let decision = (council.decision.as_str(), council.consensus().exit_code());
-        Entry::new(id, project, Kind::Council, decision, &council.matter.question)
+        let decision = (self.decision.as_str(), self.consensus().exit_code());
+        Entry::new(id, project, Kind::Council, decision, &self.matter.question)
     }
 }
 
-impl Logged for FullRun {
+impl Logged for Run {
     fn entry(&self, id: String, project: String) -> Entry {
-        let run = &self.run;
-        let subject = format!("{} · {}", run.goal.path, run.plan.path);
-        let entry = Entry::new(id, project, Kind::Run, (run.decision.as_str(), run.exit_code()), &subject);
-        Entry { outcome: Some(run.outcome.to_string()), ..entry }
+        let subject = format!("{} · {}", self.goal.path, self.plan.path);
+        let entry = Entry::new(id, project, Kind::Run, (self.decision.as_str(), self.exit_code()), &subject);
+        Entry { outcome: Some(self.outcome.to_string()), ..entry }
     }
 }

@@ -7,13 +7,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use assize_core::audit::FullAudit;
-use assize_core::council::FullCouncil;
-use assize_core::subject::Subject;
+use assize_core::Record;
 use assize_core::{say, short_hash};
 use assize_engine::config::{language, project_root};
-use assize_engine::{Host, Record, Saved};
-use assize_process::{is_draft, write_private};
+use assize_engine::{Host, read_record};
+use assize_system::{is_draft, write_private};
 
 use crate::{environment, output};
 pub use entry::{Entry, Kind, Logged};
@@ -145,14 +143,11 @@ pub fn entries() -> impl Iterator<Item = anyhow::Result<Entry>> {
 /// The entry of a record that has lost its own. A record does not say which folder its project is in.
 fn entry_from(path: &Path) -> anyhow::Result<Entry> {
     let (id, project) = (id_of(path).unwrap_or_default().to_owned(), String::new());
-    let saved = Saved::open(path)?;
-    let entry = match saved.record.clone() {
-        Record::Audit(audit) => FullAudit::new(*audit, saved.extras).entry(id, project),
-        Record::Council(council) => FullCouncil::new(*council, Subject::default()).entry(id, project),
-        _ => saved
-            .into_mission()
-            .with_context(|| format!("{} is no record of the log", path.display()))?
-            .entry(id, project),
+    let entry = match read_record(path)? {
+        Record::Audit(audit) => audit.entry(id, project),
+        Record::Council(council) => council.entry(id, project),
+        Record::Run(run) => run.entry(id, project),
+        Record::Pack(_) => anyhow::bail!("{} is no record of the log", path.display()),
     };
     let written = path.metadata()?.modified()?;
     Ok(Entry { time: written.try_into()?, ..entry })

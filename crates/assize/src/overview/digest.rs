@@ -1,6 +1,7 @@
 //! The little that an overview keeps of each record.
 
-use assize_core::audit::{FullAudit, UsageRecord};
+use assize_core::Record;
+use assize_core::audit::{Audit, UsageRecord};
 use assize_core::finding::Status;
 use assize_core::gate::Decision;
 use assize_core::memory::{Carried, Fate};
@@ -8,7 +9,6 @@ use assize_core::mission::StepStatus;
 use assize_core::overrule::Waiver;
 use assize_core::subject::Subject;
 use assize_core::{Finding, Reason, sha256_hex};
-use assize_engine::{Record, Saved};
 
 #[derive(Default)]
 pub struct Digest {
@@ -46,29 +46,34 @@ pub struct Caught {
 
 impl Digest {
     /// None for a record that decides nothing.
-    pub fn of(Saved { record, mut extras, review, .. }: Saved) -> Option<Self> {
-        let mut digest = Self { subject: extras.subject.take().unwrap_or_default(), ..Self::default() };
+    pub fn of(record: Record) -> Option<Self> {
+        let mut digest = Self::default();
         match record {
             Record::Audit(audit) => {
-                digest.hash = hash_of((&digest.subject, &audit));
-                digest.turn = extras.memory.as_ref().map_or(0, |memory| memory.spent.reviews);
-                digest.add_review(FullAudit::new(*audit, extras));
+                digest.subject = audit.subject.clone().unwrap_or_default();
+                digest.hash = hash_of(&audit);
+                digest.turn = audit.memory.as_ref().map_or(0, |memory| memory.spent.reviews);
+                digest.add_review(*audit);
             }
             Record::Council(council) => {
-                digest.hash = hash_of((&digest.subject, &council));
+                digest.subject = council.subject.clone().unwrap_or_default();
+                digest.hash = hash_of(&council);
                 digest.ending = Some(("report-council", council.decision.as_str()));
                 digest.usage.push(council.usage);
             }
             Record::Run(run) => {
-                digest.hash = hash_of((&digest.subject, &run));
+                digest.subject = run.subject.clone().unwrap_or_default();
+                digest.hash = hash_of(&run);
                 digest.turn = run.steps.iter().filter(|step| step.status == StepStatus::Done).count() as u64;
                 digest.ending = Some(("report-mission", run.outcome.as_str()));
                 let mission = hash_of((&digest.subject.repository, &run.goal, &run.plan, &run.council));
                 digest.mission = Some((mission, run.council.usage));
                 digest.usage.extend(run.validation.map(|council| council.usage));
-                review.into_iter().for_each(|review| digest.add_review(review));
+                if let Some(review) = run.review {
+                    digest.add_review(review);
+                }
             }
-            _ => return None,
+            Record::Pack(_) => return None,
         }
         Some(digest)
     }
@@ -79,7 +84,7 @@ impl Digest {
         all.filter(|usage| usage.calls > 0 && !usage.scripted)
     }
 
-    fn add_review(&mut self, FullAudit { audit, extras, .. }: FullAudit) {
+    fn add_review(&mut self, audit: Audit) {
         let counts =
             |finding: &&Finding| matches!(finding.status, Status::Standing | Status::Waived) && !finding.is_remark();
         let caught = audit.findings.iter().filter(counts).map(|finding| Caught {
@@ -97,10 +102,10 @@ impl Digest {
             head: audit.change.head,
             causes: audit.gate.reasons,
             caught: caught.collect(),
-            fixed: extras.carried.into_iter().filter(|carried| carried.outcome == Fate::Fixed).collect(),
+            fixed: audit.carried.into_iter().filter(|carried| carried.outcome == Fate::Fixed).collect(),
             waivers: audit.gate.waivers.into_iter().map(|waiver| (what(&waiver), waiver)).collect(),
         });
-        self.usage.extend(if extras.usage_by_model.is_empty() { vec![audit.usage] } else { extras.usage_by_model });
+        self.usage.extend(if audit.usage_by_model.is_empty() { vec![audit.usage] } else { audit.usage_by_model });
     }
 }
 

@@ -6,9 +6,9 @@ mod tally;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use assize_engine::Saved;
 use assize_engine::attestation::is_attestation;
-use assize_process::parallel;
+use assize_engine::read_record;
+use assize_system::parallel;
 use walkdir::WalkDir;
 
 use digest::Digest;
@@ -34,7 +34,7 @@ impl Overview {
         let mut overview = Self::default();
         let files = overview.find(places, page)?;
         let mut known = HashSet::new();
-        let opened = parallel::map(&files, parallel::cores(), |file| Saved::open(file).map(Digest::of));
+        let opened = parallel::map(&files, parallel::cores(), |file| read_record(file).map(Digest::of));
         for (file, opened) in files.into_iter().zip(opened) {
             match opened {
                 // Without a time, two records that say the same may well be two reviews.

@@ -1,6 +1,6 @@
 //! A review in the forms that CI systems read with no token: GitHub's annotations and GitLab's Code Quality report.
 
-use assize_core::audit::{Audit, FullAudit};
+use assize_core::audit::Audit;
 use assize_core::finding::{Side, Status};
 use assize_core::text::printable;
 use assize_core::{Finding, Severity, short_hash};
@@ -22,7 +22,7 @@ fn property(text: &str) -> String {
 }
 
 /// One workflow command for each finding and for each thing that was not checked.
-pub fn annotations(audit: &FullAudit) -> String {
+pub fn annotations(audit: &Audit) -> String {
     let finding = |finding: &Finding| {
         let level = match finding.severity {
             _ if finding.blocking => "error",

@@ -1,6 +1,6 @@
 //! The comments on a pull request.
 
-use assize_core::audit::FullAudit;
+use assize_core::audit::Audit;
 use assize_core::markdown::{code, prose};
 use assize_core::{Finding, say};
 
@@ -11,7 +11,7 @@ use super::markdown::{details, ending, page};
 /// The summary: `in_full` are the findings that have no inline comment, and the others get a line each.
 ///
 /// Remarks are folded away under them.
-pub fn summary(audit: &FullAudit, in_full: &[&Finding]) -> String {
+pub fn summary(audit: &Audit, in_full: &[&Finding]) -> String {
     let locale = audit.language;
     let is_in_full = |finding: &Finding| in_full.iter().any(|other| other.fingerprint == finding.fingerprint);
     let line = |finding: &Finding| {
@@ -32,7 +32,7 @@ pub fn summary(audit: &FullAudit, in_full: &[&Finding]) -> String {
 }
 
 /// The comment on a finding's own lines. The forge shows the code, and adds the suggestion.
-pub fn inline(audit: &FullAudit, finding: &Finding) -> String {
+pub fn inline(audit: &Audit, finding: &Finding) -> String {
     let locale = audit.language;
     let severity = say!(locale, &format!("severity-{}", finding.severity));
     let help = finding.help.as_ref().map(|help| format!("\n**{}**: {}\n", say!(locale, "label-help"), prose(help)));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use assize_core::audit::{Audit, FullAudit};
+use assize_core::audit::Audit;
 use assize_core::finding::{Judgement, Side, Status};
 use assize_core::text::one_line;
 use assize_core::{Finding, Origin, say};
@@ -32,7 +32,7 @@ pub fn defects(audit: &Audit) -> Vec<Defect<'_>> {
 }
 
 /// The remarks, each on one line, under a heading that counts them.
-pub fn remarks(audit: &FullAudit) -> Section {
+pub fn remarks(audit: &Audit) -> Section {
     let line = |finding: &Finding| {
         let others = other_places(audit, finding).map(|places| format!(", {places}")).unwrap_or_default();
         // Most need no more than their words.
@@ -45,13 +45,13 @@ pub fn remarks(audit: &FullAudit) -> Section {
     (say!(audit.language, "heading-remarks", count = lines.len()), lines)
 }
 
-fn other_places(audit: &FullAudit, finding: &Finding) -> Option<String> {
-    let places = audit.extras.detail(finding).places.iter().map(|place| format!("{}:{}", place.file, place.line));
+fn other_places(audit: &Audit, finding: &Finding) -> Option<String> {
+    let places = audit.detail(finding).places.iter().map(|place| format!("{}:{}", place.file, place.line));
     Some(places.collect::<Vec<_>>().join(", ")).filter(|places| !places.is_empty())
 }
 
 /// What else a reader needs to know, as labelled rows: a finding's other places, a verifier's doubt, and its `echoes`.
-pub fn notes(audit: &FullAudit, finding: &Finding, echoes: &[&Finding]) -> Vec<(String, String)> {
+pub fn notes(audit: &Audit, finding: &Finding, echoes: &[&Finding]) -> Vec<(String, String)> {
     let doubt = finding.verification.as_ref().filter(|second| second.verdict == Judgement::Uncertain);
     let doubt = doubt.map(|second| second.reason.to_string()).filter(|reason| !reason.is_empty());
     let echoes = echoes.iter().map(|other| ("label-also", Some(echo(audit, other))));
@@ -60,24 +60,24 @@ pub fn notes(audit: &FullAudit, finding: &Finding, echoes: &[&Finding]) -> Vec<(
 }
 
 /// `confirmed`, `refuted`, `uncertain` or `failed`, if a verifier was asked.
-pub fn verifier_outcome(audit: &FullAudit, finding: &Finding) -> Option<&'static str> {
+pub fn verifier_outcome(audit: &Audit, finding: &Finding) -> Option<&'static str> {
     let verdict = finding.verification.as_ref()?.verdict;
-    Some(if audit.extras.detail(finding).verifier_failed { "failed" } else { verdict.as_str() })
+    Some(if audit.detail(finding).verifier_failed { "failed" } else { verdict.as_str() })
 }
 
 /// A finding that is shown under another, on one line.
-fn echo(audit: &FullAudit, finding: &Finding) -> String {
+fn echo(audit: &Audit, finding: &Finding) -> String {
     format!("{}: {} ({})", finding.rule, finding.message, standing(audit, finding))
 }
 
 /// How a finding stands, and whether it is new.
-pub fn dated_standing(audit: &FullAudit, finding: &Finding) -> String {
+pub fn dated_standing(audit: &Audit, finding: &Finding) -> String {
     let parts = super::earlier::age(audit, finding).into_iter().chain([standing(audit, finding)]);
     parts.collect::<Vec<_>>().join(" · ")
 }
 
 /// Where a finding came from, whether it counts, and its fingerprint.
-pub fn standing(audit: &FullAudit, finding: &Finding) -> String {
+pub fn standing(audit: &Audit, finding: &Finding) -> String {
     let locale = audit.language;
     let note = finding.note.as_deref().unwrap_or_default();
     let status = match finding.status {

@@ -1,6 +1,6 @@
 //! A review as Markdown, for a comment or a job summary.
 
-use assize_core::audit::FullAudit;
+use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_core::markdown::{block, code, prose};
 use assize_core::{Finding, say};
@@ -9,12 +9,12 @@ use super::earlier;
 use super::findings::{self, Defect};
 use super::words::{self, Section};
 
-pub fn markdown(audit: &FullAudit) -> String {
+pub fn markdown(audit: &Audit) -> String {
     page(audit, &findings::defects(audit).iter().map(|defect| details(audit, defect)).collect::<String>())
 }
 
 /// The review around `defects`, which are Markdown already.
-pub(super) fn page(audit: &FullAudit, defects: &str) -> String {
+pub(super) fn page(audit: &Audit, defects: &str) -> String {
     let mark = match audit.gate.decision {
         Decision::Pass => '✅',
         Decision::Inconclusive => '❔',
@@ -56,7 +56,7 @@ fn list(items: &[String]) -> String {
     items.iter().map(|item| format!("- {}\n", prose(item))).collect()
 }
 
-pub(super) fn details(audit: &FullAudit, Defect { finding, echoes }: &Defect<'_>) -> String {
+pub(super) fn details(audit: &Audit, Defect { finding, echoes }: &Defect<'_>) -> String {
     let locale = audit.language;
     let severity = say!(locale, &format!("severity-{}", finding.severity));
     let place = code(&format!("{}:{}", finding.file, finding.line));
@@ -77,7 +77,7 @@ pub(super) fn details(audit: &FullAudit, Defect { finding, echoes }: &Defect<'_>
 }
 
 /// A finding's notes, and how it stands.
-pub(super) fn ending(audit: &FullAudit, finding: &Finding, echoes: &[&Finding], standing: &str) -> String {
+pub(super) fn ending(audit: &Audit, finding: &Finding, echoes: &[&Finding], standing: &str) -> String {
     let note = |(label, text): (String, String)| format!("\n**{label}**: {}\n", prose(&text));
     let notes: String = findings::notes(audit, finding, echoes).into_iter().map(note).collect();
     format!("{notes}\n<sub>{}</sub>\n", prose(standing))

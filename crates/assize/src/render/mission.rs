@@ -1,7 +1,7 @@
 //! A mission's steps and ending, for a terminal.
 
 use anstyle::AnsiColor;
-use assize_core::mission::{Ending, FullRun, Run, StepRecord, StepStatus, Tier};
+use assize_core::mission::{Ending, Run, StepRecord, StepStatus, Tier};
 use assize_core::say;
 use assize_core::text::{printable, printable_line};
 
@@ -39,7 +39,7 @@ pub fn steps(run: &Run) -> String {
 }
 
 /// Says why the work goes back to the agent.
-pub fn retry(FullRun { run, .. }: &FullRun, attempt: u32, attempts: u32) -> String {
+pub fn retry(run: &Run, attempt: u32, attempts: u32) -> String {
     let locale = run.council.language;
     let ending = say!(locale, &format!("ending-{}", run.ending()));
     format!(
@@ -53,7 +53,7 @@ pub fn retry(FullRun { run, .. }: &FullRun, attempt: u32, attempts: u32) -> Stri
 }
 
 /// What became of the mission. `record` is the path or the id of its record.
-pub fn ending(FullRun { run, review, .. }: &FullRun, record: Option<&str>) -> String {
+pub fn ending(run: &Run, record: Option<&str>) -> String {
     let (locale, ending) = (run.council.language, run.ending());
     let (mark, color) = match ending {
         Ending::Completed | Ending::Decided => ('✓', AnsiColor::Green),
@@ -61,9 +61,9 @@ pub fn ending(FullRun { run, review, .. }: &FullRun, record: Option<&str>) -> St
         Ending::Parked | Ending::Unconfirmed | Ending::Interrupted => ('‖', AnsiColor::Yellow),
     };
     let mut text = if matches!(ending, Ending::Refused | Ending::Unconfirmed) { String::new() } else { steps(run) };
-    text.extend(review.iter().map(|review| format!("\n{}", super::terminal(review))));
+    text.extend(run.review.iter().map(|review| format!("\n{}", super::terminal(review))));
     // No board is asked about a result that the gate refused.
-    let was_asked = review.as_ref().is_none_or(|review| review.gate.exit_code == 0);
+    let was_asked = run.review.as_ref().is_none_or(|review| review.gate.exit_code == 0);
     text.extend(run.validation.iter().filter(|_| was_asked).map(|validation| match &validation.notes[..] {
         [cause] if validation.votes.is_empty() => format!("\n{}\n", wrapped(cause, "  ", "  ")),
         _ => format!("\n{}", super::council::terminal(validation)),

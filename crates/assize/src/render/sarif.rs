@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use assize_core::audit::FullAudit;
+use assize_core::audit::Audit;
 use assize_core::finding::{Location, Side, Status};
 use assize_core::text::{clip, one_line};
 use assize_core::{Finding, Origin, Severity, say};
@@ -16,7 +16,7 @@ const MAX_TITLE_BYTES: usize = 200;
 /// Code scanning takes 1,024 characters.
 const MAX_DESCRIPTION_BYTES: usize = 1000;
 
-pub fn sarif(audit: &FullAudit) -> Value {
+pub fn sarif(audit: &Audit) -> Value {
     let rules: BTreeMap<&str, &Finding> =
         audit.findings.iter().map(|finding| (finding.rule.as_str(), finding)).collect();
     // GitHub's code scanning opens an alert even for a suppressed result.
@@ -64,7 +64,7 @@ fn is_set_aside(finding: &Finding) -> bool {
 }
 
 /// Code scanning requires all three texts. One finding's words cannot describe a rule that a model applies.
-fn rule(audit: &FullAudit, example: &Finding) -> Value {
+fn rule(audit: &Audit, example: &Finding) -> Value {
     let is_judged = example.is_from_model() || example.origin == Origin::Council;
     let judged = || say!(audit.language, "sarif-judged", rule = example.rule.as_str());
     let description = if is_judged { judged() } else { inert(&example.message) };
@@ -93,8 +93,8 @@ fn location(Location { file, line, end_line, .. }: &Location) -> Value {
     }})
 }
 
-fn result(audit: &FullAudit, finding: &Finding) -> Value {
-    let others = &audit.extras.detail(finding).places;
+fn result(audit: &Audit, finding: &Finding) -> Value {
+    let others = &audit.detail(finding).places;
     let suppression = |note| json!({"kind": "external", "status": "accepted", "justification": note});
     json!({
         "ruleId": finding.rule,

@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
-use assize_core::audit::FullAudit;
+use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_core::text::{printable, printable_line};
 use assize_core::{Severity, say};
@@ -15,7 +15,7 @@ const WIDTH: usize = 110;
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
 
-pub fn terminal(audit: &FullAudit) -> String {
+pub fn terminal(audit: &Audit) -> String {
     let (mark, color) = match audit.gate.decision {
         Decision::Pass => ('✓', AnsiColor::Green),
         Decision::Inconclusive => ('?', AnsiColor::Yellow),
@@ -64,7 +64,7 @@ pub(super) fn rows(rows: &[(String, String)]) -> String {
     if rows.is_empty() { String::new() } else { format!("\n{}", rows.iter().map(row).collect::<String>()) }
 }
 
-fn finding(audit: &FullAudit, Defect { finding, echoes }: &Defect<'_>) -> String {
+fn finding(audit: &Audit, Defect { finding, echoes }: &Defect<'_>) -> String {
     let locale = audit.language;
     let level = match finding.severity {
         Severity::Error => Level::ERROR,

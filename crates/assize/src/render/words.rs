@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use assize_core::audit::{Audit, ChangeKind, FullAudit, UsageRecord};
+use assize_core::audit::{Audit, ChangeKind, UsageRecord};
 use assize_core::coverage::{Check, Skip, Skipped};
 use assize_core::gate::Decision;
 use assize_core::{Locale, Redacted, say};
@@ -13,7 +13,7 @@ const MAX_NAMED_PATHS: usize = 8;
 pub type Section = (String, Vec<String>);
 
 /// The verdict, in one line.
-pub fn headline(audit: &FullAudit) -> String {
+pub fn headline(audit: &Audit) -> String {
     let (locale, gate) = (audit.language, &audit.gate);
     let reasons = gate.reasons.iter().map(|reason| reason.as_str()).collect::<Vec<_>>().join(", ");
     let blocking = audit.findings.iter().filter(|finding| finding.blocking).count();
@@ -30,8 +30,8 @@ pub fn headline(audit: &FullAudit) -> String {
         format!("{verdict} {}", say!(locale, "verdict-scripted"))
     } else if audit.usage.model.is_empty() && audit.deliberation.outcome == "skipped" {
         format!("{verdict} {}", say!(locale, "verdict-scanners-only"))
-    } else if !audit.extras.fallbacks.is_empty() {
-        format!("{verdict} {}", say!(locale, "verdict-fallback", models = audit.extras.fallbacks.join(", ")))
+    } else if !audit.fallbacks.is_empty() {
+        format!("{verdict} {}", say!(locale, "verdict-fallback", models = audit.fallbacks.join(", ")))
     } else {
         verdict
     }
@@ -44,12 +44,12 @@ pub fn without_clean_claim(text: &str) -> String {
 }
 
 /// Which change was reviewed, and its size.
-pub fn change(audit: &FullAudit) -> Option<String> {
+pub fn change(audit: &Audit) -> Option<String> {
     let (locale, change) = (audit.language, &audit.change);
     let short = |id: &Option<String>| id.as_deref().unwrap_or_default().chars().take(8).collect::<String>();
     let base = change.base_ref.clone().unwrap_or_else(|| short(&change.base));
     let what = match change.kind {
-        _ if audit.extras.whole_files => say!(locale, "change-whole-files"),
+        _ if audit.whole_files => say!(locale, "change-whole-files"),
         ChangeKind::Range if change.head.is_none() => return None,
         ChangeKind::Range => say!(locale, "change-range", head = short(&change.head), base = base),
         ChangeKind::Commit => say!(locale, "change-commit", head = short(&change.head)),
@@ -107,11 +107,11 @@ pub fn advice(audit: &Audit) -> Vec<Section> {
 }
 
 /// What was checked, by whom and at what cost, as labelled rows.
-pub fn facts(audit: &FullAudit) -> Vec<(String, String)> {
+pub fn facts(audit: &Audit) -> Vec<(String, String)> {
     let locale = audit.language;
     let mut rows = Vec::new();
     let got_only_secrets =
-        |path: &&str| audit.extras.checked_by.get(*path).is_some_and(|checks| *checks == [Check::Secrets.as_str()]);
+        |path: &&str| audit.checked_by.get(*path).is_some_and(|checks| *checks == [Check::Secrets.as_str()]);
     let (barely, reviewed): (Vec<_>, Vec<_>) =
         audit.coverage.reviewed.iter().map(String::as_str).partition(got_only_secrets);
     for (label, paths) in [("row-reviewed", reviewed), ("row-secrets-only", barely)] {
@@ -142,9 +142,9 @@ pub fn facts(audit: &FullAudit) -> Vec<(String, String)> {
         }
     }
     if let Some(policy) = &audit.config.policy {
-        let name = audit.extras.subject.as_ref().and_then(|subject| subject.repository.as_deref());
+        let name = audit.subject.as_ref().and_then(|subject| subject.repository.as_deref());
         let name = name.map(|name| say!(locale, "policy-for", repository = name));
-        let parts = [std::slice::from_ref(&policy.source), name.as_slice(), &audit.extras.policy_matches].concat();
+        let parts = [std::slice::from_ref(&policy.source), name.as_slice(), &audit.policy_matches].concat();
         rows.push((say!(locale, "row-policy"), parts.join(" · ")));
     }
     for waiver in &audit.gate.waivers {
@@ -162,9 +162,9 @@ pub fn facts(audit: &FullAudit) -> Vec<(String, String)> {
         effort.extend((batches > 1).then(|| format!(" · {}", say!(locale, "model-batches", count = batches))));
         effort.extend((cached > 0).then(|| format!(" · {}", say!(locale, "model-cached", count = cached))));
         rows.push((say!(locale, "row-model"), format!("{} · {effort}", audit.usage.model)));
-        rows.extend(audit.extras.verifier.as_ref().map(|model| (say!(locale, "row-verifier"), model.name.clone())));
+        rows.extend(audit.verifier.as_ref().map(|model| (say!(locale, "row-verifier"), model.name.clone())));
         rows.push((say!(locale, "row-tokens"), usage(&audit.usage, locale)));
-        for share in &audit.extras.usage_by_model {
+        for share in &audit.usage_by_model {
             rows.push((say!(locale, "row-tokens"), format!("{}: {}", share.model, usage(share, locale))));
         }
     }

@@ -3,9 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use assize_core::audit::FullAudit;
-use assize_core::council::FullCouncil;
-use assize_engine::{Record, Saved};
+use assize_core::Record;
+use assize_engine::read_record;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -44,18 +43,22 @@ fn is_kept(stored: &Value, opened: &Value) -> bool {
     }
 }
 
+/// The record at `path`, read into its type and written out again.
+fn reopened(path: &Path) -> Value {
+    match read_record(path).unwrap() {
+        Record::Audit(record) => json!(record),
+        Record::Pack(record) => json!(record),
+        Record::Council(record) => json!(record),
+        Record::Run(record) => json!(record),
+    }
+}
+
 #[test]
 fn every_released_format_opens_whole() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/records");
     for name in ["audit-1.json", "council-1.json", "pack-1.json", "run-1.json"] {
         let stored: Value = serde_json::from_slice(&fs::read(folder.join(name)).unwrap()).unwrap();
-        let opened = match Record::open(&folder.join(name)).unwrap() {
-            Record::Audit(record) => json!(record),
-            Record::Pack(record) => json!(record),
-            Record::Council(record) => json!(record),
-            Record::Run(record) => json!(record),
-            _ => Value::Null,
-        };
+        let opened = reopened(&folder.join(name));
         assert!(is_kept(&stored, &opened), "{name}");
     }
 }
@@ -68,12 +71,7 @@ fn the_records_of_0_1_2_open_whole() {
     for path in records {
         // That release did not hide this password. The file keeps it, and what is shown of the file does not.
         let stored = fs::read_to_string(&path).unwrap().replace("hunter22", "[REDACTED]");
-        let saved = Saved::open(&path).unwrap();
-        let opened = match saved.record.clone() {
-            Record::Audit(audit) => json!(FullAudit::new(*audit, saved.extras)),
-            Record::Council(council) => json!(FullCouncil::new(*council, saved.extras.subject.unwrap())),
-            _ => json!(saved.into_mission().unwrap()),
-        };
+        let opened = reopened(&path);
         assert!(is_kept(&serde_json::from_str(&stored).unwrap(), &opened), "{}", path.display());
     }
 }
@@ -115,5 +113,5 @@ fn a_record_of_millions_of_tiny_values_is_refused_unparsed() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("dense.json");
     fs::write(&path, format!("[{}0]", "0,".repeat(5_000_001))).unwrap();
-    assert!(Record::open(&path).unwrap_err().to_string().contains("limit"));
+    assert!(read_record(&path).unwrap_err().to_string().contains("limit"));
 }

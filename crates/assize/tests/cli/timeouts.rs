@@ -43,7 +43,7 @@ fn a_review_that_is_given_up_reports_its_findings_and_remembers_them() {
     let record = std::thread::scope(|scope| {
         scope.spawn(|| review_watched(&host, &options, &interim));
         wait_for("the verifier", || model.requests().into_iter().find(Request::is_verification));
-        let record = interim.report(Reason::Timeout).into_record();
+        let record = interim.report(Reason::Timeout).audit;
         drop(release);
         record
     });

@@ -6,8 +6,8 @@ use std::ops::Range;
 use assize_core::text::printable_line;
 use assize_core::{RedactedLines, say};
 use assize_git::Edit;
-use assize_process::parallel;
 use assize_syntax::{Definition, Kind, Language, is_test_path, outline, uses};
+use assize_system::parallel;
 use schemars::JsonSchema;
 use serde::Deserialize;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use assize_core::audit::{Audit, FullAudit};
+use assize_core::audit::Audit;
 use assize_core::finding::{Location, Status};
 use assize_core::memory::{Memory, Remembered, Since};
 use assize_core::overrule::is_fingerprint;
@@ -13,18 +13,18 @@ use super::readings::view_of;
 use crate::review::input::Input;
 use crate::workspace::anchor;
 use crate::workspace::shown_path;
-use crate::{Record, Refusal, Saved};
+use crate::{Refusal, read_record};
+use assize_core::Record;
 
 /// What a review goes on from, given the path of an earlier audit. With no file there, it is the first.
 ///
 /// A record that is damaged or too large is set aside, and the text beside the result says why.
 pub fn since_record(path: &Path) -> Result<(Since, Option<String>), Refusal> {
-    let mut since = Since::default();
-    since.is_trusted = true;
-    match Saved::open(path) {
-        Ok(Saved { record: Record::Audit(audit), extras, .. }) => {
-            let is_damaged = extras.memory.as_ref().is_some_and(|memory| !is_whole(memory, &audit));
-            since.memory = extras.memory.filter(|_| !is_damaged).or_else(|| of_audit(&audit));
+    let mut since = Since { is_trusted: true, ..Since::default() };
+    match read_record(path) {
+        Ok(Record::Audit(audit)) => {
+            let is_damaged = audit.memory.as_ref().is_some_and(|memory| !is_whole(memory, &audit));
+            since.memory = audit.memory.clone().filter(|_| !is_damaged).or_else(|| of_audit(&audit));
             Ok((since, is_damaged.then(|| format!("the memory in {} does not match its findings", path.display()))))
         }
         Ok(_) => Err(Refusal::Usage(format!("--since needs the audit of a review, and {} is none", path.display()))),
@@ -35,10 +35,9 @@ pub fn since_record(path: &Path) -> Result<(Since, Option<String>), Refusal> {
 }
 
 /// What a review goes on from, given one that this program has just done.
-pub(crate) fn since_audit(audit: &FullAudit) -> Since {
-    let mut since = Since::default();
-    since.is_trusted = true;
-    since.memory.clone_from(&audit.extras.memory);
+pub(crate) fn since_audit(audit: &Audit) -> Since {
+    let mut since = Since { is_trusted: true, ..Since::default() };
+    since.memory.clone_from(&audit.memory);
     since
 }
 

@@ -100,8 +100,7 @@ impl<'i> Recall<'i> {
         if finding.fix.is_some() && !self.still_fits(&earlier.finding, &finding) {
             (finding.fix, finding.fix_replaces) = (None, None);
         }
-        let mut detail = Detail::default();
-        detail.places = places[1..].to_vec();
+        let mut detail = Detail { places: places[1..].to_vec(), ..Detail::default() };
         let follow = |anchor| self.input.workspace.follow(anchor);
         detail.evidence = earlier.evidence.iter().filter_map(follow).map(|found| found.place).collect();
         detail.verifier_failed = earlier.verifier_failed;

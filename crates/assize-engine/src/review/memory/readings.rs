@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::short_hash;
-use assize_process::parallel;
+use assize_system::parallel;
 use serde_json::json;
 
 use crate::review::input::Input;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use assize_core::audit::{Audit, Extras};
+use assize_core::audit::Audit;
 use assize_core::coverage::Skip;
 use assize_core::finding::{Excerpt, Location, Status};
 use assize_core::memory::{Carried, Fate, Memory, Remembered};
@@ -18,27 +18,27 @@ const MAX_ENDED: usize = 100;
 const MAX_SCANNED: usize = 1000;
 
 impl Recall<'_> {
-    /// Adds all that concerns memory to the extras of `audit`.
-    pub(in crate::review) fn write(&self, joined: &Joined<'_>, audit: &Audit, extras: &mut Extras) {
+    /// Adds all that concerns memory to `audit`.
+    pub(in crate::review) fn write(&self, joined: &Joined<'_>, audit: &mut Audit) {
         let carried = |Case { finding, .. }: &Case<'_>| {
             let fate = if finding.status == Status::Refuted { Fate::Refuted } else { Fate::Standing };
             Carried::new(&Finding { file: shown_path(&finding.file), ..finding.clone() }, fate)
         };
         let fixed = joined.ended.iter().filter(|(_, is_fixed_now)| *is_fixed_now);
         let fixed = fixed.map(|(earlier, _)| Carried::new(&earlier.finding, Fate::Fixed));
-        extras.carried = joined.cases.iter().filter(|case| case.earlier.is_some()).map(carried).chain(fixed).collect();
+        audit.carried = joined.cases.iter().filter(|case| case.earlier.is_some()).map(carried).chain(fixed).collect();
         let (of_scanners, scanned) = self.scanned(audit);
-        extras.carried.extend(of_scanners);
+        audit.carried.extend(of_scanners);
 
         let files = self.input.workspace.readable();
-        extras.read_earlier =
+        audit.read_earlier =
             files.filter(|file| self.was_read(file.path())).map(|file| shown_path(file.path())).collect();
         let heard = joined.cases.iter().map(|case| (case.finding.fingerprint.clone(), case.heard()));
-        extras.heard = heard.filter(|(_, ids)| !ids.is_empty()).collect();
-        extras.since.clone_from(&self.input.since);
+        audit.heard = heard.filter(|(_, ids)| !ids.is_empty()).collect();
+        audit.since.clone_from(&self.input.since);
         let has_model = !self.dependences().is_empty();
-        extras.memory = (has_model || self.input.since.is_some()).then(|| self.memory(joined, audit));
-        if let Some(memory) = &mut extras.memory {
+        audit.memory = (has_model || self.input.since.is_some()).then(|| self.memory(joined, audit));
+        if let Some(memory) = &mut audit.memory {
             memory.scanned = scanned;
         }
     }

@@ -22,7 +22,7 @@ use std::sync::{Arc, OnceLock};
 
 use assize_core::pack::Snippet;
 use assize_git::GitError;
-use assize_process::parallel;
+use assize_system::parallel;
 
 use super::{FileChange, Workspace};
 use changed::Changed;

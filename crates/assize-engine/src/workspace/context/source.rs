@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use assize_core::RedactedLines;
-use assize_process::parallel;
 use assize_syntax::{Definition, Kind, Language, Outline, file_name, outline, uses};
+use assize_system::parallel;
 
 use super::imports::{self, Import, Imports};
 use super::reading;

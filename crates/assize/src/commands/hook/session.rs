@@ -54,7 +54,7 @@ impl Session {
             folder.parent().into_iter().for_each(forget_old_sessions);
         }
         environment::make_state_folder(folder)
-            .and_then(|()| assize_process::write_private(&file, content.as_bytes()))
+            .and_then(|()| assize_system::write_private(&file, content.as_bytes()))
             .is_ok()
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use assize_core::audit::FullAudit;
+use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_core::text::{clip, printable};
 use assize_core::{Problem, Reason, Redacted, say};
@@ -55,7 +55,7 @@ struct Setback {
 }
 
 impl Setback {
-    fn of(audit: &FullAudit, record: Option<String>) -> Self {
+    fn of(audit: &Audit, record: Option<String>) -> Self {
         Self {
             headline: render::headline(audit),
             details: anstream::adapter::strip_str(&render::terminal(audit)).to_string(),
@@ -74,11 +74,11 @@ pub fn run(arguments: Arguments, payload: anyhow::Result<Payload>, mut host: Hos
     let setback = unread.and_then(|()| review_all(&arguments, &session, &folder, &host)).unwrap_or_else(|error| {
         let headline = say!(locale, "hook-failed", cause = printable(&Redacted::new(&format!("{error:#}"))));
         // Without a record, the log would end with an earlier pass.
-        let mut audit = Interim::default().report(Reason::InternalError).into_record();
-        audit.audit.problems = vec![Problem::new(Reason::InternalError, &headline)];
+        let mut audit = Interim::default().report(Reason::InternalError).audit;
+        audit.problems = vec![Problem::new(Reason::InternalError, &headline)];
         let mut host = host.clone();
         host.dir.clone_from(&folder);
-        audit.extras.subject = Some(host.subject());
+        audit.subject = Some(host.subject());
         let record = folder.is_dir().then(|| log::keep(&host, &audit)).flatten();
         Some(Setback { headline, details: String::new(), can_be_mended: true, record })
     });
@@ -142,7 +142,7 @@ fn blocked_in_index(arguments: &Arguments, mut host: Host) -> anyhow::Result<Opt
     host.progress = Arc::new(Silent);
     let mut options = options(arguments, ChangeSpec::Staged)?;
     options.no_model = true;
-    let audit = review_in_time(host.clone(), options)?.into_record();
+    let audit = review_in_time(host.clone(), options)?.audit;
     // A model that a policy requires has read the work tree.
     let is_unchecked = audit.gate.exit_code != 0 && audit.gate.reasons.iter().any(|it| *it != Reason::ModelUnavailable);
     let fails = audit.gate.decision == Decision::Blocked || is_unchecked;
@@ -160,12 +160,12 @@ fn options(arguments: &Arguments, change: ChangeSpec) -> anyhow::Result<Options>
     Ok(options)
 }
 
-fn review(arguments: &Arguments, change: ChangeSpec, memory: Option<&Path>, host: &Host) -> anyhow::Result<FullAudit> {
+fn review(arguments: &Arguments, change: ChangeSpec, memory: Option<&Path>, host: &Host) -> anyhow::Result<Audit> {
     let mut options = options(arguments, change)?;
     // A state folder that cannot be read costs the memory, not the review.
     options.since = memory.and_then(|file| since_record(file).ok()).map(|(since, _)| since);
     let earlier = options.since.as_ref().and_then(|since| since.memory.clone());
-    let mut audit = review_in_time(host.clone(), options)?.into_record();
-    audit.extras.memory = audit.extras.memory.or(earlier);
+    let mut audit = review_in_time(host.clone(), options)?.audit;
+    audit.memory = audit.memory.or(earlier);
     Ok(audit)
 }

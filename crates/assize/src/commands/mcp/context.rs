@@ -47,12 +47,14 @@ impl Request for ContextPack {
         ensure!(!self.paths.is_empty(), "`paths` is empty: name a file or folder, or `.` for all");
         let project = host.dir.canonicalize().context("cannot read the server's folder")?;
         self.paths.iter().chain(&self.history).chain(&self.attach).try_for_each(|path| confine(&project, path))?;
-        let mut options = Options::default();
-        options.paths = self.paths;
-        options.history = self.history;
-        options.attachments = self.attach;
-        options.brief = self.brief;
-        options.budget = self.budget;
+        let mut options = Options {
+            paths: self.paths,
+            history: self.history,
+            attachments: self.attach,
+            brief: self.brief,
+            budget: self.budget,
+            ..Options::default()
+        };
         // An eighth is left for the seal and the list of what was dropped.
         options.max_budget = Some(estimate_tokens(max_result_bytes / 8 * 7));
         options.role = self.role;

@@ -2,7 +2,7 @@
 
 use anyhow::ensure;
 use assize_core::Reason;
-use assize_core::council::{Council, Decision, FullCouncil, Ground, Matter};
+use assize_core::council::{Council, Decision, Ground, Matter};
 use assize_engine::council::{FlatPack, council};
 
 use super::answer::Answer;
@@ -24,9 +24,9 @@ impl Request for Question {
     fn answer(self, operator: &Operator) -> anyhow::Result<Answer> {
         ensure!(!self.0.question.trim().is_empty(), "`question` is empty: say what is to be decided");
         let record = council(&operator.host, &self.0, &operator.council_options())?;
-        let full = FullCouncil::new(record, operator.host.subject());
-        log::keep(&operator.host, &full);
-        present(&full.council)
+        let record = Council { subject: Some(operator.host.subject()), ..record };
+        log::keep(&operator.host, &record);
+        present(&record)
     }
 
     fn cut_short(reason: Reason, _: &assize_engine::review::Interim) -> anyhow::Result<Answer> {

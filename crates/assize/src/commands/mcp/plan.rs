@@ -1,7 +1,7 @@
 //! The `judge_plan` tool.
 
 use assize_core::council::Decision;
-use assize_core::mission::FullRun;
+use assize_core::mission::Run;
 use assize_engine::mission::{Proposal, judge};
 use serde_json::json;
 
@@ -29,12 +29,10 @@ impl Request for Plan {
             _ => super::council::lead(&run.council),
         };
         let view = format!("{lead}\n\n{}{}", render::council::terminal(&run.council), render::mission::steps(&run));
-        let mut full = FullRun::new(run, None, None);
-        full.subject = Some(operator.host.subject());
-        log::keep(&operator.host, &full);
-        let mut record = json!({"decision": full.run.decision, "irreversible": irreversible});
-        if let (Some(fields), serde_json::Value::Object(rest)) = (record.as_object_mut(), serde_json::to_value(&full)?)
-        {
+        let run = Run { subject: Some(operator.host.subject()), ..run };
+        log::keep(&operator.host, &run);
+        let mut record = json!({"decision": run.decision, "irreversible": irreversible});
+        if let (Some(fields), serde_json::Value::Object(rest)) = (record.as_object_mut(), serde_json::to_value(&run)?) {
             fields.extend(rest);
         }
         Ok(Answer::new(record, &view))

@@ -2,7 +2,7 @@
 
 use anyhow::ensure;
 use assize_core::Reason;
-use assize_core::audit::FullAudit;
+use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_engine::review::{Interim, Options, review_watched};
 use assize_git::ChangeSpec;
@@ -81,17 +81,17 @@ impl Request for Review {
         options.policy.clone_from(&operator.policy);
         options.require_model = operator.require_model;
         options.max_cost_usd = operator.max_cost_usd;
-        let audit = review_watched(&operator.host, &options, &operator.interim)?.into_record();
+        let audit = review_watched(&operator.host, &options, &operator.interim)?.audit;
         log::keep(&operator.host, &audit);
         present(&audit)
     }
 
     fn cut_short(reason: Reason, interim: &Interim) -> anyhow::Result<Answer> {
-        present(&interim.report(reason).into_record())
+        present(&interim.report(reason).audit)
     }
 }
 
-fn present(audit: &FullAudit) -> anyhow::Result<Answer> {
+fn present(audit: &Audit) -> anyhow::Result<Answer> {
     // This line is for a program or a model, so it does not follow the project's language.
     let lead = match audit.gate.decision {
         Decision::Pass => "PASS",

@@ -6,9 +6,9 @@ mod effort;
 mod overview;
 mod review;
 
-use assize_core::audit::FullAudit;
+use assize_core::audit::Audit;
 use assize_core::council::Council;
-use assize_core::mission::{Run, Trace};
+use assize_core::mission::Run;
 use assize_core::text::printable;
 use assize_core::{Locale, say};
 use base64::Engine;
@@ -22,7 +22,7 @@ use crate::overview::Overview;
 const RECORD: &str = "record.html";
 const OVERVIEW: &str = "overview.html";
 
-pub fn audit(audit: &FullAudit) -> Result<String, Error> {
+pub fn audit(audit: &Audit) -> Result<String, Error> {
     page(RECORD, &review::page(audit), audit.language, &audit.version)
 }
 
@@ -30,9 +30,9 @@ pub fn council(council: &Council) -> Result<String, Error> {
     page(RECORD, &board::page(council), council.language, &council.version)
 }
 
-pub fn mission(run: &Run, review: Option<&FullAudit>, trace: &Trace) -> Result<String, Error> {
-    let mut view = board::mission_page(run, trace);
-    if let Some(mut review) = review.map(review::page) {
+pub fn mission(run: &Run) -> Result<String, Error> {
+    let mut view = board::mission_page(run, &run.trace);
+    if let Some(mut review) = run.review.as_ref().map(review::page) {
         for part in ["unchecked", "findings"] {
             view[part] = review[part].take();
         }

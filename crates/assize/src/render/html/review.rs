@@ -1,6 +1,6 @@
 //! What the page of an audit shows.
 
-use assize_core::audit::FullAudit;
+use assize_core::audit::Audit;
 use assize_core::coverage::Skipped;
 use assize_core::finding::{DiffLine, Judgement, Side, Status};
 use assize_core::gate::Decision;
@@ -11,7 +11,7 @@ use super::{board, effort, on_one_line};
 use crate::render::findings::{self, Defect};
 use crate::render::{earlier, words};
 
-pub(super) fn page(audit: &FullAudit) -> Value {
+pub(super) fn page(audit: &Audit) -> Value {
     let locale = audit.language;
     let (tone, mark) = match audit.gate.decision {
         Decision::Pass => ("good", "✓"),
@@ -55,7 +55,7 @@ pub(super) fn page(audit: &FullAudit) -> Value {
     })
 }
 
-fn defect(audit: &FullAudit, Defect { finding, echoes }: &Defect<'_>) -> Value {
+fn defect(audit: &Audit, Defect { finding, echoes }: &Defect<'_>) -> Value {
     let locale = audit.language;
     let confirmation = finding.verification.as_ref().filter(|second| second.verdict == Judgement::Confirmed);
     let mut notes =
@@ -108,10 +108,10 @@ fn lines(finding: &Finding) -> Vec<Value> {
 }
 
 /// Every changed path, grouped by what became of it, with the gaps first.
-fn paths(audit: &FullAudit) -> Vec<Value> {
+fn paths(audit: &Audit) -> Vec<Value> {
     let coverage = &audit.coverage;
     let skipped = |list: &[Skipped]| list.iter().map(|it| (on_one_line(&it.path), it.reason.clone())).collect();
-    let checks = |path: &String| audit.extras.checked_by.get(path).map(|checks| checks.join(", ")).unwrap_or_default();
+    let checks = |path: &String| audit.checked_by.get(path).map(|checks| checks.join(", ")).unwrap_or_default();
     let groups: [(_, _, Vec<_>); 3] = [
         ("report-unreviewed", "doubt", skipped(&coverage.unreviewed)),
         ("row-reviewed", "good", coverage.reviewed.iter().map(|path| (on_one_line(path), checks(path))).collect()),

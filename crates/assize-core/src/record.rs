@@ -1,26 +1,22 @@
-//! Opening the files that Assize writes.
+//! The records that Assize saves, and the limits on reading one back.
 
 use std::io;
-use std::path::Path;
 
-use assize_core::audit::{self, Audit, Extras, FullAudit};
-use assize_core::council::{self, Council};
-use assize_core::mission::{self, FullRun, Run, StartSettings, Trace};
-use assize_core::pack::{self, Pack};
-use assize_core::text::{clip, decode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Refusal;
-use crate::files::read_file;
+use crate::audit::{self, Audit};
+use crate::council::{self, Council};
+use crate::mission::{self, Run};
+use crate::pack::{self, Pack};
+use crate::text::{clip, decode};
 
-const MAX_RECORD_BYTES: u64 = 256 << 20;
+pub const MAX_RECORD_BYTES: u64 = 256 << 20;
 /// A parsed value takes tens of times the bytes of `0,`, so size alone does not bound memory.
 const MAX_SEPARATORS: usize = 5_000_000;
 
-/// A saved record. What it says is a claim until it has been [verified](crate::verify).
+/// A saved record. What it says is a claim until `assize verify` has checked it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Record {
     Audit(Box<Audit>),
     Pack(Box<Pack>),
@@ -28,47 +24,8 @@ pub enum Record {
     Run(Box<Run>),
 }
 
-/// A saved record, with the fields that the type in [`Record`] has no room for.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Saved {
-    pub record: Record,
-    /// Of an audit. Other records have only its `subject`.
-    pub extras: Extras,
-    /// Of a mission that was validated: the review of its result.
-    pub review: Option<FullAudit>,
-    /// Of a mission.
-    pub settings: Option<StartSettings>,
-    /// Of a mission.
-    pub trace: Trace,
-}
-
-impl Saved {
-    /// The whole record, if it is a mission's.
-    pub fn into_mission(self) -> Option<FullRun> {
-        let Record::Run(run) = self.record else { return None };
-        let mut full = FullRun::new(*run, self.review, self.settings);
-        (full.trace, full.subject) = (self.trace, self.extras.subject);
-        Some(full)
-    }
-
-    pub fn open(path: &Path) -> Result<Self, Refusal> {
-        Self::open_with_json(path).map(|(saved, _)| saved)
-    }
-
-    pub(crate) fn open_with_json(path: &Path) -> Result<(Self, Value), Refusal> {
-        let (record, json) = Record::open_with_json(path)?;
-        let damaged = |error| Refusal::Usage(format!("{}: the record is damaged: {error}", path.display()));
-        let extras = Extras::deserialize(&json).map_err(damaged)?;
-        let review = Option::deserialize(&json["review"]).map_err(damaged)?;
-        let settings = Option::deserialize(&json["settings"]).map_err(damaged)?;
-        let trace = Trace::deserialize(&json).map_err(damaged)?;
-        Ok((Self { record, extras, review, settings, trace }, json))
-    }
-}
-
 /// Whether `record`, once saved, would be within the limits on opening one, with room to spare.
-pub(crate) fn can_be_opened(record: &impl Serialize) -> bool {
+pub fn can_be_opened(record: &impl Serialize) -> bool {
     let mut measure = Measure::default();
     serde_json::to_writer_pretty(&mut measure, record).is_ok()
 }
@@ -98,17 +55,8 @@ fn separators(bytes: &[u8]) -> impl Iterator<Item = usize> {
 }
 
 impl Record {
-    pub fn open(path: &Path) -> Result<Self, Refusal> {
-        Self::open_with_json(path).map(|(record, _)| record)
-    }
-
-    /// The record, and its JSON exactly as it was saved.
-    pub(crate) fn open_with_json(path: &Path) -> Result<(Self, Value), Refusal> {
-        Self::parse(&read_file(path, MAX_RECORD_BYTES)?)
-            .map_err(|cause| Refusal::Usage(format!("{}: {cause}", path.display())))
-    }
-
-    pub(crate) fn parse(bytes: &[u8]) -> Result<(Self, Value), String> {
+    /// The record in `bytes`, and its JSON exactly as it was saved.
+    pub fn parse(bytes: &[u8]) -> Result<(Self, Value), String> {
         if separators(bytes).nth(MAX_SEPARATORS).is_some() {
             return Err(format!("it holds more than the limit of {MAX_SEPARATORS} commas and opening brackets"));
         }
@@ -133,9 +81,8 @@ impl Record {
 
 #[cfg(test)]
 mod fuzz {
-    use assize_core::council::{Council, Decision};
-
     use super::Record;
+    use crate::council::{Council, Decision};
 
     const SEEDS: [&str; 4] = [
         include_str!("../tests/records/audit.json"),

@@ -1,6 +1,6 @@
 //! Shutting down is for good and for the whole process, so this test has a binary of its own.
 
-use assize_process::{Scratch, create_folders, shut_down};
+use assize_system::{Scratch, create_folders, shut_down};
 
 #[test]
 fn a_thread_that_is_still_at_work_cannot_bring_a_scratch_folder_back() {

@@ -15,7 +15,6 @@ type End = Arc<Mutex<VecDeque<u8>>>;
 
 /// How a program ended.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Teed {
     pub status: ExitStatus,
     pub timed_out: bool,
