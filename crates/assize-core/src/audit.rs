@@ -8,7 +8,7 @@ use crate::council::Council;
 use crate::coverage::{Coverage, Skipped};
 use crate::finding::Detail;
 use crate::gate::{Decision, Rules, Ruling, Verdict};
-use crate::memory::{Carried, Memory, Since};
+use crate::memory::{CarriedFinding, EarlierReview, Memory};
 use crate::overrule::{Date, Waiver};
 use crate::replay::{ModelFacts, Replay};
 use crate::subject::Subject;
@@ -74,7 +74,7 @@ pub struct Audit {
     pub merging: Option<String>,
     /// What became of the findings of earlier reviews.
     #[serde(default)]
-    pub carried: Vec<Carried>,
+    pub carried: Vec<CarriedFinding>,
     /// The paths that were not read again, because an earlier reading still holds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub read_earlier: Vec<String>,
@@ -83,7 +83,7 @@ pub struct Audit {
     pub heard: BTreeMap<String, Vec<String>>,
     /// What this review went on from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub since: Option<Since>,
+    pub since: Option<EarlierReview>,
     /// What the next one can go on from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub memory: Option<Memory>,

@@ -23,19 +23,19 @@ pub struct Memory {
     /// The outside scanners that ran.
     pub scanners: BTreeSet<String>,
     /// The model's findings. One that could block is kept after its end, in case its code comes back.
-    pub findings: Vec<Remembered>,
+    pub findings: Vec<RememberedFinding>,
     /// What the scanners found. It only tells a reader what is new and what was fixed: they always run.
-    pub scanned: Vec<Carried>,
+    pub scanned: Vec<CarriedFinding>,
     /// The code that verifiers have had before them. Without it, all code counts as new.
     pub baseline: Option<Baseline>,
     /// The operator's waivers of findings.
     pub waivers: Vec<Waiver>,
-    pub spent: Spent,
+    pub spent: TotalUsage,
 }
 
 impl Memory {
     /// Forgets the other findings, and with them that their files were read.
-    pub fn keep_findings(&mut self, is_kept: impl Fn(&Remembered) -> bool) {
+    pub fn keep_findings(&mut self, is_kept: impl Fn(&RememberedFinding) -> bool) {
         for forgotten in self.findings.extract_if(.., |finding| !is_kept(finding)) {
             if let Some(reading) = self.paths.get_mut(&forgotten.finding.file) {
                 *reading = None;
@@ -46,7 +46,7 @@ impl Memory {
 
 /// A finding, with what it takes to find its code again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Remembered {
+pub struct RememberedFinding {
     pub finding: Finding,
     pub places: Vec<Anchor>,
     #[serde(default)]
@@ -69,7 +69,7 @@ pub struct Remembered {
     pub heard: BTreeSet<String>,
 }
 
-impl Remembered {
+impl RememberedFinding {
     pub fn new(finding: Finding, places: Vec<Anchor>) -> Self {
         let (evidence, proof, heard) = Default::default();
         Self {
@@ -125,7 +125,7 @@ pub struct Baseline {
 /// What all the reviews of a change have used.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Spent {
+pub struct TotalUsage {
     pub reviews: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
@@ -133,7 +133,7 @@ pub struct Spent {
     pub cost_usd: Option<f64>,
 }
 
-impl Spent {
+impl TotalUsage {
     pub fn add(&mut self, usage: &UsageRecord) {
         self.reviews = self.reviews.saturating_add(1);
         self.input_tokens = self.input_tokens.saturating_add(usage.input_tokens);
@@ -145,7 +145,7 @@ impl Spent {
 /// What a review goes on from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Since {
+pub struct EarlierReview {
     /// None before the first review.
     pub memory: Option<Memory>,
     /// Whether the operator vouches for it. If not, it can only make the gate stricter.
@@ -177,7 +177,7 @@ impl Reply {
 
 crate::named_enum! {
     /// What became of an earlier finding.
-    pub enum Fate as "outcome" {
+    pub enum CarriedOutcome as "outcome" {
         Standing = "standing",
         Fixed = "fixed",
         Refuted = "refuted",
@@ -186,15 +186,15 @@ crate::named_enum! {
 
 /// An earlier finding in this review.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Carried {
+pub struct CarriedFinding {
     pub fingerprint: String,
-    pub outcome: Fate,
+    pub outcome: CarriedOutcome,
     pub file: String,
     pub message: Redacted,
 }
 
-impl Carried {
-    pub fn new(finding: &Finding, outcome: Fate) -> Self {
+impl CarriedFinding {
+    pub fn new(finding: &Finding, outcome: CarriedOutcome) -> Self {
         let Finding { fingerprint, file, message, .. } = finding.clone();
         Self { fingerprint, outcome, file, message }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Redacted;
 use crate::audit::Audit;
-use crate::council::{Council, Decision, Ground};
+use crate::council::{Council, Decision, DecisionBasis};
 use crate::subject::Subject;
 
 /// The value of [`Run::format`].
@@ -35,7 +35,7 @@ crate::named_enum! {
 
 crate::named_enum! {
     /// How a mission ended.
-    pub enum Ending as "outcome" {
+    pub enum RunOutcome as "outcome" {
         /// The board did not say GO.
         Refused = "refused",
         Unconfirmed = "unconfirmed",
@@ -52,7 +52,7 @@ crate::named_enum! {
 
 /// A file that the board judged.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Judged {
+pub struct JudgedFile {
     pub path: String,
     pub sha256: String,
 }
@@ -120,10 +120,10 @@ pub struct Run {
     pub format: String,
     /// The board's, as in `council`.
     pub decision: Decision,
-    pub reason: Ground,
-    pub outcome: Ending,
-    pub goal: Judged,
-    pub plan: Judged,
+    pub reason: DecisionBasis,
+    pub outcome: RunOutcome,
+    pub goal: JudgedFile,
+    pub plan: JudgedFile,
     pub command: Vec<Redacted>,
     /// Of the command as it was given, before redaction.
     pub command_sha256: String,
@@ -146,29 +146,29 @@ pub struct Run {
 
 impl Run {
     /// How the mission ended, going by the votes and the steps rather than by what the record states.
-    pub fn ending(&self) -> Ending {
+    pub fn ending(&self) -> RunOutcome {
         let any = |status| self.steps.iter().any(|step| step.status == status);
         let is_go = |council: &Council| council.consensus().decision == Decision::Go;
         match &self.validation {
-            _ if !is_go(&self.council) => Ending::Refused,
-            _ if self.outcome == Ending::Unconfirmed => Ending::Unconfirmed,
-            _ if any(StepStatus::Failed) => Ending::Failed,
-            _ if any(StepStatus::Parked) => Ending::Parked,
-            _ if any(StepStatus::Running) || any(StepStatus::Pending) => Ending::Interrupted,
-            Some(validation) if !is_go(validation) => Ending::ValidationFailed,
-            None if self.validate => Ending::Interrupted,
-            _ if self.steps.is_empty() => Ending::Decided,
-            _ => Ending::Completed,
+            _ if !is_go(&self.council) => RunOutcome::Refused,
+            _ if self.outcome == RunOutcome::Unconfirmed => RunOutcome::Unconfirmed,
+            _ if any(StepStatus::Failed) => RunOutcome::Failed,
+            _ if any(StepStatus::Parked) => RunOutcome::Parked,
+            _ if any(StepStatus::Running) || any(StepStatus::Pending) => RunOutcome::Interrupted,
+            Some(validation) if !is_go(validation) => RunOutcome::ValidationFailed,
+            None if self.validate => RunOutcome::Interrupted,
+            _ if self.steps.is_empty() => RunOutcome::Decided,
+            _ => RunOutcome::Completed,
         }
     }
 
     pub fn exit_code(&self) -> u8 {
         match self.ending() {
-            Ending::Refused => self.council.consensus().exit_code(),
-            Ending::Unconfirmed | Ending::Interrupted => 1,
-            Ending::Parked => 5,
-            Ending::Failed | Ending::ValidationFailed => 6,
-            Ending::Decided | Ending::Completed => 0,
+            RunOutcome::Refused => self.council.consensus().exit_code(),
+            RunOutcome::Unconfirmed | RunOutcome::Interrupted => 1,
+            RunOutcome::Parked => 5,
+            RunOutcome::Failed | RunOutcome::ValidationFailed => 6,
+            RunOutcome::Decided | RunOutcome::Completed => 0,
         }
     }
 
@@ -177,7 +177,7 @@ impl Run {
         let is_done = |step: &StepRecord| step.status == StepStatus::Done;
         let in_order = !self.steps.iter().skip_while(|step| is_done(step)).any(is_done);
         let ran_without_go =
-            self.ending() == Ending::Refused && self.steps.iter().any(|step| step.status != StepStatus::Pending);
+            self.ending() == RunOutcome::Refused && self.steps.iter().any(|step| step.status != StepStatus::Pending);
         let checks = [
             ("decision", (self.decision, self.reason) == (self.council.decision, self.council.reason)),
             ("outcome", self.outcome == self.ending()),

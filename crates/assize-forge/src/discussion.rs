@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use assize_core::memory::{Reply, Since};
+use assize_core::memory::{EarlierReview, Reply};
 use assize_core::text::clip;
 
 use crate::adapter::Comment;
@@ -38,8 +38,8 @@ impl Forge {
 
 impl Discussion<'_> {
     /// What the next review goes on from, and why it cannot rely on the state, if it cannot.
-    pub fn since(&self) -> Result<(Since, Option<Doubt>)> {
-        let mut since = Since::default();
+    pub fn since(&self) -> Result<(EarlierReview, Option<Doubt>)> {
+        let mut since = EarlierReview::default();
         // A public repository can be read with no token, and then nothing here is ours.
         if self.forge.site.token.is_none() {
             return Ok((since, None));

@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 
 use assize_core::Severity;
-use assize_core::memory::{Memory, Remembered};
+use assize_core::memory::{Memory, RememberedFinding};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use miniz_oxide::deflate::compress_to_vec;
@@ -102,7 +102,7 @@ const CUTS: [Cut; 6] = [
             kept.places.iter_mut().for_each(|anchor| anchor.twins.clear());
         }
     },
-    |memory, _| memory.keep_findings(|kept: &Remembered| !kept.is_fixed && kept.proof.is_none()),
+    |memory, _| memory.keep_findings(|kept: &RememberedFinding| !kept.is_fixed && kept.proof.is_none()),
 ];
 
 /// Those that have stood longest come first, so that a flood of new findings cannot push them out.

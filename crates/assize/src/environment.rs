@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Context;
-use assize_engine::Host;
-use assize_engine::attestation::SigningKey;
+use assize_host::Host;
 use assize_model::Settings;
 use assize_secrets::known::{self, Candidates};
 use assize_system::{close_to_others, create_private_folder, own_files, write_private};
+use assize_workflows::attestation::SigningKey;
 
 use crate::Global;
 use crate::progress::Stderr;
@@ -58,7 +58,7 @@ pub fn host(global: &Global, deadline: Option<Instant>) -> anyhow::Result<Host> 
     if let Some(state) = state_folder() {
         own_files::keep_in(state.join("written"));
     }
-    host.hub = assize_engine::retrieval::Hub::from_variables(variable);
+    host.hub = assize_pack::retrieval::Hub::from_variables(variable);
     host.deadline = deadline;
     host.today = Some(jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
     host.progress = Arc::new(Stderr { quiet: global.quiet });

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anstyle::Style;
 use assize_core::Redacted;
 use assize_core::text::printable_line;
-use assize_engine::Progress;
+use assize_host::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 
 static SPINNER: Mutex<Option<ProgressBar>> = Mutex::new(None);

@@ -16,7 +16,7 @@ crate::named_enum! {
 
 crate::named_enum! {
     /// What a decision rests on. All but `Score` mean that the board could not decide.
-    pub enum Ground as "reason" {
+    pub enum DecisionBasis as "reason" {
         Score = "score",
         NoEvidence = "no_evidence",
         NoQuorum = "no_quorum",
@@ -63,7 +63,7 @@ impl Ballot {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Consensus {
     pub decision: Decision,
-    pub ground: Ground,
+    pub ground: DecisionBasis,
     /// None if the board could not decide, because then no score is read.
     pub score: Option<f64>,
     pub valid_votes: usize,
@@ -74,11 +74,11 @@ pub fn consensus(signals: usize, ballots: &[Ballot], quorum: usize, thresholds: 
     let valid_votes = counted.len();
     let undecided = |ground| Consensus { decision: Decision::NoGo, ground, score: None, valid_votes };
     if signals == 0 {
-        return undecided(Ground::NoEvidence);
+        return undecided(DecisionBasis::NoEvidence);
     } else if valid_votes < quorum.max(MIN_QUORUM) {
-        return undecided(Ground::NoQuorum);
+        return undecided(DecisionBasis::NoQuorum);
     } else if !ballots.iter().any(|ballot| ballot.is_contrarian && ballot.counted().is_some()) {
-        return undecided(Ground::NoContrarian);
+        return undecided(DecisionBasis::NoContrarian);
     }
     // Sorting makes the sums the same in any order of members, and scaling keeps them finite.
     counted.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.total_cmp(&b.1)));
@@ -91,15 +91,15 @@ pub fn consensus(signals: usize, ballots: &[Ballot], quorum: usize, thresholds: 
         _ if score >= thresholds.pivot => Decision::Pivot,
         _ => Decision::NoGo,
     };
-    Consensus { decision, ground: Ground::Score, score: Some(score), valid_votes }
+    Consensus { decision, ground: DecisionBasis::Score, score: Some(score), valid_votes }
 }
 
 impl Consensus {
     pub fn exit_code(&self) -> u8 {
         match (self.ground, self.decision) {
-            (Ground::Score, Decision::Go) => 0,
-            (Ground::Score, Decision::NoGo) => 3,
-            (Ground::Score, Decision::Pivot) => 4,
+            (DecisionBasis::Score, Decision::Go) => 0,
+            (DecisionBasis::Score, Decision::NoGo) => 3,
+            (DecisionBasis::Score, Decision::Pivot) => 4,
             _ => 1,
         }
     }
@@ -154,7 +154,7 @@ mod tests {
                 prop_assert!(sound.iter().any(|ballot| ballot.score >= Some(0.6999995)));
             }
             prop_assert!(result.score.is_none_or(|score| (0.0..=1.0).contains(&score)));
-            prop_assert_eq!(consensus(0, &ballots, quorum, Thresholds::default()).ground, Ground::NoEvidence);
+            prop_assert_eq!(consensus(0, &ballots, quorum, Thresholds::default()).ground, DecisionBasis::NoEvidence);
         }
 
         #[test]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::audit::{CallRecord, UsageRecord};
 use crate::subject::Subject;
 use crate::{Locale, Redacted};
-pub use consensus::{Ballot, Consensus, Decision, Ground, MIN_QUORUM, Thresholds, consensus};
+pub use consensus::{Ballot, Consensus, Decision, DecisionBasis, MIN_QUORUM, Thresholds, consensus};
 
 /// The value of [`Council::format`].
 pub const FORMAT: &str = "assize.council/1";
@@ -16,7 +16,7 @@ pub const CONTRARIAN: &str = "contrarian";
 
 /// What is put to a board.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Matter {
+pub struct BoardQuestion {
     pub question: Redacted,
     pub framing: Redacted,
     /// The evidence, cited as `S1`, `S2` and so on.
@@ -25,7 +25,7 @@ pub struct Matter {
     pub constraints: Vec<Redacted>,
 }
 
-impl Matter {
+impl BoardQuestion {
     /// The signal or constraint that `cite` names.
     pub fn cited(&self, cite: &str) -> Option<&Redacted> {
         let list = match cite.get(..1)? {
@@ -73,7 +73,7 @@ pub struct Council {
     pub version: String,
     pub language: Locale,
     pub decision: Decision,
-    pub reason: Ground,
+    pub reason: DecisionBasis,
     pub score: Option<f64>,
     pub valid_votes: usize,
     pub quorum: usize,
@@ -81,7 +81,7 @@ pub struct Council {
     /// Whether rules voted instead of models.
     pub offline: bool,
     #[serde(flatten)]
-    pub matter: Matter,
+    pub matter: BoardQuestion,
     /// The id of the layered pack that the members were given.
     pub context: Option<String>,
     /// The files that votes cite, each of which existed.
@@ -98,7 +98,7 @@ pub struct Council {
 
 impl Council {
     /// The record of a board that has not voted, for the reason given.
-    pub fn unheld(matter: Matter, reason: Ground) -> Self {
+    pub fn without_votes(matter: BoardQuestion, reason: DecisionBasis) -> Self {
         Self {
             format: FORMAT.to_owned(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -140,10 +140,12 @@ impl Council {
         };
         let with_lost_votes: Vec<Ballot> = self.votes.iter().zip(&ballots).map(with_low_score).collect();
         if counted.decision == Decision::Go && count(&with_lost_votes).decision != Decision::Go {
-            counted = Consensus { decision: Decision::NoGo, ground: Ground::NoQuorum, score: None, ..counted };
+            counted = Consensus { decision: Decision::NoGo, ground: DecisionBasis::NoQuorum, score: None, ..counted };
         }
         match self.reason {
-            Ground::ModelUnavailable | Ground::Timeout | Ground::InternalError if counted.ground != Ground::Score => {
+            DecisionBasis::ModelUnavailable | DecisionBasis::Timeout | DecisionBasis::InternalError
+                if counted.ground != DecisionBasis::Score =>
+            {
                 Consensus { ground: self.reason, ..counted }
             }
             _ => counted,
@@ -161,7 +163,7 @@ impl Council {
             consensus(1, &[ballot; MIN_QUORUM], MIN_QUORUM, self.thresholds).decision
         };
         // When the board could not decide, those who were against a GO are the ones worth hearing.
-        let majority = if ground == Ground::Score { decision } else { Decision::Go };
+        let majority = if ground == DecisionBasis::Score { decision } else { Decision::Go };
         let dissent = self
             .votes
             .iter()

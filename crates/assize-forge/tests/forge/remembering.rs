@@ -1,4 +1,4 @@
-use assize_core::memory::{Memory, Remembered, Reply, Since};
+use assize_core::memory::{EarlierReview, Memory, RememberedFinding, Reply};
 use assize_core::{Finding, Severity, sha256_hex};
 use assize_forge::{Address, Answer, Doubt, FollowUp, Forge, Kind};
 use base64::Engine;
@@ -12,7 +12,7 @@ use crate::{audit, connect, finding, publish, publish_with, variables};
 fn memory() -> Memory {
     let mut memory = Memory::default();
     memory.paths.insert("app.py".into(), Some("read".into()));
-    memory.findings.push(Remembered::new(finding(1, (2, 3)), Vec::new()));
+    memory.findings.push(RememberedFinding::new(finding(1, (2, 3)), Vec::new()));
     memory
 }
 
@@ -21,7 +21,7 @@ fn keep(forge: &Forge, memory: &Memory) {
     publish_with(forge, &audit(&[]), &"A long summary.\n".repeat(9000), &follow_up).unwrap();
 }
 
-fn since(forge: &Forge) -> (Since, Option<Doubt>) {
+fn since(forge: &Forge) -> (EarlierReview, Option<Doubt>) {
     forge.discussion(&forge.pull(1).unwrap()).unwrap().since().unwrap()
 }
 
@@ -33,7 +33,7 @@ fn summary(mock: &Mock) -> String {
 fn the_state_is_kept_with_the_summary_until_another_replaces_it() {
     for kind in KINDS {
         let mock = Mock::start(kind);
-        assert!(matches!(since(&mock.forge), (Since { memory: None, .. }, None)));
+        assert!(matches!(since(&mock.forge), (EarlierReview { memory: None, .. }, None)));
         keep(&mock.forge, &memory());
         publish(&mock.forge, &audit(&[]));
         let saved_by_a_browser = summary(&mock).replace('\n', "\r\n");
@@ -115,7 +115,7 @@ fn a_large_memory_gives_up_all_else_before_a_finding_that_blocks() {
     let (mock, mut memory) = (Mock::start(Kind::GitHub), memory());
     let many = |severity| {
         let random = move |id: u64| Finding { severity, rule: sha256_hex(id.to_string()), ..finding(id, (1, 1)) };
-        (2..2000).map(move |id| Remembered::new(random(id), Vec::new()))
+        (2..2000).map(move |id| RememberedFinding::new(random(id), Vec::new()))
     };
     memory.findings.extend(many(Severity::Info));
     keep(&mock.forge, &memory);

@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use assize_engine::config::read_file;
 use assize_git::ChangeSpec;
+use assize_host::files::read_file;
 
 const MAX_PATCH_BYTES: u64 = 64 << 20;
 

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use assize_core::Reason;
-use assize_core::council::{Council, Ground, Matter};
-use assize_engine::Host;
-use assize_engine::council::{FlatPack, Options, council};
+use assize_core::council::{BoardQuestion, Council, DecisionBasis};
+use assize_council::{FlatPack, Options, council};
+use assize_host::Host;
 
 use super::flags::{GateFlags, ModelFlags};
 use crate::output_files::{self, EarlierResults, Flag};
@@ -88,8 +88,8 @@ pub fn run(Arguments { pack, format, audit, board, model, gate }: Arguments, mut
     replaced.remove(audit.as_deref())?;
     let inner = host.clone();
     let decided = exit::bounded(host.deadline, move || council(&inner, &FlatPack::read(&pack)?, &options));
-    let ground = |reason| if reason == Reason::Timeout { Ground::Timeout } else { Ground::InternalError };
-    let record = decided.unwrap_or_else(|reason| Ok(Council::unheld(Matter::default(), ground(reason))));
+    let ground = |reason| if reason == Reason::Timeout { DecisionBasis::Timeout } else { DecisionBasis::InternalError };
+    let record = decided.unwrap_or_else(|reason| Ok(Council::without_votes(BoardQuestion::default(), ground(reason))));
     let record = replaced.restore_if_refused(record.map_err(Into::into))?;
 
     let record = &Council { subject: Some(host.subject()), ..record };

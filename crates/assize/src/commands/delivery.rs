@@ -6,9 +6,9 @@ use assize_core::audit::Audit;
 use assize_core::memory::Memory;
 use assize_core::text::clip;
 use assize_core::{Problem, Reason, say};
-use assize_engine::Host;
-use assize_engine::attestation::{SigningKey, attest};
-use assize_engine::review::Interim;
+use assize_host::Host;
+use assize_review::Interim;
+use assize_workflows::attestation::{SigningKey, attest};
 
 use crate::output_files::{self, EarlierResults, Flag};
 use crate::{environment, output, render};

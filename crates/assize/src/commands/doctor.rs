@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anstyle::AnsiColor;
 use assize_core::text::printable_line;
-use assize_engine::Host;
-use assize_engine::doctor::{Diagnosis, Health, doctor};
+use assize_host::Host;
+use assize_workflows::doctor::{Diagnosis, Health, doctor};
 
 use super::TextOrJson;
 use crate::{environment, exit, output, render};

@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use assize_engine::Host;
-use assize_engine::eval::{Options, evaluate, mine};
+use assize_host::Host;
+use assize_workflows::eval::{Options, evaluate, mine};
 
 use super::TextOrJson;
 use crate::{environment, exit, output, render};

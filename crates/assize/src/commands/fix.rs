@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use assize_engine::Host;
+use assize_host::Host;
 
 use crate::log::{self, Kind};
 use crate::output;
@@ -14,7 +14,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { audit }: Arguments, host: &Host) -> anyhow::Result<u8> {
-    let fixes = assize_engine::fix::fixes(host, &log::resolve(host, audit, &[Kind::Review])?)?;
+    let fixes = assize_workflows::fix::fixes(host, &log::resolve(host, audit, &[Kind::Review])?)?;
     fixes.skipped.iter().for_each(|why| host.progress.warn(why));
     Ok(output::settle(0, [output::print(&fixes.patch)]))
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Context;
 use assize_core::subject::Remote;
 use assize_core::{say, text};
-use assize_engine::Host;
 use assize_git::{Repository, checkout};
+use assize_host::Host;
 
 use super::hook::{self, Agent};
 use crate::output;
@@ -71,7 +71,7 @@ impl Forge {
 pub fn run(Arguments { forge, agent: agents }: Arguments, host: &Host) -> anyhow::Result<u8> {
     let repository = Repository::discover(&host.dir, host.deadline)?;
     let root = repository.work_tree().context("this repository has no work tree; run `assize init` in a checkout")?;
-    let locale = assize_engine::config::language(root);
+    let locale = assize_config::language(root);
     for agent in &agents {
         let (path, is_new) = hook::install(*agent, root)?;
         let said = say!(locale, if is_new { "init-hooks-added" } else { "init-hooks-kept" }, path = path);

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use assize_core::{Locale, say};
-use assize_engine::Host;
-use assize_engine::learn::learn;
+use assize_host::Host;
+use assize_workflows::learn::learn;
 
 use super::council::BoardFlags;
 use super::flags::{GateFlags, ModelFlags};

@@ -1,7 +1,7 @@
 //! `assize log`.
 
-use assize_engine::Host;
-use assize_engine::config::{language, project_root};
+use assize_config::{language, project_root};
+use assize_host::Host;
 
 use super::TextOrJson;
 use crate::{log, output, render};

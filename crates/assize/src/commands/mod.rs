@@ -23,7 +23,7 @@ mod scan;
 mod search;
 mod verify;
 
-use assize_engine::Host;
+use assize_host::Host;
 
 use crate::{Global, output};
 
@@ -111,7 +111,7 @@ impl Command {
             Self::Scan(arguments) => scan::run(arguments, host),
             Self::PreCommit(arguments) => pre_commit::run(arguments, host),
             Self::Rules(arguments) => rules::run(arguments, &host),
-            Self::Schema => output::print(&output::json(&assize_engine::config::schema())?).map(|()| 0),
+            Self::Schema => output::print(&output::json(&assize_config::schema())?).map(|()| 0),
         }
     }
 }

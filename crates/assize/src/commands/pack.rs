@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use assize_engine::Host;
-use assize_engine::pack::{Options, markdown, pack};
+use assize_host::Host;
+use assize_pack::{Options, markdown, pack};
 
 use super::search::Ranking;
 use crate::log::{self, Kind};
@@ -76,7 +76,7 @@ pub fn run(arguments: Arguments, host: Host, quiet: bool) -> anyhow::Result<u8> 
         created_at: arguments.created_at,
         max_budget: None,
     };
-    let locale = assize_engine::config::language(&host.dir);
+    let locale = assize_config::language(&host.dir);
     let pack = exit::in_time(host.deadline, move || pack(&host, &options))?;
     let printed = output::print_result(&match arguments.format {
         Format::Json => output::json(&pack)?,

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use assize_core::say;
-use assize_engine::Host;
-use assize_engine::review::Options;
 use assize_git::{ChangeSpec, Repository, path_in_git};
+use assize_host::Host;
+use assize_review::Options;
 
 use super::flags::{GateFlags, ModelFlags, NoModel};
 use crate::{environment, log, output, render};
@@ -56,7 +56,7 @@ pub fn run(Arguments { files, model, no_model, gate }: Arguments, host: Host) ->
     }
     // In a merge, pre-commit names only the files that were in conflict.
     let of_staged = if staged.is_empty() { 0 } else { check(with_model, options)? };
-    let locale = assize_engine::config::language(&host.dir);
+    let locale = assize_config::language(&host.dir);
     host.progress.log(&say!(locale, "whole-files", count = files.len()));
     Ok(check(host, whole)?.max(of_staged))
 }

@@ -7,13 +7,13 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use assize_core::audit::Audit;
 use assize_core::gate::Decision;
-use assize_core::memory::Remembered;
+use assize_core::memory::RememberedFinding;
 use assize_core::pack::Attachment;
 use assize_core::{Redacted, say};
-use assize_engine::review::Options;
-use assize_engine::{Host, Progress};
 use assize_forge::{Address, FollowUp, Forge, ForgeError, Kind, Publication, Pull, Refused, State};
 use assize_git::{ChangeSpec, Remote, Repository};
+use assize_host::{Host, Progress};
+use assize_review::Options;
 
 use crate::{environment, render};
 
@@ -92,7 +92,7 @@ impl PullRequest {
         options.change = ChangeSpec::Range { base: pull.base.clone(), head: Some(pull.head.clone()) };
         (options.pull_request, options.author) = (Some(self.pull.number), Some(self.pull.author.clone()));
 
-        let locale = assize_engine::config::language(&host.dir);
+        let locale = assize_config::language(&host.dir);
         // Without these the review is only stricter, so a token that may not read them does not stop it.
         let mut without = |what: &str, error: ForgeError| {
             options.notes.push(format!("warning: going on without {what}: {error}"));
@@ -187,7 +187,7 @@ impl PullRequest {
             .discussion(&self.pull)
             .and_then(|discussion| discussion.since())
             .context("cannot publish the comments")?;
-        let is_missed = |kept: &Remembered| {
+        let is_missed = |kept: &RememberedFinding| {
             let fingerprint = &kept.finding.fingerprint;
             kept.has_stood
                 && !kept.is_fixed

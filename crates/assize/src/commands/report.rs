@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use assize_core::Locale;
-use assize_core::Record;
-use assize_engine::{Host, read_record};
+use assize_core::{Locale, Record};
+use assize_host::Host;
+use assize_host::files::read_record;
 
 use crate::log::{self, Kind};
 use crate::overview::Overview;
@@ -25,7 +25,7 @@ pub fn run(Arguments { records, output: target }: Arguments, host: &Host) -> any
     let records = log::resolve_all(host, records, &Kind::ALL)?;
     let inputs: Vec<_> = records.iter().map(|record| ("RECORD", Some(record.as_path()))).collect();
     output_files::check(&[("--output", target.as_deref())], &inputs)?;
-    let (locale, place) = (assize_engine::config::language(&host.dir), target.clone());
+    let (locale, place) = (assize_config::language(&host.dir), target.clone());
     let (page, unreadable) = exit::in_time(host.deadline, move || match records.as_slice() {
         [record] if !record.is_dir() => Ok((page_of_one(record)?, Vec::new())),
         _ => page_of_many(&records, place.as_deref(), locale),

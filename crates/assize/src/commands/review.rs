@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use assize_core::overrule::Waiver;
 use assize_core::say;
-use assize_engine::review::{Interim, Options, Report, preview, review_watched, since_record};
-use assize_engine::{Host, Refusal};
+use assize_host::{Host, Refusal};
+use assize_review::{Interim, Options, Report, preview, review_watched, since_record};
 
 use super::change::ChangeFlags;
 use super::council::{BoardFlags, board_inputs};
@@ -100,7 +100,7 @@ pub fn run(arguments: Arguments, mut host: Host, repo: Option<String>) -> anyhow
     let since = since.map(|record| log::resolve(&host, record, &[Kind::Review])).transpose()?;
     if let Some(record) = &since {
         let (since, damage) = since_record(record)?;
-        let locale = || assize_engine::config::language(&host.dir);
+        let locale = || assize_config::language(&host.dir);
         options.notes.extend(damage.map(|cause| say!(locale(), "since-damaged", cause = cause)));
         (options.since, options.checks_since) = (Some(since), true);
     }

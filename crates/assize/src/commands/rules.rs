@@ -2,7 +2,7 @@
 
 use anyhow::bail;
 use assize_core::named;
-use assize_engine::Host;
+use assize_host::Host;
 
 use super::TextOrJson;
 use crate::{output, render};
@@ -17,7 +17,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { id, format }: Arguments, host: &Host) -> anyhow::Result<u8> {
-    let (all, locale) = assize_engine::rules(host)?;
+    let (all, locale) = assize_workflows::rules(host)?;
     let asked = id.unwrap_or_default().to_lowercase();
     let exact = all.iter().find(|rule| rule.id.to_lowercase() == asked);
     let chosen: Vec<_> = match exact {

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use assize_core::mission::{Ending, Run, StepRecord, StepStatus};
+use assize_core::mission::{Run, RunOutcome, StepRecord, StepStatus};
 use assize_core::say;
-use assize_engine::Host;
-use assize_engine::mission::{self, Operator, Options};
+use assize_host::Host;
 use assize_system::Sink;
+use assize_workflows::mission::{self, Operator, Options};
 
 use super::TextOrJson;
 use super::council::{BoardFlags, board_inputs};
@@ -73,7 +73,7 @@ impl Operator for Terminal {
     fn confirm(&self, run: &Run) -> bool {
         let locale = run.council.language;
         let will_run =
-            run.outcome != Ending::Refused && run.steps.iter().any(|step| step.status == StepStatus::Pending);
+            run.outcome != RunOutcome::Refused && run.steps.iter().any(|step| step.status == StepStatus::Pending);
         let asks = will_run && !self.yes;
         let text =
             render::council::terminal(&run.council) + &if asks { render::mission::steps(run) } else { String::new() };

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use assize_engine::Host;
-use assize_engine::review::{Options, Report, review_watched};
 use assize_git::{ChangeSpec, Repository, path_in_git};
+use assize_host::Host;
+use assize_review::{Options, Report, review_watched};
 
 use super::delivery::OutputFlags;
 use super::flags::GateFlags;

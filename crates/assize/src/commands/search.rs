@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use assize_core::say;
-use assize_engine::Host;
-use assize_engine::retrieval::{self, Search};
+use assize_host::Host;
+use assize_pack::retrieval::{self, Search};
 
 use super::TextOrJson;
 use crate::{exit, output, render};
@@ -51,7 +51,7 @@ pub struct IndexArguments {
 }
 
 pub fn index(IndexArguments { paths, family, embedder, format }: IndexArguments, host: Host) -> anyhow::Result<u8> {
-    let locale = assize_engine::config::language(&host.dir);
+    let locale = assize_config::language(&host.dir);
     let name = family.clone();
     let done = exit::in_time(host.deadline, move || retrieval::index(&host, &name, &paths, embedder.as_deref()))?;
     output::print(&match format {
@@ -83,7 +83,7 @@ pub struct SearchArguments {
 }
 
 pub fn search(SearchArguments { query, family, ranking, format }: SearchArguments, host: Host) -> anyhow::Result<u8> {
-    let locale = assize_engine::config::language(&host.dir);
+    let locale = assize_config::language(&host.dir);
     let hits = exit::in_time(host.deadline, move || retrieval::search(&host, &ranking.search(query, family)))?;
     output::print(&match format {
         TextOrJson::Json => output::json(&hits)?,

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use assize_engine::{Host, VerifyOptions, verify, verify_attestation};
+use assize_host::Host;
+use assize_workflows::{VerifyOptions, verify, verify_attestation};
 
 use super::TextOrJson;
 use crate::log::{self, Kind};

@@ -7,14 +7,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use assize_core::Record;
-use assize_core::{say, short_hash};
-use assize_engine::config::{language, project_root};
-use assize_engine::{Host, read_record};
+use assize_config::{language, project_root};
+use assize_core::{Record, say, short_hash};
+use assize_host::Host;
+use assize_host::files::read_record;
 use assize_system::{is_draft, write_private};
+pub use entry::{Entry, Kind, Logged};
 
 use crate::{environment, output};
-pub use entry::{Entry, Kind, Logged};
 
 const MAX_RECORDS: usize = 1000;
 const MAX_BYTES: u64 = 256 << 20;

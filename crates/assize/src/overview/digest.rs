@@ -1,14 +1,13 @@
 //! The little that an overview keeps of each record.
 
-use assize_core::Record;
 use assize_core::audit::{Audit, UsageRecord};
 use assize_core::finding::Status;
 use assize_core::gate::Decision;
-use assize_core::memory::{Carried, Fate};
+use assize_core::memory::{CarriedFinding, CarriedOutcome};
 use assize_core::mission::StepStatus;
 use assize_core::overrule::Waiver;
 use assize_core::subject::Subject;
-use assize_core::{Finding, Reason, sha256_hex};
+use assize_core::{Finding, Reason, Record, sha256_hex};
 
 #[derive(Default)]
 pub struct Digest {
@@ -32,7 +31,7 @@ pub struct Review {
     pub head: Option<String>,
     pub causes: Vec<Reason>,
     pub caught: Vec<Caught>,
-    pub fixed: Vec<Carried>,
+    pub fixed: Vec<CarriedFinding>,
     /// Each with the rule and place of its finding, or with its reason.
     pub waivers: Vec<(String, Waiver)>,
 }
@@ -102,7 +101,7 @@ impl Digest {
             head: audit.change.head,
             causes: audit.gate.reasons,
             caught: caught.collect(),
-            fixed: audit.carried.into_iter().filter(|carried| carried.outcome == Fate::Fixed).collect(),
+            fixed: audit.carried.into_iter().filter(|carried| carried.outcome == CarriedOutcome::Fixed).collect(),
             waivers: audit.gate.waivers.into_iter().map(|waiver| (what(&waiver), waiver)).collect(),
         });
         self.usage.extend(if audit.usage_by_model.is_empty() { vec![audit.usage] } else { audit.usage_by_model });

@@ -6,13 +6,12 @@ mod tally;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use assize_engine::attestation::is_attestation;
-use assize_engine::read_record;
+use assize_host::files::read_record;
 use assize_system::parallel;
-use walkdir::WalkDir;
-
+use assize_workflows::attestation::is_attestation;
 use digest::Digest;
-pub use tally::{Count, Occasion, Spent, Tally};
+pub use tally::{Count, Occasion, Tally, UsageTotals};
+use walkdir::WalkDir;
 
 const MAX_FILES: usize = 1_000_000;
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use assize_core::Reason;
 use assize_core::audit::UsageRecord;
 use assize_core::gate::Decision;
-use assize_core::memory::Carried;
+use assize_core::memory::CarriedFinding;
 use assize_core::overrule::{Date, Waiver, is_fingerprint};
 use jiff::tz::Offset;
 
@@ -22,7 +22,7 @@ pub struct Count {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Spent {
+pub struct UsageTotals {
     pub tokens: u64,
     pub cost_usd: Option<f64>,
     /// Tokens that are not in the cost, because they had no price.
@@ -45,14 +45,14 @@ pub struct Tally<'d> {
     pub caught_by_rule: BTreeMap<&'d str, Count>,
     pub caught_by_repository: BTreeMap<Repository<'d>, Count>,
     /// Newest first, each with its rule if a record has it.
-    pub fixed: Vec<(Occasion<'d>, Option<&'d str>, &'d Carried)>,
+    pub fixed: Vec<(Occasion<'d>, Option<&'d str>, &'d CarriedFinding)>,
     /// Newest first, each with what it waives.
     pub waivers: Vec<(Occasion<'d>, &'d str, &'d Waiver)>,
     pub causes: BTreeMap<Reason, Count>,
     pub endings: BTreeMap<(&'static str, &'static str), u64>,
-    pub spent: Spent,
-    pub spent_by_repository: BTreeMap<Repository<'d>, Spent>,
-    pub spent_by_model: BTreeMap<&'d str, Spent>,
+    pub spent: UsageTotals,
+    pub spent_by_repository: BTreeMap<Repository<'d>, UsageTotals>,
+    pub spent_by_model: BTreeMap<&'d str, UsageTotals>,
 }
 
 impl Count {
@@ -62,7 +62,7 @@ impl Count {
     }
 }
 
-impl Spent {
+impl UsageTotals {
     fn add(&mut self, usage: &UsageRecord) {
         let tokens = usage.input_tokens.saturating_add(usage.output_tokens);
         self.tokens = self.tokens.saturating_add(tokens);

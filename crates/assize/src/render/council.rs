@@ -1,7 +1,7 @@
 //! A council's record: the decision first, then who was absent, the votes, the dissent and the way to a GO.
 
 use anstyle::AnsiColor;
-use assize_core::council::{CONTRARIAN, Council, Decision, Ground, Vote};
+use assize_core::council::{CONTRARIAN, Council, Decision, DecisionBasis, Vote};
 use assize_core::markdown::prose;
 use assize_core::text::{clip, one_line};
 use assize_core::{Redacted, say};
@@ -81,9 +81,9 @@ pub(super) fn closing(council: &Council) -> [Section; 3] {
 
 pub fn terminal(council: &Council) -> String {
     let (mark, color) = match (council.reason, council.decision) {
-        (Ground::Score, Decision::Go) => ('✓', AnsiColor::Green),
-        (Ground::Score, Decision::Pivot) => ('↻', AnsiColor::Yellow),
-        (Ground::Score, Decision::NoGo) => ('✗', AnsiColor::Red),
+        (DecisionBasis::Score, Decision::Go) => ('✓', AnsiColor::Green),
+        (DecisionBasis::Score, Decision::Pivot) => ('↻', AnsiColor::Yellow),
+        (DecisionBasis::Score, Decision::NoGo) => ('✗', AnsiColor::Red),
         _ => ('?', AnsiColor::Yellow),
     };
     let mut text = terminal::headline(mark, color, &headline(council));

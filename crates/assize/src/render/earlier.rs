@@ -2,7 +2,7 @@
 
 use assize_core::audit::Audit;
 use assize_core::finding::Status;
-use assize_core::memory::{Carried, Fate, Spent};
+use assize_core::memory::{CarriedFinding, CarriedOutcome, TotalUsage};
 use assize_core::text::one_line;
 use assize_core::{Finding, Origin, say};
 
@@ -31,8 +31,8 @@ pub fn progress(audit: &Audit) -> Option<String> {
 }
 
 pub fn fixed(audit: &Audit) -> Section {
-    let fixed = audit.carried.iter().filter(|carried| carried.outcome == Fate::Fixed);
-    let line = |Carried { file, message, .. }: &Carried| one_line(&format!("{file}: {message}"));
+    let fixed = audit.carried.iter().filter(|carried| carried.outcome == CarriedOutcome::Fixed);
+    let line = |CarriedFinding { file, message, .. }: &CarriedFinding| one_line(&format!("{file}: {message}"));
     (say!(audit.language, "heading-fixed"), fixed.map(line).collect())
 }
 
@@ -42,7 +42,7 @@ pub fn facts(audit: &Audit) -> Vec<(String, String)> {
     let paths: Vec<&str> = audit.read_earlier.iter().map(String::as_str).collect();
     let read = (!paths.is_empty()).then(|| (say!(locale, "row-read-earlier"), words::name_some(&paths, locale)));
     let spent = audit.memory.as_ref().map(|memory| &memory.spent);
-    let spent = spent.filter(|spent| spent.reviews > 1 && spent.input_tokens > 0).map(|spent: &Spent| {
+    let spent = spent.filter(|spent| spent.reviews > 1 && spent.input_tokens > 0).map(|spent: &TotalUsage| {
         let tokens = say!(locale, "tokens", input = spent.input_tokens, cached = 0, output = spent.output_tokens);
         let (reviews, cost) = (say!(locale, "reviews", count = spent.reviews), words::cost(spent.cost_usd, locale));
         (say!(locale, "row-so-far"), format!("{reviews} · {tokens} · {cost}"))

@@ -5,7 +5,7 @@ use assize_core::audit::UsageRecord;
 use assize_core::gate::Decision;
 use assize_core::text::printable_line;
 use assize_core::{Locale, say};
-use assize_engine::eval::{Evaluation, Measure, Score, Tally};
+use assize_workflows::eval::{Evaluation, Measure, Score, Tally};
 
 use super::terminal::{self, BOLD, DIM, wrapped};
 use super::words::{self, Section};

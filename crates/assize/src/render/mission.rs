@@ -1,7 +1,7 @@
 //! A mission's steps and ending, for a terminal.
 
 use anstyle::AnsiColor;
-use assize_core::mission::{Ending, Run, StepRecord, StepStatus, Tier};
+use assize_core::mission::{Run, RunOutcome, StepRecord, StepStatus, Tier};
 use assize_core::say;
 use assize_core::text::{printable, printable_line};
 
@@ -56,11 +56,12 @@ pub fn retry(run: &Run, attempt: u32, attempts: u32) -> String {
 pub fn ending(run: &Run, record: Option<&str>) -> String {
     let (locale, ending) = (run.council.language, run.ending());
     let (mark, color) = match ending {
-        Ending::Completed | Ending::Decided => ('✓', AnsiColor::Green),
-        Ending::Refused | Ending::Failed | Ending::ValidationFailed => ('✗', AnsiColor::Red),
-        Ending::Parked | Ending::Unconfirmed | Ending::Interrupted => ('‖', AnsiColor::Yellow),
+        RunOutcome::Completed | RunOutcome::Decided => ('✓', AnsiColor::Green),
+        RunOutcome::Refused | RunOutcome::Failed | RunOutcome::ValidationFailed => ('✗', AnsiColor::Red),
+        RunOutcome::Parked | RunOutcome::Unconfirmed | RunOutcome::Interrupted => ('‖', AnsiColor::Yellow),
     };
-    let mut text = if matches!(ending, Ending::Refused | Ending::Unconfirmed) { String::new() } else { steps(run) };
+    let mut text =
+        if matches!(ending, RunOutcome::Refused | RunOutcome::Unconfirmed) { String::new() } else { steps(run) };
     text.extend(run.review.iter().map(|review| format!("\n{}", super::terminal(review))));
     // No board is asked about a result that the gate refused.
     let was_asked = run.review.as_ref().is_none_or(|review| review.gate.exit_code == 0);
@@ -69,8 +70,8 @@ pub fn ending(run: &Run, record: Option<&str>) -> String {
         _ => format!("\n{}", super::council::terminal(validation)),
     }));
     text.push_str(&format!("\n{}", headline(mark, color, &say!(locale, &format!("ending-{ending}")))));
-    if matches!(ending, Ending::Parked | Ending::Failed | Ending::Interrupted) {
-        let parked = run.steps.iter().find(|step| ending == Ending::Parked && step.status == StepStatus::Parked);
+    if matches!(ending, RunOutcome::Parked | RunOutcome::Failed | RunOutcome::Interrupted) {
+        let parked = run.steps.iter().find(|step| ending == RunOutcome::Parked && step.status == StepStatus::Parked);
         let approval = parked.map_or_else(String::new, |step| format!(" --approve {}", quoted(&step.name)));
         let hint = match record {
             Some(record) => {

@@ -3,7 +3,7 @@
 use anstyle::AnsiColor;
 use assize_core::say;
 use assize_core::text::printable;
-use assize_engine::review::Preview;
+use assize_review::Preview;
 
 use super::terminal::{BOLD, headline, rows};
 use super::words::{by_reason, name_some, without_clean_claim};

@@ -2,7 +2,7 @@
 
 use assize_core::text::{clip, one_line, printable, printable_line};
 use assize_core::{Locale, say};
-use assize_engine::RuleDescription;
+use assize_workflows::RuleDescription;
 
 use super::terminal::{BOLD, DIM, rows, wrapped};
 

@@ -2,7 +2,7 @@
 
 use anstyle::AnsiColor;
 use assize_core::say;
-use assize_engine::Verification;
+use assize_workflows::Verification;
 
 use super::terminal::{DIM, headline, section, wrapped};
 

@@ -20,7 +20,6 @@ mod guidance;
 mod history;
 mod hooks;
 mod init;
-mod layers;
 mod leaks;
 mod learning;
 mod limits;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use assize_core::Record;
-use assize_engine::read_record;
+use assize_host::files::read_record;
 use serde_json::{Value, json};
 
 use crate::support::*;

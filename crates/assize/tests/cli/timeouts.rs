@@ -3,10 +3,10 @@
 use std::sync::{Mutex, mpsc};
 
 use assize_core::Reason;
-use assize_engine::Host;
-use assize_engine::review::{Interim, Options, review_watched};
 use assize_git::ChangeSpec;
+use assize_host::Host;
 use assize_model::Settings;
+use assize_review::{Interim, Options, review_watched};
 
 use crate::support::*;
 

@@ -9,20 +9,20 @@ mod work;
 use std::io::Read;
 use std::path::PathBuf;
 
+pub(super) use agent::Agent;
 use anyhow::{Context, ensure};
+use assize_config::language;
 use assize_core::text::{clip, decode};
 use assize_core::{Redacted, say};
-use assize_engine::Host;
-use assize_engine::config::language;
-use assize_engine::mission::irreversible;
+use assize_host::Host;
 use assize_syntax::shell;
+use assize_workflows::mission::irreversible;
 use serde::Deserialize;
 use serde_json::Value;
-
-use crate::output;
-pub(super) use agent::Agent;
 use session::Session;
 pub(super) use settings::install;
+
+use crate::output;
 
 const MAX_EVENT_BYTES: u64 = 64 << 20;
 const MAX_SHOWN_BYTES: usize = 400;

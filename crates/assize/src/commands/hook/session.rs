@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use assize_core::short_hash;
-use assize_engine::Host;
 use assize_git::checkout;
+use assize_host::Host;
 use serde::{Deserialize, Serialize};
 
 use super::Payload;

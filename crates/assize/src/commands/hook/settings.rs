@@ -20,7 +20,7 @@ pub fn install(agent: Agent, root: &Path) -> anyhow::Result<(&'static str, bool)
     let protocol = agent.protocol();
     let path = root.join(protocol.settings);
     let is_there = path.symlink_metadata().is_ok();
-    let bytes = if is_there { assize_engine::config::read_file(&path, MAX_SETTINGS_BYTES)? } else { Vec::new() };
+    let bytes = if is_there { assize_host::files::read_file(&path, MAX_SETTINGS_BYTES)? } else { Vec::new() };
     let before = decode(&bytes);
     let after = with_hooks(protocol, &before).with_context(|| format!("{} is left as it is", protocol.settings))?;
     let is_new = after != before;

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use assize_config::language;
 use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_core::text::{clip, printable};
 use assize_core::{Problem, Reason, Redacted, say};
-use assize_engine::config::language;
-use assize_engine::review::{Interim, Options, is_outage, since_record};
-use assize_engine::{Host, Silent};
 use assize_git::{ChangeSpec, checkout};
+use assize_host::{Host, Silent};
+use assize_review::{Interim, Options, is_outage, since_record};
 use serde_json::json;
 
 use super::session::Session;
@@ -110,7 +110,7 @@ fn review_all(arguments: &Arguments, session: &Session, folder: &Path, host: &Ho
     let starts = session.starts();
     let roots = work::checkouts(arguments.agent.project_folder().into_iter().chain([folder.to_owned()]), &starts);
     anyhow::ensure!(!roots.is_empty(), "{} is in no git repository", folder.display());
-    let mut setbacks = Vec::new();
+    let mut failures = Vec::new();
     for root in roots {
         let mut host = host.clone();
         host.models = arguments.no_model.settings(&arguments.model)?;
@@ -125,13 +125,13 @@ fn review_all(arguments: &Arguments, session: &Session, folder: &Path, host: &Ho
             session.write(memory, &output::json_line(&audit)?);
             let is_idle = audit.change.files == 0 && audit.gate.decision == Decision::Pass;
             let record = (!is_idle).then(|| log::keep(&host, &audit)).flatten();
-            setbacks.extend((audit.gate.decision != Decision::Pass).then(|| Setback::of(&audit, record)));
+            failures.extend((audit.gate.decision != Decision::Pass).then(|| Setback::of(&audit, record)));
         }
-        if setbacks.is_empty() {
-            setbacks.extend(blocked_in_index(arguments, host)?);
+        if failures.is_empty() {
+            failures.extend(blocked_in_index(arguments, host)?);
         }
     }
-    Ok(setbacks.into_iter().max_by_key(|setback| setback.can_be_mended))
+    Ok(failures.into_iter().max_by_key(|setback| setback.can_be_mended))
 }
 
 /// What is mended on disk may still be staged, and the next commit would take it. The scanners are enough to see that.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use assize_engine::Host;
 use assize_git::{ChangeSpec, ObjectId, Repository, checkout};
+use assize_host::Host;
 
 use super::session::{Start, checkout_root};
 

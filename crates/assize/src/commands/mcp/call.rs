@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use assize_core::{Reason, Redacted};
-use assize_engine::review::Interim;
-use assize_engine::{Host, Progress, council};
+use assize_host::{Host, Progress};
+use assize_review::Interim;
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
@@ -50,8 +50,8 @@ pub trait Request: serde::de::DeserializeOwned + schemars::JsonSchema + Send + '
 }
 
 impl Operator {
-    pub fn council_options(&self) -> council::Options {
-        let mut options = council::Options::default();
+    pub fn council_options(&self) -> assize_council::Options {
+        let mut options = assize_council::Options::default();
         options.policy.clone_from(&self.policy);
         options.require_model = self.require_model;
         options.max_cost_usd = self.max_cost_usd;

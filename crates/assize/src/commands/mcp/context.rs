@@ -3,10 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use assize_config::language;
 use assize_core::text::estimate_tokens;
-use assize_engine::config::language;
-use assize_engine::pack::{Options, markdown, pack};
-use assize_engine::retrieval;
+use assize_pack::{Options, markdown, pack, retrieval};
 use serde_json::json;
 
 use super::answer::Answer;

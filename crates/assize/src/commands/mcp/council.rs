@@ -2,8 +2,8 @@
 
 use anyhow::ensure;
 use assize_core::Reason;
-use assize_core::council::{Council, Decision, Ground, Matter};
-use assize_engine::council::{FlatPack, council};
+use assize_core::council::{BoardQuestion, Council, Decision, DecisionBasis};
+use assize_council::{FlatPack, council};
 
 use super::answer::Answer;
 use super::call::{Operator, Request};
@@ -29,9 +29,9 @@ impl Request for Question {
         present(&record)
     }
 
-    fn cut_short(reason: Reason, _: &assize_engine::review::Interim) -> anyhow::Result<Answer> {
-        let ground = if reason == Reason::Timeout { Ground::Timeout } else { Ground::InternalError };
-        present(&Council::unheld(Matter::default(), ground))
+    fn cut_short(reason: Reason, _: &assize_review::Interim) -> anyhow::Result<Answer> {
+        let ground = if reason == Reason::Timeout { DecisionBasis::Timeout } else { DecisionBasis::InternalError };
+        present(&Council::without_votes(BoardQuestion::default(), ground))
     }
 }
 
@@ -45,9 +45,9 @@ fn present(record: &Council) -> anyhow::Result<Answer> {
 pub(super) fn lead(record: &Council) -> &'static str {
     let consensus = record.consensus();
     match (consensus.ground, consensus.decision) {
-        (Ground::Score, Decision::Go) => "GO",
-        (Ground::Score, Decision::Pivot) => "PIVOT: do not go ahead as proposed.",
-        (Ground::Score, Decision::NoGo) => "NO_GO: do not go ahead.",
+        (DecisionBasis::Score, Decision::Go) => "GO",
+        (DecisionBasis::Score, Decision::Pivot) => "PIVOT: do not go ahead as proposed.",
+        (DecisionBasis::Score, Decision::NoGo) => "NO_GO: do not go ahead.",
         _ => "NO_GO: do not go ahead. The board could not decide.",
     }
 }

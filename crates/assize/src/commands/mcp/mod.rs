@@ -13,14 +13,14 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Context;
-use assize_engine::Host;
+use assize_host::Host;
+use call::Operator;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
+use server::Server;
 
 use super::flags::ModelFlags;
 use crate::environment;
-use call::Operator;
-use server::Server;
 
 #[derive(clap::Args)]
 #[command(after_help = "--max-cost and --timeout count for each call.")]

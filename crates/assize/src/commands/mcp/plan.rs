@@ -2,7 +2,7 @@
 
 use assize_core::council::Decision;
 use assize_core::mission::Run;
-use assize_engine::mission::{Proposal, judge};
+use assize_workflows::mission::{Proposal, judge};
 use serde_json::json;
 
 use super::answer::Answer;

@@ -4,8 +4,8 @@ use anyhow::ensure;
 use assize_core::Reason;
 use assize_core::audit::Audit;
 use assize_core::gate::Decision;
-use assize_engine::review::{Interim, Options, review_watched};
 use assize_git::ChangeSpec;
+use assize_review::{Interim, Options, review_watched};
 use serde_json::Value;
 
 use super::answer::Answer;

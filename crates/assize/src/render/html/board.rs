@@ -1,7 +1,7 @@
 //! What the page shows of a council, and of a mission around one.
 
-use assize_core::council::{Council, Decision, Ground, Vote};
-use assize_core::mission::{Ending, Run, StepRecord, StepStatus, Trace};
+use assize_core::council::{Council, Decision, DecisionBasis, Vote};
+use assize_core::mission::{Run, RunOutcome, StepRecord, StepStatus, Trace};
 use assize_core::{Redacted, say};
 use serde_json::{Value, json};
 
@@ -10,9 +10,9 @@ use crate::render::{council as wording, words};
 
 fn tone_and_mark(council: &Council) -> (&'static str, &'static str) {
     match (council.reason, council.decision) {
-        (Ground::Score, Decision::Go) => ("good", "✓"),
-        (Ground::Score, Decision::Pivot) => ("doubt", "↻"),
-        (Ground::Score, Decision::NoGo) => ("bad", "✗"),
+        (DecisionBasis::Score, Decision::Go) => ("good", "✓"),
+        (DecisionBasis::Score, Decision::Pivot) => ("doubt", "↻"),
+        (DecisionBasis::Score, Decision::NoGo) => ("bad", "✗"),
         _ => ("doubt", "?"),
     }
 }
@@ -33,9 +33,9 @@ pub(super) fn page(council: &Council) -> Value {
 pub(super) fn mission_page(run: &Run, trace: &Trace) -> Value {
     let (locale, ending) = (run.council.language, run.ending());
     let (tone, mark) = match ending {
-        Ending::Completed | Ending::Decided => ("good", "✓"),
-        Ending::Refused | Ending::Failed | Ending::ValidationFailed => ("bad", "✗"),
-        Ending::Parked | Ending::Unconfirmed | Ending::Interrupted => ("doubt", "‖"),
+        RunOutcome::Completed | RunOutcome::Decided => ("good", "✓"),
+        RunOutcome::Refused | RunOutcome::Failed | RunOutcome::ValidationFailed => ("bad", "✗"),
+        RunOutcome::Parked | RunOutcome::Unconfirmed | RunOutcome::Interrupted => ("doubt", "‖"),
     };
     let step = |step: &StepRecord| {
         let tone = match step.status {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::effort::grouped;
 use super::{decisions, on_one_line};
-use crate::overview::{Count, Occasion, Overview, Spent, Tally};
+use crate::overview::{Count, Occasion, Overview, Tally, UsageTotals};
 use crate::render::words;
 
 /// A line of a ranking. Its bars lie on top of each other, the longest first.
@@ -95,7 +95,7 @@ fn causes(tally: &Tally<'_>, locale: Locale) -> Value {
 
 fn spending(tally: &Tally<'_>, locale: Locale) -> Value {
     let has_prices = tally.spent.cost_usd.is_some_and(|cost| cost > 0.0);
-    let row = |label: &str, spent: &Spent| Row {
+    let row = |label: &str, spent: &UsageTotals| Row {
         label: label.to_owned(),
         figure: cost(spent),
         detail: say!(locale, "overview-tokens", tokens = grouped(spent.tokens, locale)),
@@ -158,7 +158,7 @@ fn total<K>(counts: &BTreeMap<K, Count>) -> Count {
     Count { all: counts.values().map(|it| it.all).sum(), grave: counts.values().map(|it| it.grave).sum() }
 }
 
-fn cost(spent: &Spent) -> String {
+fn cost(spent: &UsageTotals) -> String {
     let at_least = if spent.unpriced > 0 { "≥ " } else { "" };
     match spent.cost_usd {
         Some(cost) if cost < 1.0 => format!("{at_least}US${cost:.4}"),

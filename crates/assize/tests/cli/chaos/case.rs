@@ -1,13 +1,12 @@
 //! Running one case, and looking for what it left behind.
 
-use std::fmt;
-use std::fs;
 use std::io::Read;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
+use std::{fmt, fs};
 
 use serde_json::Value;
 

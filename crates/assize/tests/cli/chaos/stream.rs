@@ -1,6 +1,8 @@
 //! A reply that is sent as a stream, and breaks on the way.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::net::TcpStream;
 use std::time::Duration;
 

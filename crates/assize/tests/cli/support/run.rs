@@ -1,7 +1,9 @@
 //! Running the binary, and reading what it left.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 

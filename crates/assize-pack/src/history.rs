@@ -1,0 +1,54 @@
+//! Earlier decisions, from their records.
+
+use assize_core::pack::Precedent;
+use assize_core::text::one_line;
+use assize_core::{Record, Redacted};
+use assize_host::Refusal;
+use assize_host::files::read_record;
+use assize_index::SourceFile;
+
+use crate::failures;
+
+const MAX_POINTS: usize = 10;
+const MAX_POINT_BYTES: usize = 400;
+
+pub(crate) fn read(files: &[SourceFile]) -> Result<Vec<Precedent>, Refusal> {
+    files.iter().map(precedent).collect()
+}
+
+fn precedent(file: &SourceFile) -> Result<Precedent, Refusal> {
+    let saved = read_record(&file.location)?;
+    let (subject, decision, points) = match &saved {
+        Record::Audit(audit) => {
+            let commit = audit.change.head.as_deref().unwrap_or("new work");
+            let mut points = failures::of_review(audit);
+            points.extend(audit.findings.iter().filter(|finding| !finding.blocking).map(failures::of_finding));
+            (format!("review of {commit:.12}"), audit.gate.decision.to_string(), points)
+        }
+        Record::Council(council) => {
+            (council.matter.question.to_string(), council.decision.to_string(), failures::of_council(council))
+        }
+        Record::Run(run) => {
+            let mut points = failures::of_mission(run);
+            points.extend(run.trace.feedback.iter().rev().map(Redacted::to_string));
+            (format!("mission {}", run.goal.path), format!("{}, {}", run.decision, run.outcome), points)
+        }
+        Record::Pack(_) => {
+            return Err(Refusal::Usage(format!(
+                "{} is no audit or council record, so it cannot be history",
+                file.path
+            )));
+        }
+    };
+    let points = points.iter().take(MAX_POINTS).map(|point| Redacted::new(&without_middle(&one_line(point)))).collect();
+    Ok(Precedent { source: file.path.clone(), subject: Redacted::new(&subject), decision, points })
+}
+
+/// A finding says the most at its start, and a step's output at its end.
+fn without_middle(text: &str) -> String {
+    if text.len() <= MAX_POINT_BYTES {
+        return text.to_owned();
+    }
+    let half = MAX_POINT_BYTES / 2;
+    format!("{}…{}", &text[..text.floor_char_boundary(half)], &text[text.ceil_char_boundary(text.len() - half)..])
+}

@@ -1,0 +1,80 @@
+## Progresso e notas
+
+scanning = varrendo com { $names }
+log-deliberation = deliberação: oferecidas [{ $offered }]; pedidas [{ $requested }]; não pedidas [{ $unrequested }]; rodadas { $rounds }; desfecho { $outcome }
+
+## Por que uma revisão é inconclusiva
+
+out-of-time = o tempo dado por --timeout acabou
+crashed = o Assize quebrou; é um defeito dele, e a mensagem em stderr diz onde
+never-reported = { $source } nunca respondeu; isto é um defeito do Assize
+answer-withdrawn = o modelo objetou, ou pode ter objetado, e sua resposta final omite isso; revise de novo ou dispense model_parse_failure
+model-required = um modelo é exigido e nenhum está configurado; defina ASSIZE_MODEL com ASSIZE_PROVIDER ou ASSIZE_BASE_URL
+no-model = O modelo ficou de fora, então só os scanners julgaram esta mudança.
+no-model-overruled = A política exige um modelo, e `--no-model` não se sobrepõe a ela.
+
+## Resultados de ferramentas
+
+scan-summary = { $name }: { $count } achado(s)
+scan-failed = falha da ferramenta: varredura inconclusiva ({ $reason })
+unknown-rule = essa regra não existe; a mais próxima é { $nearest }
+
+## Regras, política e dispensas
+
+waiver-unused = nota: nada nesta revisão é { $target }, então essa dispensa não tem efeito
+waiver-barred = A dispensa de { $target } por { $by } não vale: { $count ->
+    [0] a política não permite que ninguém dispense { $rule }.
+   *[other] a política só permite que { $names } dispense { $rule }.
+    }
+rules-skipped = nota: { $name } deixou de fora { $count } regra(s) que exigem o Semgrep Pro ou outra versão: { $rules }
+waivers-forbidden = nota: as dispensas nos comentários não contam, porque a configuração proíbe dispensas (gate.waivers: false)
+no-copy = não foi possível copiar a árvore revisada para { $name }: { $cause }
+message-withheld = A regra casou em um arquivo secreto. Sua mensagem pode citá-lo, por isso não é mostrada.
+scan-not-recorded = o registro não traz nenhuma varredura de { $name }
+secret-in-history = O commit { $commit } acrescentou uma credencial: { $title }. Tirá-la depois a deixou no histórico, então revogue-a.
+secret-in-message = A mensagem do commit { $commit } contém uma credencial: { $title }. Ela está no histórico, então revogue-a.
+history-unread = Nem todos os commits da mudança puderam ser vasculhados em busca de segredos: { $cause }. Busque o que falta ou junte os commits.
+history-too-many = eles contêm mais de { $most } credenciais
+too-many-findings = { $name } tem { $count } achados, e só os { $most } mais graves são mantidos
+
+## Conselhos
+
+model-withheld = { $variable } está definida mas vazia, como no pull request de um fork, então não há modelo
+council-objects = O conselho decidiu { $decision }: sua nota média é { $score }, e um GO exige { $go }.
+council-undecided = o conselho não pôde decidir: { $valid } voto(s) válido(s), dos { $quorum } que exige, com o do contrarian
+question-merge = Esta mudança deve ser integrada?
+question-validation = Este resultado cumpre seu objetivo e deve ser mantido?
+signal-goal = O objetivo: { $text }
+
+## Lotes, verificadores e repetições
+
+beyond-max_batches = a mudança precisa de mais de review.max_batches ({ $most }) prompts; aumente isso ou review.max_prompt_tokens, ou divida a mudança
+beyond-prompt_too_small = as instruções não deixam espaço no prompt para a mudança; aumente review.max_prompt_tokens ou ASSIZE_CONTEXT_TOKENS
+log-split = o provedor achou o lote { $batch } longo demais, então ele é dividido
+no-context = aviso: a revisão segue sem contexto, que não pôde ser lido: { $cause }
+replay-left-out = aviso: o patch e as respostas são grandes demais para um registro, então `assize verify` não pode repetir esta revisão
+no-messages = aviso: a revisão segue sem as mensagens dos commits, que não puderam ser lidas: { $cause }
+verifier-unusable = a resposta do verificador era inutilizável
+verifier-unfounded = o verificador a refutou sem citar uma linha inteira de código além das acusadas
+verifier-nothing-new = a refutação não cita código novo desde a última vez em que o achado se manteve
+also-reported = Também relatado nestas linhas:
+unsettled = nota: o código de um achado anterior mudou, e ele se mantém até que um modelo leia o código novo
+
+## The gate's own files
+
+base-mended = nota: a base é inválida ({ $fault }) e esta mudança a corrige, então ela é revisada sob o que pôde ser lido da base
+gate-invalid = Depois de integrada esta mudança, o Assize recusaria toda revisão: { $fault }
+gate-invalid-rule = A mudança deixa inválida a configuração, uma regra, uma skill ou um pacote do Semgrep.
+gate-invalid-help = Corrija o arquivo. `assize doctor` confere o da árvore de trabalho.
+gate-loosened = Isto afrouxa o portão: { $what }.
+gate-loosened-rule = A mudança faz as próximas revisões conferirem ou bloquearem menos.
+gate-loosened-help = Só vale depois de integrada. Peça a aprovação de quem responde pelo portão.
+loosened-setting = { $key } passa de `{ $old }` para `{ $new }`
+loosened-marks = `{ $line }` tira arquivos do modelo
+loosened-unmarks = sem `{ $line }`, mais arquivos podem ficar fora do modelo
+loosened-gains = { $key } ganha `{ $value }`
+loosened-loses = { $key } perde `{ $value }`
+loosened-tolerates = gate.inconclusive passa a tolerar { $reasons }
+loosened-profiles = review.profiles tomam o lugar da revisão geral e de suas ferramentas
+loosened-removed = a regra `{ $id }` é removida ou desligada
+loosened-rewritten = `{ $id }` é reescrita, e pode encontrar menos

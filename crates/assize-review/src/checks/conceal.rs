@@ -1,0 +1,32 @@
+//! Keeping secrets out of scanners' messages.
+//!
+//! A rule's message may quote what it matched: a value that is too short to be hidden everywhere, or a piece of one.
+
+use assize_change::Workspace;
+use assize_core::{Finding, Locale, Origin, Redacted, say};
+use assize_secrets::{Syntax, hide_values, values};
+
+pub(super) fn in_messages(findings: &mut [Finding], workspace: &Workspace, locale: Locale) {
+    let mut quoting: Vec<&mut Finding> = findings.iter_mut().filter(|finding| !has_fixed_message(finding)).collect();
+    quoting.sort_by(|a, b| a.file.cmp(&b.file));
+    for findings in quoting.chunk_by_mut(|a, b| a.file == b.file) {
+        let Some(file) = workspace.find(&findings[0].file) else { continue };
+        if workspace.is_secret(file.path()) {
+            for finding in findings {
+                finding.message = Redacted::new(&say!(locale, "message-withheld"));
+                finding.help = None;
+            }
+            continue;
+        }
+        let text = file.new.raw.text();
+        let hide = hide_values(values(text, Syntax::of_file(file.path(), text)));
+        for finding in findings {
+            finding.message = Redacted::new(&hide(&finding.message));
+            finding.help = finding.help.as_deref().map(|help| Redacted::new(&hide(help)));
+        }
+    }
+}
+
+fn has_fixed_message(finding: &Finding) -> bool {
+    finding.origin == Origin::Analysis && finding.rule.starts_with("secret/")
+}

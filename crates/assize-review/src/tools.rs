@@ -1,0 +1,66 @@
+//! The tools that only a review has: optional scanners, and the team's rules.
+
+use std::sync::Arc;
+
+use assize_config::{OutsideScanner, Setup};
+use assize_conversation::tools::{self, Page, Tool, ToolFailure, Toolbox};
+use assize_core::{named, say};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::checks::describe;
+use crate::input::Input;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct NoArguments {}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RuleId {
+    rule_id: String,
+}
+
+/// Every tool, in the order that they are offered.
+pub(crate) fn all(input: &Input) -> Toolbox {
+    let optional = input.setup.scanners.iter().enumerate().filter(|(_, scanner)| !scanner.required);
+    let scanners = optional.map(|(index, scanner)| scanner_tool(input, index, scanner));
+    let skills = input.setup.guidance.sections().next().map(|_| skill_tool(Arc::clone(&input.setup)));
+    Toolbox::new(scanners.chain(tools::of_workspace(&input.workspace, skills)).collect())
+}
+
+fn scanner_tool(input: &Input, index: usize, scanner: &OutsideScanner) -> Tool {
+    let scans = Arc::clone(&input.scans);
+    let description = format!("Runs {} on the changed files. Its findings count in the gate.", scanner.name);
+    let estimate = "several seconds, about 50 tokens a finding";
+    Tool::new(&format!("scanner_{}", scanner.name), &description, estimate, move |_: NoArguments, allowance| {
+        let run = scans.run_outside(index, Some(allowance.deadline));
+        let locale = allowance.locale;
+        let mut page = Page::new(allowance);
+        run.outcome.findings().iter().all(|finding| page.push(&describe(finding)));
+        match run.outcome.problem() {
+            None => {
+                let (name, count) = (run.record.name.as_str(), run.record.findings);
+                Ok(page.finish(say!(locale, "scan-summary", name = name, count = count), None))
+            }
+            Some(problem) => {
+                let summary = say!(locale, "scan-failed", reason = problem.reason.as_str());
+                Err(ToolFailure::Failed(page.finish(summary, None)))
+            }
+        }
+    })
+}
+
+fn skill_tool(setup: Arc<Setup>) -> Tool {
+    let description = "The whole text of one of the team's rules.";
+    Tool::new("skill_section", description, "instant, under 1k tokens", move |asked: RuleId, allowance| {
+        let Some((_, section)) = setup.guidance.section(&asked.rule_id) else {
+            let ids: Vec<&str> = setup.guidance.sections().map(|(_, section)| section.id.as_str()).collect();
+            let nearest = named::nearest(&asked.rule_id, &ids).unwrap_or_default();
+            return Err(ToolFailure::Refused(say!(allowance.locale, "unknown-rule", nearest = nearest)));
+        };
+        let mut page = Page::new(allowance);
+        section.text.lines().all(|line| page.push(line));
+        Ok(page.finish(section.id.clone(), None))
+    })
+}

@@ -1,0 +1,31 @@
+//! Signed proof that a change was reviewed: an in-toto statement in a DSSE envelope.
+
+mod envelope;
+mod keys;
+mod statement;
+
+use std::path::Path;
+
+use assize_core::audit::Audit;
+use assize_git::{ObjectId, Repository};
+use assize_host::{Host, Refusal};
+pub(crate) use envelope::{Envelope, Unopened};
+pub(crate) use keys::PublicKey;
+pub use keys::SigningKey;
+pub(crate) use statement::{Review, Statement};
+
+/// The envelope for a review that ended with `exit_code`, as JSON. `saved` is the record as it is written to a file.
+pub fn attest(host: &Host, key: &SigningKey, audit: &Audit, saved: &[u8], exit_code: u8) -> Result<String, Refusal> {
+    let commits = match [&audit.change.base, &audit.change.head].map(|id| id.as_ref().and_then(ObjectId::from_hex)) {
+        // The review may have used up the command's time, and its proof is still due.
+        [Some(base), Some(head)] if base != head => Repository::discover(&host.dir, None)?.commit_marks(base, head)?,
+        _ => Vec::new(),
+    };
+    Envelope::seal(&Statement::of(audit, saved, exit_code, commits), key)
+        .map_err(|cause| Refusal::Usage(format!("cannot sign the attestation: {cause}")))
+}
+
+/// Whether the file has the form of an attestation, whoever signed it.
+pub fn is_attestation(path: &Path) -> bool {
+    Envelope::read(path).is_ok_and(|envelope| envelope.is_ok())
+}
