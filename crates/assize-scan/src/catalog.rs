@@ -8,25 +8,11 @@ use assize_core::{Finding, Locale, Origin, Redacted, Severity};
 use ast_grep_config::{DeserializeEnv, RuleCore, SerializableRule, SerializableRuleCore};
 use ast_grep_language::SupportLang::{self, C, Cpp, Go, Hcl, Java, JavaScript, Kotlin, Python, Rust, Tsx, TypeScript};
 use regex::Regex;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::code::language_name;
+use crate::description::{RuleDescription, Translated};
 use crate::flow;
-
-/// What `assize rules` shows of a rule.
-#[derive(Clone, Debug, Serialize)]
-pub struct RuleDescription {
-    pub id: String,
-    /// The highest severity that it reports.
-    pub severity: Severity,
-    /// Empty for a rule that reads any text.
-    pub languages: Vec<String>,
-    pub message: String,
-    pub fix: Option<String>,
-    pub cwe: Option<u32>,
-    pub fires_on: Vec<String>,
-    pub silent_on: Vec<String>,
-}
 
 /// One file of `rules/`, as the build script saw it.
 pub(crate) struct Entry {
@@ -68,22 +54,6 @@ struct RuleFile {
     last_of: Option<String>,
     fires_on: Vec<String>,
     silent_on: Vec<String>,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct Translated {
-    en: String,
-    #[serde(rename = "pt-BR")]
-    pt_br: String,
-}
-
-impl Translated {
-    pub(crate) fn get(&self, locale: Locale) -> &str {
-        match locale {
-            Locale::English => &self.en,
-            Locale::Portuguese => &self.pt_br,
-        }
-    }
 }
 
 /// A built-in rule whose file has been read.

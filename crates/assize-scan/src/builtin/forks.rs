@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use assize_core::{Finding, Locale, Severity};
 
-use super::is_workflow;
 use crate::Target;
 use crate::catalog::CodeRule;
 use crate::code::{whole_words, words};
 use crate::gap::Gap;
+use crate::paths::is_workflow;
 use crate::yaml::{Node, Yaml};
 
 const RULE: &str = "code/workflow-fork-code";

@@ -17,10 +17,9 @@ use assize_system::parallel;
 
 use crate::code::Code;
 use crate::gap::Gap;
+use crate::paths::{is_test_or_example, is_workflow};
 use crate::unwrapped::Unwrapped;
 use crate::{Job, OldVersion, Target, UserRules, changes, dependencies, flow, structural};
-pub(crate) use secrets::is_illustrative;
-pub(crate) use workflows::is_workflow;
 
 /// Less text than this is scanned sooner than a thread pays off.
 const BYTES_PER_THREAD: usize = 16 << 10;
@@ -171,10 +170,10 @@ pub fn secrets_in_text<'t>(path: &str, text: &'t Lines, locale: Locale) -> Vec<(
 pub fn treats_alike(from: &str, to: &str, user_rules: &UserRules) -> bool {
     let by_path = [
         is_test_path,
-        secrets::is_illustrative,
+        is_test_or_example,
         conflicts::may_quote_conflicts,
         bidi::is_translation,
-        workflows::is_workflow,
+        is_workflow,
         changes::is_found_by_runners,
         changes::runs_checks,
         dependencies::is_lockfile,

@@ -4,10 +4,10 @@ use assize_core::{Finding, Locale, Severity};
 
 use crate::Target;
 use crate::catalog::CodeRule;
+use crate::paths::is_workflow;
 
 const RULE: &str = "code/workflow-script-injection";
 
-const FOLDERS: [&str; 3] = [".github/workflows/", ".gitea/workflows/", ".forgejo/workflows/"];
 /// Endings of `github.event.*` fields that anyone with an account can fill.
 const OPEN_FIELDS: [&str; 10] = [
     "issue.title",
@@ -48,13 +48,6 @@ pub(super) fn check(target: Target<'_>, locale: Locale) -> Vec<Finding> {
         Some(Finding { severity, ..CodeRule::named(RULE).finding(target.path, (number, number), locale) })
     };
     script_lines(target.text.text()).into_iter().filter_map(judge).collect()
-}
-
-pub(crate) fn is_workflow(path: &str) -> bool {
-    let path = path.to_ascii_lowercase();
-    path.strip_suffix(".yml").or_else(|| path.strip_suffix(".yaml")).is_some_and(|stem| {
-        FOLDERS.iter().any(|folder| stem.starts_with(folder)) || stem.rsplit('/').next() == Some("action")
-    })
 }
 
 /// The numbered lines of each step's `run` and `with.script`, found by indentation.

@@ -9,10 +9,10 @@ use assize_syntax::is_test_path;
 
 use super::Changed;
 use crate::Target;
-use crate::builtin::is_workflow;
 use crate::catalog::CodeRule;
 use crate::code::words;
 use crate::names::Names;
+use crate::paths::is_workflow;
 use crate::yaml::before_comment;
 
 static FILES: LazyLock<Names> = LazyLock::new(|| {

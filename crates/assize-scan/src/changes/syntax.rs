@@ -6,9 +6,9 @@ use ast_grep_language::SupportLang::{
 use serde::de::IgnoredAny;
 
 use crate::Target;
-use crate::builtin::is_illustrative;
 use crate::code::Code;
 use crate::gap::Gap;
+use crate::paths::{is_test_or_example, is_workflow};
 use crate::yaml;
 
 /// Their grammars accept nearly all real code.
@@ -26,8 +26,8 @@ pub(super) fn new_error(
     // A script inside a page is often a template, and a new example or fixture may be broken on purpose.
     let Some(code) = scripts.first().filter(|code| code.unwrapped.script.is_verbatim()) else { return Ok(None) };
     let is_due = match code.language {
-        Json | Yaml => old.is_some() || crate::builtin::is_workflow(file.path),
-        language => RELIABLE.contains(&language) && (old.is_some() || !is_illustrative(file.path)),
+        Json | Yaml => old.is_some() || is_workflow(file.path),
+        language => RELIABLE.contains(&language) && (old.is_some() || !is_test_or_example(file.path)),
     };
     if !is_due || code.text().len() > MAX_BYTES || crate::dependencies::is_lockfile(file.path) {
         return Ok(None);

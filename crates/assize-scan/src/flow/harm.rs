@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use assize_core::Severity;
 use serde::Deserialize;
 
-use crate::catalog::Translated;
+use crate::description::Translated;
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[serde(rename_all = "snake_case")]
