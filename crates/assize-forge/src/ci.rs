@@ -28,6 +28,34 @@ pub(crate) fn kind(lookup: Lookup<'_>) -> Option<Kind> {
     signs.into_iter().find(|(name, _)| is_set(name)).map(|(_, kind)| kind)
 }
 
+const SECRETS: [&str; 15] = [
+    "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
+    "ACTIONS_RUNTIME_TOKEN",
+    "ASSIZE_FORGE_TOKEN",
+    "ASSIZE_STATE_KEY",
+    "CI_JOB_JWT",
+    "CI_JOB_TOKEN",
+    "FORGEJO_TOKEN",
+    "GH_ENTERPRISE_TOKEN",
+    "GH_TOKEN",
+    "GITEA_TOKEN",
+    "GITHUB_ENTERPRISE_TOKEN",
+    "GITHUB_TOKEN",
+    "GITLAB_API_TOKEN",
+    "GITLAB_PRIVATE_TOKEN",
+    "GITLAB_TOKEN",
+];
+
+/// Whether a variable holds a forge's token, and so must be kept from child processes.
+pub fn is_secret_variable(name: &str) -> bool {
+    SECRETS.contains(&name)
+}
+
+/// The login of the person who started this CI job.
+pub fn user_in_ci(lookup: &dyn Fn(&str) -> Option<String>) -> Option<String> {
+    ["GITHUB_TRIGGERING_ACTOR", "GITHUB_ACTOR", "GITLAB_USER_LOGIN"].into_iter().find_map(lookup)
+}
+
 /// The repository that this CI job runs for.
 pub fn repository_in_ci(lookup: &dyn Fn(&str) -> Option<String>) -> Option<String> {
     first(lookup, &[GITLAB_REPOSITORY, GITEA_REPOSITORY].concat())

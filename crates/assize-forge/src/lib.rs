@@ -31,7 +31,7 @@ use adapter::Adapter;
 pub use address::Address;
 use address::Site;
 use ci::{MergeGroup, Pipeline};
-pub use ci::{pull_in_ci, repository_in_ci};
+pub use ci::{is_secret_variable, pull_in_ci, repository_in_ci, user_in_ci};
 pub use discussion::Discussion;
 pub use error::ForgeError;
 pub use state::Doubt;

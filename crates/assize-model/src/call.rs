@@ -10,7 +10,7 @@ pub struct Call<'a> {
     pub request: Request<'a>,
     /// At most the model's own limit.
     pub max_output_tokens: u64,
-    pub watch: &'a dyn Fn(Event<'_>),
+    pub on_event: &'a dyn Fn(Event<'_>),
 }
 
 /// What a call is doing.

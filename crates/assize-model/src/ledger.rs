@@ -101,12 +101,12 @@ impl Ledger {
     }
 
     /// Reserves the most that the call may cost, makes it, and books what it used.
-    pub fn call(&self, model: &dyn Model, request: Request<'_>, watch: &dyn Fn(Event<'_>)) -> Completion {
+    pub fn call(&self, model: &dyn Model, request: Request<'_>, on_event: &dyn Fn(Event<'_>)) -> Completion {
         let reservation = match self.reserve(model, &request) {
             Ok(reservation) => reservation,
             Err(error) => return Completion::of(Err(error)),
         };
-        let completion = model.call(Call { request, max_output_tokens: reservation.output_tokens, watch });
+        let completion = model.call(Call { request, max_output_tokens: reservation.output_tokens, on_event });
         lock(&self.books).accounts.entry(model.name().to_owned()).or_default().book(&completion);
         completion
     }

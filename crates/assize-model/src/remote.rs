@@ -86,7 +86,7 @@ impl Model for Remote {
     }
 
     fn complete(&self, request: Request<'_>) -> Result<Reply, ModelError> {
-        self.call(Call { request, max_output_tokens: self.max_output_tokens(), watch: &|_| {} }).outcome
+        self.call(Call { request, max_output_tokens: self.max_output_tokens(), on_event: &|_| {} }).outcome
     }
 
     fn call(&self, call: Call<'_>) -> Completion {
@@ -256,7 +256,7 @@ impl Attempts<'_> {
             self.remote.is_down.store(true, Ordering::Relaxed);
             self.failure(&format!("{cause} ({why})"))
         })?;
-        (self.call.watch)(Event::Retrying { cause: &format!("{} {cause}", self.address), wait });
+        (self.call.on_event)(Event::Retrying { cause: &format!("{} {cause}", self.address), wait });
         if self.call.request.deadline.is_some_and(|deadline| Instant::now() + wait >= deadline) {
             return Err(ModelError::Deadline);
         }

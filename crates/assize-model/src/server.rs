@@ -51,7 +51,7 @@ impl Server {
         if let Some(key) = key.filter(|key| self.credentials.command.is_some() && key.len() >= LONG_KEY_BYTES) {
             body = body.replace(key, assize_secrets::MARK);
         }
-        let mut receiver = Receiver::new(form.wire, call.watch);
+        let mut receiver = Receiver::new(form.wire, call.on_event);
         let ending =
             self.client.post(endpoint, &headers, &body, call.request.deadline, |response| receiver.read(response));
         (ending, receiver.reply)

@@ -31,14 +31,14 @@ pub(crate) enum Ending {
 /// What has arrived so far.
 pub(crate) struct Receiver<'a> {
     wire: &'a dyn Wire,
-    watch: &'a dyn Fn(Event<'_>),
+    on_event: &'a dyn Fn(Event<'_>),
     pieces: u64,
     pub reply: Value,
 }
 
 impl<'a> Receiver<'a> {
-    pub fn new(wire: &'a dyn Wire, watch: &'a dyn Fn(Event<'_>)) -> Self {
-        Self { wire, watch, pieces: 0, reply: Value::Null }
+    pub fn new(wire: &'a dyn Wire, on_event: &'a dyn Fn(Event<'_>)) -> Self {
+        Self { wire, on_event, pieces: 0, reply: Value::Null }
     }
 
     /// A server that cannot stream may answer whole, and one that can may call its stream plain text.
@@ -113,7 +113,7 @@ impl<'a> Receiver<'a> {
         let Ok(piece) = serde_json::from_str::<Value>(piece) else { return Some(Ending::Cut) };
         self.wire.absorb(&mut self.reply, &piece);
         self.pieces += 1;
-        (self.watch)(Event::Receiving { pieces: self.pieces });
+        (self.on_event)(Event::Receiving { pieces: self.pieces });
         // The request was accepted, so a failure that names no cause is the server's own.
         let failure = Rejection::in_reply(&piece, StatusCode::BAD_GATEWAY).map(Ending::Rejected);
         let is_last = LAST_EVENTS.contains(&string(&piece["type"])) || piece["done"] == true;

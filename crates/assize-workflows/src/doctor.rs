@@ -9,7 +9,7 @@ use assize_core::text::{decode, one_line};
 use assize_core::{Locale, Redacted, say};
 use assize_git::{ChangeSpec, Repository};
 use assize_host::Host;
-use assize_model::{Availability, Message, Model, ModelError, Request, ToolSpec};
+use assize_model::{Availability, Call, Message, Model, ModelError, Request, ToolSpec};
 use assize_system::Limits;
 use serde::Serialize;
 
@@ -167,7 +167,8 @@ fn probe(host: &Host, model: &dyn Model, locale: Locale) -> Finding {
         changed_lines: 0,
         deadline: Some(host.within(PATIENCE_SECONDS)),
     };
-    match model.complete(request) {
+    let call = Call { request, max_output_tokens: model.max_output_tokens(), on_event: &|_| {} };
+    match model.call(call).outcome {
         Ok(reply) if reply.calls.iter().any(|call| call.name == "ping") => {
             (Health::Good, say!(locale, "doctor-calls-tools", model = name))
         }

@@ -15,23 +15,6 @@ use assize_workflows::attestation::SigningKey;
 use crate::Global;
 use crate::progress::Stderr;
 
-const FORGE_SECRETS: [&str; 15] = [
-    "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
-    "ACTIONS_RUNTIME_TOKEN",
-    "ASSIZE_FORGE_TOKEN",
-    "ASSIZE_STATE_KEY",
-    "CI_JOB_JWT",
-    "CI_JOB_TOKEN",
-    "FORGEJO_TOKEN",
-    "GH_ENTERPRISE_TOKEN",
-    "GH_TOKEN",
-    "GITEA_TOKEN",
-    "GITHUB_ENTERPRISE_TOKEN",
-    "GITHUB_TOKEN",
-    "GITLAB_API_TOKEN",
-    "GITLAB_PRIVATE_TOKEN",
-    "GITLAB_TOKEN",
-];
 /// Shorter values, such as the `x` that a local server takes for a key, turn up in other variables by chance.
 const MIN_KEY_BYTES: usize = 8;
 const SIGNING_KEY: &str = "ASSIZE_SIGNING_KEY";
@@ -119,7 +102,7 @@ pub fn remember_secrets() {
 }
 
 fn is_key(name: &str) -> bool {
-    assize_model::is_secret_variable(name) || FORGE_SECRETS.contains(&name)
+    assize_model::is_secret_variable(name) || assize_forge::is_secret_variable(name)
 }
 
 /// Keeps the signing key, and any variable that repeats it, even from git and from a mission's steps.
@@ -134,7 +117,7 @@ pub fn withhold_signing_key() {
 
 /// Who is at the controls, for a waiver's record: the person behind a CI run, else git's user.
 pub fn operator() -> String {
-    let in_ci = ["GITHUB_TRIGGERING_ACTOR", "GITHUB_ACTOR", "GITLAB_USER_LOGIN"].into_iter().find_map(variable);
+    let in_ci = assize_forge::user_in_ci(&variable);
     let in_git = || assize_git::checkout::user(".".as_ref(), None);
     in_ci.or_else(in_git).or_else(|| variable("USER")).unwrap_or_else(|| "unknown".to_owned())
 }

@@ -83,7 +83,7 @@ impl Model for Program {
     }
 
     fn complete(&self, request: Request<'_>) -> Result<Reply, ModelError> {
-        self.call(Call { request, max_output_tokens: self.max_output_tokens, watch: &|_| {} }).outcome
+        self.call(Call { request, max_output_tokens: self.max_output_tokens, on_event: &|_| {} }).outcome
     }
 
     fn call(&self, Call { request, .. }: Call<'_>) -> Completion {
