@@ -1,9 +1,10 @@
-//! `assize init`, and the pre-commit hook.
+//! `assize init`.
 
 use std::fs;
-use std::path::Path;
 
-use crate::support::{Repo, assert_has, assert_lacks, token};
+use serde_json::Value;
+
+use crate::support::*;
 
 const CONFIG: &str = ".assize/config.yml";
 const CI_FILES: [&str; 4] = [
@@ -77,27 +78,29 @@ fn a_bad_place_is_refused_before_any_file_is_written() {
 }
 
 #[test]
-#[ignore = "needs pre-commit"]
-fn the_hook_stops_a_leak_and_lets_a_clean_commit_through() {
-    let manifest = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.pre-commit-hooks.yaml"));
-    let hooks = Repo::with_base(&[(".pre-commit-hooks.yaml", &manifest.unwrap())]);
-    let (source, commit) = (hooks.path(""), hooks.git(&["rev-parse", "HEAD"]));
-    let config = format!("repos: [{{repo: {source:?}, rev: {:?}, hooks: [{{id: assize}}]}}]\n", commit.trim());
-    let repo = Repo::with_base(&[(".pre-commit-config.yaml", &config), ("app.py", "a = 1\n")]);
-    repo.real_program("pre-commit");
-    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_assize"), repo.outside("bin/assize")).unwrap();
-    assert!(repo.command("pre-commit").arg("install").output().unwrap().status.success());
+fn init_adds_the_hooks_once_and_harms_nothing() {
+    let repo = Repo::with_base(&[]);
+    let read = |path: &str| fs::read_to_string(repo.path(path)).unwrap();
+    let own = r#"{"model": "big", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "mine"}]}]}}"#;
+    repo.write(".claude/settings.json", format!("\u{feff}{own}"));
+    repo.write(".gemini/settings.json", "{\r\n\t// MY-COMMENT\r\n\t\"theme\": \"dark\"\r\n}\r\n");
+    let init = || repo.assize(&["init", "--agent", "claude-code", "--agent", "codex", "--agent", "gemini-cli"]).run();
+    init().exits(0);
+    let claude: Value = serde_json::from_str(&read(".claude/settings.json")).unwrap();
+    assert!(claude["model"] == "big" && claude["hooks"]["Stop"][0]["hooks"][0]["command"] == "mine");
+    assert_has(&claude["hooks"]["Stop"][1].to_string(), "assize hook stop --agent claude-code");
+    assert_has(&read(".codex/hooks.json"), "assize hook pre-tool --agent codex");
+    let gemini = read(".gemini/settings.json");
+    assert!(
+        gemini.contains("// MY-COMMENT\r\n") && gemini.contains("AfterAgent") && gemini.contains("600000"),
+        "{gemini}"
+    );
+    assert_has(&init().exits(0).stdout, "has the hooks already");
+    assert!(read(".gemini/settings.json") == gemini && !repo.path(".assize").exists());
 
-    let commit_all = |content: &str| {
-        let mut git = repo.write("app.py", content).command("git");
-        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-am", "Change"]);
-        let output = git.env("PATH", format!("{}:/usr/bin:/bin", repo.outside("bin").display())).output().unwrap();
-        (output.status.success(), String::from_utf8(output.stderr).unwrap())
-    };
-    let (committed, said) = commit_all(&format!("key = \"{}\"\n", token()));
-    assert!(!committed, "{said}");
-    assert_has(&said, "secret/");
-    let (committed, said) = commit_all("a = 2\n");
-    assert!(committed, "{said}");
-    assert_has(&said, "Passed");
+    for broken in ["{\"a\": ", "[]", "{\"hooks\": 1}", "{\"disableAllHooks\": true}"] {
+        repo.write(".claude/settings.json", broken);
+        init().refuses(&[".claude/settings.json is left as it is"]);
+        assert_eq!(read(".claude/settings.json"), broken);
+    }
 }

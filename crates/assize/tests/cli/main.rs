@@ -1,68 +1,30 @@
-//! End-to-end tests: the real binary, in scratch repositories, against models on loopback.
+//! End-to-end tests. They run the real binary in scratch repositories, against scripted models on loopback.
+//!
+//! Each command has a file or a folder of its name. `cross_command` tests what several commands share, `support` is
+//! the test harness, and `records` holds records that earlier releases wrote.
 #![allow(clippy::unwrap_used)]
 
-mod attestations;
-mod batches;
-mod bulk;
-mod changes;
-mod chaos;
-mod configuration;
-mod context;
-mod conveniences;
+mod completions;
 mod council;
-mod definitions;
+mod cross_command;
+mod docs;
+mod doctor;
 mod eval;
-mod faults;
-mod fixture;
-mod floor;
-mod gate_files;
-mod guidance;
-mod history;
-mod hooks;
+mod fix;
+mod hook;
 mod init;
-mod leaks;
-mod learning;
-mod limits;
+mod learn;
 mod log;
-mod manual;
 mod mcp;
-mod memory;
-mod memory_cases;
-mod memory_on_a_forge;
-mod mining;
-mod missions;
-mod objections;
-mod organisation;
-mod output;
-mod output_files;
-mod overruling;
-mod overview;
-mod packs;
-mod paths;
-mod placing;
-mod planted;
+mod pack;
 mod pre_commit;
-mod programs;
-mod providers;
-mod pull_life;
-mod pulls;
-mod pushes;
 #[path = "../../../assize-forge/tests/forge/real_gitea.rs"]
 mod real_gitea;
-mod real_model;
-mod remarks;
-mod replay;
 mod report;
-mod results;
-mod scanning;
-mod secrets;
-mod signals;
-mod snapshots;
-mod sound;
-mod stored;
+mod review;
+mod rules;
+mod run;
+mod scan;
+mod schema;
 mod support;
-mod timeouts;
-mod tools;
-mod tutorial;
-mod validation;
-mod verifier;
+mod verify;

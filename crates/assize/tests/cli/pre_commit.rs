@@ -1,4 +1,7 @@
-//! The hook checks what pre-commit asks for: the staged change, a range, or whole files.
+//! `assize pre-commit` checks what pre-commit asks for: the staged change, a range, or whole files.
+
+use std::fs;
+use std::path::Path;
 
 use crate::support::*;
 
@@ -27,7 +30,7 @@ fn a_commit_is_judged_by_what_it_stages() {
     let (repo, model) = (with_committed_key(), Model::approving());
     repo.write("keys.py", format!("KEY = '{}'\nRETRIES = 3\n", token())).git(&["add", "-A"]);
     repo.assize(&["pre-commit", "keys.py"]).model(&model).run().exits(0);
-    assert_has(&model.heard(), "RETRIES = 3");
+    assert_has(&model.received_text(), "RETRIES = 3");
     repo.assize(&["pre-commit", "keys.py"]).run().exits(1);
 }
 
@@ -65,4 +68,30 @@ fn the_first_push_of_another_branch_is_not_judged_by_this_one() {
     let push = |branch| repo.assize(&["pre-commit", "app.py"]).env("PRE_COMMIT_LOCAL_BRANCH", branch).run();
     push("refs/heads/topic").refuses(&["refs/heads/topic"]);
     push("refs/heads/main").exits(0);
+}
+
+#[test]
+#[ignore = "needs pre-commit"]
+fn the_hook_stops_a_leak_and_lets_a_clean_commit_through() {
+    let manifest = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.pre-commit-hooks.yaml"));
+    let hooks = Repo::with_base(&[(".pre-commit-hooks.yaml", &manifest.unwrap())]);
+    let (source, commit) = (hooks.path(""), hooks.git(&["rev-parse", "HEAD"]));
+    let config = format!("repos: [{{repo: {source:?}, rev: {:?}, hooks: [{{id: assize}}]}}]\n", commit.trim());
+    let repo = Repo::with_base(&[(".pre-commit-config.yaml", &config), ("app.py", "a = 1\n")]);
+    repo.real_program("pre-commit");
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_assize"), repo.outside("bin/assize")).unwrap();
+    assert!(repo.command("pre-commit").arg("install").output().unwrap().status.success());
+
+    let commit_all = |content: &str| {
+        let mut git = repo.write("app.py", content).command("git");
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-am", "Change"]);
+        let output = git.env("PATH", format!("{}:/usr/bin:/bin", repo.outside("bin").display())).output().unwrap();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+    };
+    let (committed, said) = commit_all(&format!("key = \"{}\"\n", token()));
+    assert!(!committed, "{said}");
+    assert_has(&said, "secret/");
+    let (committed, said) = commit_all("a = 2\n");
+    assert!(committed, "{said}");
+    assert_has(&said, "Passed");
 }

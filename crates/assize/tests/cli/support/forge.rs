@@ -1,4 +1,4 @@
-//! A small Gitea on loopback.
+//! A fake Gitea server on loopback.
 
 use std::sync::{Arc, Mutex};
 
@@ -7,7 +7,7 @@ use tiny_http::{Method, Response, Server};
 
 use super::{Invocation, Model, Repo};
 
-/// Serves pull request 1, and keeps what is written to it.
+/// A server for pull request 1. It stores the statuses and comments that are posted to it.
 pub struct Forge {
     server: Arc<Server>,
     pull: Arc<Mutex<Pull>>,
@@ -20,23 +20,31 @@ struct Pull {
     diff: String,
     statuses: Vec<Value>,
     comments: Vec<Value>,
-    on_diff: Vec<Value>,
+    diff_comments: Vec<Value>,
 }
 
 impl Pull {
     fn read(&self, path: &str) -> String {
-        let answer = match path {
-            _ if path.ends_with("/pulls/1.diff") => return self.diff.clone(),
-            _ if path.ends_with("/pulls/1") => json!({
+        if path.ends_with("/pulls/1.diff") {
+            return self.diff.clone();
+        }
+        let answer = if path.ends_with("/pulls/1") {
+            json!({
                 "number": 1, "title": "Skip the first price", "user": {"login": "author"},
                 "base": {"ref": "main", "sha": self.base}, "head": {"ref": "topic", "sha": self.head},
-            }),
-            _ if path.ends_with("/user") => json!({"login": "bot"}),
-            _ if path.ends_with("/branches/main") => json!({"commit": {"id": self.base}}),
-            _ if path.ends_with("/issues/1/comments") => json!(self.comments),
-            _ if path.ends_with("/reviews") => json!([{"id": 1, "commit_id": self.head}]),
-            _ if path.ends_with("/reviews/1/comments") => json!(self.on_diff),
-            _ => json!([]),
+            })
+        } else if path.ends_with("/user") {
+            json!({"login": "bot"})
+        } else if path.ends_with("/branches/main") {
+            json!({"commit": {"id": self.base}})
+        } else if path.ends_with("/issues/1/comments") {
+            json!(self.comments)
+        } else if path.ends_with("/reviews") {
+            json!([{"id": 1, "commit_id": self.head}])
+        } else if path.ends_with("/reviews/1/comments") {
+            json!(self.diff_comments)
+        } else {
+            json!([])
         };
         answer.to_string()
     }
@@ -47,28 +55,31 @@ impl Pull {
         } else if path.ends_with("/issues/1/comments") {
             self.comments.push(json!({"id": self.next_id(), "user": {"login": "bot"}, "body": body["body"]}));
         } else if let Some((_, id)) = path.split_once("/issues/comments/") {
-            let mut all = self.comments.iter_mut().chain(&mut self.on_diff);
+            let mut all = self.comments.iter_mut().chain(&mut self.diff_comments);
             all.find(|comment| comment["id"] == id.parse::<u64>().unwrap()).unwrap()["body"] = body["body"].clone();
         } else {
-            body["comments"].as_array().into_iter().flatten().for_each(|comment| self.add_to_diff("bot", comment));
+            for comment in body["comments"].as_array().into_iter().flatten() {
+                self.add_to_diff("bot", comment);
+            }
         }
     }
 
     fn add_to_diff(&mut self, login: &str, comment: &Value) {
-        self.on_diff.push(json!({
+        self.diff_comments.push(json!({
             "id": self.next_id(), "user": {"login": login},
             "path": comment["path"], "position": comment["new_position"], "body": comment["body"],
         }));
     }
 
     fn next_id(&self) -> usize {
-        self.comments.len() + self.on_diff.len() + 1
+        self.comments.len() + self.diff_comments.len() + 1
     }
 }
 
 impl Forge {
-    /// It refuses to write to any path that holds `refuses`.
-    pub fn of(upstream: &Repo, refuses: &'static str) -> Self {
+    /// Starts a server whose pull request merges `topic` of `upstream` into `main`.
+    /// A write to any URL path that contains `read_only_path` gets a 403.
+    pub fn start(upstream: &Repo, read_only_path: &'static str) -> Self {
         let forge = Self { server: Arc::new(Server::http("127.0.0.1:0").unwrap()), pull: Arc::default() };
         forge.push(upstream);
         let (server, pull) = (Arc::clone(&forge.server), Arc::clone(&forge.pull));
@@ -78,7 +89,7 @@ impl Forge {
                 let (status, body) = match request.method() {
                     Method::Get if !path.starts_with("/api/") => (404, "{}".to_owned()),
                     Method::Get => (200, pull.lock().unwrap().read(&path)),
-                    _ if path.contains(refuses) => (403, json!({"message": "read-only"}).to_string()),
+                    _ if path.contains(read_only_path) => (403, json!({"message": "read-only"}).to_string()),
                     _ => {
                         pull.lock().unwrap().write(&path, serde_json::from_reader(request.as_reader()).unwrap());
                         (201, json!({"id": 1}).to_string())
@@ -90,18 +101,22 @@ impl Forge {
         forge
     }
 
+    /// Updates the pull request to the current `main` and `topic` of `upstream`.
     pub fn push(&self, upstream: &Repo) -> &Self {
         let mut pull = self.pull.lock().unwrap();
-        (pull.base, pull.head) = (upstream.git(&["rev-parse", "main"]), upstream.git(&["rev-parse", "topic"]));
+        pull.base = upstream.git(&["rev-parse", "main"]);
+        pull.head = upstream.git(&["rev-parse", "topic"]);
         pull.diff = upstream.git(&["diff", "main...topic"]) + "\n";
         upstream.git(&["update-ref", "refs/pull/1/head", &pull.head]);
         self
     }
 
+    /// Adds a comment by the author of the pull request on a line of the diff.
     pub fn reply(&self, path: &str, line: u32, text: &str) {
         self.pull.lock().unwrap().add_to_diff("author", &json!({"path": path, "new_position": line, "body": text}));
     }
 
+    /// Prepares `assize review --pr 1 --publish` against this server.
     pub fn review(&self, repo: &Repo, model: &Model) -> Invocation {
         let flags = ["review", "--pr", "1", "--publish", "--forge", "gitea", "--repo", "dev/shop"];
         let url = format!("http://{}", self.server.server_addr());

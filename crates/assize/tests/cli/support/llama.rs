@@ -8,7 +8,7 @@ use super::{Invocation, wait_for};
 
 const CONTEXT_TOKENS: &str = "4096";
 
-/// It is killed when dropped.
+/// A running `llama-server`. Dropping this value kills the process.
 pub struct LlamaServer {
     child: Child,
     pub address: SocketAddr,
@@ -16,7 +16,7 @@ pub struct LlamaServer {
 }
 
 impl LlamaServer {
-    /// Returns once the model is loaded.
+    /// Starts the server, and returns once the model is loaded.
     pub fn start() -> Self {
         let model = std::env::var_os("ASSIZE_TEST_GGUF").expect("ASSIZE_TEST_GGUF must name a GGUF model file");
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
@@ -47,7 +47,7 @@ impl LlamaServer {
         Ok(status.ends_with(b"200"))
     }
 
-    /// Points `invocation` at this server on `provider`'s wire, and keeps the answers short.
+    /// Points `invocation` at this server through the API of `provider`, and limits replies to 32 tokens.
     pub fn serve(&self, provider: &str, invocation: Invocation) -> Invocation {
         invocation
             .env("ASSIZE_PROVIDER", provider)
@@ -58,12 +58,12 @@ impl LlamaServer {
             .env("ASSIZE_MAX_OUTPUT_TOKENS", "32")
     }
 
-    /// How many requests it has started to work on, going by its log.
+    /// The number of requests that the server has started to process, according to its log.
     pub fn requests_begun(&self) -> usize {
         String::from_utf8_lossy(&std::fs::read(self.log.path()).unwrap()).matches("processing task").count()
     }
 
-    /// Ends it at once, as a crash would.
+    /// Kills the server, to imitate a crash.
     pub fn kill(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();

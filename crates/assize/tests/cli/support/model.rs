@@ -8,13 +8,14 @@ use tiny_http::{Header, Response, Server};
 /// One request that the model received.
 #[derive(Clone)]
 pub struct Request {
-    /// Its place in the order of arrival, from 0.
+    /// The position of the request in order of arrival, counted from 0.
     pub number: usize,
     pub authorization: Option<String>,
     pub body: Value,
 }
 
 impl Request {
+    /// Returns the text of each message whose role satisfies `wanted`.
     fn contents(&self, wanted: impl Fn(&Value) -> bool) -> Vec<&str> {
         let messages = self.body["messages"].as_array().unwrap().iter().filter(|message| wanted(&message["role"]));
         messages.filter_map(|message| message["content"].as_str()).collect()
@@ -25,7 +26,7 @@ impl Request {
         self.contents(|_| true).join("\n")
     }
 
-    /// Whether it asks for a second look at a finding.
+    /// Whether the request comes from the verifier, which confirms or refutes one finding.
     pub fn is_verification(&self) -> bool {
         self.text().contains("confirmed|refuted|uncertain")
     }
@@ -36,17 +37,20 @@ impl Request {
 
     /// The names of the tools that may be called in this round.
     pub fn tools(&self) -> Vec<&str> {
-        let tools = self.body["tools"].as_array().filter(|_| self.body["tool_choice"] != "none");
+        if self.body["tool_choice"] == "none" {
+            return Vec::new();
+        }
+        let tools = self.body["tools"].as_array();
         tools.into_iter().flatten().map(|tool| tool["function"]["name"].as_str().unwrap()).collect()
     }
 }
 
-/// What the model answers. Token counts follow the sizes of request and reply unless they are set.
+/// One scripted reply. Unless token counts are set, they are estimated from the sizes of the request and the reply.
 #[derive(Clone)]
 pub struct Reply {
     status: u16,
     message: Value,
-    /// None for a stream that breaks off.
+    /// `None` imitates a stream that ends before the reply is complete.
     finish_reason: Option<&'static str>,
     input_tokens: Option<usize>,
     output_tokens: Option<usize>,
@@ -70,33 +74,34 @@ impl Reply {
         Self::calls(&[(tool, arguments)])
     }
 
-    /// Several calls in one round. Arguments that are a JSON string are sent as they are, valid or not.
+    /// Several tool calls in one round. Arguments given as a string are sent verbatim, so a test can send invalid JSON.
     pub fn calls(calls: &[(&str, Value)]) -> Self {
         let call = |(index, (name, arguments)): (usize, &(&str, Value))| {
             let arguments = arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned);
             json!({"id": format!("call_{index}"), "type": "function", "function": {"name": name, "arguments": arguments}})
         };
-        let mut reply = Self::text("").finishing("tool_calls");
+        let mut reply = Self::text("").with_finish_reason("tool_calls");
         reply.message["tool_calls"] = calls.iter().enumerate().map(call).collect();
         reply
     }
 
-    /// An HTTP error, which allows a retry at once.
+    /// An HTTP error. It is sent with `Retry-After: 0`, so the client may retry at once.
     pub fn error(status: u16, message: &str) -> Self {
         Self { status, message: json!({"message": message}), ..Self::text("") }
     }
 
-    /// Adds prose to tool calls.
-    pub fn saying(mut self, text: &str) -> Self {
+    /// Sets the text that accompanies the tool calls.
+    pub fn with_text(mut self, text: &str) -> Self {
         self.message["content"] = text.into();
         self
     }
 
-    pub fn finishing(self, finish_reason: &'static str) -> Self {
+    pub fn with_finish_reason(self, finish_reason: &'static str) -> Self {
         Self { finish_reason: Some(finish_reason), ..self }
     }
 
-    pub fn breaking_off(self) -> Self {
+    /// Leaves out the finish reason, like a stream that ends too early.
+    pub fn unfinished(self) -> Self {
         Self { finish_reason: None, ..self }
     }
 
@@ -108,7 +113,7 @@ impl Reply {
         Self { output_tokens: Some(tokens), ..self }
     }
 
-    /// The content type and the body: a stream, if the request asks for one.
+    /// Returns the content type and the body of the response. The body is an event stream if the request asks for one.
     fn body(&self, request: &Request, request_bytes: usize) -> (&'static str, String) {
         if self.status != 200 {
             return ("application/json", json!({"error": self.message}).to_string());
@@ -125,13 +130,14 @@ impl Reply {
     }
 }
 
-/// The server. Each request is answered on a thread of its own.
+/// A model server that answers from a script and records the requests. It answers each request on its own thread.
 pub struct Model {
     server: Arc<Server>,
     requests: Arc<Mutex<Vec<Request>>>,
 }
 
 impl Model {
+    /// Starts a model that calls `script` to answer each request.
     pub fn answering(script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
         let model = Self { server: Arc::new(Server::http("127.0.0.1:0").unwrap()), requests: Arc::default() };
         let (server, requests, script) = (model.server.clone(), model.requests.clone(), Arc::new(script));
@@ -144,7 +150,7 @@ impl Model {
         model
     }
 
-    /// Gives `replies` in order, and the last one from then on.
+    /// Starts a model that sends `replies` in order, and then repeats the last reply.
     pub fn replying(replies: impl Into<Vec<Reply>>) -> Self {
         let replies = replies.into();
         Self::answering(move |request| replies[request.number.min(replies.len() - 1)].clone())
@@ -154,12 +160,13 @@ impl Model {
         Self::replying([Reply::approve()])
     }
 
-    /// Reports `issues`. As the verifier, it refutes each finding with `quote` if there is one, and else confirms it.
+    /// Starts a model that reports `issues`. When asked to verify a finding, the model refutes it by citing `quote`,
+    /// or confirms it if `quote` is `None`.
     pub fn finding(issues: &[Value], quote: Option<&str>) -> Self {
         let verdict = if quote.is_some() { "refuted" } else { "confirmed" };
-        let second = Reply::text(json!({"verdict": verdict, "reason": "I read the code.", "quote": quote}));
-        let first = Reply::issues(issues);
-        Self::answering(move |request| if request.is_verification() { second.clone() } else { first.clone() })
+        let verification = Reply::text(json!({"verdict": verdict, "reason": "I read the code.", "quote": quote}));
+        let review = Reply::issues(issues);
+        Self::answering(move |request| if request.is_verification() { verification.clone() } else { review.clone() })
     }
 
     pub fn url(&self) -> String {
@@ -170,8 +177,8 @@ impl Model {
         self.requests.lock().unwrap().clone()
     }
 
-    /// The text of every request.
-    pub fn heard(&self) -> String {
+    /// The text of all requests so far, joined by newlines.
+    pub fn received_text(&self) -> String {
         self.requests().iter().map(Request::text).collect::<Vec<_>>().join("\n")
     }
 }
@@ -185,7 +192,8 @@ impl Drop for Model {
 fn serve(mut incoming: tiny_http::Request, requests: &Mutex<Vec<Request>>, script: &dyn Fn(&Request) -> Reply) {
     let Ok(text) = std::io::read_to_string(incoming.as_reader()) else { return };
     let authorization = incoming.headers().iter().find(|header| header.field.equiv("authorization"));
-    let (authorization, body) = (authorization.map(|h| h.value.to_string()), serde_json::from_str(&text).unwrap());
+    let authorization = authorization.map(|header| header.value.to_string());
+    let body = serde_json::from_str(&text).unwrap();
     let request = {
         let mut requests = requests.lock().unwrap();
         let request = Request { number: requests.len(), authorization, body };
@@ -193,11 +201,11 @@ fn serve(mut incoming: tiny_http::Request, requests: &Mutex<Vec<Request>>, scrip
         request
     };
     let reply = script(&request);
-    let (kind, body) = reply.body(&request, text.len());
+    let (content_type, body) = reply.body(&request, text.len());
     let mut response = Response::from_string(body).with_status_code(reply.status);
-    for header in [&format!("Content-Type: {kind}"), "Retry-After: 0"] {
+    for header in [&format!("Content-Type: {content_type}"), "Retry-After: 0"] {
         response.add_header(header.parse::<Header>().unwrap());
     }
-    // A client that has given up is some tests' very subject.
+    // Tests of timeouts make the client hang up first, so a failure to respond is expected.
     let _ = incoming.respond(response);
 }

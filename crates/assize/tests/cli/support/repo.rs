@@ -1,4 +1,4 @@
-//! A scratch repository that knows nothing of the machine's settings.
+//! A scratch repository that is isolated from the machine's git settings and environment.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -20,7 +20,7 @@ pub struct Repo {
 }
 
 impl Repo {
-    /// No commit yet.
+    /// Creates a repository with no commits.
     pub fn empty() -> Self {
         let repo = Self { sandbox: TempDir::new().unwrap() };
         for folder in ["repo", "home", "bin", "tmp"] {
@@ -33,7 +33,7 @@ impl Repo {
         repo
     }
 
-    /// `files` committed on `main`, with the branch `topic` checked out.
+    /// Creates a repository with `files` committed on `main`, and checks out a new branch `topic`.
     pub fn with_base(files: &[(&str, &str)]) -> Self {
         let repo = Self::empty();
         for (path, content) in files {
@@ -43,12 +43,12 @@ impl Repo {
         repo
     }
 
-    /// A small project with `config` on `main`, and a commit on `topic` that adds [`ADDED_LINE`].
+    /// Creates a small project with `config` on `main`, and a commit on `topic` that adds [`ADDED_LINE`].
     pub fn with_change(config: &str) -> Self {
         Self::with_change_over(&[(".assize/config.yml", config)])
     }
 
-    /// As [`Self::with_change`], with `files` on `main` too.
+    /// Creates a small project with `files` added on `main`, and a commit on `topic` that adds [`ADDED_LINE`].
     pub fn with_change_over(files: &[(&str, &str)]) -> Self {
         let cart = |line: &str| format!("def cart_total(prices):\n    {line}\n    return subtotal\n");
         let before = cart("subtotal = sum(prices)");
@@ -67,7 +67,7 @@ impl Repo {
         self.outside("repo").join(path)
     }
 
-    /// A path beside the repository. Fake programs know that folder as `$SANDBOX`.
+    /// A path beside the repository. Fake programs can refer to that folder as `$SANDBOX`.
     pub fn outside(&self, name: &str) -> PathBuf {
         self.sandbox.path().join(name)
     }
@@ -78,7 +78,7 @@ impl Repo {
         self
     }
 
-    /// Writes a file beside the repository, and gives its path.
+    /// Writes a file beside the repository, and returns its path.
     pub fn write_outside(&self, name: &str, content: impl AsRef<[u8]>) -> String {
         write(&self.outside(name), content.as_ref());
         self.outside(name).to_str().unwrap().to_owned()
@@ -91,7 +91,7 @@ impl Repo {
         self
     }
 
-    /// Runs git, which must succeed, and gives its trimmed output.
+    /// Runs git, which must succeed, and returns its trimmed output.
     #[track_caller]
     pub fn git(&self, arguments: &[&str]) -> String {
         let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"];
@@ -105,7 +105,8 @@ impl Repo {
     pub fn program(&self, name: &str, script: &str) -> &Self {
         let text = format!("#!/bin/sh\nSANDBOX='{}'\n{script}\n", self.sandbox.path().display());
         let (draft, program) = (self.write_outside("draft", text), self.outside("bin").join(name));
-        // A child writes it: a handle of ours could leak into another test's fork and make the file "busy".
+        // `cp` writes the file. A write handle in this process could leak into another test's fork, and running the
+        // script would then fail with "text file busy".
         assert!(Command::new("cp").arg(draft).arg(&program).status().unwrap().success());
         fs::set_permissions(program, fs::Permissions::from_mode(0o755)).unwrap();
         self
@@ -119,7 +120,8 @@ impl Repo {
         self
     }
 
-    /// A `semgrep` that reports an error on each of `lines` of [`CHANGED_FILE`], and leaves `semgrep-ran` outside.
+    /// Installs a fake `semgrep` that reports an error on each of `lines` of [`CHANGED_FILE`].
+    /// When it runs, it creates the file `semgrep-ran` beside the repository.
     pub fn fake_semgrep(&self, lines: &[u32]) -> &Self {
         let result = |line: &u32| {
             json!({"check_id": "rules.skipped-item", "path": CHANGED_FILE,
@@ -132,7 +134,7 @@ impl Repo {
         self.program("semgrep", r#": > "$SANDBOX/semgrep-ran"; cat "$SANDBOX/semgrep.json""#)
     }
 
-    /// [`Self::with_change`], with Semgrep and a rule pack configured after `config`.
+    /// Creates the project of [`Self::with_change`], with Semgrep and a rule pack appended to `config`.
     pub fn with_semgrep(required: bool, config: &str) -> Self {
         let scanner = format!("{{engine: semgrep, required: {required}, options: {{rule_packs: [rules/shop.yml]}}}}");
         let config = format!("{config}\nquality_gates:\n  scanners: [{scanner}]\n");
@@ -148,23 +150,23 @@ impl Repo {
         for (name, folder) in [("HOME", "home"), ("PATH", "bin"), ("TMPDIR", "tmp")] {
             command.env(name, self.outside(folder));
         }
-        // Long enough for the retries that a server allows at once, and no test waits out an outage.
+        // Half a second allows immediate retries, and keeps tests of outages from waiting.
         command.env("ASSIZE_RETRY_SECONDS", "0.5");
         command.envs(std::env::var_os("LLVM_PROFILE_FILE").map(|file| ("LLVM_PROFILE_FILE", file)));
         command
     }
 
-    /// `assize ARGUMENTS`.
+    /// Prepares `assize ARGUMENTS`.
     pub fn assize(&self, arguments: &[&str]) -> Invocation {
         Invocation::new(self.command(env!("CARGO_BIN_EXE_assize")), self.sandbox.path()).args(arguments)
     }
 
-    /// `assize review --base main`, recorded.
+    /// Prepares `assize review --base main`, with the audit and SARIF files switched on.
     pub fn review(&self) -> Invocation {
         self.assize(&["review", "--base", "main"]).recorded()
     }
 
-    /// As [`Self::review`], under a policy in the folder `central` outside.
+    /// Prepares a review under the central policy `policy`, which is written to `central/` beside the repository.
     pub fn review_under(&self, policy: &str) -> Invocation {
         self.write_outside("central/.assize/config.yml", policy);
         self.review().env("ASSIZE_POLICY", self.outside("central"))
@@ -175,7 +177,7 @@ impl Repo {
         self.outside("last.json").display().to_string()
     }
 
-    /// Goes on from the last such review, and leaves its own record in that one's place.
+    /// Prepares a review that continues (`--since`) from [`Self::last_record`], and then overwrites that record.
     pub fn review_again(&self, model: &Model) -> Invocation {
         let last = self.last_record();
         self.assize(&["review", "--base", "main", "--since", &last]).recorded_at(&last).model(model)

@@ -1,9 +1,7 @@
-//! Running the binary, and reading what it left.
+//! Runs the binary, and makes assertions about its exit code, output and records.
 
 use std::ffi::OsStr;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
@@ -11,7 +9,7 @@ use serde_json::Value;
 
 use super::{Model, strings, wait_for};
 
-/// A command line in the making. Each has a fresh cache, unless `XDG_CACHE_HOME` is set with [`Self::env`].
+/// A builder for one run of the binary. Each run gets an empty cache, unless `XDG_CACHE_HOME` is set with [`Self::env`].
 pub struct Invocation {
     command: Command,
     folder: PathBuf,
@@ -60,7 +58,7 @@ impl Invocation {
         self
     }
 
-    /// Has the audit written to `path`, where it outlasts the run.
+    /// Writes the audit to `path`, so that a later run can read it. [`Run::audit`] still works.
     pub fn recorded_at(mut self, path: &str) -> Self {
         self.command.args(["--audit", path]);
         std::os::unix::fs::symlink(path, self.folder.join("records/audit.json")).unwrap();
@@ -71,7 +69,7 @@ impl Invocation {
         self.env("ASSIZE_BASE_URL", model.url()).env("ASSIZE_MODEL", "scripted-model")
     }
 
-    /// Uses a fixture file with this content under its top key.
+    /// Scripts the model through a fixture file whose `assize_fixture` key has the value `fixture`.
     pub fn fixture(self, fixture: &Value) -> Self {
         let file = self.folder.join("fixture.json");
         fs::write(&file, serde_json::json!({"assize_fixture": fixture}).to_string()).unwrap();
@@ -87,7 +85,7 @@ impl Invocation {
     }
 }
 
-/// The binary at work. It is killed if the test ends first.
+/// A running `assize` process. Dropping this value kills the process.
 pub struct Running {
     child: Child,
     folder: PathBuf,
@@ -118,11 +116,11 @@ impl Drop for Running {
 
 /// A finished run.
 pub struct Run {
-    /// None if a signal ended it.
+    /// The exit code, or `None` if a signal ended the process.
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
-    /// Every file in the folder that the records go to, with its content.
+    /// The path and content of each record file that the run wrote.
     pub records: Vec<(PathBuf, String)>,
 }
 
@@ -155,7 +153,7 @@ impl Run {
         run
     }
 
-    /// Asserts exit 2, a message that holds each of `parts`, and that nothing else was written.
+    /// Asserts exit 2, an error message that contains each of `parts`, and that nothing else was written.
     #[track_caller]
     pub fn refuses(self, parts: &[&str]) -> Self {
         let run = self.exits(2);
@@ -172,7 +170,7 @@ impl Run {
         self
     }
 
-    /// Stdout, parsed.
+    /// Parses stdout as JSON.
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap()
     }
@@ -205,13 +203,13 @@ impl Run {
         self.audit()["coverage"][list].as_array().unwrap().iter().map(entry).collect()
     }
 
-    /// How each tool call ended.
+    /// The status of each tool call in the audit.
     pub fn call_statuses(&self) -> Vec<String> {
         let status = |call: &Value| call["status"].as_str().unwrap().to_owned();
         self.audit()["deliberation"]["calls"].as_array().unwrap().iter().map(status).collect()
     }
 
-    /// All that it wrote: both streams and the records.
+    /// All output of the run as one text: stdout, stderr and the records.
     pub fn everything(&self) -> String {
         let records = self.records.iter().map(|(_, content)| content.as_str());
         [self.stdout.as_str(), &self.stderr].into_iter().chain(records).collect::<Vec<_>>().join("\n")

@@ -1,0 +1,4 @@
+//! `assize eval`.
+
+mod mining;
+mod scoring;

@@ -1,0 +1,4 @@
+//! `assize report`.
+
+mod many_records;
+mod one_record;

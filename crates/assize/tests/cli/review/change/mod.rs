@@ -1,0 +1,7 @@
+//! Which change is reviewed, and how each kind of file in it is treated.
+
+mod commit_history;
+mod false_positives;
+mod file_types;
+mod planted_findings;
+mod selection;

@@ -1,0 +1,12 @@
+//! `assize review`.
+
+mod change;
+mod config;
+mod model;
+mod output;
+mod prompt;
+mod pull_request;
+mod scanners;
+mod signals;
+mod since;
+mod timeouts;

@@ -1,0 +1,12 @@
+//! The conversation with the model: its tools, limits, failures and findings.
+
+mod bad_replies;
+mod external_program;
+mod finding_locations;
+mod fixture;
+mod limits;
+mod no_model;
+mod objections;
+mod providers;
+mod tools;
+mod verifier;

@@ -1,0 +1,6 @@
+//! What a review prints.
+
+mod ci_formats;
+mod formats;
+mod remarks;
+mod secrets;

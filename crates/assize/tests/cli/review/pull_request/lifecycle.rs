@@ -1,0 +1,152 @@
+//! The whole life of a pull request on a real Gitea.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::thread;
+
+use serde_json::{Value, json};
+
+use crate::real_gitea::Gitea;
+use crate::support::*;
+
+const SHOP: &str = "repos/dev/shop";
+
+struct Pull {
+    gitea: Gitea,
+    repo: Repo,
+}
+
+impl Pull {
+    fn push(&self) {
+        let remote = self.gitea.url.replace("//", &format!("//dev:{}@", self.gitea.token("dev"))) + "/dev/shop.git";
+        self.repo.git(&["push", "-qf", &remote, "main", "topic"]);
+    }
+
+    fn get(&self, path: &str) -> Value {
+        self.gitea.call("dev", "GET", &format!("{SHOP}/{path}"), Value::Null)
+    }
+
+    fn post(&self, user: &str, path: &str, body: Value) {
+        self.gitea.call(user, "POST", &format!("{SHOP}/{path}"), body);
+    }
+
+    fn review(&self, model: &Model) -> Run {
+        self.push();
+        let head = self.repo.git(&["rev-parse", "topic"]);
+        wait_for("the push", || (self.get("pulls/1")["head"]["sha"] == head).then_some(()));
+        let flags = ["review", "--pr", "1", "--publish", "--no-cache", "--forge", "gitea", "--repo", "dev/shop"];
+        let review = self.repo.assize(&flags).recorded().model(model);
+        review.env("ASSIZE_FORGE_URL", &self.gitea.url).env("ASSIZE_FORGE_TOKEN", self.gitea.token("bot")).run()
+    }
+
+    fn reply(&self, path: &str, line: u32, text: &str) {
+        let comment = json!({"path": path, "new_position": line, "body": text});
+        self.post("dev", "pulls/1/reviews", json!({"event": "COMMENT", "comments": [comment]}));
+    }
+
+    /// Each as `path:line: text`.
+    fn answers(&self) -> Vec<String> {
+        let comments_of = |review: &Value| self.get(&format!("pulls/1/reviews/{}/comments", review["id"]));
+        let reviews: Vec<Value> = self.get("pulls/1/reviews").as_array().unwrap().iter().map(comments_of).collect();
+        let line = |comment: &Value| format!("{}:{}: {}", comment["path"], comment["position"], comment["body"]);
+        reviews
+            .iter()
+            .flat_map(|review| review.as_array().unwrap())
+            .map(line)
+            .filter(|text| text.contains("assize:answer"))
+            .collect()
+    }
+
+    fn summary(&self) -> String {
+        self.get("issues/1/comments")[0]["body"].as_str().unwrap().to_owned()
+    }
+}
+
+#[test]
+#[ignore = "needs gitea"]
+fn block_retry_reply_fix_rebase_and_waive() {
+    let pull = Pull { gitea: Gitea::start(), repo: Repo::with_change("") };
+    let (repo, missing) = (&pull.repo, || Model::finding(&[], None));
+    repo.write("half.py", "def half(x):\n    assert x\n    return 1 / x\n")
+        .write("run.py", "def run(job):\n    job.wipe()\n");
+    repo.commit();
+    pull.push();
+    pull.post("dev", "pulls", json!({"title": "Work", "head": "topic", "base": "main"}));
+    let at = |file, line, quote| json!({"file": file, "line": line, "severity": "error", "message": format!("Breaks {file}"), "quote": quote});
+    let found = [issue("error", "Drops a price"), at("half.py", 3, "return 1 / x"), at("run.py", 2, "job.wipe()")];
+    pull.review(&Model::finding(&found, None)).blocks();
+
+    let retried = missing();
+    repo.commit();
+    pull.review(&retried).blocks();
+    assert!(retried.requests().is_empty());
+    assert_has(&pull.summary(), "0 new, 3 standing, 0 fixed");
+
+    pull.reply("half.py", 3, "The assertion above rules zero out.");
+    let convinced = Model::finding(&[], Some("assert x"));
+    pull.review(&convinced).blocks();
+    assert_has(&convinced.received_text(), "> The assertion above rules zero out.");
+    pull.reply("run.py", 2, "Trust me.");
+    pull.review(&missing()).blocks();
+    pull.reply("run.py", 2, "trust me!");
+    let pestered = Model::finding(&[], Some("def run(job):"));
+    pull.review(&pestered).blocks();
+    assert!(pestered.requests().is_empty());
+    let [withdrawn, stands] = &pull.answers()[..] else { panic!("{:?}", pull.answers()) };
+    ["\"half.py\":3", "Withdrawn", "assert x"].iter().for_each(|part| assert_has(withdrawn, part));
+    ["\"run.py\":2", "The finding stands"].iter().for_each(|part| assert_has(stands, part));
+
+    repo.write(CHANGED_FILE, "def cart_total(prices):\n    return sum(prices)\n").commit();
+    pull.review(&missing()).blocks();
+    ["0 new, 1 standing, 1 fixed", "### Fixed", "6 reviews"].iter().for_each(|part| assert_has(&pull.summary(), part));
+
+    repo.git(&["switch", "-q", "main"]);
+    repo.write("later.py", "later = 1\n").commit().git(&["rebase", "-q", "main", "topic"]);
+    let audit = pull.review(&missing()).blocks().audit();
+    assert_eq!(strings(&audit["read_earlier"]).len(), 3);
+
+    let last = audit["findings"][0]["fingerprint"].as_str().unwrap();
+    pull.post("lead", "issues/1/comments", json!({"body": format!("/assize waive {last} it is meant to wipe")}));
+    pull.review(&missing()).exits(0).decides("waived");
+    assert_eq!(pull.get("commits/topic/status")["state"], "success");
+
+    // An author who edits the state gets a full review, in which nothing that was refuted stays so.
+    let id = &pull.get("issues/1/comments")[0]["id"];
+    let edited = pull.summary().replacen("= -->", "A -->", 1);
+    pull.gitea.call("dev", "PATCH", &format!("{SHOP}/issues/comments/{id}"), json!({"body": edited}));
+    let run = pull.review(&Model::finding(&found[1..2], None)).blocks();
+    assert_has(&run.stderr, "was edited");
+}
+
+#[test]
+#[ignore = "needs gitea"]
+fn neither_a_slower_review_nor_spoilt_hearings_undo_a_block() {
+    let pull = Pull { gitea: Gitea::start(), repo: Repo::with_change("") };
+    pull.push();
+    pull.post("dev", "pulls", json!({"title": "Work", "head": "topic", "base": "main"}));
+
+    // The slow model answers only after the other review has published its finding.
+    let is_published = Arc::new(AtomicBool::new(false));
+    let slow = Model::answering({
+        let is_published = Arc::clone(&is_published);
+        move |_| wait_for("the other review", || is_published.load(SeqCst).then(Reply::approve))
+    });
+    let overtaken = thread::scope(|scope| {
+        let overtaken = scope.spawn(|| pull.review(&slow));
+        wait_for("the slow review's request", || slow.requests().pop());
+        pull.review(&Model::finding(&[issue("error", "Drops a price")], None)).blocks();
+        is_published.store(true, SeqCst);
+        overtaken.join().unwrap()
+    });
+    assert_has(&overtaken.exits(1).stderr, "another review has published");
+
+    for words in ["One.", "Two.", "Three."] {
+        pull.reply(CHANGED_FILE, 2, words);
+        pull.review(&Model::answering(|_| Reply::text("It stands."))).blocks();
+    }
+    let convinced = Model::finding(&[], Some("def cart_total(prices):"));
+    pull.reply(CHANGED_FILE, 2, "Four.");
+    pull.review(&convinced).blocks();
+    assert!(convinced.requests().is_empty());
+}

@@ -1,0 +1,5 @@
+//! `assize run`.
+
+mod checks_and_attempts;
+mod missions;
+mod validation;
