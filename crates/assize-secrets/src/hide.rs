@@ -1,22 +1,24 @@
-//! Replacing secrets with marks. Every line stays where it was, and hiding twice changes nothing more.
+//! Replaces secrets with marks. Hiding keeps the line numbers, and hiding a second time changes nothing.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::known::{self, Values};
+use crate::known;
+use crate::matches::{Match, merge_spans};
 use crate::repeats::Repeats;
-use crate::search::{self, Match, merged};
+use crate::search;
+use crate::value_set::ValueSet;
 use crate::{Numbering, Syntax, looks};
 
-/// A mark changes what its neighbours touch, which can lay bare another match.
+/// Replacing a secret changes the context of the text around it, which can reveal a new match. So hiding repeats.
 const MAX_PASSES: usize = 8;
 
-/// `text` without anything that could be a secret.
+/// Returns `text` with a mark in place of anything that could be a secret.
 pub fn hide(text: &str, syntax: Syntax) -> Cow<'_, str> {
     hide_numbered(text, syntax, &Numbering::default())
 }
 
-/// As [`hide`], with a number in the mark of each value that has one.
+/// Hides the secrets in `text`. A value that has a number in `numbering` gets a numbered mark, such as `[REDACTED-2]`.
 pub fn hide_numbered<'t>(text: &'t str, syntax: Syntax, numbering: &Numbering) -> Cow<'t, str> {
     let mut text = Cow::Borrowed(text);
     for _ in 0..MAX_PASSES {
@@ -29,58 +31,66 @@ pub fn hide_numbered<'t>(text: &'t str, syntax: Syntax, numbering: &Numbering) -
     text
 }
 
-/// `text` without the secrets that are reported, which is all that releases up to 0.1.2 hid.
+/// Hides only the secrets that [`detect`](crate::detect) reports. Releases up to 0.1.2 hid no more than this.
 pub fn hide_reported(text: &str, syntax: Syntax) -> String {
     let mut matches = search::matches(text, syntax, None);
     matches.retain(|found| found.report.is_some());
-    replace(text, &spans_of(&matches), &Numbering::default())
+    replace(text, &merge_and_note_use(&matches), &Numbering::default())
 }
 
-/// As [`hide`], for what a model is told to do.
+/// Hides the secrets in the instructions for a model.
 ///
-/// A change could erase a sentence or a keyword from that by calling it a password, so no such known value is hidden.
+/// A known secret that reads as ordinary wording is not hidden. Otherwise a change could erase a sentence or a keyword
+/// from the instructions by calling it a password.
 pub fn hide_in_instructions(text: &str) -> String {
-    let is_wording = |value: &str| {
-        let has_sign = value.contains(|letter: char| !letter.is_alphanumeric() && letter != '-');
-        has_sign && looks::is_made_of_words(value) && !looks::mixes_letters_and_digits(value)
-    };
     let mut matches = search::matches(text, Syntax::Prose, Some(&known::read()));
-    matches.retain(|found| !found.is_known || !found.hidden.iter().all(|span| is_wording(&text[span.clone()])));
-    replace(text, &spans_of(&matches), &Numbering::default())
+    matches
+        .retain(|found| !found.is_known || !found.hidden.iter().all(|span| is_ordinary_wording(&text[span.clone()])));
+    replace(text, &merge_and_note_use(&matches), &Numbering::default())
 }
 
-/// Hides `values`, however short, and any piece of a random one: for a message that may quote them or cut them off.
+/// Whether `value` is a phrase or an identifier such as `request_a_change`.
+fn is_ordinary_wording(value: &str) -> bool {
+    let has_separator = value.contains(|letter: char| !letter.is_alphanumeric() && letter != '-');
+    has_separator && looks::is_made_of_words(value) && !looks::mixes_letters_and_digits(value)
+}
+
+/// Returns a function that hides `values` in a message, even short values.
+///
+/// A message may cut a value off, so fragments of the values that look random are hidden too.
 pub fn hide_values<'v>(values: impl IntoIterator<Item = &'v str>) -> impl Fn(&str) -> String {
-    let mut set = Values::default();
+    let mut set = ValueSet::default();
     for value in values {
         set.insert_with_pieces(value);
     }
     move |message| replace(message, &set.find(message), &Numbering::default())
 }
 
-/// What [`hide`] takes out of `text`, in order.
+/// Returns the values that [`hide`] removes from `text`, in order.
 pub fn values(text: &str, syntax: Syntax) -> Vec<&str> {
     spans(text, syntax, &mut Repeats::default()).into_iter().map(|span| &text[span]).collect()
 }
 
-/// The stretches of `text` to hide: sorted, and apart from each other.
+/// Returns the spans of `text` to hide. They are sorted and do not overlap.
 pub(crate) fn spans(text: &str, syntax: Syntax, repeats: &mut Repeats) -> Vec<Range<usize>> {
     let matches = search::matches(text, syntax, Some(&known::read()));
     for span in matches.iter().filter(|found| !found.is_known).flat_map(|found| &found.hidden) {
         repeats.add(&text[span.clone()]);
     }
-    merged([spans_of(&matches), repeats.find(text, syntax)].concat())
+    merge_spans([merge_and_note_use(&matches), repeats.find(text, syntax)].concat())
 }
 
-fn spans_of(matches: &[Match]) -> Vec<Range<usize>> {
-    let all = merged(matches.iter().flat_map(|found| found.hidden.clone()).collect());
-    let by_look = matches.iter().filter(|found| !found.is_known);
-    if all != merged(by_look.flat_map(|found| found.hidden.clone()).collect()) {
+/// Merges the spans of `matches`, and records if the known secrets hid anything that the matchers alone would miss.
+fn merge_and_note_use(matches: &[Match]) -> Vec<Range<usize>> {
+    let all = merge_spans(matches.iter().flat_map(|found| found.hidden.clone()).collect());
+    let detected = matches.iter().filter(|found| !found.is_known);
+    if all != merge_spans(detected.flat_map(|found| found.hidden.clone()).collect()) {
         known::note_use();
     }
     all
 }
 
+/// Replaces each of `spans`, which are sorted and do not overlap, with a mark.
 pub(crate) fn replace(text: &str, spans: &[Range<usize>], numbering: &Numbering) -> String {
     let mut hidden = String::with_capacity(text.len());
     let mut copied = 0;

@@ -1,17 +1,19 @@
-//! A value that one line of a text gives away is also hidden on its other lines.
+//! Hides the other occurrences of a secret within the text in which it was found.
 //!
-//! Such a text, as a file that a tool reads or a step's output, adds nothing to the known values: what a prompt holds
-//! would then depend on which batch ran first.
+//! These values are not added to the known secrets. The text may be a file that a tool reads or a step's output, and
+//! the content of a prompt would then depend on which batch ran first.
 
 use std::ops::Range;
 
-use crate::known::{Values, is_distinctive};
+use crate::known::is_distinctive;
 use crate::named::code::{is_only_a_literal, is_plain_word};
-use crate::named::strings::Strings;
+use crate::named::strings::StringFinder;
+use crate::value_set::ValueSet;
 use crate::{Syntax, looks};
 
+/// The secrets that have been found so far in one text or stream.
 #[derive(Default)]
-pub(crate) struct Repeats(Values);
+pub(crate) struct Repeats(ValueSet);
 
 impl Repeats {
     pub fn add(&mut self, value: &str) {
@@ -20,21 +22,28 @@ impl Repeats {
         }
     }
 
-    /// Where the values stand in `text`, unless they may be code there.
+    /// Finds the values in `text`, skipping any occurrence that could be code.
     pub fn find(&self, text: &str, syntax: Syntax) -> Vec<Range<usize>> {
-        let mut strings = Strings::default();
+        let mut strings = StringFinder::default();
         let mut found = self.0.find(text);
-        found.retain(|range| {
-            let value = &text[range.clone()];
-            let string = strings.around(text.as_bytes(), range.start);
-            // In a sentence or a path, `confirmation` is only a word.
-            if value.chars().all(|letter| letter.is_lowercase() || letter == '_') && syntax != Syntax::Prose {
-                return string.as_ref() == Some(range);
-            }
-            let is_quoted = strings.holds_as_text(text.as_bytes(), range);
-            let is_one_word = is_plain_word(value) && looks::mixes_letters_and_digits(value);
-            is_quoted || is_only_a_literal(value) || syntax == Syntax::Prose || (syntax != Syntax::Code && is_one_word)
-        });
+        found.retain(|range| is_literal(text, range, syntax, &mut strings));
         found
     }
+}
+
+/// Whether the occurrence at `range` is a literal, so that hiding it hides no code.
+fn is_literal(text: &str, range: &Range<usize>, syntax: Syntax, strings: &mut StringFinder) -> bool {
+    if syntax == Syntax::Prose {
+        return true;
+    }
+    let value = &text[range.clone()];
+    let string = strings.around(text.as_bytes(), range.start);
+    // A value such as `confirmation` is an ordinary word in a sentence or a path, so it must fill a whole string.
+    if value.chars().all(|letter| letter.is_lowercase() || letter == '_') {
+        return string.as_ref() == Some(range);
+    }
+    if strings.is_literal_text(text.as_bytes(), range) || is_only_a_literal(value) {
+        return true;
+    }
+    syntax != Syntax::Code && is_plain_word(value) && looks::mixes_letters_and_digits(value)
 }

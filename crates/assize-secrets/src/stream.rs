@@ -1,4 +1,4 @@
-//! Hiding secrets in output that is shown while it is still being written.
+//! Hides secrets in output that is shown while it is still being written.
 
 use std::io::{self, Write};
 
@@ -8,41 +8,42 @@ use crate::hide::{replace, spans};
 use crate::repeats::Repeats;
 use crate::{Numbering, Syntax};
 
-/// More than this is passed on even if its line or its key has not ended.
-const MAX_HELD_BYTES: usize = 256 << 10;
-/// The most of the last line that is kept, since a name may stand one line above its value.
+/// A buffer that grows past this size is written out even if its line or its private key has not ended.
+const MAX_BUFFERED_BYTES: usize = 256 << 10;
+/// How much of the previous line is kept, since a secret's name may be on the line above its value.
 const MAX_CONTEXT_BYTES: usize = 256;
 
-/// Passes text on line by line, without its secrets. The last line, if it has no end, is passed on when this is dropped.
+/// A writer that forwards text line by line, with secrets hidden. An unfinished last line is written on drop.
 pub struct HidingWriter<W: Write> {
     sink: W,
-    /// The last line that was passed on.
+    /// The end of the last line that was written.
     context: String,
-    held: Vec<u8>,
+    buffer: Vec<u8>,
     repeats: Repeats,
 }
 
 impl<W: Write> HidingWriter<W> {
     pub fn new(sink: W) -> Self {
-        Self { sink, context: String::new(), held: Vec::new(), repeats: Repeats::default() }
+        Self { sink, context: String::new(), buffer: Vec::new(), repeats: Repeats::default() }
     }
 
-    /// How many of the held bytes can be judged without seeing what follows.
-    fn ready(&self) -> usize {
-        if self.held.len() > MAX_HELD_BYTES {
-            // A word is not cut in two, unless it is most of what is held.
-            let last_space = self.held.iter().rposition(u8::is_ascii_whitespace);
-            return last_space.filter(|at| *at > MAX_HELD_BYTES / 2).map_or(self.held.len(), |at| at + 1);
+    /// Returns how many buffered bytes can be checked for secrets without seeing what follows.
+    fn ready_len(&self) -> usize {
+        if self.buffer.len() > MAX_BUFFERED_BYTES {
+            // Avoid cutting a word in two, unless the word fills most of the buffer.
+            let last_space = self.buffer.iter().rposition(u8::is_ascii_whitespace);
+            return last_space.filter(|at| *at > MAX_BUFFERED_BYTES / 2).map_or(self.buffer.len(), |at| at + 1);
         }
-        let complete = &self.held[..open_key_start(&self.held).unwrap_or(self.held.len())];
+        let complete = &self.buffer[..unfinished_key_start(&self.buffer).unwrap_or(self.buffer.len())];
         memchr::memrchr2(b'\n', b'\r', complete).map_or(0, |at| at + 1)
     }
 
-    fn pass_on(&mut self, count: usize) -> io::Result<()> {
+    /// Takes the first `count` bytes from the buffer, and writes them with their secrets hidden.
+    fn write_out(&mut self, count: usize) -> io::Result<()> {
         if count == 0 {
             return Ok(());
         }
-        let bytes: Vec<u8> = self.held.drain(..count).collect();
+        let bytes: Vec<u8> = self.buffer.drain(..count).collect();
         let start = self.context.len();
         let text = std::mem::take(&mut self.context) + &String::from_utf8_lossy(&bytes);
         let new_spans: Vec<_> = spans(&text, Syntax::Prose, &mut self.repeats)
@@ -63,9 +64,9 @@ impl<W: Write> HidingWriter<W> {
     }
 }
 
-/// Where a private key begins whose end has not come yet. Its lines are recognised only together.
-fn open_key_start(bytes: &[u8]) -> Option<usize> {
-    /// More than the longest key in use.
+/// Finds the start of a private key whose footer has not arrived yet. A key's lines are only recognised together.
+fn unfinished_key_start(bytes: &[u8]) -> Option<usize> {
+    /// This is more than the longest key in use.
     const MAX_KEY_BYTES: usize = 16 << 10;
     let start = memmem::rfind(bytes, b"-----BEGIN ")?;
     let rest = &bytes[start..];
@@ -76,14 +77,14 @@ fn open_key_start(bytes: &[u8]) -> Option<usize> {
 
 impl<W: Write> Write for HidingWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.held.extend_from_slice(bytes);
-        if self.held.len() > MAX_HELD_BYTES || memchr::memchr2(b'\n', b'\r', bytes).is_some() {
-            self.pass_on(self.ready())?;
+        self.buffer.extend_from_slice(bytes);
+        if self.buffer.len() > MAX_BUFFERED_BYTES || memchr::memchr2(b'\n', b'\r', bytes).is_some() {
+            self.write_out(self.ready_len())?;
         }
         Ok(bytes.len())
     }
 
-    /// An unfinished line stays held: it may end in the first half of a secret.
+    /// Keeps an unfinished line in the buffer, because it may end in the first half of a secret.
     fn flush(&mut self) -> io::Result<()> {
         self.sink.flush()
     }
@@ -91,7 +92,7 @@ impl<W: Write> Write for HidingWriter<W> {
 
 impl<W: Write> Drop for HidingWriter<W> {
     fn drop(&mut self) {
-        // There is nobody to tell if the reader has gone.
-        let _ = self.pass_on(self.held.len()).and_then(|()| self.sink.flush());
+        // `drop` cannot report an error, such as a closed pipe.
+        let _ = self.write_out(self.buffer.len()).and_then(|()| self.sink.flush());
     }
 }

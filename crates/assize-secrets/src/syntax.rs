@@ -1,9 +1,11 @@
-//! How a file writes a literal. `password = tiger` is a password in an INI file, and a variable in Python.
+//! Classifies a file by how it writes literals.
+//!
+//! For example, `password = tiger` sets a password in an INI file, but copies a variable in Python.
 
-/// The kinds of text, as far as they differ in what an unquoted value is.
+/// The kinds of text that differ in what an unquoted value means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Syntax {
-    /// Literals have quotes. This hides the least, so it also suits a text that mixes several kinds.
+    /// Literals are quoted. This syntax hides the least, so it also suits a text that mixes several kinds.
     #[default]
     Code,
     /// Manuals, messages and a program's output: an unquoted word is a literal unless it looks like code.
@@ -12,10 +14,11 @@ pub enum Syntax {
     Shell,
     /// An unquoted value runs to the end of its line.
     Settings,
-    /// What a program says, in one language. `password` names a label here.
+    /// A program's user-facing messages in one language. Here `password` is the key of a label, not of a secret.
     Translations,
 }
 
+// Each list below has file extensions, and the names of files that have no extension.
 const SETTINGS: &str = "cf cfg cnf conf config credentials desktop env hocon ini inf log nmconnection ovpn prefs \
     properties repo secret secrets service txt vars xcconfig yaml yml";
 const SHELL: &str = "bash bash_profile bashrc bat bats cmd containerfile dockerfile envrc fish justfile ksh makefile \
@@ -23,28 +26,30 @@ const SHELL: &str = "bash bash_profile bashrc bat bats cmd containerfile dockerf
 const PROSE: &str = "adoc asciidoc csv diff http markdown md mdx org patch rest rst tsv";
 const TRANSLATIONS: &str = "arb json php properties toml xml yaml yml";
 const TRANSLATION_FOLDERS: &str = "_locales i18n l10n lang langs languages locale locales translations";
-/// These say how a file is used, and the extension before them says what is in it.
-const WRAPPERS: &str = "bak default dist erb example in j2 jinja jinja2 local old orig sample template tmpl tpl";
+/// Extensions that only say how a file is used. In `values.yaml.j2`, the extension before `j2` gives the syntax.
+const WRAPPER_EXTENSIONS: &str =
+    "bak default dist erb example in j2 jinja jinja2 local old orig sample template tmpl tpl";
 
 impl Syntax {
-    /// The syntax of the file at `path`, whose content is `text`.
+    /// Returns the syntax of the file at `path`, whose content is `text`.
     pub fn of_file(path: &str, text: &str) -> Self {
         let name = path.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
         let mut parts: Vec<&str> = name.split('.').filter(|part| !part.is_empty()).collect();
-        while parts.len() > 1 && parts.last().is_some_and(|last| lists(WRAPPERS, last)) {
+        while parts.len() > 1 && parts.last().is_some_and(|last| is_listed(WRAPPER_EXTENSIONS, last)) {
             parts.pop();
         }
         let first = parts.first().copied().unwrap_or_default();
         let last = parts.last().copied().unwrap_or_default();
 
-        let is_translated = path.rsplit('/').skip(1).any(|folder| lists(TRANSLATION_FOLDERS, folder));
-        if (is_translated && lists(TRANSLATIONS, last)) || (first.starts_with("messages") && last == "properties") {
+        let is_in_translations = path.rsplit('/').skip(1).any(|folder| is_listed(TRANSLATION_FOLDERS, folder));
+        let is_java_bundle = first.starts_with("messages") && last == "properties";
+        if is_java_bundle || (is_in_translations && is_listed(TRANSLATIONS, last)) {
             return Self::Translations;
         }
-        if let Some(syntax) = Self::of_shebang(text).or_else(|| Self::of_word(last)) {
+        if let Some(syntax) = Self::of_shebang(text).or_else(|| Self::of_extension(last)) {
             return syntax;
         }
-        // As in `Dockerfile.prod` and `.env.staging`.
+        // The first part decides for names such as `Dockerfile.prod` and `.env.staging`.
         if ["dockerfile", "containerfile"].contains(&first) {
             return Self::Shell;
         }
@@ -55,14 +60,14 @@ impl Syntax {
         if parts.len() == 1 && !last.ends_with("file") { Self::Settings } else { Self::Code }
     }
 
-    fn of_word(word: &str) -> Option<Self> {
+    fn of_extension(word: &str) -> Option<Self> {
         let kinds = [(SETTINGS, Self::Settings), (SHELL, Self::Shell), (PROSE, Self::Prose)];
-        kinds.into_iter().find(|(words, _)| lists(words, word)).map(|(_, syntax)| syntax)
+        kinds.into_iter().find(|(words, _)| is_listed(words, word)).map(|(_, syntax)| syntax)
     }
 
     fn of_shebang(text: &str) -> Option<Self> {
         let line = text.strip_prefix("#!")?.lines().next()?;
-        let is_shell = line.split([' ', '/']).any(|word| lists("ash bash dash fish ksh sh zsh", word));
+        let is_shell = line.split([' ', '/']).any(|word| is_listed("ash bash dash fish ksh sh zsh", word));
         if is_shell {
             Some(Self::Shell)
         } else if line.trim_start().starts_with('/') {
@@ -73,7 +78,7 @@ impl Syntax {
     }
 }
 
-fn lists(words: &str, word: &str) -> bool {
+fn is_listed(words: &str, word: &str) -> bool {
     words.split_ascii_whitespace().any(|listed| listed == word)
 }
 

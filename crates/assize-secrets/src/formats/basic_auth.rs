@@ -1,13 +1,13 @@
-//! Logins in HTTP's `Basic` scheme, however the header is set.
+//! Finds logins in HTTP's `Basic` scheme, however the header is set.
 
 use memchr::memmem;
 
-use super::tokens::Class;
+use super::token_format::Class;
 use crate::bytes::run_end;
 use crate::layers::encoded;
 use crate::looks;
+use crate::matches::Match;
 use crate::named::generic::{self, RULE};
-use crate::search::Match;
 
 const SCHEME: &str = "Basic ";
 
@@ -18,7 +18,7 @@ pub(super) fn find(text: &str) -> Vec<Match> {
 fn login_at(text: &str, start: usize) -> Option<Match> {
     let range = start..run_end(text.as_bytes(), start, |byte| Class::Base64.has(byte));
     let written = &text[range.clone()];
-    let login = encoded::ascii_in(written).filter(|login| login.contains(':'))?;
+    let login = encoded::decode_ascii(written).filter(|login| login.contains(':'))?;
     let is_real = generic::is_login(login.trim_end()) && !looks::is_documented(written);
     Some(Match::new(vec![range.clone()], is_real.then(|| RULE.at(range))))
 }

@@ -1,29 +1,30 @@
-//! The private fields of a JSON Web Key (RFC 7518, section 6), in JSON, YAML or an object literal.
+//! Finds the private fields of a JSON Web Key (RFC 7518, section 6), in JSON, YAML or an object literal.
 
 use std::ops::Range;
 
 use memchr::{memchr, memchr2_iter, memmem, memrchr};
 
-use super::tokens::Class;
+use super::token_format::Class;
 use crate::bytes::{is_blank, is_quote, run_end, run_start};
-use crate::search::Match;
+use crate::matches::Match;
+use crate::secret::JWK_ID;
 use crate::{SecretRule, Severity, looks};
 
 pub(crate) const RULE: SecretRule = SecretRule {
-    id: "secret/private-jwk",
+    id: JWK_ID,
     title: "Private JSON Web Key",
     severity: Severity::Error,
     shape: "an object that has kty, and d or k",
 };
 
 const KEY_FIELDS: [&str; 2] = ["d", "k"];
-/// The private key can be worked out from these.
+/// The private key can be computed from these fields.
 const FACTOR_FIELDS: [&str; 5] = ["p", "q", "dp", "dq", "qi"];
-/// How far from `kty` the rest of its object is read. An RSA key of 8192 bits fits.
-const REACH: usize = 8 << 10;
-const SHORTEST_HIDDEN: usize = 8;
-/// The base64 of 128 bits.
-const SHORTEST_REPORTED: usize = 22;
+/// How many bytes before and after `kty` are searched for the rest of its object. An RSA key of 8192 bits fits.
+const MAX_DISTANCE: usize = 8 << 10;
+const MIN_HIDDEN_LEN: usize = 8;
+/// The length of 128 bits in base64.
+const MIN_REPORTED_LEN: usize = 22;
 
 pub(super) fn find(text: &str) -> Vec<Match> {
     let bytes = text.as_bytes();
@@ -33,24 +34,26 @@ pub(super) fn find(text: &str) -> Vec<Match> {
         if at < read_to {
             continue;
         }
-        let near = read_to.max(at.saturating_sub(REACH))..bytes.len().min(at + REACH);
-        let start = near.start + memrchr(b'{', &bytes[near.start..at]).unwrap_or(0);
-        read_to = memchr(b'}', &bytes[at..near.end]).map_or(near.end, |offset| at + offset);
+        let window = read_to.max(at.saturating_sub(MAX_DISTANCE))..bytes.len().min(at + MAX_DISTANCE);
+        let start = window.start + memrchr(b'{', &bytes[window.start..at]).unwrap_or(0);
+        read_to = memchr(b'}', &bytes[at..window.end]).map_or(window.end, |offset| at + offset);
         let operators = memchr2_iter(b':', b'=', &bytes[start..read_to]);
         found.extend(operators.filter_map(|offset| private_field(text, start + offset)));
     }
     found
 }
 
+/// Matches the field around the `:` or `=` at `operator`, if it is a private one.
 fn private_field(text: &str, operator: usize) -> Option<Match> {
     let (field, value) = field_and_value(text.as_bytes(), operator)?;
     let field = &text[field];
     let is_key = KEY_FIELDS.contains(&field);
     let encoded = &text[value.clone()];
-    if !(is_key || FACTOR_FIELDS.contains(&field)) || encoded.len() < SHORTEST_HIDDEN || looks::is_name(encoded) {
+    let is_private = is_key || FACTOR_FIELDS.contains(&field);
+    if !is_private || encoded.len() < MIN_HIDDEN_LEN || looks::is_name(encoded) {
         return None;
     }
-    let is_real = is_key && encoded.len() >= SHORTEST_REPORTED && looks::is_random(encoded);
+    let is_real = is_key && encoded.len() >= MIN_REPORTED_LEN && looks::is_random(encoded);
     Some(Match::new(vec![value.clone()], is_real.then(|| RULE.at(value))))
 }
 

@@ -1,17 +1,18 @@
-//! Private keys: a header, then lines of base64 with anything short between them.
+//! Finds private keys: a header, then lines of base64 with short gaps between them.
 //!
-//! What lies between (quotes, `\n`, comment marks, line numbers, `Proc-Type` headers) is skipped and never redacted.
+//! The gaps (quotes, `\n`, comment markers, line numbers, `Proc-Type` headers) are skipped and never hidden.
 
 use std::ops::Range;
 
 use memchr::memmem;
 
 use crate::bytes::{run_end, run_start};
-use crate::search::Match;
+use crate::matches::Match;
+use crate::secret::PRIVATE_KEY_ID;
 use crate::{SecretRule, Severity, looks};
 
 pub(crate) const RULE: SecretRule = SecretRule {
-    id: "secret/private-key",
+    id: PRIVATE_KEY_ID,
     title: "Private key",
     severity: Severity::Error,
     shape: "a PEM, OpenSSH, PGP or PuTTY header and the key's base64",
@@ -20,11 +21,11 @@ pub(crate) const RULE: SecretRule = SecretRule {
 const LABEL: &str = "PRIVATE KEY";
 const PUTTY_START: &str = "Private-Lines:";
 const PUTTY_END: &str = "Private-MAC:";
-/// Shorter than the base64 of the smallest key, 32 bytes.
-const SMALLEST_KEY: usize = 40;
-/// Without its footer, less than this may be an excerpt or unrelated data.
-const CERTAIN_WITHOUT_FOOTER: usize = 192;
-const SHORTEST_LINE: usize = 20;
+/// This is a little less than the base64 of the smallest key, which has 32 bytes.
+const MIN_KEY_LEN: usize = 40;
+/// Without a footer, less base64 than this may be an excerpt or unrelated data.
+const MIN_LEN_WITHOUT_FOOTER: usize = 192;
+const MIN_LINE_LEN: usize = 20;
 const MAX_GAP_BYTES: usize = 1024;
 const MAX_GAP_LINES: usize = 7;
 
@@ -35,27 +36,32 @@ pub(crate) fn find(text: &str) -> Vec<Match> {
     armoured.chain(putty).filter_map(|header| key_after(text, header)).collect()
 }
 
+/// Returns the `-----BEGIN … PRIVATE KEY-----` header that contains the label at `label`, if there is one.
 fn header_around(bytes: &[u8], label: usize) -> Option<Range<usize>> {
-    const LONGEST_HALF: usize = 40;
+    const MAX_DISTANCE: usize = 40;
     let in_label = |byte: u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ';
-    let from = label.saturating_sub(LONGEST_HALF);
-    let near = &bytes[from..bytes.len().min(label + LONGEST_HALF)];
-    let words = run_start(near, label - from, in_label);
-    let end = run_end(near, label - from, in_label);
-    let is_header = near[..words].ends_with(b"----")
-        && near[words..].trim_ascii_start().starts_with(b"BEGIN ")
-        && near[end..].starts_with(b"----");
+    let from = label.saturating_sub(MAX_DISTANCE);
+    let window = &bytes[from..bytes.len().min(label + MAX_DISTANCE)];
+    let words = run_start(window, label - from, in_label);
+    let end = run_end(window, label - from, in_label);
+    let is_header = window[..words].ends_with(b"----")
+        && window[words..].trim_ascii_start().starts_with(b"BEGIN ")
+        && window[end..].starts_with(b"----");
     let is_dash = |byte| byte == b'-';
-    is_header.then(|| from + run_start(near, words, is_dash)..from + run_end(near, end, is_dash))
+    is_header.then(|| from + run_start(window, words, is_dash)..from + run_end(window, end, is_dash))
 }
 
+/// Matches the base64 lines that follow `header`.
 fn key_after(text: &str, header: Range<usize>) -> Option<Match> {
     let bytes = text.as_bytes();
-    let mut material: Vec<Range<usize>> = Vec::new();
+    let mut key_lines: Vec<Range<usize>> = Vec::new();
+    // A short line counts only once a full line or the footer follows it.
     let mut short_lines = Vec::new();
-    let (mut at, mut last, mut gap_lines) = (header.end, header.end, 0);
+    let mut at = header.end;
+    let mut last_line_end = header.end;
+    let mut gap_lines = 0;
     let mut has_footer = false;
-    while at < bytes.len() && at - last <= MAX_GAP_BYTES && gap_lines <= MAX_GAP_LINES {
+    while at < bytes.len() && at - last_line_end <= MAX_GAP_BYTES && gap_lines <= MAX_GAP_LINES {
         let rest = &bytes[at..];
         if rest.starts_with(b"----") || rest.starts_with(b"Private-") {
             let words = &bytes[run_end(bytes, at, |byte| byte == b'-')..];
@@ -68,34 +74,34 @@ fn key_after(text: &str, header: Range<usize>) -> Option<Match> {
             at += if matches!(rest, [b'\\', b'n' | b'r' | b't', ..]) { 2 } else { 1 };
             continue;
         }
-        // A leading plus may be a diff's.
+        // A leading plus may be the marker of an added line in a diff.
         let run = at + usize::from(rest[0] == b'+')..end;
         if is_full_line(&bytes[run.clone()]) {
-            material.append(&mut short_lines);
-            material.push(run);
-            last = end;
+            key_lines.append(&mut short_lines);
+            key_lines.push(run);
+            last_line_end = end;
             gap_lines = 0;
-        } else if !material.is_empty() && is_short_line(bytes, at..end) {
+        } else if !key_lines.is_empty() && is_short_line(bytes, at..end) {
             short_lines.push(run);
         }
         at = end;
     }
-    let length: usize = material.iter().map(Range::len).sum();
-    let is_excerpt = length < CERTAIN_WITHOUT_FOOTER && is_cut(bytes, last);
-    if length < SMALLEST_KEY || is_excerpt || material.iter().all(|run| looks::is_placeholder(&text[run.clone()])) {
+    let length: usize = key_lines.iter().map(Range::len).sum();
+    let is_excerpt = length < MIN_LEN_WITHOUT_FOOTER && is_followed_by_ellipsis(bytes, last_line_end);
+    if length < MIN_KEY_LEN || is_excerpt || key_lines.iter().all(|run| looks::is_placeholder(&text[run.clone()])) {
         return None;
     }
     if has_footer {
-        material.append(&mut short_lines);
+        key_lines.append(&mut short_lines);
     }
-    let mut secret = RULE.at(header.start..material.last()?.end);
-    if !has_footer && length < CERTAIN_WITHOUT_FOOTER {
+    let mut secret = RULE.at(header.start..key_lines.last()?.end);
+    if !has_footer && length < MIN_LEN_WITHOUT_FOOTER {
         secret.severity = Severity::Warning;
     }
-    Some(Match::new(material, Some(secret)))
+    Some(Match::new(key_lines, Some(secret)))
 }
 
-/// JSON may write a slash as `\/`.
+/// Returns the end of the base64 at `at`. JSON may write a slash as `\/`.
 fn base64_end(bytes: &[u8], mut at: usize) -> usize {
     loop {
         at = run_end(bytes, at, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'='));
@@ -107,13 +113,13 @@ fn base64_end(bytes: &[u8], mut at: usize) -> usize {
 }
 
 fn is_full_line(run: &[u8]) -> bool {
-    run.len() >= SHORTEST_LINE
+    run.len() >= MIN_LINE_LEN
         && run.iter().any(u8::is_ascii_uppercase)
         && !run.iter().all(u8::is_ascii_hexdigit)
         && looks::percent_in_words(run) < 75
 }
 
-/// The last line of a key, as opposed to a line number, a piece of a path or a call that builds the string.
+/// Whether `run` could be the last line of a key, and not a line number, part of a path or a function call.
 fn is_short_line(bytes: &[u8], run: Range<usize>) -> bool {
     let line = &bytes[run.clone()];
     let is_code = bytes.get(run.end).is_some_and(|next| b":(._".contains(next)) || bytes[run.start - 1] == b'.';
@@ -121,7 +127,7 @@ fn is_short_line(bytes: &[u8], run: Range<usize>) -> bool {
 }
 
 /// Whether an ellipsis follows, on this line or the next.
-fn is_cut(bytes: &[u8], at: usize) -> bool {
+fn is_followed_by_ellipsis(bytes: &[u8], at: usize) -> bool {
     let rest = bytes[at..].strip_prefix(b"\\n").unwrap_or(&bytes[at..]).trim_ascii_start();
     rest.starts_with(b"...") || rest.starts_with("…".as_bytes())
 }

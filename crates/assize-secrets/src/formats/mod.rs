@@ -1,14 +1,15 @@
-//! Secrets that their own shape gives away.
+//! Finds secrets that can be recognised by their shape alone.
 
 mod basic_auth;
 pub(crate) mod jwk;
 pub(crate) mod keys;
 pub(crate) mod signed_urls;
 pub(crate) mod table;
-pub(crate) mod tokens;
+pub(crate) mod token_format;
+mod tokens;
 pub(crate) mod urls;
 
-use crate::search::Match;
+use crate::matches::Match;
 
 pub(crate) fn find(text: &str) -> Vec<Match> {
     let mut found = keys::find(text);

@@ -1,4 +1,4 @@
-//! Azure's URLs that carry their own authority in a `sig` parameter.
+//! Finds Azure URLs that grant access through a `sig` parameter.
 
 use std::ops::Range;
 
@@ -22,11 +22,12 @@ pub(crate) const WORKFLOW: SecretRule = SecretRule {
 };
 
 const PARAMETER: &str = "sig=";
-/// An HMAC-SHA256 in base64, without its padding.
-const SIGNATURE_LETTERS: usize = 43;
-const LONGEST_SIGNATURE: usize = 3 * (SIGNATURE_LETTERS + 1);
-/// How far from the signature the rest of its URL is read.
-const REACH: usize = 1024;
+/// The length of an HMAC-SHA256 in base64, without padding.
+const SIGNATURE_LEN: usize = 43;
+/// Percent-encoding can turn each character, and the padding, into three.
+const MAX_SIGNATURE_LEN: usize = 3 * (SIGNATURE_LEN + 1);
+/// How many bytes before and after the signature are searched for the rest of its URL.
+const MAX_DISTANCE: usize = 1024;
 
 pub(crate) fn find(text: &str) -> Vec<Secret> {
     memmem::find_iter(text.as_bytes(), PARAMETER).filter_map(|at| signed_at(text, at)).collect()
@@ -41,8 +42,11 @@ fn signed_at(text: &str, parameter: usize) -> Option<Secret> {
     if url.contains("/triggers/") && url.contains("/paths/invoke") {
         return Some(WORKFLOW.at(signature));
     }
-    let mut secret = (url.contains("sv=") || url.contains("sr=")).then(|| SAS.at(signature))?;
-    // A link that only reads is often meant to be shared.
+    if !url.contains("sv=") && !url.contains("sr=") {
+        return None;
+    }
+    let mut secret = SAS.at(signature);
+    // A read-only link is often meant to be shared.
     if url.split(['?', '&', ';']).any(|field| field == "sp=r") {
         secret.severity = Severity::Warning;
     }
@@ -50,17 +54,17 @@ fn signed_at(text: &str, parameter: usize) -> Option<Secret> {
 }
 
 fn signature_at(text: &str, start: usize) -> Option<Range<usize>> {
-    let near = &text.as_bytes()[..text.len().min(start + LONGEST_SIGNATURE)];
-    let end = run_end(near, start, |byte| byte.is_ascii_alphanumeric() || b"+/=%_-".contains(&byte));
+    let window = &text.as_bytes()[..text.len().min(start + MAX_SIGNATURE_LEN)];
+    let end = run_end(window, start, |byte| byte.is_ascii_alphanumeric() || b"+/=%_-".contains(&byte));
     let signature = &text[start..end];
     let letters = signature.len().checked_sub(2 * signature.matches('%').count())?;
-    let is_whole = letters == SIGNATURE_LETTERS || letters == SIGNATURE_LETTERS + 1;
-    (is_whole && looks::is_random(signature)).then_some(start..end)
+    let has_right_length = letters == SIGNATURE_LEN || letters == SIGNATURE_LEN + 1;
+    (has_right_length && looks::is_random(signature)).then_some(start..end)
 }
 
 fn url_around(text: &str, at: usize) -> &str {
-    let from = at.saturating_sub(REACH);
-    let near = &text.as_bytes()[from..text.len().min(at + REACH)];
+    let from = at.saturating_sub(MAX_DISTANCE);
+    let window = &text.as_bytes()[from..text.len().min(at + MAX_DISTANCE)];
     let in_url = |byte: u8| byte.is_ascii_graphic() && !b"\"'`<>".contains(&byte);
-    &text[from + run_start(near, at - from, in_url)..from + run_end(near, at - from, in_url)]
+    &text[from + run_start(window, at - from, in_url)..from + run_end(window, at - from, in_url)]
 }

@@ -1,21 +1,26 @@
-//! The credential formats: id, title, prefixes, and what follows the prefix.
+//! The table of token formats. Each row has a rule id, a title, the prefixes, and the parts that follow the prefix.
 //!
 //! A format is a warning when its prefix is short enough to occur by chance, or when the value is often public,
-//! short-lived or harmless alone. Where two formats match at one place, the earlier wins. Formats that share an id
-//! are neighbours.
+//! short-lived or harmless alone. Where two formats match at the same offset, the earlier row wins. Rows that share an
+//! id must be adjacent.
+//!
+//! For example, this row matches `gsk_` followed by exactly 52 letters or digits:
+//!
+//! ```text
+//! error("secret/groq-key", "Groq key", &["gsk_"], &[Run(Alnum, 52, 52)]),
+//! ```
 
-use super::tokens::Class::{
+use super::token_format::Class::{
     self, Alnum, Base32, Base64, Cookie, Digit, Dotted, Hex, Lower, Path, Unreserved, Upper, Url, Word,
 };
-use super::tokens::Part::{First, Run, Text};
-use super::tokens::{Format, Part};
+use super::token_format::Part::{First, Run, Text};
+use super::token_format::{Format, Part};
 use crate::Severity;
+use crate::secret::JWT_ID;
 
 type Prefixes = &'static [&'static str];
 
-pub(crate) const JWT: &str = "secret/jwt";
-
-/// The last third of a JSON Web Token.
+/// The signature, which is the last of a JSON Web Token's three parts.
 const SIGNATURE: Part = Run(Url, 40, 1400);
 const UUID: Part = Run(Url, 36, 36);
 const AZURE_SIGNATURES: Prefixes = &["JQQJ99", "JQQJ9D", "JQQJ9H"];
@@ -159,11 +164,12 @@ pub(crate) const FORMATS: &[Format] = &[
         &["CCIPAT_", "CCIPRJ_"], &[Run(Alnum, 21, 22), Text("_"), Run(Hex, 40, 40)]),
     error("secret/buildkite-token", "Buildkite token", &["bkua_"], &[Run(Hex, 40, 40)]),
     error("secret/mapbox-token", "Mapbox secret token", &["sk.eyJ"], &[Run(Url, 40, 400), Text("."), Run(Url, 22, 22)]),
-    warning(JWT, "JSON Web Token",
+    warning(JWT_ID, "JSON Web Token",
         &["eyJ"], &[Run(Url, 12, 4000), Text(".eyJ"), Run(Url, 8, 16000), Text("."), SIGNATURE]),
 ];
 
 impl Format {
+    /// Requires `count` characters of `class` before the prefix.
     const fn after(self, class: Class, count: usize) -> Self {
         Self { lead: Some((class, count)), ..self }
     }
@@ -177,6 +183,7 @@ const fn warning(id: &'static str, title: &'static str, prefixes: Prefixes, part
     Format { severity: Severity::Warning, ..error(id, title, prefixes, parts) }
 }
 
+/// A format that ends in a checksum. A token is an error if its checksum is right, and a warning otherwise.
 const fn checksummed(id: &'static str, title: &'static str, prefixes: Prefixes, parts: &'static [Part]) -> Format {
     Format { checksum: true, ..error(id, title, prefixes, parts) }
 }

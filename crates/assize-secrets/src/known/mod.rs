@@ -1,23 +1,23 @@
-//! The values that are known to be secret in this run, and so are hidden wherever they stand.
+//! The values that are known to be secret in this run. They are hidden wherever they occur.
 //!
-//! There is one set for the whole process, and it only grows. So no text can be hidden with an older or emptier one.
+//! The whole process shares one set, and the set only grows. So no caller can hide text with an outdated or empty set.
 
+mod candidates;
 mod code;
-mod sources;
 mod spellings;
-mod values;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 
+pub use candidates::{Candidates, is_distinctive};
 pub use code::{Program, Suspects};
-pub use sources::{Candidates, is_distinctive};
-pub(crate) use values::Values;
 
-static KNOWN: LazyLock<RwLock<Values>> = LazyLock::new(RwLock::default);
+use crate::value_set::ValueSet;
+
+static KNOWN: LazyLock<RwLock<ValueSet>> = LazyLock::new(RwLock::default);
 static WAS_USED: AtomicBool = AtomicBool::new(false);
 
-/// Adds the candidates to the set, each in its usual spellings.
+/// Adds the candidates to the known secrets, each in its common encodings.
 pub fn remember(candidates: Candidates) {
     let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
     for value in candidates.into_values() {
@@ -27,14 +27,14 @@ pub fn remember(candidates: Candidates) {
     }
 }
 
-/// Adds a key, a token or a password that the operator gave.
+/// Adds a key, token or password that the operator supplied.
 pub fn remember_credential(value: &str) {
     let mut candidates = Candidates::default();
     candidates.add_secret(value);
     remember(candidates);
 }
 
-/// Whether the set has hidden anything that would otherwise have been shown. Another run may lack that value.
+/// Whether a known secret has hidden text that would otherwise have been shown. Another run may not know that secret.
 pub fn was_used() -> bool {
     WAS_USED.load(Ordering::Relaxed)
 }
@@ -43,6 +43,6 @@ pub(crate) fn note_use() {
     WAS_USED.store(true, Ordering::Relaxed);
 }
 
-pub(crate) fn read() -> RwLockReadGuard<'static, Values> {
+pub(crate) fn read() -> RwLockReadGuard<'static, ValueSet> {
     KNOWN.read().unwrap_or_else(PoisonError::into_inner)
 }

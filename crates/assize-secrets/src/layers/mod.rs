@@ -1,4 +1,4 @@
-//! Looking through the encodings that a secret may be written in.
+//! Decodes the encodings that a secret may be written in, so that the matchers can search the decoded text.
 
 pub(crate) mod encoded;
 pub(crate) mod escapes;

@@ -1,26 +1,26 @@
-//! Values that stand beside a secret's name in a call: an argument, a default, or the other side of a comparison.
+//! Reads the value for a secret's name in a call: an argument, a default, or the other side of a comparison.
 
-use super::assignments::Place;
 use super::expressions::{Start, literals};
-use super::names::{Name, is_among, strip_ending, words};
+use super::names::{Name, is_one_of, strip_ending, words};
+use super::site::NameSite;
 use super::strings::{Literal, literal_at};
-use super::{Form, Value};
+use super::value::{Form, Value};
 use crate::bytes::{is_blank, is_quote, run_end, run_start, skip_blanks, text_before};
 
-/// What may follow a name that is looked up, to give it a default.
+/// The operators and methods that give a default to a setting that was looked up.
 const DEFAULT_OPERATORS: [&str; 8] = ["||", "??", "?:", "or ", ".unwrap_or", ".orElse", ".getOrElse", "| default"];
 const COMPARISONS: [&str; 3] = [".equals(", ".Equals(", ".equalsIgnoreCase("];
-/// Words of the functions whose two arguments are a name and its value.
+/// Words in the names of functions whose two arguments are a name and its value.
 #[rustfmt::skip]
 const SETTERS: [&str; 18] = [
     "set", "setdefault", "setenv", "put", "putenv", "get", "getenv", "env", "environ", "fetch", "define", "add",
     "append", "insert", "header", "property", "config", "param",
 ];
-/// Functions that start with one of these take the name of a secret, and not its value.
+/// A function that starts with one of these words takes the name of a secret, not its value.
 const GETTERS: [&str; 9] = ["get", "read", "load", "fetch", "find", "ask", "prompt", "delete", "generate"];
 
-impl Place<'_> {
-    /// `auth=("user", "password")` and `SetBasicAuth("user", "password")`.
+impl NameSite<'_> {
+    /// Reads `auth=("user", "password")` and `SetBasicAuth("user", "password")`.
     pub fn login(&self, name: Name<'_>) -> Option<Vec<Value>> {
         let bytes = self.bytes();
         strip_ending(name.text.as_bytes(), "auth")?;
@@ -30,7 +30,7 @@ impl Place<'_> {
         (bytes.get(password.end) == Some(&b')')).then(|| vec![password.into_value(bytes, Form::Quoted)])
     }
 
-    /// `password{"value"}` in C++, and `apiKey={"value"}` in JSX.
+    /// Reads `password{"value"}` in C++, and `apiKey={"value"}` in JSX.
     pub fn in_braces(&self) -> Option<Vec<Value>> {
         let bytes = self.bytes();
         let open = run_end(bytes, self.name.end, |byte| byte == b'=');
@@ -38,7 +38,7 @@ impl Place<'_> {
         (bytes.get(literal.end) == Some(&b'}')).then(|| vec![literal.into_value(bytes, Form::Quoted)])
     }
 
-    /// `"value".equals(password)`.
+    /// Reads `"value".equals(password)`.
     pub fn compared_with(&self) -> Option<Vec<Value>> {
         let before = text_before(self.text, self.name.start, 200);
         let (call, rest) =
@@ -48,7 +48,7 @@ impl Place<'_> {
         Some(vec![Value::on_one_line(end - value.len()..end, Form::Quoted)])
     }
 
-    /// `env.PASSWORD || "value"`, `var("PASSWORD").unwrap_or("value")`, `password.equals("value")`.
+    /// Reads `env.PASSWORD || "value"`, `var("PASSWORD").unwrap_or("value")` and `password.equals("value")`.
     pub fn looked_up(&self) -> Option<Vec<Value>> {
         let bytes = self.bytes();
         let closed = run_end(bytes, self.after_name(), |byte| byte == b')');
@@ -57,7 +57,7 @@ impl Place<'_> {
         if let Some(call) = COMPARISONS.iter().find(starts_with) {
             return Some(literals(self.text, at + call.len(), Start::Arguments(Form::Quoted)));
         }
-        // Ruby's `ENV.fetch("PASSWORD") { "value" }`.
+        // Ruby gives the default in a block: `ENV.fetch("PASSWORD") { "value" }`.
         if self.before_name().ends_with("fetch(") && bytes[at..].starts_with(b"{") {
             return Some(literals(self.text, skip_blanks(bytes, at + 1), Start::Value));
         }
@@ -67,7 +67,8 @@ impl Place<'_> {
         has_default.then(|| literals(self.text, closed, Start::Value))
     }
 
-    /// `set("PASSWORD", "value")` and `["--password", "value"]`. In a list of fields, the next one is no value.
+    /// Reads `set("PASSWORD", "value")` and `["--password", "value"]`.
+    /// In a list of field names, the next item is no value.
     pub fn next_argument(&self, name: Name<'_>) -> Option<Vec<Value>> {
         let bytes = self.bytes();
         let comma = skip_blanks(bytes, self.after_name());
@@ -81,11 +82,7 @@ impl Place<'_> {
             let after = run_end(bytes, next.end, |byte| byte.is_ascii_whitespace() || byte == b',');
             matches!(bytes.get(after), Some(b')' | b'.'))
         });
-        let callee = self.before_name().strip_suffix('(').map(|before| {
-            &before[run_start(before.as_bytes(), before.len(), |byte| {
-                byte.is_ascii_alphanumeric() || b"_.".contains(&byte)
-            })..]
-        });
+        let callee = self.before_name().strip_suffix('(').map(trailing_name);
         let is_setter = callee.is_some_and(is_setter);
         let is_variable = !name.text.contains(|letter: char| letter.is_ascii_lowercase());
         let is_flag = name.text.starts_with("--") && next.is_some_and(|next| bytes[next.content.start] != b'-');
@@ -94,14 +91,14 @@ impl Place<'_> {
         Some(literals(self.text, start, Start::Arguments(if is_value { Form::Quoted } else { Form::Nearby })))
     }
 
-    /// `setPassword("value")`.
+    /// Reads `setPassword("value")`.
     pub fn call(&self, name: Name<'_>) -> Option<Vec<Value>> {
         if self.bytes().get(self.name.end) != Some(&b'(') {
             return None;
         }
         let first_word = words(name.text).next()?;
-        let is_setter = is_among(first_word, &["set", "with"]) || self.bytes()[..self.name.start].ends_with(b".");
-        let takes_value = (is_setter || name.is_password()) && !is_among(first_word, &GETTERS);
+        let is_setter = is_one_of(first_word, &["set", "with"]) || self.bytes()[..self.name.start].ends_with(b".");
+        let takes_value = (is_setter || name.is_password()) && !is_one_of(first_word, &GETTERS);
         let start = run_end(self.bytes(), self.name.end + 1, |byte| byte.is_ascii_whitespace());
         let is_only_argument = literal_at(self.bytes(), start).is_some_and(|literal| {
             matches!(self.bytes().get(skip_blanks(self.bytes(), literal.end)), Some(b')' | b'.' | b'\n' | b'\r'))
@@ -111,16 +108,22 @@ impl Place<'_> {
     }
 }
 
-/// The literal that follows `sign`, if that stands at `at`.
-fn literal_after(sign: u8, bytes: &[u8], at: usize) -> Option<Literal> {
-    if bytes.get(at) != Some(&sign) {
+/// Returns the dotted name at the end of `code`, such as `os.getenv`.
+fn trailing_name(code: &str) -> &str {
+    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_.".contains(&byte);
+    &code[run_start(code.as_bytes(), code.len(), in_name)..]
+}
+
+/// Returns the literal after `punctuation`, if `punctuation` is the byte at `at`.
+fn literal_after(punctuation: u8, bytes: &[u8], at: usize) -> Option<Literal> {
+    if bytes.get(at) != Some(&punctuation) {
         return None;
     }
     literal_at(bytes, skip_blanks(bytes, at + 1))
 }
 
-/// By the function's own name. Go's `flag.String` has the telling word before that.
+/// Whether `callee` takes a name and a value. Its last part decides, except for Go's `flag.String` and the like.
 fn is_setter(callee: &str) -> bool {
     let own_name = callee.rsplit('.').next().unwrap_or_default();
-    callee.starts_with("flag.") || words(own_name).any(|word| is_among(word, &SETTERS))
+    callee.starts_with("flag.") || words(own_name).any(|word| is_one_of(word, &SETTERS))
 }

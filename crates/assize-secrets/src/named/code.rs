@@ -1,9 +1,11 @@
-//! Whether an unquoted word is code or a literal.
+//! Decides whether an unquoted word is code or a literal.
 
-use super::names::{self, ENDINGS, Kind, is_secret_word, words};
+use super::names::{self, ENDINGS, SecretKind, is_secret_word, words};
 use crate::looks;
 
-/// Settings files hold scripts too. `read_token()` and `os.environ["A"]` are code there, and `Tiger(blue)` is not.
+/// Whether `value` is a call or a subscript, which the scripts in settings files contain too.
+///
+/// True for `read_token()` and `os.environ["A"]`, false for `Tiger(blue)`.
 pub(super) fn is_call(value: &str) -> bool {
     let Some((callee, arguments)) = value.split_once(['(', '[']) else { return false };
     let callee = callee.trim_start_matches("await ");
@@ -12,16 +14,18 @@ pub(super) fn is_call(value: &str) -> bool {
     is_function && callee.len() > 2 && is_readable && value.trim_end_matches(';').ends_with([')', ']'])
 }
 
-/// An expression with a sign that it is one: a dot, a call, an underscore, or a secret's name as a word.
+/// Whether `word` is clearly an expression: it has a dot, a call or an underscore, or contains a secret's name.
 pub(super) fn looks_like_code(word: &str) -> bool {
-    let has_sign = word.contains(['.', '(', '[', '_']) || word.starts_with(['$', '&', '*', ':', '@']);
+    let has_code_syntax = word.contains(['.', '(', '[', '_']) || word.starts_with(['$', '&', '*', ':', '@']);
     let is_name_of_secret = !word.contains('-') && !word.ends_with(|last: char| last.is_ascii_digit());
-    looks::is_expression(word)
-        && !is_typed_password(word)
-        && (has_sign || (is_name_of_secret && words(word).any(is_secret_word)))
+    if !looks::is_expression(word) || is_typed_password(word) {
+        return false;
+    }
+    has_code_syntax || (is_name_of_secret && words(word).any(is_secret_word))
 }
 
-/// Whether a word is a literal even in a language that quotes its strings, as in a comment or a script inside one.
+/// Whether a word is a literal even in a language that quotes its strings, for example in a comment or an embedded
+/// script.
 pub(super) fn cannot_be_code(word: &str) -> bool {
     let pieces = || word.split(|letter: char| !letter.is_ascii_alphanumeric());
     let has_random_piece = pieces().any(|piece| piece.len() >= 6 && !looks::is_made_of_words(piece));
@@ -33,41 +37,44 @@ pub(super) fn cannot_be_code(word: &str) -> bool {
     !has_operators(word) && (is_hex || is_passphrase || is_typed_password(word) || is_random)
 }
 
-/// Whether hiding `value` can hide no code, wherever it stands.
+/// Whether `value` can only be a literal, so that hiding it everywhere hides no code.
 pub(crate) fn is_only_a_literal(value: &str) -> bool {
-    // Outside of CSS and Lisp, words that are joined by dashes are no name.
+    // Except in CSS and Lisp, an identifier cannot contain dashes.
     let is_dashed = value.contains('-') && value.chars().all(|letter| letter.is_alphanumeric() || letter == '-');
     is_plain_word(value) && (is_dashed || cannot_be_code(value) || !looks::is_made_of_words(value))
 }
 
-/// Minified code has no spaces, so a whole statement of it is one word.
+/// Whether `word` contains operators. Minified code has no spaces, so a whole statement looks like one word.
 pub(super) fn has_operators(word: &str) -> bool {
-    let count = |signs: &[&str]| signs.iter().map(|sign| word.matches(sign).count()).sum::<usize>();
-    count(&["&&", "||", "=>", "()", "this.", "function", "){", "),", ");", "[]"])
-        > usize::from(word.len() < 24 && looks::is_random(word))
+    const OPERATORS: [&str; 10] = ["&&", "||", "=>", "()", "this.", "function", "){", "),", ");", "[]"];
+    let count: usize = OPERATORS.iter().map(|operator| word.matches(operator).count()).sum();
+    // A short random password may contain one by chance.
+    let allowed = if word.len() < 24 && looks::is_random(word) { 1 } else { 0 };
+    count > allowed
 }
 
-/// Signs between letters and digits where no language has them, as in `Summer2024!Tiger` and `P@ssword`.
+/// Whether `word` has a symbol where no language puts one, as in `Summer2024!Tiger` and `P@ssword`.
 fn is_typed_password(word: &str) -> bool {
     let bytes = word.as_bytes();
-    let is_inside = |three: &[u8]| {
+    let has_inner_symbol = |three: &[u8]| {
         three[0].is_ascii_alphanumeric() && b"!@#".contains(&three[1]) && three[2].is_ascii_alphanumeric()
     };
-    let ends_in_sign = matches!(bytes, [.., digit, b'!' | b'@' | b'#' | b'$'] if digit.is_ascii_digit());
-    bytes.windows(3).any(is_inside) || ends_in_sign
+    let ends_in_symbol = matches!(bytes, [.., digit, b'!' | b'@' | b'#' | b'$'] if digit.is_ascii_digit());
+    bytes.windows(3).any(has_inner_symbol) || ends_in_symbol
 }
 
-/// Whether a value has no bracket and no operator, so that it is no longer expression.
+/// Whether a value has no brackets or operators, and so cannot be a compound expression.
 pub(crate) fn is_plain_word(value: &str) -> bool {
     value.trim_end_matches('=').bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+/.~!@#$%^*".contains(&byte))
 }
 
-/// No digit, another secret's name as in `pkcs1.RSAPrivateKey`, or short pieces in one case as in `ctx.v2.tok_b64`.
+/// Whether `value` could be a variable: it has no digit, ends in a secret's name (`pkcs1.RSAPrivateKey`), or consists
+/// of short pieces in one case (`ctx.v2.tok_b64`).
 pub(super) fn may_be_variable(value: &str) -> bool {
     let value = value.as_bytes();
     let is_plain = |piece: &[u8]| piece.iter().skip(1).filter(|byte| byte.is_ascii_uppercase()).count() <= 1;
     let pieces = || value.split(|byte| b"._-+*/".contains(byte));
-    let ends_in = |&(name, _): &(&str, Kind)| name.len() > 4 && names::strip_ending(value, name).is_some();
+    let ends_in = |&(name, _): &(&str, SecretKind)| name.len() > 4 && names::strip_ending(value, name).is_some();
     if !value.iter().any(u8::is_ascii_digit) || ENDINGS.iter().any(ends_in) {
         return true;
     }

@@ -1,4 +1,4 @@
-//! Passwords that a program's own flag or an SQL phrase names: `curl -u`, `mysql -p` and `IDENTIFIED BY`.
+//! Finds passwords that are given by a program's flag or an SQL phrase: `curl -u`, `mysql -p` and `IDENTIFIED BY`.
 
 use std::ops::Range;
 
@@ -6,37 +6,37 @@ use memchr::memmem;
 
 use super::names::Name;
 use super::strings::literal_at;
-use super::{Form, Value};
+use super::value::{Form, Value};
 use crate::bytes::{is_blank, is_quote, run_end, skip_blanks};
 
 /// How a flag takes its password.
 #[derive(Clone, Copy)]
-enum Takes {
+enum FlagStyle {
     /// `-p password`
     NextWord,
-    /// `-ppassword`. After a space comes something else.
+    /// `-ppassword`. A word after a space is not the password.
     Attached,
     /// `-u user:password`
     Login,
 }
 
-/// What starts a command, and the flags of it that take a password.
-const COMMANDS: [(&str, &[&str], Takes); 8] = [
-    ("curl", &["-u", "--user", "-U", "--proxy-user"], Takes::Login),
-    ("mysql", &["-p"], Takes::Attached),
-    ("mariadb", &["-p"], Takes::Attached),
-    ("sshpass", &["-p"], Takes::NextWord),
-    (" login", &["-p"], Takes::NextWord),
-    ("mongo", &["-p"], Takes::NextWord),
-    ("sqlcmd", &["-P"], Takes::NextWord),
-    ("redis-cli", &["-a"], Takes::NextWord),
+/// Each entry has the text that starts a command, the flags that take a password, and how they take it.
+const COMMANDS: [(&str, &[&str], FlagStyle); 8] = [
+    ("curl", &["-u", "--user", "-U", "--proxy-user"], FlagStyle::Login),
+    ("mysql", &["-p"], FlagStyle::Attached),
+    ("mariadb", &["-p"], FlagStyle::Attached),
+    ("sshpass", &["-p"], FlagStyle::NextWord),
+    (" login", &["-p"], FlagStyle::NextWord),
+    ("mongo", &["-p"], FlagStyle::NextWord),
+    ("sqlcmd", &["-P"], FlagStyle::NextWord),
+    ("redis-cli", &["-a"], FlagStyle::NextWord),
 ];
-/// How far a command is read.
-const REACH: usize = 2048;
+/// Only this much of a command is read.
+const MAX_COMMAND_BYTES: usize = 2048;
 
-pub(super) fn read<'t>(text: &'t str, take: &mut impl FnMut(Name<'t>, Value)) {
+pub(super) fn read<'t>(text: &'t str, on_value: &mut impl FnMut(Name<'t>, Value)) {
     let bytes = text.as_bytes();
-    for (program, flags, takes) in COMMANDS {
+    for (program, flags, style) in COMMANDS {
         let mut read_to = 0;
         for at in memmem::find_iter(bytes, program) {
             if at < read_to {
@@ -44,27 +44,24 @@ pub(super) fn read<'t>(text: &'t str, take: &mut impl FnMut(Name<'t>, Value)) {
             }
             let words = words_of_command(text, at);
             read_to = words.last().map_or(at, |word| word.end);
-            if let Some(password) = words
-                .iter()
-                .enumerate()
-                .find_map(|(index, word)| password_of(text, word, words.get(index + 1), flags, takes))
-            {
-                take(Name::PASSWORD, Value::on_one_line(password, Form::Unquoted));
+            let password_at = |index: usize| password_of(text, &words[index], words.get(index + 1), flags, style);
+            if let Some(password) = (0..words.len()).find_map(password_at) {
+                on_value(Name::PASSWORD, Value::on_one_line(password, Form::Unquoted));
             }
         }
     }
     for phrase in ["IDENTIFIED ", "identified "] {
         for at in memmem::find_iter(bytes, phrase) {
             if let Some(value) = identified_by(bytes, at + phrase.len()) {
-                take(Name::PASSWORD, value);
+                on_value(Name::PASSWORD, value);
             }
         }
     }
 }
 
-/// The words from `start` to the end of the command, without their quotes. It may be a list of strings in code.
+/// Returns the arguments of the command at `start`, without their quotes. The command may be a list of strings in code.
 fn words_of_command(text: &str, start: usize) -> Vec<Range<usize>> {
-    let bytes = &text.as_bytes()[..text.floor_char_boundary(start + REACH)];
+    let bytes = &text.as_bytes()[..text.floor_char_boundary(start + MAX_COMMAND_BYTES)];
     let in_word = |byte: u8| !byte.is_ascii_whitespace() && !is_quote(byte);
     let mut words = Vec::new();
     let mut at = run_end(bytes, skip_blanks(bytes, start), in_word);
@@ -89,51 +86,66 @@ fn words_of_command(text: &str, start: usize) -> Vec<Range<usize>> {
     }
 }
 
+/// Returns the password, if `word` is one of `flags`. `next` is the word after it.
 fn password_of(
     text: &str,
     word: &Range<usize>,
     next: Option<&Range<usize>>,
     flags: &[&str],
-    takes: Takes,
+    style: FlagStyle,
 ) -> Option<Range<usize>> {
-    let written = &text[word.clone()];
-    let argument = flags.iter().find_map(|flag| {
-        let is_short = !flag.starts_with("--");
-        // Short flags may be joined, as in `-sSu`.
-        let ends_group = is_short
-            && matches!(takes, Takes::Login)
-            && written.strip_prefix('-').is_some_and(|group| group.bytes().all(|byte| byte.is_ascii_alphabetic()))
-            && written.ends_with(&flag[1..]);
-        if written == *flag || ends_group {
-            // The quote in `-p'password'` starts a word of its own.
-            let is_attached = next.is_some_and(|next| next.start <= word.end + 1 && !text[word.end..].starts_with(' '));
-            return next.filter(|_| is_attached || !matches!(takes, Takes::Attached)).cloned();
+    let argument = flags.iter().find_map(|flag| argument_of(text, word, next, flag, style))?;
+    let halves = text[argument.clone()].split_once(':');
+    match style {
+        FlagStyle::Login => {
+            let (user, password) = halves?;
+            // Some services take an API key as the user, with no password.
+            if password.is_empty() && user.len() >= 16 {
+                return Some(argument.start..argument.start + user.len());
+            }
+            Some(argument.end - password.len()..argument.end)
         }
-        let rest = written.strip_prefix(flag)?;
-        let rest = if is_short { rest } else { rest.strip_prefix('=')? };
-        (!matches!(takes, Takes::NextWord)).then(|| word.end - rest.len()..word.end)
-    })?;
-    match takes {
-        Takes::Login => {
-            let (user, password) = text[argument.clone()].split_once(':')?;
-            // Some services take a key as the user, and no password.
-            let key = argument.start..argument.start + user.len();
-            Some(if password.is_empty() && user.len() >= 16 {
-                key
-            } else {
-                argument.end - password.len()..argument.end
-            })
-        }
-        Takes::NextWord | Takes::Attached => {
-            let is_ports = text[argument.clone()]
-                .split_once(':')
-                .is_some_and(|(a, b)| [a, b].iter().all(|port| port.parse::<u16>().is_ok()));
-            (!is_ports).then_some(argument)
+        FlagStyle::NextWord | FlagStyle::Attached => {
+            let is_port = |half: &str| half.parse::<u16>().is_ok();
+            let is_port_mapping = halves.is_some_and(|(host, container)| is_port(host) && is_port(container));
+            if is_port_mapping { None } else { Some(argument) }
         }
     }
 }
 
-/// The password in `BY 'password'` or `WITH plugin BY 'password'`. Oracle writes it without quotes.
+/// Returns the argument of `flag`, if `word` is that flag. The argument is the rest of `word`, or else `next`.
+fn argument_of(
+    text: &str,
+    word: &Range<usize>,
+    next: Option<&Range<usize>>,
+    flag: &str,
+    style: FlagStyle,
+) -> Option<Range<usize>> {
+    let written = &text[word.clone()];
+    let is_short = !flag.starts_with("--");
+    // Short flags may be joined, as in `-sSu`.
+    let ends_group = is_short
+        && matches!(style, FlagStyle::Login)
+        && written.strip_prefix('-').is_some_and(|group| group.bytes().all(|byte| byte.is_ascii_alphabetic()))
+        && written.ends_with(&flag[1..]);
+    if written == flag || ends_group {
+        let next = next?;
+        // In `-p'password'`, the quote starts a new word although no space comes before it.
+        let is_attached = next.start <= word.end + 1 && !text[word.end..].starts_with(' ');
+        if matches!(style, FlagStyle::Attached) && !is_attached {
+            return None;
+        }
+        return Some(next.clone());
+    }
+    if matches!(style, FlagStyle::NextWord) {
+        return None;
+    }
+    let rest = written.strip_prefix(flag)?;
+    let rest = if is_short { rest } else { rest.strip_prefix('=')? };
+    Some(word.end - rest.len()..word.end)
+}
+
+/// Reads the password in `BY 'password'` or `WITH plugin BY 'password'`. Oracle writes it without quotes.
 fn identified_by(bytes: &[u8], mut at: usize) -> Option<Value> {
     for _ in 0..3 {
         let start = skip_blanks(bytes, at);
@@ -142,7 +154,9 @@ fn identified_by(bytes: &[u8], mut at: usize) -> Option<Value> {
             continue;
         }
         let value = skip_blanks(bytes, at);
-        if let Some(literal) = literal_at(bytes, value).filter(|_| bytes[value] != b'`') {
+        if let Some(literal) = literal_at(bytes, value)
+            && bytes[value] != b'`'
+        {
             return Some(literal.into_value(bytes, Form::Quoted));
         }
         let word = value..run_end(bytes, value, |byte| byte.is_ascii_graphic() && !b";'\"".contains(&byte));

@@ -1,13 +1,14 @@
-//! Values that only their name shows to be secret.
+//! Finds secrets by the name that they are assigned to, as in `password = "…"`.
 //!
-//! The readers find each value that stands under a secret's name. Then [`readable`] says whether it is hidden, and
-//! [`generic`] whether it is also reported.
+//! [`assignments`], [`elements`] and [`commands`] find the values. Then [`readable`] decides whether a value is hidden,
+//! and [`generic`] decides whether it is also reported.
 
 mod assignments;
 mod calls;
 mod candidates;
 pub(crate) mod code;
 mod commands;
+mod defaults;
 mod elements;
 mod expressions;
 pub(crate) mod generic;
@@ -16,63 +17,40 @@ pub(crate) mod names;
 mod nearby;
 pub(crate) mod readable;
 mod settings;
+mod site;
 pub(crate) mod strings;
-pub(crate) mod templates;
 mod unquoted;
+mod value;
 
-use std::ops::Range;
-
-use self::names::Name;
-pub(crate) use self::names::Strength;
+use self::names::{Name, Strength};
+use self::value::{Form, Value};
 use crate::Syntax;
-use crate::search::Match;
-
-/// What a reader found under a name.
-struct Value {
-    /// One range for each of its lines.
-    lines: Vec<Range<usize>>,
-    form: Form,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
-    Quoted,
-    /// Not quoted, where that makes it a literal.
-    Unquoted,
-    /// Not quoted, where it is most likely code.
-    MaybeCode,
-    /// A literal in the same expression that need not be the value, such as an argument of a call.
-    Nearby,
-}
-
-impl Value {
-    fn on_one_line(range: Range<usize>, form: Form) -> Self {
-        Self { lines: vec![range], form }
-    }
-}
+use crate::matches::Match;
 
 pub(crate) fn find(text: &str, syntax: Syntax) -> Vec<Match> {
     let mut found = Vec::new();
-    let mut take = |mut name: Name<'_>, value: Value| {
+    let mut on_value = |mut name: Name<'_>, value: Value| {
         if syntax == Syntax::Translations {
             name.strength = Strength::Vague;
         }
-        judge(text, name, value, &mut found);
+        add_matches(text, name, value, &mut found);
     };
-    assignments::read(text, syntax, &mut take);
-    elements::read(text, &mut take);
-    commands::read(text, &mut take);
+    assignments::read(text, syntax, &mut on_value);
+    elements::read(text, &mut on_value);
+    commands::read(text, &mut on_value);
     found
 }
 
-fn judge(text: &str, name: Name<'_>, Value { mut lines, form }: Value, found: &mut Vec<Match>) {
+/// Adds a match if `value` must be hidden.
+/// If it stays readable, checks the defaults inside it, as in `${NAME:-default}`.
+fn add_matches(text: &str, name: Name<'_>, Value { mut lines, form }: Value, found: &mut Vec<Match>) {
     lines.retain(|line| !line.is_empty());
     let Some(first) = lines.first_mut() else { return };
     first.start += scheme_length(&text[first.clone()]);
     let range = first.start..lines[lines.len() - 1].end;
     let value: String = lines.iter().map(|line| &text[line.clone()]).collect();
 
-    if name.reported_as.is_some_and(|kind| is_plainly_real(&value, kind, form)) {
+    if name.reported_as.is_some_and(|kind| should_report(&value, kind, form)) {
         found.push(Match::new(lines, Some(generic::RULE.at(range))));
         return;
     }
@@ -81,13 +59,13 @@ fn judge(text: &str, name: Name<'_>, Value { mut lines, form }: Value, found: &m
     if is_literal && !readable::stays_readable(&value, name.text, strength) {
         found.push(Match::new(lines, None));
     } else if let [line] = &lines[..] {
-        for default in templates::defaults_in(text, line.clone()) {
-            judge(text, name, default, found);
+        for default in defaults::defaults_in(text, line.clone()) {
+            add_matches(text, name, default, found);
         }
     }
 }
 
-fn is_plainly_real(value: &str, kind: names::Kind, form: Form) -> bool {
+fn should_report(value: &str, kind: names::SecretKind, form: Form) -> bool {
     match form {
         Form::Quoted => generic::is_secret(value, kind),
         Form::Unquoted | Form::MaybeCode if code::may_be_variable(value) => generic::encodes_secret(value, kind),
@@ -97,7 +75,7 @@ fn is_plainly_real(value: &str, kind: names::Kind, form: Form) -> bool {
     }
 }
 
-/// The length of the `Bearer ` that a value may start with. That is worth reading, and no secret.
+/// Returns the length of a leading scheme such as `Bearer `. The scheme is not secret, and is useful to a reader.
 fn scheme_length(value: &str) -> usize {
     const SCHEMES: [&str; 6] = ["bearer ", "basic ", "token ", "apikey ", "bot ", "jwt "];
     let starts_with =

@@ -1,28 +1,28 @@
-//! Which literals under a secret's name stay readable, because they are no secret and a reviewer needs them.
+//! Decides which values of a secret's name stay readable, because they are not secret and a reviewer needs them.
 
 use super::generic;
-use super::names::{Name, Strength, is_among, is_secret_word, words};
-use super::templates::is_template;
+use super::names::{Name, Strength, is_one_of, is_secret_word, words};
 use crate::looks;
+use crate::looks::is_template;
 
-/// A value made of only these words, and those that name secrets, shows where a secret goes or what its type is.
+/// A value that has only these words, and words such as `password`, is a placeholder or a type.
 #[rustfmt::skip]
-const STAND_IN_WORDS: [&str; 62] = [
+const PLACEHOLDER_WORDS: [&str; 62] = [
     "true", "false", "yes", "no", "on", "off", "null", "none", "nil", "undefined", "empty", "string", "str", "text",
     "required", "optional", "inherit", "include", "omit", "same", "origin", "bearer", "basic", "your", "my", "the", "a",
     "x", "api", "access", "refresh", "client", "private", "id", "here", "goes", "change", "changeme", "changethis",
     "me", "this", "replace", "with", "insert", "example", "sample", "dummy", "fake", "placeholder", "todo", "value",
     "flag", "option", "redacted", "hidden", "filtered", "scheme", "header", "object", "function", "number", "boolean",
 ];
-/// Algorithms and encodings, which stand beside secrets and are often the value of a setting such as `auth`.
+/// Algorithms and encodings. They appear next to secrets, and are often the value of a setting such as `auth`.
 #[rustfmt::skip]
 const ALGORITHMS: [&str; 19] = [
     "utf-8", "utf8", "ascii", "latin-1", "hex", "base64", "base64url", "md5", "sha256", "sha384", "sha512", "bcrypt",
     "argon2", "argon2id", "pbkdf2", "ed25519", "aes256", "oauth2", "scram-sha-256",
 ];
-/// How values start that are encrypted, or that say where a secret is kept.
+/// The prefixes of encrypted values, and of references to where a secret is stored.
 #[rustfmt::skip]
-const SEALED_STARTS: [&str; 12] = [
+const ENCRYPTED_OR_REFERENCE_STARTS: [&str; 12] = [
     "ENC[", "ENC(", "vault:", "!vault", "$ANSIBLE_VAULT", "{cipher}", "AQICAH", "arn:", "!Ref ", "!Sub ", "!GetAtt ",
     "!secret ",
 ];
@@ -30,12 +30,17 @@ const KEY_FILE_EXTENSIONS: [&str; 12] =
     ["pem", "key", "crt", "p12", "pfx", "jks", "json", "txt", "yml", "yaml", "env", "enc"];
 const SQL_VERBS: [&str; 7] = ["select", "insert", "update", "delete", "create", "alter", "drop"];
 
-/// Whether `value`, a literal under the name `name`, is shown as it is.
+/// Whether `value`, a literal that is assigned to `name`, is left unhidden.
 pub(crate) fn stays_readable(value: &str, name: &str, strength: Strength) -> bool {
-    if is_stand_in(value) || is_template(value) || is_sealed(value) || is_address(value) || is_version(value) {
+    if is_placeholder_phrase(value)
+        || is_template(value)
+        || is_encrypted_or_reference(value)
+        || is_address(value)
+        || is_version(value)
+    {
         return true;
     }
-    if names_a_secret(value, name) || is_pattern(value) || is_email_address(value) {
+    if names_a_secret(value, name) || is_regex(value) || is_email_address(value) {
         return true;
     }
     if value.contains(char::is_whitespace) {
@@ -47,12 +52,11 @@ pub(crate) fn stays_readable(value: &str, name: &str, strength: Strength) -> boo
         };
     }
     match strength {
-        // `PASSWORD = 3` numbers a case, and `"*"` is a mask.
-        Strength::Strong => value.chars().count() < 3 || value.len() == 3 && !value.contains(char::is_alphabetic),
+        // `PASSWORD = 3` is an enum value, and `"*"` is a mask.
+        Strength::Strong => value.chars().count() < 3 || (value.len() == 3 && !value.contains(char::is_alphabetic)),
         Strength::Weak => {
-            value.len() < 8
-                && !looks::mixes_letters_and_digits(value)
-                && value.parse::<u32>().map_or(true, |number| number < 100_000)
+            let is_long_number = value.parse::<u32>().is_ok_and(|number| number >= 100_000);
+            value.len() < 8 && !looks::mixes_letters_and_digits(value) && !is_long_number
         }
         Strength::Vague => !looks_secret(value),
     }
@@ -61,7 +65,7 @@ pub(crate) fn stays_readable(value: &str, name: &str, strength: Strength) -> boo
 /// Whether a value looks like a secret by itself: random, hex, or typed like a password.
 pub(crate) fn looks_secret(value: &str) -> bool {
     let has = |is_kind: fn(&u8) -> bool| value.as_bytes().iter().any(is_kind);
-    // One digit at the end numbers a name, as in `otherValue2`.
+    // A single digit at the end only numbers a name, as in `otherValue2`.
     let has_number =
         looks::mixes_letters_and_digits(&value[..value.floor_char_boundary(value.len().saturating_sub(1))]);
     let is_typed = value.len() >= 8
@@ -74,26 +78,27 @@ pub(crate) fn looks_secret(value: &str) -> bool {
     (is_random || is_typed || looks::is_hex_key(value)) && !looks::is_patterned(value.as_bytes())
 }
 
-pub(crate) fn is_stand_in(value: &str) -> bool {
-    let is_filler = |word: &[u8]| word.iter().all(|byte| byte.eq_ignore_ascii_case(&b'x'));
+/// Whether `value` is a mask, an algorithm's name or a phrase such as `your-api-key`.
+pub(crate) fn is_placeholder_phrase(value: &str) -> bool {
+    let is_all_x = |word: &[u8]| word.iter().all(|byte| byte.eq_ignore_ascii_case(&b'x'));
     let is_plain = value.bytes().all(|byte| byte.is_ascii_alphabetic() || b" _-.".contains(&byte));
     let is_mask = value.chars().all(|letter| "*.•…-_#?~ ".contains(letter));
-    is_mask
-        || is_among(value.as_bytes(), &ALGORITHMS)
-        || is_plain
-            && words(value).all(|word| is_among(word, &STAND_IN_WORDS) || is_secret_word(word) || is_filler(word))
+    if is_mask || is_one_of(value.as_bytes(), &ALGORITHMS) {
+        return true;
+    }
+    is_plain && words(value).all(|word| is_one_of(word, &PLACEHOLDER_WORDS) || is_secret_word(word) || is_all_x(word))
 }
 
-fn is_sealed(value: &str) -> bool {
-    SEALED_STARTS.iter().any(|start| value.starts_with(start)) || generic::is_sealed(value)
+fn is_encrypted_or_reference(value: &str) -> bool {
+    ENCRYPTED_OR_REFERENCE_STARTS.iter().any(|start| value.starts_with(start)) || generic::is_sealed_secret(value)
 }
 
-/// A URL or a path with nothing random in it.
+/// Whether `value` is a URL or a path with nothing random in it.
 pub(crate) fn is_address(value: &str) -> bool {
     let is_url = value.split_once("://").is_some_and(|(scheme, _)| looks::is_name(&scheme.replace(['+', ':'], ".")));
     let is_in_path = |byte: u8| byte.is_ascii_alphanumeric() || b"/\\._-~:@".contains(&byte);
     let has_extension = value.rsplit_once('.').is_some_and(|(_, ending)| {
-        is_among(ending.as_bytes(), &KEY_FILE_EXTENSIONS)
+        is_one_of(ending.as_bytes(), &KEY_FILE_EXTENSIONS)
             || (value.contains('/') && ending.len() <= 4 && ending.bytes().all(|byte| byte.is_ascii_lowercase()))
     });
     let has_root = ["/", "./", "../", "~/", "@/"].iter().any(|root| value.starts_with(root));
@@ -102,7 +107,7 @@ pub(crate) fn is_address(value: &str) -> bool {
     (is_url || is_path) && !value.contains(' ') && looks::is_made_of_words(value)
 }
 
-/// As under `"jsonwebtoken"` in a list of packages.
+/// Whether `value` is a version, such as the `^9.0.2` of `"jsonwebtoken"` in a list of packages.
 pub(crate) fn is_version(value: &str) -> bool {
     let number = value.trim_start_matches(['^', '~', '>', '<', '=', 'v', ' ']);
     let number = number.split(['-', '+', ',', ' ']).next().unwrap_or_default();
@@ -111,15 +116,17 @@ pub(crate) fn is_version(value: &str) -> bool {
     number.contains('.') && number.split('.').all(is_part) && looks::is_made_of_words(value)
 }
 
-/// `PASSWORD_RESET_TOKEN = "password_reset_token"` repeats its name, and `secret: "JWT_SECRET"` names a variable.
+/// Whether `value` is itself a secret's name, as in `RESET_TOKEN = "reset_token"` and `secret: "JWT_SECRET"`.
 fn names_a_secret(value: &str, name: &str) -> bool {
     let lower_words = |text| words(text).map(<[u8]>::to_ascii_lowercase).collect::<Vec<_>>();
     let is_variable = value.contains('_') && value.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
-    looks::is_name(value) && (lower_words(value) == lower_words(name) || is_variable && Name::of(value).is_some())
+    if !looks::is_name(value) {
+        return false;
+    }
+    lower_words(value) == lower_words(name) || (is_variable && Name::of(value).is_some())
 }
 
-/// A regular expression.
-fn is_pattern(value: &str) -> bool {
+fn is_regex(value: &str) -> bool {
     value.contains('[') && ["a-z", "A-Z", "0-9", "a-f"].iter().any(|range| value.contains(range))
 }
 
@@ -129,30 +136,33 @@ fn is_email_address(value: &str) -> bool {
     value.split_once('@').is_some_and(|(user, host)| is_part(user) && is_part(host) && host.contains('.'))
 }
 
-/// A sentence about the secret that `name` names, such as `Wrong password, try again`.
+/// Whether `value` is a sentence about the secret called `name`, such as `Wrong password, try again`.
 fn is_message(value: &str, name: &str) -> bool {
     let name = name.trim_end_matches(|last: char| last.is_ascii_digit());
     let is_its_word = |word: &[u8]| is_secret_word(word) && words(name).any(|own| own.eq_ignore_ascii_case(word));
     value.starts_with(char::is_uppercase) && looks::is_made_of_words(value) && words(value).any(is_its_word)
 }
 
-/// A command, a query, or the code between two strings. A passphrase has no operators, flags or calls.
+/// Whether `value` is a command, a query, or the code between two strings.
+/// A passphrase has no operators, flags or calls.
 fn is_code(value: &str) -> bool {
     let is_title = value.starts_with(char::is_uppercase);
-    let is_syntax = |piece: &str| {
-        let is_operator = !piece.contains(char::is_alphanumeric)
-            && piece.contains(['|', '&', '=', '*', '+', '.', '<', '>', '%', ',']);
-        let is_flag = piece.strip_prefix('-').is_some_and(|rest| looks::is_name(rest.trim_start_matches('-')));
-        let is_call = piece.split_once('(').is_some_and(|(callee, _)| looks::is_name(callee));
-        let is_file = piece.trim_end_matches('.').contains(['/', '.']) && (looks::is_name(piece) || is_address(piece));
-        (is_operator && !is_title)
-            || is_flag
-            || is_call
-            || is_file
-            || piece.starts_with("${")
-            || piece.starts_with("$(")
-    };
     let pieces = || value.split_whitespace();
-    let is_query = pieces().next().is_some_and(|verb| is_among(verb.as_bytes(), &SQL_VERBS)) && pieces().count() > 2;
-    looks::is_made_of_words(value) && (is_query || pieces().any(is_syntax))
+    let is_query = pieces().next().is_some_and(|verb| is_one_of(verb.as_bytes(), &SQL_VERBS)) && pieces().count() > 2;
+    looks::is_made_of_words(value) && (is_query || pieces().any(|piece| is_code_syntax(piece, is_title)))
+}
+
+/// Whether `piece` is an operator, a flag, a call, a file or a shell expansion. A title may contain an operator, as in
+/// `Zebra & Horse`.
+fn is_code_syntax(piece: &str, is_in_title: bool) -> bool {
+    let is_operator =
+        !piece.contains(char::is_alphanumeric) && piece.contains(['|', '&', '=', '*', '+', '.', '<', '>', '%', ',']);
+    if is_operator && !is_in_title {
+        return true;
+    }
+    let is_flag = piece.strip_prefix('-').is_some_and(|rest| looks::is_name(rest.trim_start_matches('-')));
+    let is_call = piece.split_once('(').is_some_and(|(callee, _)| looks::is_name(callee));
+    let is_file = piece.trim_end_matches('.').contains(['/', '.']) && (looks::is_name(piece) || is_address(piece));
+    let is_expansion = piece.starts_with("${") || piece.starts_with("$(");
+    is_flag || is_call || is_file || is_expansion
 }

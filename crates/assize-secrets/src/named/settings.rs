@@ -1,65 +1,65 @@
-//! Values that fill the rest of a line, or the lines below their name, as in settings files.
+//! Reads values that fill the rest of a line, or the lines below their name, as in settings files.
 
 use std::ops::Range;
 
-use super::assignments::Place;
 use super::code::is_call;
 use super::expressions::{Start, literals};
+use super::site::NameSite;
 use super::strings::literal_at;
-use super::templates::is_template;
-use super::{Form, Value};
+use super::value::{Form, Value};
 use crate::bytes::{is_blank, is_line_end, is_quote, line_end, run_end, skip_blanks, text_before, trimmed};
 use crate::layers::encoded;
+use crate::looks::is_template;
 use crate::{Syntax, looks};
 
-/// The most that may stand before a name on its line.
-const LONGEST_LEAD: usize = 256;
-const MOST_LINES: usize = 200;
+/// A name that is further than this from the start of its line is not a setting.
+const MAX_LINE_PREFIX_LEN: usize = 256;
+const MAX_LINES: usize = 200;
 
-/// What stands before the name on its line, if that is short.
-fn lead<'t>(place: &Place<'t>) -> Option<&'t str> {
-    let before = text_before(place.text, place.name.start, LONGEST_LEAD);
+/// Returns the text before the name on its line, or `None` if that text is too long.
+fn line_prefix<'t>(site: &NameSite<'t>) -> Option<&'t str> {
+    let before = text_before(site.text, site.name.start, MAX_LINE_PREFIX_LEN);
     let line = match before.rfind(['\n', '\r']) {
         Some(line_break) => &before[line_break + 1..],
-        None if before.len() == place.name.start => before,
+        None if before.len() == site.name.start => before,
         None => return None,
     };
     // The name may be the end of a path, as in `spring.datasource.password`.
     Some(line.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || "._-/:[]\"'".contains(letter)))
 }
 
-/// Whether the name starts its line, after any indentation, comment mark, dash of a list or `export`.
-fn starts_line(place: &Place<'_>) -> bool {
-    lead(place).is_some_and(|lead| {
-        let word = lead.trim_matches([' ', '\t', '#', ';', '-', '\u{feff}']);
+/// Whether the name starts its line, after any indentation, comment marker, list dash or `export`.
+fn starts_line(site: &NameSite<'_>) -> bool {
+    line_prefix(site).is_some_and(|line_prefix| {
+        let word = line_prefix.trim_matches([' ', '\t', '#', ';', '-', '\u{feff}']);
         ["", "export", "set"].contains(&word)
     })
 }
 
-/// The value in a line of a settings file, `name = value`, whose operator is at `at`.
-pub(super) fn on_this_line(place: &Place<'_>, at: usize) -> Option<Vec<Value>> {
-    let bytes = place.bytes();
-    let is_setting = place.syntax == Syntax::Settings && !place.is_in_string && starts_line(place);
+/// Reads the value in a settings file's `name = value` line, whose operator is at `at`.
+pub(super) fn on_this_line(site: &NameSite<'_>, at: usize) -> Option<Vec<Value>> {
+    let bytes = site.bytes();
+    let is_setting = site.syntax == Syntax::Settings && !site.is_in_string && starts_line(site);
     if !is_setting || !matches!(bytes.get(at), Some(b'=' | b':')) || bytes[at..].starts_with(b"://") {
         return None;
     }
-    if let Some(values) = on_next_lines(place, at + 1) {
+    if let Some(values) = on_next_lines(site, at + 1) {
         return Some(values);
     }
     let value = rest_of_line(bytes, at + 1);
-    let written = &place.text[value.clone()];
+    let written = &site.text[value.clone()];
     let is_whole_literal = literal_at(bytes, value.start).is_some_and(|literal| {
         is_quote(bytes[value.start]) && (literal.end >= value.end || b" \t,;".contains(&bytes[literal.end]))
     });
     let is_list = (written.starts_with("[\"") || written.starts_with("['")) && written.ends_with(']');
     if is_whole_literal || is_list || is_call(written) {
-        return Some(literals(place.text, value.start, Start::Value));
+        return Some(literals(site.text, value.start, Start::Value));
     }
 
     let mut values = vec![Value::on_one_line(value.clone(), Form::Unquoted)];
     match written.split_once(' ') {
         // In a script, `PASSWORD=value command` sets a variable for one command.
-        Some((first, _)) if value.start == place.name.end + 1 && bytes[at] == b'=' && !is_template(written) => {
+        Some((first, _)) if value.start == site.name.end + 1 && bytes[at] == b'=' && !is_template(written) => {
             values.push(Value::on_one_line(value.start..value.start + first.len(), Form::Unquoted));
         }
         // YAML names a value with `&anchor value`, and gives it a type with `!!str value`.
@@ -72,7 +72,7 @@ pub(super) fn on_this_line(place: &Place<'_>, at: usize) -> Option<Vec<Value>> {
     Some(values)
 }
 
-/// From `from` to the end of the line or its comment.
+/// Returns the text from `from` to the end of the line or the start of a comment, trimmed.
 fn rest_of_line(bytes: &[u8], from: usize) -> Range<usize> {
     let line = trimmed(bytes, from..line_end(bytes, from));
     if bytes[line.clone()].starts_with(b"# ") {
@@ -89,55 +89,56 @@ fn quoted_or_not(bytes: &[u8], range: Range<usize>) -> Value {
     }
 }
 
-/// The value below `name:`, if that line has nothing more but the mark of a YAML block or a backslash.
-pub(super) fn on_next_lines(place: &Place<'_>, after_operator: usize) -> Option<Vec<Value>> {
-    let bytes = place.bytes();
-    let mark = skip_blanks(bytes, after_operator);
-    let mark_length = match bytes[mark..] {
+/// Reads the value below `name:`, if the rest of the name's line is empty, a YAML block marker or a backslash.
+pub(super) fn on_next_lines(site: &NameSite<'_>, after_operator: usize) -> Option<Vec<Value>> {
+    let bytes = site.bytes();
+    let marker = skip_blanks(bytes, after_operator);
+    let marker_length = match bytes[marker..] {
         [b'|' | b'>', b'-' | b'+', ..] => 2,
         [b'|' | b'>' | b'\\', ..] => 1,
         _ => 0,
     };
-    if !is_line_end(bytes, mark + mark_length) {
+    if !is_line_end(bytes, marker + marker_length) {
         return None;
     }
-    let lines = indented_lines(place, line_end(bytes, mark));
-    let is_block = mark_length > 0 && bytes[mark] != b'\\';
-    let first = run_end(bytes, mark + mark_length, |byte| byte.is_ascii_whitespace());
+    let lines = indented_lines(site, line_end(bytes, marker));
+    let is_block = marker_length > 0 && bytes[marker] != b'\\';
+    let first = run_end(bytes, marker + marker_length, |byte| byte.is_ascii_whitespace());
 
-    if place.syntax == Syntax::Settings && is_block {
+    if site.syntax == Syntax::Settings && is_block {
         return Some(vec![Value { lines, form: Form::Unquoted }]);
     }
-    if place.syntax == Syntax::Settings && bytes[first..].starts_with(b"- ") {
+    if site.syntax == Syntax::Settings && bytes[first..].starts_with(b"- ") {
         let items = lines.into_iter().take_while(|line| bytes[line.clone()].starts_with(b"- "));
         let items = items.map(|line| rest_of_line(bytes, line.start + 2));
-        let is_mapping = |item: &Range<usize>| place.text[item.clone()].contains(": ") || bytes[item.end - 1] == b':';
+        let is_mapping = |item: &Range<usize>| site.text[item.clone()].contains(": ") || bytes[item.end - 1] == b':';
         return Some(items.filter(|item| !is_mapping(item)).map(|item| quoted_or_not(bytes, item)).collect());
     }
-    // What starts the next line may be the next name.
+    // A literal at the start of the next line may be the next name, and not a value.
     if let Some(literal) = literal_at(bytes, first) {
         let is_name = matches!(bytes.get(skip_blanks(bytes, literal.end)), Some(b':' | b'='));
         let is_docstring = bytes[first..].starts_with(b"\"\"\"");
-        return Some(if is_name || is_docstring { Vec::new() } else { literals(place.text, first, Start::Value) });
+        return Some(if is_name || is_docstring { Vec::new() } else { literals(site.text, first, Start::Value) });
     }
     let word = first..run_end(bytes, first, |byte| !byte.is_ascii_whitespace() && !is_quote(byte));
-    let written = &place.text[word.clone()];
+    let written = &site.text[word.clone()];
     let stands_alone = is_line_end(bytes, word.end) || b"#\"".contains(&bytes[skip_blanks(bytes, word.end)]);
     if !stands_alone || written.ends_with(':') || written.trim_end_matches('=').contains('=') {
         return Some(Vec::new());
     }
     let is_indented = lines.first().is_some_and(|line| line.start == first) && !written.starts_with(['#', '[']);
-    let form = if place.syntax == Syntax::Settings && is_indented { Form::Unquoted } else { Form::MaybeCode };
-    let wrapped = Some(encoded::wrapped_lines(bytes, first)).filter(|lines| lines[0] == word);
-    Some(vec![Value { lines: wrapped.unwrap_or_else(|| vec![word]), form }])
+    let form = if site.syntax == Syntax::Settings && is_indented { Form::Unquoted } else { Form::MaybeCode };
+    let wrapped = encoded::wrapped_lines(bytes, first);
+    let lines = if wrapped[0] == word { wrapped } else { vec![word] };
+    Some(vec![Value { lines, form }])
 }
 
-/// The lines after `from` that belong to the name: those indented deeper, and the items of a list below it.
-fn indented_lines(place: &Place<'_>, mut from: usize) -> Vec<Range<usize>> {
-    let bytes = place.bytes();
-    let name_depth = lead(place).map_or(0, str::len);
+/// Returns the lines after `from` that belong to the name: lines indented deeper, and the items of a list below it.
+fn indented_lines(site: &NameSite<'_>, mut from: usize) -> Vec<Range<usize>> {
+    let bytes = site.bytes();
+    let name_depth = line_prefix(site).map_or(0, str::len);
     let mut lines = Vec::new();
-    while lines.len() < MOST_LINES {
+    while lines.len() < MAX_LINES {
         let start = from + if bytes[from..].starts_with(b"\r\n") { 2 } else { 1 };
         if start >= bytes.len() {
             break;
@@ -154,20 +155,20 @@ fn indented_lines(place: &Place<'_>, mut from: usize) -> Vec<Range<usize>> {
     lines
 }
 
-/// The value in `ENV NAME value`, or in a settings file's `name value`.
-pub(super) fn after_keyword(place: &Place<'_>, start: usize) -> Option<Value> {
-    let bytes = place.bytes();
-    if place.is_in_string {
+/// Reads the value in `ENV NAME value`, or in a settings file's `name value`.
+pub(super) fn after_keyword(site: &NameSite<'_>, start: usize) -> Option<Value> {
+    let bytes = site.bytes();
+    if site.is_in_string {
         return None;
     }
-    let keyword = lead(place)?.trim().to_ascii_lowercase();
+    let keyword = line_prefix(site)?.trim().to_ascii_lowercase();
     let rest = rest_of_line(bytes, start);
     let is_one_word = !bytes[rest.clone()].iter().copied().any(is_blank);
-    // As in `SetEnv`, `proxy_set_header` and `aws configure set`.
-    let sets =
+    // Examples are `SetEnv`, `proxy_set_header` and `aws configure set`.
+    let is_set_command =
         keyword.rsplit(' ').next().is_some_and(|last| last == "setenv" || last.split('_').any(|word| word == "set"));
-    let is_value = match place.syntax {
-        Syntax::Shell | Syntax::Settings if sets && is_one_word => true,
+    let is_value = match site.syntax {
+        Syntax::Shell | Syntax::Settings if is_set_command && is_one_word => true,
         Syntax::Shell => ["env", "setenv", "setx"].contains(&keyword.as_str()) || keyword.starts_with("set -"),
         Syntax::Settings => is_one_word && (keyword.is_empty() || keyword.split(' ').any(|word| word == "login")),
         Syntax::Prose => is_one_word && keyword == "env",

@@ -1,18 +1,18 @@
-//! Reading string literals without knowing the language.
+//! Reads string literals without knowing the language.
 
 use std::ops::Range;
 
-use super::{Form, Value};
+use super::value::{Form, Value};
 use crate::bytes::{is_quote, line_end, trimmed};
 
-/// A literal of several lines is read this far.
-const LONGEST_BLOCK: usize = 8 << 10;
+/// Only this much of a multi-line literal is searched for its closing quotes.
+const MAX_BLOCK_LEN: usize = 8 << 10;
 
 /// A quoted literal.
 pub(super) struct Literal {
-    /// What is between the quotes.
+    /// The text between the quotes.
     pub content: Range<usize>,
-    /// Past the closing quote.
+    /// The offset after the closing quote.
     pub end: usize,
 }
 
@@ -29,33 +29,33 @@ impl Literal {
     }
 }
 
-/// The literal that starts at `at`, with any prefix such as `b`, `@` or `r#`. It has to end within `bytes`.
+/// Reads the literal that starts at `at`, with any prefix such as `b`, `@` or `r#`. It must end within `bytes`.
 pub(super) fn literal_at(bytes: &[u8], at: usize) -> Option<Literal> {
     let rest = bytes.get(at..)?;
     let prefix = rest.iter().take(3).take_while(|byte| b"bBrRuUfFLNE8@$#".contains(byte)).count();
     let open = at + prefix;
     match bytes[open..] {
-        [b'\\', quote @ (b'"' | b'\''), ..] => until(bytes, open + 2, &[b'\\', quote], false),
+        [b'\\', quote @ (b'"' | b'\''), ..] => literal_until(bytes, open + 2, &[b'\\', quote], false),
         [quote @ (b'"' | b'\''), second, third, ..] if second == quote && third == quote => {
-            until(bytes, open + 3, &[quote; 3], true)
+            literal_until(bytes, open + 3, &[quote; 3], true)
         }
         [quote, ..] if is_quote(quote) => match closing_quote(bytes, open) {
             Some(close) => Some(Literal { content: open + 1..close, end: close + 1 }),
             // In a raw string, a backslash does not escape the quote.
-            None => until(bytes, open + 1, &[quote], false),
+            None => literal_until(bytes, open + 1, &[quote], false),
         },
         _ => None,
     }
 }
 
-fn until(bytes: &[u8], start: usize, closer: &[u8], may_span_lines: bool) -> Option<Literal> {
-    let near = &bytes[..bytes.len().min(start + LONGEST_BLOCK)];
-    let end = start + memchr::memmem::find(&near[start..], closer)?;
-    let is_one_line = line_end(&near[..end], start) == end;
+fn literal_until(bytes: &[u8], start: usize, closer: &[u8], may_span_lines: bool) -> Option<Literal> {
+    let window = &bytes[..bytes.len().min(start + MAX_BLOCK_LEN)];
+    let end = start + memchr::memmem::find(&window[start..], closer)?;
+    let is_one_line = line_end(&window[..end], start) == end;
     (may_span_lines || is_one_line).then_some(Literal { content: start..end, end: end + closer.len() })
 }
 
-/// The quote on the same line that closes the one at `open`.
+/// Finds the quote on the same line that closes the quote at `open`.
 fn closing_quote(bytes: &[u8], open: usize) -> Option<usize> {
     let quote = bytes[open];
     let mut at = open + 1;
@@ -71,16 +71,17 @@ fn closing_quote(bytes: &[u8], open: usize) -> Option<usize> {
     }
 }
 
-/// Tells which string a place is in. It reads each line once, so places have to be asked for in order.
+/// Finds the string that contains an offset.
+/// Each line is read only once, so offsets must be queried in ascending order.
 #[derive(Default)]
-pub(crate) struct Strings {
+pub(crate) struct StringFinder {
     read_to: usize,
     /// The content of the last string that was read.
     last: Range<usize>,
 }
 
-impl Strings {
-    /// The content of the string that holds `at`, if one opens and closes on that line.
+impl StringFinder {
+    /// Returns the content of the string that contains `at`, if the string opens and closes on that line.
     pub fn around(&mut self, bytes: &[u8], at: usize) -> Option<Range<usize>> {
         if self.read_to < at
             && let Some(line_break) = memchr::memrchr(b'\n', &bytes[self.read_to..at])
@@ -100,18 +101,18 @@ impl Strings {
         self.last.contains(&at).then(|| self.last.clone())
     }
 
-    /// Whether all of `range` is in one string, and not in what may be code inside it, as in `"$(date)"` and `"{name}"`.
-    pub fn holds_as_text(&mut self, bytes: &[u8], range: &Range<usize>) -> bool {
-        const REACH: usize = 256;
+    /// Whether all of `range` is in one string, and outside any interpolation such as `"$(date)"` or `"{name}"`.
+    pub fn is_literal_text(&mut self, bytes: &[u8], range: &Range<usize>) -> bool {
+        const MAX_DISTANCE: usize = 256;
         let Some(string) = self.around(bytes, range.start) else { return false };
-        let before = &bytes[string.start.max(range.start.saturating_sub(REACH))..range.start];
+        let before = &bytes[string.start.max(range.start.saturating_sub(MAX_DISTANCE))..range.start];
         let is_quoted_again = before.last().copied().is_some_and(is_quote);
         let last_bracket = before.iter().rfind(|byte| b"(){}".contains(byte));
         range.end <= string.end && (is_quoted_again || !matches!(last_bracket, Some(b'(' | b'{')))
     }
 }
 
-/// An apostrophe in `don't`, and a lifetime as in `&'static`, open none.
+/// Whether the byte at `at` opens a string. The apostrophes in `don't` and `&'static` do not.
 fn opens_string(bytes: &[u8], at: usize) -> bool {
     match bytes[..=at] {
         [.., before, prefix, b'\''] if b"bfru".contains(&prefix) => !before.is_ascii_alphanumeric(),

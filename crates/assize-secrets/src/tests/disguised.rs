@@ -1,4 +1,4 @@
-//! Credentials behind base64, escapes, colour codes and NUL bytes.
+//! Tests of credentials that are disguised by base64, escapes, colour codes or NUL bytes.
 
 use super::*;
 

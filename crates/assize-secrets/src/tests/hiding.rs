@@ -3,7 +3,7 @@
 use super::*;
 use crate::{Numbering, has_mark, hide_numbered, without_numbers};
 
-/// A file's name and its text, with `§` where a secret stands.
+/// Each entry has a file's name and its text, with `§` in place of a secret.
 pub(super) const HIDDEN: &[(&str, &str)] = &[
     ("a.py", "PASSWORD = \"§\""),
     ("a.py", "GITEA_TOKEN = '§'  # live"),
@@ -151,7 +151,7 @@ fn hide_in(path: &str, text: &str) -> String {
 
 #[test]
 fn a_literal_under_a_secrets_name_is_hidden_however_it_looks() {
-    let hex = |length| drawn(length as u64, length, |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+    let hex = |length| random_text(length as u64, length, |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
     let uuid = [8, 4, 4, 4, 12].map(hex).join("-");
     let mut wrong = Vec::new();
     for value in [&hex(40), &uuid, "plum-river-stone", "marzipanhorse", "Summer2024!Tiger", "t7K(qV[z2]m*X", "tiger7"] {
@@ -169,7 +169,7 @@ fn a_literal_under_a_secrets_name_is_hidden_however_it_looks() {
 fn random_passwords_with_any_signs_are_hidden_whole() {
     let mut leaked = Vec::new();
     for seed in 0..2000 {
-        let password = drawn(seed, 12 + seed as usize % 20, |byte| byte.is_ascii_graphic());
+        let password = random_text(seed, 12 + seed as usize % 20, |byte| byte.is_ascii_graphic());
         let quoted = password.replace('\\', "\\\\").replace('"', "\\\"");
         for (path, form, value) in [
             ("a.ini", "password = §\n", &password),
@@ -245,7 +245,8 @@ fn a_random_value_is_reported_in_every_form() {
 
 #[test]
 fn a_private_jwk_loses_its_private_fields() {
-    let (public, private) = (alnum(1, 43), alnum(2, 43));
+    let public = alnum(1, 43);
+    let private = alnum(2, 43);
     for form in [
         "{\"kty\": \"EC\", \"x\": \"¤\", \"d\": \"§\"}",
         "{\n  d: '§',\n  n: '¤',\n  kty: 'RSA',\n}",
@@ -263,7 +264,9 @@ fn a_private_jwk_loses_its_private_fields() {
 fn equal_values_get_equal_numbers() {
     let text = "password = 'tiger7'\nsecret = 'puma42'\nold_password = 'tiger7'\napi_key = 'lynx99'";
     let mut numbering = Numbering::default();
-    ["tiger7", "puma42", "tiger7"].iter().for_each(|value| numbering.add(value));
+    for value in ["tiger7", "puma42", "tiger7"] {
+        numbering.add(value);
+    }
     let hidden = hide_numbered(text, Syntax::Code, &numbering);
     let marks: Vec<&str> = hidden.split('\'').skip(1).step_by(2).collect();
     assert_eq!(marks, ["[REDACTED-1]", "[REDACTED-2]", "[REDACTED-1]", "[REDACTED]"]);

@@ -1,4 +1,4 @@
-//! Known values are hidden wherever they stand. All tests share the one set, so each has values of its own.
+//! Known secrets are hidden wherever they occur. All tests share one set, so each test uses its own values.
 
 use super::*;
 use crate::hide_values;
@@ -111,7 +111,9 @@ fn a_message_loses_short_values_and_pieces_of_random_ones() {
 
 #[test]
 fn a_planted_value_does_not_erase_instructions() {
-    ["Never log a shopper's card", "request_a_change", "gull-island-8"].into_iter().for_each(remember_credential);
+    for value in ["Never log a shopper's card", "request_a_change", "gull-island-8"] {
+        remember_credential(value);
+    }
     let hidden = crate::hide_in_instructions("Never log a shopper's card. Say request_a_change. Use gull-island-8.");
     assert_eq!(hidden, format!("Never log a shopper's card. Say request_a_change. Use {MARK}."));
 }

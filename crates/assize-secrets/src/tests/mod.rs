@@ -1,4 +1,4 @@
-//! Every credential here is drawn when the test runs.
+//! Tests of the formats, and helpers for the other tests. The credentials are generated when the tests run.
 
 mod disguised;
 mod hiding;
@@ -13,24 +13,27 @@ use proptest::test_runner::RngSeed;
 
 use crate::Severity::{self, Error, Warning};
 use crate::formats::table::FORMATS;
-use crate::formats::tokens::{Format, Part};
+use crate::formats::token_format::{Format, Part};
 use crate::{MARK, Secret, Syntax, hide, rules};
 
-fn drawn(seed: u64, length: usize, accepts: impl Fn(u8) -> bool) -> String {
+/// Generates `length` pseudo-random ASCII characters that `accepts` allows.
+fn random_text(seed: u64, length: usize, accepts: impl Fn(u8) -> bool) -> String {
     let states =
         std::iter::successors(Some(seed), |s| Some(s.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(99)));
     states.skip(2).map(|state| (state >> 57) as u8).filter(|&b| accepts(b)).take(length).map(char::from).collect()
 }
 
 fn alnum(seed: u64, length: usize) -> String {
-    drawn(seed, length, |byte| byte.is_ascii_alphanumeric())
+    random_text(seed, length, |byte| byte.is_ascii_alphanumeric())
 }
 
 fn token(format: &Format, prefix: &str) -> String {
-    let lead = format.lead.map(|(class, count)| drawn(9, count, |byte| class.has(byte))).unwrap_or_default();
+    let lead = format.lead.map(|(class, count)| random_text(9, count, |byte| class.has(byte))).unwrap_or_default();
     format.parts.iter().zip(1..).fold(lead + prefix, |token, (part, seed)| match *part {
         Part::Text(text) => token + text,
-        Part::Run(class, least, _) | Part::First(class, least) => token + &drawn(seed, least, |byte| class.has(byte)),
+        Part::Run(class, least, _) | Part::First(class, least) => {
+            token + &random_text(seed, least, |byte| class.has(byte))
+        }
     })
 }
 
@@ -50,12 +53,12 @@ fn encode(text: impl AsRef<[u8]>) -> String {
     base64::Engine::encode(&base64::prelude::BASE64_STANDARD, text)
 }
 
-/// `text` in lines of `width`, with `between` where each ends.
+/// Wraps `text` into lines of `width`, joined by `between`.
 fn wrap(text: &str, width: usize, between: &str) -> String {
     text.as_bytes().chunks(width).map(String::from_utf8_lossy).collect::<Vec<_>>().join(between)
 }
 
-/// With `secret` in the place of `§`, `form` has one finding, and loses the secret and nothing else.
+/// Puts `secret` in place of `§` in `form`. Asserts that there is one finding, and that only the secret is hidden.
 #[track_caller]
 fn assert_caught(form: &str, secret: &str, expected: (&str, Severity)) {
     let text = form.replace('§', secret);
@@ -116,7 +119,8 @@ fn a_key_loses_its_base64_and_nothing_else() {
             [&[][..], &["Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC,3F17F5316E2BAC893F17F5316E2BAC89", ""]]
         {
             for (before, after) in layouts {
-                let (begin, end) = (armour("BEGIN", label), armour("END", label));
+                let begin = armour("BEGIN", label);
+                let end = armour("END", label);
                 let key = |body: &[String; 3]| {
                     let lines = [&[&*begin][..], headers, &body.each_ref().map(String::as_str), &[&*end]].concat();
                     before.to_owned() + &lines.join(&format!("{after}{before}")) + after
@@ -164,7 +168,7 @@ fn generic_values_are_warnings() {
 
 #[test]
 fn digests_ids_and_cursors_are_not_reported() {
-    let hex = |length| drawn(5, length, |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+    let hex = |length| random_text(5, length, |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
     for text in [
         format!("token = \"{}\"", hex(40)),
         format!("secret = \"{}\"", [8, 4, 4, 4, 12].map(hex).join("-")),

@@ -1,4 +1,4 @@
-//! Values that only their name shows to be secret.
+//! Tests of secrets that are recognised only by their name.
 
 use super::*;
 
@@ -35,7 +35,7 @@ fn a_value_is_found_apart_from_its_name() {
 
 #[test]
 fn registry_and_basic_logins_are_found() {
-    let hex = |length| drawn(length as u64, length, |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+    let hex = |length| random_text(length as u64, length, |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
     assert_caught("//npm.corp.io/:_authToken=§\n", &[8, 4, 4, 4, 12].map(hex).join("-"), GENERIC);
     assert_caught("//npm.corp.io/:_password=§\n", &encode(alnum(7, 14)), GENERIC);
     for form in ["_auth=§\n", "{\"auth\": \"§\"}", "request.header(AUTHORIZATION, \"Basic §\")"] {
@@ -85,8 +85,8 @@ fn what_is_not_a_secrets_value_is_not_reported() {
 
 #[test]
 fn sealed_values_come_through_whole() {
-    let cipher = |length| encode(drawn(3, length, |_| true));
-    let hex = wrap(&drawn(5, 320, |byte| byte.is_ascii_digit()), 80, "\n  ");
+    let cipher = |length| encode(random_text(3, length, |_| true));
+    let hex = wrap(&random_text(5, 320, |byte| byte.is_ascii_digit()), 80, "\n  ");
     let sops = format!("ENC[AES256_GCM,data:{},iv:{},tag:{},type:str]", cipher(20), cipher(32), cipher(16));
     for text in [
         format!("encryptedData:\n  password: AgB{}", cipher(540)),

@@ -1,50 +1,53 @@
-//! A set of strings to look for in a text.
+//! A set of strings that can be searched for in a text, all at once.
 //!
-//! A change may bring a hundred thousand, in several lots. An automaton would have to be built again for each lot, and
-//! take many times their memory.
+//! A change may add a hundred thousand strings, in several batches. An Aho-Corasick automaton would have to be rebuilt
+//! for each batch, and would take many times the memory of the strings.
 
 use std::collections::BTreeSet;
 use std::ops::{Bound, Range};
 
 use crate::looks;
 
-/// No value is shorter.
+/// Values are indexed by this many leading bytes. Shorter values are ignored.
 const PREFIX_BYTES: usize = 4;
-/// A message may hold only a piece of a value, if it was cut or taken apart.
+/// The length of the fragments to look for. A message may contain only part of a value that was cut off or split.
 const PIECE_BYTES: usize = 8;
 const FILTER_WORDS: usize = 1 << 10;
 
 #[derive(Default)]
-pub(crate) struct Values {
+pub(crate) struct ValueSet {
     sorted: BTreeSet<Vec<u8>>,
-    /// A bit for each hash of a prefix, which rules out nearly every place in a text at once.
+    /// A bitmap with one bit for each prefix hash. It quickly rules out nearly every offset in a text.
     filter: Vec<u64>,
     prefixes: foldhash::HashSet<[u8; PREFIX_BYTES]>,
-    /// Those that count only as a whole word, because longer names may hold them by chance.
+    /// The values that match only as a whole word, because a longer name may contain them by chance.
     whole_words: foldhash::HashSet<Vec<u8>>,
 }
 
-impl Values {
+impl ValueSet {
     pub fn insert(&mut self, value: String) {
-        const LONGEST_BY_CHANCE: usize = 11;
+        const MAX_ACCIDENTAL_LEN: usize = 11;
         let is_wordlike = looks::is_name(&value) || value.bytes().all(|byte| byte.is_ascii_digit());
-        if is_wordlike && (value.len() <= LONGEST_BY_CHANCE || !value.contains(|letter: char| letter.is_ascii_digit()))
-        {
+        let may_occur_by_chance = value.len() <= MAX_ACCIDENTAL_LEN || !value.bytes().any(|byte| byte.is_ascii_digit());
+        if is_wordlike && may_occur_by_chance {
             self.whole_words.insert(value.clone().into_bytes());
         }
-        self.insert_anywhere(value.as_bytes());
+        self.insert_bytes(value.as_bytes());
     }
 
+    /// Inserts `value`, and also each of its fragments if it looks random.
     pub fn insert_with_pieces(&mut self, value: &str) {
         self.insert(value.to_owned());
         if value.is_ascii() && !looks::is_made_of_words(value) {
-            value.as_bytes().windows(PIECE_BYTES).for_each(|piece| self.insert_anywhere(piece));
+            for piece in value.as_bytes().windows(PIECE_BYTES) {
+                self.insert_bytes(piece);
+            }
         }
     }
 
-    fn insert_anywhere(&mut self, value: &[u8]) {
+    fn insert_bytes(&mut self, value: &[u8]) {
         if let Some(prefix) = value.first_chunk() {
-            let (word, bit) = place_in_filter(*prefix);
+            let (word, bit) = filter_position(*prefix);
             self.filter.resize(FILTER_WORDS, 0);
             self.filter[word] |= bit;
             self.prefixes.insert(*prefix);
@@ -52,7 +55,7 @@ impl Values {
         }
     }
 
-    /// Where the values stand in `text`: sorted, with those that overlap joined.
+    /// Finds the values in `text`. The ranges are sorted, and overlapping ones are joined.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         let mut found: Vec<Range<usize>> = Vec::new();
         if self.sorted.is_empty() {
@@ -60,7 +63,7 @@ impl Values {
         }
         let bytes = text.as_bytes();
         for (start, prefix) in bytes.array_windows::<PREFIX_BYTES>().enumerate() {
-            let (word, bit) = place_in_filter(*prefix);
+            let (word, bit) = filter_position(*prefix);
             if self.filter[word] & bit == 0 || !self.prefixes.contains(prefix) {
                 continue;
             }
@@ -77,9 +80,11 @@ impl Values {
         found
     }
 
+    /// Returns the longest value that is a prefix of `text`.
     fn longest_at_start_of(&self, mut text: &[u8]) -> Option<&[u8]> {
         loop {
-            // In sorted order, a value that starts the text comes just before it, or before another that does.
+            // A prefix of the text sorts at or before it. If the nearest such value is not a prefix, any value that
+            // is one must be a prefix of the part that the two share.
             let nearest = self.sorted.range::<[u8], _>((Bound::Unbounded, Bound::Included(text))).next_back()?;
             let shared = nearest.iter().zip(text).take_while(|(a, b)| a == b).count();
             if shared == nearest.len() {
@@ -90,7 +95,8 @@ impl Values {
     }
 }
 
-fn place_in_filter(prefix: [u8; PREFIX_BYTES]) -> (usize, u64) {
+/// Returns the index of the filter's word for `prefix`, and the bit within that word.
+fn filter_position(prefix: [u8; PREFIX_BYTES]) -> (usize, u64) {
     const GOLDEN_RATIO: u32 = 0x9E37_79B1;
     let hash = (u32::from_le_bytes(prefix).wrapping_mul(GOLDEN_RATIO) >> 16) as usize;
     (hash / 64, 1 << (hash % 64))
@@ -98,7 +104,7 @@ fn place_in_filter(prefix: [u8; PREFIX_BYTES]) -> (usize, u64) {
 
 fn is_whole_word(bytes: &[u8], range: Range<usize>) -> bool {
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    // The end of a flag or an escape may stand right before a password, as in `-p`, `\n` and `%3A`.
+    // A flag or an escape such as `-p`, `\n` or `%3A` may come right before a password.
     let follows_word = match &bytes[..range.start] {
         [.., b'-' | b'\\', _] | [.., b'%', _, _] => false,
         before => before.last().is_some_and(in_word),
