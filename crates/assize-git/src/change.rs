@@ -1,13 +1,13 @@
-//! From the ways to name a change to a pair of trees.
+//! Resolves each way of naming a change to a pair of trees.
 
-use crate::command::{complaint, fields};
+use crate::command::{error_message, fields};
 use crate::commit::Commit;
 use crate::{ChangedFile, GitError, ObjectId, Repository};
 
-/// How a person named a change.
+/// How the user named a change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ChangeSpec {
-    /// All that the branch and the work tree add to the default branch, else the last commit.
+    /// Everything that the branch and the work tree add to the default branch. If that is nothing, the last commit.
     Auto,
     /// From the merge base to `head`, which is HEAD unless given.
     Range { base: String, head: Option<String> },
@@ -21,7 +21,7 @@ pub enum ChangeSpec {
     Patch { patch: Vec<u8>, onto: Option<String> },
 }
 
-/// What a [`ChangeSpec`] turned out to be.
+/// The kind of change that a [`ChangeSpec`] resolved to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChangeKind {
     Range,
@@ -31,15 +31,15 @@ pub enum ChangeKind {
     Patch,
 }
 
-/// Two trees and how they differ. They can be read for as long as the [`Repository`] lives.
+/// Two trees and their differences. The trees can be read for as long as the [`Repository`] lives.
 #[derive(Clone, Debug)]
 pub struct Change {
     pub kind: ChangeKind,
-    /// The base branch as a person would name it, if there is one.
+    /// The name of the base branch as a user would write it, if there is one.
     pub base_ref: Option<String>,
     /// The commit diffed against; `None` for a root commit or an unborn HEAD.
     pub base: Option<ObjectId>,
-    /// The last commit, or the one that uncommitted work stands on.
+    /// The last commit of the change, or the commit that uncommitted work is based on.
     pub head: Option<ObjectId>,
     /// The commit that configuration is read from.
     pub trusted: Option<ObjectId>,
@@ -53,25 +53,28 @@ impl Repository {
     /// Resolves a change.
     pub fn change(&mut self, spec: &ChangeSpec) -> Result<Change, GitError> {
         let mut change = match spec {
-            ChangeSpec::Auto => self.choose()?,
+            ChangeSpec::Auto => self.auto_change()?,
             ChangeSpec::Range { base, head } => {
-                self.range(&self.commit(base)?, &self.commit(head.as_deref().unwrap_or("HEAD"))?)?
+                self.range_change(&self.commit(base)?, &self.commit(head.as_deref().unwrap_or("HEAD"))?)?
             }
-            ChangeSpec::Commit(name) => self.single(&self.commit(name)?)?,
+            ChangeSpec::Commit(name) => self.commit_change(&self.commit(name)?)?,
             ChangeSpec::Staged => {
-                let start = self.nothing_on(ChangeKind::Staged, self.head()?.as_ref());
+                let start = self.empty_change(ChangeKind::Staged, self.head()?.as_ref());
                 Change { new_tree: self.staged_tree()?, ..start }
             }
             ChangeSpec::Uncommitted { base } => {
                 let start = match base {
-                    Some(base) => self.range(&self.commit(base)?, &self.commit("HEAD")?)?,
-                    None => self.nothing_on(ChangeKind::Uncommitted, self.head()?.as_ref()),
+                    Some(base) => self.range_change(&self.commit(base)?, &self.commit("HEAD")?)?,
+                    None => self.empty_change(ChangeKind::Uncommitted, self.head()?.as_ref()),
                 };
                 Change { kind: ChangeKind::Uncommitted, new_tree: self.tree_on_disk(start.old_tree)?, ..start }
             }
             ChangeSpec::Patch { patch, onto } => {
-                let commit = onto.as_deref().map_or_else(|| self.head(), |name| self.commit(name).map(Some))?;
-                let start = self.nothing_on(ChangeKind::Patch, commit.as_ref());
+                let commit = match onto {
+                    Some(name) => Some(self.commit(name)?),
+                    None => self.head()?,
+                };
+                let start = self.empty_change(ChangeKind::Patch, commit.as_ref());
                 let new_tree = self.patched_tree(start.old_tree, onto.as_deref().unwrap_or("HEAD"), patch)?;
                 Change { new_tree, ..start }
             }
@@ -80,42 +83,46 @@ impl Repository {
         Ok(change)
     }
 
-    /// All that differs on disk from `commit`, or from nothing, wherever HEAD has gone since.
+    /// Returns how the work tree differs from `commit`, wherever HEAD has moved since. `None` means the empty tree.
     pub fn work_since(&mut self, commit: Option<&str>) -> Result<Change, GitError> {
         let commit = commit.map(|name| self.commit(name)).transpose()?;
-        let start = self.nothing_on(ChangeKind::Uncommitted, commit.as_ref());
+        let start = self.empty_change(ChangeKind::Uncommitted, commit.as_ref());
         let new_tree = self.tree_on_disk(start.old_tree)?;
         Ok(Change { new_tree, files: self.changed_files(start.old_tree, new_tree)?, ..start })
     }
 
-    /// How the tree of `to` differs from that of `from`, whatever their history.
+    /// Returns how the tree of `to` differs from the tree of `from`, whatever their history.
     pub fn between(&self, from: ObjectId, to: ObjectId) -> Result<Change, GitError> {
-        let start = self.nothing_on(ChangeKind::Range, Some(&self.commit_by_id(from)?));
+        let start = self.empty_change(ChangeKind::Range, Some(&self.commit_by_id(from)?));
         let new_tree = self.commit_by_id(to)?.tree;
         Ok(Change { head: Some(to), new_tree, files: self.changed_files(start.old_tree, new_tree)?, ..start })
     }
 
-    /// The commit that is being merged into HEAD.
+    /// Returns the commit that is being merged into HEAD, if a merge is in progress.
     pub fn merging(&self) -> Result<Option<ObjectId>, GitError> {
-        // A branch may have that name too.
-        let is_merging = self.index.with_file_name("MERGE_HEAD").is_file();
-        Ok(is_merging.then(|| self.find_commit("MERGE_HEAD")).transpose()?.flatten().map(|commit| commit.id))
+        // The file is checked first, because a branch may also be called `MERGE_HEAD`.
+        if !self.index.with_file_name("MERGE_HEAD").is_file() {
+            return Ok(None);
+        }
+        Ok(self.find_commit("MERGE_HEAD")?.map(|commit| commit.id))
     }
 
-    /// What a change adds to git's own merge of its base with `other`, in which conflicts stand with their markers.
+    /// Returns what `change` adds to git's automatic merge of its base with `other`.
+    /// Conflicts keep their markers there.
     pub fn beyond_merge(&mut self, change: Change, other: ObjectId) -> Result<Change, GitError> {
         let Some(base) = change.base else { return Ok(change) };
         let no_attributes = self.empty_tree;
         let arguments = ["--write-tree", "--allow-unrelated-histories", &base.to_string(), &other.to_string()];
-        let output = self.draft(no_attributes)?.call("merge-tree", &arguments).output(&[])?;
+        let output = self.scratch_index(no_attributes)?.call("merge-tree", &arguments).output(&[])?;
         let merged = fields(&output.stdout, b'\n').next().and_then(ObjectId::from_hex);
-        let old_tree = merged.ok_or_else(|| GitError::failed("merge-tree", complaint(&output)))?;
+        let old_tree = merged.ok_or_else(|| GitError::failed("merge-tree", error_message(&output)))?;
         Ok(Change { old_tree, files: self.changed_files(old_tree, change.new_tree)?, ..change })
     }
 
-    /// The files at or below `paths` as they are on disk, as if they were new. What git does not list is left out.
+    /// Returns a change that adds the files at or below `paths`, as they are on disk.
+    /// Files that git ignores are left out.
     pub fn files_as_new(&mut self, paths: &[String]) -> Result<Change, GitError> {
-        let start = self.nothing_on(ChangeKind::Uncommitted, self.head()?.as_ref());
+        let start = self.empty_change(ChangeKind::Uncommitted, self.head()?.as_ref());
         let new_tree = self.tree_on_disk(start.old_tree)?;
         let mut files = Vec::new();
         for path in paths {
@@ -128,34 +135,37 @@ impl Repository {
         Ok(Change { old_tree, new_tree, files: self.changed_files(old_tree, new_tree)?, ..start })
     }
 
-    /// The empty change of a repository that has no commit yet.
+    /// Returns the empty change of a repository that has no commit yet.
     pub fn before_any_commit(&self) -> Change {
-        self.nothing_on(ChangeKind::Uncommitted, None)
+        self.empty_change(ChangeKind::Uncommitted, None)
     }
 
-    fn choose(&mut self) -> Result<Change, GitError> {
+    /// Resolves [`ChangeSpec::Auto`].
+    fn auto_change(&mut self) -> Result<Change, GitError> {
         let head = self.head()?;
         let mut change = match (&head, self.default_branch()?) {
-            (Some(head), Some(branch)) => self.range(&branch, head)?,
-            _ => self.nothing_on(ChangeKind::Uncommitted, head.as_ref()),
+            (Some(head), Some(branch)) => self.range_change(&branch, head)?,
+            _ => self.empty_change(ChangeKind::Uncommitted, head.as_ref()),
         };
         if self.work_tree().is_some() {
             let on_disk = self.tree_on_disk(change.old_tree)?;
             let has_commits = change.base != change.head;
-            if on_disk != change.new_tree
-                && (has_commits || head.is_none() || !self.adds_only_empty_files(change.new_tree, on_disk)?)
-            {
-                change = Change { kind: ChangeKind::Uncommitted, new_tree: on_disk, ..change };
+            if on_disk != change.new_tree {
+                let would_replace_last_commit = !has_commits && head.is_some();
+                if !would_replace_last_commit || !self.adds_only_empty_files(change.new_tree, on_disk)? {
+                    change = Change { kind: ChangeKind::Uncommitted, new_tree: on_disk, ..change };
+                }
             }
         }
         match head {
-            // Commits that undo each other are still the change: they may hold a secret.
-            Some(head) if change.old_tree == change.new_tree && change.base == change.head => self.single(&head),
+            // Commits that undo each other still count as the change, because they may contain a secret.
+            Some(head) if change.old_tree == change.new_tree && change.base == change.head => self.commit_change(&head),
             _ => Ok(change),
         }
     }
 
-    /// `assize review | tee log` makes such a file before the review starts. It must not stand in for the last commit.
+    /// Whether the only differences are new, empty files. `assize review | tee log` creates such a file before the
+    /// review starts, and that file must not be reviewed in place of the last commit.
     fn adds_only_empty_files(&self, old_tree: ObjectId, new_tree: ObjectId) -> Result<bool, GitError> {
         let is_new_and_empty = |file: &ChangedFile| {
             file.old.is_none() && file.new.as_ref().is_some_and(|new| self.blob(new.id, 0).is_ok())
@@ -163,19 +173,19 @@ impl Repository {
         Ok(self.changed_files(old_tree, new_tree)?.iter().all(is_new_and_empty))
     }
 
-    fn range(&self, base: &Commit, head: &Commit) -> Result<Change, GitError> {
-        let start = self.nothing_on(ChangeKind::Range, Some(&self.merge_base(base, head)?));
+    fn range_change(&self, base: &Commit, head: &Commit) -> Result<Change, GitError> {
+        let start = self.empty_change(ChangeKind::Range, Some(&self.merge_base(base, head)?));
         let base_ref = Some(base.name.clone());
         Ok(Change { base_ref, trusted: Some(base.id), head: Some(head.id), new_tree: head.tree, ..start })
     }
 
-    fn single(&self, commit: &Commit) -> Result<Change, GitError> {
-        let start = self.nothing_on(ChangeKind::Commit, self.first_parent(commit)?.as_ref());
+    fn commit_change(&self, commit: &Commit) -> Result<Change, GitError> {
+        let start = self.empty_change(ChangeKind::Commit, self.first_parent(commit)?.as_ref());
         Ok(Change { head: Some(commit.id), new_tree: commit.tree, ..start })
     }
 
-    /// The empty change on top of a commit.
-    fn nothing_on(&self, kind: ChangeKind, commit: Option<&Commit>) -> Change {
+    /// Returns an empty change on top of `commit`.
+    fn empty_change(&self, kind: ChangeKind, commit: Option<&Commit>) -> Change {
         let id = commit.map(|commit| commit.id);
         let tree = commit.map_or(self.empty_tree, |commit| commit.tree);
         Change { kind, base_ref: None, base: id, head: id, trusted: id, old_tree: tree, new_tree: tree, files: vec![] }

@@ -1,5 +1,6 @@
-//! Running git so that the user's settings cannot alter what it reports.
+//! Runs git in such a way that the user's settings cannot alter what it reports.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
@@ -10,6 +11,7 @@ use crate::GitError;
 
 const MAX_OUTPUT: u64 = 1 << 30;
 
+/// These override the user's settings in every call.
 const SETTINGS: &[&str] = &[
     "apply.ignoreWhitespace=no",
     "core.checkStat=default",
@@ -30,9 +32,9 @@ const SETTINGS: &[&str] = &[
 ];
 
 /// A path at which no file can exist.
-const NOWHERE: &str = "/dev/null/none";
+const NONEXISTENT_PATH: &str = "/dev/null/none";
 
-/// Where and until when git runs.
+/// The folder, environment and deadline with which git runs.
 #[derive(Debug)]
 pub(crate) struct Git {
     pub dir: PathBuf,
@@ -40,7 +42,7 @@ pub(crate) struct Git {
     pub deadline: Option<Instant>,
 }
 
-/// One invocation.
+/// A git command that is ready to run.
 pub(crate) struct Call {
     pub command: Command,
     name: &'static str,
@@ -52,7 +54,7 @@ impl Git {
         Self { dir: dir.to_owned(), environment: Vec::new(), deadline }
     }
 
-    /// For the checkout whose root is `root`, whatever repository the environment names.
+    /// Runs git on the checkout at `root`, whatever repository the environment names.
     pub fn of_checkout(root: &Path) -> Self {
         let environment = vec![("GIT_DIR", root.join(".git")), ("GIT_WORK_TREE", root.to_owned())];
         Self { dir: root.to_owned(), environment, deadline: None }
@@ -62,14 +64,35 @@ impl Git {
         self.call_with(&[], name, arguments)
     }
 
+    /// Prepares `git NAME ARGUMENTS`, with each of `settings` passed through `-c`.
     pub fn call_with(&self, settings: &[&str], name: &'static str, arguments: &[&str]) -> Call {
         let mut command = Command::new("git");
         command.arg("-C").arg(&self.dir);
         command.args(SETTINGS.iter().chain(settings).flat_map(|setting| ["-c", setting])).arg(name).args(arguments);
         command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_OPTIONAL_LOCKS", "0"), ("LC_ALL", "C")]);
-        command.envs([("GIT_NO_REPLACE_OBJECTS", "1"), ("GIT_GRAFT_FILE", NOWHERE)]).env_remove("GIT_ATTR_SOURCE");
+        command
+            .envs([("GIT_NO_REPLACE_OBJECTS", "1"), ("GIT_GRAFT_FILE", NONEXISTENT_PATH)])
+            .env_remove("GIT_ATTR_SOURCE");
         command.envs(self.environment.iter().map(|(name, value)| (name, value)));
         Call { command, name, deadline: self.deadline }
+    }
+
+    /// Returns the URL of the remote `origin` as it is written in the settings.
+    pub fn origin(&self) -> Option<String> {
+        // If the remote has several URLs, git fetches from the first.
+        let urls = self.call("config", &["-z", "--get-all", "remote.origin.url"]).run(&[]).ok()?;
+        fields(&urls, 0).next().map(|url| text(url.trim_ascii()))
+    }
+
+    /// Returns `Name <email>` from the settings, or just the name or the email if only one is set.
+    pub fn user(&self) -> Option<String> {
+        let settings = self.call("config", &["-z", "--get-regexp", r"^user\.(name|email)$"]).run(&[]).ok()?;
+        let settings: HashMap<_, _> = fields(&settings, 0).filter_map(|setting| split_once(setting, b'\n')).collect();
+        let get = |key: &str| settings.get(key.as_bytes()).filter(|value| !value.is_empty()).map(|value| text(value));
+        match (get("user.name"), get("user.email")) {
+            (Some(name), Some(email)) => Some(format!("{name} <{email}>")),
+            (name, email) => name.or(email),
+        }
     }
 }
 
@@ -79,7 +102,7 @@ impl Call {
         self
     }
 
-    /// Runs to the end, whatever the exit status.
+    /// Runs the command and returns its output, whatever the exit status.
     pub fn output(self, input: &[u8]) -> Result<Output, GitError> {
         let limits = Limits { deadline: self.deadline, max_output: MAX_OUTPUT };
         assize_system::run(self.command, input, limits).map_err(|error| match error {
@@ -89,20 +112,21 @@ impl Call {
         })
     }
 
-    /// The stdout of a run that must succeed.
+    /// Runs the command and returns its stdout. A failing exit status is an error.
     pub fn run(self, input: &[u8]) -> Result<Vec<u8>, GitError> {
         let name = self.name;
         let output = self.output(input)?;
-        if output.status.success() { Ok(output.stdout) } else { Err(GitError::failed(name, complaint(&output))) }
+        if output.status.success() { Ok(output.stdout) } else { Err(GitError::failed(name, error_message(&output))) }
     }
 }
 
-/// Why git says that it failed.
-pub(crate) fn complaint(output: &Output) -> String {
-    one_line(&output.stderr).unwrap_or_else(|| output.status.to_string())
+/// Returns git's error message, or its exit status if it printed none.
+pub(crate) fn error_message(output: &Output) -> String {
+    summarize_stderr(&output.stderr).unwrap_or_else(|| output.status.to_string())
 }
 
-pub(crate) fn one_line(stderr: &[u8]) -> Option<String> {
+/// Joins the first lines of git's stderr into one, without hints and without prefixes such as `fatal: `.
+pub(crate) fn summarize_stderr(stderr: &[u8]) -> Option<String> {
     let text = text(stderr);
     let lines = text.lines().map(|line| line.trim_start_matches("fatal: ").trim_start_matches("error: ").trim());
     let lines: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with("hint:")).take(6).collect();
@@ -113,7 +137,7 @@ pub(crate) fn text(bytes: &[u8]) -> String {
     assize_core::text::decode(bytes).into_owned()
 }
 
-/// The non-empty pieces between separators.
+/// Splits `bytes` at `separator`, and drops the empty pieces.
 pub(crate) fn fields(bytes: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
     bytes.split(move |byte| *byte == separator).filter(|field| !field.is_empty())
 }

@@ -1,13 +1,13 @@
-//! The paths at which two trees differ.
+//! Lists the paths at which two trees differ.
 
 use crate::command::fields;
 use crate::object::Node;
 use crate::{Entry, GitError, ObjectId, Repository, path};
 
-/// Edited renames are sought among at most this many additions times as many deletions; exact ones always.
+/// Git looks for renames with edits only among up to this many additions and deletions. It always finds exact renames.
 const RENAME_LIMIT: &str = "-l2000";
-/// Git copies a line of its input that names no object. Coming last, it shows that no record was cut off.
-pub(crate) const LAST_LINE: &str = "the end\n";
+/// A sentinel for `diff-tree --stdin`, which echoes any line that names no object. Output without it was truncated.
+pub(crate) const SENTINEL_LINE: &str = "the end\n";
 
 /// One changed path.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,16 +29,17 @@ impl Repository {
         let trees = format!("{old} {new}\n");
         let arguments = ["--stdin", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", "-M", RENAME_LIMIT];
         let call = self.git.call("diff-tree", &arguments);
-        // Git would load the whole index just to look for attributes. An empty name stands for none.
+        // Git would load the whole index just to look for attributes. An empty file name means that there is no index.
         let call = call.env("GIT_INDEX_FILE", "").env("GIT_ATTR_SOURCE", self.empty_tree.to_string());
-        let output = call.run([&trees, LAST_LINE].concat().as_bytes())?;
-        let raw = output.strip_prefix(trees.as_bytes()).and_then(|rest| rest.strip_suffix(LAST_LINE.as_bytes()));
+        let output = call.run([&trees, SENTINEL_LINE].concat().as_bytes())?;
+        let raw = output.strip_prefix(trees.as_bytes()).and_then(|rest| rest.strip_suffix(SENTINEL_LINE.as_bytes()));
         let mut files = raw.and_then(parse).ok_or_else(|| GitError::garbled("diff-tree"))?;
         files.sort_by(|left, right| left.path.cmp(&right.path));
         Ok(files)
     }
 }
 
+/// Parses the output of `diff-tree --raw -z`.
 fn parse(raw: &[u8]) -> Option<Vec<ChangedFile>> {
     if raw.last().is_some_and(|last| *last != 0) {
         return None;

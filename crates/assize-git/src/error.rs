@@ -1,11 +1,11 @@
-//! What can go wrong, and how to mend it.
+//! The errors of this crate.
 
 use std::io;
 use std::path::PathBuf;
 
 use crate::ObjectId;
 
-/// Why git gave no answer. The text names the cause and the way out.
+/// Why a git operation failed. Each message names the cause and how to fix it.
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
     #[error("it has {size} bytes, more than the limit of {limit}")]

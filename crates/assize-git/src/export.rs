@@ -1,4 +1,4 @@
-//! A tree as plain files, for programs that read from disk.
+//! Writes a tree to disk as plain files, for programs that cannot read from git.
 
 use std::collections::BTreeSet;
 use std::fs::OpenOptions;
@@ -11,14 +11,20 @@ use crate::{GitError, Mode, ObjectId, Repository, TreeFile, path_on_disk};
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
 impl Repository {
-    /// Writes the raw blobs of a tree, or of `only` some of its files and folders, below `into`.
+    /// Writes the raw blobs of a tree into the folder `into`.
+    /// If `only` is given, just those files and folders are written.
     ///
-    /// Symlinks, submodules and absent paths are left out. No file is overwritten, so two names that the disk takes
-    /// for one are an error.
+    /// Symlinks, submodules and absent paths are left out. No file is overwritten, so two names that the file system
+    /// treats as equal are an error.
     pub fn export(&self, tree: ObjectId, only: Option<&[&str]>, into: &Path) -> Result<(), GitError> {
-        let mut files = only.map_or_else(|| self.files(tree, ""), |paths| self.select(tree, paths))?;
+        let mut files = match only {
+            Some(paths) => self.select(tree, paths)?,
+            None => self.files(tree, "")?,
+        };
         files.retain(|file| matches!(file.entry.mode, Mode::File | Mode::Executable));
-        files.iter().try_for_each(|file| check_safe(&file.path))?;
+        for file in &files {
+            check_safe(&file.path)?;
+        }
         files.sort_by(|left, right| left.path.cmp(&right.path));
         files.dedup();
         assize_system::create_folders(into).map_err(GitError::file(into))?;
@@ -49,6 +55,7 @@ impl Repository {
     }
 }
 
+/// Refuses a path that could leave the target folder or write into `.git`.
 fn check_safe(path: &str) -> Result<(), GitError> {
     let is_unsafe = |name: &str| matches!(name, "" | "." | "..") || name.eq_ignore_ascii_case(".git");
     if path.split('/').any(is_unsafe) { Err(GitError::UnsafePath(path.to_owned())) } else { Ok(()) }

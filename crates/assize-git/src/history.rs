@@ -1,4 +1,4 @@
-//! Past commits, and which of them wrote a line.
+//! Lists past commits, and finds the commit that wrote a line.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ pub struct PastCommit {
     pub subject: String,
 }
 
-/// Where a line was written.
+/// The commit and the position at which a line was written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Blame {
     pub commit: ObjectId,
@@ -24,35 +24,36 @@ pub struct Blame {
 }
 
 impl Repository {
-    /// The commit at HEAD, and the newest `most` commits that lead to it, without merges and first commits.
-    pub fn history(&self, most: usize) -> Result<(ObjectId, Vec<PastCommit>), GitError> {
+    /// Returns the commit at HEAD, and the newest `max_commits` commits in its history, except merges and root commits.
+    pub fn history(&self, max_commits: usize) -> Result<(ObjectId, Vec<PastCommit>), GitError> {
         let head = self.commit("HEAD")?.id;
         let mut commits = Vec::new();
-        for id in fields(&self.list_without_merges(None, head, most)?, b'\n') {
+        for id in fields(&self.list_without_merges(None, head, max_commits)?, b'\n') {
             commits.extend(self.past_commit(ObjectId::from_hex(id).ok_or_else(|| GitError::garbled("rev-list"))?)?);
         }
         Ok((head, commits))
     }
 
-    /// `None` for a merge, a first commit, and the boundary of a shallow clone.
+    /// Reads a commit. Returns `None` for a merge, a root commit, and the boundary of a shallow clone.
     pub fn past_commit(&self, id: ObjectId) -> Result<Option<PastCommit>, GitError> {
         let commit = self.commit_by_id(id)?;
         let parent = match self.first_parent(&commit) {
-            Err(GitError::ShallowParent(_)) => None,
-            other => other?.filter(|_| commit.parents.len() == 1),
+            Ok(Some(parent)) if commit.parents.len() == 1 => parent,
+            Ok(_) | Err(GitError::ShallowParent(_)) => return Ok(None),
+            Err(error) => return Err(error),
         };
         let subject = commit.message.lines().next().unwrap_or_default().to_owned();
-        Ok(parent.map(|parent| PastCommit { id, parent: parent.id, subject }))
+        Ok(Some(PastCommit { id, parent: parent.id, subject }))
     }
 
-    /// The paths that a commit changed.
+    /// Returns the files that a commit changed.
     pub fn files_of(&self, commit: &PastCommit) -> Result<Vec<ChangedFile>, GitError> {
         self.changed_files(self.commit_by_id(commit.parent)?.tree, self.commit_by_id(commit.id)?.tree)
     }
 
-    /// Where these one-based `lines` of a file at `commit` were written; all of them if none is named.
+    /// Finds where the one-based `lines` of a file at `commit` were written. An empty `lines` means the whole file.
     ///
-    /// An edit of white space alone does not count. A name that git has to quote is left out.
+    /// Edits that only change white space are ignored. Lines from a file whose name git has to quote are left out.
     pub fn blame(&self, commit: ObjectId, path: &str, lines: &[Range<u32>]) -> Result<Vec<Blame>, GitError> {
         let ranges: Vec<String> = lines.iter().map(|lines| format!("-L{},{}", lines.start, lines.end - 1)).collect();
         let commit = commit.to_string();
@@ -63,16 +64,20 @@ impl Repository {
     }
 }
 
-/// Each entry starts with `COMMIT LINE LINE-NOW COUNT`, and ends with `filename PATH`.
+/// Parses `git blame --incremental`.
+/// Each entry starts with `COMMIT OLD-LINE NEW-LINE COUNT`, and ends with `filename PATH`.
 fn parse(output: &str) -> Option<Vec<Blame>> {
     let mut found = Vec::new();
     let mut lines = output.lines();
     while let Some(header) = lines.next() {
         let [commit, first, _, count] = header.split(' ').collect::<Vec<_>>()[..] else { return None };
-        let (commit, first) = (ObjectId::from_hex(commit)?, first.parse::<u32>().ok()?);
+        let commit = ObjectId::from_hex(commit)?;
+        let first: u32 = first.parse().ok()?;
         let path = lines.find_map(|line| line.strip_prefix("filename "))?;
-        let numbers = (first..first.checked_add(count.parse().ok()?)?).filter(|_| !path.starts_with('"'));
-        found.extend(numbers.map(|line| Blame { commit, path: path.to_owned(), line }));
+        let end = first.checked_add(count.parse().ok()?)?;
+        if !path.starts_with('"') {
+            found.extend((first..end).map(|line| Blame { commit, path: path.to_owned(), line }));
+        }
     }
     Some(found)
 }

@@ -1,4 +1,4 @@
-//! Trees for staged and uncommitted work, built in a scratch index and object folder.
+//! Builds trees for staged and uncommitted work, in a temporary index and object folder.
 
 use std::cell::LazyCell;
 use std::ffi::{OsStr, OsString};
@@ -10,26 +10,26 @@ use std::path::{Path, PathBuf};
 use assize_system::own_files::OwnFiles;
 use assize_system::{Scratch, parallel};
 
-use crate::command::{Call, Git, complaint, fields, split_once};
+use crate::command::{Call, Git, error_message, fields, split_once};
 use crate::reader::Reader;
 use crate::repository::lock;
 use crate::{GitError, ObjectId, Repository, listing, path};
 
-/// An entry that sorts last and is on no disk, so it ends any whole list of staged or of modified files.
-const LAST_ENTRY: &str = "\u{10ffff}\u{10ffff}assize-end";
+/// A fake path that sorts last and exists on no disk. A list of staged or modified files without it was truncated.
+const SENTINEL_PATH: &str = "\u{10ffff}\u{10ffff}assize-end";
 
-/// An index that git may write, along with any new objects, outside the repository.
-pub(crate) struct Draft<'a> {
+/// A temporary index outside the repository. Git may write to it, and new objects go to a temporary folder too.
+pub(crate) struct ScratchIndex<'a> {
     git: &'a Git,
     index: PathBuf,
     objects: PathBuf,
     real_objects: OsString,
-    /// The tree whose `.gitattributes` count. A checkout's line endings and filters are undone by those of the base;
-    /// the change's own could hide content.
+    /// The tree whose `.gitattributes` apply. The base's attributes are used to undo a checkout's line endings and
+    /// filters, because the change's own attributes could hide content.
     attributes: ObjectId,
 }
 
-impl Draft<'_> {
+impl ScratchIndex<'_> {
     pub fn call(&self, name: &'static str, arguments: &[&str]) -> Call {
         self.call_with(&[], name, arguments)
     }
@@ -44,19 +44,20 @@ impl Draft<'_> {
     }
 
     pub fn write_tree(&self) -> Result<ObjectId, GitError> {
-        // Without the flag a partial clone would fetch every blob.
+        // Without this flag, a partial clone would fetch every blob.
         let id = self.call("write-tree", &["--missing-ok"]).run(&[])?;
         ObjectId::from_hex(id.trim_ascii()).ok_or_else(|| GitError::garbled("write-tree"))
     }
 
-    /// The output of `ls-files`, for an index that holds [`LAST_ENTRY`].
+    /// Runs `ls-files` and checks that its output is complete. The index must contain [`SENTINEL_PATH`].
     fn list(&self, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
         let listed = self.call("ls-files", &[&["-z", "-v"], arguments].concat()).output(&[])?;
         if !listing::is_complete(&listed) {
-            return Err(GitError::failed("ls-files", complaint(&listed)));
+            return Err(GitError::failed("ls-files", error_message(&listed)));
         }
-        let has_the_end = listed.stdout.rsplit(|byte| *byte == 0).any(|record| record.ends_with(LAST_ENTRY.as_bytes()));
-        if listed.stdout.ends_with(b"\0") && has_the_end {
+        let has_sentinel =
+            listed.stdout.rsplit(|byte| *byte == 0).any(|record| record.ends_with(SENTINEL_PATH.as_bytes()));
+        if listed.stdout.ends_with(b"\0") && has_sentinel {
             Ok(listed.stdout)
         } else {
             Err(GitError::garbled("ls-files"))
@@ -69,18 +70,23 @@ impl Draft<'_> {
 }
 
 impl Repository {
-    /// An empty draft.
-    pub(crate) fn draft(&mut self, attributes: ObjectId) -> Result<Draft<'_>, GitError> {
-        let scratch = self.scratch.take().map_or_else(|| self.start_scratch(), Ok)?;
+    /// Returns an empty temporary index. The `.gitattributes` of the tree `attributes` apply to it.
+    pub(crate) fn scratch_index(&mut self, attributes: ObjectId) -> Result<ScratchIndex<'_>, GitError> {
+        let scratch = match self.scratch.take() {
+            Some(scratch) => scratch,
+            None => self.start_scratch()?,
+        };
         let folder = self.scratch.insert(scratch).path();
-        let (index, objects) = (folder.join("index"), folder.join("objects"));
+        let index = folder.join("index");
+        let objects = folder.join("objects");
         if index.exists() {
             fs::remove_file(&index).map_err(GitError::file(&index))?;
         }
-        Ok(Draft { git: &self.git, index, objects, real_objects: quoted(&self.objects), attributes })
+        Ok(ScratchIndex { git: &self.git, index, objects, real_objects: quoted(&self.objects), attributes })
     }
 
-    /// Readers see scratch objects as an alternate, so that what they must fetch still lands in the repository.
+    /// Creates the temporary folder. Readers see its objects as an alternate, so that any object which they have to
+    /// fetch is still stored in the repository.
     fn start_scratch(&mut self) -> Result<Scratch, GitError> {
         let scratch = Scratch::new().map_err(GitError::file("the temporary folder (TMPDIR)"))?;
         let objects = scratch.path().join("objects");
@@ -90,113 +96,120 @@ impl Repository {
         Ok(scratch)
     }
 
-    fn draft_from_index(&mut self, attributes: ObjectId) -> Result<(Draft<'_>, PathBuf), GitError> {
+    /// Returns a temporary copy of the real index, and the root of the work tree.
+    fn copy_of_index(&mut self, attributes: ObjectId) -> Result<(ScratchIndex<'_>, PathBuf), GitError> {
         let root = self.work_tree().ok_or(GitError::NoWorkTree)?.to_owned();
         let real = self.index.clone();
-        let draft = self.draft(attributes)?;
-        copy_index(&real, &draft.index).map_err(GitError::file(real))?;
-        Ok((draft, root))
+        let scratch_index = self.scratch_index(attributes)?;
+        copy_index(&real, &scratch_index.index).map_err(GitError::file(real))?;
+        Ok((scratch_index, root))
     }
 
     pub(crate) fn staged_tree(&mut self) -> Result<ObjectId, GitError> {
-        let (draft, _) = self.draft_from_index(self.empty_tree)?;
-        draft.write_tree().or_else(|error| {
-            let unmerged = draft.call("ls-files", &["-z", "--unmerged"]).run(&[])?;
+        let (scratch_index, _) = self.copy_of_index(self.empty_tree)?;
+        scratch_index.write_tree().or_else(|error| {
+            let unmerged = scratch_index.call("ls-files", &["-z", "--unmerged"]).run(&[])?;
             let first = fields(&unmerged, 0).find_map(|record| split_once(record, b'\t'));
             Err(first.map_or(error, |(_, name)| GitError::Conflict(path::escape(name))))
         })
     }
 
-    /// The work tree as it would be committed, without the records that Assize itself wrote there.
+    /// Builds the tree that committing the whole work tree would give, without the records that Assize wrote there.
     ///
-    /// A file in conflict counts as it stands on disk.
+    /// A file with a merge conflict is taken as it is on disk.
     pub(crate) fn tree_on_disk(&mut self, attributes: ObjectId) -> Result<ObjectId, GitError> {
         let placeholder = self.empty_tree;
-        let (draft, root) = self.draft_from_index(attributes)?;
-        draft.update(&["-z", "--index-info"], format!("100644 {placeholder}\t{LAST_ENTRY}\0").as_bytes())?;
-        // Each looks at every file, and neither uses a second core.
-        let questions: [&[&str]; 2] = [&["--stage", "--others", "--exclude-standard"], &["--modified"]];
+        let (scratch_index, root) = self.copy_of_index(attributes)?;
+        scratch_index.update(&["-z", "--index-info"], format!("100644 {placeholder}\t{SENTINEL_PATH}\0").as_bytes())?;
+        // The two listings run in parallel, because each checks every file and uses only one core.
+        let argument_lists: [&[&str]; 2] = [&["--stage", "--others", "--exclude-standard"], &["--modified"]];
         let mut updates = Updates::default();
         let own_files = LazyCell::new(OwnFiles::load);
-        for listed in parallel::map(&questions, questions.len(), |arguments| draft.list(arguments)) {
+        for listed in parallel::map(&argument_lists, argument_lists.len(), |arguments| scratch_index.list(arguments)) {
             for record in fields(&listed?, 0) {
                 let new_or_modified = record.strip_prefix(b"? ").or_else(|| record.strip_prefix(b"C "));
                 if new_or_modified.is_some_and(|name| own_files.contains(&root.join(OsStr::from_bytes(name)))) {
                     continue;
                 }
-                updates.consider(record, &root, placeholder).ok_or_else(|| GitError::garbled("ls-files"))?;
+                updates.add_record(record, &root, placeholder).ok_or_else(|| GitError::garbled("ls-files"))?;
             }
         }
-        draft.update(&["-z", "--index-info"], &updates.entries)?;
+        scratch_index.update(&["-z", "--index-info"], &updates.entries)?;
         let paths = [updates.tracked, updates.untracked].concat();
-        draft.update(&["--add", "--remove", "--replace", "-z", "--stdin"], &paths)?;
-        draft.write_tree()
+        scratch_index.update(&["--add", "--remove", "--replace", "-z", "--stdin"], &paths)?;
+        scratch_index.write_tree()
     }
 
+    /// Builds a copy of `tree` from which `paths` are removed.
     pub(crate) fn tree_without(&mut self, tree: ObjectId, paths: &[String]) -> Result<ObjectId, GitError> {
         let placeholder = self.empty_tree;
-        let draft = self.draft(placeholder)?;
-        draft.call("read-tree", &[&tree.to_string()]).run(&[])?;
+        let scratch_index = self.scratch_index(placeholder)?;
+        scratch_index.call("read-tree", &[&tree.to_string()]).run(&[])?;
         let mut updates = Updates::default();
         for name in paths {
             updates.set(format!("0 {placeholder}").as_bytes(), path::path_on_disk(name).as_os_str().as_bytes());
         }
-        draft.update(&["-z", "--index-info"], &updates.entries)?;
-        draft.write_tree()
+        scratch_index.update(&["-z", "--index-info"], &updates.entries)?;
+        scratch_index.write_tree()
     }
 }
 
 /// Input for `git update-index`.
 #[derive(Default)]
 struct Updates {
-    /// Entries to set outright, which clears their flags.
+    /// Entries to set directly, which clears their flags.
     entries: Vec<u8>,
-    /// Paths to read from disk. These go first, as one may have to make room for an untracked one.
+    /// Paths to read from disk. They go before `untracked`, since an untracked file may replace one of them.
     tracked: Vec<u8>,
     untracked: Vec<u8>,
 }
 
 impl Updates {
-    fn consider(&mut self, record: &[u8], root: &Path, placeholder: ObjectId) -> Option<()> {
+    /// Handles one record of `ls-files -v`. Returns `None` if the record is malformed.
+    ///
+    /// The record's tag is `?` for untracked, `H` for tracked, `C` for modified, `S` for skip-worktree and `M` for
+    /// unmerged.
+    fn add_record(&mut self, record: &[u8], root: &Path, placeholder: ObjectId) -> Option<()> {
         let (&[tag], rest) = split_once(record, b' ')? else { return None };
         if tag == b'?' {
             match rest.strip_suffix(b"/") {
-                // A nested repository may have no commit to point at, yet should show in the change.
+                // A nested repository may have no commit to point at, but should still show in the change.
                 Some(nested) => self.set(format!("160000 {placeholder}").as_bytes(), nested),
                 None => self.untracked.extend(rest.iter().chain(&[0])),
             }
             return Some(());
         }
-        // A modified entry that git assumes unchanged is also in the other list, with its stage.
+        // `H` needs no update. A `c` entry is also in the `--stage` listing, and is handled there.
         if matches!(tag, b'H' | b'c') {
             return Some(());
         }
-        let (about, name) = if tag == b'C' { (&[][..], rest) } else { split_once(rest, b'\t')? };
+        let (mode_and_id, name) = if tag == b'C' { (&[][..], rest) } else { split_once(rest, b'\t')? };
         let relative = Path::new(OsStr::from_bytes(name));
-        let skipped = tag.eq_ignore_ascii_case(&b'S');
-        if skipped && root.join(relative).symlink_metadata().is_err() {
-            // Outside a sparse checkout, not deleted.
+        let is_skip_worktree = tag.eq_ignore_ascii_case(&b'S');
+        if is_skip_worktree && root.join(relative).symlink_metadata().is_err() {
+            // The file is outside a sparse checkout, and was not deleted.
             return Some(());
         }
         let mut folders = relative.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
         if folders.any(|folder| root.join(folder).is_symlink()) {
+            // A symlink has replaced one of the file's folders, so the file is gone. Mode 0 removes its entry.
             self.set(format!("0 {placeholder}").as_bytes(), name);
             return Some(());
         }
         // A lower-case tag marks an entry that git assumes unchanged.
-        if skipped || tag.is_ascii_lowercase() {
-            self.set(about, name);
+        if is_skip_worktree || tag.is_ascii_lowercase() {
+            self.set(mode_and_id, name);
         }
         self.tracked.extend(name.iter().chain(&[0]));
         Some(())
     }
 
-    fn set(&mut self, about: &[u8], name: &[u8]) {
-        self.entries.extend([about, b"\t", name, b"\0"].concat());
+    fn set(&mut self, mode_and_id: &[u8], name: &[u8]) {
+        self.entries.extend([mode_and_id, b"\t", name, b"\0"].concat());
     }
 }
 
-/// Keeps the time stamp: git needs it to spot a file that was edited in the instant it was staged.
+/// Copies the index with its timestamp, which git needs to notice a file that was edited just as it was staged.
 fn copy_index(from: &Path, to: &Path) -> io::Result<()> {
     let mut real = match File::open(from) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
@@ -207,11 +220,15 @@ fn copy_index(from: &Path, to: &Path) -> io::Result<()> {
     copy.set_modified(real.metadata()?.modified()?)
 }
 
-/// A path as one item of git's colon-separated list of alternates.
+/// Quotes a path for use in git's colon-separated list of alternates.
 fn quoted(path: &Path) -> OsString {
-    let escaped = path.as_os_str().as_bytes().iter().flat_map(|&byte| {
-        let backslash = matches!(byte, b'"' | b'\\').then_some(b'\\');
-        backslash.into_iter().chain([byte])
-    });
-    OsString::from_vec([b'"'].into_iter().chain(escaped).chain([b'"']).collect())
+    let mut quoted = vec![b'"'];
+    for &byte in path.as_os_str().as_bytes() {
+        if matches!(byte, b'"' | b'\\') {
+            quoted.push(b'\\');
+        }
+        quoted.push(byte);
+    }
+    quoted.push(b'"');
+    OsString::from_vec(quoted)
 }

@@ -1,8 +1,10 @@
-//! A change as a pair of git trees, read through git's plumbing.
+//! Reads a change from git as a pair of trees, using git's plumbing commands.
 //!
-//! Refs, index and work tree are never written. Trees for work that is in no commit live in a scratch folder.
+//! This crate never writes to refs, the index or the work tree.
+//! Trees for uncommitted work are built in a temporary folder.
 
 mod attributes;
+mod blobs;
 mod change;
 pub mod checkout;
 mod command;
@@ -17,6 +19,7 @@ mod index;
 mod landed;
 mod lines;
 mod listing;
+mod messages;
 mod object;
 mod partial;
 mod patch;

@@ -1,8 +1,9 @@
-//! Object names and tree entries.
+//! Object ids and tree entries.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
-/// The SHA-1 or SHA-256 name of a git object.
+/// The SHA-1 or SHA-256 id of a git object.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectId {
     bytes: [u8; 32],
@@ -10,7 +11,7 @@ pub struct ObjectId {
 }
 
 impl ObjectId {
-    /// Parses a full name of 40 or 64 hex digits.
+    /// Parses a full id of 40 or 64 hex digits.
     pub fn from_hex(digits: impl AsRef<[u8]>) -> Option<Self> {
         let mut bytes = [0; 32];
         let raw = bytes.get_mut(..digits.as_ref().len() / 2)?;
@@ -19,11 +20,12 @@ impl ObjectId {
     }
 
     pub(crate) fn from_raw(raw: &[u8]) -> Option<Self> {
-        matches!(raw.len(), 20 | 32).then(|| {
-            let mut bytes = [0; 32];
-            bytes[..raw.len()].copy_from_slice(raw);
-            Self { bytes, len: raw.len() as u8 }
-        })
+        if !matches!(raw.len(), 20 | 32) {
+            return None;
+        }
+        let mut bytes = [0; 32];
+        bytes[..raw.len()].copy_from_slice(raw);
+        Some(Self { bytes, len: raw.len() as u8 })
     }
 
     /// The 20 or 32 bytes of the hash.
@@ -31,7 +33,7 @@ impl ObjectId {
         &self.bytes[..usize::from(self.len)]
     }
 
-    /// The tree with no entries, which git knows without storing it.
+    /// Returns the id of the empty tree, which git knows without storing it.
     pub(crate) fn empty_tree(object_format: &[u8]) -> Option<Self> {
         match object_format {
             b"sha1" => Self::from_hex("4b825dc642cb6eb9a060e54bf8d69288fbee4904"),
@@ -53,24 +55,32 @@ impl fmt::Debug for ObjectId {
     }
 }
 
-/// What a path holds.
+/// Formats ids one on each line, as input for a git command.
+pub(crate) fn id_lines<'a>(ids: impl IntoIterator<Item = &'a ObjectId>) -> String {
+    ids.into_iter().map(|id| format!("{id}\n")).collect()
+}
+
+/// The type of an [`Entry`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mode {
     File,
     Executable,
     Symlink,
-    /// A pointer to another repository. Its id is not a blob.
+    /// A pointer to another repository. Its id names a commit there, not a blob.
     Submodule,
 }
 
-/// Anything in a tree but a folder.
+/// A file, symlink or submodule in a tree.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Entry {
     pub id: ObjectId,
     pub mode: Mode,
 }
 
-/// What a mode and an id stand for, in a tree or on one side of a diff.
+/// The entries of one folder, by name.
+pub(crate) type Listing = BTreeMap<String, Node>;
+
+/// What is at a path, in a tree or on one side of a diff.
 #[derive(Clone)]
 pub(crate) enum Node {
     Absent,

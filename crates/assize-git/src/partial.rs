@@ -1,9 +1,9 @@
-//! Fetching what a partial clone lacks in one request; left alone, git makes one for each blob.
+//! Fetches the blobs that a partial clone lacks in one request. By default, git makes one request for each blob.
 
 use std::collections::BTreeSet;
 
 use crate::command::{fields, split_once, text};
-use crate::repository::name_lines;
+use crate::object::id_lines;
 use crate::{GitError, ObjectId, Repository};
 
 impl Repository {
@@ -13,7 +13,7 @@ impl Repository {
         }
         let mut missing: BTreeSet<_> = ids.iter().copied().collect();
         let arguments = ["--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin"];
-        let present = self.git.call("rev-list", &arguments).run(name_lines(&missing).as_bytes())?;
+        let present = self.git.call("rev-list", &arguments).run(id_lines(&missing).as_bytes())?;
         for id in fields(&present, b'\n').filter_map(ObjectId::from_hex) {
             missing.remove(&id);
         }
@@ -25,7 +25,7 @@ impl Repository {
             let options = "--no-tags --no-write-fetch-head --recurse-submodules=no --filter=blob:none --stdin --";
             let arguments: Vec<_> = options.split(' ').chain([remote.as_str()]).collect();
             let fetch = self.git.call_with(&["fetch.negotiationAlgorithm=noop"], "fetch", &arguments);
-            outcome = fetch.run(name_lines(&missing).as_bytes()).map(drop);
+            outcome = fetch.run(id_lines(&missing).as_bytes()).map(drop);
             if matches!(outcome, Ok(()) | Err(GitError::TimedOut)) {
                 break;
             }

@@ -1,14 +1,20 @@
-//! The tree that a patch leads to.
+//! Applies a patch to a tree.
 
-use crate::command::{complaint, text};
+use crate::command::{error_message, text};
 use crate::hunks::first_skipped_line;
 use crate::{GitError, ObjectId, Repository};
 
 impl Repository {
+    /// Returns the tree that results from applying `patch` to `tree`. `onto` names that tree in error messages.
     pub(crate) fn patched_tree(&mut self, tree: ObjectId, onto: &str, patch: &[u8]) -> Result<ObjectId, GitError> {
-        // Without a byte order mark the bytes stay as they are: the files may be in any encoding.
-        let decoded = (patch.starts_with(b"\xff\xfe") || patch.starts_with(b"\xfe\xff")).then(|| text(patch));
-        let patch = decoded.as_ref().map_or(patch.strip_prefix(b"\xef\xbb\xbf").unwrap_or(patch), String::as_bytes);
+        // Only UTF-16 is decoded. Other bytes stay as they are, because the patched files may be in any encoding.
+        let decoded;
+        let patch = if patch.starts_with(b"\xff\xfe") || patch.starts_with(b"\xfe\xff") {
+            decoded = text(patch);
+            decoded.as_bytes()
+        } else {
+            patch.strip_prefix(b"\xef\xbb\xbf").unwrap_or(patch)
+        };
         if patch.trim_ascii().is_empty() {
             return Ok(tree);
         }
@@ -17,18 +23,22 @@ impl Repository {
             return Err(GitError::BadPatch { onto: onto.to_owned(), cause });
         }
         let mut arguments = vec!["--cached", "--whitespace=nowarn"];
-        arguments.extend(lacks_context(patch).then_some("--unidiff-zero"));
-        arguments.extend(lacks_prefixes(patch).then_some("-p0"));
+        if lacks_context(patch) {
+            arguments.push("--unidiff-zero");
+        }
+        if lacks_prefixes(patch) {
+            arguments.push("-p0");
+        }
 
-        let draft = self.draft(tree)?;
-        draft.call("read-tree", &[&tree.to_string()]).run(&[])?;
+        let scratch_index = self.scratch_index(tree)?;
+        scratch_index.call("read-tree", &[&tree.to_string()]).run(&[])?;
         let mut first_cause = None;
-        for reading in readings(patch) {
-            let output = draft.call("apply", &arguments).output(&reading)?;
+        for variant in line_ending_variants(patch) {
+            let output = scratch_index.call("apply", &arguments).output(&variant)?;
             if output.status.success() {
-                return draft.write_tree();
+                return scratch_index.write_tree();
             }
-            first_cause.get_or_insert_with(|| complaint(&output).replace(" (allow with \"--allow-empty\")", ""));
+            first_cause.get_or_insert_with(|| error_message(&output).replace(" (allow with \"--allow-empty\")", ""));
         }
         Err(GitError::BadPatch { onto: onto.to_owned(), cause: first_cause.unwrap_or_default() })
     }
@@ -38,34 +48,43 @@ fn lines(patch: &[u8]) -> impl Iterator<Item = &[u8]> {
     patch.split(|byte| *byte == b'\n')
 }
 
-/// The ways to read a patch, likeliest first. If its headers end in CRLF an editor converted it, and only trying
-/// tells whether the files have such line ends too.
-fn readings(patch: &[u8]) -> Vec<Vec<u8>> {
-    let rewrite = |content_keeps_cr: bool| {
-        let lines = lines(patch.strip_suffix(b"\n").unwrap_or(patch)).flat_map(|line| {
-            let is_content = matches!(line.first(), Some(b' ' | b'+' | b'-')) && !is_header(line);
-            let line = if content_keeps_cr && is_content { line } else { line.strip_suffix(b"\r").unwrap_or(line) };
-            [line, b"\n"]
-        });
-        lines.collect::<Vec<_>>().concat()
-    };
+/// Returns the versions of a patch to try, the most likely first.
+///
+/// If the headers end in CRLF, an editor converted the patch. Only applying it shows whether the files use CRLF too.
+fn line_ending_variants(patch: &[u8]) -> Vec<Vec<u8>> {
     if lines(patch).find(|line| is_header(line)).is_some_and(|header| header.ends_with(b"\r")) {
-        vec![rewrite(false), rewrite(true)]
-    } else {
-        vec![[patch, if patch.ends_with(b"\n") { b"" } else { b"\n" }].concat()]
+        return vec![with_lf_endings(patch, false), with_lf_endings(patch, true)];
     }
+    let mut terminated = patch.to_vec();
+    if !terminated.ends_with(b"\n") {
+        terminated.push(b'\n');
+    }
+    vec![terminated]
+}
+
+/// Converts CRLF to LF. If `content_keeps_cr` is set, the context, added and removed lines are left as they are.
+fn with_lf_endings(patch: &[u8], content_keeps_cr: bool) -> Vec<u8> {
+    let mut converted = Vec::with_capacity(patch.len());
+    for line in lines(patch.strip_suffix(b"\n").unwrap_or(patch)) {
+        let is_content = matches!(line.first(), Some(b' ' | b'+' | b'-')) && !is_header(line);
+        let line = if content_keeps_cr && is_content { line } else { line.strip_suffix(b"\r").unwrap_or(line) };
+        converted.extend_from_slice(line);
+        converted.push(b'\n');
+    }
+    converted
 }
 
 fn is_header(line: &[u8]) -> bool {
     [&b"diff --git "[..], b"--- ", b"+++ "].iter().any(|start| line.starts_with(start))
 }
 
-/// Made with `-U0`. Unless told, git would put its insertions at the end of the file.
+/// Whether the patch was made with `-U0`.
+/// Without `--unidiff-zero`, git would put its insertions at the end of the file.
 fn lacks_context(patch: &[u8]) -> bool {
     !lines(patch).skip_while(|line| !line.starts_with(b"@@ ")).any(|line| line.starts_with(b" "))
 }
 
-/// Made with `diff.noprefix`: a header gives the same name twice.
+/// Whether the patch was made with `diff.noprefix`, so that a header has the same name twice.
 fn lacks_prefixes(patch: &[u8]) -> bool {
     lines(patch).filter_map(|line| line.trim_ascii_end().strip_prefix(b"diff --git ")).any(|names| {
         let (old, new) = names.split_at(names.len() / 2);

@@ -1,4 +1,4 @@
-//! One long-lived `git cat-file --batch`.
+//! Reads objects from one long-lived `git cat-file --batch` process.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{ChildStdout, Stdio};
@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use assize_system::Child;
 
-use crate::command::{Git, fields, one_line};
+use crate::command::{Git, fields, summarize_stderr};
 use crate::{GitError, ObjectId};
 
 const KEPT_STDERR_BYTES: u64 = 16 << 10;
-const STDERR_GRACE: Duration = Duration::from_secs(1);
-/// Less than git takes to fill a pipe.
-const GATHERING: Duration = Duration::from_micros(100);
+const STDERR_TIMEOUT: Duration = Duration::from_secs(1);
+/// This is less than the time that git takes to fill a pipe.
+const READ_DELAY: Duration = Duration::from_micros(100);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -23,7 +23,7 @@ pub(crate) enum Kind {
     Tag,
 }
 
-/// Announces an object. Its content must be read or skipped before the next header.
+/// The line that git prints before an object. The object's content must be read or skipped before the next header.
 pub(crate) struct Header {
     pub id: ObjectId,
     pub kind: Kind,
@@ -36,21 +36,21 @@ pub(crate) struct Reader {
     stderr: Receiver<Vec<u8>>,
 }
 
-/// Git writes twice for each blob, and waking a waiting reader each time costs more than the blob.
+/// Git's stdout. Git writes twice for each blob, and waking a blocked reader for each write costs more than the blob.
 struct Pipe {
     stdout: ChildStdout,
-    /// Whether to let answers gather after finding few.
-    is_patient: bool,
-    was_low: bool,
+    /// Whether to sleep after a small read, so that more output collects in the pipe.
+    delays_reads: bool,
+    last_read_was_small: bool,
 }
 
 impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.is_patient && self.was_low {
-            std::thread::sleep(GATHERING);
+        if self.delays_reads && self.last_read_was_small {
+            std::thread::sleep(READ_DELAY);
         }
         let count = self.stdout.read(buffer)?;
-        self.was_low = count < buffer.len() / 8;
+        self.last_read_was_small = count < buffer.len() / 8;
         Ok(count)
     }
 }
@@ -60,12 +60,12 @@ impl Reader {
         Self::start_with(git, &["--batch"])
     }
 
-    /// A reader that is asked for all its objects at once, so that git need not flush after each.
+    /// Starts a reader and requests all of `lines` at once, so that git need not flush after each object.
     pub fn for_all(git: &Git, lines: String) -> Result<Self, GitError> {
         let mut reader = Self::start_with(git, &["--batch", "--buffer"])?;
-        reader.stdout.get_mut().is_patient = true;
+        reader.stdout.get_mut().delays_reads = true;
         let mut stdin = reader.child.stdin.take().ok_or_else(|| GitError::garbled("cat-file"))?;
-        // If git stops reading, its answers stop too, and that is where the failure is reported.
+        // A write error is ignored. If git stops reading, its output stops too, and reading that reports the failure.
         std::thread::Builder::new().spawn(move || stdin.write_all(lines.as_bytes())).map_err(GitError::Unavailable)?;
         Ok(reader)
     }
@@ -77,6 +77,7 @@ impl Reader {
         let (stdout, mut pipe) =
             child.stdout.take().zip(child.stderr.take()).ok_or_else(|| GitError::garbled("cat-file"))?;
         let (sender, stderr) = mpsc::channel();
+        // Stderr is read to its end, so that git never blocks on it.
         let drain = move || {
             let mut kept = Vec::new();
             let _ = pipe.by_ref().take(KEPT_STDERR_BYTES).read_to_end(&mut kept);
@@ -84,26 +85,26 @@ impl Reader {
             let _ = io::copy(&mut pipe, &mut io::sink());
         };
         std::thread::Builder::new().spawn(drain).map_err(GitError::Unavailable)?;
-        let stdout = Pipe { stdout, is_patient: false, was_low: false };
+        let stdout = Pipe { stdout, delays_reads: false, last_read_was_small: false };
         Ok(Self { child, stdout: BufReader::with_capacity(64 << 10, stdout), stderr })
     }
 
-    /// Asks for objects, one name on each line.
+    /// Requests objects. `lines` has one name on each line.
     pub fn request(&mut self, lines: &str) -> Result<(), GitError> {
         let sent = self.child.stdin.as_mut().is_some_and(|stdin| stdin.write_all(lines.as_bytes()).is_ok());
-        if sent { Ok(()) } else { Err(self.broken()) }
+        if sent { Ok(()) } else { Err(self.kill_and_explain()) }
     }
 
-    /// The next answer; `None` if the name fits no object, or several.
+    /// Reads the next header. Returns `None` if the requested name matches no object, or several.
     pub fn header(&mut self) -> Result<Option<Header>, GitError> {
         let mut line = Vec::new();
         if self.stdout.read_until(b'\n', &mut line).is_err() || line.pop() != Some(b'\n') {
-            return Err(self.broken());
+            return Err(self.kill_and_explain());
         }
         if [&b" missing"[..], b" ambiguous", b" submodule"].iter().any(|end| line.ends_with(end)) {
             return Ok(None);
         }
-        parse_header(&line).map(Some).ok_or_else(|| self.broken())
+        parse_header(&line).map(Some).ok_or_else(|| self.kill_and_explain())
     }
 
     pub fn content(&mut self, header: &Header) -> Result<Vec<u8>, GitError> {
@@ -117,18 +118,24 @@ impl Reader {
         self.finish(read.is_ok_and(|count| count == header.size))
     }
 
-    fn finish(&mut self, whole: bool) -> Result<(), GitError> {
+    /// Reads the line break that follows an object's content.
+    fn finish(&mut self, is_complete: bool) -> Result<(), GitError> {
         let mut end = [0];
-        if whole && self.stdout.read_exact(&mut end).is_ok() && end == *b"\n" { Ok(()) } else { Err(self.broken()) }
+        if is_complete && self.stdout.read_exact(&mut end).is_ok() && end == *b"\n" {
+            Ok(())
+        } else {
+            Err(self.kill_and_explain())
+        }
     }
 
-    fn broken(&mut self) -> GitError {
+    /// Stops git after a failed read or write, and returns the error that best explains the failure.
+    fn kill_and_explain(&mut self) -> GitError {
         if self.child.timed_out() {
             return GitError::TimedOut;
         }
         self.child.kill();
-        let said = self.stderr.recv_timeout(STDERR_GRACE).ok().and_then(|stderr| one_line(&stderr));
-        said.map_or_else(|| GitError::garbled("cat-file"), |cause| GitError::failed("cat-file", cause))
+        let message = self.stderr.recv_timeout(STDERR_TIMEOUT).ok().and_then(|stderr| summarize_stderr(&stderr));
+        message.map_or_else(|| GitError::garbled("cat-file"), |cause| GitError::failed("cat-file", cause))
     }
 }
 
@@ -149,7 +156,8 @@ fn parse_header(line: &[u8]) -> Option<Header> {
 mod fuzz {
     #[test]
     fn a_header_states_only_what_its_line_holds() {
-        let (short, long) = ("1a".repeat(20), "2b".repeat(32));
+        let short = "1a".repeat(20);
+        let long = "2b".repeat(32);
         let seeds = [format!("{short} blob 12"), format!("{long} commit 0"), format!("{short} tree 4294967296")];
         assize_fuzz::run("git batch header", &seeds, |line| {
             let Some(header) = super::parse_header(line) else { return false };

@@ -1,7 +1,7 @@
-//! The commits of a change one by one, with the content that each brought.
+//! Lists the commits of a change, with the content that each one wrote.
 
 use crate::command::fields;
-use crate::diff::LAST_LINE;
+use crate::diff::SENTINEL_LINE;
 use crate::object::Node;
 use crate::{Change, GitError, Mode, ObjectId, Repository, path};
 
@@ -10,16 +10,17 @@ use crate::{Change, GitError, Mode, ObjectId, Repository, path};
 pub struct Step {
     pub id: ObjectId,
     pub message: String,
-    /// The paths and blobs that none of its parents has.
+    /// The paths and blobs that the commit has and none of its parents has.
     pub written: Vec<(String, ObjectId)>,
-    /// The blobs that its parents have at the paths which it writes or deletes.
+    /// The blobs that the parents have at the paths which the commit writes or deletes.
     pub replaced: Vec<ObjectId>,
 }
 
 impl Repository {
-    /// The commits that a change adds, oldest first. A commit that is all of its change lists no content.
+    /// Returns the commits that a change adds, oldest first.
+    /// If one commit is the whole change, its blobs are not listed.
     pub fn steps(&self, change: &Change) -> Result<Vec<Step>, GitError> {
-        let Some(head) = change.head.filter(|head| change.base != Some(*head)) else { return Ok(Vec::new()) };
+        let Some(head) = change.last_commit() else { return Ok(Vec::new()) };
         let step = |id, message| Step { id, message, written: Vec::new(), replaced: Vec::new() };
         let tip = self.commit_by_id(head)?;
         if tip.tree == change.new_tree && tip.parents == Vec::from_iter(change.base) {
@@ -33,26 +34,31 @@ impl Repository {
         }
         let arguments = ["--stdin", "--root", "--always", "-c", "-r", "-z", "--raw", "--no-abbrev", "--no-renames"];
         let call = self.git.call("diff-tree", &arguments).env("GIT_INDEX_FILE", "");
-        let output = call.run(&[&listed, LAST_LINE.as_bytes()].concat())?;
+        let output = call.run(&[&listed, SENTINEL_LINE.as_bytes()].concat())?;
         let garbled = || GitError::garbled("diff-tree");
-        let mut records = fields(output.strip_suffix(LAST_LINE.as_bytes()).ok_or_else(garbled)?, 0);
+        let mut records = fields(output.strip_suffix(SENTINEL_LINE.as_bytes()).ok_or_else(garbled)?, 0);
         let mut steps: Vec<Step> = Vec::new();
         while let Some(record) = records.next() {
             if let Some(id) = ObjectId::from_hex(record) {
                 steps.push(step(id, self.commit_by_id(id)?.message));
                 continue;
             }
-            let ((step, mut blobs), name) =
-                steps.last_mut().zip(blobs(record)).zip(records.next()).ok_or_else(garbled)?;
-            step.written.extend(blobs.pop().flatten().map(|id| (path::escape(name), id)));
+            let step = steps.last_mut().ok_or_else(garbled)?;
+            let mut blobs = parse_blobs(record).ok_or_else(garbled)?;
+            let name = records.next().ok_or_else(garbled)?;
+            if let Some(Some(id)) = blobs.pop() {
+                step.written.push((path::escape(name), id));
+            }
             step.replaced.extend(blobs.into_iter().flatten());
         }
         if steps.len() == fields(&listed, b'\n').count() { Ok(steps) } else { Err(garbled()) }
     }
 }
 
-/// What each parent has at a path, and then the commit. A record has a colon for each parent, the modes, the ids and a status.
-fn blobs(record: &[u8]) -> Option<Vec<Option<ObjectId>>> {
+/// Returns the blob that each parent has at a path, followed by the commit's own blob.
+///
+/// A record has one colon for each parent, then the modes, the ids and a status.
+fn parse_blobs(record: &[u8]) -> Option<Vec<Option<ObjectId>>> {
     let parents = record.iter().take_while(|byte| **byte == b':').count();
     let words: Vec<&[u8]> = fields(&record[parents..], b' ').collect();
     let (modes, ids) = words.split_at_checked(parents + 1).filter(|(modes, rest)| rest.len() == modes.len() + 1)?;

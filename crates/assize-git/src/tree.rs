@@ -1,17 +1,13 @@
-//! Looking into trees.
+//! Looks up paths in trees, and lists their files.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::command::{fields, split_once};
 use crate::commit::Commit;
-use crate::object::Node;
+use crate::object::{Listing, Node};
 use crate::reader::Kind;
 use crate::repository::lock;
 use crate::{Entry, GitError, ObjectId, Repository, path};
-
-/// One folder's entries by name.
-pub(crate) type Listing = BTreeMap<String, Node>;
 
 /// A file, symlink or submodule, with its path from the root.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,12 +17,12 @@ pub struct TreeFile {
 }
 
 impl Repository {
-    /// What a commit or tree holds at `path`; `None` only if nothing, or a folder, is there.
+    /// Returns the entry at `path` in a commit or tree, or `None` if the path is absent or is a folder.
     pub fn entry(&self, treeish: ObjectId, path: &str) -> Result<Option<Entry>, GitError> {
         Ok(self.node(treeish, path)?.leaf())
     }
 
-    /// All that is below the folder `under` (the root if empty), sorted by path.
+    /// Lists all files below the folder `under`, sorted by path. An empty `under` means the root.
     pub fn files(&self, treeish: ObjectId, under: &str) -> Result<Vec<TreeFile>, GitError> {
         let under = under.trim_end_matches('/');
         let mut files = if under.is_empty() { self.all_files(treeish)? } else { self.walk(treeish, under)? };
@@ -36,20 +32,19 @@ impl Repository {
 
     fn all_files(&self, treeish: ObjectId) -> Result<Vec<TreeFile>, GitError> {
         let listed = self.git.call("ls-tree", &["-r", "-z", "--full-tree", &treeish.to_string()]).run(&[])?;
-        let files = fields(&listed, 0).map(|record| {
-            let (about, name) = split_once(record, b'\t')?;
-            let mut words = fields(about, b' ');
-            let entry = Node::parse(words.next()?, ObjectId::from_hex(words.nth(1)?)?)?.leaf()?;
-            Some(TreeFile { path: path::escape(name), entry })
-        });
+        let files: Option<Vec<TreeFile>> = fields(&listed, 0).map(parse_ls_tree_record).collect();
         let last = self.last_file(treeish)?;
-        let is_whole = |files: &Vec<TreeFile>| last.is_none_or(|last| files.iter().rev().any(|file| file.path == last));
-        files.collect::<Option<_>>().filter(is_whole).ok_or_else(|| GitError::garbled("ls-tree"))
+        let is_complete = |files: &[TreeFile]| last.is_none_or(|last| files.iter().rev().any(|file| file.path == last));
+        match files {
+            Some(files) if is_complete(&files) => Ok(files),
+            _ => Err(GitError::garbled("ls-tree")),
+        }
     }
 
-    /// The path that git lists last. A listing without it was cut short.
+    /// Returns the path that git lists last. A listing without this path was truncated.
     fn last_file(&self, treeish: ObjectId) -> Result<Option<String>, GitError> {
-        let (mut path, mut folder) = (String::new(), treeish);
+        let mut path = String::new();
+        let mut folder = treeish;
         loop {
             let listing = self.listing(folder)?;
             // Git sorts a folder as if its name ended in a slash.
@@ -89,12 +84,15 @@ impl Repository {
         })
     }
 
+    /// Reads the tree `id`, or the root tree of the commit `id`. The result is cached.
     fn listing(&self, id: ObjectId) -> Result<Arc<Listing>, GitError> {
-        if let Some(known) = lock(&self.listings).get(&id) {
-            return Ok(Arc::clone(known));
+        if let Some(cached) = lock(&self.listings).get(&id) {
+            return Ok(Arc::clone(cached));
         }
         let mut found = self.metadata(&id.to_string())?;
-        if let Some((_, content)) = found.as_ref().filter(|(header, _)| header.kind == Kind::Commit) {
+        if let Some((header, content)) = &found
+            && header.kind == Kind::Commit
+        {
             found = self.metadata(&Commit::parse("", id, content)?.tree.to_string())?;
         }
         let tree = found.filter(|(header, _)| header.kind == Kind::Tree);
@@ -105,13 +103,23 @@ impl Repository {
     }
 }
 
+/// Parses `MODE TYPE ID<tab>PATH`.
+fn parse_ls_tree_record(record: &[u8]) -> Option<TreeFile> {
+    let (mode_and_id, name) = split_once(record, b'\t')?;
+    let mut words = fields(mode_and_id, b' ');
+    let mode = words.next()?;
+    let id = ObjectId::from_hex(words.nth(1)?)?;
+    Some(TreeFile { path: path::escape(name), entry: Node::parse(mode, id)?.leaf()? })
+}
+
+/// Parses a tree object, in which each entry is `MODE NAME`, a NUL byte and the raw hash.
 fn parse(mut content: &[u8], hash_len: usize) -> Option<Listing> {
     let mut listing = Listing::new();
     while !content.is_empty() {
-        let (about, rest) = split_once(content, 0)?;
-        let (mode, name) = split_once(about, b' ')?;
+        let (mode_and_name, rest) = split_once(content, 0)?;
+        let (mode, name) = split_once(mode_and_name, b' ')?;
         let (id, rest) = rest.split_at_checked(hash_len)?;
-        // A name that occurs twice could show one content here and another in a checkout.
+        // A duplicate name is refused, since it could show one content here and another in a checkout.
         if listing.insert(path::escape(name), Node::parse(mode, ObjectId::from_raw(id)?)?).is_some() {
             return None;
         }

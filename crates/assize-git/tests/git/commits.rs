@@ -1,3 +1,5 @@
+//! Tests of resolving ranges and commits to changes.
+
 use assize_git::{ChangeKind, ChangeSpec, GitError, Repository};
 
 use crate::sandbox::{Sandbox, UNCOMMITTED, last_commit, since};
@@ -38,12 +40,12 @@ fn auto_takes_the_branch_and_the_disk_else_the_last_commit() {
 fn bad_names_are_refused_with_a_way_out() {
     let sandbox = Sandbox::new();
     for name in ["nope", "--output=x", "", "main\nmain", "HEAD:app.py"] {
-        assert!(sandbox.refusal("", &since(name)).contains("git fetch"), "{name}");
+        assert!(sandbox.error_of("", &since(name)).contains("git fetch"), "{name}");
     }
     sandbox.sh("git update-ref refs/heads/-x HEAD; echo two > app.py; save two");
     assert_eq!(sandbox.changes("", &since("-x")), ["app.py=two"]);
     sandbox.sh("git checkout -q --orphan apart; save apart");
-    assert!(sandbox.refusal("", &since("main")).contains("unrelated"));
+    assert!(sandbox.error_of("", &since("main")).contains("unrelated"));
     assert!(matches!(Repository::discover(&sandbox.path("none"), None), Err(GitError::NotARepository { .. })));
 }
 
@@ -52,8 +54,8 @@ fn a_shallow_boundary_is_not_a_root() {
     let sandbox = Sandbox::new();
     sandbox.sh("git checkout -qb topic; echo 2 > b; save b; echo 3 > b; save c
         git clone -q --no-local --depth 1 --no-single-branch . shallow");
-    assert!(sandbox.refusal("shallow", &last_commit()).contains("git fetch --deepen"));
-    assert!(sandbox.refusal("shallow", &since("origin/main")).contains("git fetch --unshallow"));
+    assert!(sandbox.error_of("shallow", &last_commit()).contains("git fetch --deepen"));
+    assert!(sandbox.error_of("shallow", &since("origin/main")).contains("git fetch --unshallow"));
 }
 
 #[test]
@@ -66,11 +68,11 @@ fn other_layouts_work() {
         sandbox.sh(&format!("git init -qb main {option}; echo 1 > a"));
         assert_eq!(sandbox.changes("", &ChangeSpec::Auto), ["a=1"]);
         assert!(sandbox.changes("", &ChangeSpec::Staged).is_empty());
-        assert!(sandbox.refusal("", &last_commit()).contains("no commit yet"));
+        assert!(sandbox.error_of("", &last_commit()).contains("no commit yet"));
         sandbox
             .sh("save a; git clone -q --bare . bare; git worktree add -q linked; mkdir linked/sub; echo 2 > linked/a");
         assert_eq!(sandbox.changes("bare", &ChangeSpec::Auto), ["a=1"]);
-        assert!(sandbox.refusal("bare", &UNCOMMITTED).contains("no work tree"));
+        assert!(sandbox.error_of("bare", &UNCOMMITTED).contains("no work tree"));
         assert_eq!(sandbox.changes("linked/sub", &UNCOMMITTED), ["a=2"]);
     }
 }

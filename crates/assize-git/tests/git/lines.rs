@@ -1,3 +1,5 @@
+//! Tests of the line diff.
+
 use assize_git::{Edit, diff_lines};
 
 /// Checks that the edits rebuild `new`, and counts them.

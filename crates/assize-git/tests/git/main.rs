@@ -1,4 +1,4 @@
-//! Changes in real scratch repositories.
+//! Tests that read changes from real, temporary repositories.
 #![allow(clippy::unwrap_used)]
 
 mod commits;

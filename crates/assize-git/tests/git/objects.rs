@@ -1,3 +1,5 @@
+//! Tests of reading and exporting objects.
+
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::time::Instant;

@@ -1,3 +1,5 @@
+//! Tests of applying patches.
+
 use assize_git::ChangeSpec;
 
 use crate::sandbox::Sandbox;
@@ -43,7 +45,7 @@ fn nothing_is_empty_and_garbage_is_refused() {
     let sandbox = Sandbox::new();
     assert!(sandbox.changes("", &patch("\n")).is_empty());
     for bad in ["hello", "--- a/app.py\n+++ b/app.py\n@@ -1 +1 @@\n-other\n+two\n"] {
-        assert!(sandbox.refusal("", &patch(bad)).contains("cannot be applied"));
+        assert!(sandbox.error_of("", &patch(bad)).contains("cannot be applied"));
     }
 }
 
@@ -65,7 +67,7 @@ fn a_patch_that_git_would_apply_in_part_is_refused() {
         "*** a/app.py\n--- b/app.py\n***************\n",
         "diff a/app.py b/app.py\n1a2\n> two\n",
     ] {
-        assert!(sandbox.refusal("", &patch(format!("{sound}{rest}"))).contains("is in no hunk"), "{rest}");
+        assert!(sandbox.error_of("", &patch(format!("{sound}{rest}"))).contains("is in no hunk"), "{rest}");
     }
     assert_eq!(sandbox.changes("", &patch(format!("```diff\n{sound}```\nThanks.\n"))), ["a.py=x = 1"]);
 }

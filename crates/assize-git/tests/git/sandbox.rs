@@ -1,4 +1,4 @@
-//! A scratch repository.
+//! A temporary repository for tests.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -48,7 +48,7 @@ impl Sandbox {
         Repository::discover(&self.path(dir), None).unwrap()
     }
 
-    /// Each changed path as `path=new content`, or `-path` if it has none to read.
+    /// Describes each changed path as `path=new content`, or as `-path` if it has no content to read.
     pub fn changes(&self, dir: &str, spec: &ChangeSpec) -> Vec<String> {
         let mut repository = self.open(dir);
         let change = repository.change(spec).unwrap();
@@ -62,11 +62,12 @@ impl Sandbox {
         change.files.iter().map(describe).collect()
     }
 
-    pub fn refusal(&self, dir: &str, spec: &ChangeSpec) -> String {
+    pub fn error_of(&self, dir: &str, spec: &ChangeSpec) -> String {
         self.open(dir).change(spec).unwrap_err().to_string()
     }
 
-    /// Every file's content and time stamp. Git touches an object that it finds stored already.
+    /// Returns every file's content and timestamp.
+    /// Objects have no timestamp here, since git touches those it finds stored.
     pub fn snapshot(&self) -> BTreeMap<PathBuf, (Vec<u8>, Option<SystemTime>)> {
         let (mut files, mut pending) = (BTreeMap::new(), vec![self.path("")]);
         while let Some(path) = pending.pop() {

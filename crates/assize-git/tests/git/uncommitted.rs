@@ -1,3 +1,5 @@
+//! Tests of reading staged and uncommitted work.
+
 use std::process::Command;
 
 use assize_git::{ChangeSpec, Repository};
@@ -55,7 +57,7 @@ fn a_conflict_cannot_be_staged_but_is_read_from_disk() {
     let sandbox = Sandbox::new();
     sandbox.sh("git branch b; echo a > app.py; save a; git checkout -q b; echo b > app.py; save b
         git merge main || echo mended > app.py");
-    assert!(sandbox.refusal("", &ChangeSpec::Staged).contains("\"app.py\" has an unresolved merge conflict"));
+    assert!(sandbox.error_of("", &ChangeSpec::Staged).contains("\"app.py\" has an unresolved merge conflict"));
     assert_eq!(sandbox.changes("", &UNCOMMITTED), ["app.py=mended"]);
 }
 
