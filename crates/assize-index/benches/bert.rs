@@ -1,4 +1,4 @@
-//! Races our encoder against the BERT of `candle-transformers`, on this crate's own source.
+//! Compares the speed of our encoder with the BERT of `candle-transformers`, on this crate's own source.
 //!
 //! `cargo bench -p assize-index --features bert-race -- FOLDER`, where the folder holds all-MiniLM-L6-v2.
 #![allow(clippy::print_stdout, reason = "the figures are its result")]

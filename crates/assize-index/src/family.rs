@@ -1,4 +1,4 @@
-//! A named index of one project, and its place on disk.
+//! Locates, locks, loads and saves the index of a family, which is a named set of a project's files.
 
 use std::fs::{self, File};
 use std::io;
@@ -19,12 +19,13 @@ const LOCK_FILE: &str = "lock";
 pub struct Family {
     pub(crate) root: PathBuf,
     pub(crate) name: String,
-    /// Holds a folder for each family of the project.
+    /// The project's folder in the cache. It has one subfolder for each family.
     pub(crate) project_folder: PathBuf,
 }
 
 impl Family {
-    /// The family `name`, in any letter case, of the project at `root`, kept under `cache`. Nothing is created yet.
+    /// Names a family of the project at `root`, stored under `cache`.
+    /// The case of `name` is ignored. Nothing is created yet.
     pub fn new(cache: &Path, root: &Path, name: &str) -> Result<Self, IndexError> {
         let allowed = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
         if !name.starts_with(char::is_alphanumeric) || !name.chars().all(allowed) || name.chars().count() > 64 {
@@ -39,22 +40,23 @@ impl Family {
         self.project_folder.join(&self.name)
     }
 
-    pub(crate) fn ensure_known(&self) -> Result<(), IndexError> {
+    pub(crate) fn ensure_exists(&self) -> Result<(), IndexError> {
         match fs::metadata(self.folder().join(INDEX_FILE)) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                Err(IndexError::UnknownFamily { name: self.name.clone(), known: self.known() })
+                Err(IndexError::UnknownFamily { name: self.name.clone(), known: self.family_names() })
             }
             _ => Ok(()),
         }
     }
 
     pub(crate) fn load(&self) -> Result<Vec<u8>, IndexError> {
-        self.ensure_known()?;
+        self.ensure_exists()?;
         let file = self.folder().join(INDEX_FILE);
         fs::read(&file).map_err(|cause| IndexError::unreadable(file, cause))
     }
 
-    fn known(&self) -> Vec<String> {
+    /// Lists the project's families that have an index.
+    fn family_names(&self) -> Vec<String> {
         let entries = fs::read_dir(&self.project_folder).into_iter().flatten().flatten();
         let built = entries.filter(|entry| entry.path().join(INDEX_FILE).is_file());
         let mut names: Vec<_> = built.filter_map(|entry| entry.file_name().into_string().ok()).collect();
@@ -62,7 +64,8 @@ impl Family {
         names
     }
 
-    /// Waits for any other refresh. The lock ends with the returned file, or with the process.
+    /// Waits for any other refresh, and takes the lock.
+    /// It is released when the returned file is dropped or the process ends.
     pub(crate) fn lock(&self) -> Result<File, IndexError> {
         let folder = self.folder();
         let locked = || {
@@ -70,7 +73,7 @@ impl Family {
             let lock = File::options().create(true).append(true).mode(0o600).open(folder.join(LOCK_FILE))?;
             lock.lock()?;
             for entry in fs::read_dir(&folder)?.flatten() {
-                // The draft of a refresh that was killed.
+                // Remove the temporary file of a refresh that was killed.
                 if entry.file_name().as_bytes().starts_with(b".") {
                     let _ = fs::remove_file(entry.path());
                 }

@@ -1,12 +1,12 @@
-//! An offline search index over source files. It is a cache: it can always be rebuilt.
+//! An offline search index over source files. The index is a cache, and can always be rebuilt.
 
 mod analyse;
 mod chunk;
 pub mod embedder;
 mod error;
 mod family;
-mod place;
-mod question;
+mod path_match;
+mod query_words;
 mod rank;
 mod refresh;
 mod search;

@@ -1,11 +1,12 @@
-//! What a path says about a file's subject and importance.
+//! Matches a file's path against a query, to judge the file's subject and importance.
 
-use crate::question::Word;
+use crate::query_words::Word;
 use crate::terms::{identifiers, parts, stem};
 
-/// Files that stand for their folder.
+/// A file with one of these names takes its subject from its folder's name.
 const ENTRY_FILES: [&str; 5] = ["mod", "index", "__init__", "init", "lib"];
-const ASIDE: [&str; 17] = [
+/// Names that mark a file or folder as outside a project's main code.
+const PERIPHERAL_NAMES: [&str; 17] = [
     "example",
     "examples",
     "sample",
@@ -25,7 +26,8 @@ const ASIDE: [&str; 17] = [
     "node_modules",
 ];
 
-/// The name that says what a file is about, and the folder above that name.
+/// Returns the name that gives a file's subject, and the folder above it.
+/// For `src/auth/mod.rs`, these are `auth` and `src`.
 pub(crate) fn name_and_folder(path: &str) -> (&str, &str) {
     let mut upwards = path.rsplit('/');
     let file = upwards.next().unwrap_or_default();
@@ -34,11 +36,11 @@ pub(crate) fn name_and_folder(path: &str) -> (&str, &str) {
     (name, upwards.next().unwrap_or_default())
 }
 
-/// How a name matches a query.
+/// How well a file's or folder's name matches a query.
 pub(crate) struct NameMatch {
-    /// For each word of the query, how well the name has it, from 0 to 1.
+    /// For each word of the query, how well the name matches it, from 0 to 1.
     pub words: Vec<f64>,
-    /// The share of the name's parts that the query has.
+    /// The share of the name's parts that occur in the query.
     pub covered: f64,
 }
 
@@ -47,39 +49,51 @@ pub(crate) fn match_name(name: &str, words: &[Word]) -> NameMatch {
     let stems: Vec<String> = parts.iter().map(|part| stem(part)).collect();
     let whole = stem(&parts.concat());
     let is_whole = |word: &Word| !word.is_symbol && word.stem == whole;
-    let best = |scores: &mut dyn Iterator<Item = f64>| scores.fold(0.0, f64::max);
-    let of_word = |word| if is_whole(word) { 1.0 } else { best(&mut stems.iter().map(|part| likeness(part, word))) };
-    let of_parts: f64 = stems.iter().map(|part| best(&mut words.iter().map(|word| likeness(part, word)))).sum();
-    let covered = if words.iter().any(is_whole) { 1.0 } else { of_parts / stems.len().max(1) as f64 };
-    NameMatch { words: words.iter().map(of_word).collect(), covered }
-}
-
-/// Names are often cut short (`config`) or lose their vowels (`msg`).
-fn likeness(part: &str, word: &Word) -> f64 {
-    let stem = word.stem.as_str();
-    let mut letters = stem.chars();
-    if word.is_symbol || part.chars().next() != stem.chars().next() {
-        0.0
-    } else if part == stem {
+    let word_score = |word: &Word| {
+        if is_whole(word) { 1.0 } else { stems.iter().map(|part| similarity(part, word)).fold(0.0, f64::max) }
+    };
+    let part_score = |part: &String| words.iter().map(|word| similarity(part, word)).fold(0.0, f64::max);
+    let covered = if words.iter().any(is_whole) {
         1.0
-    } else if word.weight < 1.0 {
-        0.0
-    } else if part.len().min(stem.len()) >= 3 && (stem.starts_with(part) || part.starts_with(stem)) {
-        0.7
-    } else if part.len() >= 2
-        && !part.contains(['a', 'e', 'i', 'o', 'u'])
-        && part.chars().all(|letter| letters.any(|other| other == letter))
-    {
-        0.5
     } else {
-        0.0
-    }
+        stems.iter().map(part_score).sum::<f64>() / stems.len().max(1) as f64
+    };
+    NameMatch { words: words.iter().map(word_score).collect(), covered }
 }
 
-/// Whether the file is an example, a copy of other people's code or the like, of a kind that the query does not name.
-pub(crate) fn is_aside(path: &str, words: &[Word]) -> bool {
+/// Scores a part of a name against a word, from 0 to 1.
+/// Names are often truncated (`config`) or lose their vowels (`msg`).
+fn similarity(part: &str, word: &Word) -> f64 {
+    let stem = word.stem.as_str();
+    if word.is_symbol || part.chars().next() != stem.chars().next() {
+        return 0.0;
+    }
+    if part == stem {
+        return 1.0;
+    }
+    // A word that was derived from the query, and not typed, must match exactly.
+    if word.weight < 1.0 {
+        return 0.0;
+    }
+    if part.len().min(stem.len()) >= 3 && (stem.starts_with(part) || part.starts_with(stem)) {
+        return 0.7;
+    }
+    if is_vowelless_abbreviation(part, stem) { 0.5 } else { 0.0 }
+}
+
+/// Whether `part` has no vowels, and its letters occur in `word` in the same order.
+fn is_vowelless_abbreviation(part: &str, word: &str) -> bool {
+    if part.len() < 2 || part.contains(['a', 'e', 'i', 'o', 'u']) {
+        return false;
+    }
+    let mut letters = word.chars();
+    part.chars().all(|letter| letters.any(|other| other == letter))
+}
+
+/// Whether the file is an example, vendored code or the like, and the query does not ask for that kind of file.
+pub(crate) fn is_peripheral(path: &str, words: &[Word]) -> bool {
     let asked = |kind: &str| words.iter().any(|word| word.stem == stem(kind));
-    let is_kind = |name: &str| ASIDE.iter().any(|kind| kind.eq_ignore_ascii_case(name) && !asked(kind));
+    let is_kind = |name: &str| PERIPHERAL_NAMES.iter().any(|kind| kind.eq_ignore_ascii_case(name) && !asked(kind));
     // Java packages are often called `com.example`.
     let above_package = path.split_once("com/example/").map_or(path, |(above, _)| above);
     path.ends_with(".d.ts") || path.contains(".min.") || above_package.split(['/', '.']).any(is_kind)

@@ -1,4 +1,4 @@
-//! What a query asks for.
+//! Turns a query into weighted search words.
 
 use crate::terms::{identifiers, parts, stem};
 use crate::vector::{Term, definition_term, term};
@@ -7,22 +7,25 @@ const STOP_WORDS: &str = "a about after an and are as at be been before between 
     have how i if in into is it its of on or that the their them then there these this those through to use used uses \
     using via was we what when where which while who why will with work works";
 
-/// The weight of a part of a name, or of two words joined, where a word as it was typed has 1.
-const INDIRECT: f64 = 0.5;
-/// The weights of defining a name that is the whole query, that is in it, and that may only be a capitalised word.
-const LOOKED_UP: f64 = 2.0;
-const MENTIONED: f64 = 0.4;
-const CAPITALISED: f64 = 0.2;
+/// The weight of one part of an identifier, or of two words joined. A word as it was typed has a weight of 1.
+const DERIVED_WEIGHT: f64 = 0.5;
+/// The weight of a definition whose name is the whole query.
+const LOOKUP_WEIGHT: f64 = 2.0;
+/// The weight of a definition whose name is part of the query.
+const MENTION_WEIGHT: f64 = 0.4;
+/// The weight of a definition whose name is in the query, but may just be a capitalised word there.
+const CAPITALISED_WEIGHT: f64 = 0.2;
 
+/// One word to search for.
 pub(crate) struct Word {
     pub stem: String,
     pub term: Term,
     pub weight: f64,
-    /// Whether this is the exact name of a definition rather than a word of any text.
+    /// Whether this word matches only a definition with exactly this name, and not any text.
     pub is_symbol: bool,
 }
 
-/// The weighted words of a query, each once.
+/// Returns the weighted words of a query, without duplicates.
 pub(crate) fn words(query: &str) -> Vec<Word> {
     let all: Vec<&str> = identifiers(query).collect();
     let is_stop = |word: &str| STOP_WORDS.split(' ').any(|stop| stop.eq_ignore_ascii_case(word));
@@ -36,21 +39,26 @@ pub(crate) fn words(query: &str) -> Vec<Word> {
             None => words.push(Word { stem, term, weight, is_symbol }),
         }
     };
-    for (at, &identifier) in all.iter().enumerate().filter(|(_, word)| keeps_all || !is_stop(word)) {
+    for (at, &identifier) in all.iter().enumerate() {
+        if !keeps_all && is_stop(identifier) {
+            continue;
+        }
         let parts = parts(identifier);
         let is_compound = parts.len() > 1;
         add(stem(&parts.concat()), 1.0, false);
         if is_compound {
-            parts.iter().for_each(|part| add(stem(part), INDIRECT, false));
+            for part in &parts {
+                add(stem(part), DERIVED_WEIGHT, false);
+            }
         }
-        // "error handler" also asks for `errorHandler`.
+        // The query "error handler" should also find `errorHandler`.
         if let Some(next) = all.get(at + 1).filter(|next| !is_stop(next)) {
-            add(stem(&format!("{identifier}{next}")), INDIRECT, false);
+            add(stem(&format!("{identifier}{next}")), DERIVED_WEIGHT, false);
         }
         if is_lookup {
-            add(identifier.into(), if at + 1 == all.len() { LOOKED_UP } else { MENTIONED }, true);
+            add(identifier.into(), if at + 1 == all.len() { LOOKUP_WEIGHT } else { MENTION_WEIGHT }, true);
         } else if is_compound || identifier.starts_with(char::is_uppercase) {
-            add(identifier.into(), if is_compound { MENTIONED } else { CAPITALISED }, true);
+            add(identifier.into(), if is_compound { MENTION_WEIGHT } else { CAPITALISED_WEIGHT }, true);
         }
     }
     words

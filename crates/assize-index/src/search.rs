@@ -1,4 +1,4 @@
-//! Answering a query: ranking, spreading over files, and reading the excerpts.
+//! Answers a query: ranks the chunks, spreads the hits over files, and reads the excerpts.
 
 use std::collections::HashMap;
 
@@ -9,22 +9,22 @@ use crate::analyse::Content;
 use crate::embedder::{Embedder, Hub};
 use crate::rank::{self, Scored};
 use crate::store::{Chunk, Index};
-use crate::{Family, IndexError, question, vector};
+use crate::{Family, IndexError, query_words, vector};
 
 const MAX_QUERY_BYTES: usize = 16 << 10;
 const MAX_TOP: usize = 1000;
-/// Only a chunk that is one very long line is cut.
+/// A hit is truncated to this size. Only a chunk that is one very long line can exceed it.
 const MAX_HIT_BYTES: usize = 8 << 10;
 const REPEAT_PENALTY: f64 = 0.6;
-/// How many chunks beyond `top` MMR chooses among.
-const MMR_SPARE: usize = 100;
+/// Maximal marginal relevance (MMR) chooses among this many more chunks than the query asks for.
+const MMR_EXTRA_CANDIDATES: usize = 100;
 
-/// A search.
+/// A search request.
 pub struct Query<'a> {
     pub text: &'a str,
-    /// The most hits to return.
+    /// The maximum number of hits to return.
     pub top: usize,
-    /// Turns maximal marginal relevance on: the weight of relevance against novelty, from 0 to 1.
+    /// If set, turns on maximal marginal relevance. It is the weight of relevance against novelty, from 0 to 1.
     pub mmr_lambda: Option<f64>,
     pub hub: &'a Hub,
 }
@@ -45,35 +45,35 @@ pub struct Hit {
     pub start_line: u32,
     pub end_line: u32,
     pub text: Redacted,
-    /// Relevance, where the best chunk has 1.
+    /// The relevance, scaled so that the best chunk has 1.
     pub score: f64,
 }
 
 impl Family {
-    /// The chunks that best answer a query. Ties go by path, then by line.
+    /// Returns the chunks that best answer a query. Ties are ordered by path, then by line.
     pub fn search(&self, query: &Query<'_>) -> Result<Found, IndexError> {
-        check(query)?;
+        validate(query)?;
         let stored = self.load()?;
         let index = Index::decode(&stored).map_err(|cause| self.unusable(cause))?;
         let embedding = self.embed(&index, query)?;
-        let mut ranked = rank::score(&index, &question::words(query.text), embedding.as_deref());
-        spread(&mut ranked);
+        let mut ranked = rank::score(&index, &query_words::words(query.text), embedding.as_deref());
+        sort_with_repeat_penalty(&mut ranked);
 
-        let mut choice = Choice::new(ranked, query);
+        let mut selector = MmrSelector::new(ranked, query);
         let mut texts: HashMap<&str, Option<Lines>> = HashMap::new();
         let mut found = Found::default();
         while found.hits.len() < query.top
-            && let Some(Scored { file, chunk, score }) = choice.take_best()
+            && let Some(Scored { file, chunk, score }) = selector.take_best()
         {
             let lines = texts.entry(file.path).or_insert_with(|| {
                 let content = Content::read(&self.root.join(file.path)).ok();
                 content.filter(|content| content.sha256 == file.sha256).map(|content| content.lines(file.path))
             });
             if let Some(lines) = lines {
-                let (start_line, end_line) = (chunk.start_line, chunk.end_line);
+                let Chunk { start_line, end_line, .. } = *chunk;
                 let text = Redacted::new(&clip(lines.span(start_line, end_line), MAX_HIT_BYTES));
                 found.hits.push(Hit { path: file.path.into(), start_line, end_line, text, score });
-                choice.avoid(chunk);
+                selector.record_hit(chunk);
             }
         }
         found.stale = texts.into_iter().filter(|(_, lines)| lines.is_none()).map(|(path, _)| path.into()).collect();
@@ -91,68 +91,73 @@ impl Family {
     }
 }
 
-fn check(query: &Query<'_>) -> Result<(), IndexError> {
-    Err(IndexError::BadQuery(if query.text.len() > MAX_QUERY_BYTES {
-        "the query is longer than 16 KiB: shorten it"
-    } else if !query.text.contains(char::is_alphanumeric) {
-        "the query has no word: give a name or a few words"
-    } else if query.top > MAX_TOP {
-        "a search returns at most 1000 hits: lower --top"
-    } else if query.mmr_lambda.is_some_and(|lambda| !(0.0..=1.0).contains(&lambda)) {
-        "--mmr-lambda must be from 0 to 1"
-    } else {
-        return Ok(());
-    }))
+fn validate(query: &Query<'_>) -> Result<(), IndexError> {
+    if query.text.len() > MAX_QUERY_BYTES {
+        return Err(IndexError::BadQuery("the query is longer than 16 KiB: shorten it"));
+    }
+    if !query.text.contains(char::is_alphanumeric) {
+        return Err(IndexError::BadQuery("the query has no word: give a name or a few words"));
+    }
+    if query.top > MAX_TOP {
+        return Err(IndexError::BadQuery("a search returns at most 1000 hits: lower --top"));
+    }
+    if query.mmr_lambda.is_some_and(|lambda| !(0.0..=1.0).contains(&lambda)) {
+        return Err(IndexError::BadQuery("--mmr-lambda must be from 0 to 1"));
+    }
+    Ok(())
 }
 
-/// Sorts best first, with each further chunk of a file worth less, so that one file does not fill the answer.
-fn spread(ranked: &mut [Scored<'_>]) {
+/// Sorts best first. Each further chunk of the same file scores less, so that one file does not fill the results.
+fn sort_with_repeat_penalty(ranked: &mut [Scored<'_>]) {
     let best_first = |a: &Scored<'_>, b: &Scored<'_>| b.score.total_cmp(&a.score);
-    let best = ranked.iter().map(|it| it.score).fold(f64::MIN_POSITIVE, f64::max);
+    let best = ranked.iter().map(|scored| scored.score).fold(f64::MIN_POSITIVE, f64::max);
     for file in ranked.chunk_by_mut(|a, b| std::ptr::eq(a.file, b.file)) {
         file.sort_by(best_first);
-        for (earlier, it) in file.iter_mut().enumerate() {
-            it.score /= best * (1.0 + REPEAT_PENALTY * earlier as f64);
+        for (earlier, scored) in file.iter_mut().enumerate() {
+            scored.score /= best * (1.0 + REPEAT_PENALTY * earlier as f64);
         }
     }
     ranked.sort_by(best_first);
 }
 
-/// Hands out chunks by maximal marginal relevance. With a lambda of 1 that is the order of relevance.
-struct Choice<'a> {
+/// Selects chunks by maximal marginal relevance. With a lambda of 1, that is simply the order of relevance.
+struct MmrSelector<'a> {
     waiting: std::vec::IntoIter<Scored<'a>>,
-    /// The candidates, each with its greatest likeness to a hit.
+    /// The candidates, each with its highest similarity to a hit so far.
     pool: Vec<(Scored<'a>, f64)>,
     pool_size: usize,
     hits: Vec<&'a Chunk<'a>>,
     lambda: f64,
 }
 
-impl<'a> Choice<'a> {
+impl<'a> MmrSelector<'a> {
     fn new(ranked: Vec<Scored<'a>>, query: &Query<'_>) -> Self {
         let lambda = query.mmr_lambda.unwrap_or(1.0);
-        let pool_size = if lambda < 1.0 { query.top + MMR_SPARE } else { 1 };
+        let pool_size = if lambda < 1.0 { query.top + MMR_EXTRA_CANDIDATES } else { 1 };
         Self { waiting: ranked.into_iter(), pool: Vec::new(), pool_size, hits: Vec::new(), lambda }
     }
 
     fn take_best(&mut self) -> Option<Scored<'a>> {
-        for it in self.waiting.by_ref().take(self.pool_size - self.pool.len()) {
-            self.pool.push((it, self.hits.iter().map(|hit| likeness(hit, it.chunk)).fold(0.0, f64::max)));
+        for scored in self.waiting.by_ref().take(self.pool_size - self.pool.len()) {
+            self.pool.push((scored, self.hits.iter().map(|hit| similarity(hit, scored.chunk)).fold(0.0, f64::max)));
         }
         let loss = |&at: &usize| (1.0 - self.lambda) * self.pool[at].1 - self.lambda * self.pool[at].0.score;
         let best = (0..self.pool.len()).min_by(|a, b| loss(a).total_cmp(&loss(b)))?;
         Some(self.pool.remove(best).0)
     }
 
-    fn avoid(&mut self, hit: &'a Chunk<'a>) {
+    /// Records a hit, so that similar chunks are less likely to be selected next.
+    fn record_hit(&mut self, hit: &'a Chunk<'a>) {
         if self.lambda < 1.0 {
-            self.pool.iter_mut().for_each(|(it, most)| *most = most.max(likeness(hit, it.chunk)));
+            for (candidate, max_similarity) in &mut self.pool {
+                *max_similarity = max_similarity.max(similarity(hit, candidate.chunk));
+            }
             self.hits.push(hit);
         }
     }
 }
 
-fn likeness(a: &Chunk<'_>, b: &Chunk<'_>) -> f64 {
+fn similarity(a: &Chunk<'_>, b: &Chunk<'_>) -> f64 {
     if a.embedding.is_empty() {
         vector::term_cosine(&a.terms, &b.terms)
     } else {

@@ -1,18 +1,18 @@
-//! The index file: a header, a checksum, and one record for each source file.
+//! The format of the index file: a header, one record for each source file, and a checksum.
 
 use std::borrow::Cow;
 use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
-/// Raise the number with any change to the records, to chunking, to terms or to redaction.
+/// Raise the version number with any change to the records, to chunking, to terms or to the hiding of secrets.
 const HEADER: &[u8] = concat!("assize.index/4 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
 
-/// Holds nothing computed across files, so a refreshed index is the same as a fresh one.
+/// The index stores nothing that is computed across files, so a refreshed index equals a newly built one.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Index<'a> {
     pub model: Option<Model>,
-    /// The files and folders that it was asked to hold.
+    /// The files and folders that were given to the last refresh.
     pub roots: Vec<OsString>,
     /// Sorted by path.
     #[serde(borrow)]
@@ -29,7 +29,7 @@ pub(crate) struct Model {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FileRecord<'a> {
     pub path: &'a str,
-    /// Absent if the file was so new that another edit could have left the same stamp.
+    /// `None` if the file was so new that another edit could have left the same stamp.
     pub stamp: Option<Stamp>,
     pub sha256: [u8; 32],
     /// Empty for a file that is not text.
@@ -37,7 +37,13 @@ pub(crate) struct FileRecord<'a> {
     pub chunks: Vec<Chunk<'a>>,
 }
 
-/// What changes whenever a file does. Times are in nanoseconds.
+impl FileRecord<'_> {
+    pub fn has_text(&self) -> bool {
+        !self.chunks.is_empty()
+    }
+}
+
+/// The metadata that changes whenever a file does. Times are in nanoseconds.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stamp {
     pub size: u64,
@@ -52,7 +58,7 @@ pub(crate) struct Chunk<'a> {
     pub end_line: u32,
     /// The number of terms.
     pub length: u32,
-    /// Whether it is part of a test module in a file of other code.
+    /// Whether the chunk is part of a test module, in a file that also has other code.
     pub is_test: bool,
     #[serde(borrow)]
     pub terms: Cow<'a, [u8]>,
@@ -61,7 +67,7 @@ pub(crate) struct Chunk<'a> {
 }
 
 impl<'a> Index<'a> {
-    /// The error finishes the sentence "the index ...".
+    /// Parses an index file. The error completes the sentence "the index ...".
     pub fn decode(bytes: &'a [u8]) -> Result<Self, &'static str> {
         const DAMAGED: &str = "is damaged";
         let rest = bytes.strip_prefix(HEADER).ok_or("is from another version of Assize, or damaged")?;

@@ -1,26 +1,27 @@
-//! Term vectors and embeddings, packed so that a search uses them straight from the index file.
+//! Packs term vectors and embeddings into bytes that a search can use directly from the index file.
 
 use std::collections::BTreeMap;
 
 /// A hashed term.
 pub(crate) type Term = u32;
 
+/// A packed entry has the four bytes of a [`Term`], and the two of its [`Counts`].
 const ENTRY_BYTES: usize = 6;
 
 pub(crate) fn term(text: &str) -> Term {
     crc32fast::hash(text.as_bytes())
 }
 
-/// The term for a definition of exactly this name. No word of a text gives it.
+/// Returns the term for a definition with exactly this name. The `=` keeps it apart from the term of any word.
 pub(crate) fn definition_term(name: &str) -> Term {
     term(&format!("={name}"))
 }
 
-/// How often a chunk has a term.
+/// How often a term occurs in a chunk.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Counts {
     pub in_text: u8,
-    /// In the names that it defines, outer ones counting for more.
+    /// The count in the names that the chunk defines. Top-level definitions count more than nested ones.
     pub in_names: u8,
 }
 
@@ -42,12 +43,12 @@ pub(crate) fn find(packed: &[u8], term: Term) -> Option<Counts> {
     Some(unpack(&entries[at]).1)
 }
 
-/// The weight of a count in a cosine. A square root gives the same bits on every machine.
+/// Returns the weight of a count in a cosine. Unlike a logarithm, a square root is the same on every machine.
 pub(crate) fn damped(count: u8) -> f64 {
     f64::from(count).sqrt()
 }
 
-/// The cosine of two packed term vectors.
+/// Returns the cosine similarity of two packed term vectors.
 pub(crate) fn term_cosine(a: &[u8], b: &[u8]) -> f64 {
     let entries = |packed| <[u8]>::as_chunks(packed).0.iter().map(unpack);
     let length = |packed| entries(packed).map(|(_, counts)| f64::from(counts.in_text)).sum::<f64>();
@@ -60,7 +61,7 @@ pub(crate) fn pack_embedding(embedding: &[f32]) -> Vec<u8> {
     embedding.iter().flat_map(|value| value.to_le_bytes()).collect()
 }
 
-/// The cosine of two packed embeddings of unit length.
+/// Returns the cosine similarity of two packed embeddings, which must have unit length.
 pub(crate) fn embedding_cosine(a: &[u8], b: &[u8]) -> f64 {
     let values = |packed| <[u8]>::as_chunks(packed).0.iter().map(|bytes| f64::from(f32::from_le_bytes(*bytes)));
     values(a).zip(values(b)).map(|(a, b)| a * b).sum()

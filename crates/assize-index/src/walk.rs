@@ -1,23 +1,24 @@
-//! Listing the files under some paths, as git does.
+//! Lists the files under some paths, ignoring the files that git ignores.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use crate::IndexError;
 
-/// A regular file that was named, or found in a folder.
+/// A regular file that was named directly, or found in a folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceFile {
     /// Relative to the base and `/`-separated.
     pub path: String,
     pub location: PathBuf,
-    /// Whether it was given itself rather than found in a folder.
+    /// Whether the file was named directly, and not just found in a folder.
     pub named: bool,
 }
 
-/// The files at and under `paths` (absolute, or relative to `base`), sorted bytewise, each once.
+/// Lists the files at and under `paths`, sorted bytewise and without duplicates.
+/// A path is absolute, or relative to `base`.
 ///
-/// A folder gives what git lists there, and in each repository inside it. Symbolic links inside folders are left out.
+/// For a folder, this lists what git lists there and in each nested repository. Symlinks inside folders are left out.
 pub fn walk(base: &Path, paths: &[PathBuf]) -> Result<Vec<SourceFile>, IndexError> {
     let base = fs::canonicalize(base).map_err(|cause| IndexError::unreadable(base, cause))?;
     let mut files = Vec::new();
@@ -29,7 +30,7 @@ pub fn walk(base: &Path, paths: &[PathBuf]) -> Result<Vec<SourceFile>, IndexErro
             let folder = fs::canonicalize(&location).map_err(unreadable)?;
             list(&base, folder, &mut files)?;
         } else if kind.is_file() {
-            // Only the folder is resolved: a named link keeps the name that it was given by.
+            // Only the folder is resolved, so that a symlink which was named directly keeps its name.
             let folder = fs::canonicalize(location.parent().unwrap_or(&base)).map_err(unreadable)?;
             files.push(source(&base, folder.join(location.file_name().unwrap_or_default()), true)?);
         } else {
@@ -45,15 +46,15 @@ fn list(base: &Path, top: PathBuf, files: &mut Vec<SourceFile>) -> Result<(), In
     let mut pending = vec![top];
     while let Some(folder) = pending.pop() {
         let listed = assize_git::listed_files(base, &folder).map_err(|cause| IndexError::unreadable(&folder, cause))?;
-        let mut real_folder = folder.clone();
+        let mut checked_folder = folder.clone();
         for location in listed {
-            // Git also lists tracked files that were deleted, or whose folder has become a link.
+            // Git also lists tracked files that were deleted, or whose folder has become a symlink.
             let Ok(kind) = fs::symlink_metadata(&location) else { continue };
             let parent = location.parent().unwrap_or(&folder);
-            if parent != real_folder && fs::canonicalize(parent).ok().as_deref() != Some(parent) {
+            if parent != checked_folder && fs::canonicalize(parent).ok().as_deref() != Some(parent) {
                 continue;
             }
-            parent.clone_into(&mut real_folder);
+            parent.clone_into(&mut checked_folder);
             if kind.is_file() {
                 files.push(source(base, location, false)?);
             } else if kind.is_dir() && location != folder && location.join(".git").exists() {

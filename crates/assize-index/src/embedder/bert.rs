@@ -8,7 +8,7 @@ use super::recipe::Shape;
 
 pub struct Bert {
     words: Tensor,
-    /// With the embedding of the first segment added, as a single text has no other.
+    /// The position embeddings, plus the embedding of the first segment. A single text has no other segment.
     positions: Tensor,
     norm: Norm,
     layers: Vec<Layer>,
@@ -28,7 +28,7 @@ impl Bert {
         })
     }
 
-    /// The last hidden state: a row for each token.
+    /// Returns the last hidden state, which has one row for each token.
     pub fn forward(&self, tokens: &[u32]) -> Result<Tensor> {
         let words = self.words.index_select(&Tensor::new(tokens, &Device::Cpu)?, 0)?;
         let states = self.norm.of_sum(&words, &self.positions.narrow(0, 0, tokens.len())?)?;
@@ -61,14 +61,14 @@ impl Layer {
         let by_head =
             |linear: &Linear| linear.forward(states)?.reshape((tokens, self.heads, head_width))?.transpose(0, 1);
         let scores = by_head(&self.query)?.matmul(&by_head(&self.key)?.t()?.contiguous()?)?;
-        let shares = Kernel::Softmax { scale: (head_width as f32).sqrt().recip() }.apply(scores)?;
-        let context = shares.matmul(&by_head(&self.value)?)?;
+        let attention = Kernel::Softmax { scale: (head_width as f32).sqrt().recip() }.apply(scores)?;
+        let context = attention.matmul(&by_head(&self.value)?)?;
         self.merge.forward(&context.transpose(0, 1)?.reshape((tokens, width))?)
     }
 }
 
 struct Linear {
-    /// Inputs by outputs: the transpose of the stored matrix, which multiplies faster.
+    /// The transpose of the stored matrix, with one row for each input. This layout multiplies faster.
     weight: Tensor,
     bias: Vec<f32>,
 }

@@ -1,4 +1,4 @@
-//! One revision of a hub model, in the cache that Hugging Face's own clients share.
+//! Downloads one revision of a hub model, into the cache that Hugging Face's own clients use.
 
 use std::path::PathBuf;
 
@@ -15,7 +15,7 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// The cached revision if there is one, so that vectors stay comparable; else the hub's newest.
+    /// Opens the cached revision if there is one, so that vectors stay comparable. Otherwise opens the hub's newest.
     pub fn open(name: &str, hub: &Hub) -> Result<Self, String> {
         if !is_plain_path(name) || name.matches('/').count() > 1 {
             return Err("that is not a model name; write hf:OWNER/NAME".to_owned());
@@ -39,7 +39,7 @@ impl Snapshot {
         Ok(Self { revision: commit.to_owned(), ..newest })
     }
 
-    /// The path of a file in the cache, downloaded if need be; `None` if the model has no such file.
+    /// Returns the path of a file in the cache, downloading it if needed. Returns `None` if the model has no such file.
     pub fn fetch(&self, file: &str) -> Result<Option<PathBuf>, String> {
         let get =
             |cached| self.model.download_file().filename(file).revision(&self.revision).local_files_only(cached).send();

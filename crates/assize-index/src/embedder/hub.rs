@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-/// Where named models come from and where they are kept.
+/// Where `hf:` models are downloaded from, and where they are cached.
 #[derive(Clone, Default)]
 pub struct Hub {
     /// The hub cache folder, shared with Hugging Face's own clients.

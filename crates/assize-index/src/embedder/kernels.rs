@@ -1,7 +1,7 @@
-//! The encoder's row-wise steps, in place and in loops that the compiler vectorises.
+//! The encoder's row-wise operations. They work in place, in loops that the compiler vectorises.
 //!
-//! candle's own call the C library once for each element. All here is inlined into `pulp`'s dispatch, which compiles it
-//! for each instruction set and picks the processor's widest.
+//! candle's own versions call the C library once for each element. Everything here is inlined into `pulp`'s dispatch,
+//! which compiles it for each instruction set and picks the widest one that the processor supports.
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
@@ -9,7 +9,7 @@ use candle_core::{CpuStorage, InplaceOp1, Layout, Result, Tensor, bail};
 
 const LANES: usize = 16;
 
-/// A step over the last dimension of a tensor.
+/// An operation over the last dimension of a tensor.
 pub enum Kernel<'a> {
     Add(&'a [f32]),
     Gelu,
@@ -18,7 +18,7 @@ pub enum Kernel<'a> {
 }
 
 impl Kernel<'_> {
-    /// Overwrites `tensor`, which must share its storage with no other.
+    /// Overwrites `tensor`, which must not share its storage with another tensor.
     pub fn apply(&self, tensor: Tensor) -> Result<Tensor> {
         tensor.inplace_op1(self)?;
         Ok(tensor)
@@ -95,7 +95,7 @@ fn sum(row: &[f32], term: impl Fn(f32) -> f32) -> f32 {
     reduce(row, 0.0, term, |left, right| left + right)
 }
 
-/// A fold in independent lanes, since the compiler may not reorder one over floats.
+/// Folds a row in independent lanes, since the compiler may not reorder a fold over floats by itself.
 #[inline(always)]
 fn reduce(row: &[f32], neutral: f32, term: impl Fn(f32) -> f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
     let (blocks, rest) = row.as_chunks::<LANES>();
@@ -108,7 +108,7 @@ fn reduce(row: &[f32], neutral: f32, term: impl Fn(f32) -> f32, combine: impl Fn
     lanes.into_iter().chain(rest.iter().map(|value| term(*value))).fold(neutral, combine)
 }
 
-/// The exact GELU, with erfc by Abramowitz and Stegun's formula 7.1.26.
+/// Computes the exact GELU, approximating erfc with Abramowitz and Stegun's formula 7.1.26.
 #[inline(always)]
 fn gelu(x: f32) -> f32 {
     let z = x.abs() * FRAC_1_SQRT_2;
@@ -118,12 +118,12 @@ fn gelu(x: f32) -> f32 {
     x * if x < 0.0 { tail } else { 1.0 - tail }
 }
 
-/// `e^x` for `x <= 0`, as a power of two times a Taylor series of the remainder.
+/// Computes `e^x` for `x <= 0`, as a power of two times a Taylor series of the remainder.
 #[inline(always)]
 fn exp_of_negative(x: f32) -> f32 {
-    // Smaller results count for nothing, and their products would be subnormal, which is slow.
+    // Smaller results are negligible, and their products would be subnormal, which is slow.
     const FLOOR: f32 = -40.0;
-    // Adding this rounds to an integer and leaves it in the low bits.
+    // Adding this constant rounds a number to an integer, and leaves that integer in the low bits.
     const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
     let x = if x < FLOOR { FLOOR } else { x };
     let rounded = x * LOG2_E + ROUNDER;

@@ -1,4 +1,4 @@
-//! A sentence-transformer that runs in this process. All but its interface needs the cargo feature `dense`.
+//! Runs a sentence-transformer in this process. Without the cargo feature `dense`, only the interface is compiled.
 
 mod hub;
 
@@ -45,32 +45,33 @@ pub struct Embedder {
 }
 
 impl Embedder {
-    /// Loads `hf:NAME` or a local folder. The hub is asked only for files that its cache lacks.
+    /// Loads `hf:NAME` or a local folder. Only files that are missing from the hub's cache are downloaded.
     #[cfg(feature = "dense")]
     pub fn load(spec: &str, hub: &Hub) -> Result<Self, EmbedderError> {
-        let refusal = |cause| EmbedderError::Load { spec: spec.to_owned(), cause };
-        let source = source::Source::open(spec, hub).map_err(refusal)?;
-        let (model, identity) = Model::load(&source).map_err(refusal)?;
+        let load_error = |cause| EmbedderError::Load { spec: spec.to_owned(), cause };
+        let source = source::Source::open(spec, hub).map_err(load_error)?;
+        let (model, identity) = Model::load(&source).map_err(load_error)?;
         Ok(Self { spec: source.spec, identity, model })
     }
 
-    /// Refuses, and says how to get a build that can load a model.
+    /// Always fails, with a message that says how to get a build that can load a model.
     #[cfg(not(feature = "dense"))]
     pub fn load(spec: &str, _hub: &Hub) -> Result<Self, EmbedderError> {
         Err(EmbedderError::NotBuilt { spec: spec.to_owned() })
     }
 
-    /// What loads this model again, from any working folder.
+    /// Returns the string that loads this model again, from any working folder.
     pub fn spec(&self) -> &str {
         &self.spec
     }
 
-    /// A hash of all that decides the vectors: weights, tokenizer, pooling and length limit.
+    /// Returns a hash of everything that determines the vectors: weights, tokenizer, pooling and length limit.
     pub fn identity(&self) -> &str {
         &self.identity
     }
 
-    /// A vector of unit length for each text, cut at the model's token limit and independent of the other texts.
+    /// Returns a unit vector for each text.
+    /// Texts are truncated at the model's token limit, and do not affect each other.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, EmbedderError> {
         self.model.embed(texts).map_err(|cause| EmbedderError::Run { spec: self.spec.clone(), cause })
     }

@@ -1,4 +1,4 @@
-//! Tokenizer, encoder and pooling, joined.
+//! Turns a text into a vector: tokenizes it, encodes the tokens, and pools the result.
 
 use std::borrow::Cow;
 
@@ -20,9 +20,9 @@ pub struct Model {
 }
 
 impl Model {
-    /// The model and its identity.
+    /// Loads the model, and returns it with its identity hash.
     pub fn load(source: &Source) -> Result<(Self, String), String> {
-        // First, so that an unsupported model is refused before its weights are downloaded.
+        // The settings are read first, so that an unsupported model is refused before its weights are downloaded.
         let recipe = Recipe::read(source)?;
         let vocabulary = source.required(TOKENIZER)?;
         let vocabulary = assize_core::text::decode(&vocabulary);
@@ -36,7 +36,7 @@ impl Model {
         Ok((Self { tokenizer, encoder, recipe }, identity))
     }
 
-    /// Each text runs alone: no work goes to padding, and its neighbours cannot change its rounding.
+    /// Embeds each text separately. No work is spent on padding, and other texts cannot change a vector's rounding.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, String> {
         texts.par_iter().map(|text| self.embed_one(text).map_err(|error| error.to_string())).collect()
     }

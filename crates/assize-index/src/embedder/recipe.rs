@@ -1,4 +1,4 @@
-//! What a model's configuration files say about turning a text into one vector.
+//! Reads the settings in a model's configuration files that say how to turn a text into one vector.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -63,7 +63,7 @@ impl Recipe {
         Ok(Self { shape, pooling, max_tokens, lower_case: text.do_lower_case })
     }
 
-    /// The settings that change the vectors without changing the weights or the tokenizer.
+    /// Formats the settings that affect the vectors but are not part of the weights or the tokenizer.
     pub fn summary(&self) -> String {
         let Shape { num_hidden_layers, num_attention_heads, layer_norm_eps, .. } = self.shape;
         let Self { pooling, max_tokens, lower_case, .. } = *self;
@@ -89,7 +89,7 @@ fn read_shape(source: &Source) -> Result<Shape, String> {
 }
 
 fn read_pooling(source: &Source) -> Result<Pooling, String> {
-    // sentence-transformers gives a bare encoder mean pooling too.
+    // sentence-transformers also defaults to mean pooling for a model that lists no modules.
     let mut pooling = Pooling::Mean;
     for module in source.optional_json::<Vec<Module>>("modules.json")?.unwrap_or_default() {
         match module.r#type.rsplit('.').next() {
@@ -117,7 +117,7 @@ fn pooling_mode(config: &Map<String, Value>) -> Result<Pooling, String> {
         None => switched_on.collect(),
     };
     match modes.as_slice() {
-        // These differ by a factor, which scaling to unit length removes.
+        // These modes differ by a factor, which scaling to unit length removes.
         ["mean" | "mean_tokens" | "mean_sqrt_len_tokens"] => Ok(Pooling::Mean),
         ["cls" | "cls_token"] => Ok(Pooling::First),
         ["max" | "max_tokens"] => Ok(Pooling::Max),

@@ -1,4 +1,4 @@
-//! The files of a model, from a local folder or from the hub.
+//! Reads the files of a model, from a local folder or from the hub.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -10,7 +10,7 @@ use super::Hub;
 use super::download::Snapshot;
 
 pub struct Source {
-    /// Names the same model from any working folder.
+    /// A string that names this model from any working folder.
     pub spec: String,
     storage: Storage,
 }
@@ -47,7 +47,7 @@ impl Source {
         serde_json::from_str(&assize_core::text::decode(&bytes)).map(Some).map_err(|error| self.damaged(file, error))
     }
 
-    /// The message for a file that is there but cannot be used.
+    /// Returns the error message for a file that exists but cannot be used.
     pub fn damaged(&self, file: &str, cause: impl std::fmt::Display) -> String {
         match &self.storage {
             Storage::Folder(_) => format!("{file} is not valid ({cause}); get a whole copy of it"),

@@ -1,8 +1,9 @@
+//! Tests of finding, downloading and running a model.
 #![allow(clippy::unwrap_used)]
 
 use super::{Embedder, Hub};
 
-fn refusal(spec: &str, hub: &Hub) -> String {
+fn load_error(spec: &str, hub: &Hub) -> String {
     Embedder::load(spec, hub).err().unwrap().to_string()
 }
 
@@ -20,7 +21,7 @@ fn the_most_specific_variable_names_the_cache() {
 #[cfg(not(feature = "dense"))]
 #[test]
 fn a_build_without_the_feature_says_how_to_get_it() {
-    assert!(refusal("hf:a/b", &Hub::default()).contains("--path crates/assize --features dense"));
+    assert!(load_error("hf:a/b", &Hub::default()).contains("--path crates/assize --features dense"));
 }
 
 #[cfg(feature = "dense")]
@@ -36,7 +37,7 @@ mod dense {
     const BERT: &str = r#"{"model_type": "bert", "hidden_size": 4, "num_hidden_layers": 1, "num_attention_heads": 2,
         "max_position_embeddings": 8}"#;
 
-    /// A hub on loopback that gives these replies in turn, and is then gone.
+    /// Starts a fake hub on loopback that sends these replies in order, and then stops.
     fn hub_replying(cache: &Path, replies: Vec<String>) -> Hub {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let endpoint = format!("http://{}", listener.local_addr().unwrap());
@@ -69,8 +70,8 @@ mod dense {
     fn an_unusable_folder_is_refused_with_the_cause() {
         let folder = tempfile::tempdir().unwrap();
         let spec = folder.path().to_str().unwrap();
-        assert!(refusal(&format!("{spec}/absent"), &Hub::default()).contains("hf:OWNER/NAME"));
-        assert!(refusal(spec, &Hub::default()).contains("has no config.json"));
+        assert!(load_error(&format!("{spec}/absent"), &Hub::default()).contains("hf:OWNER/NAME"));
+        assert!(load_error(spec, &Hub::default()).contains("has no config.json"));
         for (file, content, cause) in [
             ("config.json", r#"{"model_type": "mpnet"}"#, r#"model_type is "mpnet""#),
             ("config.json", "{", "config.json is not valid"),
@@ -80,7 +81,7 @@ mod dense {
             ("modules.json", r#"[{"path": "2_Dense", "type": "models.Dense"}]"#, "models.Dense"),
         ] {
             fs::write(folder.path().join(file), content).unwrap();
-            let message = refusal(spec, &Hub::default());
+            let message = load_error(spec, &Hub::default());
             assert!(message.contains(cause), "{message}");
         }
     }
@@ -89,9 +90,9 @@ mod dense {
     fn a_bad_or_unknown_name_leaves_nothing_in_the_cache() {
         let cache = tempfile::tempdir().unwrap();
         let hub = hub_replying(cache.path(), vec![reply(404, 0, ""), reply(401, 0, "")]);
-        assert!(refusal("hf:../b", &hub).contains("not a model name"));
-        assert!(refusal("hf:a/b", &hub).contains("no such model"));
-        assert!(refusal("hf:a/b", &hub).contains("HF_TOKEN"));
+        assert!(load_error("hf:../b", &hub).contains("not a model name"));
+        assert!(load_error("hf:a/b", &hub).contains("no such model"));
+        assert!(load_error("hf:a/b", &hub).contains("HF_TOKEN"));
         assert_eq!(fs::read_dir(cache.path()).unwrap().count(), 0);
     }
 
@@ -101,16 +102,16 @@ mod dense {
         let config = r#"{"model_type": "mpnet"}"#;
         let replies = ["", "{", "", config].map(|body| reply(200, config.len(), body));
         let hub = hub_replying(cache.path(), replies.into());
-        assert!(refusal("hf:a/b", &hub).contains("cannot download"));
-        assert!(refusal("hf:a/b", &hub).contains("mpnet"));
-        assert!(refusal("hf:a/b", &hub).contains("mpnet"), "the hub is gone, so this comes from the cache");
+        assert!(load_error("hf:a/b", &hub).contains("cannot download"));
+        assert!(load_error("hf:a/b", &hub).contains("mpnet"));
+        assert!(load_error("hf:a/b", &hub).contains("mpnet"), "the hub is gone, so this comes from the cache");
     }
 
     #[test]
     fn an_error_page_in_place_of_a_file_is_refused_with_the_way_out() {
         let cache = tempfile::tempdir().unwrap();
         let hub = hub_replying(cache.path(), vec![reply(200, 2, ""), reply(403, 6, "denied")]);
-        let message = refusal("hf:a/b", &hub);
+        let message = load_error("hf:a/b", &hub);
         assert!(message.contains("config.json is not valid") && message.contains("models--a--b"), "{message}");
     }
 

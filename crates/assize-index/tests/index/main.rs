@@ -1,4 +1,4 @@
-//! The index as its callers use it, on files in a temporary folder.
+//! Tests of the index through its public API, on files in a temporary folder.
 #![allow(clippy::unwrap_used)]
 
 mod ranking;
@@ -20,7 +20,9 @@ struct Project {
 impl Project {
     fn new(files: &[(&str, &str)]) -> Self {
         let project = Self { root: TempDir::new().unwrap(), cache: TempDir::new().unwrap() };
-        files.iter().for_each(|(path, text)| project.write(path, text));
+        for (path, text) in files {
+            project.write(path, text);
+        }
         project
     }
 

@@ -1,3 +1,5 @@
+//! Tests of terms, chunks and the order of hits.
+
 use assize_index::{IndexError, terms};
 
 use crate::Project;

@@ -1,3 +1,5 @@
+//! Tests of keeping an index up to date.
+
 use std::fs::{self, File};
 
 use assize_index::{Family, IndexError, MAX_FILE_BYTES, walk};

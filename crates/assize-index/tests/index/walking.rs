@@ -1,3 +1,5 @@
+//! Tests of listing files.
+
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
