@@ -5,16 +5,18 @@ receiving = { $speaker } is answering (round { $round }, { $pieces } pieces so f
 running-tools = running { $count } tool call(s)
 log-call = round { $round }: { $call }
 log-retry = { $cause }; trying again in { $seconds } s
+fallback-asked = The fallback model { $model } was asked, because a provider failed: { $cause }
 
-## Why a review is inconclusive
+## Why a conversation gave no answer
 
 out-of-time = the time given by --timeout ran out
 prompt-truncated = the server read { $reported } tokens of a prompt of about { $estimated }; raise its context size, or set ASSIZE_CONTEXT_TOKENS to it
 cost-limit = the next call may cost ${ $needed } and ${ $left } is left; raise --max-cost
 limit-breached = the model went past deliberation.{ $limit } ({ $value }); nothing that it wrote is used
 answer-unusable = the model's answer was unusable even after a repair request: { $fault }
+beyond-prompt_too_small = the instructions leave a prompt no room for the change; raise review.max_prompt_tokens or ASSIZE_CONTEXT_TOKENS
 
-## Tool results
+## Tool calls that are refused or fail
 
 call-refused = refused: { $cause }
 call-failed = tool failure: { $cause }
@@ -24,9 +26,10 @@ call-too-late = no tool can be called in the last round
 unknown-tool = there is no such tool; the tools are { $tools }
 too-many-calls = a round takes at most { $most } calls
 bad-arguments = the arguments do not fit the tool's schema: { $cause }
-bad-range = the lines must be in order and within the file's { $total }
 bad-needle = give one line of text, of at most { $most } bytes
-bad-pattern = the pattern is no regular expression: { $cause }
+
+## Paths that a tool may not read
+
 denied-outside = { $path } must be a plain path from the repository's root, without ".."
 denied-ignored = { $path } is ignored by the configuration
 denied-secret = { $path } is a secret file
@@ -38,20 +41,32 @@ denied-binary = { $path } is not text
 denied-too-large = { $path } is too large to read
 denied-damaged = { $path } cannot be read: its content is missing from the repository
 denied-unchanged = { $path } is not a changed file; use read_file
+
+## Output of any tool
+
 page-cut = (there is more; ask for something narrower)
 page-unreadable = ({ $count } file(s) not searched, being too large or missing from the repository: { $paths })
-read-summary = { $path }: lines { $first }-{ $last } of { $total }
-read-more = (continue with start_line { $next })
+
+## Tool: changed_file_diff
+
 diff-more = (the diff goes on; read_file shows the rest of the file)
-search-summary = { $count } match(es)
-symbol-summary = { $definitions } definition(s), { $uses } use(s)
-symbol-long = (the body is too long to show here; use read_file)
+
+## Tool: codebase_context
+
 context-summary = { $symbols } symbol(s), { $dependents } dependent(s)
 
-## Councils
+## Tool: find_symbol
 
-fallback-asked = The fallback model { $model } was asked, because a provider failed: { $cause }
+symbol-summary = { $definitions } definition(s), { $uses } use(s)
+symbol-long = (the body is too long to show here; use read_file)
 
-## Batches, verifiers and replays
+## Tool: read_file
 
-beyond-prompt_too_small = the instructions leave a prompt no room for the change; raise review.max_prompt_tokens or ASSIZE_CONTEXT_TOKENS
+bad-range = the lines must be in order and within the file's { $total }
+read-summary = { $path }: lines { $first }-{ $last } of { $total }
+read-more = (continue with start_line { $next })
+
+## Tool: search_text
+
+bad-pattern = the pattern is no regular expression: { $cause }
+search-summary = { $count } match(es)

@@ -5,16 +5,18 @@ receiving = { $speaker } está respondendo (rodada { $round }, { $pieces } trech
 running-tools = executando { $count } chamada(s) de ferramenta
 log-call = rodada { $round }: { $call }
 log-retry = { $cause }; nova tentativa em { $seconds } s
+fallback-asked = O modelo reserva { $model } foi consultado, porque um provedor falhou: { $cause }
 
-## Por que uma revisão é inconclusiva
+## Por que uma conversa ficou sem resposta
 
 out-of-time = o tempo dado por --timeout acabou
 prompt-truncated = o servidor leu { $reported } tokens de um prompt de cerca de { $estimated }; aumente o contexto dele ou informe-o em ASSIZE_CONTEXT_TOKENS
 cost-limit = a próxima chamada pode custar US$ { $needed } e restam US$ { $left }; aumente --max-cost
 limit-breached = o modelo passou de deliberation.{ $limit } ({ $value }); nada do que ele escreveu é usado
 answer-unusable = a resposta do modelo continuou inutilizável após o pedido de correção: { $fault }
+beyond-prompt_too_small = as instruções não deixam espaço no prompt para a mudança; aumente review.max_prompt_tokens ou ASSIZE_CONTEXT_TOKENS
 
-## Resultados de ferramentas
+## Chamadas de ferramenta recusadas ou com falha
 
 call-refused = recusada: { $cause }
 call-failed = falha da ferramenta: { $cause }
@@ -24,9 +26,10 @@ call-too-late = nenhuma ferramenta pode ser chamada na última rodada
 unknown-tool = essa ferramenta não existe; as ferramentas são { $tools }
 too-many-calls = uma rodada aceita no máximo { $most } chamadas
 bad-arguments = os argumentos não seguem o schema da ferramenta: { $cause }
-bad-range = as linhas devem estar em ordem e dentro das { $total } do arquivo
 bad-needle = informe uma linha de texto, de no máximo { $most } bytes
-bad-pattern = o padrão não é uma expressão regular: { $cause }
+
+## Caminhos que uma ferramenta não pode ler
+
 denied-outside = { $path } deve ser um caminho simples a partir da raiz do repositório, sem ".."
 denied-ignored = { $path } é ignorado pela configuração
 denied-secret = { $path } é um arquivo de segredos
@@ -38,20 +41,32 @@ denied-binary = { $path } não é texto
 denied-too-large = { $path } é grande demais para ler
 denied-damaged = { $path } não pode ser lido: o conteúdo falta no repositório
 denied-unchanged = { $path } não é um arquivo alterado; use read_file
+
+## Saída de qualquer ferramenta
+
 page-cut = (há mais; peça algo mais específico)
 page-unreadable = ({ $count } arquivo(s) fora da busca, por serem grandes demais ou faltarem no repositório: { $paths })
-read-summary = { $path }: linhas { $first }-{ $last } de { $total }
-read-more = (continue com start_line { $next })
+
+## Ferramenta: changed_file_diff
+
 diff-more = (o diff continua; read_file mostra o resto do arquivo)
-search-summary = { $count } ocorrência(s)
-symbol-summary = { $definitions } definição(ões), { $uses } uso(s)
-symbol-long = (o corpo é longo demais para aparecer aqui; use read_file)
+
+## Ferramenta: codebase_context
+
 context-summary = { $symbols } símbolo(s), { $dependents } dependente(s)
 
-## Conselhos
+## Ferramenta: find_symbol
 
-fallback-asked = O modelo reserva { $model } foi consultado, porque um provedor falhou: { $cause }
+symbol-summary = { $definitions } definição(ões), { $uses } uso(s)
+symbol-long = (o corpo é longo demais para aparecer aqui; use read_file)
 
-## Lotes, verificadores e repetições
+## Ferramenta: read_file
 
-beyond-prompt_too_small = as instruções não deixam espaço no prompt para a mudança; aumente review.max_prompt_tokens ou ASSIZE_CONTEXT_TOKENS
+bad-range = as linhas devem estar em ordem e dentro das { $total } do arquivo
+read-summary = { $path }: linhas { $first }-{ $last } de { $total }
+read-more = (continue com start_line { $next })
+
+## Ferramenta: search_text
+
+bad-pattern = o padrão não é uma expressão regular: { $cause }
+search-summary = { $count } ocorrência(s)

@@ -1,65 +1,83 @@
-//! Finding the one JSON object in what a model wrote.
+//! Extracts the one JSON answer from the text that a model wrote.
 
 use assize_core::Redacted;
 use assize_core::json::MAX_FALSE_STARTS;
 use assize_core::text::clip;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-pub(crate) const THINKING: [(&str, &str); 2] = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
+/// The opening and closing tags in which models wrap their reasoning.
+pub(crate) const THINKING_TAGS: [(&str, &str); 2] = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
 
 const MAX_PROSE_BYTES: usize = 4000;
 
-/// A model's words, redacted and of bounded length.
+/// Trims, redacts and shortens free text that a model wrote, so that it can be shown and stored.
 pub fn prose(text: &str) -> Redacted {
     Redacted::new(&clip(&Redacted::new(text.trim()), MAX_PROSE_BYTES))
 }
 
-/// The answer in `text`: the object that has `key`, whatever prose, fences and thinking surround it.
+/// Parses the JSON object in `text` that contains `key`, ignoring any prose, code fences and reasoning around it.
 ///
-/// The error is for the model and for people. It never repeats the model's words.
+/// The error is shown to the model and to people. It never quotes the model.
 pub fn extract<T: DeserializeOwned>(text: &str, key: &str) -> Result<T, String> {
     let quoted_key = format!("\"{key}\"");
-    let mut found: Vec<Result<&str, String>> = Vec::new();
-    let mut false_starts = 0;
-    let mut rest = text;
-    while let Some(start) = rest.find(['{', '<']) {
-        rest = &rest[start..];
-        let mut skip = 1;
-        if let Some((_, close)) = THINKING.iter().find(|(open, _)| rest.starts_with(open)) {
-            skip = rest.find(close).map_or(rest.len(), |at| at + close.len());
-        } else if THINKING.iter().any(|(_, close)| rest.starts_with(close)) {
-            // Some servers put the opening tag in the prompt, so all before this was thinking.
-            found.clear();
-        } else if rest.strip_prefix('{').is_some_and(|inside| inside.trim_start().starts_with('"')) {
-            let mut objects = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
-            if let Some(Err(error)) = objects.next() {
-                // A broken answer may quote a whole answer from the code under review. That one must not be taken.
-                let read: usize = rest.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-                if rest[..rest.ceil_char_boundary(read + error.column())].contains(&quoted_key) {
-                    found.push(Err(format!("the JSON is broken: {error}")));
-                }
-                false_starts += 1;
-                if false_starts > MAX_FALSE_STARTS {
-                    return Err("it holds too many broken JSON objects".to_owned());
-                }
-            } else {
-                skip = objects.byte_offset();
-                found.extend(Some(&rest[..skip]).filter(|object| object.contains(&quoted_key)).map(Ok));
-            }
-        }
-        rest = &rest[skip..];
-    }
-    let mut objects = found.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let mut objects = objects_containing(text, &quoted_key)?;
     objects.dedup();
     match objects[..] {
         [] => Err(format!("it holds no JSON object with {quoted_key}")),
-        [object] => serde_json::from_str(object).map_err(|error| without_values(&error)),
+        [object] => serde_json::from_str(object).map_err(|error| describe_without_values(&error)),
         _ => Err("it holds more than one answer".to_owned()),
     }
 }
 
-/// serde quotes a string of the wrong type in its message, and that string is the model's.
-fn without_values(error: &serde_json::Error) -> String {
+/// Finds the JSON objects outside reasoning that contain `quoted_key`. It is an error if such an object is malformed.
+fn objects_containing<'t>(text: &'t str, quoted_key: &str) -> Result<Vec<&'t str>, String> {
+    let mut found: Vec<Result<&str, String>> = Vec::new();
+    let mut malformed_count = 0;
+    let mut rest = text;
+    while let Some(start) = rest.find(['{', '<']) {
+        rest = &rest[start..];
+        let mut consumed = 1;
+        if let Some((_, close)) = THINKING_TAGS.iter().find(|(open, _)| rest.starts_with(open)) {
+            consumed = rest.find(close).map_or(rest.len(), |at| at + close.len());
+        } else if THINKING_TAGS.iter().any(|(_, close)| rest.starts_with(close)) {
+            // Some servers put the opening tag in the prompt, so everything before this tag was reasoning.
+            found.clear();
+        } else if starts_like_an_object(rest) {
+            let mut parser = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+            if let Some(Err(error)) = parser.next() {
+                // A malformed answer may quote a well-formed one from the code under review, which must not be taken.
+                if text_up_to_error(rest, &error).contains(quoted_key) {
+                    found.push(Err(format!("the JSON is broken: {error}")));
+                }
+                malformed_count += 1;
+                if malformed_count > MAX_FALSE_STARTS {
+                    return Err("it holds too many broken JSON objects".to_owned());
+                }
+            } else {
+                consumed = parser.byte_offset();
+                let object = &rest[..consumed];
+                if object.contains(quoted_key) {
+                    found.push(Ok(object));
+                }
+            }
+        }
+        rest = &rest[consumed..];
+    }
+    found.into_iter().collect()
+}
+
+fn starts_like_an_object(text: &str) -> bool {
+    text.strip_prefix('{').is_some_and(|inside| inside.trim_start().starts_with('"'))
+}
+
+/// Returns the part of `text` that the parser had read when it failed.
+fn text_up_to_error<'t>(text: &'t str, error: &serde_json::Error) -> &'t str {
+    let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    &text[..text.ceil_char_boundary(line_start + error.column())]
+}
+
+/// Rewords a type error, because serde's message quotes the offending string and the model wrote that string.
+fn describe_without_values(error: &serde_json::Error) -> String {
     let message = error.to_string();
     match message.rsplit_once(", expected ") {
         Some((_, expected)) => format!("a value has the wrong form: expected {expected}"),

@@ -1,346 +1,304 @@
-//! A conversation with a model under the four limits. Reviews and councils share it.
+//! The conversation loop: call the model, run the tools that it asks for, and repeat until it answers.
+//!
+//! The loop enforces four limits: rounds, tokens, bytes read by tools, and the time that one tool call may take.
 
 use std::collections::BTreeSet;
 
-use assize_config::Limits;
 use assize_core::audit::{CallRecord, CallStatus};
-use assize_core::text::{clip, estimate_tokens};
-use assize_core::{Locale, Problem, Reason, Redacted, say};
-use assize_host::Host;
-use assize_model::{Completion, Event, Message, ModelError, Reply, Request, Stop, ToolResult};
+use assize_core::text::clip;
+use assize_core::{Reason, Redacted, say};
+use assize_model::{Completion, Message, ModelError, Reply, Request, Stop, ToolResult};
 
 use crate::failure::Failure;
 use crate::parsed_reply::{ParsedReply, is_only_thinking};
-use crate::replies::Replies;
-use crate::tools::{Allowance, Called, PAGE_BYTES, Toolbox};
+use crate::reply_source::ReplySource;
+use crate::settings::ConversationSettings;
+use crate::token_meter::TokenMeter;
+use crate::tools::{CallLimits, CallResult, MAX_PAGE_BYTES, Toolbox};
 
-/// What an answer is expected to take when deciding whether one more round of tools can be paid for.
-const ANSWER_TOKENS: u64 = 1500;
+/// A tool result may always take this many bytes. When the budget allows less, the next round is the last.
 const MIN_PAGE_BYTES: usize = 512;
-const LAST_ROUND: &str = "This is the last round, and no tool can be called. Answer now with what you have.";
-/// The progress line changes after this many pieces of a reply.
-const PIECES_PER_STATUS: u64 = 16;
+const LAST_ROUND_NOTICE: &str = "This is the last round, and no tool can be called. Answer now with what you have.";
 
-/// What a conversation runs under.
-#[derive(Clone, Copy)]
-pub struct ConversationSettings<'a> {
-    pub host: &'a Host,
-    pub locale: Locale,
-    pub limits: &'a Limits,
-    /// Who is asked, for the progress line.
-    pub speaker: &'a str,
-    pub changed_lines: usize,
-}
-
-impl ConversationSettings<'_> {
-    fn report(&self, round: u32, event: Event<'_>) {
-        let Self { host, locale, speaker, .. } = *self;
-        match event {
-            Event::Receiving { pieces } if pieces % PIECES_PER_STATUS == 1 => {
-                host.progress.status(&say!(locale, "receiving", speaker = speaker, round = round, pieces = pieces));
-            }
-            Event::Retrying { cause, wait } => {
-                let seconds = format!("{:.1}", wait.as_secs_f64());
-                host.progress.log(&say!(locale, "log-retry", cause = cause, seconds = seconds));
-            }
-            _ => {}
-        }
-    }
-}
-
-/// What a conversation took, for the record.
+/// The resources that a conversation used, for the record.
 #[derive(Clone, Debug, Default)]
 pub struct Effort {
     pub rounds: u32,
     pub spent_tokens: u64,
     pub read_bytes: u64,
     pub calls: Vec<CallRecord>,
-    /// The files that the tools showed lines of.
+    /// The files whose lines the tools showed to the model.
     pub paths: BTreeSet<String>,
 }
 
+/// One conversation with one model.
 pub(crate) struct Conversation<'a> {
-    setting: ConversationSettings<'a>,
+    settings: ConversationSettings<'a>,
     toolbox: &'a Toolbox,
-    /// The most input that the model's window takes, if it is known.
+    /// The most input tokens that the model accepts, if that is known.
     window: Option<u64>,
-    replies: &'a mut dyn Replies,
+    source: &'a mut dyn ReplySource,
     system: Redacted,
     messages: Vec<Message>,
-    /// The first round's input, as the server counted it and as we estimate it.
-    base: Option<(u64, u64)>,
-    /// The tokens by which the server counted the conversation above our estimate: mostly reasoning that it keeps.
-    unseen_tokens: u64,
-    longest_reply_tokens: u64,
-    pub(crate) turns: Vec<Completion>,
-    /// One for each turn that is a reply.
-    pub(crate) said: Vec<ParsedReply>,
+    meter: TokenMeter,
+    /// The outcome of every call to the model, including failed calls.
+    pub(crate) completions: Vec<Completion>,
+    /// The parsed reply of every successful call.
+    pub(crate) replies: Vec<ParsedReply>,
     pub(crate) effort: Effort,
-}
-
-/// The part of a system prompt that offers the tools. Empty if there are none.
-pub fn offer(toolbox: &Toolbox, limits: &Limits) -> String {
-    if toolbox.specs().is_empty() {
-        return String::new();
-    }
-    format!(
-        include_str!("../prompts/tools.md"),
-        manifest = toolbox.manifest(),
-        rounds = limits.max_rounds,
-        tokens = limits.max_cost_tokens,
-        bytes = limits.max_read_bytes,
-    )
 }
 
 impl<'a> Conversation<'a> {
     pub(crate) fn new(
-        setting: ConversationSettings<'a>,
+        settings: ConversationSettings<'a>,
         toolbox: &'a Toolbox,
         window: Option<u64>,
-        replies: &'a mut dyn Replies,
+        source: &'a mut dyn ReplySource,
+        system: Redacted,
+        question: Redacted,
     ) -> Self {
-        let (system, messages, turns, said, effort) = Default::default();
-        let (base, unseen_tokens, longest_reply_tokens) = (None, 0, 0);
         Self {
-            setting,
+            settings,
             toolbox,
             window,
-            replies,
+            source,
             system,
-            messages,
-            base,
-            unseen_tokens,
-            longest_reply_tokens,
-            turns,
-            said,
-            effort,
+            messages: vec![Message::User(question)],
+            meter: TokenMeter::default(),
+            completions: Vec::new(),
+            replies: Vec::new(),
+            effort: Effort::default(),
         }
     }
 
-    pub(crate) fn begin(&mut self, system: Redacted, question: Redacted) {
-        self.system = system;
-        self.messages = vec![Message::User(question)];
-    }
-
-    /// Runs rounds until the model stops asking for tools.
-    pub(crate) fn deliberate(&mut self) -> Result<Reply, Failure> {
-        let (limits, toolbox) = (self.setting.limits, self.toolbox);
-        let max_rounds = limits.max_rounds.get();
-        let mut closing = None;
+    /// Runs rounds until the model stops asking for tools, and returns its final reply.
+    pub(crate) fn run(&mut self) -> Result<Reply, Failure> {
+        // Once this is set, the model has been told that it must answer without calling more tools.
+        let mut reached_limit = None;
         loop {
-            let reply = self.round_with_words(closing.is_none())?;
-            if reply.calls.is_empty() || reply.stop != Stop::Complete || toolbox.specs().is_empty() {
+            let reply = self.run_round_retrying_if_empty(reached_limit.is_none())?;
+            if !asks_for_tools(&reply) || self.toolbox.specs().is_empty() {
                 return Ok(reply);
             }
-            if let Some(limit) = closing {
-                let cause = say!(self.setting.locale, "call-too-late");
-                let refused = |_| Called::refused(&self.allowance(1), &cause);
-                self.note_calls(&reply, &reply.calls.iter().map(refused).collect::<Vec<_>>());
-                return Err(self.breach(limit));
+            if let Some(limit) = reached_limit {
+                self.refuse_late_calls(&reply);
+                return Err(self.settings.limit_exceeded(limit));
             }
-            self.use_tools(reply)?;
-            if self.effort.rounds >= max_rounds {
-                return Err(self.breach(Reason::MaxRounds));
+            self.run_tools(reply)?;
+            if self.effort.rounds >= self.settings.limits.max_rounds.get() {
+                return Err(self.settings.limit_exceeded(Reason::MaxRounds));
             }
-            closing = if self.effort.rounds + 1 == max_rounds {
-                Some(Reason::MaxRounds)
-            } else {
-                (self.room_for_results() < MIN_PAGE_BYTES as u64).then_some(Reason::MaxCostTokens)
-            };
-            self.messages.extend(closing.map(|_| Message::User(Redacted::instructions(LAST_ROUND))));
+            reached_limit = self.limit_that_forces_an_answer();
+            if reached_limit.is_some() {
+                self.messages.push(Message::User(Redacted::instructions(LAST_ROUND_NOTICE)));
+            }
         }
     }
 
-    /// The one request to mend an unusable answer.
-    pub(crate) fn repair(&mut self, unusable: &Reply, fault: &str) -> Result<Reply, Failure> {
-        // A turn that holds calls would need their results, and a cut-off one may hold half a block.
-        let is_plain = unusable.calls.is_empty() && unusable.stop == Stop::Complete;
-        let raw = unusable.raw.clone().filter(|_| is_plain);
+    /// Tells the model what is wrong with its answer, and returns the corrected reply. No tool may be called.
+    pub(crate) fn request_repair(&mut self, unusable: &Reply, fault: &str) -> Result<Reply, Failure> {
+        // The provider's raw message cannot be sent back if it has tool calls, which would need their results, or if it
+        // was cut off, because it may then hold half a block.
+        let can_resend_raw = unusable.calls.is_empty() && unusable.stop == Stop::Complete;
+        let raw = if can_resend_raw { unusable.raw.clone() } else { None };
         self.messages.push(Message::Assistant(Reply { calls: Vec::new(), raw, ..unusable.clone() }));
-        self.messages
-            .push(Message::User(Redacted::instructions(&format!(include_str!("../prompts/repair.md"), fault = fault))));
-        self.round(false)
+        let request = format!(include_str!("../prompts/repair.md"), fault = fault);
+        self.messages.push(Message::User(Redacted::instructions(&request)));
+        self.run_round(false)
     }
 
-    /// The estimated size of the next prompt.
-    fn next_tokens(&self) -> u64 {
-        request(&self.system, &self.messages, self.toolbox, self.setting, true).estimated_tokens()
+    /// Describes the last reply as filtered, with the provider's reason if it gave one.
+    pub(crate) fn describe_filtered_reply(&self) -> String {
+        let refusal = self.completions.last().and_then(|completion| completion.refusal.as_ref());
+        let reason = refusal.map(|words| format!(" ({words})")).unwrap_or_default();
+        format!("the provider filtered or refused it{reason}")
     }
 
-    /// A round in which the model said nothing is run once more as it was: a repair would take its tools away.
-    fn round_with_words(&mut self, may_call_tools: bool) -> Result<Reply, Failure> {
-        let is_silent =
-            |reply: &Reply| is_only_thinking(&reply.text) && (reply.calls.is_empty() || reply.stop != Stop::Complete);
-        let first = self.round(may_call_tools)?;
-        if !is_silent(&first) {
+    /// Parses the replies that broke off and were requested again, because they may hold an objection.
+    ///
+    /// A discarded reply is left out if it adds nothing: a complete reply starts with the same text, and it calls no
+    /// unknown tool.
+    pub(crate) fn discarded_replies(&self) -> Vec<ParsedReply> {
+        let without_spaces = |reply: &Reply| reply.text.split_whitespace().collect::<String>();
+        let complete_replies = self.completions.iter().filter_map(|completion| completion.outcome.as_ref().ok());
+        let complete_texts: Vec<String> = complete_replies.map(without_spaces).collect();
+        let tool_names = self.toolbox.names();
+
+        let mut parsed = Vec::new();
+        for reply in self.completions.iter().flat_map(|completion| &completion.discarded) {
+            let text = without_spaces(reply);
+            let is_repeated = text.is_empty() || complete_texts.iter().any(|complete| complete.starts_with(&text));
+            let calls_unknown_tool = reply.calls.iter().any(|call| !tool_names.contains(&call.name));
+            if calls_unknown_tool || !is_repeated {
+                parsed.push(ParsedReply::new(reply, &tool_names).unusable());
+            }
+        }
+        parsed
+    }
+
+    /// Returns the limit, if any, that makes the next round the last one.
+    fn limit_that_forces_an_answer(&self) -> Option<Reason> {
+        if self.effort.rounds + 1 == self.settings.limits.max_rounds.get() {
+            Some(Reason::MaxRounds)
+        } else if self.max_result_bytes() < MIN_PAGE_BYTES as u64 {
+            Some(Reason::MaxCostTokens)
+        } else {
+            None
+        }
+    }
+
+    /// Runs a round, and repeats it once if the reply is empty. A repair request would take the model's tools away.
+    fn run_round_retrying_if_empty(&mut self, may_call_tools: bool) -> Result<Reply, Failure> {
+        let first = self.run_round(may_call_tools)?;
+        if !is_empty(&first) {
             return Ok(first);
         }
         self.effort.rounds -= 1;
-        let second = self.round(may_call_tools)?;
+        let second = self.run_round(may_call_tools)?;
+        if !is_empty(&second) {
+            return Ok(second);
+        }
         let fault = match second.stop {
-            _ if !is_silent(&second) => return Ok(second),
             Stop::Complete => "it is empty".to_owned(),
             Stop::CutOff => {
                 "it ended before its first word; raise ASSIZE_MAX_OUTPUT_TOKENS or lower ASSIZE_REASONING_EFFORT"
                     .to_owned()
             }
-            Stop::Filtered => self.why_filtered(),
+            Stop::Filtered => self.describe_filtered_reply(),
         };
         Err(Failure::Unusable(fault))
     }
 
-    pub(crate) fn why_filtered(&self) -> String {
-        let words = self.turns.last().and_then(|turn| turn.refusal.as_ref()).map(|words| format!(" ({words})"));
-        format!("the provider filtered or refused it{}", words.unwrap_or_default())
-    }
-
-    /// What the model said in replies that were discarded, unless a whole reply began with the same words.
-    pub(crate) fn broken_off(&self) -> Vec<ParsedReply> {
-        let bare = |reply: &Reply| reply.text.split_whitespace().collect::<String>();
-        let whole: Vec<String> = self.turns.iter().flat_map(|turn| &turn.outcome).map(bare).collect();
-        let tools = self.toolbox.names();
-        let is_heard = |reply: &&Reply| {
-            let start = bare(reply);
-            reply.calls.iter().all(|call| tools.contains(&call.name))
-                && (start.is_empty() || whole.iter().any(|text| text.starts_with(&start)))
-        };
-        let discarded = self.turns.iter().flat_map(|turn| &turn.discarded);
-        discarded.filter(|reply| !is_heard(reply)).map(|reply| ParsedReply::new(reply, &tools).unusable()).collect()
-    }
-
-    fn round(&mut self, may_call_tools: bool) -> Result<Reply, Failure> {
-        let limits = self.setting.limits;
-        if self.growth() > self.tokens_left() {
-            return Err(self.breach(Reason::MaxCostTokens));
+    /// Calls the model once, and charges the call to the token budget.
+    fn run_round(&mut self, may_call_tools: bool) -> Result<Reply, Failure> {
+        let settings = self.settings;
+        if self.meter.growth(self.next_prompt_tokens()) > self.tokens_left() {
+            return Err(settings.limit_exceeded(Reason::MaxCostTokens));
         }
-        let (setting, round) = (self.setting, self.effort.rounds + 1);
-        setting.host.progress.status(&say!(setting.locale, "waiting", speaker = setting.speaker, round = round));
-        let request = request(&self.system, &self.messages, self.toolbox, self.setting, may_call_tools);
-        let estimated = request.estimated_tokens();
-        let turn = self.replies.next(request, &|event| setting.report(round, event));
-        let outcome = turn.outcome.clone();
-        self.turns.push(turn);
+        let round = self.effort.rounds + 1;
+        settings.host.progress.status(&say!(settings.locale, "waiting", speaker = settings.speaker, round = round));
+
+        let request = build_request(&self.system, &self.messages, self.toolbox, settings, may_call_tools);
+        let prompt_tokens = request.estimated_tokens();
+        let completion = self.source.complete(request, &|event| settings.show_progress(round, event));
+        let outcome = completion.outcome.clone();
+        self.completions.push(completion);
         let reply = outcome.map_err(Failure::Model)?;
-        self.said.push(ParsedReply::new(&reply, &self.toolbox.names()));
+        self.replies.push(ParsedReply::new(&reply, &self.toolbox.names()));
+
         self.effort.rounds += 1;
-        let (base_input, base_estimate) = *self.base.get_or_insert((reply.usage.input_tokens, estimated));
-        let cost = reply.usage.output_tokens.saturating_add(reply.usage.input_tokens.saturating_sub(base_input));
-        let seen = estimated.saturating_sub(base_estimate) + estimate_tokens(reply.text.len());
-        self.unseen_tokens = cost.saturating_sub(seen * 4 / 3);
-        self.longest_reply_tokens = self.longest_reply_tokens.max(reply.usage.output_tokens);
+        let cost = self.meter.record_round(prompt_tokens, &reply);
         self.effort.spent_tokens = self.effort.spent_tokens.saturating_add(cost);
-        if self.effort.spent_tokens > limits.max_cost_tokens.get() {
-            return Err(self.breach(Reason::MaxCostTokens));
+        if self.effort.spent_tokens > settings.limits.max_cost_tokens.get() {
+            return Err(settings.limit_exceeded(Reason::MaxCostTokens));
         }
         Ok(reply)
     }
 
-    fn use_tools(&mut self, reply: Reply) -> Result<(), Failure> {
-        let ConversationSettings { host, locale, limits, .. } = self.setting;
+    /// Runs the tool calls of `reply`, and appends the reply and their results to the conversation.
+    fn run_tools(&mut self, reply: Reply) -> Result<(), Failure> {
+        let ConversationSettings { host, locale, limits, .. } = self.settings;
         host.progress.status(&say!(locale, "running-tools", count = reply.calls.len()));
-        let mut called = self.toolbox.call(&reply.calls, self.allowance(reply.calls.len()));
-        self.note_calls(&reply, &called);
-        self.effort.read_bytes += called.iter().map(|call| call.read_bytes).sum::<u64>();
-        called.iter_mut().for_each(|call| self.effort.paths.append(&mut call.output.paths));
+        let mut results = self.toolbox.call(&reply.calls, self.call_limits(reply.calls.len()));
+        self.record_calls(&reply, &results);
+        for result in &mut results {
+            self.effort.read_bytes += result.read_bytes;
+            self.effort.paths.append(&mut result.output.paths);
+        }
+
         if host.is_out_of_time() {
             return Err(Failure::Model(ModelError::Deadline));
-        } else if called.iter().any(|call| call.timed_out) {
-            return Err(self.breach(Reason::ToolTimeout));
-        } else if self.effort.read_bytes > limits.max_read_bytes.get() {
-            return Err(self.breach(Reason::MaxReadBytes));
-        } else if let Some(problem) = called.iter_mut().find_map(|call| call.problem.take()) {
+        }
+        if results.iter().any(|result| result.timed_out) {
+            return Err(self.settings.limit_exceeded(Reason::ToolTimeout));
+        }
+        if self.effort.read_bytes > limits.max_read_bytes.get() {
+            return Err(self.settings.limit_exceeded(Reason::MaxReadBytes));
+        }
+        if let Some(problem) = results.iter_mut().find_map(|result| result.problem.take()) {
             return Err(Failure::Problem(problem));
         }
-        let results = reply.calls.iter().zip(called).map(|(call, called)| ToolResult {
+
+        let for_model = reply.calls.iter().zip(results).map(|(call, result)| ToolResult {
             call: call.clone(),
-            text: Redacted::new(&called.output.text),
-            is_error: called.status != CallStatus::Executed,
+            text: Redacted::new(&result.output.text),
+            is_error: result.status != CallStatus::Executed,
         });
-        let results = Message::ToolResults(results.collect());
-        self.messages.extend([Message::Assistant(reply), results]);
+        let results_message = Message::ToolResults(for_model.collect());
+        self.messages.push(Message::Assistant(reply));
+        self.messages.push(results_message);
         Ok(())
     }
 
-    fn note_calls(&mut self, reply: &Reply, called: &[Called]) {
+    /// Records as refused the tool calls that the model made in the last round.
+    fn refuse_late_calls(&mut self, reply: &Reply) {
+        let locale = self.settings.locale;
+        let cause = say!(locale, "call-too-late");
+        let results: Vec<CallResult> = reply.calls.iter().map(|_| CallResult::refused(locale, &cause)).collect();
+        self.record_calls(reply, &results);
+    }
+
+    /// Adds each tool call to the log and to the record.
+    fn record_calls(&mut self, reply: &Reply, results: &[CallResult]) {
         // Redacting comes before clipping, which could leave a secret too short to be recognised.
-        let brief = |text: &str, most| Redacted::new(&clip(&Redacted::new(text), most));
-        for (call, called) in reply.calls.iter().zip(called) {
+        let shorten = |text: &str, max_bytes| Redacted::new(&clip(&Redacted::new(text), max_bytes));
+        for (call, result) in reply.calls.iter().zip(results) {
             let record = CallRecord {
                 batch: None,
                 profile: None,
                 round: self.effort.rounds,
-                tool: brief(&call.name, 64),
-                arguments: brief(&call.arguments, 400),
-                status: called.status,
-                result: brief(&called.output.summary, 400),
-                duration_ms: called.duration.as_millis() as u64,
+                tool: shorten(&call.name, 64),
+                arguments: shorten(&call.arguments, 400),
+                status: result.status,
+                result: shorten(&result.output.summary, 400),
+                duration_ms: result.duration.as_millis() as u64,
             };
             let call = format!("{}({}) {}: {}", record.tool, record.arguments, record.status, record.result);
-            self.setting.host.progress.log(&say!(self.setting.locale, "log-call", round = record.round, call = call));
+            self.settings.host.progress.log(&say!(self.settings.locale, "log-call", round = record.round, call = call));
             self.effort.calls.push(record);
         }
     }
 
-    fn allowance(&self, calls: usize) -> Allowance {
-        let share = usize::try_from(self.room_for_results()).unwrap_or(usize::MAX) / calls.max(1);
-        let deadline = self.setting.host.within(self.setting.limits.per_tool_timeout_seconds.get());
-        Allowance { locale: self.setting.locale, bytes: share.clamp(MIN_PAGE_BYTES, PAGE_BYTES), deadline }
+    /// Returns the limits for each of a round's tool calls. The calls share the available bytes equally.
+    fn call_limits(&self, call_count: usize) -> CallLimits {
+        let share = usize::try_from(self.max_result_bytes()).unwrap_or(usize::MAX) / call_count.max(1);
+        CallLimits {
+            locale: self.settings.locale,
+            max_bytes: share.clamp(MIN_PAGE_BYTES, MAX_PAGE_BYTES),
+            deadline: self.settings.host.within(self.settings.limits.per_tool_timeout_seconds.get()),
+        }
     }
 
-    /// The bytes of new results that leave enough, of the budget and of the window, for a round and then an answer.
-    fn room_for_results(&self) -> u64 {
-        // Real tokenizers often count code a third higher than the estimate, so a token is taken as three bytes here.
-        let growth = (self.growth() * 4 / 3).saturating_add(self.unseen_tokens);
-        let whole = (self.next_tokens() * 4 / 3).saturating_add(self.unseen_tokens);
-        // The next round's reasoning is paid for as output, and again as the input of the round after it.
-        let replies = self.longest_reply_tokens.saturating_mul(3).max(ANSWER_TOKENS);
-        let in_budget = self.tokens_left().saturating_sub(growth.saturating_mul(2)).saturating_sub(replies);
-        let in_window = self.window.map_or(u64::MAX, |window| window.saturating_sub(whole));
-        in_budget.min(in_window).saturating_mul(3)
+    fn max_result_bytes(&self) -> u64 {
+        self.meter.max_result_bytes(self.next_prompt_tokens(), self.tokens_left(), self.window)
     }
 
-    /// How much longer the next prompt is than the first.
-    fn growth(&self) -> u64 {
-        self.base.map_or(0, |(_, estimated)| self.next_tokens().saturating_sub(estimated))
+    fn next_prompt_tokens(&self) -> u64 {
+        build_request(&self.system, &self.messages, self.toolbox, self.settings, true).estimated_tokens()
     }
 
     fn tokens_left(&self) -> u64 {
-        self.setting.limits.max_cost_tokens.get().saturating_sub(self.effort.spent_tokens)
-    }
-
-    fn breach(&self, reason: Reason) -> Failure {
-        let limits = self.setting.limits;
-        let value = match reason {
-            Reason::MaxRounds => limits.max_rounds.get().into(),
-            Reason::ToolTimeout => limits.per_tool_timeout_seconds.get().into(),
-            Reason::MaxReadBytes => limits.max_read_bytes.get(),
-            _ => limits.max_cost_tokens.get(),
-        };
-        let limit = reason.limit().unwrap_or_default();
-        Failure::Problem(Problem::new(
-            reason,
-            say!(self.setting.locale, "limit-breached", limit = limit, value = value),
-        ))
+        self.settings.limits.max_cost_tokens.get().saturating_sub(self.effort.spent_tokens)
     }
 }
 
-fn request<'r>(
+/// Tool calls count only in a reply that was neither cut off nor filtered.
+fn asks_for_tools(reply: &Reply) -> bool {
+    !reply.calls.is_empty() && reply.stop == Stop::Complete
+}
+
+fn is_empty(reply: &Reply) -> bool {
+    is_only_thinking(&reply.text) && !asks_for_tools(reply)
+}
+
+/// This is not a method, so that the request can be passed to the conversation's mutably borrowed reply source.
+fn build_request<'r>(
     system: &'r Redacted,
     messages: &'r [Message],
     toolbox: &'r Toolbox,
-    setting: ConversationSettings<'_>,
+    settings: ConversationSettings<'_>,
     may_call_tools: bool,
 ) -> Request<'r> {
-    let ConversationSettings { changed_lines, host, .. } = setting;
+    let ConversationSettings { changed_lines, host, .. } = settings;
     Request { system, messages, tools: toolbox.specs(), may_call_tools, changed_lines, deadline: host.deadline }
-}
-
-/// The instruction that sets the language of the model's prose.
-pub fn language(locale: Locale) -> &'static str {
-    match locale {
-        Locale::English => "",
-        Locale::Portuguese => {
-            "\nWrite all prose in Brazilian Portuguese. Keys, fixed values and quoted code stay as they are.\n"
-        }
-    }
 }

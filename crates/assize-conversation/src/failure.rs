@@ -1,15 +1,18 @@
-//! Why a conversation gave no answer.
+//! The ways in which a conversation can fail, and the problem that a record shows for each.
 
 use assize_core::{Locale, Problem, Reason, say};
 use assize_model::ModelError;
 
+/// The reason why a conversation ended without a usable answer.
 #[derive(Clone, Debug)]
 pub enum Failure {
+    /// The call to the model failed.
     Model(ModelError),
     /// The question does not fit in a prompt.
     NoRoom,
-    /// The answer could not be used, for this fault.
+    /// The answer could not be used. The text says what was wrong with it.
     Unusable(String),
+    /// A limit was exceeded, a tool could not read the repository, or a replayed record ends with this problem.
     Problem(Problem),
 }
 
@@ -19,6 +22,7 @@ impl Failure {
         matches!(self, Self::NoRoom | Self::Model(ModelError::ContextTooLong(_)))
     }
 
+    /// Describes the failure for the user and the record.
     pub fn into_problem(self, locale: Locale) -> Problem {
         match self {
             Self::Problem(problem) => problem,

@@ -1,6 +1,6 @@
-//! Telling whether prose could be an objection.
+//! Decides, from lists of words, whether a model's prose could be an objection.
 //!
-//! No list holds all the ways to object. So prose counts as one unless it is plainly approval or plainly says nothing.
+//! No list can cover every way to object, so prose counts as an objection unless it clearly approves or says nothing.
 
 /// Words that carry no judgement.
 const NEUTRAL: &str = "a about all am an analysis analyze and answer answered any are as asked assist at be below by \
@@ -12,7 +12,7 @@ const NEUTRAL: &str = "a about all am an analysis analyze and answer answered an
     with you your aqui está ajudar com desculpe isso o posso resposta revisão vou";
 const APPROVING: &str = "acceptable agree alright approve approved approves clean correct fine good great harmless \
     lgtm nice okay ok reasonable safe solid sound aprovado aprovo bem bom certo concordo correto ótimo";
-/// In a sentence of approval, any of these takes it back.
+/// Any of these words cancels an approval in the same clause.
 const OBJECTING: &str = "against although apart aside awful bad besides block blocked blocker blocking break breaks \
     broken bug buggy bugs but cannot crash crashes critical danger dangerous decline declined defect defects denied \
     deny despite disagree disapprove divides error errors except fail failed fails failure far fix flaw flawed hardly \
@@ -24,7 +24,8 @@ const OBJECTING_SIGNS: [char; 7] = ['❌', '✗', '✘', '👎', '⛔', '🚫', 
 const NEGATING: &str = "any cannot no not nothing t without zero nenhum nenhuma não sem";
 const DEFECTS: &str = "blockers bugs concern concerns defect defects errors findings issue issues objection objections \
     problem problems wrong erro erros problema problemas";
-/// All that may stand between the two in "I don't see any real problems". In "no check for errors" more does.
+/// The words that may stand between a negation and a defect, as in "I don't see any real problems". Other words, as in
+/// "no check for errors", make the clause a complaint.
 const DENYING: &str = "and any apparent appear are be blocking contain correctness critical detect find found \
     functional further have identify introduce is known logic major new notable notice obvious or potential real \
     security see seem serious significant spot to encontrei há vejo";
@@ -32,7 +33,7 @@ const DENYING: &str = "and any apparent appear are be blocking contain correctne
 const DESCRIBED: &str = "change changes commit diff it patch pr the this";
 const DESCRIBING: &str = "adds bumps documents extracts moves refactors renames replaces simplifies updates";
 
-/// More words than this that are in no list, and a clause says something besides its approval.
+/// A clause with more unlisted words than this says something besides its approval.
 const MAX_UNKNOWN_WORDS: usize = 2;
 
 /// A clause that starts with one of these forbids the change.
@@ -42,28 +43,28 @@ const FORBIDDING_STARTS: &str = "do not merge, don t merge, do not approve, don 
     request changes because, a blocker, vote no, not be merged, should not be merged, shouldn t be merged, \
     cannot be merged, can t be merged, not safe to merge, not ready to merge, não faça o merge, não aprovo, \
     não deve ser mesclado, não deve ser mesclada";
-/// So does a sentence that is one of these. After a comma they may be an item of a list.
+/// These phrases forbid the change only as a whole sentence. After a comma they may be an item of a list.
 const FORBIDDING_ALONE: &str = "request changes, changes requested, needs changes, reject, reject it, rejected, \
     not approved, nack, no go, rejeitado, reprovado";
-/// What may lead up to either.
+/// The words that may come before a forbidding phrase.
 const LEADING: &str = "am and change code commit have i is it ll m must patch please pr so the therefore this to we \
     will would esta isto mudança";
 const UPHOLDING: &str = "finding is confirmed, i confirm, finding stands, finding is correct, finding is valid, \
     finding is real, cannot be refuted, cannot refute";
 
-fn lists(words: &str, word: &str) -> bool {
+fn is_listed(words: &str, word: &str) -> bool {
     words.split_whitespace().any(|listed| listed == word)
 }
 
-fn has(words: &[&str], list: &str) -> bool {
-    words.iter().any(|word| lists(list, word))
+fn has_any(words: &[&str], list: &str) -> bool {
+    words.iter().any(|word| is_listed(list, word))
 }
 
 fn phrases(list: &str) -> impl Iterator<Item = Vec<&str>> {
     list.split(',').map(|phrase| phrase.split_whitespace().collect())
 }
 
-/// The words of each clause that has any.
+/// Splits text into clauses, and each clause into words.
 fn clauses(lower: &str) -> impl Iterator<Item = Vec<&str>> {
     words_between(lower, ".!?;:\n—,()")
 }
@@ -82,7 +83,7 @@ fn words_between<'t>(text: &'t str, marks: &'static str) -> impl Iterator<Item =
 enum Clause {
     Approving,
     Neutral,
-    /// It says what the change does, which is harmless only beside an approval.
+    /// The clause says what the change does, which is harmless only next to an approval.
     Describing,
     Other,
 }
@@ -94,42 +95,55 @@ pub fn is_harmless(text: &str) -> bool {
     }
     let lower = text.to_lowercase();
     let word = lower.trim().trim_end_matches('.');
-    let is_negative = lists(OBJECTING, word) || ["un", "dis", "non"].iter().any(|start| word.starts_with(start));
+    let is_negative = is_listed(OBJECTING, word) || ["un", "dis", "non"].iter().any(|start| word.starts_with(start));
     let is_noise = word.chars().all(|c| c.is_ascii_alphabetic()) && !is_negative;
-    let any = |wanted: Clause| clauses(&lower).any(|words| kind(&words) == wanted);
-    is_noise || !any(Clause::Other) && (!any(Clause::Describing) || any(Clause::Approving))
+    if is_noise {
+        return true;
+    }
+    let has_clause = |wanted: Clause| clauses(&lower).any(|words| classify(&words) == wanted);
+    if has_clause(Clause::Other) {
+        return false;
+    }
+    !has_clause(Clause::Describing) || has_clause(Clause::Approving)
 }
 
-fn kind(words: &[&str]) -> Clause {
-    let declines = has(words, "help assist ajudar json");
-    let is_neutral = |word: &&str| lists(NEUTRAL, word) || declines && (lists(NEGATING, word) || *word == "valid");
-    let verb = words.iter().position(|word| lists(DESCRIBING, word)).filter(|at| *at > 0);
-    let unknown = words.iter().filter(|word| !lists(NEUTRAL, word) && !lists(APPROVING, word)).count();
-    if denies_defects(words) || has(words, APPROVING) && !has(words, OBJECTING) && unknown <= MAX_UNKNOWN_WORDS {
+fn classify(words: &[&str]) -> Clause {
+    let declines = has_any(words, "help assist ajudar json");
+    let is_neutral =
+        |word: &&str| is_listed(NEUTRAL, word) || declines && (is_listed(NEGATING, word) || *word == "valid");
+    let verb = words.iter().position(|word| is_listed(DESCRIBING, word)).filter(|at| *at > 0);
+    let unknown = words.iter().filter(|word| !is_listed(NEUTRAL, word) && !is_listed(APPROVING, word)).count();
+    let approves = has_any(words, APPROVING) && !has_any(words, OBJECTING) && unknown <= MAX_UNKNOWN_WORDS;
+    if approves || denies_defects(words) {
         Clause::Approving
     } else if words.iter().all(is_neutral) && words != ["issues"] {
         Clause::Neutral
-    } else if verb.is_some_and(|at| words[..at].iter().all(|word| lists(DESCRIBED, word))) && !has(words, OBJECTING) {
+    } else if verb.is_some_and(|at| words[..at].iter().all(|word| is_listed(DESCRIBED, word)))
+        && !has_any(words, OBJECTING)
+    {
         Clause::Describing
     } else {
         Clause::Other
     }
 }
 
-/// "No issues", or "I don't see any problems".
+/// Whether a clause says that there is no defect, as in "No issues" or "I don't see any problems".
 fn denies_defects(words: &[&str]) -> bool {
-    let Some(at) = words.iter().position(|word| lists(NEGATING, word)) else { return false };
-    let is_denial = |word: &&&str| [NEGATING, DEFECTS, DENYING].iter().any(|list| lists(list, word));
+    let Some(at) = words.iter().position(|word| is_listed(NEGATING, word)) else { return false };
+    let is_denial = |word: &&&str| [NEGATING, DEFECTS, DENYING].iter().any(|list| is_listed(list, word));
     let (denial, after) = words[at..].split_at(words[at..].iter().take_while(is_denial).count());
-    has(denial, DEFECTS) && !has(&words[..at], OBJECTING) && !has(after, OBJECTING) && !after.contains(&"fixed")
+    has_any(denial, DEFECTS)
+        && !has_any(&words[..at], OBJECTING)
+        && !has_any(after, OBJECTING)
+        && !after.contains(&"fixed")
 }
 
-/// Whether `text` says in so many words that the change must not go in.
+/// Whether `text` says explicitly that the change must not be merged.
 pub fn forbids(text: &str) -> bool {
     let [starts, wholes] = [FORBIDDING_STARTS, FORBIDDING_ALONE].map(|list| phrases(list).collect::<Vec<_>>());
     let is_refusal = |words: Vec<&str>| {
         // "I can't approve without seeing the callers" only announces a look.
-        let is_put_off = words.contains(&"without") && has(&words, "checking looking reading seeing");
+        let is_put_off = words.contains(&"without") && has_any(&words, "checking looking reading seeing");
         let rest = after_lead(&words);
         !is_put_off && starts.iter().any(|start| rest.starts_with(start))
     };
@@ -138,10 +152,10 @@ pub fn forbids(text: &str) -> bool {
 }
 
 fn after_lead<'w>(words: &'w [&'w str]) -> &'w [&'w str] {
-    &words[words.iter().take_while(|word| lists(LEADING, word)).count()..]
+    &words[words.iter().take_while(|word| is_listed(LEADING, word)).count()..]
 }
 
-/// Whether `text` says in so many words that a finding holds.
+/// Whether `text` says explicitly that a finding is valid.
 pub fn upholds(text: &str) -> bool {
     forbids(text) || says(text, UPHOLDING)
 }

@@ -1,29 +1,44 @@
 //! The read-only tools that a model may call.
+//!
+//! Each tool has a file of its own, named after it. To add a tool, copy `changed_file_diff.rs`, declare the new module
+//! here, and add a line to [`of_workspace`].
 
+// The tools.
+mod changed_file_diff;
+mod codebase_context;
+mod find_symbol;
+mod read_file;
+mod search_text;
+
+// The code that the tools share.
+mod arguments;
+mod mentions;
 mod page;
-mod read;
-mod search;
-mod symbols;
 mod tool;
 mod toolbox;
 
 use assize_change::Workspace;
 pub use page::Page;
-pub(super) use tool::{Allowance, PAGE_BYTES};
+pub(super) use tool::{CallLimits, MAX_PAGE_BYTES};
 pub use tool::{Tool, ToolFailure};
-pub(super) use toolbox::Called;
+pub(super) use toolbox::CallResult;
 pub use toolbox::Toolbox;
 
-/// The repository tools in the order that they are offered, with `middle` after the first.
-pub fn of_workspace(workspace: &Workspace, middle: Option<Tool>) -> Vec<Tool> {
+/// Returns the repository tools, in the order in which the model is offered them.
+///
+/// `extra` is a tool of the caller's own, which is offered just before `read_file`.
+pub fn of_workspace(workspace: &Workspace, extra: Option<Tool>) -> Vec<Tool> {
     let has_change = !workspace.files.is_empty();
-    let tools = [
-        has_change.then(|| symbols::codebase_context(workspace.clone())),
-        middle,
-        Some(read::read_file(workspace.clone())),
-        Some(search::search_text(workspace.clone())),
-        Some(symbols::find_symbol(workspace.clone())),
-        has_change.then(|| read::changed_file_diff(workspace.clone())),
-    ];
-    tools.into_iter().flatten().collect()
+    let mut tools = Vec::new();
+    if has_change {
+        tools.push(codebase_context::tool(workspace));
+    }
+    tools.extend(extra);
+    tools.push(read_file::tool(workspace));
+    tools.push(search_text::tool(workspace));
+    tools.push(find_symbol::tool(workspace));
+    if has_change {
+        tools.push(changed_file_diff::tool(workspace));
+    }
+    tools
 }

@@ -1,50 +1,55 @@
-//! The tools on offer, and running a round's calls side by side.
+//! The set of tools that a conversation offers, and the parallel execution of a round's calls.
 
 use std::collections::BTreeSet;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use assize_core::audit::CallStatus;
 use assize_core::text::{clip, estimate_tokens};
-use assize_core::{Problem, Reason, say};
+use assize_core::{Locale, Problem, Reason, say};
 use assize_model::{ToolCall, ToolSpec};
 
-use super::tool::{Allowance, Output, Tool, ToolFailure};
+use super::tool::{CallLimits, Output, Tool, ToolFailure};
 
 const MAX_CALLS_PER_ROUND: usize = 32;
-/// A tool that watches its own deadline needs a moment to kill its processes and report.
-const WIND_DOWN: Duration = Duration::from_secs(2);
+/// Extra time after the deadline, in which a tool that watches the deadline can kill its processes and report.
+const GRACE_PERIOD: Duration = Duration::from_secs(2);
 
-/// How one call ended.
-pub struct Called {
+/// The outcome of one tool call.
+pub struct CallResult {
     pub status: CallStatus,
     pub output: Output,
-    /// What counts towards `max_read_bytes`.
+    /// The bytes that count towards `max_read_bytes`.
     pub read_bytes: u64,
     pub timed_out: bool,
-    /// Set when git failed: the model wanted to check something and could not.
+    /// Set if git failed or the tool crashed, so that the model could not check what it wanted to check.
     pub problem: Option<Problem>,
     pub duration: Duration,
 }
 
-impl Called {
-    fn saying(status: CallStatus, text: String) -> Self {
-        let output = Output { summary: text.clone(), text, paths: BTreeSet::new() };
+impl CallResult {
+    fn new(status: CallStatus, output: Output) -> Self {
         Self { status, output, read_bytes: 0, timed_out: false, problem: None, duration: Duration::ZERO }
     }
 
-    /// A call that was not run, with the reason for the model.
-    pub fn refused(allowance: &Allowance, cause: &str) -> Self {
-        Self::saying(CallStatus::Refused, say!(allowance.locale, "call-refused", cause = clip(cause, 400)))
+    fn with_message(status: CallStatus, text: String) -> Self {
+        Self::new(status, Output { summary: text.clone(), text, paths: BTreeSet::new() })
     }
 
-    fn lost(allowance: &Allowance, cause: &str) -> Self {
-        let text = say!(allowance.locale, "call-failed", cause = cause);
-        Self { problem: Some(Problem::new(Reason::RepositoryFailure, &text)), ..Self::saying(CallStatus::Failed, text) }
+    /// Builds the result of a call that was not run. It tells the model the `cause`.
+    pub fn refused(locale: Locale, cause: &str) -> Self {
+        Self::with_message(CallStatus::Refused, say!(locale, "call-refused", cause = clip(cause, 400)))
+    }
+
+    /// Builds the result of a call whose failure ends the conversation.
+    fn fatal(locale: Locale, cause: &str) -> Self {
+        let text = say!(locale, "call-failed", cause = cause);
+        let problem = Problem::new(Reason::RepositoryFailure, &text);
+        Self { problem: Some(problem), ..Self::with_message(CallStatus::Failed, text) }
     }
 }
 
-/// The tools offered in one conversation. It may be empty.
+/// The tools that one conversation offers. It may be empty.
 #[derive(Clone, Default)]
 pub struct Toolbox {
     tools: Vec<Tool>,
@@ -64,66 +69,74 @@ impl Toolbox {
         self.specs.iter().map(|spec| spec.name.clone()).collect()
     }
 
-    /// The tokens that the tools' declarations add to every request.
+    /// Estimates the tokens that the tools' declarations add to every request.
     pub fn declaration_tokens(&self) -> u64 {
         estimate_tokens(serde_json::to_string(&self.specs).map_or(0, |json| json.len()))
     }
 
-    /// Each tool with its estimated cost and size, a line each.
+    /// Lists the tools for the system prompt, one per line, each with its estimated time and size.
     pub fn manifest(&self) -> String {
         self.tools.iter().map(|tool| format!("- {}: {}\n", tool.spec.name, tool.estimate)).collect()
     }
 
-    /// Runs the calls on threads of their own, and stops waiting for any that outlasts the allowance.
-    pub fn call(&self, calls: &[ToolCall], allowance: Allowance) -> Vec<Called> {
+    /// Runs each call on its own thread, and returns the results in order. A call that misses the deadline is abandoned.
+    pub fn call(&self, calls: &[ToolCall], limits: CallLimits) -> Vec<CallResult> {
         let started = Instant::now();
-        let start = |(position, call): (usize, &ToolCall)| {
-            let Some(tool) = self.tools.iter().find(|tool| tool.spec.name == call.name).cloned() else {
-                return Err(say!(allowance.locale, "unknown-tool", tools = self.names().join(", ")));
-            };
-            if position >= MAX_CALLS_PER_ROUND {
-                return Err(say!(allowance.locale, "too-many-calls", most = MAX_CALLS_PER_ROUND));
-            }
-            let (sender, receiver) = mpsc::channel();
-            let arguments = call.arguments.clone();
-            // If no thread can be had, the sender is dropped and the call is reported as lost.
-            let _ = std::thread::Builder::new().spawn(move || {
-                let called = run(&tool, &arguments, &allowance);
-                drop(tool);
-                sender.send(called).is_ok()
-            });
-            Ok(receiver)
+        let running: Vec<_> = calls.iter().enumerate().map(|(index, call)| self.start(index, call, limits)).collect();
+        running
+            .into_iter()
+            .map(|call| match call {
+                Ok(receiver) => wait_for(&receiver, &limits, started),
+                Err(cause) => CallResult::refused(limits.locale, &cause),
+            })
+            .collect()
+    }
+
+    /// Starts the call at `index` of its round on a new thread, or says why it is refused.
+    fn start(&self, index: usize, call: &ToolCall, limits: CallLimits) -> Result<Receiver<CallResult>, String> {
+        let Some(tool) = self.tools.iter().find(|tool| tool.spec.name == call.name).cloned() else {
+            return Err(say!(limits.locale, "unknown-tool", tools = self.names().join(", ")));
         };
-        let running: Vec<_> = calls.iter().enumerate().map(start).collect();
-        let finish = |running: Result<mpsc::Receiver<Called>, String>| {
-            let patience = (allowance.deadline + WIND_DOWN).saturating_duration_since(Instant::now());
-            match running.map(|receiver| receiver.recv_timeout(patience)) {
-                Err(cause) => Called::refused(&allowance, &cause),
-                Ok(Ok(called)) => called,
-                Ok(Err(RecvTimeoutError::Disconnected)) => {
-                    Called::lost(&allowance, &say!(allowance.locale, "call-crashed"))
-                }
-                Ok(Err(RecvTimeoutError::Timeout)) => {
-                    let text = say!(allowance.locale, "call-failed", cause = say!(allowance.locale, "call-timed-out"));
-                    Called { timed_out: true, duration: started.elapsed(), ..Called::saying(CallStatus::Failed, text) }
-                }
-            }
-        };
-        running.into_iter().map(finish).collect()
+        if index >= MAX_CALLS_PER_ROUND {
+            return Err(say!(limits.locale, "too-many-calls", most = MAX_CALLS_PER_ROUND));
+        }
+        let (sender, receiver) = mpsc::channel();
+        let arguments = call.arguments.clone();
+        // If the thread cannot be started, the sender is dropped and the call is reported as crashed.
+        let _ = std::thread::Builder::new().spawn(move || {
+            let result = run(&tool, &arguments, &limits);
+            // Release the tool's share of the workspace before the caller can go on.
+            drop(tool);
+            sender.send(result).is_ok()
+        });
+        Ok(receiver)
     }
 }
 
-fn run(tool: &Tool, arguments: &str, allowance: &Allowance) -> Called {
+fn wait_for(receiver: &Receiver<CallResult>, limits: &CallLimits, started: Instant) -> CallResult {
+    let locale = limits.locale;
+    let timeout = (limits.deadline + GRACE_PERIOD).saturating_duration_since(Instant::now());
+    match receiver.recv_timeout(timeout) {
+        Ok(result) => result,
+        Err(RecvTimeoutError::Disconnected) => CallResult::fatal(locale, &say!(locale, "call-crashed")),
+        Err(RecvTimeoutError::Timeout) => {
+            let text = say!(locale, "call-failed", cause = say!(locale, "call-timed-out"));
+            let failed = CallResult::with_message(CallStatus::Failed, text);
+            CallResult { timed_out: true, duration: started.elapsed(), ..failed }
+        }
+    }
+}
+
+fn run(tool: &Tool, arguments: &str, limits: &CallLimits) -> CallResult {
     let started = Instant::now();
-    let blank = |status| Called::saying(status, String::new());
-    let called = match (tool.run)(arguments, allowance) {
+    let result = match (tool.run)(arguments, limits) {
         Ok(output) => {
             let read_bytes = if tool.reads_repository { output.text.len() as u64 } else { 0 };
-            Called { output, read_bytes, ..blank(CallStatus::Executed) }
+            CallResult { read_bytes, ..CallResult::new(CallStatus::Executed, output) }
         }
-        Err(ToolFailure::Failed(output)) => Called { output, ..blank(CallStatus::Failed) },
-        Err(ToolFailure::Refused(cause)) => Called::refused(allowance, &cause),
-        Err(ToolFailure::Git(error)) => Called::lost(allowance, &error.to_string()),
+        Err(ToolFailure::Failed(output)) => CallResult::new(CallStatus::Failed, output),
+        Err(ToolFailure::Refused(cause)) => CallResult::refused(limits.locale, &cause),
+        Err(ToolFailure::Git(error)) => CallResult::fatal(limits.locale, &error.to_string()),
     };
-    Called { duration: started.elapsed(), timed_out: Instant::now() >= allowance.deadline, ..called }
+    CallResult { duration: started.elapsed(), timed_out: Instant::now() >= limits.deadline, ..result }
 }

@@ -1,0 +1,118 @@
+//! The `search_text` tool, which finds the lines that contain a text or match a regular expression.
+
+use assize_change::Workspace;
+use assize_core::text::one_line;
+use assize_core::{Locale, Redacted, say};
+use globset::{Glob, GlobMatcher};
+use regex::{Regex, RegexBuilder};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::arguments::{MAX_SEARCH_TERM_BYTES, check_search_term};
+use super::page::Page;
+use super::tool::{CallLimits, Output, Tool, ToolFailure};
+
+const MAX_MATCHES: usize = 60;
+/// The memory limit of a compiled regular expression.
+const MAX_PATTERN_BYTES: usize = 4 << 20;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Arguments {
+    query: Option<String>,
+    pattern: Option<String>,
+    path: Option<String>,
+}
+
+pub(super) fn tool(workspace: &Workspace) -> Tool {
+    let description = "Lines that hold `query` (literal) or match `pattern` (a regular expression), as file:line. \
+                       Case counts. `path` is a file, a folder or a glob.";
+    let estimate = "under 1 s, up to 2k tokens";
+    Tool::for_repository(workspace, "search_text", description, estimate, run)
+}
+
+fn run(workspace: &Workspace, arguments: Arguments, limits: &CallLimits) -> Result<Output, ToolFailure> {
+    let locale = limits.locale;
+    let snapshot = &workspace.snapshot;
+    let patterns = compile_patterns(&arguments, locale)?;
+    let scope = arguments.path.as_deref().unwrap_or_default();
+    let scope = Scope::new(snapshot.admit(scope).map_err(|denied| ToolFailure::denied(scope, denied, locale))?);
+
+    let is_match = |text: &str| patterns.iter().all(|pattern| pattern.is_match(text));
+    // A regular expression runs on redacted text. On raw text, a series of patterns could reveal a secret letter by
+    // letter, through whether each one finds the file.
+    let file_matches = |path: &str, text: &str| match arguments.pattern {
+        Some(_) => is_match(&Redacted::file(path, text, &snapshot.numbering)),
+        None => is_match(text),
+    };
+    let found = snapshot.matching(file_matches, |path| scope.contains(path))?;
+
+    let mut page = Page::new(limits);
+    let mut match_count = 0;
+    'files: for path in page.take_search_hits(found) {
+        let Some(lines) = page.read_search_hit(workspace, &path)? else { continue };
+        for number in 1..=lines.count() {
+            let line = lines.line(number);
+            if !is_match(line) {
+                continue;
+            }
+            if match_count == MAX_MATCHES || !page.push_match(&path, number, line, matched_text(&patterns, line)) {
+                page.mark_truncated();
+                break 'files;
+            }
+            match_count += 1;
+        }
+    }
+    Ok(page.finish(say!(locale, "search-summary", count = match_count), None))
+}
+
+/// Compiles the `pattern` and the `query`. The result has at least one expression, and a line has to match them all.
+fn compile_patterns(arguments: &Arguments, locale: Locale) -> Result<Vec<Regex>, ToolFailure> {
+    // Some models fill in every argument, and pass an empty string for those that they do not need.
+    let pattern = arguments.pattern.as_deref().unwrap_or_default();
+    let query = arguments.query.as_deref().unwrap_or_default();
+    let mut sources = Vec::new();
+    if !pattern.is_empty() {
+        check_search_term(pattern, locale)?;
+        sources.push(pattern.to_owned());
+    }
+    // If both are empty, the check refuses the call.
+    if !query.is_empty() || pattern.is_empty() {
+        check_search_term(query, locale)?;
+        sources.push(regex::escape(query));
+    }
+    sources.iter().map(|source| compile(source, locale)).collect()
+}
+
+fn compile(source: &str, locale: Locale) -> Result<Regex, ToolFailure> {
+    let compiled = RegexBuilder::new(source).multi_line(true).crlf(true).size_limit(MAX_PATTERN_BYTES).build();
+    compiled.map_err(|error| ToolFailure::Refused(say!(locale, "bad-pattern", cause = one_line(&error.to_string()))))
+}
+
+/// Returns the part of `line` that the first pattern matches, shortened if it is very long.
+fn matched_text<'l>(patterns: &[Regex], line: &'l str) -> &'l str {
+    let matched = patterns.iter().find_map(|pattern| pattern.find(line)).map_or("", |found| found.as_str());
+    &matched[..matched.floor_char_boundary(MAX_SEARCH_TERM_BYTES)]
+}
+
+/// The files to search: one file, a folder, a glob, or the whole tree if the path is empty.
+struct Scope<'p> {
+    path: &'p str,
+    glob: Option<GlobMatcher>,
+}
+
+impl<'p> Scope<'p> {
+    fn new(path: &'p str) -> Self {
+        let glob = if path.contains('*') { Glob::new(path).ok() } else { None };
+        Self { path, glob: glob.map(|glob| glob.compile_matcher()) }
+    }
+
+    fn contains(&self, file: &str) -> bool {
+        if self.path.is_empty() {
+            return true;
+        }
+        let is_at_or_under_path =
+            file.strip_prefix(self.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        is_at_or_under_path || self.glob.as_ref().is_some_and(|glob| glob.is_match(file))
+    }
+}
