@@ -1,18 +1,21 @@
-## Why a review is inconclusive
+## Why a member gave no valid vote
 
 answer-unusable = the model's answer was unusable even after a repair request: { $fault }
 model-required = a model is required and none is configured; set ASSIZE_MODEL with ASSIZE_PROVIDER or ASSIZE_BASE_URL
-
-## Councils
-
 model-withheld = { $variable } is set but empty, as on a pull request from a fork, so there is no model
 member-timed-out = timeout: no vote within the board's timeout_seconds ({ $seconds })
 no-weight = its weight × trust is 0
 vote-withdrawn = its first answer may have been against, gave no score, and was repaired into a vote for go
-no-room-for-context = warning: { $member } has no room for the context pack, and votes without it
 offline-abstains = abstains: the offline board scores only facts that code measured, and this is free text
+
+## Notes and warnings
+
+no-room-for-context = warning: { $member } has no room for the context pack, and votes without it
 one-model = Every member is { $model }, so their mistakes will tend to agree. Give members different models with --board.
 context-stale = The pack { $pack } is stale: { $count } of its files differ on disk ({ $what }).
+
+## Signals about a change
+
 signal-change = The change touches { $files } file(s), adding { $added } line(s) and removing { $removed }.
 signal-unshown = The diffs of { $count } file(s) are too long to show here, among them { $paths }.
 

@@ -1,18 +1,21 @@
-## Por que uma revisão é inconclusiva
+## Por que um membro não deu um voto válido
 
 answer-unusable = a resposta do modelo continuou inutilizável após o pedido de correção: { $fault }
 model-required = um modelo é exigido e nenhum está configurado; defina ASSIZE_MODEL com ASSIZE_PROVIDER ou ASSIZE_BASE_URL
-
-## Conselhos
-
 model-withheld = { $variable } está definida mas vazia, como no pull request de um fork, então não há modelo
 member-timed-out = timeout: nenhum voto dentro do timeout_seconds do conselho ({ $seconds })
 no-weight = seu peso × confiança é 0
 vote-withdrawn = sua primeira resposta pode ter sido contra, não deu nota e foi corrigida para um voto a favor
-no-room-for-context = aviso: { $member } não tem espaço para o pacote de contexto e vota sem ele
 offline-abstains = abstém-se: o conselho offline só pontua fatos medidos por código, e isto é texto livre
+
+## Notas e avisos
+
+no-room-for-context = aviso: { $member } não tem espaço para o pacote de contexto e vota sem ele
 one-model = Todos os membros são { $model }, então seus erros tendem a coincidir. Dê-lhes modelos diferentes com --board.
 context-stale = O pacote { $pack } está desatualizado: { $count } dos seus arquivos diferem no disco ({ $what }).
+
+## Sinais sobre uma mudança
+
 signal-change = A mudança toca { $files } arquivo(s), acrescentando { $added } linha(s) e removendo { $removed }.
 signal-unshown = Os diffs de { $count } arquivo(s) são longos demais para mostrar aqui, entre eles { $paths }.
 

@@ -1,4 +1,4 @@
-//! Who sits on a board, and by what rules it decides.
+//! The board file, which lists a board's members and the rules by which it decides.
 
 use std::num::NonZeroU32;
 use std::path::Path;
@@ -12,7 +12,8 @@ use assize_host::files::read_file;
 use serde::Deserialize;
 
 const MAX_MEMBERS: usize = 32;
-const ROLES: [(&str, &str); 3] = [
+/// The name and the prompt of each built-in role. The default board has one member for each.
+const BUILT_IN_ROLES: [(&str, &str); 3] = [
     ("optimist", include_str!("../prompts/roles/optimist.md")),
     ("pragmatist", include_str!("../prompts/roles/pragmatist.md")),
     (CONTRARIAN, include_str!("../prompts/roles/contrarian.md")),
@@ -24,7 +25,7 @@ pub(crate) struct BoardFile {
     pub members: Vec<Member>,
     pub quorum: usize,
     pub thresholds: Thresholds,
-    /// The longest that one member may take, tools and repair included.
+    /// The time limit of one member, including its tool calls and a repair request.
     pub timeout_seconds: NonZeroU32,
 }
 
@@ -33,7 +34,7 @@ pub(crate) struct BoardFile {
 pub struct Member {
     pub name: String,
     role: Option<String>,
-    /// What the member looks at, added to its role's own prompt.
+    /// Extra instructions, which are appended to the prompt of the member's role.
     prompt: Option<String>,
     phase: Option<u32>,
     #[serde(default = "one")]
@@ -49,44 +50,77 @@ fn one() -> f64 {
 }
 
 impl Member {
+    /// Returns the member's role in lower case. It defaults to the member's name.
     pub fn role(&self) -> String {
         self.role.as_ref().unwrap_or(&self.name).trim().to_lowercase()
     }
 
+    /// Returns the phase in which the member votes. A member sees the votes of all earlier phases.
     pub fn phase(&self) -> u32 {
         self.phase.unwrap_or(if self.role() == CONTRARIAN { 2 } else { 1 })
     }
 
-    /// Its entry in the record, before it has voted.
+    /// Builds the member's entry in the record, without a score.
     pub(crate) fn blank_vote(&self, model: &str) -> Vote {
-        let role = self.role();
-        let phase = self.phase();
-        let weight = self.weight;
-        let trust = self.trust;
-        Vote { member: self.name.clone(), role, phase, model: model.to_owned(), weight, trust, ..Vote::default() }
+        Vote {
+            member: self.name.clone(),
+            role: self.role(),
+            phase: self.phase(),
+            model: model.to_owned(),
+            weight: self.weight,
+            trust: self.trust,
+            ..Vote::default()
+        }
     }
 
-    /// Its entry in the record when it gives no valid vote.
-    pub(crate) fn absent(&self, model: &str, cause: &str) -> Vote {
+    /// Builds the member's entry in the record for when it gives no valid vote.
+    pub(crate) fn invalid_vote(&self, model: &str, cause: &str) -> Vote {
         Vote { error: Some(Redacted::new(cause)), ..self.blank_vote(model) }
     }
 
+    /// Returns the part of the system prompt that describes the member's role.
     pub fn instructions(&self) -> String {
         let role = self.role();
-        let own = || {
-            format!(
+        let mut text = match BUILT_IN_ROLES.iter().find(|(name, _)| *name == role) {
+            Some((_, prompt)) => (*prompt).to_owned(),
+            None => format!(
                 "Your role is {role}. Judge what someone in that role would answer for, and leave the rest to the others.\n"
-            )
+            ),
         };
-        let built_in =
-            ROLES.iter().find(|(name, _)| *name == role).map_or_else(own, |(_, prompt)| (*prompt).to_owned());
-        self.prompt.iter().fold(built_in, |text, prompt| text + prompt.trim() + "\n")
+        if let Some(prompt) = &self.prompt {
+            text.push_str(prompt.trim());
+            text.push('\n');
+        }
+        text
+    }
+
+    /// Checks the member's own fields, and that none of the `earlier` members has the same name.
+    fn validate(&self, earlier: &[Member]) -> Result<(), Mistake> {
+        let Self { name, weight, trust, .. } = self;
+        if name.trim().is_empty() {
+            return Err(Mistake::near("name", "a member needs a name"));
+        }
+        if earlier.iter().any(|other| other.name.trim().to_lowercase() == name.trim().to_lowercase()) {
+            return Err(Mistake::near(name, format!("two members are named `{name}`")));
+        }
+        let has_valid_weight = *weight >= 0.0 && *trust >= 0.0 && (weight * trust).is_finite();
+        if !has_valid_weight {
+            let message = format!("the weight and trust of `{name}` must be finite numbers, 0 or more");
+            return Err(Mistake::near(name, message));
+        }
+        if let Some(provider) = &self.provider
+            && assize_model::Settings::default().with_provider(provider).is_err()
+        {
+            let providers: Vec<&str> = assize_model::provider_names().collect();
+            return Err(Mistake::near(provider, named::unknown("provider", provider, &providers)));
+        }
+        Ok(())
     }
 }
 
 impl Default for BoardFile {
     fn default() -> Self {
-        let member = |(name, _): (&str, &str)| Member {
+        let member_for_role = |(name, _): (&str, &str)| Member {
             name: name.to_owned(),
             role: None,
             prompt: None,
@@ -97,7 +131,7 @@ impl Default for BoardFile {
             provider: None,
         };
         Self {
-            members: ROLES.map(member).into(),
+            members: BUILT_IN_ROLES.map(member_for_role).into(),
             quorum: MIN_QUORUM,
             thresholds: Thresholds::default(),
             timeout_seconds: positive(300),
@@ -106,61 +140,65 @@ impl Default for BoardFile {
 }
 
 impl BoardFile {
-    /// The board in a file, or the default one.
+    /// Reads and validates a board file. Without a file, it returns the default board.
     pub fn read(dir: &Path, file: Option<&Path>) -> Result<Self, Refusal> {
         let Some(file) = file else { return Ok(Self::default()) };
         let name = file.display().to_string();
         let content = read_file(&dir.join(file), MAX_FILE_BYTES)?;
         let board = yaml::parse::<Option<Self>>(&name, &content)?.unwrap_or_default();
-        match board.fault() {
-            Some((near, message)) => Err(FileError::near(&name, &content, &near, message).into()),
-            None => Ok(board),
-        }
+        board.validate().map_err(|Mistake { near, message }| FileError::near(&name, &content, &near, message))?;
+        Ok(board)
     }
 
-    /// Text on the faulty line, and what is wrong.
-    fn fault(&self) -> Option<(String, String)> {
-        let (members, Thresholds { go, pivot }) = (&self.members, self.thresholds);
-        let at = |near: &str, message: String| Some((near.to_owned(), message));
-        if !(MIN_QUORUM..=MAX_MEMBERS).contains(&members.len()) {
-            return at(
-                "members",
-                format!("a board has {MIN_QUORUM} to {MAX_MEMBERS} members, and this one has {}", members.len()),
-            );
-        } else if !(MIN_QUORUM..=members.len()).contains(&self.quorum) {
-            return at(
-                "quorum",
-                format!("the quorum must be from {MIN_QUORUM} to the number of members, {}", members.len()),
-            );
-        } else if !(go > 0.0 && go <= 1.0 && (0.0..=go).contains(&pivot)) {
-            return at("thresholds", "the thresholds must keep 0 <= pivot <= go <= 1, with go above 0".to_owned());
+    fn validate(&self) -> Result<(), Mistake> {
+        let count = self.members.len();
+        if !(MIN_QUORUM..=MAX_MEMBERS).contains(&count) {
+            let message = format!("a board has {MIN_QUORUM} to {MAX_MEMBERS} members, and this one has {count}");
+            return Err(Mistake::near("members", message));
         }
-        let providers: Vec<&str> = assize_model::provider_names().collect();
-        for (position, member @ Member { name, weight, trust, .. }) in members.iter().enumerate() {
-            if name.trim().is_empty() {
-                return at("name", "a member needs a name".to_owned());
-            } else if members[..position]
-                .iter()
-                .any(|other| other.name.trim().to_lowercase() == name.trim().to_lowercase())
-            {
-                return at(name, format!("two members are named `{name}`"));
-            } else if !(*weight >= 0.0 && *trust >= 0.0 && (weight * trust).is_finite()) {
-                return at(name, format!("the weight and trust of `{name}` must be finite numbers, 0 or more"));
-            } else if let Some(provider) = &member.provider
-                && assize_model::Settings::default().with_provider(provider).is_err()
-            {
-                return at(provider, named::unknown("provider", provider, &providers));
+        if !(MIN_QUORUM..=count).contains(&self.quorum) {
+            let message = format!("the quorum must be from {MIN_QUORUM} to the number of members, {count}");
+            return Err(Mistake::near("quorum", message));
+        }
+        let Thresholds { go, pivot } = self.thresholds;
+        let has_valid_thresholds = go > 0.0 && go <= 1.0 && (0.0..=go).contains(&pivot);
+        if !has_valid_thresholds {
+            return Err(Mistake::near("thresholds", "the thresholds must keep 0 <= pivot <= go <= 1, with go above 0"));
+        }
+        for (index, member) in self.members.iter().enumerate() {
+            member.validate(&self.members[..index])?;
+        }
+        self.validate_contrarian()
+    }
+
+    /// Checks that there is exactly one contrarian, and that it votes after everyone else.
+    fn validate_contrarian(&self) -> Result<(), Mistake> {
+        let contrarians: Vec<&Member> = self.members.iter().filter(|member| member.role() == CONTRARIAN).collect();
+        let [contrarian] = contrarians[..] else {
+            let message = format!("a board needs exactly one member with the role `{CONTRARIAN}`");
+            return Err(Mistake::near("members", message));
+        };
+        for member in &self.members {
+            let name = &member.name;
+            if *name != contrarian.name && member.phase() >= contrarian.phase() {
+                let message =
+                    format!("the contrarian must be alone in the last phase, so `{name}` needs an earlier one");
+                return Err(Mistake::near(name, message));
             }
         }
-        let contrarians: Vec<&Member> = members.iter().filter(|member| member.role() == CONTRARIAN).collect();
-        let [contrarian] = contrarians[..] else {
-            return at("members", format!("a board needs exactly one member with the role `{CONTRARIAN}`"));
-        };
-        let intruder =
-            members.iter().find(|member| member.name != contrarian.name && member.phase() >= contrarian.phase())?;
-        at(
-            &intruder.name,
-            format!("the contrarian must be alone in the last phase, so `{}` needs an earlier one", intruder.name),
-        )
+        Ok(())
+    }
+}
+
+/// A mistake in a board file.
+struct Mistake {
+    /// Text on the line with the mistake, from which the line number is found.
+    near: String,
+    message: String,
+}
+
+impl Mistake {
+    fn near(text: &str, message: impl Into<String>) -> Self {
+        Self { near: text.to_owned(), message: message.into() }
     }
 }

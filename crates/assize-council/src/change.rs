@@ -1,4 +1,4 @@
-//! A change as evidence for a board.
+//! Describes a code change as evidence for a board.
 
 use assize_change::{FileChange, Treatment, Workspace};
 use assize_core::text::{clip, one_line};
@@ -7,45 +7,69 @@ use assize_syntax::{Language, is_test_path, outline};
 
 use crate::evidence::{Evidence, Fact};
 
-const MAX_NAMED: usize = 10;
-/// Each diff is a signal of its own only up to this many, so that the numbers stay easy to cite.
+/// How many files or findings one signal lists.
+const MAX_LISTED: usize = 10;
+/// Each diff is a signal of its own. The limit keeps the signals' numbers easy to cite.
 const MAX_DIFFS: usize = 60;
+const COMMENT_PREFIXES: [&str; 4] = ["//", "#", "/*", "*"];
+/// Text that marks a test inside a source file, as in Rust's unit tests and Python's doctests.
+const INLINE_TEST_MARKERS: [&str; 4] = ["#[test]", "::test]", "assert_eq!(", ">>> "];
 
-/// Adds what was measured of a change, then as many of its diffs as fit in `room` bytes. `blocking` are its findings.
-pub fn describe_change(evidence: &mut Evidence, workspace: &Workspace, blocking: &[&Finding], mut room: usize) {
-    let (locale, files) = (evidence.locale, &workspace.files);
-    let some = |names: Vec<String>| (!names.is_empty()).then(|| names[..names.len().min(MAX_NAMED)].join(", "));
-    let paths = |wanted: &dyn Fn(&FileChange) -> bool| {
-        some(files.iter().filter(|f| wanted(f)).map(|f| f.path().to_owned()).collect())
-    };
+/// Adds the facts that code can measure about a change, and then as many of its diffs as fit in `max_diff_bytes`.
+///
+/// `blocking` are the findings that block the change.
+pub fn describe_change(evidence: &mut Evidence, workspace: &Workspace, blocking: &[&Finding], max_diff_bytes: usize) {
+    let files = &workspace.files;
     let (added, removed) = workspace.size();
-    evidence.signal(&say!(locale, "signal-change", files = workspace.count(), added = added, removed = removed));
+    let size = say!(evidence.locale, "signal-change", files = workspace.count(), added = added, removed = removed);
+    evidence.signal(&size);
 
-    let untested = paths(&adds_logic).filter(|_| !files.iter().any(adds_tests));
+    let untested = if files.iter().any(adds_tests) { None } else { list_paths(files, adds_logic) };
     evidence.fact(Fact::ChangeHasTests, untested);
-    let finding = |f: &&Finding| format!("{}:{} ({})", f.file, f.line, clip(&one_line(&f.message), 160));
-    evidence.fact(Fact::NothingBlocks, some(blocking.iter().map(finding).collect()));
-    evidence.fact(Fact::AllIsReadable, paths(&|file| matches!(file.treatment, Treatment::Impossible(_))));
+    let findings: Vec<String> = blocking.iter().map(|finding| describe_finding(finding)).collect();
+    evidence.fact(Fact::NothingBlocks, list(&findings));
+    evidence.fact(Fact::AllIsReadable, list_paths(files, |file| matches!(file.treatment, Treatment::Impossible(_))));
 
-    let (mut shown, mut unshown) = (0, Vec::new());
+    add_diffs(evidence, workspace, max_diff_bytes);
+}
+
+/// Adds a signal for each diff that fits, and one more that names the files whose diffs do not.
+fn add_diffs(evidence: &mut Evidence, workspace: &Workspace, mut bytes_left: usize) {
+    let mut shown_count = 0;
+    let mut omitted = Vec::new();
     for file in workspace.files_to_review() {
-        // A diff is written out only if it could fit: each of its lines takes at least a byte.
-        let could_fit = shown < MAX_DIFFS && file.size().0 + file.size().1 < room;
-        let diff = could_fit.then(|| format!("{} ({})\n{}", file.path(), file.status(), file.diff()));
-        // Each line is quoted in the prompt, which adds two bytes.
-        match diff.and_then(|diff| Some((room.checked_sub(diff.len() + 2 * diff.lines().count())?, diff))) {
-            Some((left, diff)) => {
-                room = left;
-                shown += 1;
+        // Each changed line takes at least a byte, so this check avoids rendering a diff that cannot fit.
+        let (added, removed) = file.size();
+        if shown_count < MAX_DIFFS && added + removed < bytes_left {
+            let diff = format!("{} ({})\n{}", file.path(), file.status(), file.diff());
+            // The prompt quotes each line, which adds two bytes.
+            let size = diff.len() + 2 * diff.lines().count();
+            if size <= bytes_left {
+                bytes_left -= size;
+                shown_count += 1;
                 evidence.signal(&diff);
+                continue;
             }
-            None => unshown.push(file.path().to_owned()),
         }
+        omitted.push(file.path().to_owned());
     }
-    let count = unshown.len();
-    if let Some(paths) = some(unshown) {
-        evidence.signal(&say!(locale, "signal-unshown", count = count, paths = paths));
+    if let Some(paths) = list(&omitted) {
+        evidence.signal(&say!(evidence.locale, "signal-unshown", count = omitted.len(), paths = paths));
     }
+}
+
+/// Joins the first items with commas. It returns `None` if there are no items.
+fn list(items: &[String]) -> Option<String> {
+    if items.is_empty() { None } else { Some(items[..items.len().min(MAX_LISTED)].join(", ")) }
+}
+
+fn list_paths(files: &[FileChange], include: fn(&FileChange) -> bool) -> Option<String> {
+    let paths: Vec<String> = files.iter().filter(|file| include(file)).map(|file| file.path().to_owned()).collect();
+    list(&paths)
+}
+
+fn describe_finding(finding: &Finding) -> String {
+    format!("{}:{} ({})", finding.file, finding.line, clip(&one_line(&finding.message), 160))
 }
 
 /// Whether the change adds lines, other than comments, inside a function of a file that is not a test.
@@ -54,17 +78,23 @@ fn adds_logic(file: &FileChange) -> bool {
         return false;
     }
     let functions = outline(file.path(), file.new.raw.text());
-    let is_code =
-        |line: &str| !line.is_empty() && !["//", "#", "/*", "*"].iter().any(|comment| line.starts_with(comment));
-    file.added
-        .iter()
-        .cloned()
-        .flatten()
-        .any(|line| is_code(file.new.raw.line(line).trim()) && functions.enclosing(line).is_some())
+    added_line_numbers(file).any(|number| is_code(file.new.raw.line(number)) && functions.enclosing(number).is_some())
 }
 
+fn is_code(line: &str) -> bool {
+    let line = line.trim();
+    !line.is_empty() && !COMMENT_PREFIXES.iter().any(|prefix| line.starts_with(prefix))
+}
+
+/// Whether the change adds lines to a test file, or adds an inline test to a source file.
 fn adds_tests(file: &FileChange) -> bool {
-    let is_inline_test =
-        |line| ["#[test]", "::test]", "assert_eq!(", ">>> "].iter().any(|mark| file.new.raw.line(line).contains(mark));
-    !file.added.is_empty() && (is_test_path(file.path()) || file.added.iter().cloned().flatten().any(is_inline_test))
+    if file.added.is_empty() {
+        return false;
+    }
+    let is_inline_test = |number| INLINE_TEST_MARKERS.iter().any(|marker| file.new.raw.line(number).contains(marker));
+    is_test_path(file.path()) || added_line_numbers(file).any(is_inline_test)
+}
+
+fn added_line_numbers(file: &FileChange) -> impl Iterator<Item = u32> {
+    file.added.iter().cloned().flatten()
 }

@@ -1,101 +1,111 @@
-//! One member's turn: its prompt, its deliberation and its vote.
+//! Asks the models of a board's members for their votes, phase by phase.
+
+use std::collections::BTreeSet;
 
 use assize_change::Workspace;
 use assize_config::Config;
 use assize_conversation::tools::{self, Toolbox};
-use assize_conversation::{ConversationSettings, Failure, FirstPrompt, ModelClient, UsedFallback};
-use assize_core::council::{BoardQuestion, Vote};
-use assize_core::pack::Pack;
-use assize_core::text::{estimate_tokens, spell_out};
+use assize_conversation::{
+    ConversationResult, ConversationSettings, Failure, FirstPrompt, ModelClient, UsedFallback, prompt_budget, window,
+};
+use assize_core::council::Vote;
+use assize_core::text::estimate_tokens;
 use assize_core::{Redacted, say};
 use assize_host::Host;
 use assize_model::{Ledger, Model, ModelError};
+use assize_system::parallel;
 
 use crate::board_file::{BoardFile, Member};
+use crate::context::Context;
 use crate::evidence::Evidence;
-use crate::vote::{Voting, lowest_score};
+use crate::prompt::{self, OVERHEAD_TOKENS};
+use crate::vote::{VoteTask, lowest_score};
+use crate::voters::MemberModel;
 
-/// What a prompt needs beside the matter: the role, the tools and the earlier votes.
-pub(crate) const OVERHEAD_TOKENS: u64 = 1500;
-
-/// What all the members of one board share.
+/// One vote of a board: the inputs that all of its members share.
 pub(crate) struct Poll<'a> {
     pub(crate) host: &'a Host,
     pub(crate) config: &'a Config,
     pub(crate) board: &'a BoardFile,
     pub(crate) evidence: &'a Evidence,
-    pub(crate) context: Option<&'a Pack>,
-    pub(crate) staleness: Option<&'a str>,
+    pub(crate) context: Option<&'a Context>,
     pub(crate) workspace: Option<&'a Workspace>,
     pub(crate) ledger: &'a Ledger,
 }
 
-/// Text from outside, with each line after the first marked, so that it cannot pose as another signal or vote.
-fn quoted(text: &str) -> String {
-    text.lines().map(spell_out).collect::<Vec<_>>().join("\n> ")
-}
-
-/// The matter as members read it.
-pub(crate) fn present(matter: &BoardQuestion) -> String {
-    let mut text = format!("# Question\n{}\n", quoted(&matter.question));
-    if !matter.framing.is_empty() {
-        text.push_str(&format!("\n# Framing\n{}\n", quoted(&matter.framing)));
-    }
-    for (heading, letter, items) in [("Signals", 'S', &matter.signals), ("Constraints", 'C', &matter.constraints)] {
-        text.extend((!items.is_empty()).then(|| format!("\n# {heading}\n")));
-        text.extend((1..).zip(items).map(|(number, item)| format!("{letter}{number}: {}\n", quoted(item))));
-    }
-    text
-}
-
 impl Poll<'_> {
-    /// The member's vote, and the fallbacks that it took. `earlier` are the votes of the phases before this member's.
-    pub(crate) fn vote(&self, member: &Member, model: &dyn Model, earlier: &[Vote]) -> (Vote, Vec<UsedFallback>) {
-        let locale = self.evidence.locale;
+    /// Returns every member's vote, and the fallback models that were used. The members of a phase vote in parallel.
+    pub(crate) fn ask_all(&self, models: &[MemberModel]) -> (Vec<Vote>, Vec<UsedFallback>) {
+        let members = &self.board.members;
+        let phases: BTreeSet<u32> = members.iter().map(Member::phase).collect();
+        let mut votes = Vec::new();
+        let mut used_fallbacks = Vec::new();
+        for phase in phases {
+            let voting: Vec<_> = members.iter().zip(models).filter(|(member, _)| member.phase() == phase).collect();
+            let results = parallel::map(&voting, voting.len(), |(member, model)| match model {
+                Ok(model) => self.ask(member, model.as_ref(), &votes),
+                Err(cause) => (member.invalid_vote("", cause), Vec::new()),
+            });
+            for (vote, fallbacks) in results {
+                votes.push(vote);
+                used_fallbacks.extend(fallbacks);
+            }
+        }
+        (votes, used_fallbacks)
+    }
+
+    /// Returns one member's vote, and the fallback models that it used.
+    fn ask(&self, member: &Member, model: &dyn Model, earlier_votes: &[Vote]) -> (Vote, Vec<UsedFallback>) {
         if member.weight * member.trust <= 0.0 {
             return (member.blank_vote(model.name()), Vec::new());
         }
         let mut host = self.host.clone();
         host.deadline = Some(host.within(self.board.timeout_seconds.get()));
+        let locale = self.evidence.locale;
         let limits = &self.config.deliberation;
-        let setting = ConversationSettings { host: &host, locale, limits, speaker: &member.name, changed_lines: 0 };
-        let voting = Voting {
-            matter: &self.evidence.matter,
-            go: self.board.thresholds.go,
-            has_file: &|cite| self.has_file(cite),
+        let settings = ConversationSettings { host: &host, locale, limits, speaker: &member.name, changed_lines: 0 };
+        let task = VoteTask {
+            question: &self.evidence.question,
+            go_threshold: self.board.thresholds.go,
+            is_known_file: &|cite| self.is_known_file(cite),
         };
-        let question = self.question(member, model, earlier);
-        let speaker = ModelClient::live(model, self.ledger, None);
-        let talk = speaker.ask(setting, &voting, limits.enabled, |with_tools| {
-            let offered = self.workspace.filter(|_| with_tools).map(|workspace| tools::of_workspace(workspace, None));
-            let toolbox = Toolbox::new(offered.unwrap_or_default());
-            Ok(FirstPrompt {
-                id: member.name.clone(),
-                system: self.system(member, &toolbox),
-                toolbox,
-                question: question.clone(),
-            })
+        let question = self.user_prompt(member, model, earlier_votes);
+
+        let client = ModelClient::live(model, self.ledger, None);
+        let result = client.ask(settings, &task, limits.enabled, |with_tools| {
+            let toolbox = match self.workspace {
+                Some(workspace) if with_tools => Toolbox::new(tools::of_workspace(workspace, None)),
+                _ => Toolbox::default(),
+            };
+            let system = prompt::system_prompt(member, &toolbox, limits, locale);
+            Ok(FirstPrompt { id: member.name.clone(), toolbox, system, question: question.clone() })
         });
 
-        let used_fallbacks = speaker.used_fallbacks();
-        let name = used_fallbacks.last().map_or(model.name(), |last| &last.model);
-
-        // The lowest score stands, even on an invalid vote, and words that may have been against count as the lowest.
-        let score = if talk.lost.is_some() { Some(0.0) } else { lowest_score(&talk.said) };
-        let vote = match (talk.answer.filter(|_| talk.lost.is_none()), talk.failure) {
-            (Some(Vote { rationale, cites, conditions, .. }), None) => {
-                Vote { score, rationale, cites, conditions, ..member.blank_vote(name) }
-            }
-            (_, failure) => {
-                let score = score.filter(|score| *score < self.board.thresholds.go);
-                Vote { score, ..member.absent(name, &self.cause(failure)) }
-            }
-        };
-        (Vote { rounds: talk.effort.rounds, calls: talk.effort.calls, ..vote }, used_fallbacks)
+        let used_fallbacks = client.used_fallbacks();
+        let model_name = used_fallbacks.last().map_or(model.name(), |fallback| &fallback.model);
+        (self.vote_from(result, member, model_name), used_fallbacks)
     }
 
-    /// Why a member gave no valid vote. With no failure, it withdrew what it had said.
-    fn cause(&self, failure: Option<Failure>) -> String {
+    /// Turns the result of a member's conversation into its entry in the record.
+    fn vote_from(&self, result: ConversationResult<Vote>, member: &Member, model_name: &str) -> Vote {
+        let ConversationResult { answer, failure, lost, replies, effort, .. } = result;
+        // The lowest score in any reply counts, even if the vote is invalid. A dropped objection counts as 0.
+        let score = if lost.is_some() { Some(0.0) } else { lowest_score(&replies) };
+        let vote = match answer {
+            Some(Vote { rationale, cites, conditions, .. }) if failure.is_none() && lost.is_none() => {
+                Vote { score, rationale, cites, conditions, ..member.blank_vote(model_name) }
+            }
+            _ => {
+                // An invalid vote can count against the question, but never for it.
+                let score = score.filter(|score| *score < self.board.thresholds.go);
+                Vote { score, ..member.invalid_vote(model_name, &self.describe_failure(failure)) }
+            }
+        };
+        Vote { rounds: effort.rounds, calls: effort.calls, ..vote }
+    }
+
+    /// Says why a member gave no valid vote. If there was no failure, the member withdrew an objection.
+    fn describe_failure(&self, failure: Option<Failure>) -> String {
         let locale = self.evidence.locale;
         match failure {
             None => say!(locale, "vote-withdrawn"),
@@ -110,56 +120,37 @@ impl Poll<'_> {
         }
     }
 
-    fn system(&self, member: &Member, toolbox: &Toolbox) -> Redacted {
-        let task = format!(include_str!("../prompts/council.md"), role = member.instructions());
-        Redacted::instructions(
-            &(task
-                + &assize_conversation::offer(toolbox, &self.config.deliberation)
-                + assize_conversation::language(self.evidence.locale)),
-        )
-    }
-
-    fn question(&self, member: &Member, model: &dyn Model, earlier: &[Vote]) -> Redacted {
-        let mut text = present(&self.evidence.matter);
-        let spoken: Vec<_> =
-            earlier.iter().filter(|vote| vote.error.is_none()).filter_map(|vote| Some((vote, vote.score?))).collect();
-        text.extend((!spoken.is_empty()).then_some("\n# Earlier votes\n"));
-        for (Vote { member, role, rationale, cites, .. }, score) in spoken {
-            let cites: Vec<&str> = cites.iter().map(Redacted::as_str).collect();
-            text.push_str(&quoted(&format!(
-                "- {member} ({role}) gave {score}, citing {}: {rationale}",
-                cites.join(", ")
-            )));
-            text.push('\n');
-        }
+    /// Renders the question, the earlier votes, and as much of the context pack as fits.
+    fn user_prompt(&self, member: &Member, model: &dyn Model, earlier_votes: &[Vote]) -> Redacted {
+        let mut text = prompt::render_question(&self.evidence.question);
+        text.push_str(&prompt::render_earlier_votes(earlier_votes));
         let Some(context) = self.context else { return Redacted::new(&text) };
-        text.extend(self.staleness.map(|note| format!("\n{}\n", quoted(note))));
+
+        if let Some(warning) = &context.stale_warning {
+            text.push_str(&format!("\n{}\n", prompt::quote(warning)));
+        }
+        let used_tokens = estimate_tokens(text.len()) + OVERHEAD_TOKENS;
+        let free_tokens = prompt_budget(self.config, window(model)).saturating_sub(used_tokens);
         let mut budget = self.config.pack.budget.of(Some(model.name()), Some(&member.role()));
-        let free = assize_conversation::prompt_budget(self.config, assize_conversation::window(model))
-            .saturating_sub(estimate_tokens(text.len()) + OVERHEAD_TOKENS);
-        budget.tokens = budget.tokens.min(free);
-        match assize_pack::cut(context, budget) {
-            Ok(cut) => text.push_str(&format!("\n{}", assize_pack::markdown(&cut))),
-            Err(_) => self.host.progress.warn(&say!(
-                self.evidence.locale,
-                "no-room-for-context",
-                member = member.name.as_str()
-            )),
+        budget.tokens = budget.tokens.min(free_tokens);
+        match assize_pack::cut(&context.pack, budget) {
+            Ok(pack) => text.push_str(&format!("\n{}", assize_pack::markdown(&pack))),
+            Err(_) => {
+                let warning = say!(self.evidence.locale, "no-room-for-context", member = member.name.as_str());
+                self.host.progress.warn(&warning);
+            }
         }
         Redacted::new(&text)
     }
 
-    /// Whether `PATH` or `PATH:LINES` names a file that a member could have seen.
-    fn has_file(&self, cite: &str) -> bool {
-        let is_lines = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
-        let path = cite.rsplit_once(':').filter(|(_, rest)| is_lines(rest)).map_or(cite, |(path, _)| path);
-        let is_packed = |pack: &Pack| {
-            let layers = &pack.layers;
-            layers.l7.manifest.files.iter().any(|file| file.path == path)
-                || layers.l3.relevant_snippets.iter().any(|snippet| snippet.path == path)
-                || layers.l6.attachments.iter().any(|attachment| attachment.name == path)
+    /// Whether a citation, such as `src/cart.py` or `src/cart.py:10-12`, names a file that a member could have seen.
+    fn is_known_file(&self, cite: &str) -> bool {
+        let is_line_range = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+        let path = match cite.rsplit_once(':') {
+            Some((path, lines)) if is_line_range(lines) => path,
+            _ => cite,
         };
-        self.context.is_some_and(is_packed)
+        self.context.is_some_and(|context| context.has_file(path))
             || self.workspace.is_some_and(|workspace| workspace.snapshot.read(path).is_ok())
     }
 }

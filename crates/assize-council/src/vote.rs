@@ -1,4 +1,4 @@
-//! What a member is asked for: a vote that cites evidence, and is no higher than any score that it gave on the way.
+//! Parses a member's vote, which has to cite evidence, and finds every score that the member gave along the way.
 
 use assize_conversation::{Lost, ParsedReply, Task, extract, prose, wording};
 use assize_core::Redacted;
@@ -6,7 +6,9 @@ use assize_core::council::{BoardQuestion, Vote};
 use serde::Deserialize;
 use serde_json::Value;
 
-const MAX_LISTED: usize = 40;
+/// The limit on a vote's conditions, and on how far its citations may outnumber the signals.
+const MAX_LIST_ITEMS: usize = 40;
+/// How many characters after "my score is" are read as the score.
 const MAX_SCORE_LENGTH: usize = 16;
 const SCORE_KEYS: [&str; 2] = ["score", "rating"];
 const DECISION_KEYS: [&str; 3] = ["decision", "verdict", "vote"];
@@ -19,77 +21,102 @@ struct Answer {
     conditions: Option<Vec<String>>,
 }
 
-pub(crate) struct Voting<'a> {
-    pub(crate) matter: &'a BoardQuestion,
-    /// The least score that means go.
-    pub(crate) go: f64,
-    /// Whether a citation names a file that the member could have seen.
-    pub(crate) has_file: &'a dyn Fn(&str) -> bool,
+/// The task of voting on one question.
+pub(crate) struct VoteTask<'a> {
+    pub(crate) question: &'a BoardQuestion,
+    /// The lowest score that means GO.
+    pub(crate) go_threshold: f64,
+    /// Says whether a citation names a file that the member could have seen.
+    pub(crate) is_known_file: &'a dyn Fn(&str) -> bool,
 }
 
-impl Task for Voting<'_> {
+impl VoteTask<'_> {
+    /// Turns `[s1]` into `S1` if that signal or constraint exists. Any other citation is kept as prose.
+    fn normalize_citation(&self, cite: &str) -> Redacted {
+        let label = cite.trim().trim_matches(['[', ']']).to_uppercase();
+        if self.question.cited(&label).is_some() { Redacted::new(&label) } else { prose(cite) }
+    }
+}
+
+impl Task for VoteTask<'_> {
     type Answer = Vote;
 
     fn read(&self, text: &str) -> Result<Vote, String> {
         let answer: Answer = extract(text, "score")?;
-        let plain = |cite: &String| match cite.trim().trim_matches(['[', ']']).to_uppercase() {
-            numbered if self.matter.cited(&numbered).is_some() => Redacted::new(&numbered),
-            _ => prose(cite),
-        };
-        let cites: Vec<Redacted> = answer.cites.iter().map(plain).collect();
-        let signals = self.matter.signals.len();
         if !(0.0..=1.0).contains(&answer.score) {
             return Err("the score is not from 0 to 1".to_owned());
-        } else if cites.len() > signals + MAX_LISTED || !self.matter.supports(&cites, self.has_file) {
-            return Err(format!("`cites` must name evidence that exists, such as a signal from S1 to S{signals}"));
         }
-        let conditions = answer.conditions.iter().flatten().take(MAX_LISTED).map(|text| prose(text));
+        let cites: Vec<Redacted> = answer.cites.iter().map(|cite| self.normalize_citation(cite)).collect();
+        let signal_count = self.question.signals.len();
+        if cites.len() > signal_count + MAX_LIST_ITEMS || !self.question.supports(&cites, self.is_known_file) {
+            return Err(format!("`cites` must name evidence that exists, such as a signal from S1 to S{signal_count}"));
+        }
+        let conditions = answer.conditions.iter().flatten().take(MAX_LIST_ITEMS).map(|text| prose(text));
         let conditions = conditions.filter(|text| !text.is_empty()).collect();
         let rationale = prose(answer.rationale.as_deref().unwrap_or_default());
         Ok(Vote { score: Some(answer.score), rationale, cites, conditions, ..Vote::default() })
     }
 
-    /// A score is never lost, since the lowest one counts. Words against the matter are, if the vote is then for go.
-    fn lost(&self, said: &ParsedReply, vote: Option<&Vote>) -> Option<Lost> {
-        let given = scores(said);
-        if vote.is_some_and(|vote| vote.score < Some(self.go)) || given.iter().any(|score| *score < self.go) {
+    /// A low score is never lost, because the lowest score counts. An objection in words is lost if the vote is for GO.
+    fn lost(&self, reply: &ParsedReply, vote: Option<&Vote>) -> Option<Lost> {
+        let scores = scores_in(reply);
+        let votes_against = vote.is_some_and(|vote| vote.score < Some(self.go_threshold));
+        if votes_against || scores.iter().any(|score| *score < self.go_threshold) {
             return None;
         }
-        let decisions = DECISION_KEYS.iter().flat_map(|key| said.values(key)).filter_map(Value::as_str);
-        if decisions.chain([said.prose.as_str()]).any(wording::forbids) {
+        let mut decisions = DECISION_KEYS.iter().flat_map(|key| reply.values(key)).filter_map(Value::as_str);
+        if decisions.any(wording::forbids) || wording::forbids(&reply.prose) {
             return Some(Lost::Objection);
         }
-        (said.is_unusable && given.is_empty() && !wording::is_harmless(&said.words())).then_some(Lost::Unclear)
+        if reply.is_unusable && scores.is_empty() && !wording::is_harmless(&reply.words()) {
+            return Some(Lost::Unclear);
+        }
+        None
     }
 }
 
-/// The lowest score in any of a member's replies.
-pub(crate) fn lowest_score(said: &[ParsedReply]) -> Option<f64> {
-    said.iter().flat_map(scores).min_by(f64::total_cmp)
+/// Returns the lowest score in any of a member's replies.
+pub(crate) fn lowest_score(replies: &[ParsedReply]) -> Option<f64> {
+    replies.iter().flat_map(scores_in).min_by(f64::total_cmp)
 }
 
-fn scores(said: &ParsedReply) -> Vec<f64> {
-    let of_value = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    // In a well-formed vote, a score further down is that of something else.
-    let at_top = |key: &str| said.objects.iter().flat_map(|object| [&object[key], &object["vote"][key]]).collect();
-    let values = |key: &&str| if said.is_unusable { said.values(key) } else { at_top(key) };
-    let in_objects = SCORE_KEYS.iter().flat_map(values).map(of_value);
-    let loose = SCORE_KEYS.iter().flat_map(|key| said.loose_values(key));
-    let prose = said.prose.to_lowercase();
-    let told = prose.split("my score is").skip(1).map(|after| after.chars().take(MAX_SCORE_LENGTH).collect());
-    in_objects.chain(loose).chain(told).filter_map(|text| score_of(&text)).collect()
+/// Finds every score in a reply: in its JSON, after `score:` in its prose, and after "my score is".
+fn scores_in(reply: &ParsedReply) -> Vec<f64> {
+    let mut texts = Vec::new();
+    for key in SCORE_KEYS {
+        for value in json_values(reply, key) {
+            texts.push(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        }
+        texts.extend(reply.loose_values(key));
+    }
+    for rest in reply.prose.to_lowercase().split("my score is").skip(1) {
+        texts.push(rest.chars().take(MAX_SCORE_LENGTH).collect());
+    }
+    texts.iter().filter_map(|text| parse_score(text)).collect()
 }
 
-/// A score on the scale from 0 to 1, even if it was given out of 10 or 100.
-fn score_of(text: &str) -> Option<f64> {
+fn json_values<'r>(reply: &'r ParsedReply, key: &str) -> Vec<&'r Value> {
+    if reply.is_unusable {
+        return reply.values(key);
+    }
+    // In a well-formed vote, a more deeply nested score rates something else.
+    reply.objects.iter().flat_map(|object| [&object[key], &object["vote"][key]]).collect()
+}
+
+/// Parses a score and scales it to the range 0 to 1. For example, `0.7`, `7`, `70%` and `7 out of 10` all give 0.7.
+fn parse_score(text: &str) -> Option<f64> {
     let text = text.replace("out of", "/").replace('%', "/100");
-    let number =
-        |text: &str| text.split_whitespace().next()?.trim_end_matches(['.', ',', ':', ';']).parse::<f64>().ok();
-    let (given, rest) = text.split_once('/').unwrap_or((&text, ""));
-    let score = number(given)?;
-    let stated = number(rest).filter(|scale| *scale > 0.0);
-    let scale = stated.into_iter().chain([1.0, 10.0, 100.0]).find(|scale| score <= *scale)?;
+    let (numerator, denominator) = text.split_once('/').unwrap_or((&text, ""));
+    let score = leading_number(numerator)?;
+    let scale = match leading_number(denominator) {
+        Some(stated) if stated > 0.0 && score <= stated => stated,
+        _ => [1.0, 10.0, 100.0].into_iter().find(|scale| score <= *scale)?,
+    };
     Some((score / scale).max(0.0))
+}
+
+fn leading_number(text: &str) -> Option<f64> {
+    text.split_whitespace().next()?.trim_end_matches(['.', ',', ':', ';']).parse().ok()
 }
 
 #[cfg(test)]
@@ -98,7 +125,7 @@ mod tests {
 
     #[test]
     fn a_score_keeps_its_scale() {
-        let read = ["0.3.", "1/10", "1 out of 5", "1%", "8/100", "7", "85", "high"].map(score_of);
+        let read = ["0.3.", "1/10", "1 out of 5", "1%", "8/100", "7", "85", "high"].map(parse_score);
         assert_eq!(read, [Some(0.3), Some(0.1), Some(0.2), Some(0.01), Some(0.08), Some(0.7), Some(0.85), None]);
     }
 }
