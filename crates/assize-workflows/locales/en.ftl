@@ -1,26 +1,5 @@
-## Progress and notes
+## assize run: what the board reads
 
-waiting = waiting for { $speaker } (round { $round })
-
-## Why a review is inconclusive
-
-out-of-time = the time given by --timeout ran out
-model-required = a model is required and none is configured; set ASSIZE_MODEL with ASSIZE_PROVIDER or ASSIZE_BASE_URL
-
-## Rules, policy and waivers
-
-secret-fix = Revoke it, and read the new one from the environment or a secret store.
-
-## Packs and indexes
-
-verified-pack = the pack { $id }, of { $count } file(s)
-verified-council = a council's { $decision }
-verified-run = a mission whose outcome is { $outcome }
-misstated = `{ $field }` is not what the recorded votes and steps give
-
-## Councils
-
-model-withheld = { $variable } is set but empty, as on a pull request from a fork, so there is no model
 question-validation = Does this result meet its goal, and should it be kept?
 question-mission = May this mission run unattended?
 framing-mission = After a GO the steps run in order, as written, with nobody watching. Tiers: T1 reads, T2 is local and reversible, T3 is shared and reversible, T4 is irreversible.
@@ -33,6 +12,10 @@ signal-measured = Code read the text of { $count } command(s). It measured neith
 signal-check = After the work, { $name } has to succeed: { $run }
 signal-description = Its purpose: { $text }
 signal-ran = { $count } step(s) ran, and each exited 0: { $steps }
+
+## assize run: steps, attempts and validation
+
+out-of-time = the time given by --timeout ran out
 validation-refused = The result did not pass the gate ({ $reason }), so no board was asked.
 validation-idle = The goal asks for a change, and no file changed.
 criterion-not-run = note: `{ $command }` is not run as a check, because the goal expects it to fail or to find nothing
@@ -45,14 +28,18 @@ no-feedback = warning: there is no further attempt, because the feedback could n
 not-repeated = warning: there is no further attempt, because { $name } was approved for one run
 step-timed-out = it did not end within its timeout of { $seconds } s
 
-## Evaluations
+## assize eval
 
 eval-case = case { $number } of { $count }: { $name }
 mine-found = { $regressions } regression(s) and { $lasting } lasting commit(s), from { $commits } commit(s). Mined labels are noisy: read a case before you rely on it.
 mine-unread = warning: { $count } commit(s) were passed over, because git could not read them: { $cause }
 
-## Batches, verifiers and replays
+## assize verify: records
 
+verified-pack = the pack { $id }, of { $count } file(s)
+verified-council = a council's { $decision }
+verified-run = a mission whose outcome is { $outcome }
+misstated = `{ $field }` is not what the recorded votes and steps give
 verified-without-earlier-base = the review went on from one on the base { $commit }, which is not in this clone; fetch it
 verified-without-secrets = a changed path holds a value that was secret where the review ran; verify with the same variables and secret files
 verified-audit = a review whose decision is { $decision } ({ $kind }, { $base }..{ $head }, configuration { $config })
@@ -65,6 +52,9 @@ unknown-release = it was written by release { $version }, which this one ({ $own
 rests-on-config = the decision rests on a configuration that only the record vouches for, and under the base's own there is { $what }. If it was yours, pass it with --config
 rests-on-patch = the decision rests on uncommitted work that is no longer here, and without the record's word there is { $what }
 rests-on-withdrawal = the decision rests on setting aside a model's objection, with no refutation that this release accepts
+
+## assize verify: what could not be repeated
+
 unrepeated-model = the model's answers
 unrepeated-board = the board's votes
 unrepeated-scanner = the scan by { $name }
@@ -77,36 +67,8 @@ unrepeated-config = the operator's configuration, which --config would confirm
 unrepeated-prompts = the prompts, the pack's id and the placing of the model's findings (release { $version })
 unrepeated-later-rules = rules that its release did not have find { $count } more, such as { $first }
 
-## Fixes and the doctor
+## assize verify: attestations
 
-fix-none = the audit holds no suggested fix
-fix-stale = left out the fix at { $place }: the code on disk is no longer what was reviewed
-fix-overlaps = left out the fix at { $place }: it overlaps another
-fix-unsafe = left out the fix at { $place }: the patch would hold a secret or a control character
-doctor-configuration = configuration
-doctor-model = model
-doctor-verifier = Verifier
-doctor-fallback = fallback
-doctor-old-git = { $version } lets a change's own .gitattributes alter how uncommitted work is read; 2.41 does not
-doctor-valid = { $file }, with { $rules } rule(s) and { $skills } skill(s) of your own
-doctor-uncommitted = { $file } is valid, but reviews use it only once it is committed on the base
-doctor-not-found = { $program } is not installed, or not on the PATH
-doctor-no-model = none is configured, so reviews use scanners alone; set ASSIZE_MODEL with ASSIZE_PROVIDER or ASSIZE_BASE_URL
-doctor-scripted = a fixture file stands in for the model
-doctor-calls-tools = { $model } answers, and calls tools
-doctor-no-tools = { $model } is reachable but did not call the test tool, so it may review from the prompt alone
-
-## The gate's own files
-
-learn-no-evidence = Nothing to learn from: the records hold no finding of a model that was waived, refuted or seen more than once.
-learn-no-model = Lessons are drafted by a model, and none is set up; see `assize doctor`.
-learn-no-lesson = The model drafted no lesson from these records.
-learn-left-out = warning: { $count } finding(s) do not fit in the prompt; those that were overruled or seen most often went first
-lesson-unfounded = Not judged: "{ $title }" does not cite a finding of a model that was overruled or recurs, or cites one that is not in the records.
-lesson-unfit = Not judged: "{ $title }" is too long, has a title that is taken, or would not be read as one rule in learned.md.
-lesson-question = Should every later review be told this lesson? { $title }: { $text }
-lesson-framing = A model drafted it from the findings of past reviews, which are the signals. A wrong lesson can hide real defects in all later changes.
-lesson-constraint = The lesson claims no more than the signals show, and does not tell the reviewer to overlook a whole kind of defect.
 attested = a signed review of { $repository }, whose decision is { $decision } ({ $checked })
 attested-unnamed = an unnamed repository
 attested-scanners = scanners only
@@ -121,3 +83,44 @@ attested-other-policy = the review did not obey this policy
 attested-other-config = the review was not under this configuration
 attested-other-change = { $commit } does not make the change that was reviewed
 attested-no-base = { $commit } changes other content than was reviewed, and the review's base is not in this clone to tell why; fetch { $base }
+
+## assize fix
+
+fix-none = the audit holds no suggested fix
+fix-stale = left out the fix at { $place }: the code on disk is no longer what was reviewed
+fix-overlaps = left out the fix at { $place }: it overlaps another
+fix-unsafe = left out the fix at { $place }: the patch would hold a secret or a control character
+
+## assize doctor
+
+waiting = waiting for { $speaker } (round { $round })
+model-required = a model is required and none is configured; set ASSIZE_MODEL with ASSIZE_PROVIDER or ASSIZE_BASE_URL
+model-withheld = { $variable } is set but empty, as on a pull request from a fork, so there is no model
+doctor-configuration = configuration
+doctor-model = model
+doctor-verifier = Verifier
+doctor-fallback = fallback
+doctor-old-git = { $version } lets a change's own .gitattributes alter how uncommitted work is read; 2.41 does not
+doctor-valid = { $file }, with { $rules } rule(s) and { $skills } skill(s) of your own
+doctor-uncommitted = { $file } is valid, but reviews use it only once it is committed on the base
+doctor-not-found = { $program } is not installed, or not on the PATH
+doctor-no-model = none is configured, so reviews use scanners alone; set ASSIZE_MODEL with ASSIZE_PROVIDER or ASSIZE_BASE_URL
+doctor-scripted = a fixture file stands in for the model
+doctor-calls-tools = { $model } answers, and calls tools
+doctor-no-tools = { $model } is reachable but did not call the test tool, so it may review from the prompt alone
+
+## assize learn
+
+learn-no-evidence = Nothing to learn from: the records hold no finding of a model that was waived, refuted or seen more than once.
+learn-no-model = Lessons are drafted by a model, and none is set up; see `assize doctor`.
+learn-no-lesson = The model drafted no lesson from these records.
+learn-left-out = warning: { $count } finding(s) do not fit in the prompt; those that were overruled or seen most often went first
+lesson-unfounded = Not judged: "{ $title }" does not cite a finding of a model that was overruled or recurs, or cites one that is not in the records.
+lesson-unfit = Not judged: "{ $title }" is too long, has a title that is taken, or would not be read as one rule in learned.md.
+lesson-question = Should every later review be told this lesson? { $title }: { $text }
+lesson-framing = A model drafted it from the findings of past reviews, which are the signals. A wrong lesson can hide real defects in all later changes.
+lesson-constraint = The lesson claims no more than the signals show, and does not tell the reviewer to overlook a whole kind of defect.
+
+## assize rules
+
+secret-fix = Revoke it, and read the new one from the environment or a secret store.

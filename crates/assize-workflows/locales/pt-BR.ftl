@@ -1,26 +1,5 @@
-## Progresso e notas
+## assize run: o que o conselho lê
 
-waiting = aguardando { $speaker } (rodada { $round })
-
-## Por que uma revisão é inconclusiva
-
-out-of-time = o tempo dado por --timeout acabou
-model-required = um modelo é exigido e nenhum está configurado; defina ASSIZE_MODEL com ASSIZE_PROVIDER ou ASSIZE_BASE_URL
-
-## Regras, política e dispensas
-
-secret-fix = Revogue-a e leia a nova do ambiente ou de um cofre de segredos.
-
-## Pacotes e índices
-
-verified-pack = o pacote { $id }, de { $count } arquivo(s)
-verified-council = o { $decision } de um conselho
-verified-run = uma missão cujo desfecho é { $outcome }
-misstated = `{ $field }` não é o que resulta dos votos e passos registrados
-
-## Conselhos
-
-model-withheld = { $variable } está definida mas vazia, como no pull request de um fork, então não há modelo
 question-validation = Este resultado cumpre seu objetivo e deve ser mantido?
 question-mission = Esta missão pode rodar sem supervisão?
 framing-mission = Após um GO os passos rodam em ordem, como escritos, sem ninguém olhando. Níveis: T1 lê, T2 é local e reversível, T3 é compartilhado e reversível, T4 é irreversível.
@@ -33,6 +12,10 @@ signal-measured = O código leu o texto de { $count } comando(s). Não mediu a p
 signal-check = Depois do trabalho, { $name } precisa passar: { $run }
 signal-description = Sua finalidade: { $text }
 signal-ran = { $count } passo(s) rodaram, e cada um saiu com 0: { $steps }
+
+## assize run: passos, tentativas e validação
+
+out-of-time = o tempo dado por --timeout acabou
 validation-refused = O resultado não passou pelo portão ({ $reason }), então nenhum conselho foi consultado.
 validation-idle = O objetivo pede uma mudança, e nenhum arquivo mudou.
 criterion-not-run = nota: `{ $command }` não roda como verificação, porque o objetivo espera que falhe ou não encontre nada
@@ -45,14 +28,18 @@ no-feedback = aviso: não há outra tentativa, porque o retorno não pôde ser g
 not-repeated = aviso: não há outra tentativa, porque { $name } foi aprovado para uma só execução
 step-timed-out = não terminou dentro do seu limite de { $seconds } s
 
-## Avaliações
+## assize eval
 
 eval-case = caso { $number } de { $count }: { $name }
 mine-found = { $regressions } regressão(ões) e { $lasting } commit(s) duradouro(s), de { $commits } commit(s). Rótulos extraídos do histórico têm ruído: leia o caso antes de confiar nele.
 mine-unread = aviso: { $count } commit(s) ficaram de fora, pois o git não conseguiu lê-los: { $cause }
 
-## Lotes, verificadores e repetições
+## assize verify: registros
 
+verified-pack = o pacote { $id }, de { $count } arquivo(s)
+verified-council = o { $decision } de um conselho
+verified-run = uma missão cujo desfecho é { $outcome }
+misstated = `{ $field }` não é o que resulta dos votos e passos registrados
 verified-without-earlier-base = a revisão partiu de outra sobre a base { $commit }, que não está neste clone; busque-a
 verified-without-secrets = um caminho alterado contém um valor que era secreto onde a revisão rodou; verifique com as mesmas variáveis e arquivos de segredos
 verified-audit = uma revisão cuja decisão é { $decision } ({ $kind }, { $base }..{ $head }, configuração { $config })
@@ -65,6 +52,9 @@ unknown-release = foi escrito pela versão { $version }, que esta ({ $own }) nã
 rests-on-config = a decisão depende de uma configuração que só o registro atesta, e sob a da base há { $what }. Se era sua, passe-a com --config
 rests-on-patch = a decisão depende de trabalho sem commit que não está mais aqui, e sem a palavra do registro há { $what }
 rests-on-withdrawal = a decisão depende de descartar uma objeção do modelo, sem refutação que esta versão aceite
+
+## assize verify: o que não pôde ser repetido
+
 unrepeated-model = as respostas do modelo
 unrepeated-board = os votos do conselho
 unrepeated-scanner = a varredura de { $name }
@@ -77,36 +67,8 @@ unrepeated-config = a configuração do operador, que --config confirmaria
 unrepeated-prompts = os prompts, o id do pacote e a localização dos achados do modelo (versão { $version })
 unrepeated-later-rules = regras que sua versão não tinha encontram mais { $count }, como { $first }
 
-## Correções e diagnóstico
+## assize verify: atestados
 
-fix-none = a auditoria não traz nenhuma correção sugerida
-fix-stale = a correção em { $place } ficou de fora: o código em disco não é mais o que foi revisado
-fix-overlaps = a correção em { $place } ficou de fora: ela se sobrepõe a outra
-fix-unsafe = a correção em { $place } ficou de fora: o patch traria um segredo ou um caractere de controle
-doctor-configuration = configuração
-doctor-model = modelo
-doctor-verifier = Verificador
-doctor-fallback = reserva
-doctor-old-git = { $version } deixa o .gitattributes da própria mudança alterar a leitura de trabalho sem commit; o 2.41 não deixa
-doctor-valid = { $file }, com { $rules } regra(s) e { $skills } skill(s) próprias
-doctor-uncommitted = { $file } é válido, mas as revisões só o usam depois do commit na base
-doctor-not-found = { $program } não está instalado ou não está no PATH
-doctor-no-model = nenhum está configurado, então as revisões usam só scanners; defina ASSIZE_MODEL com ASSIZE_PROVIDER ou ASSIZE_BASE_URL
-doctor-scripted = um arquivo de fixture faz as vezes do modelo
-doctor-calls-tools = { $model } responde e chama ferramentas
-doctor-no-tools = { $model } está acessível, mas não chamou a ferramenta de teste, então pode revisar só pelo prompt
-
-## The gate's own files
-
-learn-no-evidence = Nada a aprender: os registros não têm achado de modelo que tenha sido dispensado, refutado ou visto mais de uma vez.
-learn-no-model = As lições são redigidas por um modelo, e nenhum está configurado; veja `assize doctor`.
-learn-no-lesson = O modelo não redigiu nenhuma lição a partir destes registros.
-learn-left-out = aviso: { $count } achado(s) não cabem no prompt; os dispensados ou mais frequentes entraram primeiro
-lesson-unfounded = Não julgada: "{ $title }" não cita um achado de modelo dispensado ou recorrente, ou cita um que não está nos registros.
-lesson-unfit = Não julgada: "{ $title }" é longa demais, tem um título já usado ou não seria lida como uma regra em learned.md.
-lesson-question = Toda revisão futura deve receber esta lição? { $title }: { $text }
-lesson-framing = Um modelo a redigiu a partir de achados de revisões passadas, que são os sinais. Uma lição errada pode esconder defeitos reais em todas as mudanças futuras.
-lesson-constraint = A lição não afirma mais do que os sinais mostram, nem manda o revisor ignorar todo um tipo de defeito.
 attested = uma revisão assinada de { $repository }, cuja decisão é { $decision } ({ $checked })
 attested-unnamed = um repositório sem nome
 attested-scanners = só scanners
@@ -121,3 +83,44 @@ attested-other-policy = a revisão não obedeceu a esta política
 attested-other-config = a revisão não usou esta configuração
 attested-other-change = { $commit } não faz a mudança que foi revisada
 attested-no-base = { $commit } muda outro conteúdo que o revisado, e a base da revisão não está neste clone para dizer por quê; busque { $base }
+
+## assize fix
+
+fix-none = a auditoria não traz nenhuma correção sugerida
+fix-stale = a correção em { $place } ficou de fora: o código em disco não é mais o que foi revisado
+fix-overlaps = a correção em { $place } ficou de fora: ela se sobrepõe a outra
+fix-unsafe = a correção em { $place } ficou de fora: o patch traria um segredo ou um caractere de controle
+
+## assize doctor
+
+waiting = aguardando { $speaker } (rodada { $round })
+model-required = um modelo é exigido e nenhum está configurado; defina ASSIZE_MODEL com ASSIZE_PROVIDER ou ASSIZE_BASE_URL
+model-withheld = { $variable } está definida mas vazia, como no pull request de um fork, então não há modelo
+doctor-configuration = configuração
+doctor-model = modelo
+doctor-verifier = Verificador
+doctor-fallback = reserva
+doctor-old-git = { $version } deixa o .gitattributes da própria mudança alterar a leitura de trabalho sem commit; o 2.41 não deixa
+doctor-valid = { $file }, com { $rules } regra(s) e { $skills } skill(s) próprias
+doctor-uncommitted = { $file } é válido, mas as revisões só o usam depois do commit na base
+doctor-not-found = { $program } não está instalado ou não está no PATH
+doctor-no-model = nenhum está configurado, então as revisões usam só scanners; defina ASSIZE_MODEL com ASSIZE_PROVIDER ou ASSIZE_BASE_URL
+doctor-scripted = um arquivo de fixture faz as vezes do modelo
+doctor-calls-tools = { $model } responde e chama ferramentas
+doctor-no-tools = { $model } está acessível, mas não chamou a ferramenta de teste, então pode revisar só pelo prompt
+
+## assize learn
+
+learn-no-evidence = Nada a aprender: os registros não têm achado de modelo que tenha sido dispensado, refutado ou visto mais de uma vez.
+learn-no-model = As lições são redigidas por um modelo, e nenhum está configurado; veja `assize doctor`.
+learn-no-lesson = O modelo não redigiu nenhuma lição a partir destes registros.
+learn-left-out = aviso: { $count } achado(s) não cabem no prompt; os dispensados ou mais frequentes entraram primeiro
+lesson-unfounded = Não julgada: "{ $title }" não cita um achado de modelo dispensado ou recorrente, ou cita um que não está nos registros.
+lesson-unfit = Não julgada: "{ $title }" é longa demais, tem um título já usado ou não seria lida como uma regra em learned.md.
+lesson-question = Toda revisão futura deve receber esta lição? { $title }: { $text }
+lesson-framing = Um modelo a redigiu a partir de achados de revisões passadas, que são os sinais. Uma lição errada pode esconder defeitos reais em todas as mudanças futuras.
+lesson-constraint = A lição não afirma mais do que os sinais mostram, nem manda o revisor ignorar todo um tipo de defeito.
+
+## assize rules
+
+secret-fix = Revogue-a e leia a nova do ambiente ou de um cofre de segredos.
