@@ -187,6 +187,12 @@ pub struct GateRecord {
     pub decision: Decision,
     pub reason: String,
     pub reasons: Vec<Reason>,
+    /// Those of the reasons that the configuration tolerates.
+    #[serde(default)]
+    pub tolerated: Vec<Reason>,
+    /// Those of the reasons that no configuration can tolerate in this review. None in records before 0.1.3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub intolerable: Option<Vec<Reason>>,
     pub fail_on: Severity,
     pub exit_code: u8,
     /// Who overruled what, and why.
@@ -196,6 +202,15 @@ pub struct GateRecord {
 }
 
 impl GateRecord {
+    /// Whether the review failed only for outside causes, which no edit of the change would remove.
+    pub fn is_outage(&self) -> bool {
+        // Beside an outage, partial coverage is only its effect.
+        let is_explained = |reason: &Reason| reason.is_outage() || *reason == Reason::PartialCoverage;
+        self.exit_code == 1
+            && self.reasons.iter().any(|reason| reason.is_outage())
+            && self.reasons.iter().all(is_explained)
+    }
+
     fn of(ruling: &Ruling, rules: &Rules) -> Self {
         let codes = ruling.reasons.iter().map(|reason| reason.as_str()).collect::<Vec<_>>().join(", ");
         let reason = match ruling.verdict {
@@ -212,6 +227,8 @@ impl GateRecord {
             decision,
             reason,
             reasons: ruling.reasons.clone(),
+            tolerated: ruling.tolerated.clone(),
+            intolerable: Some(ruling.intolerable.clone()),
             fail_on: rules.fail_on,
             exit_code,
             waivers: ruling.waivers.clone(),

@@ -12,6 +12,20 @@ pub struct Coverage {
     pub unreviewed: Vec<Skipped>,
 }
 
+impl Coverage {
+    /// Every changed path.
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        let skipped = self.ignored.iter().chain(&self.unreviewed);
+        self.reviewed.iter().chain(skipped.map(|skipped| &skipped.path))
+    }
+
+    /// The paths that a model has answered for, if the review had one: the reviewed ones, and the sampled data files.
+    pub fn read_by_model(&self) -> impl Iterator<Item = &String> {
+        let sampled = self.ignored.iter().filter(|skipped| skipped.reason == Skip::Sampled.as_str());
+        self.reviewed.iter().chain(sampled.map(|skipped| &skipped.path))
+    }
+}
+
 /// A path that was not reviewed, and the code that says why.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Skipped {

@@ -102,6 +102,11 @@ impl Location {
         Self { file: file.to_owned(), line, end_line, side }
     }
 
+    /// Whether both have a line of one version of one file in common.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.file == other.file && self.side == other.side && self.line <= other.end_line && other.line <= self.end_line
+    }
+
     /// Where a finding is.
     pub fn of(finding: &Finding) -> Self {
         Self::new(&finding.file, finding.side, (finding.line, finding.end_line))
@@ -206,6 +211,18 @@ impl Finding {
             cwe: None,
             excerpt: None,
         }
+    }
+
+    /// A copy as it was before the gate or a verifier judged it.
+    #[must_use]
+    pub fn undecided(&self) -> Self {
+        Self { status: Status::Standing, blocking: false, note: None, exception_expired: None, ..self.clone() }
+    }
+
+    /// The same finding at another place.
+    #[must_use]
+    pub fn moved_to(self, place: &Location) -> Self {
+        Self { file: place.file.clone(), line: place.line, end_line: place.end_line, side: place.side, ..self }
     }
 
     /// Sets the code that replaces the finding's lines of `text`.

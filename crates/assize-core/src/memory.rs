@@ -34,6 +34,16 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// A value for [`Self::paths`]: the hash of a file's own diff, and the hash of all else that its review depends on.
+    pub fn digest(diff_hash: &str, rest_hash: &str) -> String {
+        format!("{diff_hash}-{rest_hash}")
+    }
+
+    /// The hash of the diff that a model read for `path`.
+    pub fn diff_hash(&self, path: &str) -> Option<&str> {
+        self.paths.get(path)?.as_ref()?.split('-').next()
+    }
+
     /// Forgets the other findings, and with them that their files were read.
     pub fn keep_findings(&mut self, is_kept: impl Fn(&RememberedFinding) -> bool) {
         for forgotten in self.findings.extract_if(.., |finding| !is_kept(finding)) {

@@ -88,6 +88,11 @@ pub struct Waiver {
 }
 
 impl Waiver {
+    /// Whether it names a fingerprint, and not an inconclusive reason.
+    pub fn is_of_a_finding(&self) -> bool {
+        self.target.parse::<Reason>().is_err()
+    }
+
     pub fn new(target: &str, because: &str, by: &str) -> Result<Self, String> {
         let target = match target.parse::<Reason>() {
             Ok(reason) => reason.to_string(),

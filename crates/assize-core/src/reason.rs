@@ -34,6 +34,24 @@ crate::named_enum! {
 }
 
 impl Reason {
+    /// Whether the cause lies outside the change: a model, a scanner or a board that was not available or took too long.
+    pub fn is_outage(self) -> bool {
+        matches!(
+            self,
+            Self::ModelUnavailable
+                | Self::ProviderFailure
+                | Self::CostLimit
+                | Self::Timeout
+                | Self::PromptTruncated
+                | Self::NoQuorum
+                | Self::NoContrarian
+                | Self::SastUnavailable
+                | Self::SastTimeout
+                | Self::ScannerUnavailable
+                | Self::ScannerTimeout
+        )
+    }
+
     /// The name of the deliberation limit that was breached, if that is the reason.
     pub fn limit(self) -> Option<&'static str> {
         self.as_str().strip_prefix("deliberation_limit:")

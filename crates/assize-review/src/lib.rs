@@ -1,46 +1,46 @@
-//! `assize review`: pack the evidence, deliberate within limits, decide in code.
+//! Reviews a change. Start reading at `pipeline.rs`, which calls one module for each stage:
+//!
+//! ```text
+//! load → scan → plan → ask → reconcile → confirm → decide → record
+//! ```
+//!
+//! A stage takes what it needs and returns a value. The other modules serve several stages.
 
-mod answer;
-mod batches;
-mod board;
-pub mod checks;
-mod evidence;
-mod input;
-mod instructions;
-mod interim;
-mod listing;
-mod memory;
-mod merge;
-mod objections;
-mod opinion;
-mod options;
-mod packages;
-mod placement;
-mod places;
+// The stages.
+mod ask;
+mod confirm;
+mod decide;
+mod load;
 mod plan;
-mod preview;
-mod prompt;
-mod raised;
-mod reading;
+mod reconcile;
 mod record;
-mod refutation;
-mod reviewer;
-mod run;
-mod tools;
-mod verifier;
-mod verifying;
-mod waivers;
+mod scan;
 
-pub use board::outcome as board_outcome;
-pub use input::{Files, Input};
-pub use interim::Interim;
+// What runs the stages.
+mod interim;
+mod pipeline;
+mod preview;
+
+// What the stages share.
+mod findings;
+mod memory;
+mod notes;
+mod options;
+mod prompt;
+mod reviewers;
+mod tools;
+
+pub use ask::{keeps_blocking_issues, withdraws_an_objection};
+pub use confirm::{board_outcome, is_refuted_by};
+pub use decide::recount;
+pub use interim::{Interim, unfinished_audit};
+pub use load::{ChangeSource, Loaded, describe_gate_rules, load_from};
 pub use memory::{since_audit, since_record};
-pub use opinion::{is_kept, withdraws};
 pub use options::Options;
+pub use pipeline::{check, review};
 pub use preview::{PlannedRequest, Preview, preview};
-pub use record::{Report, is_outage};
-pub use reviewer::{Chosen, Models, Reviewer};
-pub use run::{conduct, review, review_watched};
-pub use verifier::is_refuted_by;
+pub use record::Report;
+pub use reviewers::{ChosenModels, Reviewers};
+pub use scan::RecordedScans;
 
 assize_core::catalog!();

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use assize_core::Redacted;
-use assize_core::memory::EarlierReview;
+use assize_core::memory::{EarlierReview, Memory};
 use assize_core::overrule::Waiver;
 use assize_core::pack::Attachment;
 use assize_git::ChangeSpec;
@@ -49,11 +49,23 @@ pub struct Options {
 }
 
 impl Options {
-    pub(crate) fn model(&self, host: &Host) -> Result<Availability, Refusal> {
-        Ok(if self.no_model { Availability::NotConfigured } else { host.models.connect()? })
+    pub(crate) fn connect_model(&self, host: &Host) -> Result<Availability, Refusal> {
+        if self.no_model {
+            return Ok(Availability::NotConfigured);
+        }
+        Ok(host.models.connect()?)
     }
 
-    /// The caller redacted these before the secrets of the change were known.
+    pub(crate) fn checks_whole_files(&self) -> bool {
+        !self.whole_files.is_empty()
+    }
+
+    /// The memory of the earlier review, if this review continues one.
+    pub fn earlier_memory(&self) -> Option<&Memory> {
+        self.since.as_ref()?.memory.as_ref()
+    }
+
+    /// A copy whose texts are redacted again. The caller redacted them before the secrets of the change were known.
     pub(crate) fn redacted_again(&self) -> Result<Self, Refusal> {
         let texts = (&self.waivers, &self.offered_waivers, &self.background, &self.since);
         let (waivers, offered_waivers, background, since) = Redacted::again(&texts)

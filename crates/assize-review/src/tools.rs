@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use assize_change::Workspace;
 use assize_config::{OutsideScanner, Setup};
 use assize_conversation::tools::{self, Page, Tool, ToolFailure, Toolbox};
 use assize_core::{named, say};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::checks::describe;
-use crate::input::Input;
+use crate::findings::describe;
+use crate::scan::Scanners;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -21,20 +22,25 @@ struct RuleId {
     rule_id: String,
 }
 
-/// Every tool, in the order that they are offered.
-pub(crate) fn all(input: &Input) -> Toolbox {
-    let optional = input.setup.scanners.iter().enumerate().filter(|(_, scanner)| !scanner.required);
-    let scanners = optional.map(|(index, scanner)| scanner_tool(input, index, scanner));
-    let skills = input.setup.guidance.sections().next().map(|_| skill_tool(Arc::clone(&input.setup)));
-    Toolbox::new(scanners.chain(tools::of_workspace(&input.workspace, skills)).collect())
+/// Every tool, in the order in which they are offered.
+pub(crate) fn all(workspace: &Workspace, setup: &Arc<Setup>, scanners: &Arc<Scanners>) -> Toolbox {
+    let mut all = Vec::new();
+    for (index, scanner) in setup.scanners.iter().enumerate() {
+        if !scanner.required {
+            all.push(scanner_tool(Arc::clone(scanners), index, scanner));
+        }
+    }
+    let has_skills = setup.guidance.sections().next().is_some();
+    let skills = has_skills.then(|| skill_tool(Arc::clone(setup)));
+    all.extend(tools::of_workspace(workspace, skills));
+    Toolbox::new(all)
 }
 
-fn scanner_tool(input: &Input, index: usize, scanner: &OutsideScanner) -> Tool {
-    let scans = Arc::clone(&input.scans);
+fn scanner_tool(scanners: Arc<Scanners>, index: usize, scanner: &OutsideScanner) -> Tool {
     let description = format!("Runs {} on the changed files. Its findings count in the gate.", scanner.name);
     let estimate = "several seconds, about 50 tokens a finding";
     Tool::new(&format!("scanner_{}", scanner.name), &description, estimate, move |_: NoArguments, allowance| {
-        let run = scans.run_outside(index, Some(allowance.deadline));
+        let run = scanners.run_outside(index, Some(allowance.deadline));
         let locale = allowance.locale;
         let mut page = Page::new(allowance);
         run.outcome.findings().iter().all(|finding| page.push(&describe(finding)));

@@ -3,7 +3,7 @@
 use assize_config::{LoadedConfig, Setup};
 use assize_core::{Locale, Severity, say};
 use assize_host::{Host, Refusal};
-use assize_review::checks::describe_gate_rules;
+use assize_review::describe_gate_rules;
 pub use assize_scan::RuleDescription;
 
 /// The CWE of a credential written into code.

@@ -3,13 +3,18 @@
 
 use assize_core::coverage::{Coverage, Skipped};
 use assize_core::finding::Status;
-use assize_core::gate::{Decision, Handling, Outcome, Rules, Ruling, Verdict, decide, would_block};
+use assize_core::gate::{self, Checks};
+use assize_core::gate::{Decision, Handling, Outcome, Rules, Ruling, Verdict, would_block};
 use assize_core::overrule::{Date, Exception, Waiver};
 use assize_core::{Finding, Origin, Problem, Reason, Severity};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
+
+fn decide(rules: &Rules, outcomes: Vec<Outcome>, coverage: &Coverage) -> Ruling {
+    gate::decide(rules, Checks { outcomes, coverage: coverage.clone(), ..Checks::default() })
+}
 
 #[derive(Clone, Debug)]
 struct Review {
@@ -238,4 +243,28 @@ fn a_ruling_lists_only_the_waivers_that_named_something() {
     let ruling = decide(&Rules { waivers, ..Rules::default() }, outcomes, &Coverage::default());
     let used: Vec<&str> = ruling.waivers.iter().map(|waiver| waiver.target.as_str()).collect();
     assert_eq!((ruling.verdict, used), (Verdict::Waived, vec![FINGERPRINTS[0], "timeout"]));
+}
+
+/// Rules that tolerate every reason.
+fn lenient() -> Rules {
+    Rules { inconclusive: Reason::ALL.iter().map(|reason| (*reason, Handling::Warn)).collect(), ..Rules::default() }
+}
+
+#[test]
+fn the_ruling_says_which_reasons_were_tolerated_and_which_cannot_be() {
+    let outcomes = [Reason::ProviderFailure, Reason::ModelParseFailure, Reason::MaxRounds].map(failure).to_vec();
+    let intolerable = [Reason::ModelParseFailure].into();
+    let ruling = gate::decide(&lenient(), Checks { outcomes, intolerable, ..Checks::default() });
+    assert_eq!(ruling.verdict, Verdict::Inconclusive);
+    assert_eq!(ruling.tolerated, [Reason::ProviderFailure]);
+    assert_eq!(ruling.intolerable, [Reason::ModelParseFailure, Reason::MaxRounds]);
+}
+
+#[test]
+fn a_review_that_was_cut_short_is_neither_tolerated_nor_waived() {
+    let rules = Rules { waivers: vec![Waiver::new("timeout", "in a hurry", "someone").unwrap()], ..lenient() };
+    let cut_short_by = Some(Problem::new(Reason::Timeout, ""));
+    let ruling = gate::decide(&rules, Checks { cut_short_by, ..Checks::default() });
+    assert_eq!((ruling.verdict, ruling.waivers), (Verdict::Inconclusive, Vec::new()));
+    assert_eq!(decide(&rules, vec![failure(Reason::Timeout)], &Coverage::default()).verdict, Verdict::Waived);
 }

@@ -35,7 +35,11 @@ fn finding(id: u64, lines: (u32, u32)) -> Finding {
 /// A conclusive review of app.py.
 fn audit(findings: &[Finding]) -> Audit {
     let (rules, coverage) = (Rules::default(), Coverage { reviewed: vec!["app.py".into()], ..Coverage::default() });
-    let mut audit = Audit::of(decide(&rules, Vec::new(), &coverage), &rules, coverage);
+    let mut audit = Audit::of(
+        decide(&rules, assize_core::gate::Checks { coverage: coverage.clone(), ..Default::default() }),
+        &rules,
+        coverage,
+    );
     (audit.findings, audit.problems, audit.gate.reasons) = (findings.to_vec(), Vec::new(), Vec::new());
     audit
 }

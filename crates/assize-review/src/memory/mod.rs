@@ -1,12 +1,12 @@
-//! Going on from an earlier review: what need not be read again, and which findings still stand.
+//! Continuing an earlier review of the same change.
+//!
+//! A record holds a [`Memory`](assize_core::memory::Memory) for the next review. This module reads it, and works out
+//! what still holds. The `reconcile` stage merges its findings with the new ones, and `record` writes the next memory.
 
-mod earlier;
-mod join;
-mod readings;
-mod recall;
-mod remember;
+mod carryover;
+mod digests;
+mod saved;
 
-pub(super) use earlier::{ensure_related, remember_unfinished};
-pub use earlier::{since_audit, since_record};
-pub(super) use join::{Case, Hearing, Joined};
-pub(super) use recall::Recall;
+pub(crate) use carryover::{Carryover, FollowedFinding};
+pub(crate) use saved::after_unfinished_review;
+pub use saved::{since_audit, since_record};

@@ -18,7 +18,7 @@ use assize_git::GitError;
 use assize_host::files::{read_file, real_path};
 use assize_host::{Host, Refusal};
 use assize_model::Availability;
-use assize_review::Interim;
+use assize_review::{Interim, unfinished_audit};
 use cases::Case;
 pub use cases::Mined;
 pub use mine::{MinedCase, MinedLabel, mine};
@@ -95,15 +95,11 @@ fn review_case(host: &Host, options: &Options, case: &Case, dir: &Path, spent: &
     asked.config = options.config.clone();
     asked.require_model = true;
     asked.max_cost_usd = options.max_cost_usd.map(|cap| (cap - spent.cost_usd.unwrap_or_default()).max(0.0));
-    match assize_review::review(&Host { dir: dir.to_owned(), ..host.clone() }, &asked) {
+    match assize_review::review(&Host { dir: dir.to_owned(), ..host.clone() }, &asked, &Interim::default()) {
         Ok(report) => Ok(report.audit),
         Err(refusal) if spent.calls == 0 => Err(refusal),
         // A refusal now would throw away the cases that were paid for.
-        Err(refusal) => {
-            let mut record = Interim::default().report(Reason::RepositoryFailure).audit;
-            record.problems = vec![Problem::new(Reason::RepositoryFailure, refusal.to_string())];
-            Ok(record)
-        }
+        Err(refusal) => Ok(unfinished_audit(Problem::new(Reason::RepositoryFailure, refusal.to_string()), None, None)),
     }
 }
 

@@ -5,7 +5,6 @@ use assize_core::markdown::block;
 use assize_core::mission::{Run, RunOutcome, StepStatus};
 use assize_core::{Redacted, say};
 use assize_pack::failures;
-use assize_review::is_outage;
 
 use super::execute::Runner;
 use super::plan::Mission;
@@ -61,7 +60,7 @@ fn can_be_mended(mission: &Mission, run: &Run) -> bool {
                 .validation
                 .as_ref()
                 .is_some_and(|board| board.votes.is_empty() || board.reason == DecisionBasis::Score);
-            has_decided && !run.review.as_ref().is_some_and(is_outage)
+            has_decided && !run.review.as_ref().is_some_and(|review| review.gate.is_outage())
         }
         _ => false,
     }

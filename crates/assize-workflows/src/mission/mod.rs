@@ -27,7 +27,7 @@ use assize_git::ObjectId;
 use assize_host::files::Document;
 use assize_host::{Host, Refusal};
 use assize_model::{Availability, Ledger};
-use assize_review::Chosen;
+use assize_review::ChosenModels;
 use assize_secrets::{Syntax, hide_values, values};
 use assize_syntax::shell;
 use assize_system::Scratch;
@@ -87,7 +87,7 @@ pub fn run(host: &Host, options: &Options, operator: &dyn Operator) -> Result<Ru
     if validates && is_unjudged {
         resume::check_settings(earlier_settings, &settings)?;
         let setup = Arc::new(Setup::read(loaded, &[])?);
-        let model = Chosen::new(reviewer(host, &asked, &board)?, &host.models)?;
+        let model = ChosenModels::new(reviewer(host, &asked, &board)?, &host.models)?;
         gate = Some(Gate { setup, overrides, model, require_model: asked.require_model });
     }
     let is_checked = validates || !checks.is_empty();

@@ -26,9 +26,8 @@ pub(super) fn open(host: &Host, path: &Path) -> Result<Run, Refusal> {
 
 /// A validation that has been given stands: a board is never rerun until it agrees. An outage gave none.
 fn without_an_outage(mut saved: Run) -> Run {
-    let is_outage = |reason: &Reason| matches!(reason, Reason::ProviderFailure | Reason::PartialCoverage);
-    let gate = saved.review.as_ref().map(|review| &review.gate).filter(|gate| gate.exit_code == 1);
-    if gate.is_some_and(|gate| gate.reasons.contains(&Reason::ProviderFailure) && gate.reasons.iter().all(is_outage)) {
+    let gate = saved.review.as_ref().map(|review| &review.gate);
+    if gate.is_some_and(|gate| gate.is_outage() && gate.reasons.contains(&Reason::ProviderFailure)) {
         saved.validation = None;
         saved.review = None;
     }

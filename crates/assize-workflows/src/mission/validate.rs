@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use assize_change::shown_path;
+use assize_change::{Workspace, shown_path};
 use assize_config::{Overrides, Setup};
-use assize_conversation::UsageMark;
 use assize_core::council::{BoardQuestion, Council, DecisionBasis};
 use assize_core::mission::{Run, Start};
 use assize_core::pack::SealedFile;
@@ -14,7 +13,7 @@ use assize_council::{Board, Evidence, Fact, describe_change};
 use assize_git::{Change, ChangeSpec, ChangedFile, GitError, ObjectId, Repository};
 use assize_host::Host;
 use assize_model::Ledger;
-use assize_review::{Chosen, Files, Input, Reviewer};
+use assize_review::{ChangeSource, ChosenModels, Interim, Reviewers};
 
 use super::goal;
 use super::plan::Mission;
@@ -23,7 +22,7 @@ use super::plan::Mission;
 pub(super) struct Gate {
     pub(super) setup: Arc<Setup>,
     pub(super) overrides: Overrides,
-    pub(super) model: Chosen,
+    pub(super) model: ChosenModels,
     pub(super) require_model: bool,
 }
 
@@ -104,21 +103,24 @@ impl Validator<'_> {
         goal::asks_for_change(&self.mission.goal.text) && !goal_files(self.host, self.mission).into_iter().any(is_new)
     }
 
-    fn review(&self, gate: &Gate, files: Files, run: &mut Run) -> Council {
+    fn review(&self, gate: &Gate, files: ChangeSource, run: &mut Run) -> Council {
         let locale = run.council.language;
         let mut options = assize_review::Options::new(ChangeSpec::Auto);
         options.require_model = gate.require_model;
         options.since = run.review.as_ref().map(assize_review::since_audit);
-        let input = match Input::new(self.host, &options, files, &gate.overrides, Some(Arc::clone(&gate.setup))) {
-            Ok(input) => input,
+        let setup = Some(Arc::clone(&gate.setup));
+        let loaded = match assize_review::load_from(files, self.host, &options, &gate.overrides, setup) {
+            Ok(loaded) => loaded,
             Err(refusal) => return without_votes(&refusal.to_string(), locale),
         };
-        let start = UsageMark::now(self.ledger);
-        let mut report = assize_review::conduct(&input, &Reviewer::of(&gate.model, self.ledger, &input), None);
-        gate.model.book(&start, &mut report);
-        let council = match report.verdict.exit_code() {
-            0 => self.board.vote(evidence(&input, self.board, self.mission, run), Some(&input.workspace), self.ledger),
-            _ => without_votes(&say!(locale, "validation-refused", reason = report.audit.gate.reason.as_str()), locale),
+        let reviewers = Reviewers::live(&gate.model, self.ledger, &loaded.settings);
+        let report = assize_review::check(&loaded, &reviewers, &Interim::default());
+        let council = if report.verdict.exit_code() == 0 {
+            let workspace = &loaded.change.workspace;
+            let evidence = evidence(workspace, self.host, loaded.settings.locale(), self.board, self.mission, run);
+            self.board.vote(evidence, Some(workspace), self.ledger)
+        } else {
+            without_votes(&say!(locale, "validation-refused", reason = report.audit.gate.reason.as_str()), locale)
         };
         run.review = Some(report.audit);
         council
@@ -138,27 +140,33 @@ fn without_votes(cause: &str, locale: Locale) -> Council {
     }
 }
 
-fn evidence(input: &Input, board: &Board<'_>, mission: &Mission, run: &Run) -> Evidence {
-    let locale = input.locale();
+fn evidence(
+    workspace: &Workspace,
+    host: &Host,
+    locale: Locale,
+    board: &Board<'_>,
+    mission: &Mission,
+    run: &Run,
+) -> Evidence {
     let mut evidence = Evidence::new(question(locale), locale);
     evidence.signal(&say!(locale, "signal-goal", text = Redacted::prose(mission.goal.text.trim()).as_str()));
     let ran: Vec<String> = run.steps.iter().map(|step| format!("{}: {}", step.name, step.run.trim())).collect();
     evidence.signal(&say!(locale, "signal-ran", count = ran.len(), steps = ran.join("\n")));
 
-    let is_missing = |path: &&str| !input.host.dir.join(path).exists() && input.workspace.find(path).is_none();
+    let is_missing = |path: &&str| !host.dir.join(path).exists() && workspace.find(path).is_none();
     let missing: Vec<&str> = goal::named_files(&mission.goal.text).into_iter().filter(is_missing).collect();
     evidence.fact(Fact::OutputsExist, (!missing.is_empty()).then(|| missing.join(", ")));
-    describe_change(&mut evidence, &input.workspace, &[], board.room() / 2);
+    describe_change(&mut evidence, workspace, &[], board.room() / 2);
     evidence
 }
 
 /// All that differs now from the state before the first step, committed or not.
-fn result_since(start: &Start, host: &Host) -> Result<Files, GitError> {
+fn result_since(start: &Start, host: &Host) -> Result<ChangeSource, GitError> {
     let mut repository = match Repository::discover(&host.dir, host.deadline) {
         Err(GitError::NotARepository { .. }) if start.commit.is_none() => Repository::around(&host.dir, host.deadline)?,
         found => found?,
     };
     let mut change = repository.work_since(start.commit.as_deref())?;
     change.files.retain(|file| start.uncommitted.get(&shown_path(&file.path)) != Some(&content_id(file)));
-    Ok(Files { repository: Arc::new(repository), change, rebuilt: None, recorded: None })
+    Ok(ChangeSource::new(Arc::new(repository), change))
 }

@@ -13,7 +13,7 @@ use assize_core::gate::Outcome;
 use assize_core::{Finding, Severity, say, sha256_hex};
 use assize_host::Refusal;
 use assize_host::files::real_path;
-use assize_review::Input;
+use assize_review::Loaded;
 use assize_secrets::{MARK, has_mark};
 use assize_syntax::is_test_path;
 
@@ -45,13 +45,14 @@ pub(super) fn check(subject: &Subject<'_>, given: &VerifyOptions, result: &mut V
     if !is_config_confirmed {
         // A base that is itself broken has nothing to say against the record.
         let obstacle = Refusal::unless_invalid(subject.under_the_base())?
-            .and_then(|input| obstacle(&input, &subject.saved.findings).or_else(|| missing_check(&input, subject)));
+            .and_then(|loaded| obstacle(&loaded, &subject.saved.findings).or_else(|| missing_check(&loaded, subject)));
         obstacle.into_iter().for_each(|what| result.doubt(say!(locale, "rests-on-config", what = what)));
     }
     if subject.is_rebuilt {
-        let commits =
-            (subject.input.change.base != subject.input.change.head).then(|| subject.commits_alone()).transpose()?;
-        let obstacle = commits.and_then(|input| obstacle(&input, &[])).or_else(|| unexplained_secret(subject));
+        let commits = (subject.loaded.change.git.base != subject.loaded.change.git.head)
+            .then(|| subject.commits_alone())
+            .transpose()?;
+        let obstacle = commits.and_then(|loaded| obstacle(&loaded, &[])).or_else(|| unexplained_secret(subject));
         obstacle.into_iter().for_each(|what| result.doubt(say!(locale, "rests-on-patch", what = what)));
     }
     Ok(())
@@ -59,12 +60,12 @@ pub(super) fn check(subject: &Subject<'_>, given: &VerifyOptions, result: &mut V
 
 /// Runs the scanners that can be run without trusting the record. They must find nothing that it lacks.
 fn scan_again(subject: &Subject<'_>, result: &mut Verification) {
-    let (input, locale) = (&subject.input, result.language);
+    let (loaded, locale) = (&subject.loaded, result.language);
     let release = Release::named(&subject.saved.version).unwrap_or(Release::This);
-    let own_rules: BTreeSet<&str> = input.setup.rules.reaches().map(|rule| rule.id).collect();
-    let built_in = input.scans.built_in_findings();
+    let own_rules: BTreeSet<&str> = loaded.settings.setup.rules.reaches().map(|rule| rule.id).collect();
+    let built_in = loaded.scanners.rerun_built_in();
     let was_looked_for = |finding: &&Finding| {
-        let is_of_history = || input.scans.history().findings().contains(finding);
+        let is_of_history = || loaded.scanners.history_findings().contains(finding);
         own_rules.contains(finding.rule.as_str())
             || release.had_rule(&finding.rule) && (release == Release::This || !is_of_history())
     };
@@ -78,8 +79,10 @@ fn scan_again(subject: &Subject<'_>, result: &mut Verification) {
 
     // A record that does not let the change through gains nothing by hiding a finding.
     let is_worth_it = subject.saved.gate.exit_code == 0 && !subject.is_rebuilt;
-    for scanner in input.setup.scanners.iter().filter(|scanner| subject.recorded.scans.contains_key(&scanner.name)) {
-        match is_worth_it.then(|| input.scans.repeat(scanner)).flatten() {
+    for scanner in
+        loaded.settings.setup.scanners.iter().filter(|scanner| subject.recorded.scans.contains_key(&scanner.name))
+    {
+        match is_worth_it.then(|| loaded.scanners.rerun_outside(scanner)).flatten() {
             Some(found) => result
                 .findings_differ("replay-missing", lacking(found.iter().collect(), subject, &scanner.name).into_iter()),
             None => result.unrepeated.push(say!(locale, "unrepeated-scanner", name = scanner.name.as_str())),
@@ -90,7 +93,8 @@ fn scan_again(subject: &Subject<'_>, result: &mut Verification) {
 /// Those of `found` that a recorded scan does not have, standing and at least as grave.
 fn lacking<'f>(mut found: Vec<&'f Finding>, subject: &Subject<'_>, scan: &str) -> Vec<&'f Finding> {
     // A record could lend a finding the fingerprint that an exception names.
-    let named = subject.input.config().exceptions.iter().filter_map(|exception| exception.fingerprint.as_ref());
+    let named =
+        subject.loaded.settings.config().exceptions.iter().filter_map(|exception| exception.fingerprint.as_ref());
     let mut lent: BTreeSet<String> = named.map(|fingerprint| fingerprint.to_lowercase()).collect();
     found.iter().for_each(|finding| _ = lent.remove(&finding.fingerprint));
     let counts =
@@ -109,7 +113,9 @@ fn lacking<'f>(mut found: Vec<&'f Finding>, subject: &Subject<'_>, scan: &str) -
 /// Whether the recorded hash is that of the configuration. Of an operator's file only the redacted text is kept.
 fn has_its_hash(subject: &Subject<'_>) -> bool {
     let stated = &subject.saved.config.sha256;
-    let Some(text) = &subject.recorded.config else { return *stated == subject.input.setup.loaded.record.sha256 };
+    let Some(text) = &subject.recorded.config else {
+        return *stated == subject.loaded.settings.setup.loaded.record.sha256;
+    };
     let marked = format!("\u{feff}{text}");
     let wide =
         [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| marked.encode_utf16().flat_map(bytes).collect::<Vec<u8>>());
@@ -120,8 +126,8 @@ fn has_its_hash(subject: &Subject<'_>) -> bool {
 
 /// Whether anything but the record shows that its configuration was the operator's, or the base branch's.
 fn confirm_config(subject: &Subject<'_>, given: &VerifyOptions, result: &mut Verification) -> Result<bool, Refusal> {
-    let Subject { saved, recorded, input, .. } = subject;
-    let (host, repository) = (&input.host, subject.repository());
+    let Subject { saved, recorded, loaded, .. } = subject;
+    let (host, repository) = (&loaded.settings.host, subject.repository());
     if let Some(path) = &given.config {
         if recorded.config != Some(ConfigFile::at(&host.dir, path)?.redacted()) {
             result.field_differs("replay.config");
@@ -138,38 +144,40 @@ fn confirm_config(subject: &Subject<'_>, given: &VerifyOptions, result: &mut Ver
             && ConfigFile::at(&host.dir, path).is_ok_and(|file| file.redacted() == *text);
         return Ok(is_there);
     }
-    match (input.change.trusted.filter(|trusted| Some(*trusted) != input.change.base), &saved.change.base_ref) {
+    match (loaded.change.git.trusted.filter(|trusted| Some(*trusted) != loaded.change.git.base), &saved.change.base_ref)
+    {
         (None, _) => Ok(true),
         (Some(trusted), Some(branch)) => Ok(repository.is_in_history(trusted, branch)?),
         (Some(_), None) => Ok(false),
     }
 }
 
-/// Something that keeps `input` from passing: a built-in finding, one of `more`, or a file that cannot be read.
-fn obstacle(input: &Input, more: &[Finding]) -> Option<String> {
+/// Something that keeps `loaded` from passing: a built-in finding, one of `more`, or a file that cannot be read.
+fn obstacle(loaded: &Loaded, more: &[Finding]) -> Option<String> {
     let stood = |finding: &Finding| match finding.status {
         Status::Excepted => Finding { status: Status::Standing, ..finding.clone() },
         _ => finding.clone(),
     };
-    let mut findings = input.scans.built_in_findings().into_iter().chain(more.iter().map(stood));
-    let unreadable = || input.workspace.files.iter().find(|file| matches!(file.treatment, Treatment::Impossible(_)));
+    let mut findings = loaded.scanners.rerun_built_in().into_iter().chain(more.iter().map(stood));
+    let unreadable =
+        || loaded.change.workspace.files.iter().find(|file| matches!(file.treatment, Treatment::Impossible(_)));
     findings
-        .find(|finding| input.blocks(finding))
+        .find(|finding| loaded.gate.blocks(finding))
         .map(|finding| name(&finding))
         .or_else(|| Some(shown_path(unreadable()?.path())))
 }
 
-/// A check that `input` demands and the record lacks. A scanner that can be run now is none if it blocks nothing.
-fn missing_check(input: &Input, subject: &Subject<'_>) -> Option<String> {
+/// A check that `loaded` demands and the record lacks. A scanner that can be run now is none if it blocks nothing.
+fn missing_check(loaded: &Loaded, subject: &Subject<'_>) -> Option<String> {
     let has_model = subject.recorded.model.is_some();
-    let locale = input.locale();
-    if input.config().review.require_model && !has_model && input.workspace.files_to_review().next().is_some() {
+    let locale = loaded.settings.locale();
+    if loaded.settings.config().review.require_model && !has_model && loaded.change.has_files_to_review() {
         return Some("review.require_model".to_owned());
     }
-    let due = input.scans.due(!has_model);
-    let mut scanners = input.setup.scanners.iter().filter(|scanner| due.contains(&scanner.name.as_str()));
-    scanners.find_map(|scanner| match input.scans.repeat(scanner) {
-        Some(found) => found.iter().find(|finding| input.blocks(finding)).map(name),
+    let due = loaded.settings.due_scanners(has_model);
+    let mut scanners = loaded.settings.setup.scanners.iter().filter(|scanner| due.contains(&scanner.name.as_str()));
+    scanners.find_map(|scanner| match loaded.scanners.rerun_outside(scanner) {
+        Some(found) => found.iter().find(|finding| loaded.gate.blocks(finding)).map(name),
         None if subject.recorded.scans.contains_key(&scanner.name) => None,
         None => Some(say!(locale, "unrepeated-scanner", name = scanner.name.as_str())),
     })
@@ -181,7 +189,7 @@ fn unexplained_secret(subject: &Subject<'_>) -> Option<String> {
     let explained: BTreeSet<(&str, u32)> = secrets
         .flat_map(|finding| (finding.line..=finding.end_line).take(1000).map(|line| (finding.file.as_str(), line)))
         .collect();
-    subject.input.workspace.files_to_review().filter(|file| !is_test_path(file.path())).find_map(|file| {
+    subject.loaded.change.workspace.files_to_review().filter(|file| !is_test_path(file.path())).find_map(|file| {
         let is_unexplained =
             |line: &u32| has_mark(file.new.raw.line(*line)) && !explained.contains(&(file.path(), *line));
         file.added.iter().cloned().flatten().find(is_unexplained).map(|line| format!("{}:{line} {MARK}", file.path()))

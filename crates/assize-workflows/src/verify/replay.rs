@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use assize_conversation::{model_names, paid_usage};
-use assize_core::audit::{Audit, UsageRecord};
-use assize_core::council::Council;
+use assize_core::audit::Audit;
 use assize_core::{Finding, say};
-use assize_review::{Models, Reviewer};
+use assize_review::{Interim, Reviewers};
 use serde_json::{Value, json};
 
 use super::result::Verification;
@@ -82,30 +80,10 @@ pub(super) fn check(subject: &Subject<'_>, result: &mut Verification) {
     }
 }
 
-fn repeat(Subject { saved, recorded, input, .. }: &Subject<'_>) -> Audit {
-    let reviewer = match (&recorded.model, &recorded.model_missing) {
-        (Some(facts), _) => Reviewer::Model(Box::new(Models::recorded(facts, saved, &recorded.transcripts))),
-        (None, Some(missing)) => Reviewer::Absent(Some(missing.clone())),
-        (None, None) => Reviewer::absent(input),
-    };
-    // The turn in which the model asked for an optional scanner may have been withheld.
-    for (index, scanner) in input.setup.scanners.iter().enumerate() {
-        recorded.scans.contains_key(&scanner.name).then(|| input.scans.run_outside(index, None));
-    }
-    let vote = saved.council.as_ref().map(|council| move |_: &[&Finding]| council.clone());
-    let vote = vote.as_ref().map(|vote| vote as &dyn Fn(&[&Finding]) -> Council);
-    let mut again = assize_review::conduct(input, &reviewer, vote).audit;
-
-    let paid = paid_usage(&recorded.transcripts);
-    let board = saved.council.as_ref().map(|council| council.usage.clone()).unwrap_or_default();
-    again.usage = UsageRecord {
-        model: model_names(recorded.model.iter().map(|facts| facts.name.as_str()), &again.fallbacks),
-        input_tokens: paid.input_tokens.saturating_add(board.input_tokens),
-        cached_tokens: paid.cached_tokens.saturating_add(board.cached_tokens),
-        output_tokens: paid.output_tokens.saturating_add(board.output_tokens),
-        ..UsageRecord::default()
-    };
-    again
+/// Runs the review's pipeline again, with the recorded answers in the place of the models.
+fn repeat(Subject { saved, recorded, loaded, .. }: &Subject<'_>) -> Audit {
+    let reviewers = Reviewers::recorded(saved, recorded, &loaded.settings);
+    assize_review::check(loaded, &reviewers, &Interim::default()).audit
 }
 
 /// Those of `these` that are not among `those`, field for field.

@@ -11,8 +11,7 @@ use assize_core::overrule::Date;
 use assize_core::replay::Replay;
 use assize_git::{Change, ChangeSpec, GitError, ObjectId, Repository};
 use assize_host::{Host, Refusal, Silent};
-use assize_review::checks::RecordedScans;
-use assize_review::{Files, Input};
+use assize_review::{ChangeSource, Loaded, RecordedScans, load_from};
 use assize_scan::Scan;
 use assize_secrets::{has_mark, known};
 use jiff::Timestamp;
@@ -31,7 +30,7 @@ pub struct VerifyOptions {
 pub(super) struct Subject<'r> {
     pub(super) saved: &'r Audit,
     pub(super) recorded: &'r Replay,
-    pub(super) input: Input,
+    pub(super) loaded: Loaded,
     /// Whether the work is in no commit and is gone, so that only its redacted patch is left.
     pub(super) is_rebuilt: bool,
     /// Whether only the record says which repository a policy was read for.
@@ -71,36 +70,35 @@ impl<'r> Subject<'r> {
 
         let read = |repository, change, is_rebuilt| {
             let files = files(Arc::new(repository), change, saved, recorded, is_rebuilt)?;
-            Input::new(&host, &options, files, &overrides, None).map(|mut input| {
-                input.merging = merging;
-                input
-            })
+            load_from(ChangeSource { merging, ..files }, &host, &options, &overrides, None)
         };
         let is_committed = matches!(saved.change.kind, ChangeKind::Range | ChangeKind::Commit);
         let still_there = || {
             let (repository, now) = work_on_disk(&host, &change, merging)?;
-            read(repository, now, false).ok().filter(|input| json!(input.workspace.to_patch()) == json!(recorded.patch))
+            read(repository, now, false)
+                .ok()
+                .filter(|loaded| json!(loaded.change.workspace.to_patch()) == json!(recorded.patch))
         };
-        let (input, is_rebuilt) = match (!is_committed).then(still_there).flatten() {
-            Some(input) => (input, false),
+        let (loaded, is_rebuilt) = match (!is_committed).then(still_there).flatten() {
+            Some(loaded) => (loaded, false),
             None => (read(repository, change, !is_committed)?, !is_committed),
         };
-        Ok(Self { saved, recorded, input, is_rebuilt, rests_on_recorded_name, overrides, options })
+        Ok(Self { saved, recorded, loaded, is_rebuilt, rests_on_recorded_name, overrides, options })
     }
 
     /// The same change under only what the repository held at its base, and the policy.
-    pub(super) fn under_the_base(&self) -> Result<Input, Refusal> {
-        let change = Change { trusted: self.input.change.base, ..self.input.change.clone() };
+    pub(super) fn under_the_base(&self) -> Result<Loaded, Refusal> {
+        let change = Change { trusted: self.loaded.change.git.base, ..self.loaded.change.git.clone() };
         let overrides = Overrides { file: None, ..self.overrides.clone() };
         let options = assize_review::Options { profiles: Vec::new(), ..self.options.clone() };
         let files = files(self.repository(), change, self.saved, self.recorded, self.is_rebuilt)?;
-        Input::new(&self.input.host, &options, files, &overrides, None)
+        load_from(files, &self.loaded.settings.host, &options, &overrides, None)
     }
 
     /// The commits that rebuilt work stood on, without that work.
-    pub(super) fn commits_alone(&self) -> Result<Input, Refusal> {
-        let files = files(self.repository(), self.input.change.clone(), self.saved, self.recorded, false)?;
-        Input::new(&self.input.host, &self.options, files, &self.overrides, None)
+    pub(super) fn commits_alone(&self) -> Result<Loaded, Refusal> {
+        let files = files(self.repository(), self.loaded.change.git.clone(), self.saved, self.recorded, false)?;
+        load_from(files, &self.loaded.settings.host, &self.options, &self.overrides, None)
     }
 
     /// Whether the prompts were made with secret values that may not be known here and now.
@@ -108,17 +106,17 @@ impl<'r> Subject<'r> {
         // Without their values, the secrets of rebuilt work cannot be numbered as they were.
         let has_secret =
             |file: &FileChange| [file.path(), file.old.shown().text(), file.new.raw.text()].into_iter().any(has_mark);
-        let is_lost = self.is_rebuilt && self.input.workspace.files.iter().any(has_secret);
+        let is_lost = self.is_rebuilt && self.loaded.change.workspace.files.iter().any(has_secret);
         is_lost || self.recorded.hid_known_secrets || known::was_used()
     }
 
     /// Whether the record's paths lack a value that was a known secret for the review, and is none here.
     pub(super) fn hides_paths_known_elsewhere(&self) -> bool {
         let coverage = &self.saved.coverage;
-        let skipped = coverage.ignored.iter().chain(&coverage.unreviewed).map(|skipped| &skipped.path);
-        let here: BTreeSet<String> = self.input.workspace.files.iter().map(|file| shown_path(file.path())).collect();
+        let here: BTreeSet<String> =
+            self.loaded.change.workspace.files.iter().map(|file| shown_path(file.path())).collect();
         let is_lost = |path: &String| has_mark(path) && !here.contains(&shown_path(path));
-        self.recorded.hid_known_secrets && coverage.reviewed.iter().chain(skipped).any(is_lost)
+        self.recorded.hid_known_secrets && coverage.paths().any(is_lost)
     }
 
     /// The base of the review that this one went on from, if this clone lacks it.
@@ -128,7 +126,7 @@ impl<'r> Subject<'r> {
     }
 
     pub(super) fn repository(&self) -> Arc<Repository> {
-        Arc::clone(&self.input.workspace.snapshot.repository)
+        Arc::clone(self.loaded.change.repository())
     }
 }
 
@@ -188,7 +186,7 @@ fn files(
     saved: &Audit,
     recorded: &Replay,
     is_rebuilt: bool,
-) -> Result<Files, GitError> {
+) -> Result<ChangeSource, GitError> {
     let patch = is_rebuilt.then(|| recorded.patch.as_deref().unwrap_or_default());
     let rebuilt = patch.map(|patch| rebuild(patch, &repository, change.old_tree)).transpose()?;
     let scan = |(name, outcome): (&String, &assize_core::gate::Outcome)| {
@@ -196,7 +194,13 @@ fn files(
         (name.clone(), Scan::new(outcome.clone(), checked.map(|(path, _)| path.clone()).collect()))
     };
     let scans: BTreeMap<String, Scan> = recorded.scans.iter().map(scan).collect();
-    Ok(Files { repository, change, rebuilt, recorded: Some(RecordedScans { scans, built_in_too: is_rebuilt }) })
+    Ok(ChangeSource {
+        repository,
+        change,
+        merging: None,
+        rebuilt,
+        recorded_scans: Some(RecordedScans { scans, built_in_too: is_rebuilt }),
+    })
 }
 
 /// The recorded day, unless the commits are younger: an earlier day would bring expired exceptions back.

@@ -19,7 +19,7 @@ enum Format {
     Markdown,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "The board")]
 pub struct BoardFlags {
     /// The board's members and thresholds, instead of optimist, pragmatist and contrarian

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use assize_core::audit::Audit;
 use assize_core::memory::Memory;
 use assize_core::text::clip;
-use assize_core::{Problem, Reason, say};
+use assize_core::{Locale, Problem, Reason, say};
 use assize_host::Host;
-use assize_review::Interim;
+use assize_review::unfinished_audit;
 use assize_workflows::attestation::{SigningKey, attest};
 
 use crate::output_files::{self, EarlierResults, Flag};
@@ -49,9 +49,9 @@ impl OutputFlags {
         matches!(self.format, Format::Json)
     }
 
-    /// Refuses a bad place for any output, and takes an earlier run's results out of the files.
+    /// Refuses a bad path for any output, and replaces an earlier run's results by an inconclusive record.
     ///
-    /// The record that stands there meanwhile hands `memory` on.
+    /// If Assize is killed, that record is what stays. It keeps the earlier review's `memory`.
     pub fn prepare(
         &self,
         attest: Option<&Path>,
@@ -63,10 +63,8 @@ impl OutputFlags {
         output_files::check(&outputs, &[inputs, &[(JOB_SUMMARY, job_summary.as_deref())]].concat())?;
 
         let unfinished = || {
-            let mut audit = Interim::default().report(Reason::InternalError).audit;
-            audit.problems = vec![Problem::new(Reason::InternalError, say!(audit.language, "not-finished"))];
-            audit.memory = memory.cloned();
-            audit
+            let problem = Problem::new(Reason::InternalError, say!(Locale::default(), "not-finished"));
+            unfinished_audit(problem, memory.cloned(), None)
         };
         let mut earlier = EarlierResults::default();
         let replaced = earlier
@@ -77,7 +75,7 @@ impl OutputFlags {
         Ok(earlier)
     }
 
-    /// Tries every delivery, whatever becomes of the others.
+    /// Writes `--audit` and `--sarif`, and prints the result. Each is tried even if another fails.
     pub fn deliver(&self, audit: &Audit) -> [anyhow::Result<()>; 3] {
         [
             output::save_result(self.audit.as_deref(), || output::json(audit)),
@@ -87,14 +85,14 @@ impl OutputFlags {
     }
 }
 
-/// An attestation that is due.
-pub struct Proof {
+/// The signed attestation that `--attest` asks for.
+pub struct Attestation {
     path: PathBuf,
     key: SigningKey,
 }
 
-impl Proof {
-    /// Fails now if it could not be signed later.
+impl Attestation {
+    /// Reads the signing key now, so that a missing key is refused before the review.
     pub fn prepare(path: PathBuf) -> anyhow::Result<Self> {
         Ok(Self { path, key: environment::signing_key()? })
     }
@@ -129,6 +127,8 @@ fn show(audit: &Audit, format: Format) -> anyhow::Result<()> {
 }
 
 fn job_summary(format: Format) -> Option<PathBuf> {
-    let path = environment::variable(JOB_SUMMARY)?;
-    (matches!(format, Format::Github) && !path.is_empty()).then(|| path.into())
+    if !matches!(format, Format::Github) {
+        return None;
+    }
+    environment::variable(JOB_SUMMARY).filter(|path| !path.is_empty()).map(PathBuf::from)
 }

@@ -25,17 +25,19 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { files, model, no_model, gate }: Arguments, host: Host) -> anyhow::Result<u8> {
-    let mut options = Options::new(ChangeSpec::Staged);
-    options.config.clone_from(&gate.config);
-    options.policy = gate.policy()?;
-    let mut whole = options.clone();
-    options.require_model = model.require_model;
-    options.no_model = no_model.no_model;
-    options.max_cost_usd = model.max_cost;
+    let without_model =
+        Options { config: gate.config.clone(), policy: gate.policy()?, ..Options::new(ChangeSpec::Staged) };
+    let mut options = Options {
+        require_model: model.require_model,
+        no_model: no_model.no_model,
+        max_cost_usd: model.max_cost,
+        ..without_model.clone()
+    };
     let mut with_model = host.clone();
     with_model.models = no_model.settings(&model)?;
 
     let reference = |name| environment::variable(name).filter(|name| !name.is_empty());
+    // For a push, or with `--from-ref`, pre-commit names a range of commits.
     if let Some(base) = reference("PRE_COMMIT_FROM_REF") {
         options.change = ChangeSpec::Range { base, head: reference("PRE_COMMIT_TO_REF") };
         return check(with_model, options);
@@ -49,22 +51,21 @@ pub fn run(Arguments { files, model, no_model, gate }: Arguments, host: Host) ->
         anyhow::ensure!(pushed == staged.head, "check out {branch} to have its first push checked");
     }
     let staged: HashSet<String> = staged.files.into_iter().map(|file| file.path).collect();
-    whole.whole_files = files.iter().map(|file| path_in_git(file.strip_prefix(".").unwrap_or(file))).collect();
-    // Nothing but the names tells `--all-files` from a commit.
-    if whole.whole_files.iter().all(|path| staged.contains(path)) {
+    let whole_files: Vec<String> =
+        files.iter().map(|file| path_in_git(file.strip_prefix(".").unwrap_or(file))).collect();
+    // pre-commit does not say whether it runs for a commit or with `--all-files`. Only the file names tell.
+    if whole_files.iter().all(|path| staged.contains(path)) {
         return check(with_model, options);
     }
     // In a merge, pre-commit names only the files that were in conflict.
     let of_staged = if staged.is_empty() { 0 } else { check(with_model, options)? };
     let locale = assize_config::language(&host.dir);
     host.progress.log(&say!(locale, "whole-files", count = files.len()));
-    Ok(check(host, whole)?.max(of_staged))
+    Ok(check(host, Options { whole_files, ..without_model })?.max(of_staged))
 }
 
 fn check(host: Host, options: Options) -> anyhow::Result<u8> {
-    let report = super::scan::review_in_time(host.clone(), options)?;
-    let code = report.verdict.exit_code();
-    let audit = report.audit;
-    log::keep(&host, &audit);
-    Ok(output::settle(code, [output::print(&render::terminal(&audit))]))
+    let report = super::review::review_in_time(&host, options)?;
+    log::keep(&host, &report.audit);
+    Ok(output::settle(report.verdict.exit_code(), [output::print(&render::terminal(&report.audit))]))
 }

@@ -1,20 +1,23 @@
-//! `assize review`.
+//! `assize review`: turns the flags into a review, and the review's report into outputs and an exit code.
+//!
+//! The review itself is [`assize_review::review`].
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
 
 use assize_core::overrule::Waiver;
 use assize_core::say;
-use assize_host::{Host, Refusal};
-use assize_review::{Interim, Options, Report, preview, review_watched, since_record};
+use assize_git::ChangeSpec;
+use assize_host::Host;
+use assize_review::{Interim, Options, Report, since_record};
 
 use super::change::ChangeFlags;
 use super::council::{BoardFlags, board_inputs};
-use super::delivery::{OutputFlags, Proof};
+use super::delivery::{Attestation, OutputFlags};
 use super::flags::{GateFlags, ModelFlags, NoModel};
 use super::pull::{PullFlags, PullRequest};
 use crate::log::{self, Kind};
+use crate::output_files::Flag;
 use crate::{environment, exit, output, render};
 
 #[derive(clap::Args)]
@@ -66,117 +69,164 @@ pub struct Arguments {
     attest: Option<PathBuf>,
 }
 
-pub fn run(arguments: Arguments, mut host: Host, repo: Option<String>) -> anyhow::Result<u8> {
-    let Arguments {
-        change,
-        pull,
-        since,
-        model,
-        no_model,
-        profiles,
-        no_cache,
-        dry_run,
-        gate,
-        waive,
-        because,
-        council,
-        goal,
-        board,
-        outputs,
-        attest,
-    } = arguments;
-    host.models = no_model.settings(&model)?;
-    anyhow::ensure!(council || !board.are_given(), "--board, --offline and --context need --council");
-    let mut options = Options::new(assize_git::ChangeSpec::Auto);
-    options.config.clone_from(&gate.config);
-    options.policy = gate.policy()?;
-    options.waivers = waivers(&waive, &because)?;
-    options.require_model = model.require_model;
-    options.no_model = no_model.no_model;
-    options.max_cost_usd = model.max_cost;
-    options.profiles = profiles;
-    options.council = council.then_some(board.options(&model, &gate)?);
-    options.goal = goal;
-    let since = since.map(|record| log::resolve(&host, record, &[Kind::Review])).transpose()?;
-    if let Some(record) = &since {
-        let (since, damage) = since_record(record)?;
-        let locale = || assize_config::language(&host.dir);
-        options.notes.extend(damage.map(|cause| say!(locale(), "since-damaged", cause = cause)));
-        (options.since, options.checks_since) = (Some(since), true);
+/// Returns the exit code. An error means that the review could not start, which `main` turns into exit 2.
+pub fn run(mut arguments: Arguments, mut host: Host, repo: Option<String>) -> anyhow::Result<u8> {
+    host.models = arguments.no_model.settings(&arguments.model)?;
+    if arguments.no_cache {
+        host.cache = None;
     }
-    let earlier = options.since.as_ref().and_then(|since| since.memory.clone());
-    host.cache.take_if(|_| no_cache);
-    if dry_run {
-        let pull = Arc::new(pull.open(&mut host, repo)?);
-        let job = Job { host: host.clone(), options, change, pull };
-        let planned = exit::in_time(host.deadline, move || job.run(preview))?;
-        let text = if outputs.is_json() { output::json(&planned)? } else { render::preview(&planned) };
-        return output::print(&text).map(|()| 0);
+    let mut options = arguments.options()?;
+    if let Some(name) = arguments.since.take() {
+        let record = log::resolve(&host, name, &[Kind::Review])?;
+        continue_from(&record, &mut options, &host)?;
+        arguments.since = Some(record);
+    }
+    if arguments.dry_run {
+        return dry_run(arguments, options, host, repo);
     }
 
-    let proof = attest.map(Proof::prepare).transpose()?;
-    let inputs = [
-        ("--since", since.as_deref()),
-        ("--patch", change.patch()),
-        ("--config", gate.config.as_deref()),
-        ("--goal", options.goal.as_deref()),
-    ];
-    let inputs = [&inputs[..], &options.council.as_ref().map(board_inputs).unwrap_or_default()].concat();
-    let replaced = outputs.prepare(proof.as_ref().map(Proof::path), &inputs, earlier.as_ref())?;
-    let pull = Arc::new(replaced.restore_if_refused(pull.open(&mut host, repo))?);
-    let job = Job { host: host.clone(), options, change, pull: Arc::clone(&pull) };
+    // Everything that could refuse an output comes first, so that no paid review is thrown away.
+    let attestation = arguments.attest.take().map(Attestation::prepare).transpose()?;
+    let attestation_path = attestation.as_ref().map(Attestation::path);
+    let inputs = arguments.input_files(&options);
+    let earlier_results = arguments.outputs.prepare(attestation_path, &inputs, options.earlier_memory())?;
+    let pull = earlier_results.restore_if_refused(arguments.pull.open(&mut host, repo))?.map(Arc::new);
+    let on_forge = |action: &dyn Fn(&PullRequest) -> anyhow::Result<()>| pull.as_deref().map_or(Ok(()), action);
 
-    let on_forge = |act: &dyn Fn(&PullRequest) -> anyhow::Result<()>| pull.iter().try_for_each(act);
-    let begun = on_forge(&PullRequest::begin);
-    let reviewed = in_time(host.deadline, |interim| job.run(|host, options| review_watched(host, options, &interim)));
-    let reviewed = replaced.restore_if_refused(reviewed);
-    let report = reviewed.inspect_err(|_| _ = on_forge(&PullRequest::abandon).inspect_err(output::error))?;
-    let (verdict, mut audit) = (report.verdict, report.audit);
-    // The record of a review that was cut short may take the earlier one's place.
-    audit.memory = audit.memory.or(earlier);
-    audit.subject.get_or_insert_with(|| host.subject());
+    let marked_pending = on_forge(&PullRequest::begin);
+    let target = Target::new(pull.clone(), arguments.change);
+    let reviewed = in_time(&host, options, move |host, options| target.fill_in(host, options));
+    let Report { verdict, audit } = match earlier_results.restore_if_refused(reviewed) {
+        Ok(report) => report,
+        Err(refusal) => {
+            if let Err(error) = on_forge(&PullRequest::abandon) {
+                output::error(&error);
+            }
+            return Err(refusal);
+        }
+    };
+
+    // `settle` turns exit 0 into exit 1 if an output failed. The attestation and the status state the code, so they come last.
     log::keep(&host, &audit);
-    let [saved, as_sarif, shown] = outputs.deliver(&audit);
-    let code =
-        output::settle(verdict.exit_code(), [begun, saved, as_sarif, shown, on_forge(&|pull| pull.comment(&audit))]);
-    let code = output::settle(code, proof.map(|proof| proof.write(&host, &audit, code)));
+    let [saved, saved_as_sarif, printed] = arguments.outputs.deliver(&audit);
+    let commented = on_forge(&|pull| pull.comment(&audit));
+    let mut code = output::settle(verdict.exit_code(), [marked_pending, saved, saved_as_sarif, printed, commented]);
+    if let Some(attestation) = attestation {
+        code = output::settle(code, [attestation.write(&host, &audit, code)]);
+    }
     Ok(output::settle(code, [on_forge(&|pull| pull.conclude(&audit, code))]))
 }
 
-/// Runs a review. If it crashes or outlasts `deadline`, gives what it had found by then.
-pub(super) fn in_time(
-    deadline: Option<Instant>,
-    review: impl FnOnce(Interim) -> anyhow::Result<Report> + Send + 'static,
+/// Runs a review. If it crashes or outlasts `--timeout`, returns a report of what it had found by then.
+pub(super) fn review_in_time(host: &Host, options: Options) -> anyhow::Result<Report> {
+    in_time(host, options, |_, _| Ok(()))
+}
+
+/// `complete` adds to the options what may take long to get, so that the timeout covers it too.
+fn in_time(
+    host: &Host,
+    mut options: Options,
+    complete: impl FnOnce(&Host, &mut Options) -> anyhow::Result<()> + Send + 'static,
 ) -> anyhow::Result<Report> {
-    let interim = Interim::default();
-    let watched = interim.clone();
-    exit::bounded(deadline, move || review(watched)).unwrap_or_else(|reason| Ok(interim.report(reason)))
-}
-
-/// The part of the command that `--timeout` bounds.
-struct Job {
-    host: Host,
-    options: Options,
-    change: ChangeFlags,
-    pull: Arc<Option<PullRequest>>,
-}
-
-impl Job {
-    fn run<T>(mut self, work: impl FnOnce(&Host, &Options) -> Result<T, Refusal>) -> anyhow::Result<T> {
-        match &*self.pull {
-            Some(pull) => pull.describe(&self.host, &mut self.options)?,
-            None => self.options.change = self.change.into_spec()?,
+    let interim = Interim::new(host, options.earlier_memory().cloned());
+    let review = {
+        let host = host.clone();
+        let interim = interim.clone();
+        move || {
+            complete(&host, &mut options)?;
+            Ok(assize_review::review(&host, &options, &interim)?)
         }
-        Ok(work(&self.host, &self.options)?)
+    };
+    exit::bounded(host.deadline, review).unwrap_or_else(|reason| Ok(interim.report(reason)))
+}
+
+fn dry_run(arguments: Arguments, mut options: Options, mut host: Host, repo: Option<String>) -> anyhow::Result<u8> {
+    let pull = arguments.pull.open(&mut host, repo)?.map(Arc::new);
+    let target = Target::new(pull, arguments.change);
+    let preview = exit::in_time(host.deadline, move || {
+        target.fill_in(&host, &mut options)?;
+        anyhow::Ok(assize_review::preview(&host, &options)?)
+    })?;
+    let text = if arguments.outputs.is_json() { output::json(&preview)? } else { render::preview(&preview) };
+    output::print(&text)?;
+    Ok(0)
+}
+
+/// Has the review continue the one whose audit is at `record`.
+fn continue_from(record: &Path, options: &mut Options, host: &Host) -> anyhow::Result<()> {
+    let (earlier, damage) = since_record(record)?;
+    if let Some(cause) = damage {
+        options.notes.push(say!(assize_config::language(&host.dir), "since-damaged", cause = cause));
+    }
+    options.since = Some(earlier);
+    options.checks_since = true;
+    Ok(())
+}
+
+impl Arguments {
+    /// The options that the flags give. [`Target::fill_in`] adds the change.
+    fn options(&self) -> anyhow::Result<Options> {
+        anyhow::ensure!(self.council || !self.board.are_given(), "--board, --offline and --context need --council");
+        Ok(Options {
+            config: self.gate.config.clone(),
+            policy: self.gate.policy()?,
+            waivers: waivers(&self.waive, &self.because)?,
+            require_model: self.model.require_model,
+            no_model: self.no_model.no_model,
+            max_cost_usd: self.model.max_cost,
+            profiles: self.profiles.clone(),
+            council: if self.council { Some(self.board.clone().options(&self.model, &self.gate)?) } else { None },
+            goal: self.goal.clone(),
+            ..Options::new(ChangeSpec::Auto)
+        })
+    }
+
+    /// The files that the review reads, which no output may overwrite.
+    fn input_files<'a>(&'a self, options: &'a Options) -> Vec<Flag<'a>> {
+        let mut files = vec![
+            ("--since", self.since.as_deref()),
+            ("--patch", self.change.patch()),
+            ("--config", self.gate.config.as_deref()),
+            ("--goal", self.goal.as_deref()),
+        ];
+        if let Some(council) = &options.council {
+            files.extend(board_inputs(council));
+        }
+        files
     }
 }
 
+/// What is to be reviewed.
+enum Target {
+    PullRequest(Arc<PullRequest>),
+    Local(ChangeFlags),
+}
+
+impl Target {
+    fn new(pull: Option<Arc<PullRequest>>, change: ChangeFlags) -> Self {
+        match pull {
+            Some(pull) => Self::PullRequest(pull),
+            None => Self::Local(change),
+        }
+    }
+
+    /// Names the change in `options`. That may fetch commits, or wait for a patch on stdin.
+    fn fill_in(self, host: &Host, options: &mut Options) -> anyhow::Result<()> {
+        match self {
+            Self::PullRequest(pull) => pull.describe(host, options)?,
+            Self::Local(change) => options.change = change.into_spec()?,
+        }
+        Ok(())
+    }
+}
+
+/// Pairs each `--waive` with its `--because`, or with the only one.
 fn waivers(targets: &[String], reasons: &[String]) -> anyhow::Result<Vec<Waiver>> {
     if targets.is_empty() {
         return Ok(Vec::new());
     }
     anyhow::ensure!([1, targets.len()].contains(&reasons.len()), "give --because once, or once for each --waive");
     let by = environment::operator();
-    let waiver = |(target, because): (&String, &String)| Waiver::new(target, because, &by).map_err(anyhow::Error::msg);
-    targets.iter().zip(reasons.iter().cycle()).map(waiver).collect()
+    let pairs = targets.iter().zip(reasons.iter().cycle());
+    pairs.map(|(target, because)| Waiver::new(target, because, &by).map_err(anyhow::Error::msg)).collect()
 }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use assize_git::{ChangeSpec, Repository, path_in_git};
 use assize_host::Host;
-use assize_review::{Options, Report, review_watched};
+use assize_review::Options;
 
 use super::delivery::OutputFlags;
 use super::flags::GateFlags;
+use super::review::review_in_time;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -25,24 +26,24 @@ pub struct Arguments {
 pub fn run(Arguments { paths, gate, outputs }: Arguments, host: Host) -> anyhow::Result<u8> {
     let repository = Repository::discover(&host.dir, host.deadline).ok();
     let root = repository.as_ref().and_then(Repository::work_tree).unwrap_or(&host.dir).canonicalize()?;
-    let mut options = Options::new(ChangeSpec::Auto);
-    options.policy = gate.policy()?;
-    options.config = gate.config;
-    options.no_model = true;
-    options.whole_files = paths.iter().map(|path| from_root(&host.dir.join(path), &root)).collect::<Result<_, _>>()?;
-    options.whole_files.extend(paths.is_empty().then(String::new));
-    let scanned = paths.iter().map(|path| ("PATH", Some(path.as_path())));
-    let inputs: Vec<_> = scanned.chain([("--config", options.config.as_deref())]).collect();
-    let replaced = outputs.prepare(None, &inputs, None)?;
-    let report = replaced.restore_if_refused(review_in_time(host, options))?;
-    let code = report.verdict.exit_code();
-    Ok(output::settle(code, outputs.deliver(&report.audit)))
+    let policy = gate.policy()?;
+    let mut whole_files: Vec<String> =
+        paths.iter().map(|path| from_root(&host.dir.join(path), &root)).collect::<Result<_, _>>()?;
+    if paths.is_empty() {
+        // The empty path is the repository's root.
+        whole_files.push(String::new());
+    }
+    let options =
+        Options { policy, config: gate.config, no_model: true, whole_files, ..Options::new(ChangeSpec::Auto) };
+
+    let mut inputs: Vec<_> = paths.iter().map(|path| ("PATH", Some(path.as_path()))).collect();
+    inputs.push(("--config", options.config.as_deref()));
+    let earlier_results = outputs.prepare(None, &inputs, None)?;
+    let report = earlier_results.restore_if_refused(review_in_time(&host, options))?;
+    Ok(output::settle(report.verdict.exit_code(), outputs.deliver(&report.audit)))
 }
 
-pub(super) fn review_in_time(host: Host, options: Options) -> anyhow::Result<Report> {
-    super::review::in_time(host.deadline, move |interim| Ok(review_watched(&host, &options, &interim)?))
-}
-
+/// `path` as git names it, from the repository's `root`.
 fn from_root(path: &Path, root: &Path) -> anyhow::Result<String> {
     let real = path.canonicalize().with_context(|| format!("cannot scan {}", path.display()))?;
     let inside = real.strip_prefix(root).ok();

@@ -1,4 +1,4 @@
-//! The stop hook: an agent finishes only with work that passes, or with a loud word that it did not.
+//! The stop hook: an agent finishes only with work that passes, or with a clear message that it did not.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,21 +8,21 @@ use assize_config::language;
 use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_core::text::{clip, printable};
-use assize_core::{Problem, Reason, Redacted, say};
+use assize_core::{Locale, Problem, Reason, Redacted, say};
 use assize_git::{ChangeSpec, checkout};
 use assize_host::{Host, Silent};
-use assize_review::{Interim, Options, is_outage, since_record};
+use assize_review::{Options, since_record, unfinished_audit};
 use serde_json::json;
 
 use super::session::Session;
 use super::{Agent, Payload, work};
 use crate::commands::flags::{GateFlags, ModelFlags, NoModel};
-use crate::commands::scan::review_in_time;
+use crate::commands::review::review_in_time;
 use crate::{log, output, render};
 
-/// Below the agent's own timeout, after which it would finish without a word.
+/// Less than the agent's own timeout for the hook, after which the agent would finish with no message.
 pub(super) const TIME: Duration = Duration::from_secs(540);
-/// Claude Code cuts a hook's words at 10,000 characters.
+/// Claude Code cuts a hook's message at 10,000 characters.
 const MAX_FINDINGS_BYTES: usize = 8000;
 
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub struct Arguments {
 }
 
 /// Why the work did not pass.
-struct Setback {
+struct NotPassed {
     headline: String,
     details: String,
     /// Whether sending the agent back could help.
@@ -54,12 +54,12 @@ struct Setback {
     record: Option<String>,
 }
 
-impl Setback {
+impl NotPassed {
     fn of(audit: &Audit, record: Option<String>) -> Self {
         Self {
             headline: render::headline(audit),
             details: anstream::adapter::strip_str(&render::terminal(audit)).to_string(),
-            can_be_mended: audit.gate.exit_code != 0 && !is_outage(audit),
+            can_be_mended: audit.gate.exit_code != 0 && !audit.gate.is_outage(),
             record,
         }
     }
@@ -67,30 +67,30 @@ impl Setback {
 
 pub fn run(arguments: Arguments, payload: anyhow::Result<Payload>, mut host: Host) -> anyhow::Result<u8> {
     host.deadline = host.deadline.or(Some(Instant::now() + TIME));
-    let (payload, unread) = payload.map_or_else(|error| (Payload::default(), Err(error)), |payload| (payload, Ok(())));
+    let (payload, payload_error) = match payload {
+        Ok(payload) => (payload, None),
+        Err(error) => (Payload::default(), Some(error)),
+    };
     let session = Session::of(&payload);
     let folder = host.dir.join(payload.cwd.as_deref().unwrap_or(Path::new("")));
     let locale = language(&folder);
-    let setback = unread.and_then(|()| review_all(&arguments, &session, &folder, &host)).unwrap_or_else(|error| {
-        let headline = say!(locale, "hook-failed", cause = printable(&Redacted::new(&format!("{error:#}"))));
-        // Without a record, the log would end with an earlier pass.
-        let mut audit = Interim::default().report(Reason::InternalError).audit;
-        audit.problems = vec![Problem::new(Reason::InternalError, &headline)];
-        let mut host = host.clone();
-        host.dir.clone_from(&folder);
-        audit.subject = Some(host.subject());
-        let record = folder.is_dir().then(|| log::keep(&host, &audit)).flatten();
-        Some(Setback { headline, details: String::new(), can_be_mended: true, record })
-    });
-    let Some(Setback { headline, details, can_be_mended, record }) = setback else {
-        session.set_tries(0);
-        return Ok(0);
+    let reviewed = match payload_error {
+        None => review_all(&arguments, &session, &folder, &host),
+        Some(error) => Err(error),
+    };
+    let NotPassed { headline, details, can_be_mended, record } = match reviewed {
+        Ok(None) => {
+            session.set_tries(0);
+            return Ok(0);
+        }
+        Ok(Some(not_passed)) => not_passed,
+        Err(error) => could_not_review(&error, Host { dir: folder, ..host }, locale),
     };
 
     let tries = session.tries().saturating_add(1);
-    // With nowhere to count, the agent's own flag allows one try.
-    let is_counted = || session.set_tries(tries) || payload.stop_hook_active == Some(false);
-    let answer = if can_be_mended && tries <= arguments.tries && is_counted() {
+    // If the count cannot be saved, the agent's own flag still allows one try.
+    let count_this_try = || session.set_tries(tries) || payload.stop_hook_active == Some(false);
+    let answer = if can_be_mended && tries <= arguments.tries && count_this_try() {
         let lead = say!(locale, "hook-sent-back", tries = tries, most = arguments.tries);
         let shown = if details.is_empty() { &headline } else { &details };
         arguments.agent.return_to_work(&format!("{lead}\n\n{}", clip(shown, MAX_FINDINGS_BYTES)))
@@ -105,67 +105,85 @@ pub fn run(arguments: Arguments, payload: anyhow::Result<Payload>, mut host: Hos
     Ok(0)
 }
 
-/// An agent may stand in another checkout than its project's when it stops, so both are reviewed.
-fn review_all(arguments: &Arguments, session: &Session, folder: &Path, host: &Host) -> anyhow::Result<Option<Setback>> {
+fn could_not_review(error: &anyhow::Error, host: Host, locale: Locale) -> NotPassed {
+    let headline = say!(locale, "hook-failed", cause = printable(&Redacted::new(&format!("{error:#}"))));
+    let mut record = None;
+    // Without a record of this failure, the log would end with an earlier pass.
+    if host.dir.is_dir() {
+        let audit = unfinished_audit(Problem::new(Reason::InternalError, &headline), None, Some(host.subject()));
+        record = log::keep(&host, &audit);
+    }
+    NotPassed { headline, details: String::new(), can_be_mended: true, record }
+}
+
+/// Reviews the agent's work, and returns None if all of it passes.
+///
+/// When it stops, an agent may be in another checkout than its project's, so both are reviewed.
+fn review_all(
+    arguments: &Arguments,
+    session: &Session,
+    folder: &Path,
+    host: &Host,
+) -> anyhow::Result<Option<NotPassed>> {
     let starts = session.starts();
     let roots = work::checkouts(arguments.agent.project_folder().into_iter().chain([folder.to_owned()]), &starts);
     anyhow::ensure!(!roots.is_empty(), "{} is in no git repository", folder.display());
-    let mut failures = Vec::new();
+    let mut not_passed = Vec::new();
     for root in roots {
-        let mut host = host.clone();
-        host.models = arguments.no_model.settings(&arguments.model)?;
-        host.dir = root;
+        let host = Host { dir: root, models: arguments.no_model.settings(&arguments.model)?, ..host.clone() };
         let changes = match &arguments.base {
             Some(base) => [("work".to_owned(), ChangeSpec::Uncommitted { base: Some(base.clone()) })].into(),
             None => work::changes(&host, starts.iter().find(|start| start.root == host.dir))?,
         };
         for (name, change) in changes {
-            let memory = session.file(&host.dir, &format!("review-{name}.json"));
-            let audit = review(arguments, change, memory.as_deref(), &host)?;
-            session.write(memory, &output::json_line(&audit)?);
-            let is_idle = audit.change.files == 0 && audit.gate.decision == Decision::Pass;
-            let record = (!is_idle).then(|| log::keep(&host, &audit)).flatten();
-            failures.extend((audit.gate.decision != Decision::Pass).then(|| Setback::of(&audit, record)));
+            let last_record = session.file(&host.dir, &format!("review-{name}.json"));
+            let audit = review(arguments, change, last_record.as_deref(), &host)?;
+            session.write(last_record, &output::json_line(&audit)?);
+            if audit.gate.decision != Decision::Pass {
+                not_passed.push(NotPassed::of(&audit, log::keep(&host, &audit)));
+            } else if audit.change.files > 0 {
+                log::keep(&host, &audit);
+            }
         }
-        if failures.is_empty() {
-            failures.extend(blocked_in_index(arguments, host)?);
+        if not_passed.is_empty() {
+            not_passed.extend(scan_staged(arguments, host)?);
         }
     }
-    Ok(failures.into_iter().max_by_key(|setback| setback.can_be_mended))
+    Ok(not_passed.into_iter().max_by_key(|not_passed| not_passed.can_be_mended))
 }
 
-/// What is mended on disk may still be staged, and the next commit would take it. The scanners are enough to see that.
-fn blocked_in_index(arguments: &Arguments, mut host: Host) -> anyhow::Result<Option<Setback>> {
+/// A defect that is fixed on disk may still be staged, and the next commit would take it. The scanners look for that.
+fn scan_staged(arguments: &Arguments, mut host: Host) -> anyhow::Result<Option<NotPassed>> {
     if !checkout::has_staged_work(&host.dir, host.deadline) {
         return Ok(None);
     }
     host.progress = Arc::new(Silent);
-    let mut options = options(arguments, ChangeSpec::Staged)?;
-    options.no_model = true;
-    let audit = review_in_time(host.clone(), options)?.audit;
-    // A model that a policy requires has read the work tree.
-    let is_unchecked = audit.gate.exit_code != 0 && audit.gate.reasons.iter().any(|it| *it != Reason::ModelUnavailable);
-    let fails = audit.gate.decision == Decision::Blocked || is_unchecked;
-    Ok(fails.then(|| Setback::of(&audit, log::keep(&host, &audit))))
+    let options = Options { no_model: true, ..options(arguments, ChangeSpec::Staged)? };
+    let audit = review_in_time(&host, options)?.audit;
+    // A policy may require a model, which this scan leaves out. That is no failure: the model has read the work tree.
+    let lacks_only_the_model = audit.gate.decision != Decision::Blocked
+        && audit.gate.reasons.iter().all(|reason| *reason == Reason::ModelUnavailable);
+    if audit.gate.exit_code == 0 || lacks_only_the_model {
+        return Ok(None);
+    }
+    Ok(Some(NotPassed::of(&audit, log::keep(&host, &audit))))
 }
 
 fn options(arguments: &Arguments, change: ChangeSpec) -> anyhow::Result<Options> {
-    let mut options = Options::new(change);
-    // These count from where the hook was started, and the review from a repository's root.
-    options.config = arguments.gate.config.as_ref().map(std::path::absolute).transpose()?;
-    options.policy = arguments.gate.policy()?.map(std::path::absolute).transpose()?;
-    options.require_model = arguments.model.require_model;
-    options.no_model = arguments.no_model.no_model;
-    options.max_cost_usd = arguments.model.max_cost;
-    Ok(options)
+    Ok(Options {
+        // These paths are relative to where the hook was started, and the review runs at a repository's root.
+        config: arguments.gate.config.as_ref().map(std::path::absolute).transpose()?,
+        policy: arguments.gate.policy()?.map(std::path::absolute).transpose()?,
+        require_model: arguments.model.require_model,
+        no_model: arguments.no_model.no_model,
+        max_cost_usd: arguments.model.max_cost,
+        ..Options::new(change)
+    })
 }
 
-fn review(arguments: &Arguments, change: ChangeSpec, memory: Option<&Path>, host: &Host) -> anyhow::Result<Audit> {
-    let mut options = options(arguments, change)?;
-    // A state folder that cannot be read costs the memory, not the review.
-    options.since = memory.and_then(|file| since_record(file).ok()).map(|(since, _)| since);
-    let earlier = options.since.as_ref().and_then(|since| since.memory.clone());
-    let mut audit = review_in_time(host.clone(), options)?.audit;
-    audit.memory = audit.memory.or(earlier);
-    Ok(audit)
+/// Reviews `change`, continuing from the hook's `last_record` of it.
+fn review(arguments: &Arguments, change: ChangeSpec, last_record: Option<&Path>, host: &Host) -> anyhow::Result<Audit> {
+    // If the record cannot be read, the review starts afresh.
+    let since = last_record.and_then(|file| since_record(file).ok()).map(|(since, _)| since);
+    Ok(review_in_time(host, Options { since, ..options(arguments, change)? })?.audit)
 }

@@ -5,7 +5,7 @@ use assize_core::Reason;
 use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_git::ChangeSpec;
-use assize_review::{Interim, Options, review_watched};
+use assize_review::{Interim, Options, review};
 use serde_json::Value;
 
 use super::answer::Answer;
@@ -81,7 +81,7 @@ impl Request for Review {
         options.policy.clone_from(&operator.policy);
         options.require_model = operator.require_model;
         options.max_cost_usd = operator.max_cost_usd;
-        let audit = review_watched(&operator.host, &options, &operator.interim)?.audit;
+        let audit = review(&operator.host, &options, &operator.interim)?.audit;
         log::keep(&operator.host, &audit);
         present(&audit)
     }

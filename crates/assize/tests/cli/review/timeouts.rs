@@ -6,7 +6,7 @@ use assize_core::Reason;
 use assize_git::ChangeSpec;
 use assize_host::Host;
 use assize_model::Settings;
-use assize_review::{Interim, Options, review_watched};
+use assize_review::{Interim, Options, review};
 
 use crate::support::*;
 
@@ -41,7 +41,7 @@ fn a_review_that_is_given_up_reports_its_findings_and_remembers_them() {
     let (options, interim) = (Options::new(ChangeSpec::Range { base: "main".into(), head: None }), Interim::default());
     assert_eq!(interim.report(Reason::Timeout).verdict.exit_code(), 1);
     let record = std::thread::scope(|scope| {
-        scope.spawn(|| review_watched(&host, &options, &interim));
+        scope.spawn(|| review(&host, &options, &interim));
         wait_for("the verifier", || model.requests().into_iter().find(Request::is_verification));
         let record = interim.report(Reason::Timeout).audit;
         drop(release);

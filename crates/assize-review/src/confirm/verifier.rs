@@ -1,0 +1,163 @@
+//! One conversation with the verifier about one finding.
+
+use std::sync::Arc;
+
+use assize_conversation::tools::Toolbox;
+use assize_conversation::{Failure, FirstPrompt, ModelClient, prose};
+use assize_core::audit::CallRecord;
+use assize_core::finding::{Detail, Judgement, Location, Verification};
+use assize_core::{Finding, Redacted, say};
+
+use super::question::{self, Answer, VerifyTask};
+use super::refutation;
+use crate::load::{Loaded, LoadedChange, Settings};
+use crate::memory::Carryover;
+use crate::reconcile::TrackedFinding;
+use crate::reviewers::Reviewers;
+use crate::scan::Scanners;
+use crate::tools;
+
+/// The most code in a verifier's first prompt. Its tools fetch the rest.
+const MAX_CODE_BYTES: usize = 12_000;
+
+/// The model that tries to refute findings, with what it may look at.
+pub(crate) struct Verifier<'a> {
+    client: &'a ModelClient<'a>,
+    change: &'a LoadedChange,
+    pub(super) settings: &'a Settings,
+    scanners: &'a Arc<Scanners>,
+}
+
+/// How one conversation with the verifier ended.
+pub(super) struct Examination {
+    /// The error says why it gave no verdict.
+    pub(super) verification: Result<Verification, Redacted>,
+    /// Whether the model said anything, even something unusable. False in an outage.
+    pub(super) has_answered: bool,
+    /// The code that a refutation quotes.
+    pub(super) proof: Option<Location>,
+    pub(super) calls: Vec<CallRecord>,
+}
+
+impl<'a> Verifier<'a> {
+    /// None if there is no model, or if the configuration turns verification off.
+    pub(crate) fn new(
+        reviewers: &'a Reviewers<'a>,
+        change: &'a LoadedChange,
+        settings: &'a Settings,
+        scanners: &'a Arc<Scanners>,
+    ) -> Option<Self> {
+        if !settings.config().review.verification.enabled {
+            return None;
+        }
+        Some(Self { client: reviewers.verifier()?, change, settings, scanners })
+    }
+
+    /// With `only_new_since`, only code that is new since that review can refute the finding.
+    pub(super) fn examine(&self, found: &TrackedFinding<'_>, only_new_since: Option<&Carryover<'_>>) -> Examination {
+        let locale = self.settings.locale();
+        let id = format!("verifier {}", found.finding.fingerprint);
+        let (question, mut shown_files) = self.question(found, only_new_since);
+        // A review by profiles alone offers no tools, so neither does its verifier.
+        let offers_tools =
+            self.settings.config().deliberation.enabled && self.settings.setup.guidance.has_general_review;
+        let settings = self.settings.conversation(&self.client.facts, &self.change.workspace);
+        let conversation = self
+            .client
+            .ask(settings, &VerifyTask, offers_tools, |with_tools| Ok(self.first_prompt(&id, &question, with_tools)));
+        shown_files.extend(conversation.effort.paths);
+
+        let mut examination = Examination {
+            verification: Err(Redacted::new(&say!(locale, "verifier-unusable"))),
+            has_answered: true,
+            proof: None,
+            calls: conversation.effort.calls,
+        };
+        for call in &mut examination.calls {
+            call.batch = Some(id.clone());
+        }
+        match (conversation.answer, conversation.failure) {
+            (Some(answer), None) if conversation.lost.is_none() => {
+                let (verification, proof) = self.judge(answer, found, &shown_files, only_new_since);
+                examination.verification = Ok(verification);
+                examination.proof = proof;
+            }
+            (_, None | Some(Failure::Unusable(_))) => {}
+            (_, Some(failure)) => {
+                let problem = failure.into_problem(locale);
+                examination.has_answered = problem.reason.limit().is_some();
+                examination.verification = Err(problem.detail);
+            }
+        }
+        examination
+    }
+
+    /// The question about a finding, and the files whose code it shows.
+    fn question(&self, found: &TrackedFinding<'_>, only_new_since: Option<&Carryover<'_>>) -> (Redacted, Vec<String>) {
+        // Half of a small window, at four bytes to a token.
+        let half_window = self.client.facts.window.map(|tokens| tokens.saturating_mul(2) as usize);
+        let max_bytes = half_window.unwrap_or(usize::MAX).min(MAX_CODE_BYTES);
+        let (mut question, mut shown_files) =
+            question::about_finding(found, self.change, &self.settings.setup, max_bytes);
+        question.push(&question::replies(&found.replies, max_bytes / 3));
+        if let Some(carryover) = only_new_since {
+            let (lines, files) = question::new_code(carryover, &found.finding, max_bytes / 3);
+            question.push(&lines);
+            shown_files.extend(files);
+        }
+        (question, shown_files)
+    }
+
+    fn first_prompt(&self, id: &str, question: &Redacted, with_tools: bool) -> FirstPrompt {
+        let toolbox = if with_tools {
+            tools::all(&self.change.workspace, &self.settings.setup, self.scanners)
+        } else {
+            Toolbox::default()
+        };
+        let system = [
+            include_str!("../../prompts/verify.md"),
+            &assize_conversation::offer(&toolbox, &self.settings.config().deliberation),
+            assize_conversation::language(self.settings.locale()),
+        ];
+        let system = Redacted::instructions(&system.concat());
+        FirstPrompt { id: id.to_owned(), toolbox, system, question: question.clone() }
+    }
+
+    /// Takes the verifier's word, except that a refutation counts only if its quote is real code. Also returns that code.
+    fn judge(
+        &self,
+        answer: Answer,
+        found: &TrackedFinding<'_>,
+        shown_files: &[String],
+        only_new_since: Option<&Carryover<'_>>,
+    ) -> (Verification, Option<Location>) {
+        let verification = Verification {
+            verdict: answer.verdict,
+            reason: prose(answer.reason.as_deref().unwrap_or_default()),
+            quote: prose(answer.quote.as_deref().unwrap_or_default()),
+        };
+        if verification.verdict != Judgement::Refuted {
+            return (verification, None);
+        }
+        let may_refute = |line: &str| only_new_since.is_none_or(|carryover| carryover.is_new(line));
+        let accused = (&found.finding, &found.detail);
+        match refutation::proof(&verification.quote, accused, shown_files, &self.change.workspace, &may_refute) {
+            Some(proof) => (verification, Some(proof)),
+            None => {
+                let message = if only_new_since.is_some() { "verifier-nothing-new" } else { "verifier-unfounded" };
+                (uncertain(Redacted::new(&say!(self.settings.locale(), message))), None)
+            }
+        }
+    }
+}
+
+pub(super) fn uncertain(reason: Redacted) -> Verification {
+    Verification { verdict: Judgement::Uncertain, reason, quote: Redacted::default() }
+}
+
+/// For `assize verify`: whether the `recorded` verifier's conversation about `finding` is a refutation that counts.
+pub fn is_refuted_by(recorded: &Reviewers<'_>, finding: &Finding, detail: &Detail, loaded: &Loaded) -> bool {
+    let Some(client) = recorded.verifier() else { return false };
+    let verifier = Verifier { client, change: &loaded.change, settings: &loaded.settings, scanners: &loaded.scanners };
+    verifier.examine(&TrackedFinding::new(finding.clone(), detail.clone()), None).proof.is_some()
+}

@@ -1,0 +1,104 @@
+//! Gets the memory out of a saved record.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use assize_change::anchor;
+use assize_core::audit::Audit;
+use assize_core::finding::{Location, Status};
+use assize_core::memory::{EarlierReview, Memory, RememberedFinding};
+use assize_core::overrule::is_fingerprint;
+use assize_core::{Finding, Record};
+use assize_host::Refusal;
+use assize_host::files::read_record;
+
+/// Reads the audit at `path` for `--since`. If no file is there, the review is the first of its change.
+///
+/// The second value says what is damaged, if the record or its memory cannot be used.
+pub fn since_record(path: &Path) -> Result<(EarlierReview, Option<String>), Refusal> {
+    let audit = match read_record(path) {
+        Ok(Record::Audit(audit)) => audit,
+        Ok(_) => {
+            return Err(Refusal::Usage(format!("--since needs the audit of a review, and {} is none", path.display())));
+        }
+        Err(Refusal::Unreadable { cause, .. }) if cause.kind() == ErrorKind::NotFound => {
+            return Ok((trusted(None), None));
+        }
+        Err(Refusal::Usage(damage)) => return Ok((trusted(None), Some(damage))),
+        Err(other) => return Err(other),
+    };
+    match &audit.memory {
+        Some(memory) if matches_findings(memory, &audit) => Ok((trusted(Some(memory.clone())), None)),
+        Some(_) => {
+            let damage = format!("the memory in {} does not match its findings", path.display());
+            Ok((trusted(rebuild_memory(&audit)), Some(damage)))
+        }
+        None => Ok((trusted(rebuild_memory(&audit)), None)),
+    }
+}
+
+/// Continues from a review that this program has just done.
+pub fn since_audit(audit: &Audit) -> EarlierReview {
+    trusted(audit.memory.clone())
+}
+
+fn trusted(memory: Option<Memory>) -> EarlierReview {
+    EarlierReview { memory, is_trusted: true, replies: Vec::new() }
+}
+
+/// Whether `memory` is well formed, and holds each of the model's findings that blocked in `audit`.
+fn matches_findings(memory: &Memory, audit: &Audit) -> bool {
+    let is_remembered =
+        |finding: &Finding| memory.findings.iter().any(|kept| kept.finding.fingerprint == finding.fingerprint);
+    memory.findings.iter().all(|kept| is_fingerprint(&kept.finding.fingerprint))
+        && audit.findings.iter().filter(|finding| finding.blocking && finding.is_from_model()).all(is_remembered)
+}
+
+/// Makes a memory from the rest of the record. A review with no model leaves none, and neither did early releases.
+fn rebuild_memory(audit: &Audit) -> Option<Memory> {
+    // A review that was cut short names no change.
+    if audit.change.files == 0 {
+        return None;
+    }
+    let mut memory = Memory {
+        base: audit.change.base.clone(),
+        head: audit.change.head.clone(),
+        paths: audit.coverage.paths().map(|path| (path.clone(), None)).collect(),
+        findings: anchored_by_excerpts(&audit.findings),
+        waivers: audit.gate.waivers.iter().filter(|waiver| waiver.is_of_a_finding()).cloned().collect(),
+        ..Memory::default()
+    };
+    memory.spent.add(&audit.usage);
+    Some(memory)
+}
+
+/// The model's findings that stood, each with its excerpt as the code to look for next time.
+fn anchored_by_excerpts(findings: &[Finding]) -> Vec<RememberedFinding> {
+    let mut remembered = Vec::new();
+    for finding in findings {
+        if finding.is_from_model()
+            && !matches!(finding.status, Status::Refuted | Status::Unverified)
+            && let Some(excerpt) = &finding.excerpt
+            && let Some(anchor) = anchor::of_text(&Location::of(finding), &excerpt.text)
+        {
+            remembered
+                .push(RememberedFinding { has_stood: true, ..RememberedFinding::new(finding.clone(), vec![anchor]) });
+        }
+    }
+    remembered
+}
+
+/// The memory that a review leaves when it is cut short: the `earlier` one, and the `findings` made until then.
+pub(crate) fn after_unfinished_review(earlier: Option<Memory>, findings: &[Finding]) -> Option<Memory> {
+    let mut memory = earlier;
+    for new in anchored_by_excerpts(findings) {
+        let remembered = &mut memory.get_or_insert_default().findings;
+        let is_same = |old: &RememberedFinding| old.finding.fingerprint == new.finding.fingerprint;
+        // A finding that counted as fixed has come back.
+        remembered.retain(|old| !(is_same(old) && old.is_fixed));
+        if !remembered.iter().any(is_same) {
+            remembered.push(new);
+        }
+    }
+    memory
+}

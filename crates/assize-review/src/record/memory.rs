@@ -1,0 +1,227 @@
+//! The part of the record that says what became of the earlier findings, and what the next review needs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use assize_change::net::NetEdits;
+use assize_change::shown_path;
+use assize_core::audit::UsageRecord;
+use assize_core::finding::{Excerpt, Location, Status};
+use assize_core::memory::{Anchor, Baseline, CarriedFinding, CarriedOutcome, Memory, RememberedFinding};
+use assize_core::{Finding, Origin};
+
+use crate::decide::Decided;
+use crate::load::{GateRules, LoadedChange};
+use crate::memory::Carryover;
+use crate::reconcile::{NeededCheck, Reconciled, TrackedFinding};
+use crate::scan::ScanRun;
+
+/// How many findings whose code is gone are remembered.
+const MAX_GONE: usize = 100;
+/// How many findings of scanners are remembered.
+const MAX_SCANNED: usize = 1000;
+
+/// The fields of the record that concern earlier and later reviews.
+#[derive(Default)]
+pub(super) struct Remembered {
+    pub(super) carried: Vec<CarriedFinding>,
+    pub(super) read_earlier: Vec<String>,
+    /// By fingerprint, the ids of the replies that this review answers.
+    pub(super) answered_replies: BTreeMap<String, Vec<String>>,
+    pub(super) memory: Option<Memory>,
+}
+
+pub(super) struct MemoryWriter<'s, 'a> {
+    pub(super) carryover: &'s Carryover<'a>,
+    pub(super) change: &'s LoadedChange,
+    pub(super) gate: &'s GateRules,
+    pub(super) model: &'s Reconciled<'a>,
+    pub(super) decided: &'s Decided,
+}
+
+/// The scanners' findings, compared with the earlier review's.
+struct ScannedFindings {
+    /// What became of the earlier ones.
+    carried: Vec<CarriedFinding>,
+    to_remember: Vec<CarriedFinding>,
+}
+
+impl MemoryWriter<'_, '_> {
+    /// `leaves_memory` is false for a first review that no model read: the next one could save no work by it.
+    pub(super) fn write(&self, leaves_memory: bool, scans: &[&ScanRun], usage: &UsageRecord) -> Remembered {
+        let scanned = self.scanned_findings();
+        let mut carried = self.carried_model_findings();
+        carried.extend(scanned.carried);
+
+        let read_earlier = self.change.workspace.files_to_review().filter(|file| self.carryover.was_read(file.path()));
+        let mut answered_replies = BTreeMap::new();
+        for tracked in &self.model.tracked {
+            let ids = tracked.answered_replies();
+            if !ids.is_empty() {
+                answered_replies.insert(tracked.finding.fingerprint.clone(), ids);
+            }
+        }
+        Remembered {
+            carried,
+            read_earlier: read_earlier.map(|file| shown_path(file.path())).collect(),
+            answered_replies,
+            memory: leaves_memory.then(|| self.memory(scans, scanned.to_remember, usage)),
+        }
+    }
+
+    /// What became of the model's earlier findings.
+    fn carried_model_findings(&self) -> Vec<CarriedFinding> {
+        let mut carried = Vec::new();
+        for TrackedFinding { finding, .. } in self.model.tracked.iter().filter(|tracked| tracked.earlier.is_some()) {
+            let outcome =
+                if finding.status == Status::Refuted { CarriedOutcome::Refuted } else { CarriedOutcome::Standing };
+            carried.push(CarriedFinding { file: shown_path(&finding.file), ..CarriedFinding::new(finding, outcome) });
+        }
+        for gone in self.model.gone.iter().filter(|gone| gone.is_newly_fixed) {
+            carried.push(CarriedFinding::new(&gone.earlier.finding, CarriedOutcome::Fixed));
+        }
+        carried
+    }
+
+    fn scanned_findings(&self) -> ScannedFindings {
+        let ruling = &self.decided.ruling;
+        let is_conclusive = ruling.reasons.is_empty() && ruling.problems.is_empty();
+        let found =
+            ruling.findings.iter().filter(|finding| !finding.is_from_model() && finding.origin != Origin::Council);
+        let now: Vec<CarriedFinding> =
+            found.map(|finding| CarriedFinding::new(finding, CarriedOutcome::Standing)).collect();
+        let then: Vec<&CarriedFinding> =
+            self.carryover.memory.iter().flat_map(|memory| &memory.scanned).take(MAX_SCANNED).collect();
+
+        let fingerprints_now: BTreeSet<&String> = now.iter().map(|found| &found.fingerprint).collect();
+        let fingerprints_then: BTreeSet<&String> = then.iter().map(|earlier| &earlier.fingerprint).collect();
+        let mut new: Vec<&CarriedFinding> =
+            now.iter().filter(|found| !fingerprints_then.contains(&found.fingerprint)).collect();
+
+        let mut carried = Vec::new();
+        let mut to_remember = now.clone();
+        for earlier in then {
+            let with_outcome = |outcome| CarriedFinding { outcome, ..earlier.clone() };
+            let says_the_same =
+                |found: &&CarriedFinding| found.file == earlier.file && found.message == earlier.message;
+            if fingerprints_now.contains(&earlier.fingerprint) {
+                carried.push(with_outcome(CarriedOutcome::Standing));
+            } else if let Some(index) = new.iter().position(says_the_same) {
+                // An edit to its line gave the finding another fingerprint, and did not fix it.
+                carried.push(new.remove(index).clone());
+            } else if is_conclusive {
+                carried.push(with_outcome(CarriedOutcome::Fixed));
+            } else {
+                // Its scanner may not have run, so a later review has to tell.
+                to_remember.push(with_outcome(CarriedOutcome::Standing));
+            }
+        }
+        to_remember.truncate(MAX_SCANNED);
+        ScannedFindings { carried, to_remember }
+    }
+
+    fn memory(&self, scans: &[&ScanRun], scanned: Vec<CarriedFinding>, usage: &UsageRecord) -> Memory {
+        let mut findings: Vec<RememberedFinding> =
+            self.model.tracked.iter().filter_map(|tracked| self.remember(tracked)).collect();
+        for gone in self.model.gone.iter().take(MAX_GONE) {
+            findings.push(RememberedFinding { is_fixed: true, ..gone.earlier.clone() });
+        }
+        let mut spent = self.carryover.memory.map(|earlier| earlier.spent.clone()).unwrap_or_default();
+        spent.add(usage);
+
+        let mut memory = Memory {
+            base: self.change.git.base.map(|id| id.to_string()),
+            head: self.change.git.head.map(|id| id.to_string()),
+            branch: self.change.branch.clone(),
+            paths: self.paths(),
+            scanners: scans.iter().map(|run| run.record.name.clone()).collect(),
+            findings,
+            scanned,
+            baseline: None,
+            waivers: self.gate.lasting_waivers.iter().filter(|waiver| waiver.is_of_a_finding()).cloned().collect(),
+            spent,
+        };
+        if self.carryover.memory.is_some() && !self.carryover.is_trusted {
+            self.drop_what_may_be_forged(&mut memory);
+        }
+        memory.baseline = self.baseline(&memory.findings);
+        memory
+    }
+
+    /// Each changed path, with its digest if the next review may skip the file while that stays the same.
+    fn paths(&self) -> BTreeMap<String, Option<String>> {
+        let read: BTreeSet<&String> = self.decided.coverage.read_by_model().collect();
+        // Nobody knows which file an objection without a place is about, so each file read now has to be read again.
+        let has_unplaced_objection = self.model.tracked.iter().any(|TrackedFinding { finding, .. }| {
+            finding.status == Status::Unverified && self.gate.is_serious(finding)
+        });
+        let mut paths = BTreeMap::new();
+        for file in self.change.workspace.files.iter() {
+            let path = shown_path(file.path());
+            let may_be_skipped =
+                read.contains(&path) && (self.carryover.was_read(file.path()) || !has_unplaced_objection);
+            let digest = if may_be_skipped { self.carryover.digest(file.path()) } else { None };
+            paths.insert(path, digest.map(str::to_owned));
+        }
+        paths
+    }
+
+    /// The next review will trust this memory, so it must not take over a refutation or a waiver from an untrusted one.
+    fn drop_what_may_be_forged(&self, memory: &mut Memory) {
+        for remembered in &mut memory.findings {
+            if remembered.has_stood && remembered.proof.is_some() {
+                remembered.proof = None;
+                remembered.is_disputed = true;
+            }
+        }
+        memory.keep_findings(|remembered| remembered.proof.is_none() && !self.gate.is_overridden(&remembered.finding));
+    }
+
+    /// The code that will not count as new in the next review. It is needed only while a finding could block.
+    fn baseline(&self, findings: &[RememberedFinding]) -> Option<Baseline> {
+        let awaits_verifier = |tracked: &TrackedFinding<'_>| {
+            tracked.needed_check == NeededCheck::NewCodeOnly && self.gate.blocks(&tracked.finding)
+        };
+        // Code stays new until a verifier has seen it.
+        if let Some(earlier) = self.carryover.memory
+            && self.model.tracked.iter().any(awaits_verifier)
+        {
+            return earlier.baseline.clone();
+        }
+        if !findings.iter().any(|remembered| self.gate.is_serious(&remembered.finding)) {
+            return None;
+        }
+        Some(NetEdits::of(&self.change.workspace).write())
+    }
+
+    fn remember(&self, tracked: &TrackedFinding<'_>) -> Option<RememberedFinding> {
+        let TrackedFinding { finding, detail, earlier, .. } = tracked;
+        // These have no place in today's code, so what was known of them stays as it is.
+        if tracked.is_unsettled || finding.status == Status::Unverified {
+            return earlier.cloned();
+        }
+        let mut places = self.anchors(&tracked.places());
+        if earlier.is_some_and(|earlier| earlier.places.iter().any(|anchor| !anchor.is_in_changed_file)) {
+            for anchor in &mut places {
+                anchor.is_in_changed_file = false;
+            }
+        }
+        let excerpt = finding.excerpt.clone().map(|excerpt| Excerpt { diff: Vec::new(), ..excerpt });
+        let stands = finding.status == Status::Standing && self.gate.is_serious(finding);
+        let answered_earlier = earlier.iter().flat_map(|earlier| earlier.heard.clone());
+        Some(RememberedFinding {
+            finding: Finding { file: shown_path(&finding.file), excerpt, ..finding.undecided() },
+            places,
+            evidence: self.anchors(&detail.evidence),
+            proof: tracked.proof.as_ref().and_then(|proof| self.change.workspace.anchor(proof)),
+            has_stood: stands || earlier.is_some_and(|earlier| earlier.has_stood),
+            is_disputed: false,
+            is_fixed: false,
+            verifier_failed: detail.verifier_failed,
+            heard: answered_earlier.chain(tracked.answered_replies()).collect(),
+        })
+    }
+
+    fn anchors(&self, places: &[Location]) -> Vec<Anchor> {
+        places.iter().filter_map(|place| self.change.workspace.anchor(place)).collect()
+    }
+}

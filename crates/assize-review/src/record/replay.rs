@@ -1,0 +1,43 @@
+//! The part of the record that lets `assize verify` repeat the review with no model and no outside scanner.
+
+use std::collections::BTreeMap;
+
+use assize_change::shown_path;
+use assize_core::Redacted;
+use assize_core::pack::Attachment;
+use assize_core::replay::Replay;
+
+use crate::load::{LoadedChange, Settings};
+use crate::reviewers::Reviewers;
+use crate::scan::ScanRun;
+
+/// After a breach of a deliberation limit, the transcripts hold none of the model's words.
+pub(super) fn write(
+    change: &LoadedChange,
+    settings: &Settings,
+    background: &[Attachment],
+    scans: &[&ScanRun],
+    reviewers: &Reviewers<'_>,
+    has_breach: bool,
+) -> Replay {
+    let mut outcomes = BTreeMap::new();
+    for run in scans {
+        let mut outcome = run.outcome.clone();
+        for finding in outcome.findings_mut() {
+            finding.file = shown_path(&finding.file);
+        }
+        outcomes.insert(run.record.name.clone(), outcome);
+    }
+    Replay {
+        trusted: change.git.trusted.map(|id| id.to_string()),
+        config: settings.setup.loaded.operators_text.as_deref().map(Redacted::new),
+        patch: if change.is_committed() { None } else { Some(change.workspace.to_patch()) },
+        background: background.to_vec(),
+        scans: outcomes,
+        model: reviewers.model_facts().cloned(),
+        model_missing: reviewers.missing_model.clone(),
+        transcripts: reviewers.clients().flat_map(|client| client.transcripts(has_breach)).collect(),
+        // This comes last, since the fields above may still redact something.
+        hid_known_secrets: assize_secrets::known::was_used(),
+    }
+}
