@@ -1,4 +1,4 @@
-//! Reading the files that the operator names.
+//! Reads the files that the operator names, and resolves paths and symbolic links.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -9,13 +9,13 @@ use assize_core::sha256_hex;
 use assize_core::text::decode;
 use assize_core::yaml::{FileError, MAX_FILE_BYTES};
 
-use crate::Refusal;
+use crate::refusal::Refusal;
 
-/// Reads a file that the operator named, refusing one above `most` bytes without loading it.
-pub fn read_file(path: &Path, most: u64) -> Result<Vec<u8>, Refusal> {
-    assize_system::read_at_most(path, most).map_err(|cause| match cause.kind() {
+/// Reads a file that the operator named. A file larger than `max_bytes` is refused without being loaded.
+pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Refusal> {
+    assize_system::read_at_most(path, max_bytes).map_err(|cause| match cause.kind() {
         ErrorKind::FileTooLarge => {
-            Refusal::Usage(format!("{} is larger than the limit of {most} bytes", path.display()))
+            Refusal::Usage(format!("{} is larger than the limit of {max_bytes} bytes", path.display()))
         }
         _ => Refusal::Unreadable { path: path.display().to_string(), cause },
     })
@@ -33,42 +33,57 @@ pub fn read_record_with_json(path: &Path) -> Result<(Record, serde_json::Value),
     Record::parse(&bytes).map_err(|cause| Refusal::Usage(format!("{}: {cause}", path.display())))
 }
 
-/// The absolute form of a path that exists, with its links resolved.
+/// Returns the absolute form of an existing path, with its symbolic links resolved.
 pub fn real_path(path: &Path) -> Result<PathBuf, Refusal> {
     path.canonicalize().map_err(|cause| Refusal::Unreadable { path: path.display().to_string(), cause })
 }
 
-/// A relative path without `.` and `..`, or `None` if it is absolute or climbs out.
+/// Removes `.` and `..` from a relative path: `a/./b/../c` becomes `a/c`.
+///
+/// Returns `None` if the path is absolute, or if `..` leads above the folder that it starts in.
 pub fn normalize(path: &str) -> Option<String> {
+    if path.starts_with('/') {
+        return None;
+    }
     let mut parts = Vec::new();
     for part in path.split('/') {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
+            ".." => {
+                parts.pop()?;
+            }
             name => parts.push(name),
         }
     }
-    (!path.starts_with('/')).then(|| parts.join("/"))
+    Some(parts.join("/"))
 }
 
-/// Where a symbolic link at `link` leads, or `None` if that is outside the repository.
+/// Returns the path that the symbolic link at `link` points to, or `None` if the target is outside the repository.
+///
+/// `content` is the blob that git stores for the link.
 pub fn link_target(link: &str, content: &[u8]) -> Option<String> {
-    let written = Some(decode(content)).filter(|written| !written.starts_with('/'))?;
-    normalize(&format!("{link}/../{written}"))
+    let target = decode(content);
+    if target.starts_with('/') {
+        return None;
+    }
+    normalize(&format!("{link}/../{target}"))
 }
 
-/// A goal or a plan.
+/// A text file that a command judges, such as a goal or a plan. A byte order mark and the style of line endings
+/// affect neither its text nor its hash.
 pub struct Document {
+    /// The file's path and hash, for the record.
     pub judged: JudgedFile,
     pub text: String,
 }
 
 impl Document {
-    /// A byte order mark and line endings change neither the text nor its hash.
+    /// Reads the document at `path`, which is relative to `dir`.
     pub fn read(dir: &Path, path: &Path) -> Result<Self, Refusal> {
         Self::new(path.display().to_string(), &read_file(&dir.join(path), MAX_FILE_BYTES)?)
     }
 
+    /// Creates a document from the bytes of a file. An empty or oversized file is refused.
     pub fn new(path: String, content: &[u8]) -> Result<Self, Refusal> {
         if content.len() as u64 > MAX_FILE_BYTES {
             return Err(Refusal::Usage(format!("{path} is larger than the limit of {MAX_FILE_BYTES} bytes")));

@@ -1,9 +1,9 @@
-//! What the engine needs from the program that runs it.
+//! The settings that a command gets from the program that runs it.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use assize_core::Redacted;
 use assize_core::overrule::Date;
@@ -14,53 +14,34 @@ use assize_index::embedder::Hub;
 use assize_model::Settings;
 use jiff::Timestamp;
 
+use crate::progress::{Progress, Silent};
+
 const MAX_AUTHOR_BYTES: usize = 200;
 
-/// Where the engine reports while it works. The text is not yet safe for a terminal.
-pub trait Progress: Send + Sync {
-    /// What is being waited for now. Each status replaces the last.
-    fn status(&self, text: &str);
-    /// A line for the log.
-    fn log(&self, text: &str);
-    /// Something that the operator should see even when the log is off.
-    fn warn(&self, text: &str);
-}
-
-/// Reports nothing.
-#[derive(Clone, Copy, Debug)]
-pub struct Silent;
-
-impl Progress for Silent {
-    fn status(&self, _: &str) {}
-    fn log(&self, _: &str) {}
-    fn warn(&self, _: &str) {}
-}
-
-/// The operator's side of a command: nothing in it comes from the repository.
+/// The settings of a command that the operator controls. None of them comes from the repository under review.
 #[derive(Clone)]
 pub struct Host {
     /// The folder that the command runs in.
     pub dir: PathBuf,
-    /// The repository's name, as the operator or the CI gives it. Without one, git's `origin` tells.
+    /// The repository's name, as given by the operator or by CI. If `None`, the name is taken from git's `origin`.
     pub repository: Option<String>,
     pub models: Settings,
-    /// The whole environment of scanners. It must hold no key or token.
+    /// The complete environment that scanners run with. It must not contain any key or token.
     pub environment: Vec<(OsString, OsString)>,
     /// The folder for indexes and cached answers.
     pub cache: Option<PathBuf>,
-    /// Where embedding models come from.
+    /// Where embedding models are downloaded from.
     pub hub: Hub,
-    /// When the whole command has to end.
+    /// The time by which the whole command must end.
     pub deadline: Option<Instant>,
-    /// The day by which exceptions expire. Without it, those with an expiry do not hold.
+    /// The date that expiry dates are compared with. If `None`, no exception that has an expiry date applies.
     pub today: Option<Date>,
     pub progress: Arc<dyn Progress>,
 }
 
 impl Host {
-    /// A host with no model, no environment and no time limit.
+    /// Creates a host with no model, no environment and no time limit.
     pub fn new(dir: impl Into<PathBuf>) -> Self {
-        let progress = Arc::new(Silent);
         Self {
             dir: dir.into(),
             repository: None,
@@ -70,15 +51,16 @@ impl Host {
             hub: Hub::default(),
             deadline: None,
             today: None,
-            progress,
+            progress: Arc::new(Silent),
         }
     }
 
-    /// The subject of a record that is made now, and is about no change.
+    /// Returns the subject for a record that is created now and is not about a change. Its author is git's user.
     pub fn subject(&self) -> Subject {
         self.subject_by(checkout::user(&self.dir, self.deadline))
     }
 
+    /// Returns the subject for a record that is created now and has the given author.
     pub fn subject_by(&self, author: Option<String>) -> Subject {
         Subject {
             repository: self.repository_name().map(|name| Redacted::new(&name).into_string()),
@@ -88,16 +70,19 @@ impl Host {
         }
     }
 
+    /// Returns the repository's name as `OWNER/NAME`, if the operator gave one or git's `origin` contains one.
     pub fn repository_name(&self) -> Option<String> {
-        repository_name(&self.repository.clone().or_else(|| checkout::naming_origin(&self.dir, self.deadline))?)
+        let name_or_url = self.repository.clone().or_else(|| checkout::naming_origin(&self.dir, self.deadline))?;
+        repository_name(&name_or_url)
     }
 
-    /// The moment `seconds` from now, or the command's deadline if that comes first.
+    /// Returns the time `seconds` from now, or the command's deadline if that comes first.
     pub fn within(&self, seconds: u32) -> Instant {
-        let own = Instant::now() + std::time::Duration::from_secs(seconds.into());
-        self.deadline.map_or(own, |deadline| deadline.min(own))
+        let timeout = Instant::now() + Duration::from_secs(seconds.into());
+        self.deadline.map_or(timeout, |deadline| deadline.min(timeout))
     }
 
+    /// Whether the command's deadline has passed.
     pub fn is_out_of_time(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }

@@ -1,10 +1,10 @@
-//! Why a command did not start.
+//! The error for a command that cannot start.
 
 use assize_core::yaml::FileError;
 use assize_git::GitError;
 use assize_model::SettingsError;
 
-/// Bad usage, configuration or input, found before any model call.
+/// A problem with the usage, the configuration or the input that is found before any model call.
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
     #[error(transparent)]
@@ -24,15 +24,15 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    /// Whether something that was read is at fault, and not the reading of it.
+    /// Whether the input was read and is invalid, as opposed to a failure to read it.
     pub fn is_invalid(&self) -> bool {
         matches!(self, Self::File(_) | Self::Usage(_))
     }
 
-    /// None for what is invalid. A failure to read it stays a failure.
-    pub fn unless_invalid<T>(read: Result<T, Self>) -> Result<Option<T>, Self> {
-        match read {
-            Err(fault) if fault.is_invalid() => Ok(None),
+    /// Turns an error about invalid input into `Ok(None)`. Any other error, such as a failed read, is passed on.
+    pub fn unless_invalid<T>(result: Result<T, Self>) -> Result<Option<T>, Self> {
+        match result {
+            Err(error) if error.is_invalid() => Ok(None),
             other => other.map(Some),
         }
     }
