@@ -1,4 +1,4 @@
-//! One configuration file, and the place that its references are read from.
+//! Finds and parses one configuration file.
 
 use std::path::Path;
 
@@ -7,13 +7,13 @@ use assize_core::{Redacted, text};
 use assize_host::Refusal;
 use assize_host::files::read_file;
 
-use crate::source::Source;
-use crate::types::Config;
+use crate::config::Config;
+use crate::source::FileSource;
 
-/// Where a project's configuration may be, in the order of preference.
-pub(crate) const PLACES: [&str; 3] = [".assize/config.yml", ".assize/config.yaml", ".aurumcode/config.yml"];
+/// The paths at which a project's configuration file may be. The first one that exists is used.
+pub(crate) const CONFIG_PATHS: [&str; 3] = [".assize/config.yml", ".assize/config.yaml", ".aurumcode/config.yml"];
 
-/// A configuration file as it was read. With no file, it is empty and has no name.
+/// The name and the unparsed content of a configuration file. Both are empty if there is no file.
 #[derive(Clone, Default)]
 pub struct ConfigFile {
     pub name: String,
@@ -21,19 +21,21 @@ pub struct ConfigFile {
 }
 
 impl ConfigFile {
-    /// The operator's file, named as the operator named it.
+    /// Reads the file that the operator named. `path` is relative to `dir`, and becomes the file's name as given.
     pub fn at(dir: &Path, path: &Path) -> Result<Self, Refusal> {
         Ok(Self { name: path.display().to_string(), content: read_file(&dir.join(path), MAX_FILE_BYTES)? })
     }
 
+    /// Returns the file's text with its secrets redacted.
     pub fn redacted(&self) -> Redacted {
         Redacted::new(&text::decode(&self.content))
     }
 
-    pub(crate) fn find(source: &Source) -> Result<Option<Self>, Refusal> {
-        for place in PLACES {
-            if let Some(content) = source.read(place)? {
-                return Ok(Some(Self { name: source.label(place), content }));
+    /// Reads the first of [`CONFIG_PATHS`] that exists in `source`.
+    pub(crate) fn find(source: &FileSource) -> Result<Option<Self>, Refusal> {
+        for path in CONFIG_PATHS {
+            if let Some(content) = source.read(path)? {
+                return Ok(Some(Self { name: source.display_name(path), content }));
             }
         }
         Ok(None)
@@ -41,38 +43,43 @@ impl ConfigFile {
 
     fn parse(&self) -> Result<Config, Refusal> {
         let config = yaml::parse::<Option<Config>>(&self.name, &self.content)?.unwrap_or_default();
-        for exception in config.exceptions.iter().chain(config.repositories.iter().flat_map(|entry| &entry.exceptions))
-        {
-            if let Some(fault) = exception.fault() {
-                let own_words =
+        let per_repository = config.repositories.iter().flat_map(|entry| &entry.exceptions);
+        for exception in config.exceptions.iter().chain(per_repository) {
+            if let Some(message) = exception.fault() {
+                let identifier =
                     exception.fingerprint.as_ref().or(exception.sha256.as_ref()).or(exception.rule.as_ref());
-                return Err(self.fault(own_words.map_or("reason", String::as_str), fault));
+                return Err(self.error_near(identifier.map_or("reason", String::as_str), message));
             }
         }
         Ok(config)
     }
 
-    /// A fault that parsing could not see, placed at the line that holds `near`.
-    pub(crate) fn fault(&self, near: &str, message: impl Into<String>) -> Refusal {
-        FileError::near(&self.name, &self.content, near, message).into()
+    /// Creates an error for a problem that was found after parsing. It points to the line that contains `text`.
+    pub(crate) fn error_near(&self, text: &str, message: impl Into<String>) -> Refusal {
+        FileError::near(&self.name, &self.content, text, message).into()
     }
 
-    pub(crate) fn says_the_same_as(&self, other: &Self) -> bool {
+    /// Whether the two files have the same text, ignoring their encoding and their line endings.
+    pub(crate) fn has_same_text(&self, other: &Self) -> bool {
         text::decode(&self.content).lines().eq(text::decode(&other.content).lines())
     }
 }
 
-/// What the repository says, or what the policy says.
+/// The configuration of either the repository or the central policy, before the two are merged.
 #[derive(Clone)]
 pub struct Layer {
     pub file: ConfigFile,
     pub config: Config,
-    pub(crate) source: Source,
+    /// Where this layer's rules, skills, profiles and rule packs are read from.
+    pub(crate) source: FileSource,
 }
 
 impl Layer {
-    pub(crate) fn new(file: Option<ConfigFile>, source: Source) -> Result<Self, Refusal> {
-        let config = file.as_ref().map(ConfigFile::parse).transpose()?.unwrap_or_default();
-        Ok(Self { file: file.unwrap_or_default(), config, source })
+    /// Parses `file`. With no file, the layer has the default configuration.
+    pub(crate) fn new(file: Option<ConfigFile>, source: FileSource) -> Result<Self, Refusal> {
+        match file {
+            Some(file) => Ok(Self { config: file.parse()?, file, source }),
+            None => Ok(Self { config: Config::default(), file: ConfigFile::default(), source }),
+        }
     }
 }

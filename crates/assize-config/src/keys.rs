@@ -1,4 +1,4 @@
-//! Which keys a file writes, as opposed to leaving them at their defaults.
+//! Finds the keys that a configuration file sets explicitly, as opposed to leaving them at their defaults.
 
 use std::collections::BTreeSet;
 
@@ -8,17 +8,23 @@ use serde_json::Value;
 
 use crate::file::ConfigFile;
 
-/// Such as `gate` and `gate.fail_on`.
+/// The dotted paths of keys at every depth, such as `gate` and `gate.fail_on`.
 pub(crate) type Keys = BTreeSet<String>;
 
-/// A file as plain data. An untagged enum would not do: it takes a YAML tag for a key, where the configuration ignores it.
-pub(crate) fn data_of(file: &ConfigFile) -> Result<Value, Refusal> {
+/// Parses a file as untyped data.
+///
+/// An untagged enum would not work here: it takes a YAML tag for a key, whereas `Config` ignores tags.
+pub(crate) fn parse_untyped(file: &ConfigFile) -> Result<Value, Refusal> {
     Ok(yaml::parse(&file.name, &file.content)?)
 }
 
+/// Returns the keys of `data` and of the maps nested in it. Lists are not entered.
 pub(crate) fn keys_of(data: &Value) -> Keys {
-    let with_those_below = |(name, inner): (&String, &Value)| {
-        keys_of(inner).iter().map(|key| format!("{name}.{key}")).chain([name.clone()]).collect::<Vec<_>>()
-    };
-    data.as_object().into_iter().flatten().flat_map(with_those_below).collect()
+    let mut keys = Keys::new();
+    let Some(map) = data.as_object() else { return keys };
+    for (name, value) in map {
+        keys.insert(name.clone());
+        keys.extend(keys_of(value).iter().map(|nested| format!("{name}.{nested}")));
+    }
+    keys
 }

@@ -1,41 +1,49 @@
-//! The configuration, and all that it refers to: what it says, where it is read from, and how a policy bounds it.
+//! Loads and validates everything that a team configures: the configuration file, a central policy, rules, skills,
+//! profiles and outside scanners.
+//!
+//! | modules | job |
+//! |---|---|
+//! | `config`, `sections` | the keys of `.assize/config.yml`, as [`Config`] |
+//! | `commit`, `source`, `file`, `keys` | read files from a trusted commit or from a folder, and parse them |
+//! | `policy` | reads a central [`Policy`], and merges the repository's settings with it |
+//! | `load` | finds the configuration that is in force, as [`LoadedConfig`] |
+//! | `guidance`, `skill`, `profile`, `instructions` | read the text that steers the model, as [`Guidance`] |
+//! | `outside_scanner`, `rule_ids` | validate the configured scanners and rule ids |
+//! | `setup` | puts all of the above together, as [`Setup`] |
+//! | `salvage` | recovers the valid parts of a broken setup, to review the change that fixes it |
 
-mod defaults;
+mod commit;
+mod config;
 mod file;
-mod floor;
-mod gate;
 mod guidance;
+mod instructions;
 mod keys;
 mod load;
-mod pack;
+mod outside_scanner;
 mod policy;
-mod programs;
-mod repositories;
-mod rights;
+mod profile;
 mod rule_ids;
 mod salvage;
-mod scanners;
+mod sections;
 mod setup;
-mod severities;
 mod skill;
 mod source;
-mod types;
 
-pub use defaults::positive;
-pub use file::ConfigFile;
-pub use gate::Gate;
-pub use guidance::{Instructions, Profile, instructions_in};
+pub use commit::{Commit, Replacement, Replacements};
+pub use config::{Config, schema};
+pub use file::{ConfigFile, Layer};
+pub use guidance::Guidance;
+pub use instructions::{Instructions, instructions_in};
 pub use load::{LoadedConfig, Overrides, language, project_root};
-pub use pack::{Budgets, Packs};
+pub use outside_scanner::{BUILT_IN, OutsideScanner, Program};
 pub use policy::Policy;
-pub use programs::{BUILT_IN, OutsideScanner, Program};
-pub use rights::Waivers;
+pub use profile::Profile;
 pub use salvage::{salvage, tighten};
-pub use scanners::{Engine, Exclusion, QualityGates, Scanner, ScannerOptions};
+pub use sections::{
+    Budgets, Engine, Exclusion, Gate, Level, Limits, Packs, QualityGates, Repositories, Review, RuleSetting, Scanner,
+    ScannerOptions, Verification, Waivers, positive,
+};
 pub use setup::Setup;
-pub use severities::{Level, RuleSetting};
 pub use skill::{Section, Skill};
-pub use source::{Commit, Replacement, Replacements};
-pub use types::{Config, Limits, Review, Verification, schema};
 
 assize_core::catalog!();

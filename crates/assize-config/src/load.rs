@@ -1,4 +1,4 @@
-//! Finding the configuration that is in force.
+//! Finds the configuration that is in force for a command.
 
 use std::path::{Path, PathBuf};
 
@@ -7,21 +7,24 @@ use assize_core::{Locale, Redacted, say, sha256_hex};
 use assize_host::files::real_path;
 use assize_host::{Host, Refusal};
 
+use crate::commit::Commit;
+use crate::config::Config;
 use crate::file::{ConfigFile, Layer};
-use crate::floor;
 use crate::policy::Policy;
-use crate::source::{Commit, Source};
-use crate::types::Config;
+use crate::policy::merge::{Merged, merge};
+use crate::source::FileSource;
 
-/// What the operator puts in the place of the repository's configuration, or over it.
+/// The configuration that the operator supplies.
 #[derive(Clone, Default)]
 pub struct Overrides {
+    /// The file from `--config`, which is used instead of the repository's configuration file.
     pub file: Option<ConfigFile>,
+    /// The policy from `--policy`, which limits what the repository's configuration may do.
     pub policy: Option<Policy>,
 }
 
 impl Overrides {
-    /// `config` and `policy` count from the host's folder. The policy has to be outside `work_tree`.
+    /// Reads `config` and `policy`, which are relative to the host's folder. The policy must be outside `work_tree`.
     pub fn read(
         host: &Host,
         config: Option<&Path>,
@@ -35,109 +38,127 @@ impl Overrides {
     }
 }
 
-/// The configuration in force.
+/// The configuration in force, with the layers that it was merged from.
 #[derive(Clone)]
 pub struct LoadedConfig {
+    /// The result of merging `own` with `policy`.
     pub config: Config,
+    /// The repository's layer. Its file is the operator's, if the operator gave one.
     pub own: Layer,
     pub policy: Option<Policy>,
+    /// Where the configuration came from, for the audit record.
     pub record: ConfigRecord,
-    /// The text of the operator's file.
+    /// The text of the file that the operator gave with `--config`.
     pub operators_text: Option<Redacted>,
+    /// Messages for the user, such as the sections that the policy overrides.
     pub notes: Vec<String>,
 }
 
 impl LoadedConfig {
-    /// Takes the operator's file if there is one, and otherwise only what `trusted` holds.
+    /// Loads the configuration for reviewing a change: the operator's file if there is one, else the one in `trusted`.
     pub fn for_change(trusted: &Commit, overrides: &Overrides) -> Result<Self, Refusal> {
-        let work_tree = trusted.work_tree().map_or(Source::Nothing, |root| Source::Folder(root.to_owned()));
+        let work_tree = trusted.work_tree().map_or(FileSource::Empty, |root| FileSource::Folder(root.to_owned()));
         if overrides.file.is_some() {
-            return Self::from(work_tree, overrides);
+            return Self::read(work_tree, overrides);
         }
-        let mut loaded = Self::from(Source::Commit(trusted.clone()), overrides)?;
-        // The work tree's copy is only ever mentioned, so a failure to read it is no reason to stop.
-        let stale = ConfigFile::find(&work_tree).ok().flatten().filter(|copy| !copy.says_the_same_as(&loaded.own.file));
-        loaded.notes.extend(stale.map(|copy| say!(loaded.config.review.language, "config-differs", file = copy.name)));
+        let mut loaded = Self::read(FileSource::Commit(trusted.clone()), overrides)?;
+        // The work tree's copy is only used for this note, so a failure to read it is ignored.
+        if let Ok(Some(copy)) = ConfigFile::find(&work_tree)
+            && !copy.has_same_text(&loaded.own.file)
+        {
+            loaded.notes.push(say!(loaded.config.review.language, "config-differs", file = copy.name));
+        }
         Ok(loaded)
     }
 
-    /// As [`Self::for_change`], where there is no commit to trust and only the disk is left.
+    /// Loads the configuration from disk, for when there is no commit to trust. The operator's overrides apply.
     pub fn outside_git(dir: &Path, overrides: &Overrides) -> Result<Self, Refusal> {
-        Self::from(Source::Folder(project_root(dir)?), overrides)
+        Self::read(FileSource::Folder(project_root(dir)?), overrides)
     }
 
-    /// The configuration on disk, for commands that judge no change: that of the project which holds `dir`.
+    /// Loads the configuration of the project that contains `dir` from disk, for commands that review no change.
     pub fn on_disk(dir: &Path) -> Result<Self, Refusal> {
         Self::outside_git(dir, &Overrides::default())
     }
 
-    pub(crate) fn from(source: Source, overrides: &Overrides) -> Result<Self, Refusal> {
-        let file = overrides.file.clone().map_or_else(|| ConfigFile::find(&source), |file| Ok(Some(file)))?;
-        let record = record_of(file.as_ref(), &source);
+    pub(crate) fn read(source: FileSource, overrides: &Overrides) -> Result<Self, Refusal> {
+        let file = match &overrides.file {
+            Some(file) => Some(file.clone()),
+            None => ConfigFile::find(&source)?,
+        };
+        let record = config_record(file.as_ref(), &source);
         let own = Layer::new(file, source)?;
-        if let Some(key) = own.config.key_of_a_policy() {
-            return Err(own
-                .file
-                .fault(key, format!("`{key}` counts only in a central policy; pass its folder as --policy")));
+        if let Some(key) = own.config.policy_only_key() {
+            let message = format!("`{key}` counts only in a central policy; pass its folder as --policy");
+            return Err(own.file.error_near(key, message));
         }
         let operators_text = overrides.file.as_ref().map(ConfigFile::redacted);
         let mut loaded =
             Self { config: own.config.clone(), own, policy: None, record, operators_text, notes: Vec::new() };
         if let Some(policy) = &overrides.policy {
-            loaded.obey(policy)?;
+            loaded.apply_policy(policy)?;
         }
         Ok(loaded)
     }
 
-    fn obey(&mut self, policy: &Policy) -> Result<(), Refusal> {
-        let (config, replaced) = floor::merge(policy, &self.own)?;
-        if !replaced.is_empty() {
-            self.notes.push(say!(config.review.language, "policy-replaces", sections = replaced.join(", ")));
+    fn apply_policy(&mut self, policy: &Policy) -> Result<(), Refusal> {
+        let Merged { config, overridden_sections } = merge(policy, &self.own)?;
+        if !overridden_sections.is_empty() {
+            self.notes.push(say!(config.review.language, "policy-replaces", sections = overridden_sections.join(", ")));
         }
-        let sha256 = sha256_hex(&policy.layer.file.content);
-        self.record.policy = Some(PolicyRecord { source: policy.folder.clone(), sha256, replaced });
+        self.record.policy = Some(PolicyRecord {
+            source: policy.folder.clone(),
+            sha256: sha256_hex(&policy.layer.file.content),
+            replaced: overridden_sections,
+        });
         self.policy = Some(policy.clone());
         self.config = config;
         Ok(())
     }
 
-    /// One hash of each layer's configuration, rules, skills and profiles.
+    /// Returns one hash that covers the configuration file, the rules, the skills and the profiles of every layer.
     pub fn sha256(&self) -> Result<String, Refusal> {
-        let mut hashes: Vec<String> = self.policy.iter().flat_map(|policy| policy.matches.clone()).collect();
+        let mut parts = self.policy.as_ref().map_or_else(Vec::new, |policy| policy.matches.clone());
         for layer in self.layers() {
-            hashes.push(sha256_hex(&layer.file.content));
+            parts.push(sha256_hex(&layer.file.content));
             for folder in [".assize/rules", ".assize/skills", ".assize/profiles"] {
                 for path in layer.source.list(folder)? {
-                    hashes.extend([sha256_hex(layer.source.read(&path)?.unwrap_or_default()), path]);
+                    parts.push(sha256_hex(layer.source.read(&path)?.unwrap_or_default()));
+                    parts.push(path);
                 }
             }
         }
-        Ok(sha256_hex(hashes.join("\0")))
+        Ok(sha256_hex(parts.join("\0")))
     }
 
-    /// The policy's layer, if there is one, and then the repository's.
-    pub(crate) fn layers(&self) -> impl Iterator<Item = &Layer> + Clone {
+    /// Returns the policy's layer, if there is a policy, and then the repository's layer.
+    pub(crate) fn layers(&self) -> impl Iterator<Item = &Layer> {
         self.policy.iter().map(|policy| &policy.layer).chain([&self.own])
     }
 }
 
-pub(crate) fn record_of(file: Option<&ConfigFile>, source: &Source) -> ConfigRecord {
+/// Describes where `file` came from, for the audit record.
+pub(crate) fn config_record(file: Option<&ConfigFile>, source: &FileSource) -> ConfigRecord {
     let name = match (file, source) {
         (None, _) => "default".to_owned(),
-        (Some(file), Source::Commit(Commit { id: Some(commit), .. })) => format!("{commit}:{}", file.name),
+        (Some(file), FileSource::Commit(Commit { id: Some(commit), .. })) => format!("{commit}:{}", file.name),
         (Some(file), _) => file.name.clone(),
     };
     ConfigRecord { source: name, sha256: file.map(|file| sha256_hex(&file.content)), policy: None }
 }
 
-/// The nearest folder, from `dir` upwards, that is a repository's root or holds configuration; else `dir`.
+/// Returns the nearest folder at or above `dir` that is a repository's root or has a configuration folder.
+///
+/// If there is no such folder, returns `dir` itself.
 pub fn project_root(dir: &Path) -> Result<PathBuf, Refusal> {
     let dir = real_path(dir)?;
-    let is_root = |folder: &&Path| [".git", ".assize", ".aurumcode"].iter().any(|mark| folder.join(mark).exists());
+    let is_root = |folder: &&Path| [".git", ".assize", ".aurumcode"].iter().any(|marker| folder.join(marker).exists());
     Ok(dir.ancestors().find(is_root).unwrap_or(&dir).to_owned())
 }
 
-/// The language of the project that holds `dir`. A broken configuration is for the command itself to refuse.
+/// Returns the output language of the project that contains `dir`.
+///
+/// A broken configuration gives the default language here. The command reports the error when it loads the file.
 pub fn language(dir: &Path) -> Locale {
     LoadedConfig::on_disk(dir).map(|loaded| loaded.config.review.language).unwrap_or_default()
 }

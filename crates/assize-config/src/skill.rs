@@ -1,4 +1,4 @@
-//! A skill: a Markdown file whose `##` sections are rules that a finding can cite.
+//! Parses skills. A skill is a Markdown file whose `##` sections are rules that a finding can cite.
 
 use assize_core::Severity;
 use assize_core::globs::{Glob, any_matches};
@@ -8,32 +8,39 @@ use assize_syntax::{FileType, Language, scripts};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+/// A team's rules for the model, and the files that they apply to.
 #[derive(Clone)]
 pub struct Skill {
     pub name: String,
+    /// The skill's file, as messages name it.
     pub file: String,
+    /// The paths that the skill is limited to. If empty, it applies to every path.
     pub paths: Vec<Glob>,
+    /// The languages that the skill is limited to. If empty, it applies to every language.
     languages: Vec<String>,
     pub sections: Vec<Section>,
 }
 
-/// One rule.
+/// A `##` section of a skill, which is one rule.
 #[derive(Clone)]
 pub struct Section {
-    /// `NAME#section-slug`.
+    /// The rule's id, in the form `skill-name#heading-slug`.
     pub id: String,
-    /// The least severity of a finding that cites it.
+    /// The minimum severity of a finding that cites this rule.
     pub floor: Option<Severity>,
     pub text: String,
 }
 
 impl Section {
+    /// Whether `rule_id` is this rule's id, ignoring letter case and surrounding white space.
     pub fn is_named(&self, rule_id: &str) -> bool {
         self.id.to_lowercase() == rule_id.trim().to_lowercase()
     }
 }
 
-/// Besides our two keys, those of agents' skill files are accepted, so that one file can serve both.
+/// The YAML header of a skill. Only `paths` and `languages` are used.
+///
+/// The keys of coding agents' skill files are accepted and ignored, so that one file can serve both purposes.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct FrontMatter {
@@ -64,7 +71,7 @@ enum OneOrMany {
     Many(Vec<String>),
 }
 
-fn listed(value: Option<OneOrMany>) -> Vec<String> {
+fn into_list(value: Option<OneOrMany>) -> Vec<String> {
     match value {
         None => Vec::new(),
         Some(OneOrMany::One(one)) => vec![one],
@@ -72,7 +79,9 @@ fn listed(value: Option<OneOrMany>) -> Vec<String> {
     }
 }
 
-/// The name of the skill at `path`, or `None` for a README or a skill's other files.
+/// Returns the name of the skill at `path`, or `None` if the file is a README or one of a skill's supporting files.
+///
+/// Both `.assize/skills/db.md` and `.assize/skills/db/SKILL.md` are the skill `db`.
 pub(crate) fn name_of(path: &str) -> Option<&str> {
     let inside = path.strip_prefix(".assize/skills/")?;
     match inside.split_once('/') {
@@ -85,85 +94,48 @@ pub(crate) fn name_of(path: &str) -> Option<&str> {
 }
 
 impl Skill {
+    /// Parses the content of the skill called `name`. Errors refer to it as `file`.
     pub fn parse(name: &str, file: &str, content: &[u8]) -> Result<Self, FileError> {
-        let fault =
-            |index: usize, message: String| FileError { file: file.to_owned(), line: index as u64 + 1, message };
         let text = decode(content);
         let lines: Vec<&str> = text.lines().collect();
-        let first = lines.iter().position(|line| !line.trim().is_empty()).unwrap_or(0);
-        let is_rule_line = |index: &usize| lines.get(*index).is_some_and(|line| line.trim() == "---");
-        let (mut front, mut body_start) = (FrontMatter::default(), 0);
-        if is_rule_line(&first) {
-            let end = (first + 1..lines.len()).find(is_rule_line);
-            let end = end.ok_or_else(|| fault(first, "the front matter is never closed with `---`".into()))?;
-            // The opening line is kept, so that the parser's line numbers are the file's.
-            front = yaml::parse::<Option<FrontMatter>>(file, lines[..end].join("\n").as_bytes())?.unwrap_or_default();
-            body_start = end + 1;
-        }
-        let in_front = |near: &str, message: String| {
+        let (front_matter, body_start) = parse_front_matter(file, &lines)?;
+        let front_matter_error = |near: &str, message: String| {
             FileError::near(file, lines[..body_start].join("\n").as_bytes(), near, message)
         };
-        let globs =
-            listed(front.paths).into_iter().map(|glob| glob.parse().map_err(|message| in_front(&glob, message)));
-        let paths = globs.collect::<Result<_, _>>()?;
-        let languages = listed(front.languages);
-        if let Some(unknown) = languages.iter().find(|name| FileType::named(name).is_none()) {
-            return Err(in_front(unknown, format!("unknown language `{unknown}`; name its files with `paths`")));
-        }
 
-        let mut sections: Vec<Section> = Vec::new();
-        let mut fence: Option<&str> = None;
-        for (index, line) in lines.iter().enumerate().skip(body_start) {
-            let trimmed = line.trim();
-            let marker = trimmed.len() - trimmed.trim_start_matches(['`', '~']).len();
-            match fence {
-                Some(open) if trimmed.starts_with(open) && marker == trimmed.len() => fence = None,
-                None if marker >= 3 && !trimmed[marker..].contains('`') => fence = Some(&trimmed[..marker]),
-                _ => {}
-            }
-            let heading =
-                trimmed.strip_prefix("##").filter(|rest| fence.is_none() && rest.starts_with(char::is_whitespace));
-            if let Some(heading) = heading {
-                let id = format!("{name}#{}", slug(heading));
-                if id.ends_with('#') || sections.iter().any(|earlier| earlier.id == id) {
-                    return Err(fault(index, format!("the rule id `{id}` is empty or taken; reword this heading")));
-                }
-                sections.push(Section { id, floor: None, text: String::new() });
-            } else if let Some(section) = sections.last_mut() {
-                let is_first = section.text.trim().is_empty() && section.floor.is_none();
-                let is_severity = |key| is_first && plain(key).eq_ignore_ascii_case("severity");
-                match trimmed.split_once(':').filter(|(key, _)| is_severity(key)) {
-                    Some((_, value)) => {
-                        section.floor = Some(plain(value).parse().map_err(|message| fault(index, message))?)
-                    }
-                    None => section.text.extend([line, "\n"]),
-                }
-            }
+        let mut paths = Vec::new();
+        for pattern in into_list(front_matter.paths) {
+            paths.push(pattern.parse().map_err(|message| front_matter_error(&pattern, message))?);
         }
-        if sections.is_empty() {
-            return Err(fault(body_start, "a skill needs at least one `## ` section: each is a rule".into()));
+        let languages = into_list(front_matter.languages);
+        if let Some(unknown) = languages.iter().find(|name| FileType::named(name).is_none()) {
+            let message = format!("unknown language `{unknown}`; name its files with `paths`");
+            return Err(front_matter_error(unknown, message));
         }
-        sections.iter_mut().for_each(|section| section.text = section.text.trim().to_owned());
+        let sections = parse_sections(name, file, &lines, body_start)?;
         Ok(Self { name: name.to_owned(), file: file.to_owned(), paths, languages, sections })
     }
 
-    /// Whether it applies to the file at `path` that holds `text`.
+    /// Whether the skill applies to the file with this path and text.
     pub fn applies_to(&self, path: &str, text: &str) -> bool {
-        let is_written_in_one = || {
-            let inside = scripts(path, text).unwrap_or_default().into_iter().map(|script| script.file_type);
-            let is_named = |actual: &FileType, named: &FileType| {
-                named == actual
-                    || (named.grammar(), actual.grammar()) == (Some(Language::TypeScript), Some(Language::Tsx))
-            };
-            let mut held = FileType::of_path(path).into_iter().chain(inside);
-            held.any(|actual| {
-                self.languages.iter().filter_map(|name| FileType::named(name)).any(|named| is_named(actual, named))
-            })
-        };
-        (self.paths.is_empty() || any_matches(&self.paths, path)) && (self.languages.is_empty() || is_written_in_one())
+        if !self.paths.is_empty() && !any_matches(&self.paths, path) {
+            return false;
+        }
+        if self.languages.is_empty() {
+            return true;
+        }
+        let embedded = scripts(path, text).unwrap_or_default().into_iter().map(|script| script.file_type);
+        FileType::of_path(path).into_iter().chain(embedded).any(|file_type| self.covers_language(file_type))
     }
 
-    /// Where it applies, for the prompt. Empty if everywhere.
+    /// Whether `languages` lists `file_type`. TypeScript also covers TSX.
+    fn covers_language(&self, file_type: &FileType) -> bool {
+        let is_tsx = file_type.grammar() == Some(Language::Tsx);
+        let mut listed = self.languages.iter().filter_map(|name| FileType::named(name));
+        listed.any(|listed| listed == file_type || (is_tsx && listed.grammar() == Some(Language::TypeScript)))
+    }
+
+    /// Describes for the prompt where the skill applies, as in ` (only for src/, SQL)`. Empty if it applies everywhere.
     pub fn scope(&self) -> String {
         let limits: Vec<&str> =
             self.paths.iter().map(Glob::as_str).chain(self.languages.iter().map(String::as_str)).collect();
@@ -171,15 +143,89 @@ impl Skill {
     }
 }
 
-/// `text` without the emphasis, code marks or bullet around it.
-fn plain(text: &str) -> &str {
+/// Creates an error for the line with the zero-based `index`.
+fn error_at(file: &str, index: usize, message: String) -> FileError {
+    FileError { file: file.to_owned(), line: index as u64 + 1, message }
+}
+
+/// Parses the YAML between the two `---` lines, if any, and also returns the index of the first line after it.
+fn parse_front_matter(file: &str, lines: &[&str]) -> Result<(FrontMatter, usize), FileError> {
+    let is_delimiter = |index: usize| lines.get(index).is_some_and(|line| line.trim() == "---");
+    let start = lines.iter().position(|line| !line.trim().is_empty()).unwrap_or(0);
+    if !is_delimiter(start) {
+        return Ok((FrontMatter::default(), 0));
+    }
+    let Some(end) = (start + 1..lines.len()).find(|index| is_delimiter(*index)) else {
+        return Err(error_at(file, start, "the front matter is never closed with `---`".into()));
+    };
+    // The opening line is kept, so that the parser's line numbers are the file's.
+    let front_matter = yaml::parse::<Option<FrontMatter>>(file, lines[..end].join("\n").as_bytes())?;
+    Ok((front_matter.unwrap_or_default(), end + 1))
+}
+
+/// Splits the lines from `body_start` on into sections. Text before the first `##` heading is ignored.
+fn parse_sections(name: &str, file: &str, lines: &[&str], body_start: usize) -> Result<Vec<Section>, FileError> {
+    let mut sections: Vec<Section> = Vec::new();
+    let mut open_fence = None;
+    for (index, line) in lines.iter().enumerate().skip(body_start) {
+        let trimmed = line.trim();
+        open_fence = fence_after(trimmed, open_fence);
+        if open_fence.is_none()
+            && let Some(heading) = trimmed.strip_prefix("##").filter(|rest| rest.starts_with(char::is_whitespace))
+        {
+            let id = format!("{name}#{}", slug(heading));
+            if id.ends_with('#') || sections.iter().any(|earlier| earlier.id == id) {
+                return Err(error_at(
+                    file,
+                    index,
+                    format!("the rule id `{id}` is empty or taken; reword this heading"),
+                ));
+            }
+            sections.push(Section { id, floor: None, text: String::new() });
+        } else if let Some(section) = sections.last_mut() {
+            let is_first_line = section.text.trim().is_empty() && section.floor.is_none();
+            if is_first_line && let Some(severity) = severity_in(trimmed) {
+                section.floor = Some(severity.parse().map_err(|message| error_at(file, index, message))?);
+            } else {
+                section.text.extend([line, "\n"]);
+            }
+        }
+    }
+    if sections.is_empty() {
+        return Err(error_at(file, body_start, "a skill needs at least one `## ` section: each is a rule".into()));
+    }
+    for section in &mut sections {
+        section.text = section.text.trim().to_owned();
+    }
+    Ok(sections)
+}
+
+/// Returns the marker of the code fence that is open after `line`, given the one that was open before it.
+fn fence_after<'l>(line: &'l str, open_fence: Option<&'l str>) -> Option<&'l str> {
+    let rest = line.trim_start_matches(['`', '~']);
+    let marker = &line[..line.len() - rest.len()];
+    match open_fence {
+        Some(open) if marker.starts_with(open) && rest.is_empty() => None,
+        None if marker.len() >= 3 && !rest.contains('`') => Some(marker),
+        unchanged => unchanged,
+    }
+}
+
+/// Returns the value of a line such as `Severity: high`, which may have Markdown formatting.
+fn severity_in(line: &str) -> Option<&str> {
+    let (key, value) = line.split_once(':')?;
+    without_formatting(key).eq_ignore_ascii_case("severity").then(|| without_formatting(value))
+}
+
+/// Removes the emphasis marks, code marks and bullets around `text`.
+fn without_formatting(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || "*_`-".contains(c))
 }
 
+/// Turns a heading such as `No raw SQL!` into `no-raw-sql`.
 fn slug(heading: &str) -> String {
-    let lower = heading.to_lowercase();
-    let kept: String =
-        lower.chars().filter(|c| c.is_alphanumeric() || c.is_whitespace() || "-_".contains(*c)).collect();
+    let mut kept = heading.to_lowercase();
+    kept.retain(|c| c.is_alphanumeric() || c.is_whitespace() || "-_".contains(c));
     kept.split(|c: char| c.is_whitespace() || c == '-').filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
 }
 

@@ -1,4 +1,4 @@
-//! The `quality_gates` section.
+//! The `quality_gates` section, which lists the outside scanners.
 
 use std::num::NonZeroU32;
 
@@ -6,12 +6,14 @@ use assize_core::globs::Glob;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::defaults::{or_default, positive};
+
 /// Outside scanners. The built-in ones always run.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct QualityGates {
     /// Outside scanners. The built-in ones always run.
-    #[serde(deserialize_with = "super::defaults::or_default")]
+    #[serde(deserialize_with = "or_default")]
     pub scanners: Vec<Scanner>,
 }
 
@@ -32,30 +34,31 @@ pub struct Scanner {
     /// Its name in records and tools; the engine's if not given.
     pub name: Option<String>,
     /// If false, it runs only when the model asks for it, or when no model can.
-    #[serde(default = "required")]
+    #[serde(default = "required_by_default")]
     pub required: bool,
     /// The longest that it may run.
     #[serde(default = "ten_minutes")]
     pub timeout_seconds: NonZeroU32,
-    #[serde(default, deserialize_with = "super::defaults::or_default")]
+    #[serde(default, deserialize_with = "or_default")]
     pub options: ScannerOptions,
     /// Paths that it is not given. They are shown in the record.
-    #[serde(default, deserialize_with = "super::defaults::or_default")]
+    #[serde(default, deserialize_with = "or_default")]
     pub exclude: Vec<Exclusion>,
 }
 
 impl Scanner {
+    /// Returns the configured name, or the engine's name if none is given.
     pub fn name(&self) -> &str {
         self.name.as_deref().unwrap_or(self.engine.as_str())
     }
 }
 
-fn required() -> bool {
+fn required_by_default() -> bool {
     true
 }
 
 fn ten_minutes() -> NonZeroU32 {
-    super::defaults::positive(600)
+    positive(600)
 }
 
 /// The settings of a scanner's engine.

@@ -1,4 +1,4 @@
-//! The `gate` section, whose two keys each take more than one shape.
+//! The `gate` section. Its keys `fail_on` and `inconclusive` each accept two forms, so they have custom deserializers.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -33,10 +33,12 @@ impl Default for Gate {
     }
 }
 
+/// Returns the schema of a key that accepts either an `A` or a `B`.
 fn either<A: JsonSchema, B: JsonSchema>(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
     schemars::json_schema!({"anyOf": [generator.subschema_for::<A>(), generator.subschema_for::<B>()]})
 }
 
+/// Deserializes one severity, or a list of severities of which the lowest is taken.
 fn lowest_severity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Severity, D::Error> {
     struct Lowest;
 
@@ -59,6 +61,7 @@ fn lowest_severity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Severit
     deserializer.deserialize_any(Lowest)
 }
 
+/// Deserializes a map from reasons to `block` or `warn`, or a single word that applies to every reason.
 fn handling_by_reason<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<Reason, Handling>, D::Error> {
     struct ByReason;
 
