@@ -1,138 +1,176 @@
-//! Telling source code from pictures and other binary files, without ever taking code for one of them.
+//! Tells text from media and other binary files by their bytes. Code must never be mistaken for either.
 
 use std::collections::BTreeSet;
 
+use assize_core::text::decode;
 use assize_syntax::{Language, extension};
 
-use crate::paths::{is_code, lists};
+use crate::paths::{has_word, is_code};
 
 const DOCUMENTS: &str = "doc docx epub odp ods odt pdf ppt pptx xls xlsx";
-/// Extensions by family. A JPEG saved as `.png` is still a picture, so agreement is by family.
-const MEDIA: [&str; 4] = [
+/// The extensions of pictures, of sound and video, of fonts and of documents.
+///
+/// A file's name and its signature only need to agree on the family, because a JPEG saved as `.png` is still a picture.
+const MEDIA_FAMILIES: [&str; 4] = [
     "apng avif bmp cr2 cur gif heic heif ico jp2 jpeg jpg jxl png psd tif tiff webp",
     "aac aiff avi flac flv m4a m4v mid midi mkv mov mp3 mp4 mpeg mpg oga ogg ogv opus wav webm wmv",
     "eot otf ttc ttf woff woff2",
     DOCUMENTS,
 ];
-/// Git LFS takes no longer file for a pointer.
+/// Git LFS does not treat a longer file as a pointer.
 const MAX_POINTER_BYTES: usize = 1024;
 
+/// Reads a UTF-16 code unit in one of the two byte orders.
+type ReadUnit = fn([u8; 2]) -> u16;
+
+/// Whether `byte` is a control character other than white space and the escape character.
 fn is_control(byte: u8) -> bool {
     byte < 0x20 && !matches!(byte, b'\t'..=b'\r' | 0x1b)
 }
 
-fn family(extension: &str) -> Option<&'static str> {
-    MEDIA.into_iter().find(|family| lists(family, extension))
+fn media_family(extension: &str) -> Option<&'static str> {
+    MEDIA_FAMILIES.into_iter().find(|family| has_word(family, extension))
 }
 
-pub(crate) fn has_media_name(path: &str) -> bool {
-    family(&extension(path)).is_some()
+pub(crate) fn has_media_extension(path: &str) -> bool {
+    media_family(&extension(path)).is_some()
 }
 
 /// Whether the extension, the signature and the content all say that this is a picture, sound, font or document.
 pub fn is_media(path: &str, bytes: &[u8]) -> bool {
-    let Some(named) = family(&extension(path)) else { return false };
-    let signed = infer::get(bytes).and_then(|kind| family(kind.extension()));
-    let odd_bytes = || {
-        let in_chunk = |chunk: std::str::Utf8Chunk<'_>| {
-            chunk.invalid().len() + chunk.valid().bytes().filter(|byte| is_control(*byte)).count()
-        };
-        bytes.utf8_chunks().map(in_chunk).sum::<usize>()
-    };
-    // Eight is more than any signature brings, so a signature in front of a script is not enough.
-    (signed == Some(named) || named == DOCUMENTS && is_office_archive(bytes)) && odd_bytes() > (bytes.len() / 20).max(8)
+    let Some(family) = media_family(&extension(path)) else { return false };
+    let family_by_signature = infer::get(bytes).and_then(|kind| media_family(kind.extension()));
+    let has_signature = family_by_signature == Some(family) || (family == DOCUMENTS && is_office_archive(bytes));
+    // No signature has more than eight non-text bytes, so putting a signature in front of a script is not enough.
+    has_signature && count_non_text_bytes(bytes) > (bytes.len() / 20).max(8)
 }
 
-/// Word and its kin write the parts of a document in any order, so the first few need not say what it is.
+/// Counts the control characters and the bytes that are not valid UTF-8.
+fn count_non_text_bytes(bytes: &[u8]) -> usize {
+    let chunks = bytes.utf8_chunks();
+    chunks.map(|chunk| chunk.invalid().len() + chunk.valid().bytes().filter(|byte| is_control(*byte)).count()).sum()
+}
+
+/// Whether this is a zip archive that contains the manifest of an office document or an e-book.
+///
+/// The whole archive is searched, because Word and similar programs write its parts in any order.
 fn is_office_archive(bytes: &[u8]) -> bool {
-    let has_part = |name: &&str| memchr::memmem::find(bytes, name.as_bytes()).is_some();
+    const MANIFESTS: [&str; 3] = ["[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"];
     bytes.starts_with(b"PK\x03\x04")
-        && ["[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"].iter().any(has_part)
+        && MANIFESTS.iter().any(|name| memchr::memmem::find(bytes, name.as_bytes()).is_some())
 }
 
-/// By its signature. The library counts certificates among programs.
+/// Whether the signature is that of an executable or an archive.
 pub(crate) fn is_program_or_archive(bytes: &[u8]) -> bool {
     use infer::MatcherType::{App, Archive};
+    // The `infer` crate counts DER certificates as programs.
     infer::get(bytes).is_some_and(|kind| matches!(kind.matcher_type(), App | Archive) && kind.extension() != "der")
 }
 
-/// Whether this stands in for content that Git LFS keeps elsewhere.
+/// Whether this is a Git LFS pointer, which stands for content that is stored elsewhere.
 pub(crate) fn is_lfs_pointer(bytes: &[u8]) -> bool {
-    let text = assize_core::text::decode(&bytes[..bytes.len().min(MAX_POINTER_BYTES)]);
-    let has_key = |key: &str| text.lines().any(|line| line.trim_start().starts_with(key));
-    bytes.len() <= MAX_POINTER_BYTES && text.trim_start().starts_with("version http") && has_key("oid sha256:")
+    if bytes.len() > MAX_POINTER_BYTES {
+        return false;
+    }
+    let text = decode(bytes);
+    text.trim_start().starts_with("version http")
+        && text.lines().any(|line| line.trim_start().starts_with("oid sha256:"))
 }
 
-/// The hash of the file that an LFS pointer stands for, if the pointer holds nothing else.
+/// Returns the hash of the file that an LFS pointer stands for, provided that the pointer contains nothing else.
 pub(crate) fn lfs_sha256(bytes: &[u8]) -> Option<String> {
-    let text = assize_core::text::decode(is_lfs_pointer(bytes).then_some(bytes)?);
-    let ["version", "https://git-lfs.github.com/spec/v1", "oid", oid, "size", size] =
-        text.split_whitespace().collect::<Vec<_>>()[..]
-    else {
+    if !is_lfs_pointer(bytes) {
         return None;
-    };
-    oid.strip_prefix("sha256:").filter(|_| size.parse::<u64>().is_ok()).map(str::to_owned)
+    }
+    let text = decode(bytes);
+    let words: Vec<&str> = text.split_whitespace().collect();
+    match words[..] {
+        ["version", "https://git-lfs.github.com/spec/v1", "oid", oid, "size", size] if size.parse::<u64>().is_ok() => {
+            oid.strip_prefix("sha256:").map(str::to_owned)
+        }
+        _ => None,
+    }
 }
 
-/// Whether a model could not read this.
+/// Whether the content is not text that a model could read.
 pub fn is_binary(path: &str, bytes: &[u8]) -> bool {
     match bytes {
-        [0xff, 0xfe, rest @ ..] => return !is_utf16(path, rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => return !is_utf16(path, rest, u16::from_be_bytes),
-        _ => {}
+        [0xff, 0xfe, rest @ ..] => !is_utf16(path, rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => !is_utf16(path, rest, u16::from_be_bytes),
+        _ => {
+            let is_source = bytes.starts_with(b"#!") || Language::of_path(path).is_some();
+            !is_source && has_many_controls(bytes)
+        }
     }
-    let is_source = bytes.starts_with(b"#!") || Language::of_path(path).is_some();
-    !is_source && has_many_controls(bytes)
 }
 
-/// Compressed data is a tenth control bytes. Text in any encoding has next to none.
+/// Whether control bytes are frequent. They make up a tenth of compressed data, and text has almost none.
 fn has_many_controls(bytes: &[u8]) -> bool {
+    // Zeros are left out of the count, because UTF-16 and UTF-32 text is full of them.
     let zeros = memchr::memchr_iter(0, bytes).count();
     let controls = bytes.iter().filter(|byte| is_control(**byte)).count() - zeros;
-    controls > 2 && controls * 50 > bytes.len() - zeros && (zeros > 0 || str::from_utf8(bytes).is_err())
+    let are_frequent = controls > 2 && controls * 50 > bytes.len() - zeros;
+    are_frequent && (zeros > 0 || str::from_utf8(bytes).is_err())
 }
 
-pub(crate) fn has_wide_mark(bytes: &[u8]) -> bool {
+/// Whether the content starts with a UTF-16 byte order mark.
+pub(crate) fn has_utf16_bom(bytes: &[u8]) -> bool {
     matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
 }
 
-/// Whether it holds a stretch of UTF-16 or UTF-32 that is not decoded as such, so that a scan would miss it.
+/// Whether the content has a run of UTF-16 or UTF-32 that is not decoded as such, so that scanners would miss it.
+///
+/// Read as UTF-8, such text looks like single characters with zero bytes between them.
 pub(crate) fn has_unmarked_wide_text(bytes: &[u8]) -> bool {
-    const LETTERS: usize = 16;
-    let mut lone_letters = 0;
-    let ends_a_stretch = |run: &str| {
-        lone_letters = if run.len() == 1 { lone_letters + 1 } else { 0 };
-        lone_letters == LETTERS
-    };
-    bytes.contains(&0)
-        && !has_many_controls(bytes)
-        && assize_core::text::decode(bytes).split('\0').filter(|run| !run.is_empty()).any(ends_a_stretch)
+    const MIN_RUN: usize = 16;
+    if !bytes.contains(&0) || has_many_controls(bytes) {
+        return false;
+    }
+    let mut single_characters = 0;
+    for piece in decode(bytes).split('\0').filter(|piece| !piece.is_empty()) {
+        single_characters = if piece.len() == 1 { single_characters + 1 } else { 0 };
+        if single_characters == MIN_RUN {
+            return true;
+        }
+    }
+    false
 }
 
-/// Whether what follows a byte order mark is UTF-16. In front of 8-bit code, the mark would turn it into glyphs.
-fn is_utf16(path: &str, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> bool {
+/// Whether the `bytes` after a byte order mark are really UTF-16.
+///
+/// A mark in front of 8-bit code would make that code decode to meaningless characters, which would hide it.
+fn is_utf16(path: &str, bytes: &[u8], read_unit: ReadUnit) -> bool {
     let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    let units = || pairs.iter().copied().map(unit);
-    let is_sound = odd_byte.is_empty() && char::decode_utf16(units()).all(|letter| letter.is_ok());
+    let units = || pairs.iter().copied().map(read_unit);
+    if !odd_byte.is_empty() || char::decode_utf16(units()).any(|character| character.is_err()) {
+        return false;
+    }
     let may_run = is_code(path) || extension(path).is_empty();
-    let has_plain_part = pairs.is_empty()
-        || units().any(|unit| unit == u16::from(b'\n'))
-        || units().filter(|unit| *unit < 0x80).count() * 10 >= pairs.len();
-    is_sound && (has_plain_part || !may_run) && !reads_as_ascii(pairs, unit, may_run)
+    if may_run {
+        // Real code in UTF-16 has line breaks, or at least some ASCII.
+        let has_newline = units().any(|unit| unit == u16::from(b'\n'));
+        if !has_newline && units().filter(|unit| *unit < 0x80).count() * 10 < pairs.len() {
+            return false;
+        }
+    }
+    !has_ascii_run(pairs, read_unit, may_run)
 }
 
-/// Whether there is a stretch of 8-bit text. Kana and lines of one sign look like that too, and do not count.
-fn reads_as_ascii(pairs: &[[u8; 2]], unit: fn([u8; 2]) -> u16, may_run: bool) -> bool {
-    const KANA: u8 = 0x30;
-    const MIN_DIFFERENT: usize = 4;
-    // About one Chinese character in four is two printable bytes, so in prose only a long stretch is telling.
-    let shortest = if may_run { 5 } else { 14 };
+/// Whether a run of `pairs` reads as 8-bit text. Japanese kana and repeated symbols look similar, and do not count.
+fn has_ascii_run(pairs: &[[u8; 2]], read_unit: ReadUnit, may_run: bool) -> bool {
+    const KANA_HIGH_BYTE: u8 = 0x30;
+    const MIN_DISTINCT_HIGH_BYTES: usize = 4;
+    const SHORT_RUN: usize = 5;
+    const LONG_RUN: usize = 14;
+    // About one Chinese character in four is two printable bytes, so in prose only a long run is evidence.
+    let min_run = if may_run { SHORT_RUN } else { LONG_RUN };
     let is_printable = |pair: &[u8; 2]| pair.iter().all(|byte| matches!(byte, b' '..=b'~'));
-    pairs.split(|pair| !is_printable(pair)).filter(|stretch| stretch.len() >= shortest).any(|stretch| {
-        let high: Vec<u8> = stretch.iter().map(|pair| unit(*pair).to_be_bytes()[0]).collect();
-        let is_japanese = high.iter().filter(|byte| **byte == KANA).count() * 4 >= high.len();
-        let is_varied = BTreeSet::from_iter(&high).len() >= MIN_DIFFERENT;
-        is_varied && !is_japanese && (stretch.len() >= 14 || stretch.as_flattened().contains(&b' '))
+    pairs.split(|pair| !is_printable(pair)).filter(|run| run.len() >= min_run).any(|run| {
+        let high_bytes: Vec<u8> = run.iter().map(|pair| read_unit(*pair).to_be_bytes()[0]).collect();
+        let is_japanese = high_bytes.iter().filter(|byte| **byte == KANA_HIGH_BYTE).count() * 4 >= high_bytes.len();
+        let is_varied = BTreeSet::from_iter(&high_bytes).len() >= MIN_DISTINCT_HIGH_BYTES;
+        let is_long_or_has_space = run.len() >= LONG_RUN || run.as_flattened().contains(&b' ');
+        is_varied && !is_japanese && is_long_or_has_space
     })
 }
 

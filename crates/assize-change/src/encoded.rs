@@ -1,4 +1,4 @@
-//! Long base64, which costs many tokens and tells a model nothing, as a short placeholder.
+//! Replaces long base64 with a short placeholder, because it costs many tokens and tells a model nothing.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -8,130 +8,179 @@ use assize_core::text::Lines;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-const OPENING: &str = "[base64 left out:";
-const MIN_LETTERS: usize = 512;
-/// A model can read encoded text, which may be a script. So that stays, up to this length.
-const MIN_LETTERS_OF_TEXT: usize = 8000;
-/// Wrapped base64 has lines of one length, and no shorter than this.
-const MIN_WIDTH: usize = 60;
-/// How much is decoded to tell what it is.
-const SNIFFED_LETTERS: usize = 4096;
+const PLACEHOLDER_START: &str = "[base64 left out:";
+/// Base64 with fewer characters than this is always shown.
+const MIN_LENGTH: usize = 512;
+/// Base64 that encodes text is shown up to this length, because a model can read it and it may be a script.
+const MIN_LENGTH_FOR_TEXT: usize = 8000;
+/// The lines of wrapped base64 all have the same width, which is at least this.
+const MIN_WRAP_WIDTH: usize = 60;
+/// How many characters are decoded to detect the type of the content.
+const SNIFFED_LENGTH: usize = 4096;
 
-/// The lines with these `numbers`, each with what a model is shown in its place, if that differs.
+/// Yields each line number in `numbers`, with the text to show instead of that line if it contains long base64.
 ///
-/// Wrapped base64 is one placeholder, under the number of its first line.
+/// A block of wrapped base64 becomes a single item, which has the number of the block's first line.
 pub fn rows(lines: &Lines, numbers: Range<u32>) -> impl Iterator<Item = (u32, Option<String>)> {
-    let (mut next, mut plain_until) = (numbers.start, numbers.start);
+    let mut next = numbers.start;
+    // A block that turns out not to be worth hiding is not examined again from each of its later lines.
+    let mut block_end = numbers.start;
     std::iter::from_fn(move || {
-        let number = Some(next).filter(|next| *next < numbers.end)?;
+        let number = next;
+        if number >= numbers.end {
+            return None;
+        }
         next += 1;
-        if let Some(first) = (number >= plain_until).then(|| Row::read(lines.line(number))).flatten() {
-            let block =
-                (number..numbers.end).map_while(|line| Row::read(lines.line(line)).filter(|row| row.is_like(&first)));
-            let letters: String = block.map(|row| row.letters).collect();
-            plain_until = number + (letters.len() / first.letters.len()) as u32;
-            if let Some(what) = describe(&letters) {
-                next = plain_until;
-                return Some((
-                    number,
-                    Some(format!("{}{OPENING} {what}, to line {}]{}", first.before, next - 1, first.after)),
-                ));
+        if number >= block_end
+            && let Some(first) = WrappedLine::parse(lines.line(number))
+        {
+            let base64 = first.join_block(lines, number..numbers.end);
+            block_end = number + (base64.len() / first.base64.len()) as u32;
+            if let Some(description) = describe(&base64) {
+                next = block_end;
+                let placeholder = format!("{PLACEHOLDER_START} {description}, to line {}]", block_end - 1);
+                return Some((number, Some(format!("{}{placeholder}{}", first.prefix, first.suffix))));
             }
         }
-        Some((number, shorten(lines.line(number))))
+        Some((number, shorten_line(lines.line(number))))
     })
 }
 
-/// `quote` with a gap where it copies a placeholder.
+/// Replaces each placeholder that a model copied into `quote` with `…`, which marks a gap in a quote.
 pub fn with_gaps(quote: &str) -> Cow<'_, str> {
-    let mut pieces = quote.split(OPENING);
-    let first = pieces.next().unwrap_or_default();
-    pieces.fold(first.into(), |text, piece| {
-        format!("{text}…{}", piece.split_once(']').map_or("", |(_, rest)| rest)).into()
-    })
+    let mut pieces = quote.split(PLACEHOLDER_START);
+    let mut text = Cow::Borrowed(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let after_placeholder = piece.split_once(']').map_or("", |(_, rest)| rest);
+        text.to_mut().extend(["…", after_placeholder]);
+    }
+    text
 }
 
-fn is_letter(byte: u8) -> bool {
+fn is_base64_char(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/')
 }
 
-/// A line of wrapped base64: its letters, and the marks of a string around them.
-struct Row<'l> {
-    before: &'l str,
-    letters: &'l str,
-    after: &'l str,
+/// One line of wrapped base64.
+struct WrappedLine<'l> {
+    /// The indentation and any opening quote.
+    prefix: &'l str,
+    base64: &'l str,
+    /// Any closing quote, and the punctuation that continues the string on the next line.
+    suffix: &'l str,
 }
 
-impl<'l> Row<'l> {
-    fn read(line: &'l str) -> Option<Self> {
-        let text = Some(line.trim_start()).filter(|text| (MIN_WIDTH..MIN_LETTERS).contains(&text.len()))?;
-        let opening = ["\"", "'", "b\"", "b'"].into_iter().find(|mark| text.starts_with(mark)).unwrap_or_default();
+impl<'l> WrappedLine<'l> {
+    fn parse(line: &'l str) -> Option<Self> {
+        let text = line.trim_start();
+        if !(MIN_WRAP_WIDTH..MIN_LENGTH).contains(&text.len()) {
+            return None;
+        }
+        let opening = ["\"", "'", "b\"", "b'"].into_iter().find(|quote| text.starts_with(quote)).unwrap_or_default();
         let rest = &text[opening.len()..];
-        let (letters, after) = rest.split_at(rest.bytes().take_while(|byte| is_letter(*byte)).count());
-        // A row that opened or closed a string could turn the lines around it into code.
-        let closed = after.trim_start_matches("\\n").strip_prefix(opening.trim_start_matches('b'))?;
-        let is_framed = closed.chars().all(|mark| " ,+\\".contains(mark));
-        // A path, which a shell would run, has the same letters.
-        let is_path =
-            letters.contains('/') && letters.bytes().filter(u8::is_ascii_uppercase).count() < letters.len() / 8;
-        let before = &line[..line.len() - rest.len()];
-        (is_framed && letters.len() >= MIN_WIDTH && !is_path).then_some(Self { before, letters, after })
+        let (base64, suffix) = rest.split_at(rest.bytes().take_while(|byte| is_base64_char(*byte)).count());
+        // The quotes must be balanced. A line that opens or closes a string could turn its neighbours into code.
+        let after_closing = suffix.trim_start_matches("\\n").strip_prefix(opening.trim_start_matches('b'))?;
+        if !after_closing.chars().all(|c| " ,+\\".contains(c)) {
+            return None;
+        }
+        if base64.len() < MIN_WRAP_WIDTH || looks_like_path(base64) {
+            return None;
+        }
+        Some(Self { prefix: &line[..line.len() - rest.len()], base64, suffix })
     }
 
-    fn is_like(&self, other: &Self) -> bool {
-        (self.before, self.letters.len(), self.after) == (other.before, other.letters.len(), other.after)
+    /// Joins the base64 of the lines at the start of `numbers` that have the same layout as this line.
+    fn join_block(&self, lines: &Lines, numbers: Range<u32>) -> String {
+        numbers
+            .map_while(|number| WrappedLine::parse(lines.line(number)))
+            .take_while(|line| line.has_same_layout(self))
+            .map(|line| line.base64)
+            .collect()
+    }
+
+    fn has_same_layout(&self, other: &WrappedLine<'_>) -> bool {
+        self.prefix == other.prefix && self.base64.len() == other.base64.len() && self.suffix == other.suffix
     }
 }
 
-/// The line with a placeholder for each long run of base64, if it has any.
-fn shorten(line: &str) -> Option<String> {
-    let (mut short, mut copied, mut start) = (String::new(), 0, 0);
-    while start + MIN_LETTERS <= line.len() {
+/// Whether `text` is more likely a path, which a shell would run. Paths use the same characters, with few capitals.
+fn looks_like_path(text: &str) -> bool {
+    text.contains('/') && text.bytes().filter(u8::is_ascii_uppercase).count() < text.len() / 8
+}
+
+/// Replaces each long run of base64 in `line` with a placeholder, or returns `None` if there is no such run.
+fn shorten_line(line: &str) -> Option<String> {
+    let mut shortened = String::new();
+    let mut copied_until = 0;
+    let mut start = 0;
+    while start + MIN_LENGTH <= line.len() {
         let end = start + run_length(&line.as_bytes()[start..]);
-        if let Some(what) = line.get(start..end).filter(|run| run.len() >= MIN_LETTERS).and_then(describe_run) {
-            short.push_str(&format!("{}{OPENING} {what}]", &line[copied..start]));
-            copied = end;
+        if let Some(description) = line.get(start..end).filter(|run| run.len() >= MIN_LENGTH).and_then(describe_run) {
+            shortened.push_str(&format!("{}{PLACEHOLDER_START} {description}]", &line[copied_until..start]));
+            copied_until = end;
         }
         start = end + 1;
     }
-    (copied > 0).then(|| short + &line[copied..])
+    (copied_until > 0).then(|| shortened + &line[copied_until..])
 }
 
-/// Inside a JSON string, base64 may have escaped line ends and slashes.
+/// Returns the length of the base64 at the start of `bytes`, including the `\n` and `\/` escapes of a JSON string.
 fn run_length(bytes: &[u8]) -> usize {
     let mut length = 0;
     loop {
         length += match bytes[length..] {
             [b'\\', b'n' | b'/', ..] => 2,
-            [byte, ..] if is_letter(byte) => 1,
+            [byte, ..] if is_base64_char(byte) => 1,
             _ => return length,
         };
     }
 }
 
+/// Describes a run that may contain escapes. Escaped line breaks must be evenly spaced, as in wrapped base64.
 fn describe_run(run: &str) -> Option<String> {
     let run = run.replace("\\/", "/");
     let rows: Vec<&str> = run.split("\\n").filter(|row| !row.is_empty()).collect();
-    let (last, full) = rows.split_last()?;
-    let is_wrapped = full.iter().all(|row| row.len() == full[0].len() && row.len() >= last.len().max(MIN_WIDTH));
-    describe(&rows.concat()).filter(|_| is_wrapped)
+    let (last, full_rows) = rows.split_last()?;
+    let min_width = last.len().max(MIN_WRAP_WIDTH);
+    if !full_rows.iter().all(|row| row.len() == full_rows[0].len() && row.len() >= min_width) {
+        return None;
+    }
+    describe(&rows.concat())
 }
 
-/// What `letters` encode, if they are base64 that is worth leaving out.
-fn describe(letters: &str) -> Option<String> {
-    let sniffed = letters.get(..letters.len().min(SNIFFED_LETTERS) / 4 * 4).filter(|_| letters.len() >= MIN_LETTERS)?;
+/// Returns the type, size and hash of what `base64` encodes, or `None` if it should be shown as it is.
+fn describe(base64: &str) -> Option<String> {
+    if base64.len() < MIN_LENGTH {
+        return None;
+    }
+    let sniffed = base64.get(..base64.len().min(SNIFFED_LENGTH) / 4 * 4)?;
     let decoded = STANDARD_NO_PAD.decode(sniffed).ok()?;
-    let share = |is_wanted: fn(&u8) -> bool| letters.bytes().filter(is_wanted).count() * 100 / letters.len();
-    // Names joined by `+`, paths and hexadecimal numbers use the same letters, but not in these shares.
-    let is_mixed =
-        share(u8::is_ascii_uppercase) >= 25 && share(u8::is_ascii_lowercase) >= 15 && share(u8::is_ascii_digit) >= 3;
+    let has_typical_mix = has_typical_mix(base64);
+    // The sniffed part may end in the middle of a character, so its last three bytes need not be valid.
     let is_text = decoded.utf8_chunks().next().is_some_and(|chunk| chunk.valid().len() + 4 > decoded.len());
-    let kind = match infer::get(&decoded) {
-        _ if is_text => (is_mixed && letters.len() >= MIN_LETTERS_OF_TEXT).then_some("text")?,
-        Some(kind) if is_mixed || kind.matcher_type() == infer::MatcherType::Image => kind.mime_type(),
-        _ => is_mixed.then_some("binary data")?,
+    let kind = if is_text {
+        if !has_typical_mix || base64.len() < MIN_LENGTH_FOR_TEXT {
+            return None;
+        }
+        "text"
+    } else {
+        let detected = infer::get(&decoded);
+        let is_image = detected.is_some_and(|kind| kind.matcher_type() == infer::MatcherType::Image);
+        if !has_typical_mix && !is_image {
+            return None;
+        }
+        detected.map_or("binary data", |kind| kind.mime_type())
     };
-    Some(format!("{kind}, {} bytes, hash {}", letters.len() / 4 * 3, &short_hash(letters)[..8]))
+    Some(format!("{kind}, {} bytes, hash {}", base64.len() / 4 * 3, &short_hash(base64)[..8]))
+}
+
+/// Whether capitals, small letters and digits occur in the proportions of real base64.
+///
+/// Paths, hexadecimal numbers and names joined by `+` use the same characters in other proportions.
+fn has_typical_mix(base64: &str) -> bool {
+    let percent = |is_counted: fn(&u8) -> bool| base64.bytes().filter(is_counted).count() * 100 / base64.len();
+    percent(u8::is_ascii_uppercase) >= 25 && percent(u8::is_ascii_lowercase) >= 15 && percent(u8::is_ascii_digit) >= 3
 }
 
 #[cfg(test)]

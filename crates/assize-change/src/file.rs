@@ -1,153 +1,88 @@
-//! One changed path: its two versions, how they differ, and how it is treated.
+//! One changed file: its two versions, how they differ, and how the file is checked.
 
 use std::ops::{Range, RangeInclusive};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use assize_core::RedactedLines;
-use assize_core::coverage::Skip;
+use assize_core::Redacted;
 use assize_core::finding::Side;
 use assize_core::pack::SealedFile;
-use assize_core::text::Lines;
-use assize_git::{ChangedFile, Edit};
-use assize_secrets::{Numbering, Syntax, hide_reported, without_numbers};
+use assize_git::{ChangedFile, Edit, Mode};
 
-use crate::diff::Diff;
-use crate::quote::Squeezed;
+use crate::treatment::Treatment;
+use crate::version::Version;
 
-/// The largest file that is reviewed or scanned.
+/// The size limit for a file that is reviewed or scanned.
 pub const MAX_TEXT_BYTES: u64 = 32 << 20;
 
-/// What is done with a changed path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Treatment {
-    Review,
-    ScanOnly(Skip),
-    /// It has nothing to check.
-    Ignore(Skip),
-    /// It has to be checked, and cannot be.
-    Impossible(Skip),
-}
-
-impl Treatment {
-    /// The treatment that goes with a reason in a record.
-    pub(crate) fn of(reason: Skip) -> Self {
-        match reason {
-            Skip::Lockfile | Skip::SecretFile | Skip::SecretCode | Skip::ScanOnly => Self::ScanOnly(reason),
-            Skip::Ignore | Skip::Media | Skip::Rename | Skip::ModeChange | Skip::Submodule => Self::Ignore(reason),
-            Skip::DeletedBinary | Skip::DeletedData | Skip::Excepted => Self::Ignore(reason),
-            _ => Self::Impossible(reason),
-        }
-    }
-
-    /// Why the model does not read the file, if it does not.
-    pub fn reason(self) -> Option<Skip> {
-        match self {
-            Self::Review => None,
-            Self::ScanOnly(reason) | Self::Ignore(reason) | Self::Impossible(reason) => Some(reason),
-        }
-    }
-
-    pub fn is_scanned(self) -> bool {
-        matches!(self, Self::Review | Self::ScanOnly(_))
-    }
-
-    /// Whether the content is what it was, so that the tools may read it from the tree.
-    pub fn is_unchanged(self) -> bool {
-        matches!(self, Self::Ignore(Skip::Rename | Skip::ModeChange))
-    }
-}
-
-/// One version of a file. What is derived from it is worked out once, however many batches ask.
-#[derive(Default)]
-pub struct Version {
-    /// For scanners, fingerprints and anchors only.
-    pub raw: Arc<Lines>,
-    syntax: Syntax,
-    pub(crate) numbering: Arc<Numbering>,
-    shown: OnceLock<RedactedLines>,
-    squeezed: OnceLock<Squeezed>,
-    hidden_forms: OnceLock<Vec<Version>>,
-    bare_with_secrets: OnceLock<Vec<String>>,
-    bare: OnceLock<Vec<String>>,
-}
-
-impl Version {
-    pub fn new(path: &str, text: String) -> Self {
-        Self { syntax: Syntax::of_file(path, &text), raw: Arc::new(Lines::new(text)), ..Self::default() }
-    }
-
-    /// A version that has no raw text.
-    pub fn of_redacted(lines: RedactedLines) -> Self {
-        Self { shown: lines.into(), ..Self::default() }
-    }
-
-    pub fn shown(&self) -> &RedactedLines {
-        self.shown.get_or_init(|| RedactedLines::of(&self.raw, self.syntax, &self.numbering))
-    }
-
-    pub(crate) fn hides_any_of(&self, first_line: u32, last_line: u32) -> bool {
-        self.shown().span(first_line, last_line) != self.raw.span(first_line, last_line)
-    }
-
-    /// The redacted lines of the file at `path`, without their comments, white space and the numbers of secrets.
-    pub fn code_only(&self, path: &str) -> &[String] {
-        if std::ptr::eq(&**self.shown(), &*self.raw) {
-            return self.bare_with_secrets(path);
-        }
-        self.bare.get_or_init(|| assize_syntax::bare_lines(path, &without_numbers(self.shown().text())))
-    }
-
-    /// As [`Self::code_only`], of the raw text. For finding code again: what is hidden differs from one review to the next.
-    pub(crate) fn bare_with_secrets(&self, path: &str) -> &[String] {
-        self.bare_with_secrets.get_or_init(|| assize_syntax::bare_lines(path, self.raw.text()))
-    }
-
-    /// The text as a record's excerpt has it, and as releases up to 0.1.2 remembered it. Empty if nothing is hidden.
-    pub(crate) fn hidden_forms(&self, path: &str) -> &[Self] {
-        self.hidden_forms.get_or_init(|| {
-            let forms =
-                [without_numbers(self.shown().text()).into_owned(), hide_reported(self.raw.text(), self.syntax)];
-            forms.into_iter().filter(|text| text != self.raw.text()).map(|text| Self::new(path, text)).collect()
-        })
-    }
-
-    /// The redacted text, ready for finding quotes.
-    pub fn squeezed(&self) -> &Squeezed {
-        self.squeezed.get_or_init(|| Squeezed::new(self.shown()))
-    }
-}
-
+/// A file that the change adds, edits, renames or deletes.
 pub struct FileChange {
     pub git: ChangedFile,
     pub treatment: Treatment,
-    /// The new name, if this is the deletion that is half of a rename.
+    /// The file's new name, if this is the deletion half of a rename that was split in two.
     pub moved_to: Option<String>,
+    /// The text before the change. It is empty if the file is new, or was not read.
     pub old: Version,
+    /// The text after the change. It is empty if the file is deleted, or was not read.
     pub new: Version,
     pub edits: Vec<Edit>,
-    /// The lines that the change adds: one-based, half-open and sorted.
+    /// The lines that the change adds, as sorted, one-based, half-open ranges.
     pub added: Vec<Range<u32>>,
+    /// Whether the model may get only a sample of the diff, should this be a large data file.
     pub(crate) may_be_sampled: bool,
-    pub(crate) diff: OnceLock<Diff>,
+    pub(crate) rendered_diff: OnceLock<RenderedDiff>,
     seal: OnceLock<SealedFile>,
 }
 
+/// A file's diff as the model reads it.
+pub(crate) struct RenderedDiff {
+    pub(crate) text: Redacted,
+    pub(crate) is_sample: bool,
+}
+
 impl FileChange {
-    /// A path whose versions have not been read yet.
+    /// Creates a changed file whose versions have not been read yet.
     pub(crate) fn new(git: ChangedFile, treatment: Treatment) -> Self {
-        let (old, new, edits, added, diff, seal) = Default::default();
-        Self { git, treatment, moved_to: None, old, new, edits, added, may_be_sampled: false, diff, seal }
+        Self {
+            git,
+            treatment,
+            moved_to: None,
+            old: Version::default(),
+            new: Version::default(),
+            edits: Vec::new(),
+            added: Vec::new(),
+            may_be_sampled: false,
+            rendered_diff: OnceLock::new(),
+            seal: OnceLock::new(),
+        }
     }
 
+    /// Creates a new file that is in no repository. Tests in other crates build changes from such files.
+    pub fn added(path: &str, text: &str) -> Self {
+        let git = ChangedFile { path: path.to_owned(), renamed_from: None, old: None, new: None };
+        let mut file = Self { new: Version::new(path, text.to_owned()), ..Self::new(git, Treatment::Review) };
+        file.set_edits(assize_git::diff_lines("", text));
+        file
+    }
+
+    /// Whether the new version is a symbolic link.
     pub fn is_link(&self) -> bool {
-        self.git.new.as_ref().is_some_and(|entry| entry.mode == assize_git::Mode::Symlink)
+        self.new_mode() == Some(Mode::Symlink)
+    }
+
+    pub(crate) fn is_deleted(&self) -> bool {
+        self.git.new.is_none()
+    }
+
+    /// Returns the mode of the new version, or `None` if the file is deleted.
+    pub(crate) fn new_mode(&self) -> Option<Mode> {
+        self.git.new.as_ref().map(|entry| entry.mode)
     }
 
     pub fn path(&self) -> &str {
         &self.git.path
     }
 
-    /// The name that the old version has.
+    /// Returns the path of the old version, which differs from [`Self::path`] if the file was renamed.
     pub fn old_path(&self) -> &str {
         self.git.renamed_from.as_deref().unwrap_or(self.path())
     }
@@ -159,35 +94,38 @@ impl FileChange {
         }
     }
 
-    /// The new text, or the old one of a deleted file: what tells its language.
+    /// Returns the new raw text, or the old one if the file is deleted. It is used to detect the file's language.
     pub fn latest_text(&self) -> &str {
-        if self.git.new.is_some() { self.new.raw.text() } else { self.old.raw.text() }
+        if self.is_deleted() { self.old.raw.text() } else { self.new.raw.text() }
     }
 
-    /// The numbers of added and removed lines.
+    /// Returns the numbers of added and removed lines.
     pub fn size(&self) -> (usize, usize) {
         self.edits.iter().fold((0, 0), |(added, removed), edit| (added + edit.new.len(), removed + edit.old.len()))
     }
 
-    /// Whether the change adds all of these lines.
+    /// Whether the change adds every one of these one-based `lines`.
     pub fn adds(&self, lines: RangeInclusive<u32>) -> bool {
-        let next = self.added.get(self.added.partition_point(|range| range.end <= *lines.start()));
-        next.is_some_and(|range| range.contains(lines.start()) && range.contains(lines.end()))
+        let candidate = self.added.get(self.added.partition_point(|range| range.end <= *lines.start()));
+        candidate.is_some_and(|range| range.contains(lines.start()) && range.contains(lines.end()))
     }
 
-    /// Whether the change adds, or on the old side removes, any of the lines from `first` to `last`.
+    /// Whether the change adds (on the new side) or removes (on the old side) any line from `first` to `last`.
     pub fn touches(&self, side: Side, first: u32, last: u32) -> bool {
-        let range = |edit: &Edit| if side == Side::New { edit.new.clone() } else { edit.old.clone() };
-        let later = &self.edits[self.edits.partition_point(|edit| range(edit).end < first)..];
-        later.iter().map(range).take_while(|lines| lines.start < last).any(|lines| !lines.is_empty())
+        let first_candidate = self.edits.partition_point(|edit| lines_on(side, edit).end < first);
+        self.edits[first_candidate..]
+            .iter()
+            .map(|edit| lines_on(side, edit))
+            .take_while(|lines| lines.start < last)
+            .any(|lines| !lines.is_empty())
     }
 
-    /// The lines that the change removes, in the form of [`Self::added`].
+    /// Returns the lines that the change removes, as sorted, one-based, half-open ranges.
     pub fn removed(&self) -> Vec<Range<u32>> {
         one_based(self.edits.iter().map(|edit| &edit.old))
     }
 
-    /// The hash of the new version, as a model may see it.
+    /// Returns the hash of the new version after redaction.
     pub fn seal(&self) -> &SealedFile {
         self.seal.get_or_init(|| SealedFile::of(self.path(), self.new.shown().text().as_bytes()))
     }
@@ -198,33 +136,34 @@ impl FileChange {
     }
 }
 
+/// Returns the zero-based lines that `edit` covers on `side`.
+pub(crate) fn lines_on(side: Side, edit: &Edit) -> Range<u32> {
+    match side {
+        Side::Old => edit.old.clone(),
+        Side::New => edit.new.clone(),
+    }
+}
+
+/// Converts zero-based ranges to one-based ranges, and drops the empty ones.
 fn one_based<'r>(ranges: impl Iterator<Item = &'r Range<u32>>) -> Vec<Range<u32>> {
     ranges.filter(|range| !range.is_empty()).map(|range| range.start + 1..range.end + 1).collect()
 }
 
-/// Sorts the files by path, and tells each deletion that is half of a rename where its file went.
-pub(crate) fn in_order(mut files: Vec<FileChange>) -> Arc<[FileChange]> {
+/// Sorts `files` by path, and sets `moved_to` on each deletion that is half of a rename.
+pub(crate) fn sort_and_link_renames(files: &mut [FileChange]) {
     files.sort_by(|a, b| a.path().cmp(b.path()));
-    let renames = files.iter().filter_map(|file| Some((file.git.renamed_from.clone()?, file.path().to_owned())));
-    for (from, to) in renames.collect::<Vec<_>>() {
-        if let Ok(index) = files.binary_search_by(|file| file.path().cmp(&from)) {
-            files[index].moved_to = Some(to).filter(|_| files[index].git.new.is_none());
+    let renames: Vec<(String, String)> =
+        files.iter().filter_map(|file| Some((file.git.renamed_from.clone()?, file.path().to_owned()))).collect();
+    for (from, to) in renames {
+        if let Ok(index) = files.binary_search_by(|file| file.path().cmp(&from))
+            && files[index].is_deleted()
+        {
+            files[index].moved_to = Some(to);
         }
     }
-    files.into()
 }
 
-/// The changed file at `path`, among files that are sorted by path.
+/// Returns the file at `path`. `files` must be sorted by path.
 pub(crate) fn find<'f>(files: &'f [FileChange], path: &str) -> Option<&'f FileChange> {
     files.binary_search_by(|file| file.path().cmp(path)).ok().map(|index| &files[index])
-}
-
-impl FileChange {
-    /// A new file that is in no repository. Tests build changes from these.
-    pub fn added(path: &str, text: &str) -> Self {
-        let git = ChangedFile { path: path.to_owned(), renamed_from: None, old: None, new: None };
-        let mut file = Self { new: Version::new(path, text.to_owned()), ..Self::new(git, Treatment::Review) };
-        file.set_edits(assize_git::diff_lines("", text));
-        file
-    }
 }

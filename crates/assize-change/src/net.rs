@@ -1,4 +1,4 @@
-//! The lines of code that a change brings, net of those that it takes away. Moving a line does not change them.
+//! Counts the lines of code that a change adds, minus the lines that it removes. A line that only moves cancels out.
 
 use std::collections::BTreeMap;
 
@@ -8,72 +8,87 @@ use assize_core::short_hash;
 use assize_secrets::without_numbers;
 use assize_syntax::{Content, FileType, SPACE_IN_STRING};
 
-use crate::{FileChange, Workspace};
+use crate::file::FileChange;
+use crate::workspace::Workspace;
 
 const HASH_DIGITS: usize = 6;
 
-/// How many more times each line is there, by its hash.
+/// For the hash of each line of code, how many copies of the line were added. A negative count means removed.
 #[derive(Clone, Default)]
 pub struct NetEdits(BTreeMap<String, i64>);
 
-/// Of a line that has no comment in it.
-fn hash(line: &str) -> String {
-    let code = without_numbers(line).replace(|letter: char| letter.is_whitespace() || letter == SPACE_IN_STRING, "");
+/// Hashes a line of code, ignoring its white space. The caller must already have removed any comment.
+fn line_hash(line: &str) -> String {
+    let code = without_numbers(line).replace(|c: char| c.is_whitespace() || c == SPACE_IN_STRING, "");
     short_hash(code)[..HASH_DIGITS].to_owned()
 }
 
-/// The numbers and the code of the lines that the change adds to a file, or on the old side removes.
+/// Returns the number and the code of each line that the change adds (on the new side) or removes (on the old side).
+///
+/// Prose files, comments, and lines that have no letter or digit are left out.
 pub fn edited_code(file: &FileChange, side: Side) -> Vec<(u32, &str)> {
-    let lines = if side == Side::New { file.added.clone() } else { file.removed() };
-    if lines.is_empty() || FileType::of_path(file.path()).is_some_and(|kind| kind.content() == Content::Prose) {
+    let ranges = if side == Side::New { file.added.clone() } else { file.removed() };
+    if ranges.is_empty() || FileType::of_path(file.path()).is_some_and(|kind| kind.content() == Content::Prose) {
         return Vec::new();
     }
-    let bare = file.version(side).code_only(file.path());
-    let code = |number: u32| Some((number, bare.get(number as usize - 1)?.as_str()));
-    lines.into_iter().flatten().filter_map(code).filter(|(_, code)| code.contains(char::is_alphanumeric)).collect()
+    let code_lines = file.version(side).code_only(file.path());
+    ranges
+        .into_iter()
+        .flatten()
+        .filter_map(|number| Some((number, code_lines.get(number as usize - 1)?.as_str())))
+        .filter(|(_, code)| code.contains(char::is_alphanumeric))
+        .collect()
 }
 
 impl NetEdits {
+    /// Counts the edits to the files that the model reviews.
     pub fn of(workspace: &Workspace) -> Self {
         let mut net = Self::default();
         for (side, sign) in [(Side::New, 1), (Side::Old, -1)] {
-            let lines = workspace.files_to_review().flat_map(|file| edited_code(file, side));
-            lines.for_each(|(_, code)| net.count(hash(code), sign));
+            for (_, code) in workspace.files_to_review().flat_map(|file| edited_code(file, side)) {
+                net.add(line_hash(code), sign);
+            }
         }
         net
     }
 
+    /// Parses the stored form that [`Self::write`] produces.
     pub fn read(baseline: &Baseline) -> Self {
         let mut net = Self::default();
         for (hashes, sign) in [(&baseline.added, 1), (&baseline.removed, -1)] {
-            let hashes = hashes.as_bytes().chunks(HASH_DIGITS).filter_map(|hash| str::from_utf8(hash).ok());
-            hashes.for_each(|hash| net.count(hash.to_owned(), sign));
+            for hash in hashes.as_bytes().chunks(HASH_DIGITS).filter_map(|hash| str::from_utf8(hash).ok()) {
+                net.add(hash.to_owned(), sign);
+            }
         }
         net
     }
 
+    /// Returns the stored form: the hashes joined together, each repeated once for every copy of its line.
     pub fn write(&self) -> Baseline {
-        let with_sign =
+        let hashes_with_sign =
             |sign: i64| self.0.iter().map(|(hash, count)| hash.repeat((count * sign).max(0) as usize)).collect();
-
-        Baseline { added: with_sign(1), removed: with_sign(-1) }
+        Baseline { added: hashes_with_sign(1), removed: hashes_with_sign(-1) }
     }
 
-    /// This, with `other` added if `sign` is 1, or taken away if it is -1.
+    /// Adds the counts of `other` if `sign` is 1, or subtracts them if `sign` is -1.
     pub fn plus(mut self, other: &Self, sign: i64) -> Self {
-        other.0.iter().for_each(|(hash, count)| self.count(hash.clone(), count * sign));
+        for (hash, count) in &other.0 {
+            self.add(hash.clone(), count * sign);
+        }
         self
     }
 
+    /// Whether more copies of `line` were added than removed. `line` must have no comment.
     pub fn brings(&self, line: &str) -> bool {
-        self.0.get(&hash(line)).is_some_and(|count| *count > 0)
+        self.0.get(&line_hash(line)).is_some_and(|count| *count > 0)
     }
 
+    /// Whether any line had more copies added than removed.
     pub fn brings_any(&self) -> bool {
         self.0.values().any(|count| *count > 0)
     }
 
-    fn count(&mut self, hash: String, more: i64) {
-        *self.0.entry(hash).or_default() += more;
+    fn add(&mut self, hash: String, count: i64) {
+        *self.0.entry(hash).or_default() += count;
     }
 }

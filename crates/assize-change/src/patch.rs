@@ -1,31 +1,28 @@
-//! Uncommitted work as a record keeps it, and the way back.
+//! Converts uncommitted work to the form that a record stores, and rebuilds the changed files from that form.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use assize_config::{Replacement, Replacements};
 use assize_core::coverage::Skip;
 use assize_core::replay::{Hunk, PatchedFile};
-use assize_core::text::decode;
+use assize_core::text::{Lines, decode};
 use assize_git::{ChangedFile, Edit, Entry, GitError, Mode, ObjectId, Repository, diff_lines};
 
-use crate::file::{self, FileChange, MAX_TEXT_BYTES, Treatment, Version};
-use crate::paths::{PathRules, is_code, shown_path};
+use crate::file::{self, FileChange, MAX_TEXT_BYTES};
+use crate::path_rules::PathRules;
+use crate::paths::{is_code, shown_path};
+use crate::treatment::Treatment;
+use crate::version::Version;
 use crate::{content, read};
 
+/// The name that a record uses for each file mode.
 const MODES: [(&str, Mode); 3] = [("file", Mode::File), ("executable", Mode::Executable), ("symlink", Mode::Symlink)];
 
 impl FileChange {
+    /// Converts the file to its stored form. Text is included only if the model may read it, and is redacted.
     pub(crate) fn to_record(&self) -> PatchedFile {
-        let mut hunks = Vec::new();
-        if self.treatment == Treatment::Review {
-            let (old, new) = (self.old.shown(), self.new.shown());
-            let hunk = |Edit { old, new: lines }| Hunk {
-                old: [old.start, old.end],
-                text: new.span(lines.start + 1, lines.end).to_owned(),
-            };
-            hunks.extend(diff_lines(old.text(), new.text()).into_iter().map(hunk));
-        }
-        let mode = MODES.iter().find(|(_, mode)| self.git.new.as_ref().is_some_and(|entry| entry.mode == *mode));
+        let mode = MODES.iter().find(|(_, mode)| self.new_mode() == Some(*mode));
         PatchedFile {
             path: shown_path(self.path()),
             renamed_from: self.git.renamed_from.as_deref().map(shown_path),
@@ -33,143 +30,176 @@ impl FileChange {
             mode: mode.map(|(name, _)| (*name).to_owned()),
             skipped: self.treatment.reason().map(|reason| reason.to_string()),
             edits: self.edits.iter().map(|Edit { old, new }| [old.start, old.end, new.start, new.end]).collect(),
-            hunks,
+            hunks: if self.treatment == Treatment::Review { self.redacted_hunks() } else { Vec::new() },
         }
+    }
+
+    /// Returns the hunks that turn the redacted old text into the redacted new text.
+    fn redacted_hunks(&self) -> Vec<Hunk> {
+        let new = self.new.shown();
+        let to_hunk = |edit: Edit| Hunk {
+            old: [edit.old.start, edit.old.end],
+            text: new.span(edit.new.start + 1, edit.new.end).to_owned(),
+        };
+        diff_lines(self.old.shown().text(), new.text()).into_iter().map(to_hunk).collect()
     }
 }
 
-/// The changed files of a record, treated as the record says.
+/// The changed files of a record. Each has the treatment that the record claims, which has not been checked yet.
 pub struct Rebuilt(Vec<FileChange>);
 
-/// Rebuilds them on the tree `base`.
+/// Rebuilds the changed files by applying a record's `patch` to the tree `base`.
 pub fn rebuild(patch: &[PatchedFile], repository: &Repository, base: ObjectId) -> Result<Rebuilt, GitError> {
     patch.iter().map(|file| rebuild_file(file, repository, base)).collect::<Result<_, _>>().map(Rebuilt)
 }
 
 impl Rebuilt {
-    pub(crate) fn changed(&self) -> Vec<ChangedFile> {
+    pub(crate) fn changed_files(&self) -> Vec<ChangedFile> {
         self.0.iter().map(|file| file.git.clone()).collect()
     }
 
-    /// What the work does to each path, where the record shows it.
+    /// Returns the replacements that apply this work to its base. A file whose text the record lacks is left out.
     pub fn replacements(&self) -> Replacements {
-        let mut replacements = Replacement::by(&self.changed());
-        for file in self.0.iter().filter(|file| file.git.new.is_some() && !file.treatment.is_unchanged()) {
-            match file.treatment {
-                Treatment::Review => {
-                    replacements.insert(file.path().to_owned(), Replacement::Text(file.new.raw.text().into()))
-                }
-                _ => replacements.remove(file.path()),
-            };
+        let mut replacements = Replacement::by(&self.changed_files());
+        for file in self.0.iter().filter(|file| !file.is_deleted() && !file.treatment.is_unchanged()) {
+            if file.treatment == Treatment::Review {
+                replacements.insert(file.path().to_owned(), Replacement::Text(file.new.raw.text().into()));
+            } else {
+                replacements.remove(file.path());
+            }
         }
         replacements
     }
 
-    /// The files, with each treatment that `rules` could not have given marked as unchecked.
-    pub(crate) fn under(
-        mut self,
+    /// Returns the files sorted by path. A file whose claimed treatment `rules` could not have given is marked as
+    /// unchecked, so that an edited record cannot skip it.
+    pub(crate) fn into_checked_files(
+        self,
         rules: &PathRules,
         is_plain_rename: impl Fn(&str, &str) -> bool,
     ) -> Arc<[FileChange]> {
-        for file in &mut self.0 {
-            file.may_be_sampled = rules.may_spare(file.path());
-            let (path, is_deleted) = (file.path(), file.git.new.is_none());
-            let is_possible = match file.treatment {
-                Treatment::Impossible(_) => true,
-                Treatment::Ignore(Skip::Media) => content::has_media_name(path),
-                Treatment::Ignore(Skip::Excepted) => rules.accepted_at(path).next().is_some(),
-                Treatment::Ignore(Skip::DeletedBinary) => is_deleted,
-                Treatment::Ignore(Skip::DeletedData) => is_deleted && !is_code(path),
-                Treatment::Ignore(Skip::Rename) if file.git.old.is_none() => {
-                    file.git.renamed_from.is_some() && !is_code(path)
-                }
-                Treatment::Ignore(Skip::Rename) if !is_plain_rename(file.old_path(), path) => false,
-                // An earlier release knew fewer files as secret. Neither of these passes a file unread.
-                Treatment::Review | Treatment::ScanOnly(Skip::SecretCode) if rules.class(path).is_secret() => true,
-                // Nor did it know any as generated.
-                Treatment::Review if rules.generated.contains(path) => true,
-                // The record has no content to show that a secret file only moved.
-                Treatment::ScanOnly(Skip::SecretFile) if file.git.renamed_from.is_some() => {
-                    rules.class(path).is_secret()
-                }
-                treatment => treatment == read::by_name(&file.git, rules),
-            };
-            if !is_possible {
+        let Self(mut files) = self;
+        for file in &mut files {
+            file.may_be_sampled = rules.may_omit_bulk(file.path());
+            if !is_treatment_plausible(file, rules, &is_plain_rename) {
                 file.treatment = Treatment::Impossible(Skip::Unchecked);
             }
         }
-        file::in_order(self.0)
+        file::sort_and_link_renames(&mut files);
+        files.into()
+    }
+}
+
+/// Whether a real review under `rules` could have given `file` its treatment, judging without the file's content.
+fn is_treatment_plausible(file: &FileChange, rules: &PathRules, is_plain_rename: impl Fn(&str, &str) -> bool) -> bool {
+    let path = file.path();
+    let is_renamed = file.git.renamed_from.is_some();
+    match file.treatment {
+        Treatment::Impossible(_) => true,
+        Treatment::Ignore(Skip::Media) => content::has_media_extension(path),
+        Treatment::Ignore(Skip::Excepted) => rules.accepted_hashes(path).next().is_some(),
+        Treatment::Ignore(Skip::DeletedBinary) => file.is_deleted(),
+        Treatment::Ignore(Skip::DeletedData) => file.is_deleted() && !is_code(path),
+        // This is the addition half of a split rename, for a binary file that only moved.
+        Treatment::Ignore(Skip::Rename) if file.git.old.is_none() => is_renamed && !is_code(path),
+        Treatment::Ignore(Skip::Rename) if !is_plain_rename(file.old_path(), path) => false,
+        // Earlier releases treated fewer files as secret. Neither of these treatments lets a file pass unread.
+        Treatment::Review | Treatment::ScanOnly(Skip::SecretCode) if rules.class(path).is_secret() => true,
+        // Earlier releases treated no file as generated.
+        Treatment::Review if rules.generated.contains(path) => true,
+        // The record has no content that could show whether a secret file was only moved.
+        Treatment::ScanOnly(Skip::SecretFile) if is_renamed => rules.class(path).is_secret(),
+        treatment => treatment == read::treatment_by_path(&file.git, rules),
     }
 }
 
 fn rebuild_file(record: &PatchedFile, repository: &Repository, base: ObjectId) -> Result<FileChange, GitError> {
     let treatment = match &record.skipped {
-        Some(reason) => Treatment::of(reason.parse().unwrap_or(Skip::Unchecked)),
+        Some(reason) => Treatment::for_reason(reason.parse().unwrap_or(Skip::Unchecked)),
         None => Treatment::Review,
     };
-    let old = repository.entry(base, record.renamed_from.as_ref().unwrap_or(&record.path))?.filter(|_| record.has_old);
-    // New content is in no object, so any other id stands for it. The old id lets the tools read unchanged content.
-    let id = old.as_ref().filter(|_| treatment.is_unchanged()).map_or(base, |entry| entry.id);
+    let in_base = repository.entry(base, record.renamed_from.as_ref().unwrap_or(&record.path))?;
+    let old = if record.has_old { in_base } else { None };
+    let new_id = match &old {
+        // With the old id, the model's tools can read unchanged content from git.
+        Some(entry) if treatment.is_unchanged() => entry.id,
+        // Git has no object for new content, so any id that differs from the old one will do.
+        _ => base,
+    };
     let mode = MODES.iter().find(|(name, _)| record.mode.as_deref() == Some(name));
-    let new = mode.map(|(_, mode)| Entry { id, mode: *mode });
+    let new = mode.map(|(_, mode)| Entry { id: new_id, mode: *mode });
     let git = ChangedFile { path: record.path.clone(), renamed_from: record.renamed_from.clone(), old, new };
+
     let mut file = FileChange::new(git, treatment);
+    let mut edits = recorded_edits(record);
+    // For any other treatment the record has no text, and the edits only count towards the size of the change.
     if treatment == Treatment::Review {
-        file.old = file
-            .git
-            .old
-            .as_ref()
-            .map(|entry| old_version(&record.path, entry, repository))
-            .transpose()?
-            .unwrap_or_default();
-        file.new = Version::new(&record.path, apply(&record.hunks, &file.old));
+        if let Some(entry) = &file.git.old {
+            file.old = read_old_version(&record.path, entry, repository)?;
+        }
+        file.new = Version::new(&record.path, apply_hunks(&record.hunks, file.old.shown()));
+        // Someone may have edited the record so that its edits hide a difference.
+        if !cover_all_differences(&edits, file.old.shown(), file.new.shown()) {
+            edits = diff_lines(file.old.shown().text(), file.new.shown().text());
+        }
     }
-    file.set_edits(edits(record, &file));
+    file.set_edits(edits);
     Ok(file)
 }
 
-/// An old version that was not text was compared as empty.
-fn old_version(path: &str, entry: &Entry, repository: &Repository) -> Result<Version, GitError> {
-    let is_text = |bytes: &[u8]| {
-        !(content::is_binary(path, bytes) || content::is_media(path, bytes) || content::is_lfs_pointer(bytes))
+/// Reads the old version from git. One that is not text is returned as empty, as it was in the original review.
+fn read_old_version(path: &str, entry: &Entry, repository: &Repository) -> Result<Version, GitError> {
+    let bytes = match repository.blob(entry.id, MAX_TEXT_BYTES) {
+        Err(GitError::TooLarge { .. }) => return Ok(Version::default()),
+        other => other?,
     };
-    match repository.blob(entry.id, MAX_TEXT_BYTES) {
-        Ok(bytes) if is_text(&bytes) => Ok(Version::new(path, decode(&bytes).into_owned())),
-        Ok(_) | Err(GitError::TooLarge { .. }) => Ok(Version::default()),
-        Err(error) => Err(error),
+    if content::is_binary(path, &bytes) || content::is_media(path, &bytes) || content::is_lfs_pointer(&bytes) {
+        return Ok(Version::default());
     }
+    Ok(Version::new(path, decode(&bytes).into_owned()))
 }
 
-fn apply(hunks: &[Hunk], old: &Version) -> String {
-    let (before, mut text, mut copied) = (old.shown(), String::new(), 0);
-    for Hunk { old: [start, end], text: lines } in hunks {
-        text.extend([before.span(copied + 1, *start), lines]);
-        copied = (*end).clamp(copied, before.count());
+fn apply_hunks(hunks: &[Hunk], old: &Lines) -> String {
+    let mut text = String::new();
+    let mut old_lines_done = 0;
+    for hunk in hunks {
+        let [start, end] = hunk.old;
+        text.push_str(old.span(old_lines_done + 1, start));
+        text.push_str(&hunk.text);
+        old_lines_done = end.clamp(old_lines_done, old.count());
     }
-    text + before.span(copied + 1, before.count())
+    text + old.span(old_lines_done + 1, old.count())
 }
 
-/// The recorded edits, if they account for every difference between the texts. An edited record's may not.
-fn edits(record: &PatchedFile, file: &FileChange) -> Vec<Edit> {
-    let lines = |start: u32, end: u32| start.min(MAX_TEXT_BYTES as u32)..end.min(MAX_TEXT_BYTES as u32);
-    let edits: Vec<Edit> =
-        record.edits.iter().map(|&[a, b, c, d]| Edit { old: lines(a, b), new: lines(c, d) }).collect();
-    if file.treatment != Treatment::Review {
-        // Its text is not in the record, and its edits only count towards the size of the change.
-        return edits;
-    }
-    let (old, new) = (file.old.shown(), file.new.shown());
-    let end = Edit { old: old.count()..old.count(), new: new.count()..new.count() };
-    let mut at = (0, 0);
-    let fits = |edit: &Edit| {
-        let is_in_order = at.0 <= edit.old.start
-            && edit.old.start <= edit.old.end
-            && at.1 <= edit.new.start
-            && edit.new.start <= edit.new.end;
-        let is_inside = edit.old.end <= old.count() && edit.new.end <= new.count();
-        let fits = is_in_order && is_inside && old.span(at.0 + 1, edit.old.start) == new.span(at.1 + 1, edit.new.start);
-        at = (edit.old.end, edit.new.end);
-        fits
+/// Returns the edits that `record` lists, with line numbers capped at the most lines that a file can have.
+fn recorded_edits(record: &PatchedFile) -> Vec<Edit> {
+    const MAX_LINES: u32 = MAX_TEXT_BYTES as u32;
+    let capped = |start: u32, end: u32| start.min(MAX_LINES)..end.min(MAX_LINES);
+    let to_edit = |&[old_start, old_end, new_start, new_end]: &[u32; 4]| Edit {
+        old: capped(old_start, old_end),
+        new: capped(new_start, new_end),
     };
-    if edits.iter().chain([&end]).all(fits) { edits } else { diff_lines(old.text(), new.text()) }
+    record.edits.iter().map(to_edit).collect()
+}
+
+/// Whether `edits` are in order and in range, and `old` and `new` are identical everywhere outside them.
+fn cover_all_differences(edits: &[Edit], old: &Lines, new: &Lines) -> bool {
+    let is_valid = |lines: &Range<u32>, lines_done: u32, text: &Lines| {
+        lines_done <= lines.start && lines.start <= lines.end && lines.end <= text.count()
+    };
+    // An empty edit at the end makes the loop compare the lines after the last real edit too.
+    let at_end = Edit { old: old.count()..old.count(), new: new.count()..new.count() };
+    let mut old_lines_done = 0;
+    let mut new_lines_done = 0;
+    for edit in edits.iter().chain([&at_end]) {
+        if !is_valid(&edit.old, old_lines_done, old) || !is_valid(&edit.new, new_lines_done, new) {
+            return false;
+        }
+        if old.span(old_lines_done + 1, edit.old.start) != new.span(new_lines_done + 1, edit.new.start) {
+            return false;
+        }
+        old_lines_done = edit.old.end;
+        new_lines_done = edit.new.end;
+    }
+    true
 }

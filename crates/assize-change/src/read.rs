@@ -1,4 +1,4 @@
-//! Reading the changed files from git, and deciding what can be done with each.
+//! Reads the changed files from git, and decides how each one can be checked.
 
 use std::cell::LazyCell;
 
@@ -11,26 +11,31 @@ use assize_host::files::link_target;
 use assize_syntax::{FileType, is_test_path};
 
 use crate::content;
-use crate::file::{FileChange, MAX_TEXT_BYTES, Treatment, Version};
-use crate::paths::{Class, PathRules, is_code, may_be_opaque};
-use crate::renames::Changed;
+use crate::file::{FileChange, MAX_TEXT_BYTES};
+use crate::path_rules::{Class, PathRules, is_often_binary};
+use crate::paths::is_code;
+use crate::renames::ChangedPath;
+use crate::treatment::Treatment;
+use crate::version::Version;
 
-/// The largest file that is looked at to see whether it is a picture, a font or a document.
+/// The size limit for a file that is loaded to see whether it is a picture, a font or a document.
 pub const MAX_MEDIA_BYTES: u64 = 128 << 20;
-/// The most that one change may hold, both versions together. A line costs memory however short it is.
+/// The limit on the text of one change, counting both versions of each file.
 const MAX_CHANGE_BYTES: usize = 512 << 20;
+/// Lines are limited too, because each line costs memory however short it is.
 const MAX_CHANGE_LINES: usize = 10_000_000;
-/// A deleted file above this size that is not code says nothing that its name does not.
+/// A larger deleted file that is not code is skipped, because its content tells a reviewer no more than its name.
 const MAX_DELETED_DATA_BYTES: usize = 128 << 10;
 
-/// What is left of the limits on one change.
-struct Room {
+/// How much more text may be loaded for this change.
+struct TextBudget {
     bytes: usize,
     lines: usize,
 }
 
-impl Room {
-    fn take(&mut self, content: &[u8]) -> bool {
+impl TextBudget {
+    /// Subtracts `content` from the budget if it fits, and returns whether it did.
+    fn try_spend(&mut self, content: &[u8]) -> bool {
         let lines = memchr::memchr_iter(b'\n', content).count();
         let fits = content.len() as u64 <= MAX_TEXT_BYTES && content.len() <= self.bytes && lines <= self.lines;
         if fits {
@@ -41,66 +46,94 @@ impl Room {
     }
 }
 
-pub(crate) fn files(
+/// A changed file whose versions are being loaded.
+struct PendingFile {
+    file: FileChange,
+    /// See [`ChangedPath::is_only_moved`].
+    is_only_moved: bool,
+}
+
+/// Loads both versions of each file that is reviewed or scanned, and computes its edits.
+pub(crate) fn read_files(
     repository: &Repository,
-    changed: Vec<Changed>,
+    changed: Vec<ChangedPath>,
     rules: &PathRules,
 ) -> Result<Vec<FileChange>, GitError> {
-    let unread = |Changed { git, is_only_moved }| {
+    let mut pending = Vec::with_capacity(changed.len());
+    for ChangedPath { git, is_only_moved } in changed {
         let git = without_submodules(git);
-        let treatment = by_name(&git, rules);
-        (FileChange::new(git, treatment), is_only_moved)
-    };
-    let mut files: Vec<(FileChange, bool)> = changed.into_iter().map(unread).collect();
-    let mut room = Room { bytes: MAX_CHANGE_BYTES, lines: MAX_CHANGE_LINES };
+        let treatment = treatment_by_path(&git, rules);
+        pending.push(PendingFile { file: FileChange::new(git, treatment), is_only_moved });
+    }
+    let mut budget = TextBudget { bytes: MAX_CHANGE_BYTES, lines: MAX_CHANGE_LINES };
+    // The new side comes first, because it decides whether the old side is needed at all.
     for side in [Side::New, Side::Old] {
-        let due = files.iter_mut().filter(|(file, _)| file.treatment.is_scanned());
-        let (ids, mut due): (Vec<_>, Vec<_>) = due.filter_map(|due| Some((entry(&due.0.git, side)?.id, due))).unzip();
-        let mut failure = None;
-        repository.for_each_blob(&ids, MAX_MEDIA_BYTES, |index, blob| {
-            let (file, is_only_moved) = &mut *due[index];
-            match blob {
-                Ok(bytes) => take_in(file, side, Some(&bytes), rules, &mut room),
-                Err(GitError::TooLarge { .. }) => take_in(file, side, None, rules, &mut room),
-                Err(error) => failure = Some(error),
-            }
-            let is_opaque = matches!(file.treatment.reason(), Some(Skip::Binary | Skip::LfsPointer | Skip::Encoding));
-            if *is_only_moved && is_opaque && !is_code(file.path()) {
-                file.treatment = Treatment::Ignore(Skip::Rename);
-            }
-        })?;
-        failure.map_or(Ok(()), Err)?;
+        load_side(repository, &mut pending, side, rules, &mut budget)?;
     }
-    for (file, _) in &mut files {
-        file.set_edits(edits(file));
-        file.may_be_sampled = rules.may_spare(file.path());
+    let mut files: Vec<FileChange> = pending.into_iter().map(|pending| pending.file).collect();
+    for file in &mut files {
+        file.set_edits(compute_edits(file));
+        file.may_be_sampled = rules.may_omit_bulk(file.path());
     }
-    Ok(files.into_iter().map(|(file, _)| file).collect())
+    Ok(files)
 }
 
-fn entry(git: &ChangedFile, side: Side) -> Option<&Entry> {
-    if side == Side::New { git.new.as_ref() } else { git.old.as_ref() }
+/// Loads the version on `side` of each file that is still to be scanned.
+fn load_side(
+    repository: &Repository,
+    pending: &mut [PendingFile],
+    side: Side,
+    rules: &PathRules,
+    budget: &mut TextBudget,
+) -> Result<(), GitError> {
+    let (ids, mut to_load): (Vec<_>, Vec<_>) = pending
+        .iter_mut()
+        .filter(|pending| pending.file.treatment.is_scanned())
+        .filter_map(|pending| Some((entry_on(side, &pending.file.git)?.id, pending)))
+        .unzip();
+    let mut outcome = Ok(());
+    repository.for_each_blob(&ids, MAX_MEDIA_BYTES, |index, blob| {
+        let PendingFile { file, is_only_moved } = &mut *to_load[index];
+        match blob {
+            Ok(bytes) => set_version(file, side, Some(&bytes), rules, budget),
+            Err(GitError::TooLarge { .. }) => set_version(file, side, None, rules, budget),
+            Err(error) => outcome = Err(error),
+        }
+        let is_unreadable = matches!(file.treatment.reason(), Some(Skip::Binary | Skip::LfsPointer | Skip::Encoding));
+        if *is_only_moved && is_unreadable && !is_code(file.path()) {
+            file.treatment = Treatment::Ignore(Skip::Rename);
+        }
+    })?;
+    outcome
 }
 
-/// What replaces a submodule is new code, and what a submodule replaces is removed code.
+fn entry_on(side: Side, git: &ChangedFile) -> Option<&Entry> {
+    match side {
+        Side::Old => git.old.as_ref(),
+        Side::New => git.new.as_ref(),
+    }
+}
+
+/// Treats a submodule as no file at all, so that a file that replaces one is added, and a file that it replaces is
+/// deleted.
 fn without_submodules(mut git: ChangedFile) -> ChangedFile {
     git.old.take_if(|entry| entry.mode == Mode::Submodule);
     git.new.take_if(|entry| entry.mode == Mode::Submodule);
     git
 }
 
-/// Whether a link became a file, or a file a link.
-fn is_retyped(git: &ChangedFile) -> bool {
-    let is_link = |entry: &Entry| entry.mode == Mode::Symlink;
-    git.old.as_ref().zip(git.new.as_ref()).is_some_and(|(old, new)| is_link(old) != is_link(new))
+/// Whether a symbolic link became a regular file, or a regular file became a link.
+fn has_type_changed(git: &ChangedFile) -> bool {
+    let (Some(old), Some(new)) = (&git.old, &git.new) else { return false };
+    (old.mode == Mode::Symlink) != (new.mode == Mode::Symlink)
 }
 
-/// The treatment of a path, as far as its content has no say.
-pub(crate) fn by_name(git: &ChangedFile, rules: &PathRules) -> Treatment {
+/// Decides a file's treatment from its path and its git entries, without reading its content.
+pub(crate) fn treatment_by_path(git: &ChangedFile, rules: &PathRules) -> Treatment {
     let reason = match (rules.class(&git.path), &git.old, &git.new) {
         (Class::Ignored, ..) => Skip::Ignore,
         (_, None, None) => Skip::Submodule,
-        (_, Some(old), Some(new)) if old.id == new.id && !is_retyped(git) => {
+        (_, Some(old), Some(new)) if old.id == new.id && !has_type_changed(git) => {
             if git.renamed_from.is_some() {
                 Skip::Rename
             } else {
@@ -113,86 +146,132 @@ pub(crate) fn by_name(git: &ChangedFile, rules: &PathRules) -> Treatment {
         (Class::ScanOnly, ..) => Skip::ScanOnly,
         (Class::Source, ..) => return Treatment::Review,
     };
-    Treatment::of(reason)
+    Treatment::for_reason(reason)
 }
 
-/// Takes in one version, or none if it is too large to load. The new one comes first.
-fn take_in(file: &mut FileChange, side: Side, bytes: Option<&[u8]>, rules: &PathRules, room: &mut Room) {
-    let is_deleted = file.git.new.is_none();
-    let disguise = bytes.filter(|_| side == Side::New).and_then(|bytes| disguise(file, bytes, rules));
-    file.treatment = disguise.map_or(file.treatment, Treatment::of);
-    let obstacle = obstacle(file, bytes, rules)
-        .or_else(|| (!bytes.is_some_and(|bytes| room.take(bytes))).then_some(Skip::TooLarge));
-    let version = |path: &str| Version::new(path, decode(bytes.unwrap_or_default()).into_owned());
-    match (obstacle, side) {
-        (None, Side::New) => file.new = version(file.path()),
-        (None, Side::Old) => file.old = version(file.old_path()),
-        (Some(Skip::Binary | Skip::LfsPointer), Side::New) if is_accepted(file, bytes.unwrap_or_default(), rules) => {
-            file.treatment = Treatment::of(Skip::Excepted)
-        }
-        (Some(reason), _) if side == Side::New || is_deleted => file.treatment = Treatment::of(reason),
-        // The model would not see what was removed.
-        (Some(Skip::TooLarge), _) if is_code(file.path()) => file.treatment = Treatment::Impossible(Skip::TooLarge),
-        // With no old text to compare, all of the new text counts as added.
-        (Some(_), _) => {}
+/// Stores `bytes` as the text of one side, or changes the file's treatment if they cannot be read as text.
+///
+/// `bytes` is `None` if the content was too large to load.
+fn set_version(file: &mut FileChange, side: Side, bytes: Option<&[u8]>, rules: &PathRules, budget: &mut TextBudget) {
+    if side == Side::New
+        && let Some(bytes) = bytes
+        && let Some(reason) = disguised_code(file, bytes, rules)
+    {
+        file.treatment = Treatment::for_reason(reason);
     }
+    let content = bytes.unwrap_or_default();
+    let mut reason = reason_not_text(file, bytes, rules);
+    if reason.is_none() && !budget.try_spend(content) {
+        reason = Some(Skip::TooLarge);
+    }
+    let Some(reason) = reason else {
+        let text = decode(content).into_owned();
+        match side {
+            Side::New => file.new = Version::new(file.path(), text),
+            Side::Old => file.old = Version::new(file.old_path(), text),
+        }
+        return;
+    };
+    if side == Side::New && matches!(reason, Skip::Binary | Skip::LfsPointer) && has_exception(file, content, rules) {
+        file.treatment = Treatment::for_reason(Skip::Excepted);
+    } else if side == Side::New || file.is_deleted() {
+        file.treatment = Treatment::for_reason(reason);
+    } else if reason == Skip::TooLarge && is_code(file.path()) {
+        // The model would not see which code was removed.
+        file.treatment = Treatment::Impossible(Skip::TooLarge);
+    }
+    // In any other case the old text stays empty, so all of the new text counts as added.
 }
 
-fn is_accepted(file: &FileChange, bytes: &[u8], rules: &PathRules) -> bool {
+/// Whether an exception accepts this binary content by its hash.
+fn has_exception(file: &FileChange, bytes: &[u8], rules: &PathRules) -> bool {
     let hash = LazyCell::new(|| content::lfs_sha256(bytes).unwrap_or_else(|| sha256_hex(bytes)));
-    rules.accepted_at(file.path()).any(|accepted| accepted.eq_ignore_ascii_case(&hash))
+    rules.accepted_hashes(file.path()).any(|accepted| accepted.eq_ignore_ascii_case(&hash))
 }
 
-/// How the new version is code that its name would keep from being checked, if it is.
-fn disguise(file: &FileChange, bytes: &[u8], rules: &PathRules) -> Option<Skip> {
+/// Detects a new version that is code, but whose name would let it escape the checks that such code gets.
+fn disguised_code(file: &FileChange, bytes: &[u8], rules: &PathRules) -> Option<Skip> {
     let path = file.path();
-    match file.git.new.as_ref()?.mode {
+    match file.new_mode()? {
         Mode::Executable if file.treatment.reason() == Some(Skip::SecretFile) => {
             (bytes.starts_with(b"#!") && !rules.is_declared_secret(path)).then_some(Skip::SecretCode)
         }
         Mode::Symlink => {
-            let row = FileType::of_path(path).filter(|row| row.grammar().is_some())?;
+            let file_type = FileType::of_path(path).filter(|file_type| file_type.grammar().is_some())?;
             let target = link_target(path, bytes)?;
-            let is_checked_alike = FileType::of_path(&target).is_some_and(|other| other.is_related_to(row))
-                && (rules.class(&target) == rules.class(path) || rules.generated.contains(path))
-                && (is_test_path(path) || !is_test_path(&target));
-            (!is_checked_alike).then_some(Skip::LinkedCode)
+            if is_target_checked_alike(path, file_type, &target, rules) { None } else { Some(Skip::LinkedCode) }
         }
         _ => None,
     }
 }
 
-/// Why the content is not read as text, if it is not.
-fn obstacle(file: &FileChange, bytes: Option<&[u8]>, rules: &PathRules) -> Option<Skip> {
-    let (path, is_deleted) = (file.path(), file.git.new.is_none());
-    let is_data = || is_deleted && !is_code(path) && !bytes.is_some_and(|bytes| bytes.starts_with(b"#!"));
-    let Some(bytes) = bytes else { return Some(if is_data() { Skip::DeletedData } else { Skip::TooLarge }) };
-    let may_be_media = !file.git.new.as_ref().is_some_and(|entry| entry.mode == Mode::Executable);
-    let is_pointer = content::is_lfs_pointer(bytes);
-    if may_be_media && (content::is_media(path, bytes) || is_pointer && content::has_media_name(path)) {
-        Some(Skip::Media)
-    } else if is_pointer {
-        Some(if is_deleted && !is_code(path) { Skip::DeletedBinary } else { Skip::LfsPointer })
-    } else if content::is_binary(path, bytes) {
-        // A key store is binary and is scanned as it is. After a byte order mark, the scan would see only glyphs.
-        let is_due = rules.is_declared_opaque(path) || may_be_opaque(path) && !content::is_program_or_archive(bytes);
-        let is_scanned_as_is = file.treatment != Treatment::Review && is_due && !content::has_wide_mark(bytes);
-        (!is_scanned_as_is).then_some(if is_deleted { Skip::DeletedBinary } else { Skip::Binary })
-    } else if !is_deleted && content::has_unmarked_wide_text(bytes) {
-        Some(Skip::Encoding)
-    } else {
-        (bytes.len() > MAX_DELETED_DATA_BYTES && is_data()).then_some(Skip::DeletedData)
+/// Whether the file at `target` gets the same checks as code of `link_type` would get at the path `link`.
+fn is_target_checked_alike(link: &str, link_type: &FileType, target: &str, rules: &PathRules) -> bool {
+    if !FileType::of_path(target).is_some_and(|target_type| target_type.is_related_to(link_type)) {
+        return false;
     }
+    if rules.class(target) != rules.class(link) && !rules.generated.contains(link) {
+        return false;
+    }
+    is_test_path(link) || !is_test_path(target)
 }
 
-/// How the versions differ. Text that now runs as something else is all new, however little of it changed.
-fn edits(file: &FileChange) -> Vec<Edit> {
-    let (old, new) = (&file.old.raw, &file.new.raw);
-    let run_as = |text| FileType::of_shebang(text).and_then(FileType::grammar);
-    let own = FileType::of_path(file.path()).and_then(FileType::grammar);
-    let is_run_anew = run_as(new.text()).is_some_and(|now| Some(now) != run_as(old.text()) && Some(now) != own);
-    if old.count() > 0 && (is_retyped(&file.git) || is_run_anew) {
+/// Returns why the content is not read as text, or `None` if it is. `bytes` is `None` if it was too large to load.
+fn reason_not_text(file: &FileChange, bytes: Option<&[u8]>, rules: &PathRules) -> Option<Skip> {
+    let path = file.path();
+    let is_deleted_non_code = || file.is_deleted() && !is_code(path);
+    let Some(bytes) = bytes else {
+        return Some(if is_deleted_non_code() { Skip::DeletedData } else { Skip::TooLarge });
+    };
+    let is_pointer = content::is_lfs_pointer(bytes);
+    if file.new_mode() != Some(Mode::Executable) {
+        let is_pointer_to_media = is_pointer && content::has_media_extension(path);
+        if is_pointer_to_media || content::is_media(path, bytes) {
+            return Some(Skip::Media);
+        }
+    }
+    if is_pointer {
+        return Some(if is_deleted_non_code() { Skip::DeletedBinary } else { Skip::LfsPointer });
+    }
+    if content::is_binary(path, bytes) {
+        if is_scanned_despite_binary(file, bytes, rules) {
+            return None;
+        }
+        return Some(if file.is_deleted() { Skip::DeletedBinary } else { Skip::Binary });
+    }
+    if !file.is_deleted() && content::has_unmarked_wide_text(bytes) {
+        return Some(Skip::Encoding);
+    }
+    let is_deleted_data = bytes.len() > MAX_DELETED_DATA_BYTES && is_deleted_non_code() && !bytes.starts_with(b"#!");
+    is_deleted_data.then_some(Skip::DeletedData)
+}
+
+/// Whether a binary file is expected to be binary and is scanned as it is, as a key store is.
+fn is_scanned_despite_binary(file: &FileChange, bytes: &[u8], rules: &PathRules) -> bool {
+    // After a byte order mark the content is decoded as UTF-16, so the scanners would see meaningless characters.
+    if file.treatment == Treatment::Review || content::has_utf16_bom(bytes) {
+        return false;
+    }
+    if rules.is_declared_scan_only(file.path()) {
+        return true;
+    }
+    is_often_binary(file.path()) && !content::is_program_or_archive(bytes)
+}
+
+/// Diffs the two versions. Text that now runs as something else counts as entirely new, however little of it changed.
+fn compute_edits(file: &FileChange) -> Vec<Edit> {
+    let old = &file.old.raw;
+    let new = &file.new.raw;
+    if old.count() > 0 && (has_type_changed(&file.git) || has_new_interpreter(file)) {
         return vec![Edit { old: 0..old.count(), new: 0..new.count() }];
     }
     diff_lines(old.text(), new.text())
+}
+
+/// Whether the new shebang names a language that neither the old shebang nor the file's name did.
+fn has_new_interpreter(file: &FileChange) -> bool {
+    let by_shebang = |version: &Version| FileType::of_shebang(version.raw.text()).and_then(FileType::grammar);
+    let by_name = FileType::of_path(file.path()).and_then(FileType::grammar);
+    let language = by_shebang(&file.new);
+    language.is_some() && language != by_shebang(&file.old) && language != by_name
 }

@@ -1,110 +1,160 @@
-//! A sample of a large change to a data file. The scanners read all of it, and the model the sample.
+//! Samples the diff of a large data file. The scanners read the whole file, but the model gets only the sample.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use assize_core::Redacted;
-use assize_core::text::Lines;
-use assize_git::{Mode, diff_lines};
+use assize_git::Mode;
 use assize_syntax::extension;
 use regex::Regex;
 use serde::de::IgnoredAny;
 
 use crate::file::FileChange;
-use crate::paths::{is_code, lists};
+use crate::paths::{has_word, is_code};
 
-/// A longer diff of a data file is sampled.
-const MAX_WHOLE_BYTES: usize = 128 << 10;
 const SAMPLE_BYTES: usize = 12_000;
+/// A longer line is cut short in the sample.
 const MAX_LINE_BYTES: usize = 1500;
 const FIRST_LINES: usize = 20;
 const LAST_LINES: usize = 5;
+/// The number of lines that are taken at even distances from the whole diff.
 const SPREAD_LINES: usize = 20;
 
-/// YAML, TOML and SQL are not among these, since they are mostly settings and commands.
-const DATA: &str = "csv geojson json jsonl log ndjson po pot srt svg tsv txt vtt xlf xliff xml";
-/// Parts of the paths of files that a program obeys. A hidden file or folder is one of them.
-const OBEYED: &str = "/. build. cmakelists config constraints manifest permission polic requirements setting";
+/// YAML, TOML and SQL do not count as data, because they mostly hold settings and commands.
+const DATA_EXTENSIONS: &str = "csv geojson json jsonl log ndjson po pot srt svg tsv txt vtt xlf xliff xml";
+/// A path that contains one of these is taken for a program's settings. `/.` matches hidden files and folders.
+const SETTINGS_PATH_PARTS: &str =
+    "/. build. cmakelists config constraints manifest permission polic requirements setting";
 
-/// What makes markup run something.
+/// Matches markup that can run code, such as a script tag or an event handler.
 static ACTIVE_MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i-u)[<:]script|script:|<!entity|<exec|\son[a-z]+\s*=").expect("the pattern is valid")
 });
 
-impl FileChange {
-    /// What the model gets in the place of `diff`, if that is too much data.
-    pub(crate) fn sample(&self, diff: &Redacted) -> Option<Redacted> {
-        if diff.len() <= MAX_WHOLE_BYTES || !self.may_be_sampled || !self.is_data() {
-            return None;
-        }
-        // A few real edits must not drown in a new indentation.
-        let trimmed = |lines: &Lines| lines.text().lines().flat_map(|line| [line.trim(), "\n"]).collect::<String>();
-        let real = self.hunks(&diff_lines(&trimmed(self.old.shown()), &trimmed(self.new.shown())));
-        Some(if real.len() <= MAX_WHOLE_BYTES { real } else { sample(&real) })
+/// Whether the new version of `file` is plain data. The change chooses the name, so the content is checked too.
+pub(crate) fn is_data(file: &FileChange) -> bool {
+    let path = file.path();
+    let extension = extension(path);
+    if !has_word(DATA_EXTENSIONS, &extension) || is_code(path) || is_settings_path(path) {
+        return false;
     }
-
-    /// The name is the change's own word, so the content has to agree with it.
-    fn is_data(&self) -> bool {
-        let (path, text) = (self.path(), self.new.shown().text());
-        let (lower, ending) = (format!("/{}", path.to_lowercase()), extension(path));
-        let is_named = lists(DATA, &ending) && !is_code(path) && !OBEYED.split(' ').any(|part| lower.contains(part));
-        let is_plain_file = self.git.new.as_ref().is_some_and(|entry| entry.mode == Mode::File);
-        let agrees = || match ending.as_str() {
-            "json" | "geojson" | "jsonl" | "ndjson" => {
-                serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().all(|value| value.is_ok())
-            }
-            "svg" | "xml" => text.trim_start().starts_with('<') && !ACTIVE_MARKUP.is_match(text),
-            _ => !text.starts_with("#!"),
-        };
-        is_named && is_plain_file && !text.contains("<?php") && agrees()
+    let text = file.new.shown().text();
+    if file.new_mode() != Some(Mode::File) || text.contains("<?php") {
+        return false;
+    }
+    match extension.as_str() {
+        "json" | "geojson" | "jsonl" | "ndjson" => {
+            serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().all(|value| value.is_ok())
+        }
+        "svg" | "xml" => text.trim_start().starts_with('<') && !ACTIVE_MARKUP.is_match(text),
+        _ => !text.starts_with("#!"),
     }
 }
 
-/// The two ends, then the lines of the rarest shapes, then lines from all over.
-fn sample(diff: &Redacted) -> Redacted {
-    let mut start = 0;
-    let spans = diff.split_inclusive('\n').map(|line| {
-        start += line.len();
-        start - line.len()..start - 1
-    });
-    let lines: Vec<Range<usize>> = spans.filter(|line| &diff[line.clone()] != "@@").collect();
-    let mut shapes: HashMap<_, (usize, usize)> = HashMap::new();
-    for (index, line) in lines.iter().enumerate() {
-        shapes.entry(shape(&diff[line.clone()])).or_insert((0, index)).0 += 1;
-    }
-    let mut rarest: Vec<(usize, usize)> = shapes.into_values().collect();
-    rarest.sort_unstable();
+fn is_settings_path(path: &str) -> bool {
+    let path = format!("/{}", path.to_lowercase());
+    SETTINGS_PATH_PARTS.split(' ').any(|part| path.contains(part))
+}
 
-    let count = lines.len();
-    let (first, last) = (0..count.min(FIRST_LINES), (count.saturating_sub(LAST_LINES)..count).rev());
+/// Samples a rendered diff: first its two ends, then the lines with the rarest shapes, then evenly spread lines.
+pub(crate) fn sample(diff: &Redacted) -> Redacted {
+    let mut sampler = Sampler::new(diff);
+    let count = sampler.lines.len();
+    let first = 0..count.min(FIRST_LINES);
+    let last = (count.saturating_sub(LAST_LINES)..count).rev();
     let spread = (0..count).step_by(count.div_ceil(SPREAD_LINES).max(1));
-    let end_of = |line: &Range<usize>| diff.floor_char_boundary(line.end.min(line.start + MAX_LINE_BYTES));
-    let (mut chosen, mut bytes) = (BTreeSet::new(), 0);
-    let mut choose = |indexes: &mut dyn Iterator<Item = usize>, most: usize| {
-        for index in indexes {
-            let size = end_of(&lines[index]) - lines[index].start + "@@\n\n".len();
-            bytes += if bytes + size <= most && chosen.insert(index) { size } else { 0 };
-        }
-    };
-    choose(&mut first.chain(last), SAMPLE_BYTES / 3);
-    choose(&mut rarest.into_iter().map(|(_, index)| index).chain(spread), SAMPLE_BYTES);
-
-    let (mut text, mut next) = (Redacted::default(), usize::MAX);
-    for line in chosen.into_iter().map(|index| &lines[index]) {
-        text.push(&Redacted::new(if line.start == next { "" } else { "@@\n" }));
-        text.push(&diff.part(line.start..end_of(line)));
-        text.push(&Redacted::new(if end_of(line) < line.end { "…\n" } else { "\n" }));
-        next = line.end + 1;
-    }
-    text
+    sampler.choose(first.chain(last), SAMPLE_BYTES / 3);
+    sampler.choose(sampler.rarest_shapes_first(), SAMPLE_BYTES);
+    sampler.choose(spread, SAMPLE_BYTES);
+    sampler.render()
 }
 
-/// What the rows of one table share: the key or the tag without its digits, and the set of punctuation marks.
-fn shape(line: &str) -> (String, u128) {
-    let line = line.split_once(' ').map_or(line, |(_, signed)| signed);
-    let tag = || line.split_once('<').and_then(|(_, tag)| tag.split([' ', '>']).next());
-    let key = line.split_once("\":").map(|(key, _)| key).or_else(tag).unwrap_or_default();
-    let marks = line.bytes().filter(u8::is_ascii_punctuation).fold(0, |marks, mark| marks | 1 << mark);
-    (key.chars().filter(|letter| !letter.is_ascii_digit()).take(80).collect(), marks)
+struct Sampler<'d> {
+    diff: &'d Redacted,
+    /// The byte range of each line of `diff` without its newline. Hunk headings are left out.
+    lines: Vec<Range<usize>>,
+    /// The indexes in `lines` of the lines that are in the sample.
+    chosen: BTreeSet<usize>,
+    chosen_bytes: usize,
+}
+
+impl<'d> Sampler<'d> {
+    fn new(diff: &'d Redacted) -> Self {
+        let mut lines = Vec::new();
+        let mut start = 0;
+        for line in diff.split_inclusive('\n') {
+            let without_newline = start..start + line.len() - 1;
+            if &diff[without_newline.clone()] != "@@" {
+                lines.push(without_newline);
+            }
+            start += line.len();
+        }
+        Self { diff, lines, chosen: BTreeSet::new(), chosen_bytes: 0 }
+    }
+
+    /// Returns the index of the first line of each shape, starting with the shape that the fewest lines have.
+    fn rarest_shapes_first(&self) -> Vec<usize> {
+        let mut shapes: HashMap<Shape, (usize, usize)> = HashMap::new();
+        for (index, line) in self.lines.iter().enumerate() {
+            let (count, _first_index) = shapes.entry(Shape::of(&self.diff[line.clone()])).or_insert((0, index));
+            *count += 1;
+        }
+        let mut by_count: Vec<(usize, usize)> = shapes.into_values().collect();
+        by_count.sort_unstable();
+        by_count.into_iter().map(|(_, first_index)| first_index).collect()
+    }
+
+    /// Adds each of the lines at `indexes` that keeps the whole sample within `max_bytes`.
+    fn choose(&mut self, indexes: impl IntoIterator<Item = usize>, max_bytes: usize) {
+        for index in indexes {
+            let size = self.clipped(&self.lines[index]).len() + "@@\n\n".len();
+            if self.chosen_bytes + size <= max_bytes && self.chosen.insert(index) {
+                self.chosen_bytes += size;
+            }
+        }
+    }
+
+    fn clipped(&self, line: &Range<usize>) -> Range<usize> {
+        line.start..self.diff.floor_char_boundary(line.end.min(line.start + MAX_LINE_BYTES))
+    }
+
+    /// Renders the chosen lines, with a hunk heading wherever a line does not directly follow the previous one.
+    fn render(&self) -> Redacted {
+        let mut text = Redacted::default();
+        let mut next_start = None;
+        for line in self.chosen.iter().map(|index| &self.lines[*index]) {
+            if next_start != Some(line.start) {
+                text.push(&Redacted::new("@@\n"));
+            }
+            let clipped = self.clipped(line);
+            let ending = if clipped.end < line.end { "…\n" } else { "\n" };
+            text.push(&self.diff.part(clipped));
+            text.push(&Redacted::new(ending));
+            next_start = Some(line.end + 1);
+        }
+        text
+    }
+}
+
+/// What similar rows of a data file have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct Shape {
+    /// The line's JSON key or XML tag, without digits.
+    key: String,
+    /// One bit for each ASCII punctuation mark that the line contains.
+    punctuation: u128,
+}
+
+impl Shape {
+    fn of(numbered_line: &str) -> Self {
+        let line = numbered_line.split_once(' ').map_or(numbered_line, |(_number, line)| line);
+        let json_key = line.split_once("\":").map(|(key, _)| key);
+        let xml_tag = || line.split_once('<').and_then(|(_, tag)| tag.split([' ', '>']).next());
+        let key = json_key.or_else(xml_tag).unwrap_or_default();
+        Self {
+            key: key.chars().filter(|c| !c.is_ascii_digit()).take(80).collect(),
+            punctuation: line.bytes().filter(u8::is_ascii_punctuation).fold(0, |bits, mark| bits | (1 << mark)),
+        }
+    }
 }

@@ -1,74 +1,97 @@
-//! The names of files that hold secrets, and of their copies.
+//! Recognizes files of secrets, and backup copies of them, by their names.
 
 use assize_syntax::{extension, file_name};
 
-use crate::paths::{is_code, lists};
+use crate::paths::{has_word, is_code};
 
 const SECRET_NAMES: &str = ".env .git-credentials .htpasswd .netrc .pgpass .pypirc _netrc id_dsa id_ecdsa id_ecdsa_sk \
     id_ed25519 id_ed25519_sk id_rsa";
 const SECRET_EXTENSIONS: &str = "env jks kdbx key keystore p12 p8 pem pfx ppk tfstate";
-const SECRET_PLACES: [&str; 3] = [".aws/credentials", ".docker/config.json", ".kube/config"];
-/// `.env.example` documents settings, which a reviewer needs to read.
-const NOT_SECRET_ENDINGS: &str = "dist example sample template";
-/// What people, editors and tools add to the name of a copy.
-const COPY_ENDINGS: &str =
+const SECRET_PATH_SUFFIXES: [&str; 3] = [".aws/credentials", ".docker/config.json", ".kube/config"];
+/// A file such as `.env.example` documents settings, so a reviewer needs to read it.
+const EXAMPLE_EXTENSIONS: &str = "dist example sample template";
+/// The words that people, editors and tools append to the name of a backup copy.
+const BACKUP_SUFFIXES: &str =
     "back backup bak bk bkp copy old orig original prev previous rej save saved swo swp temp tmp";
 
-/// Whether the built-in list takes `path` for a file of secrets, or a copy of one.
+/// Whether the built-in lists say that `path` is a file of secrets, or a backup copy of one.
 pub fn is_secret(path: &str) -> bool {
-    originals(path).iter().any(|path| {
-        let name = file_name(path).trim_start_matches('#');
-        let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
-        let is_dotenv = name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(".env."));
-        lists(SECRET_NAMES, name)
-            || lists(SECRET_EXTENSIONS, ending)
-            || SECRET_PLACES.iter().any(|place| path.ends_with(place))
-            // `.env.sh` and `.env.js` are scripts.
-            || (is_dotenv && !is_example(path) && !is_code(path))
-    })
+    possible_originals(path).iter().any(|original| is_listed_as_secret(original))
 }
 
-/// Whether `path` holds settings that are reviewed, and often secrets among them: `.npmrc`, `prod.tfvars`, `secrets.yml`.
+fn is_listed_as_secret(path: &str) -> bool {
+    let name = file_name(path).trim_start_matches('#');
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    if has_word(SECRET_NAMES, name) || has_word(SECRET_EXTENSIONS, extension) {
+        return true;
+    }
+    if SECRET_PATH_SUFFIXES.iter().any(|suffix| path.ends_with(suffix)) {
+        return true;
+    }
+    let is_dotenv = name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(".env."));
+    // `.env.sh` and `.env.js` are scripts, which must be reviewed.
+    is_dotenv && !is_example(path) && !is_code(path)
+}
+
+/// Whether `path` is a settings file that is reviewed but often contains secrets, such as `.npmrc`, `prod.tfvars` or
+/// `secrets.yml`.
 pub(crate) fn may_hold_secrets(path: &str) -> bool {
     let name = file_name(path).trim_start_matches('.');
     let stem = name.split('.').next().unwrap_or_default();
-    let is_named_so =
-        lists("credentials secret secrets", stem) && lists("ini json properties toml yaml yml", &extension(path));
-    is_named_so || lists("npmrc dev.vars local.properties", name) || extension(path) == "tfvars"
-}
-
-pub(crate) fn is_example(path: &str) -> bool {
-    lists(NOT_SECRET_ENDINGS, &extension(path))
-}
-
-/// `path`, and each name that it could be a copy of: `a.tfstate.17.backup` gives `a.tfstate.17` and `a.tfstate`.
-pub(crate) fn originals(path: &str) -> Vec<String> {
-    let mut names: Vec<String> = without_copy_marks(path).map(str::to_owned).collect();
-    let (folder, name) = path.split_at(path.len() - file_name(path).len());
-    if let Some((stem, ending)) = name.rsplit_once('.') {
-        // Code with a mark before its extension still runs, and has to be read.
-        let stems = without_copy_marks(stem).skip(1).filter(|_| !is_code(path));
-        names.extend(stems.map(|stem| format!("{folder}{stem}.{ending}")));
-        // An editor's swap file also gets a dot in front.
-        let swapped = stem.strip_prefix('.').filter(|_| lists("swo swp", ending));
-        names.extend(swapped.map(|name| format!("{folder}{name}")));
+    if has_word("credentials secret secrets", stem) && has_word("ini json properties toml yaml yml", &extension(path)) {
+        return true;
     }
-    names
+    has_word("npmrc dev.vars local.properties", name) || extension(path) == "tfvars"
 }
 
-fn without_copy_marks<'p>(name: &'p str) -> impl Iterator<Item = &'p str> {
-    let original = |copy: &&'p str| {
-        let bare = copy.trim_end_matches(['~', '#', ')']);
-        if bare.len() < copy.len() {
-            return Some(bare);
+/// Whether `path` is an example or a template, such as `.env.example`.
+pub(crate) fn is_example(path: &str) -> bool {
+    has_word(EXAMPLE_EXTENSIONS, &extension(path))
+}
+
+/// Returns `path`, and each path that it could be a backup copy of.
+///
+/// For example, `a.tfstate.17.backup` also gives `a.tfstate.17` and `a.tfstate`.
+pub(crate) fn possible_originals(path: &str) -> Vec<String> {
+    let mut originals: Vec<String> = stripping_backup_suffixes(path).map(str::to_owned).collect();
+    let (folder, name) = path.split_at(path.len() - file_name(path).len());
+    let Some((stem, extension)) = name.rsplit_once('.') else { return originals };
+    // The suffix may also come before the extension, as in `config.old.json`.
+    for original_stem in stripping_backup_suffixes(stem).skip(1) {
+        if is_code(path) {
+            // Code with such a name still runs, so it must be reviewed.
+            break;
         }
-        let (stem, ending) = copy.rsplit_once(['.', '-', '_', ' ', '('])?;
-        let is_digit = |c: char| c.is_ascii_digit();
-        let is_stamp = ending.starts_with(is_digit) && ending.chars().all(|c| is_digit(c) || "TZ".contains(c));
-        let is_copy = is_stamp || lists(COPY_ENDINGS, ending.trim_end_matches(is_digit));
-        (is_copy && !stem.is_empty() && !stem.ends_with('/')).then(|| stem.trim_end_matches([' ', '-']))
-    };
-    std::iter::successors(Some(name), original)
+        originals.push(format!("{folder}{original_stem}.{extension}"));
+    }
+    // An editor's swap file also gets a dot in front, as in `.id_rsa.swp`.
+    if let Some(original_name) = stem.strip_prefix('.')
+        && has_word("swo swp", extension)
+    {
+        originals.push(format!("{folder}{original_name}"));
+    }
+    originals
+}
+
+/// Yields `name`, and then what is left each time that one more backup suffix is removed.
+fn stripping_backup_suffixes(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(name), |name| strip_backup_suffix(name))
+}
+
+/// Removes one suffix such as `~`, `.bak2`, ` - Copy` or a number, or returns `None` if `name` has none.
+fn strip_backup_suffix(name: &str) -> Option<&str> {
+    let trimmed = name.trim_end_matches(['~', '#', ')']);
+    if trimmed.len() < name.len() {
+        return Some(trimmed);
+    }
+    let (stem, suffix) = name.rsplit_once(['.', '-', '_', ' ', '('])?;
+    if stem.is_empty() || stem.ends_with('/') {
+        return None;
+    }
+    let is_digit = |c: char| c.is_ascii_digit();
+    let is_timestamp = suffix.starts_with(is_digit) && suffix.chars().all(|c| is_digit(c) || "TZ".contains(c));
+    let is_backup = is_timestamp || has_word(BACKUP_SUFFIXES, suffix.trim_end_matches(is_digit));
+    is_backup.then(|| stem.trim_end_matches([' ', '-']))
 }
 
 #[cfg(test)]

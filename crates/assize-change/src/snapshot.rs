@@ -1,4 +1,4 @@
-//! The reviewed tree, as far as a model may see it.
+//! Reads files from the reviewed tree, and refuses the ones that a model may not see.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -9,15 +9,17 @@ use assize_git::{Entry, GitError, Mode, ObjectId, Repository, TreeFile};
 use assize_secrets::{Numbering, Syntax};
 
 use crate::content::is_binary;
-use crate::file::{self, FileChange, MAX_TEXT_BYTES, Treatment};
-use crate::paths::{Class, PathRules};
-use crate::search::Corpus;
+use crate::corpus::Corpus;
+use crate::file::{self, FileChange, MAX_TEXT_BYTES};
+use crate::path_rules::{Class, PathRules};
+use crate::treatment::Treatment;
 
-/// Why a path cannot be read.
+/// The reason why a path cannot be read.
 #[derive(Debug)]
 pub enum Denied {
-    /// The key of the message that explains it.
+    /// The read is refused. The value is the key of the message that tells the model why, such as `denied-secret`.
     Rule(&'static str),
+    /// Git failed.
     Git(GitError),
 }
 
@@ -31,42 +33,52 @@ impl From<GitError> for Denied {
     }
 }
 
-/// A tree, with ignored files, secret files and symbolic links taken out and every secret redacted.
+/// A git tree as a model may see it: without ignored files, secret files or symbolic links, and with secrets redacted.
 pub struct Snapshot {
     pub repository: Arc<Repository>,
     pub tree: ObjectId,
     pub rules: PathRules,
-    /// The numbers of the secrets in the change.
+    /// The numbers that tell the change's redacted secrets apart.
     pub numbering: Arc<Numbering>,
-    listing: OnceLock<Vec<TreeFile>>,
-    /// Changed files that are in no tree, laid over it when a review is repeated from its record.
+    all_files: OnceLock<Vec<TreeFile>>,
+    /// Uncommitted files that take the place of the tree's when a review is repeated from its record.
     pub(crate) overlay: Arc<[FileChange]>,
-    /// The old names of those that were renamed.
+    /// The old paths of the renamed files in `overlay`.
     pub(crate) moved_away: BTreeSet<String>,
+    /// The searchable files. They are listed on the first search.
     pub(crate) corpus: Mutex<Option<Corpus>>,
 }
 
 impl Snapshot {
     pub(crate) fn new(repository: Arc<Repository>, tree: ObjectId, rules: PathRules) -> Self {
-        let (numbering, listing, overlay, moved_away, corpus) = Default::default();
-        Self { repository, tree, rules, numbering, listing, overlay, moved_away, corpus }
-    }
-
-    /// Every file of the tree, whether a model may see it or not.
-    pub(crate) fn listing(&self) -> Result<&[TreeFile], GitError> {
-        if let Some(files) = self.listing.get() {
-            return Ok(files);
+        Self {
+            repository,
+            tree,
+            rules,
+            numbering: Arc::default(),
+            all_files: OnceLock::new(),
+            overlay: Arc::default(),
+            moved_away: BTreeSet::new(),
+            corpus: Mutex::new(None),
         }
-        let files = self.repository.files(self.tree, "")?;
-        Ok(self.listing.get_or_init(|| files))
     }
 
-    pub(crate) fn overlaid(self, overlay: &Arc<[FileChange]>) -> Self {
+    /// Lays `overlay`, which must be sorted by path, over the tree.
+    pub(crate) fn with_overlay(self, overlay: &Arc<[FileChange]>) -> Self {
         let moved_away = overlay.iter().filter_map(|file| file.git.renamed_from.clone()).collect();
         Self { overlay: Arc::clone(overlay), moved_away, ..self }
     }
 
-    /// The plain form of a path that a model gave, if the model may ask about it.
+    /// Returns every file in the tree, including those that a model may not see. The list is cached.
+    pub(crate) fn all_files(&self) -> Result<&[TreeFile], GitError> {
+        if let Some(files) = self.all_files.get() {
+            return Ok(files);
+        }
+        let files = self.repository.files(self.tree, "")?;
+        Ok(self.all_files.get_or_init(|| files))
+    }
+
+    /// Checks that a model may access `path`, and returns the path without a leading `./` or a trailing slash.
     pub fn admit<'p>(&self, path: &'p str) -> Result<&'p str, Denied> {
         if path.starts_with('/') || path.split('/').any(|part| part == "..") {
             return Err(Denied::Rule("denied-outside"));
@@ -76,17 +88,18 @@ impl Snapshot {
             Class::Ignored => Err(Denied::Rule("denied-ignored")),
             Class::Secret | Class::SecretCode => Err(Denied::Rule("denied-secret")),
             Class::Lockfile | Class::ScanOnly => Err(Denied::Rule("denied-scan-only")),
-            // Another spelling of a path could slip past the patterns above.
+            // An unusual spelling of a path could bypass the patterns that the classes above depend on.
             Class::Source if path.contains("//") || path.contains("/./") => Err(Denied::Rule("denied-outside")),
             Class::Source => Ok(if path == "." { "" } else { path }),
         }
     }
 
-    /// Whether `path` is a secret file, be it ignored or not.
+    /// Whether `path` is a secret file, even if it is also ignored.
     pub fn has_secret_name(&self, path: &str) -> bool {
-        self.rules.secrecy(path).is_some()
+        self.rules.secret_class(path).is_some()
     }
 
+    /// Reads the file at `path`, with its secrets redacted.
     pub fn read(&self, path: &str) -> Result<RedactedLines, Denied> {
         Ok(self.redact(path, &self.read_raw(path)?))
     }
@@ -95,23 +108,30 @@ impl Snapshot {
         RedactedLines::of(raw, Syntax::of_file(path, raw.text()), &self.numbering)
     }
 
-    /// The text with its secrets, for fingerprints only.
+    /// Reads the file at `path` without redacting it. Only fingerprints and anchors may use the result.
     pub fn read_raw(&self, path: &str) -> Result<Arc<Lines>, Denied> {
         let path = self.admit(path)?;
-        let overlaid = file::find(&self.overlay, path);
-        let entry = match overlaid {
-            Some(file) => file.git.new.clone(),
-            None => self.repository.entry(self.tree, path)?.filter(|_| !self.moved_away.contains(path)),
-        };
-        let entry = entry.ok_or(Denied::Rule("denied-missing"))?;
-        match overlaid.filter(|file| !file.is_link()) {
-            Some(file) if file.treatment == Treatment::Review => Ok(Arc::clone(&file.new.raw)),
-            Some(file) if !file.treatment.is_unchanged() => Err(Denied::Rule("denied-binary")),
-            _ => self.read_entry(path, &entry),
+        if let Some(file) = file::find(&self.overlay, path) {
+            return self.read_from_overlay(file);
+        }
+        match self.repository.entry(self.tree, path)? {
+            Some(entry) if !self.moved_away.contains(path) => self.read_entry(path, &entry),
+            _ => Err(Denied::Rule("denied-missing")),
         }
     }
 
-    /// The content of `entry`, whose `path` has been admitted.
+    fn read_from_overlay(&self, file: &FileChange) -> Result<Arc<Lines>, Denied> {
+        let entry = file.git.new.as_ref().ok_or(Denied::Rule("denied-missing"))?;
+        if file.is_link() || file.treatment.is_unchanged() {
+            self.read_entry(file.path(), entry)
+        } else if file.treatment == Treatment::Review {
+            Ok(Arc::clone(&file.new.raw))
+        } else {
+            Err(Denied::Rule("denied-binary"))
+        }
+    }
+
+    /// Reads the unredacted content of `entry`. The caller must have passed `path` through [`Self::admit`].
     pub(crate) fn read_entry(&self, path: &str, entry: &Entry) -> Result<Arc<Lines>, Denied> {
         if matches!(entry.mode, Mode::Symlink | Mode::Submodule) {
             return Err(Denied::Rule("denied-link"));
