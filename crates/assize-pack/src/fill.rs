@@ -1,4 +1,7 @@
-//! Sharing a budget out. Under pressure a file falls from whole to its functions that matter, to signatures, to a name.
+//! Divides a pack's budget among the files and the other content.
+//!
+//! As space runs out, a file is reduced from its whole text to its most relevant functions, then to its signatures,
+//! and then to its name.
 
 use std::collections::BTreeSet;
 
@@ -6,18 +9,19 @@ use assize_core::pack::{Attachment, FileText, Kept, Pack, Packer, Precedent, Sni
 use assize_syntax::{Content, FileType};
 use assize_system::parallel;
 
-use crate::rank;
-use crate::source::Source;
+use crate::file::{PackFile, text_bytes};
+use crate::rank::{self, FunctionIndex};
 
-/// Functions are chosen among those of this many files at least, and of more for a large budget.
+/// Functions are chosen from at least this many of the top-ranked files.
 const MIN_SEARCHED_FILES: usize = 48;
+/// With a large budget, one file is searched for functions for every this many free bytes.
 const BYTES_PER_SEARCHED_FILE: usize = 2048;
-/// Files are parsed this many at a time, so that no more are parsed than the budget has room for.
-const PARSE_GROUP: usize = 128;
-/// No file's signatures fit in less.
-const SMALLEST_SUMMARY: usize = 64;
+/// Files are parsed in groups of this size, so that parsing stops soon after the budget is full.
+const PARSE_GROUP_SIZE: usize = 128;
+/// No summary of a file takes less space than this.
+const MIN_SUMMARY_BYTES: usize = 64;
 
-/// What the caller asked for beside the files.
+/// The content that the caller asked for besides the files.
 #[derive(Default)]
 pub(crate) struct Extras {
     pub(crate) snippets: Vec<Snippet>,
@@ -25,110 +29,160 @@ pub(crate) struct Extras {
     pub(crate) history: Vec<Precedent>,
 }
 
-#[derive(Default)]
-struct Held {
-    name: bool,
-    /// The positions of the parts that are shown in full.
+/// A file, and how much of it is in the pack so far.
+struct Slot<'f> {
+    file: &'f PackFile,
+    has_name: bool,
+    /// The indexes of the file's parts that are shown in full.
     functions: BTreeSet<usize>,
-    signatures: bool,
-    whole: bool,
+    has_signatures: bool,
+    has_whole_text: bool,
 }
 
-/// Packs `sources`, which come most important first. Each kind of content first gets a share, and then what is left.
-pub(crate) fn fill(mut packer: Packer, brief: &str, sources: &[Source], extras: Extras) -> Pack {
-    let mut files: Vec<(&Source, Held)> = sources.iter().map(|source| (source, Held::default())).collect();
-    let named = sources.iter().take_while(|source| source.named).count();
-    add_names(packer.room() / 2, &mut packer, &mut files[..named]);
-    add_whole(&mut packer, &mut files[..named]);
-
-    let attachments = packer.add_within(extras.attachments, packer.room() / 2);
-    let snippets = packer.add_within(extras.snippets, packer.room() / 2);
-    let history = packer.add_within(extras.history, packer.room() / 4);
-
-    let is_roomy =
-        sources[named..].iter().flat_map(|source| &source.text).map(String::len).sum::<usize>() < packer.room() / 2;
-    add_names(packer.room() / 8 * if is_roomy { 4 } else { 7 }, &mut packer, &mut files);
-    let reserve = if is_roomy { 0 } else { packer.room() / 5 * 4 };
-    for (source, held) in files[named..].iter_mut().filter(|(_, held)| held.name) {
-        let Some(whole) = source.whole(usize::MAX) else { continue };
-        held.whole = packer.add(whole, reserve).is_ok();
-        if !held.whole {
-            // Going on would fill this share with whichever files happen to be small.
-            break;
-        }
+impl<'f> Slot<'f> {
+    fn new(file: &'f PackFile) -> Self {
+        Self { file, has_name: false, functions: BTreeSet::new(), has_signatures: false, has_whole_text: false }
     }
-    packer.add_or_drop(attachments);
-    packer.add_or_drop(snippets);
-    add_functions(&mut packer, brief, &mut files);
-    add_signatures(&mut packer, &mut files, false);
-    packer.add_or_drop(history);
-    add_names(0, &mut packer, &mut files);
-    add_whole(&mut packer, &mut files);
-    add_signatures(&mut packer, &mut files, true);
 
-    for (source, held) in files.iter().filter(|(source, held)| !held.whole && (source.text.is_ok() || !held.name)) {
-        let kept = match held {
-            Held { signatures, functions, .. } if *signatures || !functions.is_empty() => Kept::Signatures,
-            Held { name: true, .. } => Kept::Name,
-            _ => Kept::Nothing,
-        };
-        packer.note_dropped::<FileText>(source.sealed.path.clone(), kept);
+    fn has_summary(&self) -> bool {
+        self.has_signatures || !self.functions.is_empty()
     }
-    packer.seal(sources.iter().map(|source| source.sealed.clone()).collect())
-}
 
-fn add_names(reserve: usize, packer: &mut Packer, files: &mut [(&Source, Held)]) {
-    for (source, held) in files.iter_mut().filter(|(_, held)| !held.name) {
-        held.name = packer.add(source.entry(), reserve).is_ok();
-    }
-}
-
-fn add_whole(packer: &mut Packer, files: &mut [(&Source, Held)]) {
-    for (source, held) in files.iter_mut().filter(|(_, held)| held.name && !held.whole) {
-        let has_summary = held.signatures || !held.functions.is_empty();
-        let room = if has_summary { usize::MAX } else { packer.room() };
-        if source.whole(room).is_some_and(|whole| packer.promote(whole).is_ok()) {
-            *held = Held { name: true, whole: true, ..Held::default() };
+    /// Returns what is left of a file that was cut to fit the budget, or `None` if nothing was cut.
+    fn remainder(&self) -> Option<Kept> {
+        // A file with no text, such as a binary, is complete once its name is listed.
+        if self.has_whole_text || (self.has_name && self.file.text.is_err()) {
+            None
+        } else if self.has_summary() {
+            Some(Kept::Signatures)
+        } else if self.has_name {
+            Some(Kept::Name)
+        } else {
+            Some(Kept::Nothing)
         }
     }
 }
 
-/// Spends four fifths of the room on the functions that the brief is most about.
-fn add_functions(packer: &mut Packer, brief: &str, files: &mut [(&Source, Held)]) {
-    let searched = MIN_SEARCHED_FILES.max(packer.room() / BYTES_PER_SEARCHED_FILE);
-    let may_have_functions = |source: &Source| {
-        source.named || FileType::of_path(&source.sealed.path).is_some_and(|kind| kind.content() == Content::Code)
-    };
-    let candidates = files.iter_mut().filter(|(source, held)| held.name && !held.whole && may_have_functions(source));
-    let (sources, mut held): (Vec<&Source>, Vec<&mut Held>) =
-        candidates.take(searched).map(|(source, held)| (*source, held)).unzip();
-    let mut room = packer.room() / 5 * 4;
-    for (file, position) in rank::functions(&sources, brief) {
-        let frame =
-            if held[file].functions.is_empty() { sources[file].sealed.path.len() + SMALLEST_SUMMARY } else { 0 };
-        let body = &sources[file].parts()[position].body;
-        let could_fit = body.as_ref().is_some_and(|body| body.len() < room);
-        if let Some(left) = could_fit.then(|| room.checked_sub(json_bytes(body) + 1 + frame)).flatten() {
-            room = left;
-            held[file].functions.insert(position);
+/// Packs `files`, which must be sorted with the most important first.
+///
+/// Each kind of content first gets a limited share of the budget, and later competes for what is left.
+pub(crate) fn fill(mut packer: Packer, brief: &str, files: &[PackFile], extras: Extras) -> Pack {
+    let mut slots: Vec<Slot<'_>> = files.iter().map(Slot::new).collect();
+
+    // The files that the caller named come before everything else.
+    let named_count = files.iter().take_while(|file| file.is_named).count();
+    let reserve = packer.room() / 2;
+    add_names(&mut packer, &mut slots[..named_count], reserve);
+    add_whole_files(&mut packer, &mut slots[..named_count]);
+
+    let attachments_left = packer.add_within(extras.attachments, packer.room() / 2);
+    let snippets_left = packer.add_within(extras.snippets, packer.room() / 2);
+    let history_left = packer.add_within(extras.history, packer.room() / 4);
+
+    // If the other files do not fit easily, most of the space is saved for their functions and signatures.
+    let fits_easily = text_bytes(&files[named_count..]) < packer.room() / 2;
+    let reserve = if fits_easily { packer.room() / 8 * 4 } else { packer.room() / 8 * 7 };
+    add_names(&mut packer, &mut slots, reserve);
+    let reserve = if fits_easily { 0 } else { packer.room() / 5 * 4 };
+    add_top_whole_files(&mut packer, &mut slots[named_count..], reserve);
+
+    packer.add_or_drop(attachments_left);
+    packer.add_or_drop(snippets_left);
+    add_functions(&mut packer, &mut slots, brief);
+    add_signatures(&mut packer, slots.iter_mut().filter(|slot| !slot.has_whole_text));
+    packer.add_or_drop(history_left);
+
+    // Any space that is still free goes to more names, more whole files, and the signatures of the whole files.
+    add_names(&mut packer, &mut slots, 0);
+    add_whole_files(&mut packer, &mut slots);
+    add_signatures(&mut packer, slots.iter_mut().filter(|slot| slot.has_whole_text));
+
+    for slot in &slots {
+        if let Some(remainder) = slot.remainder() {
+            packer.note_dropped::<FileText>(slot.file.path().to_owned(), remainder);
         }
     }
-    for (source, held) in sources.iter().zip(held) {
-        if source.summary(&held.functions, false).is_none_or(|summary| packer.add(summary, 0).is_err()) {
-            held.functions.clear();
-        }
+    packer.seal(files.iter().map(|file| file.sealed.clone()).collect())
+}
+
+/// Lists each file in the table of contents, as long as `reserve` bytes stay free.
+fn add_names(packer: &mut Packer, slots: &mut [Slot<'_>], reserve: usize) {
+    for slot in slots.iter_mut().filter(|slot| !slot.has_name) {
+        slot.has_name = packer.add(slot.file.entry(), reserve).is_ok();
     }
 }
 
-fn add_signatures(packer: &mut Packer, files: &mut [(&Source, Held)], of_whole_files: bool) {
-    let mut due: Vec<_> = files.iter_mut().filter(|(_, held)| held.name && held.whole == of_whole_files).collect();
-    for group in due.chunks_mut(PARSE_GROUP) {
-        if packer.room() < SMALLEST_SUMMARY {
+/// Adds whole files in order of rank, and stops at the first one that would leave less than `reserve` bytes free.
+///
+/// Continuing after that would fill the space with whichever files happen to be small.
+fn add_top_whole_files(packer: &mut Packer, slots: &mut [Slot<'_>], reserve: usize) {
+    for slot in slots.iter_mut().filter(|slot| slot.has_name) {
+        let Some(whole) = slot.file.whole(usize::MAX) else { continue };
+        if packer.add(whole, reserve).is_err() {
             return;
         }
-        let summaries = parallel::map(group, parallel::cores(), |(source, held)| source.summary(&held.functions, true));
-        for ((_, held), summary) in group.iter_mut().zip(summaries) {
-            held.signatures = summary.is_some_and(|summary| packer.replace_summary(summary).is_ok());
+        slot.has_whole_text = true;
+    }
+}
+
+/// Adds the whole text of every listed file that fits. The text replaces the file's summary, if it has one.
+fn add_whole_files(packer: &mut Packer, slots: &mut [Slot<'_>]) {
+    for slot in slots.iter_mut().filter(|slot| slot.has_name && !slot.has_whole_text) {
+        // Replacing a summary frees space, so such a file may fit even if it is larger than the free space.
+        let max_bytes = if slot.has_summary() { usize::MAX } else { packer.room() };
+        if let Some(whole) = slot.file.whole(max_bytes)
+            && packer.promote(whole).is_ok()
+        {
+            *slot = Slot { has_name: true, has_whole_text: true, ..Slot::new(slot.file) };
+        }
+    }
+}
+
+/// Spends up to four fifths of the free space on the functions that are most relevant to the brief.
+fn add_functions(packer: &mut Packer, slots: &mut [Slot<'_>], brief: &str) {
+    let max_files = MIN_SEARCHED_FILES.max(packer.room() / BYTES_PER_SEARCHED_FILE);
+    let mut candidates: Vec<&mut Slot<'_>> = slots
+        .iter_mut()
+        .filter(|slot| slot.has_name && !slot.has_whole_text && may_have_functions(slot.file))
+        .take(max_files)
+        .collect();
+    let files: Vec<&PackFile> = candidates.iter().map(|slot| slot.file).collect();
+
+    let mut bytes_left = packer.room() / 5 * 4;
+    for FunctionIndex { file, part } in rank::functions(&files, brief) {
+        let slot = &mut *candidates[file];
+        // The plain length rules out a large function before the slower measuring of its JSON.
+        let Some(body) = slot.file.parts()[part].body.as_ref().filter(|body| body.len() < bytes_left) else { continue };
+        let summary_overhead = if slot.functions.is_empty() { slot.file.path().len() + MIN_SUMMARY_BYTES } else { 0 };
+        let cost = json_bytes(body) + ",".len() + summary_overhead;
+        if cost <= bytes_left {
+            bytes_left -= cost;
+            slot.functions.insert(part);
+        }
+    }
+    for slot in candidates {
+        if let Some(summary) = slot.file.summary(&slot.functions, false)
+            && packer.add(summary, 0).is_err()
+        {
+            slot.functions.clear();
+        }
+    }
+}
+
+fn may_have_functions(file: &PackFile) -> bool {
+    file.is_named || FileType::of_path(file.path()).is_some_and(|file_type| file_type.content() == Content::Code)
+}
+
+/// Adds the signatures of each listed file for which they fit, and keeps the functions that are already shown in full.
+fn add_signatures<'s, 'f: 's>(packer: &mut Packer, slots: impl Iterator<Item = &'s mut Slot<'f>>) {
+    let mut listed: Vec<_> = slots.filter(|slot| slot.has_name).collect();
+    for group in listed.chunks_mut(PARSE_GROUP_SIZE) {
+        if packer.room() < MIN_SUMMARY_BYTES {
+            return;
+        }
+        let summaries = parallel::map(group, parallel::cores(), |slot| slot.file.summary(&slot.functions, true));
+        for (slot, summary) in group.iter_mut().zip(summaries) {
+            slot.has_signatures = summary.is_some_and(|summary| packer.replace_summary(summary).is_ok());
         }
     }
 }
@@ -151,14 +205,14 @@ mod tests {
     }
 
     fn pack(files: &Files, tokens: u64) -> Pack {
-        let source = |(path, text): &(String, String)| {
-            Source::new(SealedFile::of(path, text.as_bytes()), false, Ok(text.clone()))
+        let to_pack_file = |(path, text): &(String, String)| {
+            PackFile::new(SealedFile::of(path, text.as_bytes()), false, Ok(text.clone()))
         };
-        let mut sources: Vec<Source> = files.iter().map(source).collect();
-        super::super::rank::sort(&mut sources, "a brief");
+        let mut pack_files: Vec<PackFile> = files.iter().map(to_pack_file).collect();
+        rank::sort(&mut pack_files, "a brief");
         let packer = Packer::new(Redacted::new("a brief"), Budget { tokens, source: BudgetSource::Flag }).unwrap();
         let attachments = vec![Attachment { name: "log".into(), text: Redacted::new(&"a line\n".repeat(20)) }];
-        fill(packer, "a brief", &sources, Extras { attachments, ..Extras::default() })
+        fill(packer, "a brief", &pack_files, Extras { attachments, ..Extras::default() })
     }
 
     proptest! {

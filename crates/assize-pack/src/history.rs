@@ -1,4 +1,4 @@
-//! Earlier decisions, from their records.
+//! Summarizes the saved records of earlier reviews, councils and missions for a pack.
 
 use assize_core::pack::Precedent;
 use assize_core::text::one_line;
@@ -12,17 +12,18 @@ use crate::failures;
 const MAX_POINTS: usize = 10;
 const MAX_POINT_BYTES: usize = 400;
 
+/// Reads each of `files` as a saved record, and returns its subject, its decision and the main reasons.
 pub(crate) fn read(files: &[SourceFile]) -> Result<Vec<Precedent>, Refusal> {
     files.iter().map(precedent).collect()
 }
 
 fn precedent(file: &SourceFile) -> Result<Precedent, Refusal> {
-    let saved = read_record(&file.location)?;
-    let (subject, decision, points) = match &saved {
+    let record = read_record(&file.location)?;
+    let (subject, decision, points) = match &record {
         Record::Audit(audit) => {
             let commit = audit.change.head.as_deref().unwrap_or("new work");
             let mut points = failures::of_review(audit);
-            points.extend(audit.findings.iter().filter(|finding| !finding.blocking).map(failures::of_finding));
+            points.extend(audit.findings.iter().filter(|finding| !finding.blocking).map(failures::describe_finding));
             (format!("review of {commit:.12}"), audit.gate.decision.to_string(), points)
         }
         Record::Council(council) => {
@@ -34,21 +35,23 @@ fn precedent(file: &SourceFile) -> Result<Precedent, Refusal> {
             (format!("mission {}", run.goal.path), format!("{}, {}", run.decision, run.outcome), points)
         }
         Record::Pack(_) => {
-            return Err(Refusal::Usage(format!(
-                "{} is no audit or council record, so it cannot be history",
-                file.path
-            )));
+            let message = format!("{} is no audit or council record, so it cannot be history", file.path);
+            return Err(Refusal::Usage(message));
         }
     };
-    let points = points.iter().take(MAX_POINTS).map(|point| Redacted::new(&without_middle(&one_line(point)))).collect();
+    let points = points.iter().take(MAX_POINTS).map(|point| Redacted::new(&elide_middle(&one_line(point)))).collect();
     Ok(Precedent { source: file.path.clone(), subject: Redacted::new(&subject), decision, points })
 }
 
-/// A finding says the most at its start, and a step's output at its end.
-fn without_middle(text: &str) -> String {
+/// Shortens a long text by removing its middle.
+///
+/// Both ends are kept, because a finding says the most at its start, and a step's output at its end.
+fn elide_middle(text: &str) -> String {
     if text.len() <= MAX_POINT_BYTES {
         return text.to_owned();
     }
     let half = MAX_POINT_BYTES / 2;
-    format!("{}…{}", &text[..text.floor_char_boundary(half)], &text[text.ceil_char_boundary(text.len() - half)..])
+    let start = &text[..text.floor_char_boundary(half)];
+    let end = &text[text.ceil_char_boundary(text.len() - half)..];
+    format!("{start}…{end}")
 }

@@ -1,4 +1,4 @@
-//! `assize index` and `assize search`.
+//! Builds and searches a project's index, for `assize index` and `assize search`.
 
 use std::path::PathBuf;
 
@@ -12,38 +12,90 @@ pub use assize_index::Refreshed;
 pub use assize_index::embedder::Hub;
 use assize_index::{Family, Query, RefreshOptions};
 
+/// The status line is updated once for this many indexed files.
 const FILES_PER_STATUS: usize = 64;
 
-/// A question for an index.
+/// A search in one of the project's indexes.
 #[derive(Clone, Debug)]
 pub struct Search {
     pub query: String,
+    /// The name of the index.
     pub family: String,
+    /// The number of hits to return.
     pub top: usize,
-    /// With a value, hits are chosen for novelty too: this is the weight of relevance, from 0 to 1.
+    /// If set, hits are chosen for diversity too (maximal marginal relevance). It is the weight of relevance, 0 to 1.
     pub mmr_lambda: Option<f64>,
 }
 
 impl Search {
+    /// Creates a search for the ten most relevant hits.
     pub fn new(query: impl Into<String>, family: impl Into<String>) -> Self {
         Self { query: query.into(), family: family.into(), top: 10, mmr_lambda: None }
     }
+
+    fn is_valid(&self) -> bool {
+        let is_lambda_in_range = self.mmr_lambda.is_none_or(|lambda| (0.0..=1.0).contains(&lambda));
+        self.top > 0 && !self.query.trim().is_empty() && is_lambda_in_range
+    }
 }
 
-fn family(host: &Host, name: &str) -> Result<Family, Refusal> {
-    let missing =
-        || Refusal::Usage("there is no cache folder to keep an index in; set XDG_CACHE_HOME or HOME".to_owned());
-    Ok(Family::new(&host.cache.as_ref().ok_or_else(missing)?.join("index"), &project_root(&host.dir)?, name)?)
-}
-
-/// Builds or refreshes the index `name` of the project, so that it holds exactly `paths`.
+/// Builds or refreshes the project's index called `name`, so that it contains exactly `paths`.
 pub fn index(host: &Host, name: &str, paths: &[PathBuf], embedder: Option<&str>) -> Result<Refreshed, Refusal> {
-    let (config, here) = (LoadedConfig::on_disk(&host.dir)?.config, real_path(&host.dir)?);
-    let (family, paths) = (family(host, name)?, paths.iter().map(|path| here.join(path)).collect::<Vec<_>>());
-    Ok(refreshing(host, &config, embedder, |options| family.refresh(&paths, options))?)
+    let config = LoadedConfig::on_disk(&host.dir)?.config;
+    let working_dir = real_path(&host.dir)?;
+    let family = open_family(host, name)?;
+    let paths: Vec<PathBuf> = paths.iter().map(|path| working_dir.join(path)).collect();
+    Ok(with_refresh_options(host, &config, embedder, |options| family.refresh(&paths, options))?)
 }
 
-fn refreshing<T>(
+/// Refreshes the index, and returns the best excerpts for the query.
+///
+/// If the index cannot be refreshed, files that have changed are left out with a warning.
+pub fn search(host: &Host, search: &Search) -> Result<Vec<Snippet>, Refusal> {
+    if !search.is_valid() {
+        let message = "a search needs a query, a `top` of 1 or more, and an MMR lambda from 0 to 1";
+        return Err(Refusal::Usage(message.to_owned()));
+    }
+    let config = LoadedConfig::on_disk(&host.dir)?.config;
+    let family = open_family(host, &search.family)?;
+    let refreshed = with_refresh_options(host, &config, None, |options| family.catch_up(options));
+    let rules = PathRules::new(&config);
+    // The project's secret values must be known before the excerpts are redacted.
+    known_secrets::learn_on_disk(host, &project_root(&host.dir)?, &rules, &[])?;
+    let query = Query { text: &search.query, top: search.top, mmr_lambda: search.mmr_lambda, hub: &host.hub };
+    let found = family.search(&query)?;
+
+    let locale = config.review.language;
+    if let Err(cause) = refreshed {
+        host.progress.warn(&say!(locale, "index-not-refreshed", cause = cause.to_string()));
+    }
+    if !found.stale.is_empty() {
+        let paths = found.stale.join(", ");
+        host.progress.warn(&say!(locale, "index-stale", paths = paths, family = search.family.as_str()));
+    }
+    // A path may have been declared secret since the index was built.
+    let hits = found.hits.into_iter().filter(|hit| may_index(&rules, &hit.path));
+    let snippets = hits.map(|hit| Snippet {
+        path: hit.path,
+        start_line: hit.start_line,
+        end_line: hit.end_line,
+        text: hit.text,
+        why: None,
+    });
+    Ok(snippets.collect())
+}
+
+/// Opens the project's index called `name` in the host's cache folder.
+fn open_family(host: &Host, name: &str) -> Result<Family, Refusal> {
+    let Some(cache) = &host.cache else {
+        let message = "there is no cache folder to keep an index in; set XDG_CACHE_HOME or HOME";
+        return Err(Refusal::Usage(message.to_owned()));
+    };
+    Ok(Family::new(&cache.join("index"), &project_root(&host.dir)?, name)?)
+}
+
+/// Calls `refresh` with options that apply the configuration's path rules and report progress to the host.
+fn with_refresh_options<T>(
     host: &Host,
     config: &Config,
     embedder: Option<&str>,
@@ -53,7 +105,7 @@ fn refreshing<T>(
     refresh(&RefreshOptions {
         embedder,
         hub: &host.hub,
-        admit: &|path| rules.class(path) == Class::Source && !holds_secret(path),
+        admit: &|path| may_index(&rules, path),
         progress: &|done, total| {
             if done % FILES_PER_STATUS == 1 {
                 host.progress.status(&say!(config.review.language, "indexing", done = done, total = total));
@@ -62,43 +114,6 @@ fn refreshing<T>(
     })
 }
 
-/// The best excerpts for a query, once the index is up to date. If it cannot be, changed files are left out with a warning.
-pub fn search(host: &Host, search: &Search) -> Result<Vec<Snippet>, Refusal> {
-    if search.top == 0
-        || search.query.trim().is_empty()
-        || search.mmr_lambda.is_some_and(|weight| !(0.0..=1.0).contains(&weight))
-    {
-        return Err(Refusal::Usage(
-            "a search needs a query, a `top` of 1 or more, and an MMR lambda from 0 to 1".to_owned(),
-        ));
-    }
-    let config = LoadedConfig::on_disk(&host.dir)?.config;
-    let query = Query { text: &search.query, top: search.top, mmr_lambda: search.mmr_lambda, hub: &host.hub };
-    let family = family(host, &search.family)?;
-    let refreshed = refreshing(host, &config, None, |options| family.catch_up(options));
-    let rules = PathRules::new(&config);
-    known_secrets::learn_on_disk(host, &project_root(&host.dir)?, &rules, &[])?;
-    let found = family.search(&query)?;
-    if let Err(cause) = refreshed {
-        host.progress.warn(&say!(config.review.language, "index-not-refreshed", cause = cause.to_string()));
-    }
-    if !found.stale.is_empty() {
-        host.progress.warn(&say!(
-            config.review.language,
-            "index-stale",
-            paths = found.stale.join(", "),
-            family = search.family.as_str()
-        ));
-    }
-    // A path may have been declared secret since the index was built.
-    let hits = found.hits.into_iter().filter(|hit| rules.class(&hit.path) == Class::Source && !holds_secret(&hit.path));
-    Ok(hits
-        .map(|hit| Snippet {
-            path: hit.path,
-            start_line: hit.start_line,
-            end_line: hit.end_line,
-            text: hit.text,
-            why: None,
-        })
-        .collect())
+fn may_index(rules: &PathRules, path: &str) -> bool {
+    rules.class(path) == Class::Source && !holds_secret(path)
 }

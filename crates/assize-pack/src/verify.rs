@@ -1,4 +1,4 @@
-//! Checking a saved pack against its seal and against the disk.
+//! Checks a saved pack against its own hashes and against the files on disk.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -8,20 +8,30 @@ use assize_core::{Locale, say};
 use assize_system::parallel;
 use serde_json::Value;
 
-/// Each way in which the pack, whose layers were saved as `layers`, differs from its ids or from the files under `dir`.
+use crate::read;
+
+/// Returns a message for each way in which `pack` differs from its ids or from the files under `dir`.
+///
+/// `layers` is the JSON of the pack's layers exactly as it was saved.
 pub fn verify(pack: &Pack, layers: Value, dir: &Path, locale: Locale) -> Vec<String> {
     let manifest = &pack.layers.l7.manifest;
-    let ids = [(&pack.id, id_of(layers)), (&manifest.id, Manifest::new(manifest.files.clone()).id)];
-    let broken = ids.into_iter().filter(|(stated, actual)| *stated != actual);
-    let broken = broken.map(|(stated, actual)| say!(locale, "seal-broken", stated = stated.as_str(), actual = actual));
-    broken.chain(differences_on_disk(pack, dir, locale)).collect()
+    let mut differences = Vec::new();
+    for (stated, actual) in [(&pack.id, id_of(layers)), (&manifest.id, Manifest::new(manifest.files.clone()).id)] {
+        if *stated != actual {
+            differences.push(say!(locale, "seal-broken", stated = stated.as_str(), actual = actual));
+        }
+    }
+    differences.extend(differences_on_disk(pack, dir, locale));
+    differences
 }
 
+/// Returns a message for each file of `pack` that has changed, is missing or cannot be read under `dir`.
 pub fn differences_on_disk(pack: &Pack, dir: &Path, locale: Locale) -> Vec<String> {
-    let compare = |sealed: &SealedFile| {
-        let path = sealed.path.as_str();
-        match self::sealed(path, dir) {
-            Ok(on_disk) => (on_disk != *sealed).then(|| say!(locale, "file-changed", path = path)),
+    let compare = |in_pack: &SealedFile| {
+        let path = in_pack.path.as_str();
+        match sealed(path, dir) {
+            Ok(on_disk) if on_disk == *in_pack => None,
+            Ok(_) => Some(say!(locale, "file-changed", path = path)),
             Err(error) if error.kind() == ErrorKind::NotFound => Some(say!(locale, "file-missing", path = path)),
             Err(error) => Some(format!("{path}: {error}")),
         }
@@ -29,9 +39,13 @@ pub fn differences_on_disk(pack: &Pack, dir: &Path, locale: Locale) -> Vec<Strin
     parallel::map(&pack.layers.l7.manifest.files, parallel::cores(), compare).into_iter().flatten().collect()
 }
 
-/// The seal of a file under `dir`. Its name may come from anywhere, and a device or a pipe would never end.
+/// Hashes the regular file at `path` under `dir`. Anything else counts as not found.
 pub fn sealed(path: &str, dir: &Path) -> std::io::Result<SealedFile> {
     let location = dir.join(path);
-    std::fs::metadata(&location)?.is_file().then_some(()).ok_or(ErrorKind::NotFound)?;
-    Ok(super::source::seal(path, &location, 0)?.0)
+    // The path is untrusted, and reading a device or a pipe might never end.
+    if !std::fs::metadata(&location)?.is_file() {
+        return Err(ErrorKind::NotFound.into());
+    }
+    let (sealed, _) = read::seal(path, &location, 0)?;
+    Ok(sealed)
 }
