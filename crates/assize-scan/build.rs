@@ -1,30 +1,59 @@
-//! Embeds `rules/*.yml`, with a table of what a scan has to know about each rule before it parses any.
+//! Generates the table of built-in rules from `rules/*.yml`.
+//!
+//! The table holds each file's text, and the few keys that decide whether a rule applies to a file. A scan can
+//! therefore choose its rules without parsing any YAML at start-up. `RuleEntry` in `src/catalog.rs` explains the keys.
 
 use std::error::Error;
-use std::fmt::Write;
-use std::path::Path;
-use std::{env, fs};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use serde::Deserialize;
+
+/// The keys of a rule file that go into the table. The other keys are parsed when the rule is first used.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Applicability {
+    languages: Vec<String>,
+    paths: String,
+    triggers: Vec<String>,
+    requires: Vec<String>,
+    silent_in_tests: bool,
+}
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
-    let mut paths: Vec<_> = fs::read_dir("rules")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "yml"));
-    paths.sort_by_key(|path| path.with_extension(""));
     let mut table = String::from("&[\n");
-    for path in paths {
-        let source = fs::read_to_string(&path)?;
-        let id = format!("code/{}", path.file_stem().unwrap_or_default().display());
-        // These keys are written on one line, in the part of YAML that is also Rust.
-        let value = |key: &str, default| source.lines().find_map(|line| line.strip_prefix(key)).unwrap_or(default);
-        writeln!(
-            table,
-            "Entry {{ id: {id:?}, languages: &{}, paths: {}, triggers: &{}, requires: &{}, silent_in_tests: {}, source: {source:?} }},",
-            value("languages: ", "[]"),
-            value("paths: ", "\"\""),
-            value("triggers: ", "[]"),
-            value("requires: ", "[]"),
-            value("silent_in_tests: ", "false"),
-        )?;
+    for path in rule_files()? {
+        table += &table_row(&path).map_err(|error| format!("{}: {error}", path.display()))?;
     }
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("rules.rs"), table + "]")?)
+    table += "]";
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("rules.rs"), table)?;
+    Ok(())
+}
+
+/// Lists the rule files in the order of their ids.
+fn rule_files() -> io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir("rules")? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "yml") {
+            paths.push(path);
+        }
+    }
+    paths.sort_by_key(|path| path.with_extension(""));
+    Ok(paths)
+}
+
+/// Returns the Rust expression for one rule's `RuleEntry`.
+fn table_row(path: &Path) -> Result<String, Box<dyn Error>> {
+    let yaml = fs::read_to_string(path)?;
+    let id = format!("code/{}", path.file_stem().unwrap_or_default().display());
+    let Applicability { languages, paths, triggers, requires, silent_in_tests } = serde_saphyr::from_str(&yaml)?;
+    // Each language is the name of an enum variant, so the compiler rejects one that ast-grep does not know.
+    let languages: Vec<String> = languages.iter().map(|name| format!("SupportLang::{name}")).collect();
+    let languages = languages.join(", ");
+    Ok(format!(
+        "RuleEntry {{ id: {id:?}, languages: &[{languages}], paths: {paths:?}, triggers: &{triggers:?}, \
+         requires: &{requires:?}, silent_in_tests: {silent_in_tests}, yaml: {yaml:?} }},\n"
+    ))
 }

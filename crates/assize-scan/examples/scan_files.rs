@@ -1,4 +1,6 @@
-//! Runs the built-in scan on whole files, one at a time, to judge noise and speed: `git ls-files | scan_files`.
+//! Runs the built-in scan on whole files, one at a time, to measure false positives and speed.
+//!
+//! Usage: `git ls-files | scan_files`
 
 use std::io::{self, Write};
 use std::time::Instant;

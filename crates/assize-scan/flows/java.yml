@@ -54,9 +54,9 @@ syntax:
   enum_declaration: class name body
   interface_declaration: class name body
   class_body: members
-  modifiers: marks
-  annotation: mark
-  marker_annotation: mark
+  modifiers: decorators
+  annotation: decorator
+  marker_annotation: decorator
   import_declaration: skip
 operators:
   {"+": join, "&&": and, "||": or, "==": equal, "!=": unequal, ">": found, ">=": found, "<": not_found, "!_": not}

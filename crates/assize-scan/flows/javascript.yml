@@ -62,7 +62,7 @@ syntax:
   class: class name body
   class_declaration: class name body
   abstract_class_declaration: class name body
-  decorator: mark
+  decorator: decorator
   import_statement: import source
   import_specifier: alias name alias
   interface_declaration: skip

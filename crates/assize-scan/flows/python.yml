@@ -63,7 +63,7 @@ syntax:
   keyword_separator: skip
   positional_separator: skip
   class_definition: class name body
-  decorator: mark
+  decorator: decorator
   import_from_statement: import module_name
   import_statement: import
   aliased_import: alias name alias

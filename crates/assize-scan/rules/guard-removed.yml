@@ -1,4 +1,4 @@
-# Matched in src/changes/guards.rs.
+# Matched in src/changes/guards_removed.rs.
 severity: warning
 cwe: 862
 message:

@@ -1,4 +1,4 @@
-# Matched in src/changes/tests.rs.
+# Matched in src/changes/tests_weakened.rs.
 severity: warning
 message:
   en: A test loses all its assertions.

@@ -1,4 +1,4 @@
-# Matched in src/builtin/workflows.rs.
+# Matched in src/builtin/script_injection.rs.
 severity: error
 cwe: 94
 message:

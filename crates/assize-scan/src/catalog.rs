@@ -1,4 +1,4 @@
-//! The built-in rules: embedded as text, and read and compiled only when a file calls for them.
+//! The built-in rules of `rules/`. Each is embedded as text, and is parsed and compiled only when a file needs it.
 
 use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
@@ -6,7 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use assize_core::text::{clip, printable_line};
 use assize_core::{Finding, Locale, Origin, Redacted, Severity};
 use ast_grep_config::{DeserializeEnv, RuleCore, SerializableRule, SerializableRuleCore};
-use ast_grep_language::SupportLang::{self, C, Cpp, Go, Hcl, Java, JavaScript, Kotlin, Python, Rust, Tsx, TypeScript};
+use ast_grep_language::SupportLang;
 use regex::Regex;
 use serde::Deserialize;
 
@@ -14,68 +14,84 @@ use crate::code::language_name;
 use crate::description::{RuleDescription, Translated};
 use crate::flow;
 
-/// One file of `rules/`, as the build script saw it.
-pub(crate) struct Entry {
+/// The longest list of names from the code that is appended to a rule's message.
+const MAX_SUBJECT_BYTES: usize = 300;
+
+/// The keys of a rule file that decide whether the rule applies to a file. `build.rs` extracts them.
+pub(crate) struct RuleEntry {
     pub id: &'static str,
-    /// Empty unless it matches syntax trees.
+    /// The languages of a structural rule. Empty for any other rule.
     pub languages: &'static [SupportLang],
-    /// Patterns of paths. Empty unless it matches text.
+    /// The path patterns of a rule that matches text with a regular expression. Empty for any other rule.
     pub paths: &'static str,
-    /// Every match holds one of these.
+    /// Every match contains one of these literals, so the rule can be skipped for code that has none.
     pub triggers: &'static [&'static str],
-    /// The file has to hold one of these somewhere, if there are any.
+    /// If this list is not empty, the file must contain one of its literals somewhere, such as the name of an import.
     pub requires: &'static [&'static str],
     pub silent_in_tests: bool,
-    source: &'static str,
+    /// The whole rule file.
+    yaml: &'static str,
 }
 
-pub(crate) static ENTRIES: &[Entry] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+pub(crate) static RULE_ENTRIES: &[RuleEntry] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
-impl Entry {
-    pub(crate) fn has_what_it_requires(&self, text: &str) -> bool {
+impl RuleEntry {
+    pub(crate) fn has_required_literal(&self, text: &str) -> bool {
         self.requires.is_empty() || self.requires.iter().any(|literal| text.contains(literal))
     }
 }
 
-/// The most of a message that names things in the code.
-const MAX_SUBJECT_BYTES: usize = 300;
+type NamedSubRules = HashMap<String, SerializableRule>;
 
-type Utils = HashMap<String, SerializableRule>;
-
+/// The keys of a rule file that are parsed when the rule is first used.
 #[derive(Deserialize)]
 struct RuleFile {
     severity: Severity,
     cwe: Option<u32>,
     message: Translated,
     fix: Translated,
+    /// The ast-grep rule of a structural rule.
     rule: Option<SerializableRule>,
-    constraints: Option<Utils>,
+    constraints: Option<NamedSubRules>,
+    /// See [`TextPatterns`] for these two keys.
     text: Option<String>,
     last_of: Option<String>,
     fires_on: Vec<String>,
     silent_on: Vec<String>,
 }
 
-/// A built-in rule whose file has been read.
+/// The compiled regular expressions of a rule that matches text.
+pub(crate) struct TextPatterns {
+    /// The text to report.
+    pub text: Regex,
+    /// If this is set, matches of `text` before its last match are ignored. For example, only the last `USER` of a
+    /// Dockerfile matters.
+    pub last_of: Option<Regex>,
+}
+
+/// A built-in rule whose file has been parsed.
 pub(crate) struct CodeRule {
-    entry: &'static Entry,
+    entry: &'static RuleEntry,
     file: RuleFile,
-    /// One for each of the entry's languages.
+    /// One matcher for each of the entry's languages.
     matchers: Vec<OnceLock<RuleCore>>,
-    patterns: OnceLock<[Option<Regex>; 2]>,
+    text_patterns: OnceLock<TextPatterns>,
 }
 
 impl CodeRule {
-    /// Panics on an id that is not built in, or a broken file: both are faults of the build, which the tests catch.
+    /// Returns the rule with this id, and parses its file on first use.
+    ///
+    /// Panics on an unknown id or an invalid file. Both are programming errors, which the tests catch.
     pub(crate) fn named(id: &str) -> &'static Self {
-        static READ: LazyLock<Vec<OnceLock<CodeRule>>> =
-            LazyLock::new(|| ENTRIES.iter().map(|_| OnceLock::new()).collect());
-        let (entry, cell) = ENTRIES.iter().zip(&*READ).find(|(entry, _)| entry.id == id).expect("a built-in rule");
-        cell.get_or_init(|| Self {
+        static CACHE: LazyLock<Vec<OnceLock<CodeRule>>> =
+            LazyLock::new(|| RULE_ENTRIES.iter().map(|_| OnceLock::new()).collect());
+        let index = RULE_ENTRIES.iter().position(|entry| entry.id == id).expect("a built-in rule");
+        let entry = &RULE_ENTRIES[index];
+        CACHE[index].get_or_init(|| Self {
             entry,
-            file: ast_grep_config::from_str(entry.source).unwrap_or_else(|error| panic!("{id}: {error}")),
+            file: ast_grep_config::from_str(entry.yaml).unwrap_or_else(|error| panic!("{id}: {error}")),
             matchers: entry.languages.iter().map(|_| OnceLock::new()).collect(),
-            patterns: OnceLock::new(),
+            text_patterns: OnceLock::new(),
         })
     }
 
@@ -88,67 +104,77 @@ impl CodeRule {
         }
     }
 
-    /// With a message that ends in what it is about.
+    /// Returns a finding whose message ends with `subject`, such as the name of a deleted test.
     pub(crate) fn finding_about(&self, subject: &str, path: &str, line: u32, locale: Locale) -> Finding {
-        // Redacted first: a secret that is cut in two would no longer be recognised.
+        // Redact before clipping: a secret that is cut in two would no longer be recognised.
         let subject = printable_line(&clip(&Redacted::new(subject), MAX_SUBJECT_BYTES));
         let message = format!("{}: {subject}.", self.file.message.get(locale).trim_end_matches('.'));
         Finding { message: Redacted::new(&message), ..self.finding(path, (line, line), locale) }
     }
 
-    /// Its `text` and its `last_of`.
-    pub(crate) fn patterns(&self) -> &[Option<Regex>; 2] {
-        let compile =
-            |pattern: &String| Regex::new(pattern).unwrap_or_else(|error| panic!("{}: {error}", self.entry.id));
-        self.patterns.get_or_init(|| [&self.file.text, &self.file.last_of].map(|pattern| pattern.as_ref().map(compile)))
+    /// Returns `None` unless the rule matches text.
+    pub(crate) fn text_patterns(&self) -> Option<&TextPatterns> {
+        let text = self.file.text.as_deref()?;
+        let compile = |pattern: &str| Regex::new(pattern).unwrap_or_else(|error| panic!("{}: {error}", self.entry.id));
+        Some(
+            self.text_patterns.get_or_init(|| TextPatterns {
+                text: compile(text),
+                last_of: self.file.last_of.as_deref().map(compile),
+            }),
+        )
     }
 
+    /// Returns `None` unless this is a structural rule for `language`.
     pub(crate) fn matcher(&self, language: SupportLang) -> Option<&RuleCore> {
-        let (_, cell) = self.entry.languages.iter().zip(&self.matchers).find(|(own, _)| **own == language)?;
+        let index = self.entry.languages.iter().position(|listed| *listed == language)?;
         let rule = self.file.rule.as_ref()?;
-        Some(cell.get_or_init(|| {
+        Some(self.matchers[index].get_or_init(|| {
             let constraints = self.file.constraints.clone();
-            let utils = self.entry.source.contains("matches: ").then(|| shared_utils(language));
+            let utils = self.entry.yaml.contains("matches: ").then(|| shared_sub_rules(language));
             SerializableRuleCore { rule: rule.clone(), constraints, utils, transform: None }
                 .get_matcher(DeserializeEnv::new(language))
                 .unwrap_or_else(|error| panic!("{}: {error:?}", self.entry.id))
         }))
     }
+
+    fn describe(&self, locale: Locale) -> RuleDescription {
+        RuleDescription {
+            id: self.entry.id.to_owned(),
+            severity: self.file.severity,
+            languages: self.entry.languages.iter().copied().map(language_name).collect(),
+            message: self.file.message.get(locale).to_owned(),
+            fix: Some(self.file.fix.get(locale).to_owned()),
+            cwe: self.file.cwe,
+            fires_on: self.file.fires_on.clone(),
+            silent_on: self.file.silent_on.clone(),
+        }
+    }
 }
 
-/// The sub-rules that a language's rules may name under `matches`.
-fn shared_utils(language: SupportLang) -> Utils {
-    let source = match language {
+/// Returns the sub-rules that a language's rules may refer to under `matches`.
+fn shared_sub_rules(language: SupportLang) -> NamedSubRules {
+    use SupportLang::{Go, Java, JavaScript, Python, Tsx, TypeScript};
+    let yaml = match language {
         Python => include_str!("../rules/shared/python.yml"),
         JavaScript | TypeScript | Tsx => include_str!("../rules/shared/javascript.yml"),
         Go => include_str!("../rules/shared/go.yml"),
         Java => include_str!("../rules/shared/java.yml"),
         _ => "{}",
     };
-    ast_grep_config::from_str(source).unwrap_or_else(|error| panic!("shared rules of {language}: {error}"))
+    ast_grep_config::from_str(yaml).unwrap_or_else(|error| panic!("shared rules of {language}: {error}"))
 }
 
-/// The ids of the built-in `code/*` rules. Those of data flow come last, as their files have to be read.
+/// Returns the ids of the built-in `code/*` rules.
+///
+/// The data-flow rules come last because listing them parses their files. A search that stops early avoids that cost.
 pub fn built_in_ids() -> impl Iterator<Item = &'static str> {
-    ENTRIES.iter().map(|entry| entry.id).chain(flow::ids())
+    RULE_ENTRIES.iter().map(|entry| entry.id).chain(flow::rule_ids())
 }
 
-/// Every built-in `code/*` rule, in the order of their ids.
+/// Describes every built-in `code/*` rule, in the order of their ids.
 pub fn code_rules(locale: Locale) -> Vec<RuleDescription> {
-    let describe = |entry: &Entry| {
-        let file = &CodeRule::named(entry.id).file;
-        RuleDescription {
-            id: entry.id.to_owned(),
-            severity: file.severity,
-            languages: entry.languages.iter().copied().map(language_name).collect(),
-            message: file.message.get(locale).to_owned(),
-            fix: Some(file.fix.get(locale).to_owned()),
-            cwe: file.cwe,
-            fires_on: file.fires_on.clone(),
-            silent_on: file.silent_on.clone(),
-        }
-    };
-    let mut rules: Vec<_> = ENTRIES.iter().map(describe).chain(flow::describe(locale)).collect();
+    let mut rules: Vec<_> = RULE_ENTRIES.iter().map(|entry| CodeRule::named(entry.id).describe(locale)).collect();
+    rules.extend(flow::describe_rules(locale));
     rules.sort_by(|a, b| a.id.cmp(&b.id));
     rules
 }

@@ -1,15 +1,20 @@
-//! Why rules that a file called for were not run on all of it.
+//! The reasons why the rules that apply to a file could not check all of it.
 
 use assize_core::{Locale, say};
 
 /// The largest file that is parsed.
 pub(crate) const MAX_BYTES: usize = 8 << 20;
 
+/// A gap in a scan. Any gap makes the scan unfinished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Gap {
+    /// The deadline passed.
     Overdue,
+    /// The file is larger than [`MAX_BYTES`].
     TooLarge,
+    /// The code is nested too deeply, or checking it exceeded a work limit.
     TooCostly,
+    /// A syntax error hides code that a rule needs to see.
     Unparsed { line: u32 },
 }
 

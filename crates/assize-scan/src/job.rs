@@ -1,4 +1,4 @@
-//! What a scanner is asked to look at, and what it gives back.
+//! The input and the output of a scanner.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -12,7 +12,7 @@ use assize_core::text::Lines;
 /// One changed file.
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
-    /// From the repository's root, with `/` between folders.
+    /// The path from the repository's root, with `/` between folders.
     pub path: &'a str,
     /// The new version, not redacted.
     pub text: &'a Lines,
@@ -21,6 +21,11 @@ pub struct Target<'a> {
 }
 
 impl Target<'_> {
+    pub(crate) fn has_added_lines(&self) -> bool {
+        self.adds_any(1, u32::MAX)
+    }
+
+    /// Returns the number and the text of each added line.
     pub(crate) fn added_lines(&self) -> impl Iterator<Item = (u32, &str)> {
         let numbers = self.added.iter().flat_map(|range| range.start..range.end.min(self.text.count() + 1));
         numbers.map(|number| (number, self.text.line(number)))
@@ -28,15 +33,18 @@ impl Target<'_> {
 
     /// Whether the change adds any of the lines `first..=last`.
     pub fn adds_any(&self, first: u32, last: u32) -> bool {
-        let ahead = self.added.iter().skip(self.added.partition_point(|range| range.end <= first));
-        ahead.take_while(|range| range.start <= last.max(first)).any(|range| !range.is_empty())
+        let ranges_before = self.added.partition_point(|range| range.end <= first);
+        self.added[ranges_before..]
+            .iter()
+            .take_while(|range| range.start <= last.max(first))
+            .any(|range| !range.is_empty())
     }
 }
 
-/// A changed file as it was.
+/// The version of a file before the change.
 #[derive(Clone, Copy)]
 pub struct OldVersion<'a> {
-    /// As a target, with the lines that the change removes in the place of added ones.
+    /// The old text. Its `added` ranges are the lines that the change removes.
     pub(crate) target: Target<'a>,
 }
 
@@ -53,16 +61,16 @@ pub struct Job<'a> {
     pub targets: &'a [Target<'a>],
     /// The language of messages.
     pub locale: Locale,
-    /// When an unfinished scan is given up.
+    /// The time at which an unfinished scan is abandoned.
     pub deadline: Option<Instant>,
-    /// The whole environment of child processes, `PATH` included, already free of keys.
+    /// The whole environment of child processes, `PATH` included, with API keys already removed.
     pub environment: &'a [(OsString, OsString)],
 }
 
 impl<'a> Job<'a> {
-    /// The targets in which a finding could count.
+    /// Returns the targets that have added lines, since only findings on those lines count.
     pub(crate) fn targets_with_additions(&self) -> Vec<Target<'a>> {
-        self.targets.iter().filter(|target| target.adds_any(1, u32::MAX)).copied().collect()
+        self.targets.iter().filter(|target| target.has_added_lines()).copied().collect()
     }
 
     pub(crate) fn is_overdue(&self) -> bool {
@@ -70,10 +78,11 @@ impl<'a> Job<'a> {
     }
 }
 
-/// A scanner's outcome, with the paths that it vouches for. A path that it does not name was not checked.
+/// A scanner's outcome, and the paths that it checked.
 #[derive(Clone, Debug)]
 pub struct Scan {
     pub outcome: Outcome,
+    /// A path that is missing from this set was not checked.
     pub checked: BTreeSet<String>,
     /// The rules that the scanner's edition or version cannot run.
     pub skipped_rules: BTreeSet<String>,
@@ -86,7 +95,7 @@ impl Scan {
 }
 
 impl From<Outcome> for Scan {
-    /// A scan that vouches for no path.
+    /// Makes a scan that checked no path.
     fn from(outcome: Outcome) -> Self {
         Self::new(outcome, BTreeSet::new())
     }

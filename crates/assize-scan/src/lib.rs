@@ -1,6 +1,7 @@
-//! The built-in and outside scanners of Assize.
+//! The built-in and external scanners of Assize.
 //!
-//! Each takes a [`Job`] and gives an [`assize_core::gate::Outcome`]: a scan that did not finish is never "no findings".
+//! Each scanner takes a [`Job`] and returns an [`assize_core::gate::Outcome`]. A scan that did not finish is reported
+//! as unfinished, never as "no findings".
 
 mod builtin;
 mod catalog;
@@ -8,11 +9,11 @@ mod changes;
 mod code;
 mod dependencies;
 mod description;
+mod external;
 mod flow;
 mod gap;
 mod job;
 mod names;
-mod outside;
 mod paths;
 mod sarif;
 mod semgrep;

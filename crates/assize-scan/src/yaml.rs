@@ -1,4 +1,6 @@
-//! A YAML file as a tree that knows its lines. An alias is the node that it names, not a copy.
+//! Parses a YAML file into a tree whose nodes know their lines.
+//!
+//! An alias refers to the node of its anchor and is not a copy, so aliases cannot make a small file take much memory.
 
 use std::collections::HashMap;
 
@@ -6,33 +8,42 @@ use granit_parser::{Event, Parser};
 
 use crate::gap::Gap;
 
+/// The index of the empty node that a failed lookup returns.
+const MISSING: usize = 0;
+/// The index of the node whose children are the file's documents.
+const ROOT: usize = 1;
+
 #[derive(Default)]
-struct Stored {
+struct NodeData {
     line: u32,
     text: String,
-    /// Of a mapping, keys and values in turn.
+    /// Indexes into [`Yaml::nodes`]. In a mapping, keys and values alternate.
     children: Vec<usize>,
     is_mapping: bool,
 }
 
-/// The first node is empty, and the second is the list of the file's documents.
-pub(crate) struct Yaml(Vec<Stored>);
+pub(crate) struct Yaml {
+    nodes: Vec<NodeData>,
+}
 
-/// What is looked up and is not there is an empty node.
+/// A node of a [`Yaml`] tree. Looking up a missing key returns an empty node, so lookups can be chained.
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'y> {
     yaml: &'y Yaml,
-    stored: &'y Stored,
+    data: &'y NodeData,
 }
 
 impl Yaml {
     pub fn parse(text: &str) -> Result<Self, Gap> {
-        let (mut nodes, mut open, mut anchors) =
-            (vec![Stored::default(), Stored::default()], Vec::new(), HashMap::new());
+        // These two are `MISSING` and `ROOT`.
+        let mut nodes = vec![NodeData::default(), NodeData::default()];
+        let mut open_collections = Vec::new();
+        let mut anchors = HashMap::new();
         for event in Parser::new_from_str(text) {
             let (event, span) = event.map_err(|error| Gap::Unparsed { line: error.marker().line() as u32 })?;
-            let (parent, new) = (open.last().copied().unwrap_or(1), nodes.len());
-            let mut node = Stored { line: span.start.line() as u32, ..Stored::default() };
+            let parent = open_collections.last().copied().unwrap_or(ROOT);
+            let index = nodes.len();
+            let mut node = NodeData { line: span.start.line() as u32, ..NodeData::default() };
             node.is_mapping = matches!(event, Event::MappingStart { .. });
             let anchor = match event {
                 Event::Scalar { value, anchor_id, .. } => {
@@ -40,65 +51,70 @@ impl Yaml {
                     anchor_id
                 }
                 Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                    open.push(new);
+                    open_collections.push(index);
                     anchor_id
                 }
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                    open.pop();
+                    open_collections.pop();
                     continue;
                 }
                 Event::Alias { anchor_id, .. } => {
-                    nodes[parent].children.push(anchors.get(&anchor_id).copied().unwrap_or_default());
+                    nodes[parent].children.push(anchors.get(&anchor_id).copied().unwrap_or(MISSING));
                     continue;
                 }
                 _ => continue,
             };
-            anchors.insert(anchor, new);
-            nodes[parent].children.push(new);
+            anchors.insert(anchor, index);
+            nodes[parent].children.push(index);
             nodes.push(node);
         }
-        Ok(Self(nodes))
+        Ok(Self { nodes })
     }
 
     pub fn documents(&self) -> impl Iterator<Item = Node<'_>> {
-        self.node(1).children()
+        self.node(ROOT).children()
     }
 
     fn node(&self, index: usize) -> Node<'_> {
-        Node { yaml: self, stored: &self.0[index] }
+        Node { yaml: self, data: &self.nodes[index] }
     }
 }
 
 impl<'y> Node<'y> {
     pub fn line(self) -> u32 {
-        self.stored.line
+        self.data.line
     }
 
-    /// Empty unless it is a scalar.
+    /// Returns the text of a scalar, or an empty string for any other node.
     pub fn text(self) -> &'y str {
-        &self.stored.text
+        &self.data.text
     }
 
     pub fn exists(self) -> bool {
-        self.stored.line > 0
+        self.data.line > 0
     }
 
+    /// Returns the items of a sequence, or both the keys and the values of a mapping.
     pub fn children(self) -> impl Iterator<Item = Self> {
-        self.stored.children.iter().map(|index| self.yaml.node(*index))
+        self.data.children.iter().map(|index| self.yaml.node(*index))
     }
 
+    /// Returns the keys and values of a mapping, or nothing for any other node.
     pub fn entries(self) -> impl Iterator<Item = (&'y str, Self)> {
-        let pairs = self.stored.children.chunks_exact(2).filter(|_| self.stored.is_mapping);
-        pairs.map(move |pair| (self.yaml.node(pair[0]).text(), self.yaml.node(pair[1])))
+        let children: &[usize] = if self.data.is_mapping { &self.data.children } else { &[] };
+        children.chunks_exact(2).map(move |pair| (self.yaml.node(pair[0]).text(), self.yaml.node(pair[1])))
     }
 
+    /// Looks up a key, ignoring letter case.
     pub fn get(self, key: &str) -> Self {
-        self.entries().find(|(own, _)| own.eq_ignore_ascii_case(key)).map_or(self.yaml.node(0), |(_, value)| value)
+        let entry = self.entries().find(|(name, _)| name.eq_ignore_ascii_case(key));
+        entry.map_or(self.yaml.node(MISSING), |(_, value)| value)
     }
 }
 
-/// A line of YAML or of a script, up to its comment.
+/// Returns a line of YAML or of a shell script without its `#` comment.
 pub(crate) fn before_comment(line: &str) -> &str {
     let starts_comment = |at: &usize| line[..*at].chars().next_back().is_none_or(char::is_whitespace);
-    &line[..line.match_indices('#').map(|(at, _)| at).find(starts_comment).unwrap_or(line.len())]
+    let comment_start = line.match_indices('#').map(|(at, _)| at).find(starts_comment);
+    &line[..comment_start.unwrap_or(line.len())]
 }

@@ -1,4 +1,4 @@
-//! Workflows that run a fork's code while they hold the repository's secrets or its token.
+//! Finds workflow jobs that run a fork's code while they have the repository's secrets or its token.
 
 use std::collections::BTreeMap;
 
@@ -13,9 +13,14 @@ use crate::yaml::{Node, Yaml};
 
 const RULE: &str = "code/workflow-fork-code";
 
-/// Anyone can cause the first. The others depend on what else the repository does.
-const TRUSTING_EVENTS: [&str; 3] = ["pull_request_target", "workflow_run", "issue_comment"];
-const FORKS_COMMIT: [&str; 8] = [
+/// Anyone can cause this event by opening a pull request.
+const PULL_REQUEST_TARGET: &str = "pull_request_target";
+/// The events that run with the repository's secrets. Who can cause the last two depends on the repository's set-up.
+const PRIVILEGED_EVENTS: [&str; 3] = [PULL_REQUEST_TARGET, "workflow_run", "issue_comment"];
+/// The activity types of a pull request that its author can cause.
+const AUTHOR_ACTIVITIES: [&str; 5] = ["opened", "synchronize", "reopened", "edited", "ready_for_review"];
+/// Text that refers to a fork's commit.
+const FORK_REFS: [&str; 8] = [
     "pull_request.head.",
     "pull_request.merge_commit_sha",
     "github.head_ref",
@@ -25,13 +30,13 @@ const FORKS_COMMIT: [&str; 8] = [
     "workflow_run.pull_requests",
     "gh pr checkout",
 ];
-/// Programs that run what the work tree tells them to.
-const BUILDERS: &str = "bash bun bundle cargo cmake composer deno docker dotnet go gradle gradlew just make mvn mvnw \
-    node nox npm npx pip pip3 pnpm poetry pytest python python3 rake sh terraform tox uv yarn";
-const BUILDING_ACTIONS: [&str; 6] =
+/// Programs that run code from the work tree.
+const BUILD_PROGRAMS: &str = "bash bun bundle cargo cmake composer deno docker dotnet go gradle gradlew just make mvn \
+    mvnw node nox npm npx pip pip3 pnpm poetry pytest python python3 rake sh terraform tox uv yarn";
+const BUILD_ACTIONS: [&str; 6] =
     ["build-push-action", "gradle-build-action", "goreleaser", "pre-commit/action", "cypress-io/", "npm-install"];
-/// Words by which a condition keeps strangers out.
-const GATES: [&str; 9] = [
+/// An `if` condition that contains one of these words may keep untrusted users out.
+const ACCESS_CHECK_WORDS: [&str; 9] = [
     "merged",
     "event_name",
     "label",
@@ -42,98 +47,146 @@ const GATES: [&str; 9] = [
     "user.login",
     "event ==",
 ];
-/// Through aliases a small file can have any number of steps.
+/// Limits the text that is read from one file. With YAML aliases, a small file can have any number of steps.
 const MAX_STEP_BYTES: usize = 64 << 20;
-const MAX_VARIABLES: usize = 200;
+/// What a node counts towards [`MAX_STEP_BYTES`] besides its text.
 const BYTES_PER_NODE: usize = 16;
+const MAX_VARIABLES: usize = 200;
 
+/// A job that runs a fork's code.
+struct Exposure {
+    severity: Severity,
+    checkout_line: u32,
+}
+
+/// Reports each job that the change exposes, or exposes at a higher severity.
 pub(super) fn check(target: Target<'_>, old: Option<Target<'_>>, locale: Locale) -> Result<Vec<Finding>, Gap> {
     let before = old.and_then(|old| exposed_jobs(old).ok()).unwrap_or_default();
     let now = exposed_jobs(target)?;
-    // A job may only have been renamed.
-    let mut gone: Vec<Severity> =
-        before.iter().filter(|(job, _)| !now.contains_key(*job)).map(|(_, (was, _))| *was).collect();
-    let is_new = |(job, (severity, _)): &(String, (Severity, u32))| match before.get(job) {
-        Some((was, _)) => was < severity,
-        None => gone.iter().position(|was| was == severity).map(|index| gone.remove(index)).is_none(),
-    };
-    let finding = |(job, (severity, line))| Finding {
-        severity,
-        ..CodeRule::named(RULE).finding_about(&format!("`{job}`"), target.path, line, locale)
-    };
-    Ok(now.into_iter().filter(is_new).map(finding).collect())
+    // A job may only have been renamed, so each removed job excuses one new job of the same severity.
+    let mut removed: Vec<Severity> =
+        before.iter().filter(|(name, _)| !now.contains_key(*name)).map(|(_, exposure)| exposure.severity).collect();
+    let mut findings = Vec::new();
+    for (name, Exposure { severity, checkout_line }) in now {
+        if let Some(earlier) = before.get(&name) {
+            if earlier.severity >= severity {
+                continue;
+            }
+        } else if let Some(index) = removed.iter().position(|earlier| *earlier == severity) {
+            removed.remove(index);
+            continue;
+        }
+        let finding = CodeRule::named(RULE).finding_about(&format!("`{name}`"), target.path, checkout_line, locale);
+        findings.push(Finding { severity, ..finding });
+    }
+    Ok(findings)
 }
 
-/// By name, with the line of the checkout.
-fn exposed_jobs(file: Target<'_>) -> Result<BTreeMap<String, (Severity, u32)>, Gap> {
+/// Returns the jobs that run a fork's code, by name.
+fn exposed_jobs(file: Target<'_>) -> Result<BTreeMap<String, Exposure>, Gap> {
     let mut jobs = BTreeMap::new();
-    if !is_workflow(file.path) || !TRUSTING_EVENTS.iter().any(|event| file.text.text().contains(event)) {
+    if !is_workflow(file.path) || !PRIVILEGED_EVENTS.iter().any(|event| file.text.text().contains(event)) {
         return Ok(jobs);
     }
-    let (yaml, mut room) = (Yaml::parse(file.text.text())?, MAX_STEP_BYTES);
+    let yaml = Yaml::parse(file.text.text())?;
+    let mut bytes_left = MAX_STEP_BYTES;
     for workflow in yaml.documents() {
         let on = workflow.get("on");
-        let has = |event: &&str| on.children().chain([on]).any(|own| own.text() == *event);
-        let Some(event) = TRUSTING_EVENTS.into_iter().find(has) else { continue };
+        let Some(event) = PRIVILEGED_EVENTS.into_iter().find(|event| lists(on, event)) else { continue };
         let types = on.get(event).get("types");
-        let is_by_stranger =
-            |kind: Node<'_>| ["opened", "synchronize", "reopened", "edited", "ready_for_review"].contains(&kind.text());
-        let is_open_to_all =
-            event == TRUSTING_EVENTS[0] && (!types.exists() || types.children().chain([types]).any(is_by_stranger));
+        let includes_author_activity = !types.exists() || AUTHOR_ACTIVITIES.iter().any(|kind| lists(types, kind));
+        let anyone_can_trigger = event == PULL_REQUEST_TARGET && includes_author_activity;
         for (name, job) in workflow.get("jobs").entries() {
-            let mut parts = job
-                .children()
-                .chain(job.get("steps").children().flat_map(|step| step.children().chain(step.get("with").children())));
-            room = parts
-                .try_fold(room, |room, part| room.checked_sub(BYTES_PER_NODE + part.text().len()))
-                .ok_or(Gap::TooCostly)?;
-            jobs.extend(exposure(workflow, job, is_open_to_all).map(|found| (name.to_owned(), found)));
+            spend_on_job(job, &mut bytes_left)?;
+            if let Some(exposure) = exposure(workflow, job, anyone_can_trigger) {
+                jobs.insert(name.to_owned(), exposure);
+            }
         }
     }
     Ok(jobs)
 }
 
-fn exposure(workflow: Node<'_>, job: Node<'_>, is_open_to_all: bool) -> Option<(Severity, u32)> {
+/// Whether `node` is `word`, or is a list or a mapping that contains `word`.
+fn lists(node: Node<'_>, word: &str) -> bool {
+    node.text() == word || node.children().any(|child| child.text() == word)
+}
+
+/// Subtracts the size of a job from `bytes_left`, and fails as soon as nothing is left.
+fn spend_on_job(job: Node<'_>, bytes_left: &mut usize) -> Result<(), Gap> {
+    let in_steps = job.get("steps").children().flat_map(|step| step.children().chain(step.get("with").children()));
+    for node in job.children().chain(in_steps) {
+        *bytes_left = bytes_left.checked_sub(BYTES_PER_NODE + node.text().len()).ok_or(Gap::TooCostly)?;
+    }
+    Ok(())
+}
+
+/// Returns `None` unless the job checks out a fork and then runs something.
+///
+/// The severity is an error only if an untrusted user can certainly run code.
+fn exposure(workflow: Node<'_>, job: Node<'_>, anyone_can_trigger: bool) -> Option<Exposure> {
     let steps: Vec<Node<'_>> = job.get("steps").children().collect();
-    let (position, checkout) = steps
-        .iter()
-        .enumerate()
-        .find_map(|(position, step)| Some((position, checkout_of_fork(*step, [job, workflow])?)))?;
-    let runs = |step: &&Node<'_>| step.get("run").exists() || builds(step);
-    steps[position + 1..].iter().find(runs).or(Some(&steps[position]).filter(|step| builds(step)))?;
+    let (position, fork_ref) =
+        steps.iter().enumerate().find_map(|(position, step)| Some((position, fork_checkout(*step, job, workflow)?)))?;
+    let checkout = steps[position];
+    let later_step_runs = steps[position + 1..].iter().any(|step| step.get("run").exists() || builds(*step));
+    if !later_step_runs && !builds(checkout) {
+        return None;
+    }
 
-    let is_gate = |node: &Node<'_>| GATES.iter().any(|gate| node.get("if").text().contains(gate));
-    let is_gated =
-        ["environment", "needs"].iter().any(|key| job.get(key).exists()) || [job, steps[position]].iter().any(is_gate);
-    let is_set_apart = !["", "."].contains(&steps[position].get("with").get("path").text());
-    let is_certain = is_open_to_all
-        && !is_gated
-        && !is_set_apart
-        && steps[position..].iter().any(|step| builds(step) && !is_gate(step));
-    Some((if is_certain { Severity::Error } else { Severity::Warning }, checkout.line()))
+    let may_need_approval = job.get("environment").exists() || job.get("needs").exists();
+    let is_restricted = may_need_approval || has_access_check(job) || has_access_check(checkout);
+    let is_in_subfolder = !["", "."].contains(&checkout.get("with").get("path").text());
+    let builds_unchecked = steps[position..].iter().any(|step| builds(*step) && !has_access_check(*step));
+    let is_certain = anyone_can_trigger && builds_unchecked && !is_restricted && !is_in_subfolder;
+    let severity = if is_certain { Severity::Error } else { Severity::Warning };
+    Some(Exposure { severity, checkout_line: fork_ref.line() })
 }
 
-fn checkout_of_fork<'y>(step: Node<'y>, around: [Node<'y>; 2]) -> Option<Node<'y>> {
-    let (with, run) = (step.get("with"), step.get("run"));
-    let by_action =
-        [with.get("ref"), with.get("repository")].into_iter().filter(|_| step.get("uses").text().contains("checkout"));
-    let by_script = Some(run).filter(|run| words(run.text()).any(|word| ["checkout", "switch"].contains(&word)));
-    let names_it = |node: Node<'_>| FORKS_COMMIT.iter().any(|name| node.text().to_ascii_lowercase().contains(name));
-    let through_variable = |node: Node<'_>| {
-        let mut variables =
-            around.into_iter().chain([step]).flat_map(|scope| scope.get("env").entries().take(MAX_VARIABLES));
-        variables
-            .any(|(name, value)| !name.is_empty() && whole_words(node.text(), name).next().is_some() && names_it(value))
-    };
-    by_action.chain(by_script).find(|node| node.exists() && (names_it(*node) || through_variable(*node)))
+fn has_access_check(job_or_step: Node<'_>) -> bool {
+    let condition = job_or_step.get("if").text();
+    ACCESS_CHECK_WORDS.iter().any(|word| condition.contains(word))
 }
 
-fn builds(step: &Node<'_>) -> bool {
-    let commands = step.get("run").text().split(['\n', ';', '&', '|']);
-    let mut programs =
-        commands.filter_map(|command| command.split_whitespace().find(|word| *word != "sudo" && !word.contains('=')));
-    let is_builder =
-        |program: &str| program.starts_with("./") || BUILDERS.split_whitespace().any(|known| known == program);
+/// If the step checks out a fork, returns the value that refers to the fork: an action's input, or the script.
+fn fork_checkout<'y>(step: Node<'y>, job: Node<'y>, workflow: Node<'y>) -> Option<Node<'y>> {
+    let mut candidates = Vec::new();
+    if step.get("uses").text().contains("checkout") {
+        let inputs = step.get("with");
+        candidates.extend([inputs.get("ref"), inputs.get("repository")]);
+    }
+    let script = step.get("run");
+    if words(script.text()).any(|word| ["checkout", "switch"].contains(&word)) {
+        candidates.push(script);
+    }
+    candidates.retain(|node| node.exists());
+    candidates.into_iter().find(|node| refers_to_fork(*node) || uses_fork_variable(*node, [job, workflow, step]))
+}
+
+fn refers_to_fork(node: Node<'_>) -> bool {
+    let text = node.text().to_ascii_lowercase();
+    FORK_REFS.iter().any(|name| text.contains(name))
+}
+
+/// Whether `node` uses a variable that refers to a fork, from the `env` of any of the `scopes`.
+fn uses_fork_variable(node: Node<'_>, scopes: [Node<'_>; 3]) -> bool {
+    let mut variables = scopes.into_iter().flat_map(|scope| scope.get("env").entries().take(MAX_VARIABLES));
+    variables.any(|(name, value)| {
+        !name.is_empty() && whole_words(node.text(), name).next().is_some() && refers_to_fork(value)
+    })
+}
+
+/// Whether a step runs code from the work tree.
+fn builds(step: Node<'_>) -> bool {
+    for command in step.get("run").text().split(['\n', ';', '&', '|']) {
+        let program = command.split_whitespace().find(|word| *word != "sudo" && !word.contains('='));
+        if program.is_some_and(is_build_program) {
+            return true;
+        }
+    }
     let action = step.get("uses").text();
-    programs.any(is_builder) || action.starts_with("./") || BUILDING_ACTIONS.iter().any(|name| action.contains(name))
+    action.starts_with("./") || BUILD_ACTIONS.iter().any(|name| action.contains(name))
+}
+
+fn is_build_program(program: &str) -> bool {
+    program.starts_with("./") || BUILD_PROGRAMS.split_whitespace().any(|known| known == program)
 }

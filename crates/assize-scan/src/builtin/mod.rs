@@ -1,19 +1,20 @@
-//! The scanners that need no set-up and always run.
+//! Runs the scanners that need no set-up, and combines their results.
 
 mod bidi;
 mod conflicts;
 mod forks;
 mod patterns;
+mod script_injection;
 mod secrets;
-mod workflows;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::gate::Outcome;
-use assize_core::text::Lines;
 use assize_core::{Finding, Locale, Problem, Reason, say};
 use assize_syntax::{FileType, is_test_path};
 use assize_system::parallel;
+
+pub use secrets::{secrets_in_name, secrets_in_text};
 
 use crate::code::Code;
 use crate::gap::Gap;
@@ -21,49 +22,56 @@ use crate::paths::{is_test_or_example, is_workflow};
 use crate::unwrapped::Unwrapped;
 use crate::{Job, OldVersion, Target, UserRules, changes, dependencies, flow, structural};
 
-/// Less text than this is scanned sooner than a thread pays off.
+/// Starting a thread costs more than scanning less text than this.
 const BYTES_PER_THREAD: usize = 16 << 10;
 
-/// Each gives the findings of one file that touch an added line.
+/// The checks that read only text. Each returns the findings of one file that touch an added line.
 const LINE_CHECKS: [fn(Target<'_>, Locale) -> Vec<Finding>; 5] =
-    [secrets::check, conflicts::check, bidi::check, workflows::check, patterns::check];
+    [secrets::check, conflicts::check, bidi::check, script_injection::check, patterns::check];
 
 /// How many unchecked files a message names.
-const NAMED_GAPS: usize = 5;
+const MAX_LISTED_GAPS: usize = 5;
 
-/// The outcome of the built-in scanners, with the paths that each kind vouches for.
+/// The outcome of the built-in scanners, and the paths that they checked.
 #[derive(Clone, Debug)]
 pub struct BuiltInScan {
     pub outcome: Outcome,
     /// The paths that were searched for secrets.
     pub secrets: BTreeSet<String>,
-    /// The paths that have rules, and were put through all of them.
+    /// The paths to which some rule applies, and on which all such rules ran to the end.
     pub rules: BTreeSet<String>,
 }
 
+/// The result of the checks that parse a file.
 #[derive(Default)]
 struct FileScan {
     findings: Vec<Finding>,
+    /// Whether any rule applies to the file.
     has_rules: bool,
+    /// The first reason why a check did not finish.
     gap: Option<Gap>,
-    /// What the rules about the whole change need to know of it.
-    change: changes::FileFacts,
+    /// What the rules about the whole change need to know about this file.
+    change_facts: changes::FileFacts,
 }
 
 impl FileScan {
-    fn note<T>(&mut self, result: Result<T, Gap>) -> Option<T> {
-        self.gap = self.gap.or(result.as_ref().err().copied());
+    /// Returns the value of a check that finished. Otherwise it records the gap, so that the other checks can still
+    /// run.
+    fn ok_or_record_gap<T>(&mut self, result: Result<T, Gap>) -> Option<T> {
+        if let Err(gap) = result {
+            self.gap.get_or_insert(gap);
+        }
         result.ok()
     }
 }
 
-/// The versions before a change, by the path that each file has after it.
+/// The versions of the files before a change, by the path that each file has after the change.
 type OldVersions<'a> = BTreeMap<&'a str, OldVersion<'a>>;
 
 /// Runs every built-in check and the repository's own rules. Findings come in the order of the targets.
 ///
-/// With `old`, the rules that compare versions run too, and a deleted file is a target with no text. `on_findings` hears
-/// of findings as they are made, for a caller that may not wait for the end.
+/// If `old` is given, the rules that compare versions run too, and a deleted file is a target with no text.
+/// `on_findings` is called with findings as they are made, for a caller that may not wait for the scan to end.
 pub fn builtin_scan(
     job: &Job<'_>,
     user_rules: &UserRules,
@@ -72,13 +80,13 @@ pub fn builtin_scan(
 ) -> BuiltInScan {
     let bytes: usize = job.targets.iter().map(|target| target.text.text().len()).sum();
     let threads = (bytes / BYTES_PER_THREAD).min(parallel::cores());
-    // These are quick, so they come first and run even when time is up: a slow file must not hide a leaked token.
-    let on_lines = parallel::map(job.targets, threads, |target| {
+    // The line checks are quick, so they run first and ignore the deadline: a slow file must not hide a leaked token.
+    let line_findings = parallel::map(job.targets, threads, |target| {
         let findings = check_lines(*target, job.locale);
         on_findings(&findings);
         findings
     });
-    let scanned = parallel::map(job.targets, threads, |target| {
+    let file_scans = parallel::map(job.targets, threads, |target| {
         if job.is_overdue() {
             return None;
         }
@@ -87,110 +95,126 @@ pub fn builtin_scan(
         Some(scan)
     });
 
+    let mut findings = Vec::new();
+    let mut secrets = BTreeSet::new();
+    let mut rules = BTreeSet::new();
+    let mut gaps = Vec::new();
+    let mut timed_out = 0;
     let mut changed = Vec::new();
-    let (mut secrets, mut rules) = (BTreeSet::new(), BTreeSet::new());
-    let (mut findings, mut gaps, mut left) = (Vec::new(), Vec::new(), 0);
-    for ((target, on_lines), scan) in job.targets.iter().zip(on_lines).zip(scanned) {
-        findings.extend(on_lines);
+    for ((target, line_findings), scan) in job.targets.iter().zip(line_findings).zip(file_scans) {
+        findings.extend(line_findings);
         let Some(scan) = scan else {
-            left += 1;
+            timed_out += 1;
             continue;
         };
         findings.extend(scan.findings);
         secrets.insert(target.path.to_owned());
         match scan.gap {
-            None => rules.extend(scan.has_rules.then(|| target.path.to_owned())),
-            Some(Gap::Overdue) => left += 1,
+            Some(Gap::Overdue) => timed_out += 1,
             Some(gap) => gaps.push((target.path, gap)),
+            None if scan.has_rules => {
+                rules.insert(target.path.to_owned());
+            }
+            None => {}
         }
-        let old = old.and_then(|old| old.get(target.path)).map(|old| old.target);
-        changed.push(changes::Changed { new: *target, old, facts: scan.change });
+        changed.push(changes::Changed { new: *target, old: old_version(old, target.path), facts: scan.change_facts });
     }
     if old.is_some() {
         findings.extend(changes::check(&changed, job.locale));
     }
-    let outcome = if left > 0 {
-        let problem = Problem::new(Reason::ScannerTimeout, say!(job.locale, "builtin-timeout", count = left));
+    let outcome = if timed_out > 0 {
+        let problem = Problem::new(Reason::ScannerTimeout, say!(job.locale, "builtin-timeout", count = timed_out));
         Outcome::Unfinished { problem, findings }
     } else if gaps.is_empty() {
         Outcome::Finished(findings)
     } else {
-        Outcome::Unfinished { problem: unchecked(&gaps, job.locale), findings }
+        Outcome::Unfinished { problem: gaps_problem(&gaps, job.locale), findings }
     };
     BuiltInScan { outcome, secrets, rules }
 }
 
-fn scan_file(job: &Job<'_>, target: Target<'_>, user_rules: &UserRules, olds: Option<&OldVersions<'_>>) -> FileScan {
-    let old = olds.and_then(|olds| olds.get(target.path)).map(|old| old.target);
+fn old_version<'a>(old_versions: Option<&OldVersions<'a>>, path: &str) -> Option<Target<'a>> {
+    Some(old_versions?.get(path)?.target)
+}
+
+/// Runs the checks that parse the file.
+fn scan_file(
+    job: &Job<'_>,
+    target: Target<'_>,
+    user_rules: &UserRules,
+    old_versions: Option<&OldVersions<'_>>,
+) -> FileScan {
+    let old = old_version(old_versions, target.path);
     let mut scan = FileScan::default();
-    let scripts = scan.note(Code::in_file(job, target)).unwrap_or_default();
+    let scripts = scan.ok_or_record_gap(Code::in_file(job, target)).unwrap_or_default();
     let old_scripts = old.and_then(|old| Code::in_file(job, old).ok()).unwrap_or_default();
+    let flow_baseline = old.is_some().then_some(old_scripts.as_slice());
     for code in &scripts {
-        let mut found = Vec::new();
-        scan.note(structural::check(code, target.text.text(), user_rules, &mut found));
-        scan.note(flow::check(code, old.map(|_| old_scripts.as_slice()), &mut found));
-        found.iter_mut().for_each(|finding| code.unwrapped.place(finding));
-        scan.findings.extend(found);
+        let mut findings = Vec::new();
+        scan.ok_or_record_gap(structural::check(code, target.text.text(), user_rules, &mut findings));
+        scan.ok_or_record_gap(flow::check(code, flow_baseline, &mut findings));
+        for finding in &mut findings {
+            code.unwrapped.map_to_file_lines(finding);
+        }
+        scan.findings.extend(findings);
         scan.has_rules |= structural::has_rules(code, user_rules);
     }
-    let of_forks = scan.note(forks::check(target, old, job.locale));
-    let of_packages = scan.note(dependencies::check(target, old, job.locale)).flatten();
-    scan.has_rules |= of_packages.is_some();
-    scan.findings.extend(of_forks.into_iter().chain(of_packages).flatten());
-    if olds.is_some() {
-        scan.change = scan.note(changes::FileFacts::of(target, &scripts, old, &old_scripts)).unwrap_or_default();
+    if let Some(findings) = scan.ok_or_record_gap(forks::check(target, old, job.locale)) {
+        scan.findings.extend(findings);
     }
-    let by_name = [is_workflow, patterns::has_rules];
-    scan.has_rules |= target.text.count() > 0 && by_name.iter().any(|has_rules| has_rules(target.path));
+    if let Some(Some(findings)) = scan.ok_or_record_gap(dependencies::check(target, old, job.locale)) {
+        scan.has_rules = true;
+        scan.findings.extend(findings);
+    }
+    if old_versions.is_some() {
+        let facts = changes::FileFacts::of(target, &scripts, old, &old_scripts);
+        scan.change_facts = scan.ok_or_record_gap(facts).unwrap_or_default();
+    }
+    if target.text.count() > 0 {
+        scan.has_rules |= is_workflow(target.path) || patterns::has_rules(target.path);
+    }
     scan
 }
 
 fn check_lines(target: Target<'_>, locale: Locale) -> Vec<Finding> {
-    if !target.adds_any(1, u32::MAX) {
+    if !target.has_added_lines() {
         return Vec::new();
     }
-    let plain = Unwrapped::with_plain_line_ends(target);
-    let lines = plain.as_ref().map_or(target, Unwrapped::target);
-    let mut findings: Vec<_> = LINE_CHECKS.iter().flat_map(|check| check(lines, locale)).collect();
-    plain.iter().for_each(|plain| findings.iter_mut().for_each(|finding| plain.place(finding)));
+    let normalized = Unwrapped::with_normalized_line_ends(target);
+    let scanned = normalized.as_ref().map_or(target, Unwrapped::target);
+    let mut findings: Vec<_> = LINE_CHECKS.iter().flat_map(|check| check(scanned, locale)).collect();
+    if let Some(normalized) = &normalized {
+        for finding in &mut findings {
+            normalized.map_to_file_lines(finding);
+        }
+    }
     findings
 }
 
-/// The findings of credentials in a file's name.
-pub fn secrets_in_name(path: &str, locale: Locale) -> Vec<Finding> {
-    secrets::check_name(path, locale)
-}
-
-/// The findings of credentials in a text that is not part of a change, each with the credential and its title.
-pub fn secrets_in_text<'t>(path: &str, text: &'t Lines, locale: Locale) -> Vec<(Finding, &'t str, &'static str)> {
-    secrets::in_text(path, text, locale).collect()
-}
-
-/// Whether the built-in scanners and `user_rules` would judge the same text alike under both names.
+/// Whether the built-in scanners and `user_rules` would give the same results for the same text under both paths.
 pub fn treats_alike(from: &str, to: &str, user_rules: &UserRules) -> bool {
-    let by_path = [
+    let path_tests = [
         is_test_path,
         is_test_or_example,
-        conflicts::may_quote_conflicts,
-        bidi::is_translation,
         is_workflow,
-        changes::is_found_by_runners,
+        conflicts::may_quote_conflicts,
+        bidi::may_hold_translated_text,
+        changes::is_found_by_test_runners,
         changes::runs_checks,
         dependencies::is_lockfile,
         dependencies::is_manifest,
     ];
     FileType::of_path(from) == FileType::of_path(to)
         && secrets::treats_alike(from, to)
-        && by_path.iter().all(|holds| holds(from) == holds(to))
+        && path_tests.iter().all(|test| test(from) == test(to))
         && patterns::treats_alike(from, to)
         && user_rules.treats_alike(from, to)
 }
 
-fn unchecked(gaps: &[(&str, Gap)], locale: Locale) -> Problem {
+/// Describes the files that could not be fully checked.
+fn gaps_problem(gaps: &[(&str, Gap)], locale: Locale) -> Problem {
     let causes: Vec<_> =
-        gaps.iter().take(NAMED_GAPS).map(|(path, gap)| format!("{path}: {}", gap.explain(locale))).collect();
-    Problem::new(
-        Reason::ScannerInvalidOutput,
-        say!(locale, "rules-gaps", count = gaps.len(), causes = causes.join("; ")),
-    )
+        gaps.iter().take(MAX_LISTED_GAPS).map(|(path, gap)| format!("{path}: {}", gap.explain(locale))).collect();
+    let detail = say!(locale, "rules-gaps", count = gaps.len(), causes = causes.join("; "));
+    Problem::new(Reason::ScannerInvalidOutput, detail)
 }

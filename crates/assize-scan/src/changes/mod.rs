@@ -1,10 +1,13 @@
-//! Rules about the change itself. They compare both versions of all its files, so that moved code stays quiet.
+//! Rules about the change as a whole.
+//!
+//! They compare the old and new versions of all changed files, so code that only moved is not reported.
 
 mod ci;
 mod guards;
-mod suite;
+mod guards_removed;
 mod syntax;
-mod tests;
+mod test_cases;
+mod tests_weakened;
 mod units;
 
 use assize_core::finding::Side;
@@ -15,29 +18,49 @@ use crate::catalog::CodeRule;
 use crate::code::Code;
 use crate::gap::Gap;
 pub(crate) use ci::runs_checks;
-pub(crate) use suite::is_found_by_runners;
-use units::Units;
+pub(crate) use test_cases::is_found_by_test_runners;
 
-/// What the old and the new version of a file each hold.
+/// The tests and the authorisation guards in one version of a file.
 #[derive(Default)]
-struct Both<T> {
-    old: T,
-    new: T,
+struct VersionFacts {
+    tests: Vec<test_cases::TestCase>,
+    guarded_units: Vec<guards::GuardedUnit>,
 }
 
-/// What is read from the syntax trees of one file.
+/// What the rules in this module need from one file's syntax trees. It is collected while the trees are in memory.
 #[derive(Default)]
 pub(crate) struct FileFacts {
-    tests: Both<Vec<suite::Test>>,
-    guards: Both<Vec<guards::Guarded>>,
-    /// The line of a syntax error that is new.
-    broken_at: Option<u32>,
+    old: VersionFacts,
+    new: VersionFacts,
+    /// The line of a syntax error that the old version did not have.
+    new_syntax_error: Option<u32>,
 }
 
+/// Both versions of a changed file.
 pub(crate) struct Changed<'a> {
     pub new: Target<'a>,
     pub old: Option<Target<'a>>,
     pub facts: FileFacts,
+}
+
+impl VersionFacts {
+    fn of(scripts: &[Code<'_>], look_for_guards: bool) -> Result<Self, Gap> {
+        let mut facts = Self::default();
+        for code in scripts {
+            let look_for_tests = test_cases::may_contain_tests(code);
+            if !look_for_tests && !look_for_guards {
+                continue;
+            }
+            let units = units::split(code)?;
+            if look_for_tests {
+                facts.tests.extend(test_cases::find(code, &units));
+            }
+            if look_for_guards {
+                facts.guarded_units.extend(guards::find(code, &units));
+            }
+        }
+        Ok(facts)
+    }
 }
 
 impl FileFacts {
@@ -47,32 +70,31 @@ impl FileFacts {
         old: Option<Target<'_>>,
         old_scripts: &[Code<'_>],
     ) -> Result<Self, Gap> {
-        let mut facts = Self { broken_at: syntax::new_error(file, scripts, old, old_scripts)?, ..Self::default() };
-        let has_guards = old_scripts.iter().chain(scripts).any(guards::may_be_in);
-        let Self { tests, guards, .. } = &mut facts;
-        for (scripts, tests, guards) in
-            [(old_scripts, &mut tests.old, &mut guards.old), (scripts, &mut tests.new, &mut guards.new)]
-        {
-            for code in scripts.iter().filter(|code| has_guards || suite::may_be_in(code)) {
-                let units = Units::of(code)?;
-                tests.extend(suite::among(code, &units));
-                guards.extend(has_guards.then(|| guards::among(code, &units)).into_iter().flatten());
-            }
-        }
-        Ok(facts)
+        let new_syntax_error = syntax::new_error(file, scripts, old, old_scripts)?;
+        let look_for_guards = old_scripts.iter().chain(scripts).any(guards::may_contain_guards);
+        Ok(Self {
+            old: VersionFacts::of(old_scripts, look_for_guards)?,
+            new: VersionFacts::of(scripts, look_for_guards)?,
+            new_syntax_error,
+        })
     }
 }
 
 impl Changed<'_> {
-    fn finding(&self, rule: &str, subject: &str, (side, line): (Side, u32), locale: Locale) -> Finding {
+    fn finding(&self, rule: &str, subject: &str, side: Side, line: u32, locale: Locale) -> Finding {
         Finding { side, ..CodeRule::named(rule).finding_about(subject, self.new.path, line, locale) }
     }
 }
 
 pub(crate) fn check(files: &[Changed<'_>], locale: Locale) -> Vec<Finding> {
-    let broken = files.iter().filter_map(|file| {
-        let line = file.facts.broken_at?;
-        Some(CodeRule::named("code/syntax-error").finding(file.new.path, (line, line), locale))
-    });
-    broken.chain([tests::check, guards::check, ci::check].iter().flat_map(|check| check(files, locale))).collect()
+    let mut findings = Vec::new();
+    for file in files {
+        if let Some(line) = file.facts.new_syntax_error {
+            findings.push(CodeRule::named("code/syntax-error").finding(file.new.path, (line, line), locale));
+        }
+    }
+    findings.extend(tests_weakened::check(files, locale));
+    findings.extend(guards_removed::check(files, locale));
+    findings.extend(ci::check(files, locale));
+    findings
 }

@@ -1,98 +1,46 @@
-//! What a call does to the values that it is given.
+//! The interpreter's methods for calls: finding out what is called, and handing the call to the right code.
 
-use std::rc::Rc;
+use super::call_site::CallSite;
+use super::interpreter::{EvalResult, Interpreter};
+use super::naming::{REQUEST, RESPONSE, dotted};
+use super::program::{Call, ExprKind, FunctionId};
+use super::spec::{CallSpec, Effect};
+use super::value::{Items, Value};
+use super::vulnerability::SafeFor;
 
-use super::facts::Facts;
-use super::harm::Clean;
-use super::inputs::{REQUEST, RESPONSE};
-use super::program::{ANY_KEY, Call, Kind};
-use super::spec::{CallSpec, Condition, Effect};
-use super::value::{Items, Value, dotted};
-use super::walk::{Step, Walk};
-
-/// A call whose parts have been run.
-pub(super) struct Site<'p> {
-    /// The whole dotted name of what is called, in lower case.
-    pub name: Rc<str>,
-    /// Its last word, as written.
-    pub label: &'p str,
-    pub receiver: Option<Value>,
-    pub arguments: Items,
-    pub lines: (u32, u32),
-}
-
-impl Site<'_> {
-    pub fn in_order(&self) -> impl Iterator<Item = &Value> {
-        self.arguments.iter().filter(|(key, _)| key.is_none()).map(|(_, value)| value)
-    }
-
-    /// By its position or its name, which may be a key of the first argument.
-    pub fn argument(&self, at: &str) -> Option<&Value> {
-        let by_name = || self.arguments.iter().find(|(key, _)| key.as_deref() == Some(at)).map(|(_, value)| value);
-        at.parse().map_or_else(|_| by_name().or_else(|| self.in_order().next()?.item(at)), |at| self.in_order().nth(at))
-    }
-
-    pub fn meets(&self, Condition { at, is }: &Condition) -> bool {
-        let in_options =
-            |at: &str| self.in_order().find_map(|options| options.item(at)).filter(|_| at.parse::<usize>().is_err());
-        at.split(' ').filter_map(|at| self.argument(at).or_else(|| in_options(at))).any(|value| {
-            let mut forms = value.exact().into_iter().chain(value.name.as_deref());
-            is.as_ref().is_none_or(|names| forms.any(|form| names.has(&form.to_ascii_lowercase())))
-        })
-    }
-
-    /// The receiver, unless it is only a module or a class, and the arguments that are known by position.
-    pub fn operands(&self) -> impl Iterator<Item = &Value> {
-        let is_value = |receiver: &&Value| receiver.is_tainted() || receiver.text.is_some() || receiver.items.is_some();
-        self.receiver
-            .iter()
-            .filter(move |receiver| is_value(receiver) || self.arguments.is_empty())
-            .chain(self.in_order())
-    }
-
-    pub fn inputs(&self) -> Value {
-        let plain =
-            |value: &Value| value.item(ANY_KEY).filter(|_| value.is_decoded()).cloned().unwrap_or_else(|| value.flat());
-        self.operands()
-            .map(plain)
-            .reduce(|all, value| Value { text: all.text.clone(), truth: None, ..all.or(&value) })
-            .unwrap_or_default()
-    }
-}
-
-impl<'p> Walk<'p> {
-    pub fn call(&mut self, call: &'p Call, line: u32) -> Step {
+impl<'p> Interpreter<'p> {
+    pub fn eval_call(&mut self, call: &'p Call, line: u32) -> EvalResult {
         let (receiver, callee, label) = match &call.callee.kind {
-            Kind::Member(object, key) => {
+            ExprKind::Member(object, key) => {
                 let object = self.eval(object)?;
                 let name = dotted(object.name.as_deref().unwrap_or("?"), &key.to_ascii_lowercase());
                 let callee = object.item(key).cloned().unwrap_or_else(|| Value::named(&name));
                 (Some(object), callee, key.as_str())
             }
-            Kind::Name(name) => (None, self.declared(name).unwrap_or_else(|| Value::named(name)), name.as_str()),
+            ExprKind::Name(name) => {
+                (None, self.find_variable(name).unwrap_or_else(|| Value::named(name)), name.as_str())
+            }
             _ => (None, self.eval(&call.callee)?, "call"),
         };
         let name = callee.name.unwrap_or_else(|| label.to_ascii_lowercase().into());
         let mut arguments = self.eval_items(&call.arguments)?;
-        for ((_, value), written) in
-            arguments.iter_mut().zip(&call.arguments).filter(|(_, written)| written.value.line != line)
-        {
-            *value = value.clone().through(written.value.line, label);
+        // An argument on a line of its own gets a trace step, so that an edit of only that line counts as part of the
+        // flow.
+        for ((_, value), written) in arguments.iter_mut().zip(&call.arguments) {
+            if written.value.line != line {
+                *value = value.clone().with_trace_step(written.value.line, label);
+            }
         }
-        let site = Site { name, label, receiver, arguments, lines: (line, call.last_line) };
+        let site = CallSite { name, label, receiver, arguments, line, last_line: call.last_line };
         self.spend(site.arguments.len() + self.spec.calls.len() / 4)?;
 
-        let fits =
+        let describes_call =
             |spec: &&CallSpec| spec.names.has(&site.name) && spec.with.as_ref().is_none_or(|with| site.meets(with));
-        let spec = self.spec.calls.iter().find(fits);
-        // Java leaves out `this`.
-        let own_method =
-            || self.method(&format!("self.{}", site.name), site.arguments.len()).filter(|_| !self.is_sink(&site.name));
-        let helper = callee.function.or_else(|| self.method(&site.name, site.arguments.len())).or_else(own_method);
-        let mut value = match helper {
-            Some(id) => self.call_own(id, &site, spec)?,
+        let spec = self.spec.calls.iter().find(describes_call);
+        let mut value = match callee.function.or_else(|| self.called_method(&site)) {
+            Some(id) => self.call_local(id, &site, spec)?,
             None => {
-                let value = self.call_other(call, &site, spec)?;
+                let value = self.call_external(call, &site, spec)?;
                 self.check_sinks(&site, &value);
                 value
             }
@@ -103,89 +51,125 @@ impl<'p> Walk<'p> {
         Ok(value)
     }
 
-    /// A helper whose name says that it cleans or checks may do so in a way that is not understood.
-    fn call_own(&mut self, id: usize, site: &Site<'p>, spec: Option<&CallSpec>) -> Step {
-        let passed =
-            |(key, value): &(Option<String>, Value)| (key.clone(), value.clone().through(site.lines.0, site.label));
-        let value = self.call_helper(id, &site.arguments.iter().map(passed).collect())?;
-        self.call_backs(site, &Items::new())?;
-        match spec {
-            Some(CallSpec { does: Effect::Require | Effect::Accept, .. }) => {
-                self.assume(&Facts::about(&site.inputs(), Clean::PERHAPS))
-            }
-            Some(CallSpec { does: Effect::Pass, cleans, .. }) if *cleans != Clean::NOT => {
-                return Ok(value.cleaned(Clean::PERHAPS));
-            }
-            _ => {}
+    /// Returns the method of this file that the call refers to, if any.
+    fn called_method(&self, site: &CallSite<'_>) -> Option<FunctionId> {
+        if let Some(id) = self.find_method(&site.name, site.arguments.len()) {
+            return Some(id);
         }
-        Ok(value)
+        // Java leaves out `this`.
+        let id = self.find_method(&format!("self.{}", site.name), site.arguments.len())?;
+        if self.is_sink(&site.name) { None } else { Some(id) }
     }
 
-    fn call_other(&mut self, call: &'p Call, site: &Site<'p>, spec: Option<&CallSpec>) -> Step {
-        let first = site.in_order().next();
-        if let Some(data) = self.source(Some(&site.name), site.label, site.lines.0) {
-            let data = first.and_then(Value::exact).map_or_else(|| data.clone(), |key| data.part(Some(key)));
-            self.call_backs(site, &vec![(None, data.clone())])?;
-            return Ok(match spec.map(|spec| spec.does) {
-                Some(Effect::Decode) => data.decoded(),
-                Some(Effect::Fill) => self.fill(call, data)?,
-                Some(Effect::Make) => Value::harmless(),
-                _ => data,
-            });
+    /// Calls a function that the file defines.
+    fn call_local(&mut self, id: FunctionId, site: &CallSite<'p>, spec: Option<&CallSpec>) -> EvalResult {
+        let arguments = site
+            .arguments
+            .iter()
+            .map(|(key, value)| (key.clone(), value.clone().with_trace_step(site.line, site.label)));
+        let value = self.call_function(id, &arguments.collect())?;
+        self.run_callbacks(site, &Items::new())?;
+        // A function that is named like a check or a sanitiser may work in a way that the analysis does not understand.
+        let Some(spec) = spec else { return Ok(value) };
+        match spec.does {
+            Effect::Require | Effect::Accept => {
+                self.assume(&site.merged_operands().checked_for(SafeFor::PERHAPS));
+                Ok(value)
+            }
+            Effect::Pass if spec.cleans != SafeFor::NOTHING => Ok(value.sanitized(SafeFor::PERHAPS)),
+            _ => Ok(value),
         }
-        let has_handler = site.in_order().any(|argument| argument.function.is_some());
-        if has_handler
-            && self.spec.inputs.routers.has(&site.name)
-            && first.and_then(Value::exact).is_some_and(|path| path.starts_with('/'))
-        {
-            return self.serve(site);
+    }
+
+    /// Calls a function that the file does not define, as far as the data file describes it.
+    fn call_external(&mut self, call: &'p Call, site: &CallSite<'p>, spec: Option<&CallSpec>) -> EvalResult {
+        let effect = spec.map(|spec| spec.does);
+        if let Some(data) = self.request_data(Some(&site.name), site.label, site.line) {
+            return self.call_source(call, site, effect, data);
+        }
+        if self.registers_route(site) {
+            self.run_route(site)?;
+            return Ok(Value::default());
         }
         let receiver = site.receiver.clone().unwrap_or_default();
-        let given = match spec.map(|spec| spec.does) {
-            Some(Effect::Each | Effect::Filter) => {
-                vec![(None, if receiver.is_decoded() { receiver.clone() } else { receiver.element() })]
-            }
-            _ => Items::new(),
-        };
-        let called_back = self.call_backs(site, &given)?;
+        let mut callback_arguments = Items::new();
+        if matches!(effect, Some(Effect::Each | Effect::Filter)) {
+            let element = if receiver.is_decoded() { receiver.clone() } else { receiver.element() };
+            callback_arguments.push((None, element));
+        }
+        let callback_result = self.run_callbacks(site, &callback_arguments)?;
         match spec {
-            Some(spec) => self.apply(spec, call, site, called_back),
-            // The accessor of a record that was filled from the request.
+            Some(spec) => self.apply_effect(spec, call, site, callback_result),
+            // This is a getter of an object that was filled from the request.
             None if site.arguments.is_empty() && receiver.is_decoded() => {
-                Ok(self.member(&receiver, site.label, site.lines.0))
+                Ok(self.read_member(&receiver, site.label, site.line))
             }
             None => Ok(Value::default()),
         }
     }
 
-    /// Runs the handlers of a route in turn. What one has checked before it calls the next holds there.
-    fn serve(&mut self, site: &Site<'p>) -> Step {
-        let before = self.frame.state.facts.clone();
-        let exchange = vec![(None, Value::named(REQUEST)), (None, Value::named(RESPONSE))];
-        let spec = self.spec;
-        let validates = |name: &str| spec.inputs.validating.has(name);
-        for (position, argument) in site.in_order().enumerate() {
-            let is_pattern = position == 0 && argument.exact().is_some_and(|path| path.contains(['(', '{']));
-            let mut names = argument
-                .items()
-                .iter()
-                .flat_map(|(key, item)| key.as_deref().or(item.name.as_deref()))
-                .chain(argument.name.as_deref());
-            if let Some(id) = argument.function {
-                self.passed_on = None;
-                self.handle(id, &exchange)?;
-                self.passed_on.take().inspect(|facts| self.assume(facts));
-            } else if is_pattern || names.any(validates) {
-                self.assume(&Facts::about(&Value::from_request(REQUEST, 0, Clean::NOT), Clean::PERHAPS));
-            }
+    /// Evaluates a call that reads request `data`, such as `request.getParameter("id")`.
+    fn call_source(
+        &mut self,
+        call: &'p Call,
+        site: &CallSite<'p>,
+        effect: Option<Effect>,
+        mut data: Value,
+    ) -> EvalResult {
+        if let Some(key) = site.positional_arguments().next().and_then(Value::exact_text) {
+            data = data.lookup(Some(key));
         }
-        self.frame.state.facts = before;
-        Ok(Value::default())
+        self.run_callbacks(site, &vec![(None, data.clone())])?;
+        Ok(match effect {
+            Some(Effect::Decode) => data.decoded(),
+            Some(Effect::Fill) => self.fill_last_argument(call, data)?,
+            Some(Effect::Make) => Value::harmless(),
+            _ => data,
+        })
     }
 
-    /// Gives the result of the last.
-    fn call_backs(&mut self, site: &Site<'p>, given: &Items) -> Step {
-        let mut functions = site.arguments.iter().filter_map(|(_, value)| value.function);
-        functions.try_fold(Value::default(), |_, id| self.call_back(id, given))
+    /// Whether the call is one such as `app.get("/path", handler)`.
+    fn registers_route(&self, site: &CallSite<'_>) -> bool {
+        let has_handler = site.positional_arguments().any(|argument| argument.function.is_some());
+        let path = site.positional_arguments().next().and_then(Value::exact_text);
+        has_handler && path.is_some_and(|path| path.starts_with('/')) && self.spec.inputs.routers.has(&site.name)
+    }
+
+    /// Runs a route's handlers in order. What a handler has checked before it calls `next` holds in the later ones.
+    fn run_route(&mut self, site: &CallSite<'p>) -> EvalResult<()> {
+        let facts_before = self.frame.state.facts.clone();
+        let handler_arguments = vec![(None, Value::named(REQUEST)), (None, Value::named(RESPONSE))];
+        for (position, argument) in site.positional_arguments().enumerate() {
+            if let Some(id) = argument.function {
+                self.facts_at_next = None;
+                self.run_handler(id, &handler_arguments)?;
+                if let Some(facts) = self.facts_at_next.take() {
+                    self.assume(&facts);
+                }
+                continue;
+            }
+            let is_path_with_pattern =
+                position == 0 && argument.exact_text().is_some_and(|path| path.contains(['(', '{']));
+            if is_path_with_pattern || self.is_validator(argument) {
+                self.assume(&Value::from_request(REQUEST, 0, SafeFor::NOTHING).checked_for(SafeFor::PERHAPS));
+            }
+        }
+        self.frame.state.facts = facts_before;
+        Ok(())
+    }
+
+    /// Whether a route's argument is validating middleware, or a list or a set of options that includes validation.
+    fn is_validator(&self, argument: &Value) -> bool {
+        let item_names = argument.items().iter().filter_map(|(key, item)| key.as_deref().or(item.name.as_deref()));
+        item_names.chain(argument.name.as_deref()).any(|name| self.spec.inputs.validating.has(name))
+    }
+
+    /// Runs each function that is passed to the call, and returns the result of the last.
+    fn run_callbacks(&mut self, site: &CallSite<'p>, arguments: &Items) -> EvalResult {
+        let mut result = Value::default();
+        for id in site.arguments.iter().filter_map(|(_, value)| value.function) {
+            result = self.run_callback(id, arguments)?;
+        }
+        Ok(result)
     }
 }

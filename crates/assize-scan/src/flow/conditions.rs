@@ -1,49 +1,66 @@
-//! What comparisons and lookups show of the data in them.
+//! Works out which facts follow from a negation, a comparison or a membership test.
 
-use super::facts::Facts;
-use super::harm::{Clean, Harm};
+use super::facts::{Facts, Implications};
 use super::value::Value;
+use super::vulnerability::{SafeFor, Vulnerability};
 
-/// The name of a value that is another's type.
-pub(super) const TYPE: &str = "<type>";
+/// The name of the value that [`type_of`] returns.
+const TYPE: &str = "<type>";
 const HARMLESS_TYPES: [&str; 6] = ["number", "boolean", "bigint", "int", "float", "bool"];
 
+/// Evaluates `!value`.
 pub(super) fn negated(value: &Value) -> Value {
-    Value { proves: [Facts::given(value, true), Facts::given(value, false)], ..Value::harmless() }
+    Value::condition(Implications { if_false: value.facts_if(true), if_true: value.facts_if(false) })
 }
 
-/// Data that equals a value of the program's own is that value.
+/// Evaluates `typeof value`. The result carries in `if_false` what [`equal`] concludes if the type is a harmless one.
+pub(super) fn type_of(value: &Value) -> Value {
+    Value { implies: Implications::when_false(value.checked_for(SafeFor::ALL)), ..Value::named(TYPE) }
+}
+
+/// Evaluates `left == right`. Request data that equals one of the program's own values is as safe as that value.
 pub(super) fn equal(left: &Value, right: &Value) -> Value {
-    if let Some((of_type, other)) =
-        [(left, right), (right, left)].into_iter().find(|(one, _)| one.name.as_deref() == Some(TYPE))
-    {
-        let is_harmless = other.exact().or(other.name.as_deref()).is_some_and(|name| HARMLESS_TYPES.contains(&name));
-        let when_equal = if is_harmless { of_type.proves[0].clone() } else { Facts::default() };
-        return Value { proves: [Facts::default(), when_equal], ..Value::harmless() };
+    if left.name.as_deref() == Some(TYPE) {
+        return type_equals(left, right);
     }
-    let (data, other) = if right.is_tainted() || left.exact().is_some() { (right, left) } else { (left, right) };
-    if !other.may_be(true) {
-        return negated(data);
+    if right.name.as_deref() == Some(TYPE) {
+        return type_equals(right, left);
     }
-    if !other.may_be(false) {
-        return negated(&negated(data));
+    let (data, other) = if right.is_tainted() || left.exact_text().is_some() { (right, left) } else { (left, right) };
+    // Comparing with a falsy or a truthy constant is the same as testing the data itself.
+    match other.truth {
+        Some(false) => return negated(data),
+        Some(true) => return negated(&negated(data)),
+        None => {}
     }
-    let when_equal = if other.is_tainted() { Facts::default() } else { Facts::about(data, Clean::ALL) };
-    // As in `name == basename(name)`.
-    let shared = other.taints.iter().filter(|own| data.taints.iter().any(|taint| taint.origin == own.origin));
-    let clean = shared.chain(&data.taints).fold(Clean::NOT, |all, taint| all | taint.clean);
-    Value { proves: [Facts::default(), when_equal.and(&Facts::about(data, clean))], ..Value::harmless() }
+    let if_equal = if other.is_tainted() { Facts::default() } else { data.checked_for(SafeFor::ALL) };
+    // Data that equals a sanitised copy of itself is safe too, as in `name == basename(name)`.
+    let copies = other.taints.iter().filter(|copy| data.taints.iter().any(|taint| taint.origin == copy.origin));
+    let safe_for = copies.chain(&data.taints).fold(SafeFor::NOTHING, |all, taint| all | taint.safe_for);
+    Value::condition(Implications::when_true(if_equal.and(&data.checked_for(safe_for))))
 }
 
-/// Either data is looked up in a list of what is allowed, or forbidden text is looked for in data.
+/// Evaluates a test such as `typeof id == "number"`.
+fn type_equals(actual: &Value, expected: &Value) -> Value {
+    let name = expected.exact_text().or(expected.name.as_deref());
+    if name.is_some_and(|name| HARMLESS_TYPES.contains(&name)) {
+        Value::condition(Implications::when_true(actual.implies.if_false.clone()))
+    } else {
+        Value::harmless()
+    }
+}
+
+/// Evaluates `item in collection`.
 pub(super) fn contains(collection: &Value, item: &Value) -> Value {
-    let proves = match item.exact() {
-        _ if collection.taints.is_empty() => [Facts::default(), Facts::about(item, Clean::ALL)],
-        Some(text) if text.contains("..") || text == "/" => {
-            [Facts::about(collection, Clean::of(Harm::Path)), Facts::default()]
-        }
-        Some(text) if text.contains(char::is_alphanumeric) => Default::default(),
-        _ => [Facts::about(collection, Clean::PERHAPS), Facts::default()],
+    // Request data is looked up in an allowlist.
+    if collection.taints.is_empty() {
+        return Value::condition(Implications::when_true(item.checked_for(SafeFor::ALL)));
+    }
+    // Request data is searched for forbidden text. Searching it for a word is not a security check.
+    let safe_if_absent = match item.exact_text() {
+        Some(text) if text.contains("..") || text == "/" => SafeFor::only(Vulnerability::Path),
+        Some(text) if text.contains(char::is_alphanumeric) => return Value::harmless(),
+        _ => SafeFor::PERHAPS,
     };
-    Value { proves, ..Value::harmless() }
+    Value::condition(Implications::when_false(collection.checked_for(safe_if_absent)))
 }

@@ -1,134 +1,158 @@
-//! The calls that a data file describes.
+//! The interpreter's methods for the library calls that a data file describes under `calls`.
 
-use super::calls::Site;
-use super::conditions::{TYPE, contains, equal};
-use super::facts::Facts;
-use super::harm::Clean;
-use super::inputs::{is_of_exchange, module_name};
-use super::program::{ANY_KEY, Call, Expr, Kind};
+use super::call_site::CallSite;
+use super::conditions::{contains, equal, type_of};
+use super::facts::Implications;
+use super::interpreter::{EvalResult, Interpreter};
+use super::naming::module_name;
+use super::program::{ANY_KEY, Call, Expr, ExprKind};
 use super::spec::{CallSpec, Effect};
-use super::text;
 use super::value::Value;
-use super::walk::{Step, Walk};
+use super::vulnerability::SafeFor;
 
-impl<'p> Walk<'p> {
-    /// `called_back` is the result of a function that the call was given.
-    pub fn apply(&mut self, spec: &CallSpec, call: &'p Call, site: &Site<'p>, called_back: Value) -> Step {
+impl<'p> Interpreter<'p> {
+    /// Returns the call's result. `callback_result` is the result of a function that was passed to the call.
+    pub fn apply_effect(
+        &mut self,
+        spec: &CallSpec,
+        call: &'p Call,
+        site: &CallSite<'p>,
+        callback_result: Value,
+    ) -> EvalResult {
         let receiver = &site.receiver.clone().unwrap_or_default();
-        let first = site.in_order().next().cloned().unwrap_or_default();
-        let tested = |when_false, when_true| {
-            let proves = [when_false, when_true].map(|clean| Facts::about(&site.inputs(), clean));
-            Value { proves, ..Value::harmless() }
-        };
+        let first = site.positional_arguments().next().cloned().unwrap_or_default();
         Ok(match spec.does {
             Effect::Pass => {
-                Value { name: None, truth: None, proves: Default::default(), ..site.inputs() }.cleaned(spec.cleans)
+                let result =
+                    Value { name: None, truth: None, implies: Implications::default(), ..site.merged_operands() };
+                result.sanitized(spec.cleans)
             }
             Effect::Make => Value::harmless(),
-            Effect::Measure => first.size(),
-            Effect::TypeOf => {
-                Value { proves: [Facts::about(&first, Clean::ALL), Facts::default()], ..Value::named(TYPE) }
-            }
+            Effect::Measure => first.length(),
+            Effect::TypeOf => type_of(&first),
             Effect::Require => {
-                let inputs = site.inputs();
-                self.assume(&Facts::about(&inputs, spec.cleans));
-                inputs.cleaned(spec.cleans)
+                let operands = site.merged_operands();
+                self.assume(&operands.checked_for(spec.cleans));
+                operands.sanitized(spec.cleans)
             }
             Effect::Assert => {
-                self.assume(&Facts::given(&first, true));
+                self.assume(&first.facts_if(true));
                 Value::harmless()
             }
-            // With an argument, it reports an error.
+            // `next(error)` reports an error, and does not run the next handler.
             Effect::Next if !site.arguments.is_empty() => Value::default(),
             Effect::Next => {
                 let facts = &self.frame.state.facts;
-                self.passed_on =
-                    Some(self.passed_on.as_ref().map_or_else(|| facts.clone(), |earlier| earlier.common(facts)));
+                self.facts_at_next = Some(match &self.facts_at_next {
+                    Some(earlier) => earlier.common(facts),
+                    None => facts.clone(),
+                });
                 Value::default()
             }
-            Effect::Each => Value { truth: None, ..called_back },
-            Effect::Filter if first.function.is_some() => called_back.proves[1].apply(receiver.element()),
-            Effect::Filter if matches!(first.name.as_deref(), Some("boolean")) => receiver.element(),
-            Effect::Filter => Value::default(),
-            Effect::Test => Value {
-                proves: first.items().first().map(|(_, item)| item.proves.clone()).unwrap_or_default(),
-                ..Value::harmless()
-            },
-            Effect::Read if site.arguments.is_empty() => self.member(receiver, site.label, site.lines.0),
-            Effect::Read => {
-                site.in_order().skip(1).fold(self.index(receiver, &first, site.lines.0), |found, default| Value {
-                    proves: found.proves.clone(),
-                    ..found.or(default)
-                })
+            Effect::Each => Value { truth: None, ..callback_result },
+            Effect::Filter if first.function.is_some() => {
+                receiver.element().with_facts(&callback_result.implies.if_true)
             }
-            Effect::Join => site.operands().fold(Value::of_text(""), |whole, part| text::join(&whole, &part.flat())),
-            Effect::List => Value::of_items(site.arguments.iter().cloned()),
+            Effect::Filter if first.name.as_deref() == Some("boolean") => receiver.element(),
+            Effect::Filter => Value::default(),
+            Effect::Test => match first.items().first() {
+                Some((_, condition)) => Value::condition(condition.implies.clone()),
+                None => Value::harmless(),
+            },
+            Effect::Read if site.arguments.is_empty() => self.read_member(receiver, site.label, site.line),
+            Effect::Read => {
+                let mut found = self.read_index(receiver, &first, site.line);
+                for default in site.positional_arguments().skip(1) {
+                    found = Value { implies: found.implies.clone(), ..found.merge(default) };
+                }
+                found
+            }
+            Effect::Join => site.operands().fold(Value::literal(""), |whole, part| whole.concat(&part.flattened())),
+            Effect::List => Value::collection(site.arguments.iter().cloned()),
             Effect::Format => formatted(site, 0),
             Effect::Print => {
                 let printed = formatted(site, 1);
-                if let Some(target) = call.arguments.first().filter(|_| !is_of_exchange(&first)) {
-                    self.update(&target.value, text::join(&first, &printed))?;
+                if let Some(writer) = call.arguments.first()
+                    && !first.is_request_or_response()
+                {
+                    self.write_back(&writer.value, first.concat(&printed))?;
                 }
                 printed
             }
-            Effect::Grow => self.grow(call, site, receiver)?,
-            Effect::Push => self.push(call, site, receiver)?,
+            Effect::Grow => self.append_text(call, site, receiver)?,
+            Effect::Push => self.push_items(call, site, receiver)?,
             Effect::Put => {
-                if let (Kind::Member(object, _), Some(value)) = (&call.callee.kind, site.argument("1")) {
-                    self.store(object, first.exact().unwrap_or(ANY_KEY), value.clone())?;
+                if let (ExprKind::Member(object, _), Some(value)) = (&call.callee.kind, site.argument("1")) {
+                    self.store_member(object, first.exact_text().unwrap_or(ANY_KEY), value.clone())?;
                 }
                 Value::default()
             }
-            Effect::Decode => site.inputs().decoded(),
-            Effect::Fill => self.fill(call, site.inputs())?,
-            Effect::Accept => tested(Clean::NOT, spec.cleans),
-            Effect::Reject => tested(spec.cleans, Clean::NOT),
-            Effect::Match => tested(Clean::PERHAPS, Clean::ALL),
+            Effect::Decode => site.merged_operands().decoded(),
+            Effect::Fill => self.fill_last_argument(call, site.merged_operands())?,
+            Effect::Accept => predicate_result(site, SafeFor::NOTHING, spec.cleans),
+            Effect::Reject => predicate_result(site, spec.cleans, SafeFor::NOTHING),
+            Effect::Match => predicate_result(site, SafeFor::PERHAPS, SafeFor::ALL),
             Effect::Contain => match site.argument("1") {
                 Some(item) => contains(&first, item),
                 None => contains(receiver, &first),
             },
             Effect::Equal => equal(site.argument("1").unwrap_or(receiver), &first),
-            Effect::Import => first.exact().map(|module| Value::named(&module_name(module))).unwrap_or_default(),
+            Effect::Import => first.exact_text().map(|module| Value::named(&module_name(module))).unwrap_or_default(),
             Effect::Wrap => first,
-            Effect::Exit => self.end(),
+            Effect::Exit => self.end_path(),
         })
     }
 
-    fn grow(&mut self, call: &'p Call, site: &Site<'p>, receiver: &Value) -> Step {
-        let add =
-            |whole: Value, part: &Value| text::join(&whole.flat(), &part.flat().through(site.lines.0, site.label));
-        let grown = Value { name: receiver.name.clone(), ..site.in_order().fold(receiver.clone(), add) };
-        if let (Kind::Member(object, _), false) = (&call.callee.kind, is_of_exchange(receiver)) {
-            self.update(start_of_chain(object, site.label), grown.clone())?;
+    /// Evaluates a call such as `builder.append(text)`.
+    fn append_text(&mut self, call: &'p Call, site: &CallSite<'p>, receiver: &Value) -> EvalResult {
+        let mut longer = receiver.clone();
+        for part in site.positional_arguments() {
+            longer = longer.flattened().concat(&part.flattened().with_trace_step(site.line, site.label));
         }
-        Ok(grown)
+        longer.name = receiver.name.clone();
+        if let ExprKind::Member(object, _) = &call.callee.kind
+            && !receiver.is_request_or_response()
+        {
+            self.write_back(start_of_chain(object, site.label), longer.clone())?;
+        }
+        Ok(longer)
     }
 
-    /// Without a receiver it gives the longer list, as Go's `append` does.
-    fn push(&mut self, call: &'p Call, site: &Site<'p>, receiver: &Value) -> Step {
-        let mut operands = site.receiver.iter().chain(site.in_order());
-        let start = operands.next().unwrap_or(receiver);
-        let list = if start.items.is_some() { start.clone() } else { Value::of_items([(None, start.clone())]) };
-        let longer =
-            operands.fold(list, |list, item| list.with_item(None, item.clone().through(site.lines.0, site.label)));
-        let Kind::Member(object, _) = &call.callee.kind else { return Ok(longer) };
-        self.update(object, Value { name: start.name.clone(), ..longer })?;
+    /// Evaluates `list.append(item)`, which changes the list, or Go's `append(list, item)`, which returns a longer one.
+    fn push_items(&mut self, call: &'p Call, site: &CallSite<'p>, receiver: &Value) -> EvalResult {
+        let mut operands = site.receiver.iter().chain(site.positional_arguments());
+        let original = operands.next().unwrap_or(receiver);
+        let mut list =
+            if original.items.is_some() { original.clone() } else { Value::collection([(None, original.clone())]) };
+        for item in operands {
+            list = list.with_item(None, item.clone().with_trace_step(site.line, site.label));
+        }
+        let ExprKind::Member(object, _) = &call.callee.kind else { return Ok(list) };
+        self.write_back(object, Value { name: original.name.clone(), ..list })?;
         Ok(Value::harmless())
     }
 
-    pub fn fill(&mut self, call: &'p Call, data: Value) -> Step {
-        if let Some(target) = call.arguments.last().filter(|_| data.is_tainted()) {
+    /// Evaluates a call such as `json.Unmarshal(data, &target)`.
+    pub fn fill_last_argument(&mut self, call: &'p Call, data: Value) -> EvalResult {
+        if let Some(target) = call.arguments.last()
+            && data.is_tainted()
+        {
             self.assign(&target.value, data.decoded(), false)?;
         }
         Ok(Value::default())
     }
 }
 
-/// The `builder` of `builder.append(a).append(b)`.
+/// Returns the result of a test such as `name.isalnum()`, given what each result shows the operands to be safe for.
+fn predicate_result(site: &CallSite<'_>, if_false: SafeFor, if_true: SafeFor) -> Value {
+    let operands = site.merged_operands();
+    Value::condition(Implications { if_false: operands.checked_for(if_false), if_true: operands.checked_for(if_true) })
+}
+
+/// Returns the `builder` in `builder.append(a).append(b)`.
 fn start_of_chain<'p>(mut object: &'p Expr, method: &str) -> &'p Expr {
-    while let Kind::Call(inner) = &object.kind
-        && let Kind::Member(earlier, name) = &inner.callee.kind
+    while let ExprKind::Call(inner) = &object.kind
+        && let ExprKind::Member(earlier, name) = &inner.callee.kind
         && name == method
     {
         object = earlier;
@@ -136,9 +160,10 @@ fn start_of_chain<'p>(mut object: &'p Expr, method: &str) -> &'p Expr {
     object
 }
 
-fn formatted(site: &Site<'_>, skipped: usize) -> Value {
-    let mut operands = site.operands().skip(skipped);
+/// Fills the template, which is the operand at `template_position`, with the later operands and the named arguments.
+fn formatted(site: &CallSite<'_>, template_position: usize) -> Value {
+    let mut operands = site.operands().skip(template_position);
     let template = operands.next().cloned().unwrap_or_default();
     let named = site.arguments.iter().filter(|(key, _)| key.is_some()).cloned();
-    text::format(&template, &Value::of_items(operands.map(|value| (None, value.clone())).chain(named)))
+    template.format(&Value::collection(operands.map(|value| (None, value.clone())).chain(named)))
 }

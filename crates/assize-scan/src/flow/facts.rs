@@ -1,69 +1,69 @@
-//! What conditions have shown about parts of a request.
+//! What the checks in a program have shown about parts of a request.
+//!
+//! After `if not request.args["id"].isdigit(): abort(400)`, it is a fact that `request.args.id` is safe for everything.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::harm::Clean;
-use super::value::Value;
+use super::vulnerability::SafeFor;
 
-/// The members of a parsed address whose check settles where the whole address leads.
-const HOSTS: [&str; 6] = ["host", "hostname", "netloc", "origin", "gethost", "isabs"];
-
-/// What each origin, with all its parts, is known to be fit for.
+/// What each origin is known to be safe for. A fact about `request.args` also holds for `request.args.id`.
 #[derive(Clone, Default, PartialEq, Hash)]
-pub(super) struct Facts(BTreeMap<Rc<str>, Clean>);
+pub(super) struct Facts(BTreeMap<Rc<str>, SafeFor>);
 
 impl Facts {
-    /// That the data in `value` is fit for `clean`.
-    pub fn about(value: &Value, clean: Clean) -> Self {
-        let mut facts = Self::default();
-        for taint in &value.flat().taints {
-            facts.learn(&taint.origin, clean);
-            let is_host = |(_, last): &(&str, &str)| HOSTS.iter().any(|host| host.eq_ignore_ascii_case(last));
-            if let Some((address, _)) = taint.origin.rsplit_once('.').filter(is_host) {
-                facts.learn(&address.into(), clean & Clean::HOST);
-            }
-        }
-        facts
-    }
-
-    /// What holds where `value` has turned out to be `truth`. A value that is false is empty.
-    pub fn given(value: &Value, truth: bool) -> Self {
-        let own = value.proves[usize::from(truth)].clone();
-        if truth { own } else { own.and(&Self::about(value, Clean::ALL)) }
-    }
-
-    fn learn(&mut self, origin: &Rc<str>, clean: Clean) {
+    pub fn add(&mut self, origin: &Rc<str>, safe_for: SafeFor) {
         let known = self.0.entry(Rc::clone(origin)).or_default();
-        *known = *known | clean;
+        *known = *known | safe_for;
     }
 
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Returns what is known when both sets of facts hold.
     pub fn and(mut self, more: &Self) -> Self {
-        more.0.iter().for_each(|(origin, clean)| self.learn(origin, *clean));
+        for (origin, safe_for) in &more.0 {
+            self.add(origin, *safe_for);
+        }
         self
     }
 
-    /// What holds whichever of the two does.
+    /// Returns what is known when either set of facts holds.
     pub fn common(&self, other: &Self) -> Self {
-        let shared =
-            self.0.keys().chain(other.0.keys()).map(|origin| (Rc::clone(origin), self.of(origin) & other.of(origin)));
-        Self(shared.filter(|(_, clean)| *clean != Clean::NOT).collect())
+        let origins = self.0.keys().chain(other.0.keys());
+        let shared = origins.map(|origin| (Rc::clone(origin), self.safe_for(origin) & other.safe_for(origin)));
+        Self(shared.filter(|(_, safe_for)| *safe_for != SafeFor::NOTHING).collect())
     }
 
-    fn of(&self, origin: &str) -> Clean {
-        let wholes = origin.match_indices('.').map(|(end, _)| &origin[..end]).chain([origin]);
-        wholes.filter_map(|whole| self.0.get(whole)).fold(Clean::NOT, |all, clean| all | *clean)
+    /// Combines the facts about `origin` with those about each object that it is a part of.
+    pub fn safe_for(&self, origin: &str) -> SafeFor {
+        let prefixes = origin.match_indices('.').map(|(end, _)| &origin[..end]).chain([origin]);
+        prefixes.filter_map(|prefix| self.0.get(prefix)).fold(SafeFor::NOTHING, |all, safe_for| all | *safe_for)
+    }
+}
+
+/// The facts that follow from the result of a condition.
+#[derive(Clone, Default)]
+pub(super) struct Implications {
+    pub if_false: Facts,
+    pub if_true: Facts,
+}
+
+impl Implications {
+    pub fn when_true(facts: Facts) -> Self {
+        Self { if_false: Facts::default(), if_true: facts }
     }
 
-    pub fn apply(&self, value: Value) -> Value {
-        if self.0.is_empty() {
-            value
-        } else {
-            value.map_taints(&|taint| taint.clean = taint.clean | self.of(&taint.origin))
-        }
+    pub fn when_false(facts: Facts) -> Self {
+        Self { if_false: facts, if_true: Facts::default() }
+    }
+
+    pub fn get(&self, truth: bool) -> &Facts {
+        if truth { &self.if_true } else { &self.if_false }
     }
 }

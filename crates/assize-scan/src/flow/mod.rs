@@ -1,23 +1,33 @@
-//! Following a request's data through a file, to the calls where it can do harm.
+//! Taint analysis: follows the data of an HTTP request through one file, to the calls where it causes a vulnerability.
 //!
-//! There is one analysis. All that it knows of a language and its frameworks is in `flows/`.
+//! The analysis is the same for every language. What it knows about a language and its frameworks is in `flows/`.
+//!
+//! 1. `lower` turns the syntax tree into a `program`, which has only the constructs that move values.
+//! 2. The `interpreter` runs the program on abstract `value`s, and records in `hits` what reaches each sink.
+//! 3. This module turns the flows that the change introduces into findings.
 
+mod call_site;
 mod calls;
+mod collections;
 mod conditions;
 mod effects;
 mod facts;
-mod harm;
-mod helpers;
-mod inputs;
+mod functions;
+mod hits;
+mod interpreter;
+mod languages;
 mod lower;
-mod places;
+mod naming;
 mod program;
 mod sinks;
+mod sources;
 mod spec;
 mod state;
+mod syntax_table;
 mod text;
 mod value;
-mod walk;
+mod variables;
+mod vulnerability;
 
 use std::collections::{HashMap, HashSet};
 use std::thread;
@@ -26,147 +36,199 @@ use assize_core::text::{Lines, one_line};
 use assize_core::{Finding, Locale, Origin, Redacted, Severity, say};
 use assize_syntax::is_test_path;
 
-use crate::RuleDescription;
-use crate::code::{Code, whole_words};
+use crate::code::Code;
+use crate::description::RuleDescription;
 use crate::gap::Gap;
-use harm::Harm;
-use sinks::{Flow, Found};
-use spec::{FILES, SpecFile};
+use hits::{Flow, SinkHits};
+use languages::{SPEC_FILES, SpecFile};
+use vulnerability::Vulnerability;
 
-/// The analysis recurses as deep as the code is nested. Pages that it does not touch cost nothing.
+/// The analysis recurses as deep as the code is nested. Stack pages that it never touches take no memory.
 const STACK_BYTES: usize = 256 << 20;
 
-/// What a flow has in common with itself in another version of the file.
-type Identity = (Harm, Severity, String, Vec<String>);
-
-/// Adds the new flows of a script to `findings`, and takes out those on single expressions that have nothing to add.
+/// Adds a script's new flows to `findings`, and removes the warnings of structural rules that the analysis supersedes.
+///
+/// `old` holds the scripts of the file's old version, if there is one.
 pub(crate) fn check(code: &Code<'_>, old: Option<&[Code<'_>]>, findings: &mut Vec<Finding>) -> Result<(), Gap> {
-    let Some(flows) = Flows::of(code)? else { return Ok(()) };
-    findings.retain(|finding| !flows.settles(finding));
-    findings.extend(flows.findings(code, old)?);
-    // A script in a page is often a template, and gets no requests of its own.
-    code.ensure_parsed(flows.file.sightings(code.text()).filter(|_| code.unwrapped.script.is_verbatim()))
-}
-
-/// The flows of one script.
-struct Flows {
-    file: &'static SpecFile,
-    found: Found,
-}
-
-impl SpecFile {
-    fn sightings<'t>(&'static self, text: &'t str) -> impl Iterator<Item = usize> + 't {
-        self.triggers.iter().flat_map(move |trigger| whole_words(text, trigger))
+    let Some(analysis) = Analysis::run(code)? else { return Ok(()) };
+    findings.retain(|finding| !analysis.supersedes(finding));
+    findings.extend(analysis.new_findings(code, old)?);
+    // A script inside a page is often a template, and handles no requests, so a syntax error there hides no flow.
+    if !code.unwrapped.script.is_verbatim() {
+        return Ok(());
     }
+    code.ensure_parsed(analysis.language.trigger_offsets(code.text()))
 }
 
-impl Flows {
-    /// None for a test, and for code that reads no request.
-    fn of(code: &Code<'_>) -> Result<Option<Self>, Gap> {
-        let (job, text) = (code.job, code.text());
-        let is_due =
-            |file: &&'static SpecFile| !is_test_path(code.target().path) && file.sightings(text).next().is_some();
-        let Some(file) = code.grammar().and_then(SpecFile::of).filter(is_due) else { return Ok(None) };
+/// The result of analysing one script.
+struct Analysis {
+    language: &'static SpecFile,
+    hits: SinkHits,
+}
+
+impl Analysis {
+    /// Returns `None` for an unsupported language, for a test, and for code that reads no request.
+    fn run(code: &Code<'_>) -> Result<Option<Self>, Gap> {
+        let Some(language) = code.grammar().and_then(SpecFile::for_grammar) else { return Ok(None) };
+        let text = code.text();
+        if is_test_path(code.target().path) || language.trigger_offsets(text).next().is_none() {
+            return Ok(None);
+        }
+        let job = code.job;
         let tree = code.tree()?;
-        let analyse = || walk::run(job, file.spec(), &lower::program(tree.root_node(), text, file.spec())?, text);
-        let found = thread::scope(|scope| {
-            let running = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, analyse);
-            running.map_err(|_| Gap::TooCostly)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        });
-        Ok(Some(Self { file, found: found? }))
+        let analyse = || {
+            let program = lower::to_program(tree.root_node(), text, language.spec())?;
+            interpreter::run(job, language.spec(), &program, text)
+        };
+        let hits = thread::scope(|scope| {
+            let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, analyse);
+            thread.map_err(|_| Gap::TooCostly)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        Ok(Some(Self { language, hits }))
     }
 
-    /// Whether a rule on single expressions has nothing to add: its sink has a flow, or gets only harmless values.
-    fn settles(&self, finding: &Finding) -> bool {
-        self.found.range((finding.line, Harm::Sql)..=(finding.line, Harm::Html)).any(|((_, harm), arrivals)| {
-            finding.cwe.is_some_and(|cwe| harm.text().cwes.contains(&cwe))
-                && finding.severity < Severity::Error
-                && (arrivals.is_harmless || !arrivals.flows.is_empty())
+    /// Whether a structural rule's warning adds nothing, because its sink has a flow or receives only safe values.
+    fn supersedes(&self, finding: &Finding) -> bool {
+        let Some(cwe) = finding.cwe else { return false };
+        if finding.severity >= Severity::Error {
+            return false;
+        }
+        let mut on_line = self.hits.range((finding.line, Vulnerability::FIRST)..=(finding.line, Vulnerability::LAST));
+        on_line.any(|((_, vulnerability), hit)| {
+            let is_decided = hit.is_safe || !hit.flows.is_empty();
+            is_decided && vulnerability.info().cwes.contains(&cwe)
         })
     }
 
-    /// One finding for each sink that has a flow with a new step, or one that the `old` file did not have.
-    fn findings(&self, code: &Code<'_>, old: Option<&[Code<'_>]>) -> Result<Vec<Finding>, Gap> {
-        let (job, target) = (code.job, code.target());
-        let has_new_step = |flow: &Flow| flow.steps.iter().any(|step| target.adds_any(step.line, step.line));
-        let has_old_ones = self.found.values().flat_map(|arrivals| &arrivals.flows).any(|flow| !has_new_step(flow));
-        let mut before = old.filter(|_| has_old_ones).map(sinks_by_identity).transpose()?;
+    /// Returns a finding for each sink with a new flow: one that passes an added line, or that `old` did not have.
+    fn new_findings(&self, code: &Code<'_>, old: Option<&[Code<'_>]>) -> Result<Vec<Finding>, Gap> {
+        let target = code.target();
+        let passes_added_line = |flow: &Flow| flow.trace.iter().any(|step| target.adds_any(step.line, step.line));
+        // The old version is analysed only if some flow lies wholly on unchanged lines.
+        let needs_baseline = self.hits.values().flat_map(|hit| &hit.flows).any(|flow| !passes_added_line(flow));
+        let mut baseline = match old {
+            Some(old) if needs_baseline => Some(Baseline::of(old)?),
+            _ => None,
+        };
 
         let mut findings = Vec::new();
-        for (&(line, harm), arrivals) in &self.found {
-            // Two handlers may have the same lines, so each old sink accounts for only one new one.
-            let mut accounted: HashMap<Identity, bool> = HashMap::new();
+        for (&(line, vulnerability), hit) in &self.hits {
+            // Flows with the same fingerprint at one sink use up only one sink of the baseline between them.
+            let mut existed: HashMap<Fingerprint, bool> = HashMap::new();
             let is_new = |flow: &&Flow| {
-                let mut is_old = |before: &mut HashMap<Identity, usize>| {
-                    *accounted.entry(identity(flow, line, harm, target.text)).or_insert_with_key(|identity| {
-                        before.get_mut(identity).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
-                    })
-                };
-                has_new_step(flow) || before.as_mut().is_some_and(|before| !is_old(before))
+                if passes_added_line(flow) {
+                    return true;
+                }
+                let Some(baseline) = &mut baseline else { return false };
+                let fingerprint = Fingerprint::of(flow, line, vulnerability, target.text);
+                !*existed.entry(fingerprint).or_insert_with_key(|fingerprint| baseline.take(fingerprint))
             };
-            let Some(flow) = arrivals.flows.iter().rev().filter(is_new).max_by_key(|flow| flow.severity) else {
-                continue;
-            };
-            let text = harm.text();
-            let steps: Vec<_> = flow
-                .steps
-                .chunk_by(|one, next| one.label == next.label)
-                .map(|same| &same[same.len() - 1])
-                .map(|step| format!("`{}` ({})", step.label, code.unwrapped.script.file_line(step.line)))
-                .collect();
-            let message =
-                say!(job.locale, "flow-found", message = text.message.get(job.locale), steps = steps.join(" → "));
-            let rule = &self.file.spec().sinks[&harm].rule;
-            findings.push(Finding {
-                help: Some(Redacted::new(text.fix.get(job.locale))),
-                cwe: text.cwes.first().copied(),
-                ..Finding::new(Origin::Analysis, rule, flow.severity, target.path, (line, arrivals.last_line), &message)
-            });
+            // `max_by_key` returns the last maximum, so reversing picks the first of the most severe flows.
+            if let Some(flow) = hit.flows.iter().rev().filter(is_new).max_by_key(|flow| flow.severity) {
+                findings.push(self.finding(code, vulnerability, (line, hit.last_line), flow));
+            }
         }
         Ok(findings)
     }
-}
 
-/// Its harm, its severity, its origin and the text of the lines that it passes.
-fn identity(flow: &Flow, line: u32, harm: Harm, text: &Lines) -> Identity {
-    const MAX_BYTES: usize = 200;
-    let lines = flow.steps.iter().map(|step| step.line).chain([line]).map(|line| text.line(line));
-    (
-        harm,
-        flow.severity,
-        flow.origin.clone(),
-        lines.map(|line| one_line(&line[..line.floor_char_boundary(MAX_BYTES)])).collect(),
-    )
-}
-
-/// How many sinks each flow reaches.
-fn sinks_by_identity(old: &[Code<'_>]) -> Result<HashMap<Identity, usize>, Gap> {
-    let mut counts = HashMap::new();
-    for code in old {
-        let text = code.target().text;
-        for ((line, harm), arrivals) in Flows::of(code)?.into_iter().flat_map(|flows| flows.found) {
-            let identities: HashSet<_> = arrivals.flows.iter().map(|flow| identity(flow, line, harm, text)).collect();
-            identities.into_iter().for_each(|identity| *counts.entry(identity).or_default() += 1);
+    fn finding(&self, code: &Code<'_>, vulnerability: Vulnerability, lines: (u32, u32), flow: &Flow) -> Finding {
+        let locale = code.job.locale;
+        let info = vulnerability.info();
+        // Of consecutive steps with the same label, only the last is shown.
+        let steps: Vec<_> = flow
+            .trace
+            .chunk_by(|step, next| step.label == next.label)
+            .filter_map(|same_label| same_label.last())
+            .map(|step| format!("`{}` ({})", step.label, code.unwrapped.script.file_line(step.line)))
+            .collect();
+        let message = say!(locale, "flow-found", message = info.message.get(locale), steps = steps.join(" → "));
+        let rule = &self.language.spec().sinks[&vulnerability].rule;
+        Finding {
+            help: Some(Redacted::new(info.fix.get(locale))),
+            cwe: info.cwes.first().copied(),
+            ..Finding::new(Origin::Analysis, rule, flow.severity, code.target().path, lines, &message)
         }
     }
-    Ok(counts)
 }
 
-pub(crate) fn ids() -> impl Iterator<Item = &'static str> {
-    FILES.iter().flat_map(|file| file.spec().sinks.values().map(|sinks| sinks.rule.as_str()))
+/// Identifies a flow across versions of a file, without line numbers.
+#[derive(PartialEq, Eq, Hash)]
+struct Fingerprint {
+    vulnerability: Vulnerability,
+    severity: Severity,
+    origin: String,
+    /// The text of each line that the flow passes.
+    lines: Vec<String>,
 }
 
-pub(crate) fn describe(locale: Locale) -> impl Iterator<Item = RuleDescription> {
-    let all =
-        FILES.iter().flat_map(|file| file.spec().sinks.iter().map(move |(harm, sinks)| (file, harm.text(), sinks)));
-    all.map(move |(file, text, sinks)| RuleDescription {
-        id: sinks.rule.clone(),
-        severity: text.severity,
-        languages: file.grammars.iter().map(|grammar| grammar.name().to_owned()).collect(),
-        message: text.message.get(locale).to_owned(),
-        fix: Some(text.fix.get(locale).to_owned()),
-        cwe: text.cwes.first().copied(),
-        fires_on: vec![sinks.fires_on.clone()],
-        silent_on: vec![sinks.silent_on.clone()],
-    })
+impl Fingerprint {
+    fn of(flow: &Flow, sink_line: u32, vulnerability: Vulnerability, text: &Lines) -> Self {
+        const MAX_LINE_BYTES: usize = 200;
+        let lines = flow.trace.iter().map(|step| step.line).chain([sink_line]).map(|number| text.line(number));
+        Self {
+            vulnerability,
+            severity: flow.severity,
+            origin: flow.origin.clone(),
+            lines: lines.map(|line| one_line(&line[..line.floor_char_boundary(MAX_LINE_BYTES)])).collect(),
+        }
+    }
+}
+
+/// The flows of a file's old version.
+///
+/// It counts the sinks of each fingerprint. Two handlers may have identical lines, and one old sink must not excuse
+/// both.
+struct Baseline(HashMap<Fingerprint, usize>);
+
+impl Baseline {
+    fn of(old: &[Code<'_>]) -> Result<Self, Gap> {
+        let mut counts = HashMap::new();
+        for code in old {
+            let Some(analysis) = Analysis::run(code)? else { continue };
+            let text = code.target().text;
+            for ((line, vulnerability), hit) in analysis.hits {
+                let fingerprints: HashSet<_> =
+                    hit.flows.iter().map(|flow| Fingerprint::of(flow, line, vulnerability, text)).collect();
+                for fingerprint in fingerprints {
+                    *counts.entry(fingerprint).or_default() += 1;
+                }
+            }
+        }
+        Ok(Self(counts))
+    }
+
+    /// Uses up one old sink with this fingerprint. Returns false if none is left.
+    fn take(&mut self, fingerprint: &Fingerprint) -> bool {
+        match self.0.get_mut(fingerprint) {
+            Some(count) if *count > 0 => {
+                *count -= 1;
+                true
+            }
+            _ => false,
+        }
+    }
+}
+
+pub(crate) fn rule_ids() -> impl Iterator<Item = &'static str> {
+    SPEC_FILES.iter().flat_map(|file| file.spec().sinks.values().map(|sinks| sinks.rule.as_str()))
+}
+
+pub(crate) fn describe_rules(locale: Locale) -> Vec<RuleDescription> {
+    let mut rules = Vec::new();
+    for file in &SPEC_FILES {
+        for (vulnerability, sinks) in &file.spec().sinks {
+            let info = vulnerability.info();
+            rules.push(RuleDescription {
+                id: sinks.rule.clone(),
+                severity: info.severity,
+                languages: file.grammars.iter().map(|grammar| grammar.name().to_owned()).collect(),
+                message: info.message.get(locale).to_owned(),
+                fix: Some(info.fix.get(locale).to_owned()),
+                cwe: info.cwes.first().copied(),
+                fires_on: vec![sinks.fires_on.clone()],
+                silent_on: vec![sinks.silent_on.clone()],
+            });
+        }
+    }
+    rules
 }

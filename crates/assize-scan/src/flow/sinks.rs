@@ -1,133 +1,139 @@
-//! Noting the data that reaches a call where it can do harm.
+//! The interpreter's methods for sinks: the calls where request data causes a vulnerability.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use assize_core::Severity;
+use assize_syntax::file_name;
 
-use super::calls::Site;
-use super::harm::{Clean, Harm};
+use super::call_site::CallSite;
+use super::hits::{Flow, SinkHit};
+use super::interpreter::Interpreter;
 use super::program::ANY_KEY;
-use super::spec::{Need, Sink};
-use super::text;
-use super::value::{Step, Taint, Value};
-use super::walk::Walk;
+use super::spec::{Sink, TextCondition};
+use super::value::{Taint, Value};
+use super::vulnerability::{SafeFor, Vulnerability};
 
 const SHELLS: [&str; 9] = ["sh", "bash", "zsh", "dash", "ash", "cmd", "cmd.exe", "powershell", "pwsh"];
+/// The flags after which a shell takes a script, in lower case.
+const SCRIPT_FLAGS: [&str; 5] = ["-c", "-lc", "-ec", "/c", "-command"];
 
-/// One way from a request to a sink.
-pub(super) struct Flow {
-    pub origin: String,
-    pub severity: Severity,
-    /// The sink is the last.
-    pub steps: Vec<Step>,
-}
-
-/// All that arrives at one sink.
-pub(super) struct Arrivals {
-    pub last_line: u32,
-    pub flows: Vec<Flow>,
-    /// Whether every value that was seen there is known to be fit for it.
-    pub is_harmless: bool,
-}
-
-/// By the first line of the sink.
-pub(super) type Found = BTreeMap<(u32, Harm), Arrivals>;
-
-impl Walk<'_> {
+impl Interpreter<'_> {
     pub fn is_sink(&self, name: &str) -> bool {
-        self.spec.sinks.values().flat_map(|sinks| &sinks.calls).any(|sink| sink.names.has(name))
+        self.spec.sinks.values().flat_map(|rule| &rule.calls).any(|sink| sink.names.has(name))
     }
 
-    /// For what is not written as a call: a handler's result, or a value that is stored in a member.
-    pub fn use_as(&mut self, name: &str, value: &Value, line: u32) {
-        if value.is_tainted() {
-            let (label, arguments) = (name.trim_matches(['<', '>', '=']), vec![(None, value.clone())]);
-            self.check_sinks(
-                &Site { name: Rc::from(name), label, receiver: None, arguments, lines: (line, line) },
-                value,
-            );
+    /// Checks a sink that is not written as a call: a handler's result, or an assignment to a member.
+    pub fn check_implicit_sink(&mut self, name: &str, value: &Value, line: u32) {
+        if !value.is_tainted() {
+            return;
         }
+        let site = CallSite {
+            name: Rc::from(name),
+            label: name.trim_matches(['<', '>', '=']),
+            receiver: None,
+            arguments: vec![(None, value.clone())],
+            line,
+            last_line: line,
+        };
+        self.check_sinks(&site, value);
     }
 
-    pub fn check_sinks(&mut self, site: &Site<'_>, result: &Value) {
-        let applies = |sink: &&Sink| {
-            sink.names.has(&site.name)
-                && sink.with.as_ref().is_none_or(|with| site.meets(with))
-                && sink.unless.as_ref().is_none_or(|unless| !site.meets(unless))
-        };
-        for (harm, sinks) in &self.spec.sinks {
-            for sink in sinks.calls.iter().filter(applies) {
-                for value in sink.at.as_deref().unwrap_or("0").split(' ').flat_map(|at| values_at(site, at, result)) {
-                    let holds = |need: &Need| match need {
-                        Need::Language => text::reads_as(&value, *harm),
-                        Need::Joined => text::is_joined(&value),
-                        Need::Alone => !text::is_joined(&value),
-                    };
-                    if sink.needs.is_empty() || sink.needs.iter().any(holds) {
-                        arrive(&mut self.found, *harm, site, &value);
+    /// Records the values that the call passes to any sink. `result` is the call's result.
+    pub fn check_sinks(&mut self, site: &CallSite<'_>, result: &Value) {
+        for (&vulnerability, rule) in &self.spec.sinks {
+            for sink in rule.calls.iter().filter(|sink| is_call_of(sink, site)) {
+                let selectors = sink.at.as_deref().unwrap_or("0").split(' ');
+                for value in selectors.flat_map(|selector| select(site, selector, result)) {
+                    if has_needed_text(sink, &value, vulnerability) {
+                        self.record_hit(vulnerability, site, &value);
                     }
                 }
             }
         }
     }
+
+    fn record_hit(&mut self, vulnerability: Vulnerability, site: &CallSite<'_>, value: &Value) {
+        let first_hit = SinkHit { last_line: site.last_line, flows: Vec::new(), is_safe: true };
+        let hit = self.hits.entry((site.line, vulnerability)).or_insert(first_hit);
+        let needed = SafeFor::only(vulnerability);
+        hit.is_safe &= value.rest_safe_for.includes(needed);
+        let traced = value.clone().with_trace_step(site.line, site.label);
+        for taint in traced.taints.iter().filter(|taint| !taint.safe_for.includes(needed)) {
+            hit.is_safe = false;
+            if let Some(severity) = flow_severity(vulnerability, taint, value) {
+                hit.flows.push(Flow { origin: taint.origin.to_string(), severity, trace: taint.trace.to_vec() });
+            }
+        }
+    }
 }
 
-fn values_at(site: &Site<'_>, at: &str, result: &Value) -> Vec<Value> {
-    match at {
-        "receiver" => site.receiver.iter().cloned().collect(),
+fn is_call_of(sink: &Sink, site: &CallSite<'_>) -> bool {
+    sink.names.has(&site.name)
+        && sink.with.as_ref().is_none_or(|with| site.meets(with))
+        && sink.unless.as_ref().is_none_or(|unless| !site.meets(unless))
+}
+
+fn has_needed_text(sink: &Sink, value: &Value, vulnerability: Vulnerability) -> bool {
+    let is_met = |condition: &TextCondition| match condition {
+        TextCondition::Language => value.is_in_language_of(vulnerability),
+        TextCondition::Joined => value.has_known_text(),
+        TextCondition::Alone => !value.has_known_text(),
+    };
+    sink.needs.is_empty() || sink.needs.iter().any(is_met)
+}
+
+/// Returns `None` if the flow is too uncertain to report.
+fn flow_severity(vulnerability: Vulnerability, taint: &Taint, value: &Value) -> Option<Severity> {
+    let severity = vulnerability.info().severity;
+    if taint.safe_for.includes(SafeFor::PERHAPS) {
+        return if severity == Severity::Warning { None } else { Some(Severity::Warning) };
+    }
+    // Data inside other text may be a harmless number. Data that is the whole command or query must be text.
+    if taint.may_be_number && value.has_known_text() {
+        return Some(Severity::Warning);
+    }
+    Some(severity)
+}
+
+/// Returns the values that one word of a sink's `at` selects. [`Sink::at`] lists the words.
+fn select(site: &CallSite<'_>, selector: &str, result: &Value) -> Vec<Value> {
+    match selector {
+        "receiver" => Vec::from_iter(site.receiver.clone()),
         "result" => vec![result.clone()],
-        "any" => site.in_order().map(Value::flat).collect(),
-        "argv" => what_is_run(site),
-        "text" => site
-            .in_order()
-            .find(|value| value.text.is_some() || !value.taints.is_empty())
-            .into_iter()
-            .cloned()
-            .collect(),
-        _ => match at.strip_suffix("[]") {
-            Some(list) => site.argument(list).into_iter().map(Value::flat).collect(),
-            None => site.argument(at).into_iter().cloned().collect(),
+        "any" => site.positional_arguments().map(Value::flattened).collect(),
+        "argv" => executed_words(site),
+        "text" => {
+            let first_string =
+                site.positional_arguments().find(|value| value.text.is_some() || !value.taints.is_empty());
+            Vec::from_iter(first_string.cloned())
+        }
+        _ => match selector.strip_suffix("[]") {
+            Some(list) => Vec::from_iter(site.argument(list).map(Value::flattened)),
+            None => Vec::from_iter(site.argument(selector).cloned()),
         },
     }
 }
 
-/// Of a program and its arguments: the program, and the script that a shell is given.
-fn what_is_run(site: &Site<'_>) -> Vec<Value> {
-    let spread = |value: &Value| match &value.items {
-        Some(items) => items
-            .iter()
-            .filter(|(key, _)| key.as_deref().is_none_or(|key| key == ANY_KEY))
-            .map(|(_, item)| item.clone())
-            .collect(),
-        None => vec![value.clone()],
-    };
+/// Returns the words of a command line that get executed: the program, and the script after `sh -c`.
+fn executed_words(site: &CallSite<'_>) -> Vec<Value> {
+    // Go's `exec.CommandContext` takes a context before the program.
     let is_context =
         |value: &&Value| value.name.as_deref().is_some_and(|name| name.contains("context") || name == "ctx");
-    let words: Vec<Value> = site.in_order().skip_while(is_context).flat_map(spread).collect();
-    let is_shell = |word: &Value| word.exact().is_some_and(|path| SHELLS.contains(&assize_syntax::file_name(path)));
-    let is_flag = |word: &&Value| {
-        word.exact().is_some_and(|flag| ["-c", "-lc", "-ec", "/c", "-command"].contains(&&*flag.to_ascii_lowercase()))
-    };
-    let script = words.iter().skip_while(|word| !is_shell(word)).skip_while(|word| !is_flag(word)).nth(1);
-    let program = words.first().filter(|program| !text::is_joined(program));
-    program.into_iter().chain(script).cloned().collect()
-}
-
-fn arrive(found: &mut Found, harm: Harm, site: &Site<'_>, value: &Value) {
-    let (line, last_line) = site.lines;
-    let arrivals = found.entry((line, harm)).or_insert(Arrivals { last_line, flows: Vec::new(), is_harmless: true });
-    let arrived = value.clone().through(line, site.label);
-    let unfit: Vec<&Taint> = arrived.taints.iter().filter(|taint| !taint.clean.includes(Clean::of(harm))).collect();
-    arrivals.is_harmless &= unfit.is_empty() && value.rest.includes(Clean::of(harm));
-    for taint in unfit {
-        let severity = match harm.text().severity {
-            Severity::Warning if taint.clean.includes(Clean::PERHAPS) => continue,
-            _ if taint.clean.includes(Clean::PERHAPS) => Severity::Warning,
-            // A number would be of no use as a whole command.
-            _ if taint.may_be_number && text::is_joined(value) => Severity::Warning,
-            severity => severity,
-        };
-        arrivals.flows.push(Flow { origin: taint.origin.to_string(), severity, steps: taint.steps.to_vec() });
+    let mut words: Vec<&Value> = Vec::new();
+    for argument in site.positional_arguments().skip_while(is_context) {
+        if argument.items.is_none() {
+            words.push(argument);
+        }
+        for (key, item) in argument.items() {
+            if matches!(key.as_deref(), None | Some(ANY_KEY)) {
+                words.push(item);
+            }
+        }
     }
+    let is_shell = |word: &Value| word.exact_text().is_some_and(|path| SHELLS.contains(&file_name(path)));
+    let is_script_flag =
+        |word: &Value| word.exact_text().is_some_and(|flag| SCRIPT_FLAGS.contains(&flag.to_ascii_lowercase().as_str()));
+    let program = words.first().filter(|program| !program.has_known_text());
+    let script = words.iter().skip_while(|word| !is_shell(word)).skip_while(|word| !is_script_flag(word)).nth(1);
+    program.into_iter().chain(script).map(|word| Value::clone(word)).collect()
 }

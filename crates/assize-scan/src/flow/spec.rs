@@ -1,251 +1,159 @@
-//! What the analysis knows of a language: the files in `flows/`, read when some code first calls for one.
+//! The format of the data files in `flows/`, which hold all that the analysis knows about a language and its libraries.
+//!
+//! A field of type [`Names`] is a list of patterns for dotted names, such as `os.{system,popen} *.execute`.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::OnceLock;
 
-use assize_syntax::Language;
 use serde::Deserialize;
 
-use super::harm::{Clean, Harm};
-use super::lower::{Operator, Shape};
+use super::syntax_table::{NodeSpec, Operator};
+use super::vulnerability::{SafeFor, Vulnerability};
 use crate::names::Names;
-
-/// A data file, and the grammars that it is for.
-pub(super) struct SpecFile {
-    pub grammars: &'static [Language],
-    /// Code that reads a request has one of these words.
-    pub triggers: &'static [&'static str],
-    source: &'static str,
-    read: OnceLock<Spec>,
-}
-
-pub(super) static FILES: [SpecFile; 4] = [
-    SpecFile {
-        grammars: &[Language::Python],
-        triggers: &[
-            "request",
-            "req",
-            "Request",
-            "RequestHandler",
-            "django",
-            "fastapi",
-            "flask",
-            "@app",
-            "@router",
-            "@bp",
-            ".route",
-            "event",
-        ],
-        source: include_str!("../../flows/python.yml"),
-        read: OnceLock::new(),
-    },
-    SpecFile {
-        grammars: &[Language::JavaScript, Language::TypeScript, Language::Tsx],
-        triggers: &[
-            "req",
-            "request",
-            "Request",
-            "ctx",
-            "@Query",
-            "@Param",
-            "@Body",
-            "@Headers",
-            "app.",
-            "router.",
-            "searchParams",
-            "event.body",
-            "params",
-            "queryStringParameters",
-            "pathParameters",
-        ],
-        source: include_str!("../../flows/javascript.yml"),
-        read: OnceLock::new(),
-    },
-    SpecFile {
-        grammars: &[Language::Go],
-        triggers: &["net/http", "http.Request", "gin.Context", "echo.Context", "fiber.Ctx"],
-        source: include_str!("../../flows/go.yml"),
-        read: OnceLock::new(),
-    },
-    SpecFile {
-        grammars: &[Language::Java],
-        triggers: &[
-            "HttpServletRequest",
-            "ServletRequest",
-            "WebRequest",
-            "ServerRequest",
-            "springframework.web",
-            "ws.rs",
-            "javalin",
-            "RoutingContext",
-            "queryParam",
-            "pathParam",
-            "formParam",
-            "@RequestParam",
-            "@PathVariable",
-            "@RequestBody",
-            "@RequestHeader",
-            "@CookieValue",
-            "@QueryParam",
-            "@PathParam",
-            "@FormParam",
-            "@HeaderParam",
-            "@GetMapping",
-            "@PostMapping",
-            "@RequestMapping",
-        ],
-        source: include_str!("../../flows/java.yml"),
-        read: OnceLock::new(),
-    },
-];
-
-impl SpecFile {
-    pub fn of(grammar: Language) -> Option<&'static Self> {
-        FILES.iter().find(|file| file.grammars.contains(&grammar))
-    }
-
-    /// Panics on a broken file: a fault of the build, which the tests catch.
-    pub fn spec(&self) -> &Spec {
-        self.read.get_or_init(|| {
-            ast_grep_config::from_str(self.source).unwrap_or_else(|error| panic!("{:?}: {error}", self.grammars))
-        })
-    }
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Spec {
-    /// By the kind of a node. A kind that is not listed is its children, one after the other.
-    pub syntax: HashMap<String, Shape>,
-    /// An operator with one operand is listed with `_` after it. One that is not listed gives a number.
+    /// How to lower each kind of syntax node. A kind that is not listed is lowered as the sequence of its children.
+    pub syntax: HashMap<String, NodeSpec>,
+    /// What each operator does. A unary operator is listed with `_` after it. An unlisted operator gives a number.
     pub operators: HashMap<String, Operator>,
-    /// By the kind of a node that declares a field: its parts for the name and the type.
+    /// For each kind of node that declares a field of a class: the node's fields that hold the name and the type.
     pub fields: HashMap<String, [String; 2]>,
     pub inputs: Inputs,
-    /// The first that fits a call says what it does. One that none fits gives a value of which nothing is known.
+    /// What library calls do. The first entry that matches a call is used. An unlisted call returns an unknown value.
     pub calls: Vec<CallSpec>,
-    pub sinks: BTreeMap<Harm, Sinks>,
+    pub sinks: BTreeMap<Vulnerability, SinkRule>,
 }
 
-/// Where a request's data comes in.
+/// Where request data comes in.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Inputs {
-    /// The variables and types that the other lists call `request`.
+    /// The variables and types that are the request object. All other lists refer to them as `request`.
     pub request: Names,
-    /// The imports that are the request too, as when a project hands on its framework's.
+    /// The imports that are the request object too, as when a project re-exports its framework's.
     pub imported_request: Names,
-    /// The variables and types that they call `response`.
+    /// The variables and types that are the response object. All other lists refer to them as `response`.
     pub response: Names,
-    /// The members and calls that give text of the sender's choice.
+    /// The members and calls that return text which the sender chooses.
     pub sources: Names,
-    /// The members of such a value that cannot hold text.
+    /// The members of request data that cannot hold text, such as `length`.
     pub harmless: Names,
-    /// The members of a path that are only its last part.
+    /// The members of a path object that hold only the file's name.
     pub file_names: Names,
-    /// The results that stand for an error.
+    /// The return values that stand for an error.
     pub failures: Names,
-    /// The calls that take a path and then its handlers.
+    /// The calls that take a path and then its handlers, such as `app.get`.
     pub routers: Names,
-    /// The functions that a framework calls by their name, with the request and what goes with it.
+    /// The functions that a framework finds by name, such as `GET`. Each of their parameters counts as the request.
     pub handlers: Names,
-    /// Text by which a file's functions that take `request` first get the parts of the path after it.
+    /// In a file that contains one of these texts, the parameters that follow `request` get parts of the URL's path.
     pub views: Vec<String>,
-    /// The middleware, the options of a route and the decorators that validate a request, by rules that are not read.
+    /// The middleware, route options and decorators that validate a request, by rules that the analysis does not read.
     pub validating: Names,
     /// The decorators of a function whose parameters are filled from the request.
     pub routes: Names,
-    /// The decorators of one such parameter.
+    /// The decorators of a single parameter that is filled from the request.
     pub parameters: Names,
-    /// Words in a parameter's type or decorators by which it is text.
+    /// The words in a type or a decorator that show that a parameter or a field is text.
     pub text: Names,
-    /// Words there by which it is not the sender's free choice.
+    /// The words in a type or a decorator that show that the sender cannot choose the value freely.
     pub trusted: Names,
-    /// Text by which a file may have its requests validated before a handler sees them.
+    /// A file that contains one of these texts may validate its requests before a handler sees them.
     pub validators: Vec<String>,
 }
 
+/// What some library calls do.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CallSpec {
     pub names: Names,
     pub does: Effect,
+    /// What the call makes data safe for, or checks it for: names of vulnerabilities, `all` or `perhaps`.
     #[serde(default)]
-    pub cleans: Clean,
-    pub with: Option<Condition>,
+    pub cleans: SafeFor,
+    /// If this is set, the entry applies only to calls that meet it.
+    pub with: Option<ArgumentCondition>,
 }
 
+/// What a call does. Its operands are its receiver and its positional arguments.
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Effect {
-    /// Gives what it was given, made fit for what `cleans` says.
+    /// Returns its operands, made safe for `cleans`: `shlex.quote(x)`, `x.strip()`.
     Pass,
-    /// Gives a value that can do no harm.
+    /// Returns a harmless value: `hash(x)`.
     Make,
-    /// Gives the size of its argument.
+    /// Returns the length of its argument: `len(x)`.
     Measure,
+    /// Returns the type of its argument: `type(x)`.
     TypeOf,
-    /// Fails unless what it is given is fit for what `cleans` says.
+    /// Fails unless its operands are safe for `cleans`: `int(x)`.
     Require,
     /// Fails unless its argument is true.
     Assert,
-    /// Hands a request on to the next handler.
+    /// Passes the request on to the next handler: `next()`.
     Next,
-    /// Gives a part of its receiver, by a key.
+    /// Returns an item of its receiver, by key: `x.get("id")`.
     Read,
-    /// Gives its receiver and arguments as one text.
+    /// Concatenates its operands: `os.path.join(a, b)`.
     Join,
-    /// Gives its arguments as a list.
+    /// Returns its arguments as a list.
     List,
-    /// Fills a template.
+    /// Fills a template: `"{}".format(x)`.
     Format,
-    /// Fills a template, and adds the result to its first argument.
+    /// Fills a template, and appends the result to its first argument: `fmt.Fprintf(w, "%s", x)`.
     Print,
-    /// Adds its arguments to the text that is its receiver.
+    /// Appends its arguments to the string that is its receiver: `builder.append(x)`.
     Grow,
-    /// Adds them to a list.
+    /// Appends its arguments to a list: `list.append(x)`.
     Push,
-    /// Sets a key of its receiver.
+    /// Sets a key of its receiver: `map.put(key, x)`.
     Put,
-    /// Parses its input into the fields of its result.
+    /// Parses its operands into the fields of its result.
     Decode,
-    /// Parses its input into the fields of its last argument.
+    /// Parses its operands into the fields of its last argument: `json.Unmarshal(x, &target)`.
     Fill,
-    /// Calls a function with each item of its receiver.
+    /// Calls a function with each item of its receiver: `list.map(f)`.
     Each,
-    /// Gives the items of which a function is true.
+    /// Returns the items for which a function is true: `list.filter(f)`.
     Filter,
-    /// Says whether all or any of a list of conditions hold.
+    /// Tests a list of conditions: `all(…)`, `any(…)`.
     Test,
-    /// Is true only of a value that is fit for what `cleans` says.
+    /// Returns true only for operands that are safe for `cleans`: `x.isdigit()`.
     Accept,
-    /// Is false only of such a value.
+    /// Returns false only for operands that are safe for `cleans`.
     Reject,
-    /// As `accept`, but the pattern may as well be one of forbidden text.
+    /// Matches a regular expression. A match counts as safe. No match counts as perhaps safe, since the pattern may be
+    /// one of forbidden text.
     Match,
-    /// Says whether its receiver has its argument.
+    /// Tests whether its receiver contains its argument.
     Contain,
-    /// Compares its two operands.
+    /// Compares its two operands: `a.equals(b)`.
     Equal,
-    /// Gives the module that it names.
+    /// Returns the module that it names: `require("fs")`.
     Import,
-    /// Gives a function that does what its argument does.
+    /// Returns a function that behaves like its argument.
     Wrap,
+    /// Never returns: `abort(400)`.
     Exit,
 }
 
-/// An argument that has to be there, and what it has to be.
+/// Requires a call to have an argument, such as `{at: shell, is: "true"}`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Condition {
+pub(super) struct ArgumentCondition {
+    /// The positions and names under which the argument may be passed, separated by spaces.
     pub at: String,
+    /// If this is set, the argument's text or its dotted name has to match.
     pub is: Option<Names>,
 }
 
-/// One rule.
+/// One data-flow rule: a language's sinks for one vulnerability.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Sinks {
+pub(super) struct SinkRule {
+    /// The rule's id.
     pub rule: String,
     pub calls: Vec<Sink>,
     pub fires_on: String,
@@ -255,24 +163,36 @@ pub(super) struct Sinks {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Sink {
+    /// The calls. `<return>` stands for the result of a route's handler, and `a.b=` for an assignment to `a.b`.
     pub names: Names,
-    /// Positions and names of arguments, or `receiver`, `result`, `any`, `argv` or `text`, the first that is one.
-    /// The first argument if left out. `[]` after a name takes a list as one text.
+    /// The values that must not hold request data, separated by spaces. The default is the first argument.
+    ///
+    /// | word | selects |
+    /// |---|---|
+    /// | a position or a name | that argument |
+    /// | a name with `[]` after it | that argument, with a list joined into one string |
+    /// | `receiver`, `result` | the call's receiver or its result |
+    /// | `any` | every positional argument |
+    /// | `text` | the first argument that is a string or request data |
+    /// | `argv` | in a command line, the program and the script after `sh -c` |
     pub at: Option<String>,
-    /// One of these has to hold of the value, if any is listed.
+    /// If any conditions are listed, the value has to meet one of them.
     #[serde(default)]
-    pub needs: Vec<Need>,
-    pub with: Option<Condition>,
-    pub unless: Option<Condition>,
+    pub needs: Vec<TextCondition>,
+    /// If this is set, only calls that meet it are sinks.
+    pub with: Option<ArgumentCondition>,
+    /// If this is set, calls that meet it are not sinks.
+    pub unless: Option<ArgumentCondition>,
 }
 
+/// A condition on the known text around the request data in a value.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Need {
-    /// The text around the data reads as SQL, as HTML or as an order to redirect.
+pub(super) enum TextCondition {
+    /// The text looks like SQL, HTML or a redirect, whichever the vulnerability is about.
     Language,
-    /// There is text around the data.
+    /// There is some known text.
     Joined,
-    /// There is none.
+    /// There is no known text.
     Alone,
 }

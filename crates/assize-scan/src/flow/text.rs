@@ -1,18 +1,13 @@
-//! Texts that are put together, and what the known parts say about the data between them.
+//! The methods of [`Value`] for building strings, and what the known parts of a string say about the data in it.
 
-use std::rc::Rc;
+use super::value::{HOLE, Value, shortened};
+use super::vulnerability::{SafeFor, Vulnerability};
 
-use super::harm::{Clean, Harm};
-use super::value::Value;
-
-/// Stands for a part of a text that is not known.
-pub(super) const HOLE: char = '\u{fffc}';
+/// Spring redirects when a handler returns a string that starts with this.
 const SPRING_REDIRECT: &str = "redirect:";
-/// Of a longer text, the start and the end are kept.
-const KEPT_BYTES: usize = 400;
 
-/// The first word of a statement, and one that has to follow it.
-const STATEMENTS: [(&str, &str); 12] = [
+/// The first keyword of an SQL statement or clause, and a keyword that has to follow it.
+const SQL_KEYWORD_PAIRS: [(&str, &str); 12] = [
     ("select", "from"),
     ("insert", "into"),
     ("replace", "into"),
@@ -27,109 +22,136 @@ const STATEMENTS: [(&str, &str); 12] = [
     ("order", "by"),
 ];
 
-pub(super) fn shortened(text: &str) -> Rc<str> {
-    if text.len() <= 3 * KEPT_BYTES {
-        return text.into();
+impl Value {
+    /// Returns the value's text, which is a single [`HOLE`] if nothing is known.
+    fn text_with_holes(&self) -> &str {
+        self.text.as_deref().unwrap_or("\u{fffc}")
     }
-    let (head, tail) = (text.floor_char_boundary(KEPT_BYTES), text.floor_char_boundary(text.len() - KEPT_BYTES));
-    format!("{} {HOLE} {}", &text[..head], &text[tail..]).into()
-}
 
-fn shape(value: &Value) -> &str {
-    value.text.as_deref().unwrap_or("\u{fffc}")
-}
-
-pub(super) fn join(left: &Value, right: &Value) -> Value {
-    let before = shape(left);
-    let fixes_host = !before.is_empty() && !before.ends_with("//") && before != SPRING_REDIRECT;
-    let is_in_quotes = before.trim_end_matches('%').ends_with(['\'', '"']);
-    let mut whole = Value {
-        taints: left.taints.clone(),
-        rest: left.rest & right.rest,
-        text: Some(shortened(&[before, shape(right)].concat())),
-        ..Value::default()
-    };
-    whole.add_taints(right.taints.iter().cloned().map(|mut taint| {
-        taint.clean = if fixes_host { taint.clean | Clean::HOST } else { taint.clean };
-        taint.may_be_number &= !is_in_quotes;
-        taint
-    }));
-    whole
-}
-
-/// Fills the `%s` or `{}` places of a template from a list or a record.
-pub(super) fn format(template: &Value, values: &Value) -> Value {
-    let mut whole = Value { text: Some("".into()), items: None, truth: None, ..template.clone() };
-    let (mut rest, mut position) = (shape(template), 0);
-    while let Some((before, place, after)) = next_place(rest) {
-        let key = place.key.map_or_else(|| position.to_string(), str::to_owned);
-        position += usize::from(place.key.is_none());
-        let value = if place.is_number { Value::harmless() } else { values.part(Some(&key)).flat() };
-        whole = join(&join(&whole, &Value::of_text(before)), &value);
-        rest = after;
+    /// Whether any of the value's text is known, as in `"ls " + name`.
+    pub fn has_known_text(&self) -> bool {
+        self.text_with_holes().chars().any(|c| c != HOLE)
     }
-    whole = join(&whole, &Value::of_text(rest));
-    if template.exact().is_some() {
-        return whole;
+
+    /// Returns `self + right`, for strings.
+    pub fn concat(&self, right: &Self) -> Self {
+        let prefix = self.text_with_holes();
+        // Data that follows other text cannot choose a URL's host, unless that text ends just where the host starts.
+        let fixes_host = !prefix.is_empty() && !prefix.ends_with("//") && prefix != SPRING_REDIRECT;
+        // Data that the program puts in quotes is text, not a number.
+        let opens_quotes = prefix.trim_end_matches('%').ends_with(['\'', '"']);
+        let mut whole = Self {
+            taints: self.taints.clone(),
+            rest_safe_for: self.rest_safe_for & right.rest_safe_for,
+            text: Some(shortened(&[prefix, right.text_with_holes()].concat())),
+            ..Self::default()
+        };
+        whole.add_taints(right.taints.iter().cloned().map(|mut taint| {
+            if fixes_host {
+                taint.safe_for = taint.safe_for | SafeFor::HOST;
+            }
+            if opens_quotes {
+                taint.may_be_number = false;
+            }
+            taint
+        }));
+        whole
     }
-    // Any of the values that are left may go into the part that is not known.
-    let left = values.items().iter().filter(|(key, _)| key.is_none()).skip(position);
-    left.fold(whole, |whole, (_, value)| join(&whole, &value.flat().cleaned(Clean::PERHAPS)))
-}
 
-struct Place<'t> {
-    key: Option<&'t str>,
-    is_number: bool,
-}
+    /// Fills the `%s` or `{}` placeholders of this template from `arguments`, which is a list or a record.
+    pub fn format(&self, arguments: &Self) -> Self {
+        let mut whole = Self { text: Some("".into()), items: None, truth: None, ..self.clone() };
+        let mut rest = self.text_with_holes();
+        let mut position = 0;
+        while let Some((before, placeholder, after)) = next_placeholder(rest) {
+            let key = placeholder.key.map_or_else(|| position.to_string(), str::to_owned);
+            if placeholder.key.is_none() {
+                position += 1;
+            }
+            let value = if placeholder.is_number { Self::harmless() } else { arguments.lookup(Some(&key)).flattened() };
+            whole = whole.concat(&Self::literal(before)).concat(&value);
+            rest = after;
+        }
+        whole = whole.concat(&Self::literal(rest));
+        if self.exact_text().is_none() {
+            // The unknown part of the template may have placeholders for the remaining arguments.
+            for argument in arguments.positional_items().skip(position) {
+                whole = whole.concat(&argument.flattened().sanitized(SafeFor::PERHAPS));
+            }
+        }
+        whole
+    }
 
-fn next_place(template: &str) -> Option<(&str, Place<'_>, &str)> {
-    let mut from = 0;
-    loop {
-        let start = from + template[from..].find(['%', '{'])?;
-        let (opener, rest) = template[start..].split_at(1);
-        let is_doubled = rest.starts_with(opener);
-        let found = if opener == "%" { after_percent(rest) } else { in_braces(rest) };
-        match found.filter(|_| !is_doubled) {
-            Some((place, after)) => return Some((&template[..start], place, after)),
-            None => from = start + 1 + usize::from(is_doubled),
+    /// Whether the known text looks like HTML or like a Spring redirect, for those vulnerabilities, or else like SQL.
+    pub fn is_in_language_of(&self, vulnerability: Vulnerability) -> bool {
+        let text = self.text_with_holes().to_ascii_lowercase().replace("\\n", " ");
+        match vulnerability {
+            Vulnerability::Redirect => text.starts_with(SPRING_REDIRECT),
+            Vulnerability::Html => looks_like_html(&text),
+            _ => looks_like_sql(&text),
         }
     }
 }
 
-fn after_percent(text: &str) -> Option<(Place<'_>, &str)> {
-    let named = text.strip_prefix('(').and_then(|rest| rest.split_once(')'));
-    let rest =
-        named.map_or(text, |(_, rest)| rest).trim_start_matches(|c: char| c.is_ascii_digit() || "+-#.".contains(c));
-    let after = rest.strip_prefix(|verb| "srvqSdifxXeg".contains(verb))?;
-    Some((Place { key: named.map(|(key, _)| key), is_number: !rest.starts_with(['s', 'r', 'v', 'q', 'S']) }, after))
+fn looks_like_html(text: &str) -> bool {
+    let is_tag = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/') && rest.contains('>');
+    text.split('<').skip(1).any(is_tag)
 }
 
-fn in_braces(text: &str) -> Option<(Place<'_>, &str)> {
+fn looks_like_sql(text: &str) -> bool {
+    let words: Vec<&str> = text.split(|c: char| c.is_whitespace() || "()".contains(c) || c == HOLE).collect();
+    let has_pair =
+        |(first, second): &(&str, &str)| words.iter().skip_while(|word| *word != first).any(|word| word == second);
+    if SQL_KEYWORD_PAIRS.iter().any(has_pair) || matches!(words.first(), Some(&("call" | "exec" | "select"))) {
+        return true;
+    }
+    let has_condition = words.contains(&"where") || words.contains(&"and");
+    let has_comparison = text.contains('=') || words.contains(&"like");
+    has_condition && has_comparison
+}
+
+/// A placeholder in a format string, such as `%s`, `%(name)d` or `{name:.2f}`.
+struct Placeholder<'t> {
+    key: Option<&'t str>,
+    /// Whether it accepts only numbers.
+    is_number: bool,
+}
+
+/// Returns the text before the first placeholder, the placeholder, and the text after it.
+fn next_placeholder(template: &str) -> Option<(&str, Placeholder<'_>, &str)> {
+    let mut from = 0;
+    loop {
+        let start = from + template[from..].find(['%', '{'])?;
+        let (opener, rest) = template[start..].split_at(1);
+        // `%%` and `{{` are escapes.
+        if rest.starts_with(opener) {
+            from = start + 2;
+            continue;
+        }
+        let parsed = if opener == "%" { parse_after_percent(rest) } else { parse_after_brace(rest) };
+        if let Some((placeholder, after)) = parsed {
+            return Some((&template[..start], placeholder, after));
+        }
+        from = start + 1;
+    }
+}
+
+fn parse_after_percent(text: &str) -> Option<(Placeholder<'_>, &str)> {
+    let (key, rest) = match text.strip_prefix('(').and_then(|rest| rest.split_once(')')) {
+        Some((key, rest)) => (Some(key), rest),
+        None => (None, text),
+    };
+    let from_verb = rest.trim_start_matches(|c: char| c.is_ascii_digit() || "+-#.".contains(c));
+    let after = from_verb.strip_prefix(|verb| "srvqSdifxXeg".contains(verb))?;
+    Some((Placeholder { key, is_number: !from_verb.starts_with(['s', 'r', 'v', 'q', 'S']) }, after))
+}
+
+fn parse_after_brace(text: &str) -> Option<(Placeholder<'_>, &str)> {
     let (inside, after) = text.split_once('}')?;
     let (key, style) = inside.split_once([':', '!']).unwrap_or((inside, ""));
-    let place = Place { key: Some(key).filter(|key| !key.is_empty()), is_number: style.ends_with(['d', 'f']) };
-    key.chars().all(|c| c.is_alphanumeric() || c == '_').then_some((place, after))
-}
-
-/// Whether there is known text beside the data.
-pub(super) fn is_joined(value: &Value) -> bool {
-    shape(value).chars().any(|c| c != HOLE)
-}
-
-/// Whether the known text is in the language that `harm` is done in.
-pub(super) fn reads_as(value: &Value, harm: Harm) -> bool {
-    let text = shape(value).to_ascii_lowercase().replace("\\n", " ");
-    if harm == Harm::Redirect {
-        return text.starts_with(SPRING_REDIRECT);
+    if !key.chars().all(|c| c.is_alphanumeric() || c == '_') {
+        return None;
     }
-    if harm == Harm::Html {
-        let is_tag = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/') && rest.contains('>');
-        return text.split('<').skip(1).any(is_tag);
-    }
-    let words: Vec<&str> = text.split(|c: char| c.is_whitespace() || "()".contains(c) || c == HOLE).collect();
-    let follows =
-        |(first, second): &(&str, &str)| words.iter().skip_while(|word| *word != first).any(|word| word == second);
-    let compares =
-        words.iter().any(|word| ["where", "and"].contains(word)) && (text.contains('=') || words.contains(&"like"));
-    STATEMENTS.iter().any(follows) || compares || matches!(words.first(), Some(&("call" | "exec" | "select")))
+    let key = if key.is_empty() { None } else { Some(key) };
+    Some((Placeholder { key, is_number: style.ends_with(['d', 'f']) }, after))
 }

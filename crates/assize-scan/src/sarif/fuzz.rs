@@ -1,4 +1,4 @@
-//! Mutated SARIF logs.
+//! Fuzzes the SARIF reader with mutated logs.
 
 use std::process::ExitStatus;
 
@@ -8,7 +8,9 @@ use assize_core::text::{Lines, decode};
 use assize_system::Output;
 use serde_json::Value;
 
-use super::{Reading, SarifProgram, Tree};
+use super::SarifProgram;
+use super::locations::TreeCopy;
+use super::reader::LogReader;
 use crate::Target;
 
 const SEEDS: [&str; 2] = [
@@ -30,15 +32,15 @@ fn a_damaged_log_is_never_a_clean_scan() {
     let folder = tempfile::tempdir().unwrap();
     let text = Lines::new("a = 1\nb = 'word' # é\nc = 3\n".to_owned());
     std::fs::write(folder.path().join("a.py"), text.text()).unwrap();
-    let tree = Tree::open(folder.path()).unwrap();
+    let tree = TreeCopy::open(folder.path()).unwrap();
     let locale = Locale::default();
     let files = [("a.py", Target { path: "a.py", text: &text, added: &[1..2, 2..4] })].into_iter().collect();
     let program = SarifProgram { name: "t".to_owned(), command: Vec::new(), ok_exit_codes: Vec::new() };
     assize_fuzz::run("sarif log", &SEEDS, |bytes| {
         let output = Output { status: ExitStatus::default(), stdout: bytes.to_vec(), stderr: Vec::new() };
-        let mut reading = Reading::new("t", &tree, &files, locale);
-        program.read(&output, &mut reading, locale);
-        let Outcome::Finished(findings) = reading.outcome() else { return false };
+        let mut reader = LogReader::new("t", &tree, &files, locale);
+        program.read_output(&output, &mut reader, locale);
+        let Outcome::Finished(findings) = reader.into_outcome() else { return false };
         assert!(findings.iter().all(|found| 1 <= found.line && found.line <= found.end_line && found.end_line <= 3));
         let json: Value = serde_json::from_str(&decode(bytes)).unwrap_or_default();
         assert!(!findings.is_empty() || json["runs"][0]["results"].is_array());

@@ -1,17 +1,19 @@
-//! The parts of a SARIF 2.1.0 log that are read.
+//! The parts of a SARIF 2.1.0 log that Assize reads.
+//!
+//! The names of these types appear in the error message about a log that cannot be parsed.
 
 use std::collections::HashMap;
 
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-/// Programs written in Go and Python print `null` for what is empty.
+/// Reads `null` as the default value. Programs written in Go and Python print `null` for an empty list or object.
 fn or_empty<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(input: D) -> Result<T, D::Error> {
     Option::deserialize(input).map(Option::unwrap_or_default)
 }
 
-/// SARIF writes -1 for an index or an offset that is not known.
-pub(super) fn known(index: Option<i64>) -> Option<usize> {
+/// Converts an index or an offset. SARIF writes -1 for one that is not known.
+pub(super) fn non_negative(index: Option<i64>) -> Option<usize> {
     index?.try_into().ok()
 }
 
@@ -57,7 +59,7 @@ pub(super) struct Component {
     pub global_message_strings: HashMap<String, Message>,
 }
 
-/// A `reportingDescriptor`: a rule, or a kind of notification.
+/// SARIF's `reportingDescriptor`: a rule, or a kind of notification.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Rule {
@@ -90,7 +92,7 @@ pub(super) struct Relationship {
     pub target: Reference,
 }
 
-/// Names a rule, a taxon or a component.
+/// A reference to a rule, a taxon or a component.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Reference {
@@ -135,7 +137,7 @@ pub(super) struct Notification {
     pub locations: Vec<Location>,
 }
 
-/// A `result`.
+/// SARIF's `result`: one thing that the program found.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Report {

@@ -1,11 +1,11 @@
-//! Mutated Semgrep reports.
+//! Fuzzes the reader of Semgrep's reports with mutated reports.
 
 use assize_core::Locale;
 use assize_core::text::{Lines, decode};
 use serde_json::Value;
 
 use super::gaps;
-use super::packs::Certain;
+use super::packs::CoveredExtensions;
 use super::report::Report;
 use crate::Target;
 
@@ -20,18 +20,19 @@ const SEED: &str = r#"{
 fn a_damaged_report_is_never_a_clean_scan() {
     let text = Lines::new("a = 1\nb = 'word' # é\nc = 3\n".to_owned());
     let files = [("a.py", Target { path: "a.py", text: &text, added: &[1..2, 2..4] })].into_iter().collect();
-    let certain = Certain::of(&[]);
+    let covered = CoveredExtensions::of(&[]);
     assize_fuzz::run("semgrep report", &[SEED], |bytes| {
         let Ok(report) = Report::parse(bytes) else { return false };
         let json: Value = serde_json::from_str(&decode(bytes)).unwrap_or_default();
-        assert!(json.is_null() || json["results"].is_array() && json["errors"].is_array());
-        let (located, unplaced) = report.located(&files);
+        let has_both_lists = json["results"].is_array() && json["errors"].is_array();
+        assert!(json.is_null() || has_both_lists);
+        let (located, unplaced) = report.locate_results(&files);
         let findings: Vec<_> = located.into_iter().map(|result| result.finding).collect();
         assert!(findings.iter().all(|found| 1 <= found.line && found.line <= found.end_line && found.end_line <= 3));
         // Every line is added, so only a result on the line after the last may be dropped.
         let counts = json["results"].as_array().into_iter().flatten().any(|result| result["start"]["line"] != 4);
         assert!(!counts || !findings.is_empty() || unplaced.is_some());
-        let has_gaps = gaps::problem(&gaps::find(&report, &files, &certain), Locale::default()).is_some();
+        let has_gaps = gaps::problem(&gaps::find(&report, &files, &covered), Locale::default()).is_some();
         let has_failed = report.errors.iter().any(|fault| fault.kind() != "PartialParsing");
         assert!(!has_failed || has_gaps || report.general_failure(&files).is_some());
         true

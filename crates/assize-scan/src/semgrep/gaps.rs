@@ -1,48 +1,57 @@
-//! Changed code that Semgrep's rules apply to, but that it did not check.
+//! Finds the changed files that Semgrep's rules apply to, but that Semgrep did not fully check.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::{Locale, Problem, Reason, say};
 
-use super::packs::Certain;
+use super::packs::CoveredExtensions;
 use super::report::{Fault, MISSING_PLUGIN, Report};
-use super::stage::repository_path;
+use super::workspace::repository_path;
 use crate::Target;
-use crate::outside::{Files, brief, unchecked};
+use crate::external::{TargetsByPath, UncheckedFiles, safe_summary};
 
-/// Reasons for a skip that only say that no rule applies.
+/// The reasons for skipping a file that mean only that no rule applies to it.
 const NO_RULE_APPLIES: [&str; 3] = ["wrong_language", "excluded_by_config", "irrelevant_rule"];
-/// The skip that repeats an entry of `errors`, even when most of the file was scanned.
+/// The reason that Semgrep gives for any file with an entry in `errors`, even if it scanned most of the file.
 const SEE_ERRORS: &str = "analysis_failed_parser_or_internal_error";
-/// Apex and Elixir. Without Semgrep Pro their rules are left out, and the files are still listed as scanned.
+/// The extensions of Apex and Elixir. Without Semgrep Pro their rules do not run, but the files are listed as scanned.
 const PRO_EXTENSIONS: [&str; 4] = [".cls", ".trigger", ".ex", ".exs"];
 
-pub(super) enum Gap<'a> {
-    Unparsed { line: u32 },
+/// Why Semgrep did not fully check a file.
+pub(super) enum SemgrepGap<'a> {
+    Unparsed {
+        line: u32,
+    },
     TimedOut,
     Failed(&'a str),
     Skipped(&'a str),
+    /// A rule applies to the file, but the report does not mention the file.
     Unlisted,
 }
 
 /// Names each file that was not checked, with the `exclude` entry that would accept it.
-pub(super) fn problem(gaps: &BTreeMap<&str, Gap<'_>>, locale: Locale) -> Option<Problem> {
+pub(super) fn problem(gaps: &BTreeMap<&str, SemgrepGap<'_>>, locale: Locale) -> Option<Problem> {
     if gaps.is_empty() {
         return None;
     }
-    let (causes, entry) = unchecked(gaps, |gap| gap.describe(locale), locale);
-    let only_slow = gaps.values().all(|gap| matches!(gap, Gap::TimedOut));
-    let reason = if only_slow { Reason::SastTimeout } else { Reason::SastInvalidOutput };
-    Some(Problem::new(reason, say!(locale, "semgrep-gaps", causes = causes, entry = entry)))
+    let UncheckedFiles { causes, exclude_entry } = UncheckedFiles::new(gaps, |gap| gap.describe(locale), locale);
+    let only_timeouts = gaps.values().all(|gap| matches!(gap, SemgrepGap::TimedOut));
+    let reason = if only_timeouts { Reason::SastTimeout } else { Reason::SastInvalidOutput };
+    Some(Problem::new(reason, say!(locale, "semgrep-gaps", causes = causes, entry = exclude_entry)))
 }
 
-pub(super) fn find<'a>(report: &'a Report, files: &Files<'a>, certain: &Certain) -> BTreeMap<&'a str, Gap<'a>> {
+/// Returns the first gap of each file that has one.
+pub(super) fn find<'a>(
+    report: &'a Report,
+    files: &TargetsByPath<'a>,
+    covered: &CoveredExtensions,
+) -> BTreeMap<&'a str, SemgrepGap<'a>> {
     let mut gaps = BTreeMap::new();
-    let mut faulty = BTreeSet::new();
+    let mut with_errors = BTreeSet::new();
     for fault in &report.errors {
         let Some(target) = fault.target(files) else { continue };
-        faulty.insert(target.path);
-        if let Some(gap) = Gap::left_by(fault, target) {
+        with_errors.insert(target.path);
+        if let Some(gap) = SemgrepGap::caused_by(fault, target) {
             gaps.entry(target.path).or_insert(gap);
         }
     }
@@ -53,11 +62,11 @@ pub(super) fn find<'a>(report: &'a Report, files: &Files<'a>, certain: &Certain)
     let needs_pro = |path: &str| lacks_pro && PRO_EXTENSIONS.iter().any(|extension| path.ends_with(extension));
     for &path in files.keys() {
         let mut itself_and_folders = std::iter::once(path).chain(path.match_indices('/').map(|(at, _)| &path[..at]));
-        let gap = match itself_and_folders.find_map(|place| skips.get(place)) {
-            Some(&SEE_ERRORS) if faulty.contains(path) => continue,
-            Some(reason) => Gap::Skipped(reason),
-            None if !scanned.contains(path) && certain.covers(path) => Gap::Unlisted,
-            None if scanned.contains(path) && needs_pro(path) => Gap::Skipped("it needs Semgrep Pro"),
+        let gap = match itself_and_folders.find_map(|skipped| skips.get(skipped)) {
+            Some(&SEE_ERRORS) if with_errors.contains(path) => continue,
+            Some(reason) => SemgrepGap::Skipped(reason),
+            None if !scanned.contains(path) && covered.covers(path) => SemgrepGap::Unlisted,
+            None if scanned.contains(path) && needs_pro(path) => SemgrepGap::Skipped("it needs Semgrep Pro"),
             None => continue,
         };
         gaps.entry(path).or_insert(gap);
@@ -65,9 +74,10 @@ pub(super) fn find<'a>(report: &'a Report, files: &Files<'a>, certain: &Certain)
     gaps
 }
 
-impl<'a> Gap<'a> {
-    /// Semgrep recovers from a partial parse and scans the rest; any other error may cost the whole file.
-    fn left_by(fault: &'a Fault, target: Target<'_>) -> Option<Self> {
+impl<'a> SemgrepGap<'a> {
+    /// After a partial parse Semgrep scans the rest of the file, so that is a gap only if it affects an added line.
+    /// After any other error, the whole file may be unchecked.
+    fn caused_by(fault: &'a Fault, target: Target<'_>) -> Option<Self> {
         let spans: Option<Vec<_>> = fault.spans.iter().flatten().map(|span| span.lines()).collect();
         match (fault.kind(), spans) {
             ("PartialParsing", Some(spans)) if !spans.is_empty() => {
@@ -79,13 +89,13 @@ impl<'a> Gap<'a> {
         }
     }
 
-    /// Leaves out Semgrep's own message, which quotes the code.
+    /// Describes the gap without Semgrep's own message, which quotes the code.
     fn describe(&self, locale: Locale) -> String {
         match self {
             Self::Unparsed { line } => say!(locale, "gap-unparsed", line = *line),
             Self::TimedOut => say!(locale, "gap-timeout"),
-            Self::Failed(kind) => say!(locale, "gap-failed", cause = brief(kind)),
-            Self::Skipped(reason) => say!(locale, "gap-skipped", cause = brief(reason)),
+            Self::Failed(kind) => say!(locale, "gap-failed", cause = safe_summary(kind)),
+            Self::Skipped(reason) => say!(locale, "gap-skipped", cause = safe_summary(reason)),
             Self::Unlisted => say!(locale, "gap-unlisted"),
         }
     }

@@ -1,4 +1,4 @@
-//! Rule packs, and what can be told from them without Semgrep.
+//! Semgrep's rule packs, and what can be learned from them without running Semgrep.
 
 use std::collections::BTreeSet;
 
@@ -37,6 +37,7 @@ struct Filter {
 }
 
 impl RulePack {
+    /// Returns `None` for a pack that is in the registry or is too large to parse.
     fn parse(&self) -> Option<Result<Pack, FileError>> {
         match self {
             Self::File { path, content } if content.len() as u64 <= MAX_FILE_BYTES => Some(yaml::parse(path, content)),
@@ -44,19 +45,22 @@ impl RulePack {
         }
     }
 
-    /// Why it is no list of rules, if that is plain. Whether each rule is sound is for Semgrep to say.
+    /// Returns an error if the file is not a list of rules. Only Semgrep can tell whether each rule is valid.
     pub fn fault(&self) -> Option<FileError> {
         self.parse()?.err()
     }
 
-    /// The patterns by which its rules choose files.
+    /// Returns the globs in the `paths:` filters of the pack's rules.
     pub fn path_patterns(&self) -> Vec<Glob> {
-        let filters = self.rules().filter_map(|rule| rule.paths);
+        let filters = self.rules().into_iter().filter_map(|rule| rule.paths);
         let patterns: BTreeSet<String> = filters.flat_map(|filter| [filter.include, filter.exclude].concat()).collect();
         patterns.iter().filter_map(|pattern| pattern.parse().ok()).collect()
     }
 
-    /// Each rule's id, with all of the rule but its wording. A pack that cannot be taken apart is one rule.
+    /// Returns each rule's id with its definition, less the `message`, `metadata` and `fix`, for comparing two
+    /// versions.
+    ///
+    /// A pack that is in the registry or cannot be parsed counts as a single rule.
     pub fn rules_by_id(&self) -> Vec<(String, Value)> {
         #[derive(Deserialize)]
         struct Whole {
@@ -77,26 +81,38 @@ impl RulePack {
         rules.into_iter().map(without_wording).collect()
     }
 
-    fn rules(&self) -> impl Iterator<Item = Rule> + use<> {
-        self.parse().into_iter().flatten().flat_map(|pack| pack.rules)
+    /// Returns no rules for a pack that is in the registry, too large or invalid.
+    fn rules(&self) -> Vec<Rule> {
+        match self.parse() {
+            Some(Ok(pack)) => pack.rules,
+            _ => Vec::new(),
+        }
     }
 }
 
-/// The extensions of files that Semgrep has to report as scanned.
+/// The extensions of the files that Semgrep must report as scanned.
 ///
-/// Semgrep leaves a file out of its report both when no rule applies and when it passes over one silently. This tells
-/// the two apart where that takes no guess: for a rule of a common language, in a local pack, with no `paths:` filter.
-pub(super) struct Certain(BTreeSet<&'static str>);
+/// Semgrep leaves a file out of its report both when no rule applies and when it silently skips the file. The two cases
+/// can be told apart only if a rule certainly applies: one for a common language, in a local pack, without `paths:`.
+pub(super) struct CoveredExtensions(BTreeSet<&'static str>);
 
-impl Certain {
+impl CoveredExtensions {
     pub(super) fn of(packs: &[RulePack]) -> Self {
         let unfiltered = packs.iter().flat_map(RulePack::rules).filter(|rule| rule.paths.is_none());
-        let named = unfiltered.flat_map(|rule| rule.languages).filter_map(|name| FileType::named(&name));
-        let common = named.filter(|row| row.grammar().is_some() || row.name() == "kotlin");
-        // To Semgrep, TSX is TypeScript.
-        let with_tsx =
-            common.flat_map(|row| row.usual_extensions().chain((row.name() == "typescript").then_some("tsx")));
-        Self(with_tsx.collect())
+        let mut extensions = BTreeSet::new();
+        for language in unfiltered.flat_map(|rule| rule.languages) {
+            let Some(file_type) = FileType::named(&language) else { continue };
+            let is_common = file_type.grammar().is_some() || file_type.name() == "kotlin";
+            if !is_common {
+                continue;
+            }
+            extensions.extend(file_type.usual_extensions());
+            // Semgrep treats TSX as TypeScript.
+            if file_type.name() == "typescript" {
+                extensions.insert("tsx");
+            }
+        }
+        Self(extensions)
     }
 
     pub(super) fn covers(&self, path: &str) -> bool {

@@ -1,14 +1,17 @@
-//! Semgrep's JSON report, and the findings in it.
+//! Parses Semgrep's JSON report, and turns its results into findings.
+//!
+//! The names of the deserialised types appear in the error message about a report that cannot be parsed.
 
 use assize_core::text::{clip, decode, one_line};
 use assize_core::{Finding, Origin, Redacted, Severity};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::stage::repository_path;
+use super::workspace::repository_path;
 use crate::Target;
-use crate::outside::{Files, MAX_MESSAGE_BYTES, SECRET_CWES, cwe_number, without_literals};
+use crate::external::{MAX_MESSAGE_BYTES, SECRET_CWES, TargetsByPath, cwe_number, redact_literals};
 
+/// The kind of error for a rule that needs Semgrep Pro.
 pub(super) const MISSING_PLUGIN: &str = "Missing plugin";
 
 #[derive(Deserialize)]
@@ -79,15 +82,15 @@ pub(super) struct Fault {
     rule_id: Option<String>,
 }
 
-/// A result at a place that exists.
-pub(super) struct Located {
+/// A result whose file and lines exist.
+pub(super) struct LocatedResult {
     pub finding: Finding,
     pub column: Option<u32>,
     pub touches_added: bool,
 }
 
 impl Span {
-    /// The first and the last line, if it has any. The end is exclusive, so a line's first column is not in it.
+    /// Returns the first and the last line. The end is exclusive, so a span that ends in column 1 excludes that line.
     pub(super) fn lines(&self) -> Option<(u32, u32)> {
         let last = self.end.line.saturating_sub(u32::from(self.end.col == Some(1)));
         (self.start.line > 0).then_some((self.start.line, last.max(self.start.line)))
@@ -99,17 +102,20 @@ impl Fault {
         self.kind.get(0).unwrap_or(&self.kind).as_str().unwrap_or("error")
     }
 
-    /// The rule that was left out because it needs Semgrep Pro or another version, if that is all it says.
+    /// If the error says only that a rule needs Semgrep Pro or another version, returns that rule's id.
     fn skipped_rule(&self) -> Option<&str> {
         let is_skip =
             self.level.as_deref() == Some("info") && matches!(self.kind(), "IncompatibleRule" | MISSING_PLUGIN);
-        self.rule_id.as_deref().filter(|_| is_skip)
+        if is_skip { self.rule_id.as_deref() } else { None }
     }
 
-    /// The target that it is about. A fault in a rule names the pack, which may share its path with a target.
-    pub(super) fn target<'a>(&self, files: &Files<'a>) -> Option<Target<'a>> {
+    /// Returns the target that the error is about. An error in a rule names the pack, whose path a target may share.
+    pub(super) fn target<'a>(&self, files: &TargetsByPath<'a>) -> Option<Target<'a>> {
         let about_rules = ["rule", "pattern", "yaml"].iter().any(|word| self.kind().to_lowercase().contains(word));
-        files.get(repository_path(self.path.as_deref()?)).copied().filter(|_| !about_rules)
+        if about_rules {
+            return None;
+        }
+        files.get(repository_path(self.path.as_deref()?)).copied()
     }
 }
 
@@ -126,8 +132,8 @@ impl Report {
         self.errors.iter().any(|fault| fault.path.is_some())
     }
 
-    /// The errors that no target accounts for, such as a bad rule.
-    pub(super) fn general_failure(&self, files: &Files<'_>) -> Option<String> {
+    /// Returns the messages of the errors that are not about a target, such as an invalid rule.
+    pub(super) fn general_failure(&self, files: &TargetsByPath<'_>) -> Option<String> {
         let general =
             self.errors.iter().filter(|fault| fault.target(files).is_none() && fault.skipped_rule().is_none());
         let causes: Vec<_> = general.map(|fault| fault.message.as_deref().unwrap_or(fault.kind())).collect();
@@ -138,30 +144,31 @@ impl Report {
         self.errors.iter().filter_map(Fault::skipped_rule)
     }
 
-    /// The paths that some rule applies to.
+    /// Returns the paths that some rule applies to.
     pub(super) fn scanned(&self) -> impl Iterator<Item = &str> {
         self.paths.scanned.iter().map(|path| repository_path(path))
     }
 
-    /// The results, and the rule of one that has no usable place, if there is one.
-    pub(super) fn located(&self, files: &Files<'_>) -> (Vec<Located>, Option<&str>) {
-        let (mut located, mut unplaced) = (Vec::new(), None);
+    /// Returns the results with their findings. If any result has an invalid location, it also returns that rule's id.
+    pub(super) fn locate_results(&self, files: &TargetsByPath<'_>) -> (Vec<LocatedResult>, Option<&str>) {
+        let mut located = Vec::new();
+        let mut rule_without_location = None;
         for result in &self.results {
             let path = repository_path(&result.path);
             match files.get(path).zip(result.span.lines()) {
-                Some((target, (first, last))) if first <= target.text.count() => located.push(Located {
+                Some((target, (first, last))) if first <= target.text.count() => located.push(LocatedResult {
                     finding: result.finding(target, (first, last.min(target.text.count()))),
                     column: result.span.start.col,
                     touches_added: target.adds_any(first, last),
                 }),
-                // The end of a file is reported as the line after its last, and no change adds that.
+                // Semgrep reports the end of a file as the line after the last one, and no change adds that line.
                 Some((target, (first, _))) if first == target.text.count() + 1 => {}
-                // The empty ignore file is ours.
+                // This is the empty ignore file that `Workspace` creates.
                 None if path == ".semgrepignore" => {}
-                _ => unplaced = Some(result.check_id.as_str()),
+                _ => rule_without_location = Some(result.check_id.as_str()),
             }
         }
-        (located, unplaced)
+        (located, rule_without_location)
     }
 }
 
@@ -171,7 +178,7 @@ impl Match {
         let cwe = first_text(&metadata["cwe"]).and_then(cwe_number);
         let mut message = Redacted::new(&self.extra.message).into_string();
         if cwe.is_some_and(|cwe| SECRET_CWES.contains(&cwe)) {
-            message = without_literals(&message, target.text.span(lines.0, lines.1));
+            message = redact_literals(&message, target.text.span(lines.0, lines.1));
         }
         let message = one_line(if message.trim().is_empty() { &self.check_id } else { &message });
         let rule = format!("semgrep:{}", self.check_id);
@@ -184,7 +191,7 @@ impl Match {
     }
 }
 
-/// A level that is not known counts as an error, so that a new one cannot slip through.
+/// An unknown level counts as an error, so that a new one cannot slip through the gate.
 fn severity(level: &str) -> Severity {
     match level.to_ascii_uppercase().as_str() {
         "INFO" | "LOW" | "INVENTORY" | "EXPERIMENT" => Severity::Info,
@@ -193,7 +200,7 @@ fn severity(level: &str) -> Severity {
     }
 }
 
-/// Rule authors write one value or a list.
+/// Returns a string, or the first string of a list. Rule authors write metadata in both ways.
 fn first_text(value: &Value) -> Option<&str> {
     value.get(0).unwrap_or(value).as_str()
 }

@@ -1,7 +1,8 @@
-//! Rules that match syntax trees: the built-in ones and a repository's own.
+//! Runs the rules that match syntax trees: the built-in ones and the repository's own.
 
 mod tree;
 mod user;
+mod user_file;
 
 use std::collections::HashSet;
 
@@ -12,100 +13,122 @@ use ast_grep_language::SupportLang;
 pub use user::{RuleReach, UserRules};
 
 use crate::Target;
-use crate::catalog::{CodeRule, ENTRIES};
+use crate::catalog::{CodeRule, RULE_ENTRIES};
 use crate::code::{Code, whole_words};
 use crate::gap::Gap;
-use tree::Tree;
+use tree::SyntaxTree;
 
-/// How far from an added line a trigger still calls for its rule: a match may span lines.
-const NEAR_LINES: u32 = 40;
+/// A trigger up to this many lines from an added line makes its rule run, because a match may span lines.
+const MAX_TRIGGER_DISTANCE: u32 = 40;
 
+/// Whether any structural rule applies to the script's language and path.
 pub(crate) fn has_rules(code: &Code<'_>, user: &UserRules) -> bool {
-    user.cover(code.target().path, code.language)
-        || ENTRIES.iter().any(|entry| entry.languages.contains(&code.language))
+    user.any_applies(code.target().path, code.language)
+        || RULE_ENTRIES.iter().any(|entry| entry.languages.contains(&code.language))
 }
 
-/// Adds the matches in one script of a file to `findings`. Those found before a gap stay.
+/// Adds the matches in one script of a file to `findings`. If the search fails, the matches found until then are kept.
 ///
-/// One cell or tag may import what another uses, so `file_text` is all of the file.
+/// `file_text` is the whole file, because one notebook cell or `<script>` tag may import what another uses.
 pub(crate) fn check(
     code: &Code<'_>,
     file_text: &str,
     user: &UserRules,
     findings: &mut Vec<Finding>,
 ) -> Result<(), Gap> {
-    let (job, target, language) = (code.job, code.target(), code.language);
-    if !target.adds_any(1, u32::MAX) {
+    let target = code.target();
+    if !target.has_added_lines() {
         return Ok(());
     }
-    let (built_in, mut sightings) = triggered(code, file_text);
-    let own = user.for_file(target, language);
-    if built_in.is_empty() && own.is_empty() {
+    let (built_in, mut triggers) = triggered_rules(code, file_text);
+    let user_rules = user.candidates(target, code.language);
+    if built_in.is_empty() && user_rules.is_empty() {
         return Ok(());
     }
-    sightings.extend(own.iter().filter_map(|rule| rule.trigger()).flat_map(|trigger| sight(target, trigger, 0)));
-    let built_in: Vec<_> = built_in.into_iter().filter_map(|rule| Some((rule, rule.matcher(language)?))).collect();
-    let matchers: Vec<_> =
-        built_in.iter().map(|(_, matcher)| *matcher).chain(own.iter().map(|rule| rule.matcher())).collect();
-    let tree = Tree::of(code)?;
+    for trigger in user_rules.iter().filter_map(|rule| rule.trigger.as_deref()) {
+        triggers.extend(trigger_offsets(target, trigger, 0));
+    }
+    // The matchers of the built-in rules come first, so a matcher's index tells which rule it belongs to.
+    let (built_in, mut matchers): (Vec<_>, Vec<_>) =
+        built_in.into_iter().filter_map(|rule| Some((rule, rule.matcher(code.language)?))).unzip();
+    matchers.extend(user_rules.iter().map(|rule| rule.matcher()));
+
+    let tree = SyntaxTree::of(code)?;
     let mut reported = HashSet::new();
-    tree.search(job, &matchers, |index, found| {
+    tree.search(code.job, &matchers, |index, found| {
         let lines = tree.lines(found.range());
-        if reported.insert((index, lines.0)) {
-            findings.extend(match built_in.get(index) {
-                Some((rule, _)) => Some(rule.finding(target.path, lines, job.locale))
-                    .filter(|finding| finding.severity == Severity::Error || !is_minified(target, lines.0)),
-                None => own.get(index - built_in.len()).map(|rule| rule.finding(target.path, lines, &found)),
-            });
+        if !reported.insert((index, lines.0)) {
+            return;
+        }
+        if let Some(rule) = built_in.get(index) {
+            let finding = rule.finding(target.path, lines, code.job.locale);
+            if finding.severity == Severity::Error || !is_minified(target, lines.0) {
+                findings.push(finding);
+            }
+        } else {
+            findings.push(user_rules[index - built_in.len()].finding(target.path, lines, &found));
         }
     })?;
-    let is_c = matches!(language, SupportLang::C | SupportLang::Cpp);
-    code.ensure_parsed(sightings.into_iter().filter(|offset| !(is_c && is_declared(target, *offset))))
+
+    if matches!(code.language, SupportLang::C | SupportLang::Cpp) {
+        triggers.retain(|offset| !is_c_declaration(target, *offset));
+    }
+    code.ensure_parsed(triggers.into_iter())
 }
 
-/// Whether a line is a bundler's output. Each build writes it anew, and would repeat the warnings of its sources.
+/// Whether a line is a bundler's output. Every build rewrites such a line, and would repeat the warnings of its
+/// sources.
 fn is_minified(target: Target<'_>, line: u32) -> bool {
     const MIN_BYTES: usize = 500;
-    const BUILT: [&str; 7] = ["min", "bundle", "dist", "build", "static", "public", "vendor"];
+    const BUILD_OUTPUT_WORDS: [&str; 7] = ["min", "bundle", "dist", "build", "static", "public", "vendor"];
     target.text.line(line).len() >= MIN_BYTES
         && extension(target.path).ends_with("js")
-        && target.path.split(['/', '.']).any(|part| BUILT.contains(&part))
+        && target.path.split(['/', '.']).any(|part| BUILD_OUTPUT_WORDS.contains(&part))
 }
 
-/// Whether the name at `offset` of C code is in a directive or follows its type, so that it is no call.
+/// Whether the name at `offset` in C code is in a preprocessor directive or follows its type, and so is not a call.
 ///
-/// Macros keep many sound headers from parsing, and these are the places where they name what a rule looks for.
-fn is_declared(target: Target<'_>, offset: usize) -> bool {
+/// Macros keep many valid headers from parsing. These are the places where such headers name what a rule looks for.
+fn is_c_declaration(target: Target<'_>, offset: usize) -> bool {
     const LOOK_BACK_BYTES: usize = 200;
     let text = target.text.text();
     let before = &text[text.floor_char_boundary(offset.saturating_sub(LOOK_BACK_BYTES))..offset];
-    let Some((_, before)) = before.rsplit_once('\n') else { return false };
-    let first_word = before.split_whitespace().next().unwrap_or_default();
-    let is_type = ["extern", "int", "char", "void", "static", "using"].contains(&first_word);
-    first_word.starts_with('#') || is_type && !before.contains(['=', ';', '{'])
+    let Some((_, line_start)) = before.rsplit_once('\n') else { return false };
+    let first_word = line_start.split_whitespace().next().unwrap_or_default();
+    if first_word.starts_with('#') {
+        return true;
+    }
+    let starts_declaration = ["extern", "int", "char", "void", "static", "using"].contains(&first_word);
+    starts_declaration && !line_start.contains(['=', ';', '{'])
 }
 
-/// The built-in rules that some code calls for, and the offsets of their triggers.
-fn triggered(code: &Code<'_>, file_text: &str) -> (Vec<&'static CodeRule>, Vec<usize>) {
+/// Returns the built-in rules that have a trigger near an added line, and the offsets of those triggers.
+fn triggered_rules(code: &Code<'_>, file_text: &str) -> (Vec<&'static CodeRule>, Vec<usize>) {
     let target = code.target();
     let is_test = is_test_path(target.path);
-    let (mut rules, mut sightings) = (Vec::new(), Vec::new());
-    for entry in
-        ENTRIES.iter().filter(|entry| entry.languages.contains(&code.language) && !(is_test && entry.silent_in_tests))
-    {
-        let own: Vec<usize> = entry.triggers.iter().flat_map(|trigger| sight(target, trigger, NEAR_LINES)).collect();
-        if !own.is_empty() && [code.text(), file_text].iter().any(|text| entry.has_what_it_requires(text)) {
-            sightings.extend(own);
+    let mut rules = Vec::new();
+    let mut all_offsets = Vec::new();
+    for entry in RULE_ENTRIES.iter().filter(|entry| entry.languages.contains(&code.language)) {
+        if is_test && entry.silent_in_tests {
+            continue;
+        }
+        let offsets: Vec<usize> =
+            entry.triggers.iter().flat_map(|trigger| trigger_offsets(target, trigger, MAX_TRIGGER_DISTANCE)).collect();
+        if offsets.is_empty() {
+            continue;
+        }
+        if entry.has_required_literal(code.text()) || entry.has_required_literal(file_text) {
+            all_offsets.extend(offsets);
             rules.push(CodeRule::named(entry.id));
         }
     }
-    (rules, sightings)
+    (rules, all_offsets)
 }
 
-/// The offsets at which `trigger` stands as a whole word, at most `near` lines from an added one.
-fn sight<'a>(target: Target<'a>, trigger: &'a str, near: u32) -> impl Iterator<Item = usize> + 'a {
+/// Returns the offsets at which `trigger` occurs as a whole word, at most `distance` lines from an added line.
+fn trigger_offsets<'a>(target: Target<'a>, trigger: &'a str, distance: u32) -> impl Iterator<Item = usize> + 'a {
     whole_words(target.text.text(), trigger).filter(move |at| {
         let line = target.text.line_at(*at);
-        target.adds_any(line.saturating_sub(near), line.saturating_add(near))
+        target.adds_any(line.saturating_sub(distance), line.saturating_add(distance))
     })
 }

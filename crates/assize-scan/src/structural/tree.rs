@@ -1,4 +1,4 @@
-//! Walking a syntax tree within a deadline and a budget of work that is proportional to its size.
+//! Searches a syntax tree for matches, within the deadline and a work limit that is proportional to the file's size.
 
 use std::ops::Range;
 
@@ -12,18 +12,19 @@ use crate::code::{Code, MAX_DEPTH};
 use crate::gap::Gap;
 use crate::{Job, Target};
 
-/// Rules read the nodes that they are tried on, so nested candidates are read again and again.
-const REREADS: usize = 256;
-const SPARE_REREAD_BYTES: usize = 4 << 20;
+/// A rule reads the text of each node that it is tried on, so nested nodes are read many times. Each rule may read the
+/// file this many times over, plus [`EXTRA_READ_BYTES`].
+const MAX_READS_PER_BYTE: usize = 256;
+const EXTRA_READ_BYTES: usize = 4 << 20;
 
 pub(super) type Match<'t> = NodeMatch<'t, StrDoc<SupportLang>>;
 
-pub(super) struct Tree<'a> {
+pub(super) struct SyntaxTree<'a> {
     root: AstGrep<StrDoc<SupportLang>>,
     target: Target<'a>,
 }
 
-impl<'a> Tree<'a> {
+impl<'a> SyntaxTree<'a> {
     pub fn of(code: &'a Code<'_>) -> Result<Self, Gap> {
         let tree = code.tree()?.clone();
         Ok(Self {
@@ -32,13 +33,13 @@ impl<'a> Tree<'a> {
         })
     }
 
-    /// The first and last line of a range of bytes.
+    /// Returns the first and last line of a range of bytes.
     pub fn lines(&self, bytes: Range<usize>) -> (u32, u32) {
         let last = bytes.end.saturating_sub(1).max(bytes.start);
         (self.target.text.line_at(bytes.start), self.target.text.line_at(last))
     }
 
-    /// Reports, with its matcher's index, each match that touches an added line.
+    /// Calls `report` with the matcher's index and the match, for each match that touches an added line.
     pub fn search<'t>(
         &'t self,
         job: &Job<'_>,
@@ -46,7 +47,7 @@ impl<'a> Tree<'a> {
         mut report: impl FnMut(usize, Match<'t>),
     ) -> Result<(), Gap> {
         let kinds: Vec<_> = matchers.iter().map(|matcher| matcher.potential_kinds()).collect();
-        let mut budgets = vec![SPARE_REREAD_BYTES + self.target.text.text().len() * REREADS; matchers.len()];
+        let mut budgets = vec![EXTRA_READ_BYTES + self.target.text.text().len() * MAX_READS_PER_BYTE; matchers.len()];
         let mut cursor = self.root.root().get_inner_node().walk();
         let mut depth = 0;
         loop {

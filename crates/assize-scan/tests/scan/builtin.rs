@@ -1,3 +1,5 @@
+//! Tests the checks for secrets and merge conflicts, and the order and deadline of the built-in scan.
+
 use super::*;
 
 const CONFLICT: &str = "a\n<<<<<<< HEAD\nb\n||||||| base\nc\n=======\nd\n>>>>>>> topic\n";

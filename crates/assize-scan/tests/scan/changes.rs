@@ -1,3 +1,5 @@
+//! Tests the rules about a change as a whole, and the rule about workflows that run forks.
+
 use super::*;
 
 #[test]

@@ -1,3 +1,5 @@
+//! Runs the examples of every built-in rule, and tests what all structural rules have in common.
+
 use assize_core::Severity;
 use assize_scan::code_rules;
 
@@ -8,6 +10,9 @@ fn scan(path: &str, text: &str) -> Vec<String> {
 }
 
 fn example_path(id: &str, language: &str) -> &'static str {
+    if id.contains("workflow") {
+        return ".github/workflows/a.yml";
+    }
     match language {
         "python" => "a.py",
         "javascript" => "a.js",
@@ -19,14 +24,13 @@ fn example_path(id: &str, language: &str) -> &'static str {
         "cpp" => "a.cpp",
         "hcl" => "a.tf",
         "kotlin" => "A.kt",
-        _ if id.contains("workflow") => ".github/workflows/a.yml",
         _ => "a.c",
     }
 }
 
 #[test]
 fn every_rule_fires_alone_on_its_examples_and_not_on_the_others() {
-    let mut faults = Vec::new();
+    let mut failures = Vec::new();
     for (rule, translated) in code_rules(Locale::English).into_iter().zip(code_rules(Locale::Portuguese)) {
         assert!(!rule.fires_on.is_empty() && !rule.silent_on.is_empty(), "{}", rule.id);
         assert!(rule.message != translated.message && rule.fix != translated.fix, "{}", rule.id);
@@ -36,20 +40,23 @@ fn every_rule_fires_alone_on_its_examples_and_not_on_the_others() {
         for (example, fires) in examples {
             for (language, ending) in languages.iter().flat_map(|language| [(language, "\n"), (language, "\r\n")]) {
                 let text = format!("{example}\n").replace('\n', ending);
-                let found = match example.starts_with("--- ") {
-                    true => found(&scan_diff(&text)),
-                    false => scan(example_path(&rule.id, language), &text),
+                let found = if example.starts_with("--- ") {
+                    found(&scan_diff(&text))
+                } else {
+                    scan(example_path(&rule.id, language), &text)
                 };
                 let is_right = match found.as_slice() {
                     [only] if fires => only.ends_with(&format!(" {} {}", rule.severity, rule.id)),
                     all => !fires && !all.iter().any(|finding| finding.ends_with(&rule.id)),
                 };
-                faults.extend((!is_right).then(|| format!("{} in {language} on {example:?}: {found:?}", rule.id)));
+                if !is_right {
+                    failures.push(format!("{} in {language} on {example:?}: {found:?}", rule.id));
+                }
             }
         }
     }
-    faults.dedup();
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    failures.dedup();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]
@@ -60,7 +67,7 @@ fn a_match_counts_when_it_touches_an_added_line_whatever_the_comments_say() {
 }
 
 #[test]
-fn what_is_routine_in_tests_is_silent_there() {
+fn rules_marked_silent_in_tests_skip_test_files() {
     let text = "pickle.loads(data)\nrequests.get(url, verify=False)\n";
     assert_eq!(scan("app.py", text).len(), 2);
     assert!(scan("tests/test_app.py", text).is_empty());

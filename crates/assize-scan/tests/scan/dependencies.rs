@@ -1,3 +1,5 @@
+//! Tests the checks of lockfiles and manifests.
+
 use super::*;
 
 #[test]
@@ -24,7 +26,7 @@ fn added_and_upgraded_packages_are_listed() {
 }
 
 #[test]
-fn rules_vouch_only_for_what_they_could_read() {
+fn only_files_that_could_be_parsed_are_listed_as_checked() {
     let files = [
         ("a/yarn.lock", "not a lockfile\n"),
         ("a/package.json", "{\n"),

@@ -1,9 +1,11 @@
+//! Tests the data-flow analysis.
+
 use super::*;
 
-/// A line that ends in `=> SEVERITY HARM` has that finding, and no other line has any.
+/// A line that ends in `=> SEVERITY VULNERABILITY` must have that finding, and no other line may have any.
 #[test]
 fn flows_are_found_where_the_cases_mark_them_and_nowhere_else() {
-    let mut faults = Vec::new();
+    let mut failures = Vec::new();
     for (path, text) in [
         ("app.py", include_str!("cases/python.txt")),
         ("app.ts", include_str!("cases/typescript.txt")),
@@ -18,10 +20,12 @@ fn flows_are_found_where_the_cases_mark_them_and_nowhere_else() {
                 .map(|finding| format!("{} {}", finding.severity, finding.rule.rsplit('-').next().unwrap()))
                 .collect();
             let expected = line.split_once("# => ").or(line.split_once("// => ")).map_or("", |(_, mark)| mark);
-            faults.extend((found.join(", ") != expected).then(|| format!("{path}:{number}: {found:?} on {line}")));
+            if found.join(", ") != expected {
+                failures.push(format!("{path}:{number}: {found:?} on {line}"));
+            }
         }
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]

@@ -1,3 +1,5 @@
+//! Tests against an installed Semgrep. They are ignored by default.
+
 use super::*;
 
 fn scan(mut change: Change, pack: &str, rules: &str) -> Outcome {

@@ -1,3 +1,5 @@
+//! Tests SARIF scanners, mostly with a shell script in place of the program.
+
 use std::fs;
 
 use assize_scan::SarifProgram;
@@ -25,17 +27,17 @@ fn run(mut change: Change, command: &[&str], ok_exit_codes: &[i32]) -> Outcome {
     change.scan(|job| program.scan(job, &folder.path().join("link")).outcome)
 }
 
-fn scripted(change: Change, script: &str) -> Outcome {
+fn run_script(change: Change, script: &str) -> Outcome {
     run(change, &["sh", "-c", script, "sh", "{files}"], &[0])
 }
 
-/// The shell expands `$PWD` in the log.
-fn printing(runs: Value) -> String {
+/// Returns a script that prints a log with these runs. The shell expands `$PWD` in the log.
+fn script_printing(runs: Value) -> String {
     format!("cat <<END\n\u{feff}{}\nEND", json!({"version": "2.1.0", "runs": runs}))
 }
 
 fn read(run: Value) -> Outcome {
-    scripted(change(), &printing(json!([{"results": []}, run])))
+    run_script(change(), &script_printing(json!([{"results": []}, run])))
 }
 
 fn at(artifact: Value, region: Value) -> Value {
@@ -130,7 +132,7 @@ fn messages_are_filled_in_and_keep_no_secret() {
 #[test]
 fn a_run_that_proves_nothing_is_unfinished_and_keeps_its_findings() {
     let good = json!({"results": [result(json!({}))]});
-    let with = |run: Value| printing(json!([good, run]));
+    let with = |run: Value| script_printing(json!([good, run]));
     let invoked = |invocation: Value| with(json!({"results": [], "invocations": [invocation]}));
     let lost = |uri, line| with(json!({"results": [error(at(json!({"uri": uri}), json!({"startLine": line})))]}));
     for (script, words, kept) in [
@@ -138,7 +140,7 @@ fn a_run_that_proves_nothing_is_unfinished_and_keeps_its_findings() {
         ("echo hello".into(), "expected value", 0),
         ("echo {}".into(), "missing field `runs`", 0),
         ("head -c 300000000 /dev/zero".into(), "no usable report", 0),
-        (printing(json!([])), "`runs` is empty", 0),
+        (script_printing(json!([])), "`runs` is empty", 0),
         (with(json!({})), "`results`", 1),
         (with(json!({"results": null})), "`results`", 1),
         (with(good.clone()) + "\nexit 2", "ok_exit_codes", 1),
@@ -154,7 +156,7 @@ fn a_run_that_proves_nothing_is_unfinished_and_keeps_its_findings() {
         (lost("gone.py", 1), "R: bad", 1),
         (lost("src/a b.py", 9), "R: bad", 1),
     ] {
-        let outcome = scripted(change(), &script);
+        let outcome = run_script(change(), &script);
         assert_unfinished(&outcome, Reason::ScannerInvalidOutput, words);
         assert_eq!(outcome.findings().len(), kept, "{words}");
     }
@@ -166,7 +168,7 @@ fn a_program_that_is_absent_or_late_is_unfinished_unless_it_has_nothing_to_scan(
     assert_unfinished(&run(change(), &absent, &[0]), Reason::ScannerUnavailable, "no-such-program");
     assert_unfinished(&run(change(), &[], &[0]), Reason::ScannerUnavailable, "options.command");
     let late = Change { deadline: Some(Instant::now()), ..change() };
-    assert_unfinished(&scripted(late, "sleep 60"), Reason::ScannerTimeout, "timeout_seconds");
+    assert_unfinished(&run_script(late, "sleep 60"), Reason::ScannerTimeout, "timeout_seconds");
     for idle in [Change::default(), Change::default().add("missing", "x\n")] {
         assert!(found(&run(idle, &absent, &[0])).is_empty());
     }
@@ -181,7 +183,7 @@ fn each_file_is_passed_once_and_never_as_an_option() {
         r#"[ $# -lt 600 ] || exit 9; for f; do case $f in -*|@*) exit 9;; esac; done
         printf '{{"runs":['; printf '{report},' "$@"; echo '{{"results":[]}}]}}'"#
     );
-    assert_eq!(found(&scripted(change, &script)).len(), 602);
+    assert_eq!(found(&run_script(change, &script)).len(), 602);
 }
 
 /// Runs the command that the manual gives for `program`.

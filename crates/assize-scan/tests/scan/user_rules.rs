@@ -1,3 +1,5 @@
+//! Tests loading and running a repository's own rules.
+
 use assize_core::yaml::FileError;
 use assize_scan::UserRules;
 

@@ -1,4 +1,4 @@
-# Only the harms that are near certain once the data arrives are errors.
+# A vulnerability is an error only if it can almost certainly be exploited once request data reaches the sink.
 sql:
   severity: error
   cwes: [89]
