@@ -53,13 +53,18 @@ pub fn check(loaded: &Loaded, reviewers: &Reviewers<'_>, interim: &Interim) -> R
     let model = reviewers.model_facts();
     let subject = SubjectLookup::start(change, &settings.host, options);
 
-    // 2. Run the scanners. The optional ones wait, if the model can ask for them with a tool.
+    // 2. Scan. If the time runs out, what is known by then still blocks, so the quickest sources go first:
+    //    the built-in scan, then the findings of an earlier review, and then the outside scanners.
+    if options.since.is_some() {
+        scanners.run_built_in();
+    }
+    let carryover = Carryover::new(options.since.as_ref(), change, settings, gate, model);
+    interim.set_model_findings(carryover.standing_findings());
+    // The optional scanners wait, if the model can ask for them with a tool.
     let model_can_ask = change.has_files_to_review() && model.is_some_and(|model| settings.always_offers_tools(model));
     let scans = scan::scan(scanners, !model_can_ask, options.earlier_memory());
 
     // 3. Plan: leave out what an earlier review has read, and cut the rest into batches that fit the model.
-    let carryover = Carryover::new(options.since.as_ref(), change, settings, gate, model);
-    interim.set_model_findings(carryover.standing_findings());
     let plan = model.map(|model| {
         let prompts = PromptBuilder::new(change, settings, &options.background, &carryover.changed_findings(), notes);
         plan::plan(model, prompts, scanners, &scans, &carryover)

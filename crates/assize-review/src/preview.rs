@@ -57,8 +57,8 @@ pub fn preview(host: &Host, options: &Options) -> Result<Preview, Refusal> {
     };
 
     let Loaded { change, settings, gate, scanners, options, notes } = &load::load(host, options)?;
-    let scans = scan::scan(scanners, !settings.always_offers_tools(&facts), None);
     let carryover = Carryover::new(options.since.as_ref(), change, settings, gate, model.is_some().then_some(&facts));
+    let scans = scan::scan(scanners, !settings.always_offers_tools(&facts), None);
     let prompts = PromptBuilder::new(change, settings, &options.background, &carryover.changed_findings(), notes);
     let plan = plan::plan(&facts, prompts, scanners, &scans, &carryover);
 

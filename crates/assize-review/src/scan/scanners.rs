@@ -76,7 +76,7 @@ impl Scanners {
         })
     }
 
-    fn run_built_in(&self) -> &ScanRun {
+    pub(crate) fn run_built_in(&self) -> &ScanRun {
         self.built_in_run.get_or_init(|| {
             let run = self.built_in.run(&self.input);
             let Some(recorded) = self.recorded_built_in() else { return run };
@@ -115,6 +115,11 @@ impl Scanners {
         };
         outcomes.extend(self.outside_runs.iter().filter_map(OnceLock::get).map(|run| run.outcome.clone()));
         outcomes
+    }
+
+    /// Why the built-in scan did not finish. None if it did, or if it has not run.
+    pub fn built_in_failure(&self) -> Option<Reason> {
+        self.built_in_run.get()?.record.reason
     }
 
     /// The secrets that were found in the change's single commits.
