@@ -1,4 +1,4 @@
-//! Files that are read under a limit, and written whole or not at all.
+//! Reads files with a size limit, and writes files atomically.
 
 use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
@@ -9,76 +9,78 @@ use tempfile::NamedTempFile;
 
 use crate::registry;
 
+/// An atomic write first fills a temporary file, the draft, and then renames it. The names of drafts start with this.
 const DRAFT_PREFIX: &str = ".assize-";
 const STDOUT: &str = "/dev/stdout";
 
-/// Reads a file, unless it has more than `most` bytes: that is [`io::ErrorKind::FileTooLarge`].
-pub fn read_at_most(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+/// Reads a file. Fails with [`io::ErrorKind::FileTooLarge`] if it has more than `max_bytes`.
+pub fn read_at_most(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    fs::File::open(path)?.take(most.saturating_add(1)).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > most {
+    fs::File::open(path)?.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > max_bytes {
         return Err(io::Error::new(
             io::ErrorKind::FileTooLarge,
-            format!("it is larger than the limit of {most} bytes"),
+            format!("it is larger than the limit of {max_bytes} bytes"),
         ));
     }
     Ok(bytes)
 }
 
-/// Replaces `path` with `bytes` in one step. A device or a pipe, such as `/dev/stdout`, is written to instead.
+/// Atomically replaces the file at `path` with `bytes`. A device or a pipe, such as `/dev/stdout`, is written directly.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
     match regular_file_at(path)? {
-        Some(target) => replace(&target, bytes, usual_permissions(&target)),
-        // Opened anew, a redirected stdout would have a position of its own, and the two would overwrite each other.
+        Some(target) => replace(&target, bytes, permissions_for(&target)),
+        // Reopening a redirected stdout would give a second file offset, and writes would overwrite each other.
         None if path == STDOUT => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
         None => fs::OpenOptions::new().append(true).open(path)?.write_all(bytes),
     }
 }
 
-/// Replaces the file at `path` in one step, with one that only its owner can read.
+/// Atomically replaces the file at `path` with a file that only its owner can read.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(path, bytes, Permissions::from_mode(0o600))
 }
 
 fn replace(target: &Path, bytes: &[u8], permissions: Permissions) -> io::Result<()> {
-    let _no_shut_down_meanwhile = registry::lock_open()?;
+    let _shutdown_guard = registry::lock_open()?;
     let mut draft = draft_beside(target, permissions)?;
     draft.write_all(bytes)?;
     draft.persist(target)?;
     Ok(())
 }
 
-/// Makes a folder, with its parents, that only its owner can enter. One that is there already is made so.
+/// Creates a folder, and its parents, that only the owner can enter. An existing folder is made private.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::DirBuilder::new().recursive(true).mode(0o700).create(path)?;
     close_to_others(path)
 }
 
-/// Takes away all rights to `path` but its owner's.
+/// Removes all permissions of the group and of others from `path`.
 pub fn close_to_others(path: &Path) -> io::Result<()> {
     let mode = fs::metadata(path)?.permissions().mode();
     if mode & 0o077 == 0 { Ok(()) } else { fs::set_permissions(path, Permissions::from_mode(mode & !0o077)) }
 }
 
-/// Fails as [`write_whole`] would for a bad place, and leaves no file: lets a caller refuse before doing costly work.
+/// Checks that [`write_whole`] could write to `path`, without leaving a file, so that a caller can fail early.
 pub fn check_writable(path: &Path) -> io::Result<()> {
     let Some(target) = regular_file_at(path)? else { return Ok(()) };
-    let _no_shut_down_meanwhile = registry::lock_open()?;
-    draft_beside(&target, usual_permissions(&target)).map(drop)
+    let _shutdown_guard = registry::lock_open()?;
+    draft_beside(&target, permissions_for(&target)).map(drop)
 }
 
-/// The one name of the regular file that writing to `path` would replace or make, or `None` for a device or a pipe.
+/// Returns the canonical path of the file that writing to `path` would replace or create, or `None` for a
+/// device or a pipe.
 ///
-/// Its folder is made if need be.
+/// The file's folder is created if it is missing.
 pub fn regular_file_at(path: &Path) -> io::Result<Option<PathBuf>> {
     const MAX_LINKS: usize = 40;
     match fs::metadata(path) {
-        Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Ok(found) if found.is_file() && path != STDOUT => return fs::canonicalize(path).map(Some),
+        Ok(metadata) if metadata.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Ok(metadata) if metadata.is_file() && path != STDOUT => return fs::canonicalize(path).map(Some),
         Ok(_) => return Ok(None),
         Err(_) => {}
     }
-    // A link may lead to a file that is not there yet.
+    // A symlink may point to a file that does not exist yet, which `canonicalize` cannot resolve.
     let mut target = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {
         let Ok(next) = fs::read_link(&target) else { break };
@@ -93,13 +95,14 @@ pub fn regular_file_at(path: &Path) -> io::Result<Option<PathBuf>> {
     Ok(Some(fs::canonicalize(folder)?.join(name)))
 }
 
-/// Whether a file is the draft of a write. One that nobody is writing was left by a program that was killed.
+/// Whether `path` is the temporary file of an atomic write. A process that is killed during a write leaves one behind.
 pub fn is_draft(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes()))
 }
 
-fn usual_permissions(target: &Path) -> Permissions {
-    fs::metadata(target).map_or(Permissions::from_mode(0o666), |found| found.permissions())
+/// Returns the permissions of the existing file, or the default for a new file.
+fn permissions_for(target: &Path) -> Permissions {
+    fs::metadata(target).map_or(Permissions::from_mode(0o666), |metadata| metadata.permissions())
 }
 
 fn draft_beside(target: &Path, permissions: Permissions) -> io::Result<NamedTempFile> {

@@ -1,12 +1,15 @@
-//! Child processes and scratch files that never outlive Assize.
+//! Assize's access to the operating system and the network: child processes, files, threads, HTTP and retries.
 //!
-//! Everything made here is registered, so that [`shut_down`] can end it when a signal or a time limit stops the program.
+//! Every child process and scratch folder is registered when it is created. When a signal or a timeout stops Assize,
+//! [`shut_down`] kills those processes and removes those folders.
 
 mod child;
 mod files;
+pub mod http;
 pub mod own_files;
 pub mod parallel;
 mod registry;
+pub mod retry;
 mod run;
 mod scratch;
 mod tee;
@@ -19,4 +22,4 @@ pub use files::{
 pub use registry::shut_down;
 pub use run::{Limits, Output, RunError, run};
 pub use scratch::{Scratch, create_folders, remove_abandoned};
-pub use tee::{Sink, Teed, tee};
+pub use tee::{Sink, TeeOutput, tee};

@@ -1,6 +1,6 @@
-//! Telling the records and reports that Assize wrote from the user's work, so that one review does not read the last.
+//! Recognises the records and reports that Assize wrote, so that a review does not review the previous one's output.
 //!
-//! A file counts only while it has exactly the bytes that were written. Its name or its look could be imitated.
+//! A file is recognised by a hash of its exact content, because a file's name or format could be imitated.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -12,30 +12,31 @@ use sha2::{Digest, Sha256};
 
 use crate::files::{create_private_folder, write_private};
 
-/// The oldest beyond this many are forgotten.
-const MAX_KEPT: usize = 2000;
-/// Someone may well write less than this, such as `[]`, into a file of their own. So it counts only at its path.
-const UNIQUE_BYTES: usize = 1024;
+/// When there are more marker files than this, the oldest are removed.
+const MAX_MARKERS: usize = 2000;
+/// Shorter content, such as `[]`, could also be in a user's file, so it is recognised only at the path it
+/// was written to.
+const MIN_UNIQUE_BYTES: usize = 1024;
 
-/// Holds an empty file for each, named by its id.
+/// The folder that holds an empty marker file for each written file. The marker's name is the written file's id.
 static FOLDER: OnceLock<PathBuf> = OnceLock::new();
-/// Those of this process, which count even if the folder cannot be written.
+/// The ids of the files that this process wrote. They are recognised even if no marker could be stored.
 static WRITTEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-/// The files that stdout and stderr go to, as after `> review.txt`, if nobody else's work is in them.
+/// The files that stdout and stderr are redirected to, as by `> review.txt`, unless they held other content before.
 static STREAMS: OnceLock<Vec<PathBuf>> = OnceLock::new();
 
-/// Names the folder in which later runs find what this one wrote. Only the first call counts.
+/// Sets the folder of the marker files, which tell later runs what this run wrote. Only the first call has an effect.
 pub fn keep_in(folder: PathBuf) {
     FOLDER.get_or_init(|| folder);
 }
 
-/// Notes that `file`, an absolute path without links, is Assize's own while it has this content.
+/// Records that Assize wrote `content` to `file`, which must be a canonical path.
 ///
-/// Without a path, as for a pipe to `tee`, a file with this content is Assize's own wherever it turns up.
+/// Pass no path if the destination is unknown, as with a pipe to `tee`. Long content is then recognised in any file.
 pub fn note(file: Option<&Path>, content: &[u8]) {
     let Some(id) = id_of(file, content) else { return };
     if let Some(folder) = FOLDER.get() {
-        // Without the note, the file is only reviewed like any other.
+        // A failure is harmless: without its marker, the file is reviewed like any other.
         let _ = create_private_folder(folder)
             .and_then(|()| write_private(&folder.join(&id), b""))
             .and_then(|()| prune(folder));
@@ -43,17 +44,21 @@ pub fn note(file: Option<&Path>, content: &[u8]) {
     WRITTEN.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
 }
 
-/// Takes the `wanted` files that stdout and stderr go to for Assize's own. Call it before anything is printed.
+/// Treats the files that stdout and stderr are redirected to as Assize's own, if `wanted` accepts their paths.
+///
+/// Call it before anything is printed.
 pub fn claim_streams(wanted: impl Fn(&Path) -> bool) {
     let files = ["/dev/fd/1", "/dev/fd/2"].into_iter().filter_map(|stream| fs::canonicalize(stream).ok());
-    // After `>>`, the file may hold somebody's work.
-    let is_free =
-        |file: &Path| fs::metadata(file).is_ok_and(|found| found.len() == 0) || OwnFiles::load().contains(file);
-    let claimed = files.filter(|file| file.is_file() && wanted(file) && is_free(file)).collect();
+    // With `>>`, the file may already hold the user's work, which must still be reviewed.
+    let claimed = files.filter(|file| file.is_file() && wanted(file) && is_empty_or_own(file)).collect();
     STREAMS.get_or_init(|| claimed);
 }
 
-/// Notes what the claimed streams hold now that all is printed.
+fn is_empty_or_own(file: &Path) -> bool {
+    fs::metadata(file).is_ok_and(|metadata| metadata.len() == 0) || OwnFiles::load().contains(file)
+}
+
+/// Records the final content of the files chosen by [`claim_streams`]. Call it after everything has been printed.
 pub fn note_streams() {
     for file in STREAMS.get().into_iter().flatten() {
         if let Ok(content) = fs::read(file) {
@@ -62,48 +67,58 @@ pub fn note_streams() {
     }
 }
 
-/// It starts with the size, so that other files need not be read.
+/// Returns `SIZE-HASH`. The size comes first so that a lookup can rule out most files without reading them.
 fn id_of(file: Option<&Path>, content: &[u8]) -> Option<String> {
     let mut hash = Sha256::new_with_prefix(content);
-    if content.len() < UNIQUE_BYTES {
+    if content.len() < MIN_UNIQUE_BYTES {
         hash.update(file?.as_os_str().as_encoded_bytes());
     }
     Some(format!("{}-{}", content.len(), hex::encode(hash.finalize())))
 }
 
 fn prune(folder: &Path) -> io::Result<()> {
-    let mut notes: Vec<_> = fs::read_dir(folder)?.flatten().collect();
-    if notes.len() > MAX_KEPT {
-        notes.sort_by_cached_key(|note| note.metadata().and_then(|found| found.modified()).ok());
-        for note in &notes[..notes.len() - MAX_KEPT / 2] {
-            fs::remove_file(note.path())?;
+    let mut markers: Vec<_> = fs::read_dir(folder)?.flatten().collect();
+    if markers.len() > MAX_MARKERS {
+        markers.sort_by_cached_key(|marker| marker.metadata().and_then(|metadata| metadata.modified()).ok());
+        for marker in &markers[..markers.len() - MAX_MARKERS / 2] {
+            fs::remove_file(marker.path())?;
         }
     }
     Ok(())
 }
 
-/// The files that are Assize's own at one moment.
+/// A snapshot of which files Assize has written.
 pub struct OwnFiles {
     ids: BTreeSet<String>,
 }
 
 impl OwnFiles {
+    /// Collects the ids from this process and from the marker files of earlier runs.
     pub fn load() -> Self {
         let mut ids = WRITTEN.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let notes = FOLDER.get().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
-        ids.extend(notes.filter_map(|note| note.file_name().into_string().ok()));
+        if let Some(folder) = FOLDER.get()
+            && let Ok(markers) = fs::read_dir(folder)
+        {
+            ids.extend(markers.flatten().filter_map(|marker| marker.file_name().into_string().ok()));
+        }
         Self { ids }
     }
 
-    /// `file` is an absolute path without links.
+    /// Whether Assize wrote `file`, which must be a canonical path.
     pub fn contains(&self, file: &Path) -> bool {
         if STREAMS.get().is_some_and(|streams| streams.iter().any(|stream| stream == file)) {
             return true;
         }
-        let Some(found) = file.symlink_metadata().ok().filter(fs::Metadata::is_file) else { return false };
-        let size = format!("{}-", found.len());
-        let has_such_size = self.ids.range(size.clone()..).next().is_some_and(|id| id.starts_with(&size));
-        let id = || id_of(Some(file), &fs::read(file).ok()?);
-        has_such_size && id().is_some_and(|id| self.ids.contains(&id))
+        let Ok(metadata) = file.symlink_metadata() else { return false };
+        if !metadata.is_file() || !self.has_file_of_size(metadata.len()) {
+            return false;
+        }
+        let Ok(content) = fs::read(file) else { return false };
+        id_of(Some(file), &content).is_some_and(|id| self.ids.contains(&id))
+    }
+
+    fn has_file_of_size(&self, size: u64) -> bool {
+        let prefix = format!("{size}-");
+        self.ids.range(prefix.clone()..).next().is_some_and(|id| id.starts_with(&prefix))
     }
 }

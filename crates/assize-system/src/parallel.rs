@@ -1,29 +1,42 @@
-//! Running independent jobs side by side.
+//! Runs independent jobs in parallel, on threads that live only as long as the call.
+//!
+//! A shared pool such as rayon's does not fit. Many jobs block on the network or on a child process, so each caller
+//! chooses its own number of threads. And if a thread cannot be started, the work must still get done.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::{self, ScopedJoinHandle};
 
-/// The number of threads worth giving to work that keeps a core busy.
+const MAX_CORES: usize = 8;
+
+/// Returns the number of threads to use for CPU-bound work.
 pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8))
+    thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_CORES))
 }
 
-/// `job` for each item, on at most `threads` threads, with the results in the items' order.
+/// Runs `job` on each item, and returns the results in the order of the items.
+///
+/// At most `threads` threads do the work, and the calling thread is always one of them.
 pub fn map<'i, T: Sync, R: Send>(items: &'i [T], threads: usize, job: impl Fn(&'i T) -> R + Sync) -> Vec<R> {
-    let next = AtomicUsize::new(0);
+    let next_index = AtomicUsize::new(0);
     let work = || {
-        let claim = || {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            items.get(index).map(|item| (index, job(item)))
-        };
-        std::iter::from_fn(claim).collect::<Vec<_>>()
+        let mut results = Vec::new();
+        loop {
+            let index = next_index.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else { return results };
+            results.push((index, job(item)));
+        }
     };
-    let mut results = std::thread::scope(|scope| {
-        // A thread that cannot be started leaves its share to the others.
-        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
-        let others: Vec<_> = (1..threads.min(items.len())).filter_map(spawn).collect();
+    let mut results = thread::scope(|scope| {
+        let mut workers = Vec::new();
+        for _ in 1..threads.min(items.len()) {
+            // If a thread cannot be started, the other threads do its share.
+            if let Ok(worker) = thread::Builder::new().spawn_scoped(scope, work) {
+                workers.push(worker);
+            }
+        }
         let mut results = work();
-        for other in others {
-            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        for worker in workers {
+            results.extend(join(worker));
         }
         results
     });
@@ -31,12 +44,22 @@ pub fn map<'i, T: Sync, R: Send>(items: &'i [T], threads: usize, job: impl Fn(&'
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// The results of two jobs, of which `aside` runs on a thread of its own if one can be had.
-pub fn both<A, B: Send>(main: impl FnOnce() -> A, aside: impl Fn() -> B + Sync) -> (A, B) {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().spawn_scoped(scope, &aside);
-        let first = main();
-        let joined = thread.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        (first, joined.unwrap_or_else(|_| aside()))
+/// Runs `first` on the calling thread and `second` on a new thread, and returns both results.
+///
+/// If no thread can be started, `second` runs after `first`.
+pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().spawn_scoped(scope, &second);
+        let first_result = first();
+        let second_result = match worker {
+            Ok(worker) => join(worker),
+            Err(_) => second(),
+        };
+        (first_result, second_result)
     })
+}
+
+/// Waits for a thread's result. If the thread panicked, the panic continues on the calling thread.
+fn join<T>(worker: ScopedJoinHandle<'_, T>) -> T {
+    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

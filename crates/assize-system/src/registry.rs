@@ -1,4 +1,4 @@
-//! What has to be ended or removed if the program stops early.
+//! Tracks the child processes to kill and the scratch folders to remove if Assize stops early.
 
 use std::io;
 use std::path::PathBuf;
@@ -6,9 +6,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
+const REMOVAL_ATTEMPTS: usize = 5;
+
 pub(crate) struct Registry {
+    /// Whether [`shut_down`] has run.
     closed: bool,
+    /// The process groups of the running children.
     pub(crate) groups: Vec<Pid>,
+    /// The scratch folders that exist.
     pub(crate) folders: Vec<PathBuf>,
 }
 
@@ -18,24 +23,32 @@ pub(crate) fn lock() -> MutexGuard<'static, Registry> {
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Holding the guard keeps [`shut_down`] waiting, so nothing can be half made when it runs.
+/// Locks the registry, or fails if [`shut_down`] has already run.
+///
+/// [`shut_down`] waits while the guard is held, so it never meets a half-created process, folder or file.
 pub(crate) fn lock_open() -> io::Result<MutexGuard<'static, Registry>> {
     let registry = lock();
     if registry.closed { Err(io::Error::other("Assize is stopping")) } else { Ok(registry) }
 }
 
 pub(crate) fn kill(group: Pid) {
-    // The group may be empty by now, which is the state that we want.
+    // This fails if every process in the group has already exited, which is fine.
     let _ = kill_process_group(group, Signal::KILL);
 }
 
-/// Kills every child with its descendants, removes every scratch folder, and refuses to make more of either.
+/// Kills every child with its descendants, removes every scratch folder, and prevents new ones from being created.
 pub fn shut_down() {
     let mut registry = lock();
     registry.closed = true;
-    registry.groups.drain(..).for_each(kill);
+    for group in registry.groups.drain(..) {
+        kill(group);
+    }
     for folder in registry.folders.drain(..) {
-        // Another thread may still be filling the folder, so one pass can fail.
-        let _ = (0..5).any(|_| std::fs::remove_dir_all(&folder).is_ok());
+        // Another thread may still be filling the folder, so an attempt can fail.
+        for _ in 0..REMOVAL_ATTEMPTS {
+            if std::fs::remove_dir_all(&folder).is_ok() {
+                break;
+            }
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Running a program to its end under limits.
+//! Runs a program to completion, with a deadline and a limit on its output.
 
 use std::io::{self, Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
@@ -7,16 +7,18 @@ use std::time::{Duration, Instant};
 
 use crate::child::{kill_if_registered, spawn};
 
+/// This many bytes are kept from the start of stderr, and as many from its end.
 const KEPT_STDERR_BYTES: usize = 64 << 10;
-/// How long a pipe may stay open after the program ended, held by a daemon that left its process group.
+/// How long to wait for a pipe to close after the program has exited.
+/// A daemon that left the process group can keep it open.
 pub(crate) const PIPE_GRACE: Duration = Duration::from_secs(5);
 
-/// The bounds of one [`run`].
+/// The limits for one call to [`run`].
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// When the program is killed.
+    /// The time at which the program is killed.
     pub deadline: Option<Instant>,
-    /// The most bytes that it may print on stdout.
+    /// The maximum number of bytes that the program may print on stdout.
     pub max_output: u64,
 }
 
@@ -25,11 +27,11 @@ pub struct Limits {
 pub struct Output {
     pub status: ExitStatus,
     pub stdout: Vec<u8>,
-    /// Only the start and the end of it, which are enough to name a cause.
+    /// The start and the end of stderr, which are enough to explain a failure.
     pub stderr: Vec<u8>,
 }
 
-/// Why a program gave no [`Output`].
+/// The ways in which [`run`] can fail.
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
     #[error("could not be started: {0}")]
@@ -49,32 +51,23 @@ pub fn run(mut command: Command, input: &[u8], limits: Limits) -> Result<Output,
     let mut child = spawn(command, limits.deadline).map_err(RunError::Spawn)?;
     if let Some(mut stdin) = child.stdin.take() {
         let input = input.to_vec();
-        // A program that stops reading says why through its exit status.
+        // A write error is ignored: if the program stops reading, its exit status says why.
         std::thread::Builder::new().spawn(move || stdin.write_all(&input))?;
     }
     let group = child.group();
-    let stdout = collect(child.stdout.take(), move |pipe, bytes| {
-        if pipe.take(limits.max_output.saturating_add(1)).read_to_end(bytes)? as u64 > limits.max_output {
+    let stdout = read_in_background(child.stdout.take(), move |pipe, bytes| {
+        let count = pipe.take(limits.max_output.saturating_add(1)).read_to_end(bytes)?;
+        if count as u64 > limits.max_output {
             kill_if_registered(group);
         }
         Ok(())
     })?;
-    let stderr = collect(child.stderr.take(), |pipe, bytes| {
-        while pipe.take(KEPT_STDERR_BYTES as u64).read_to_end(bytes)? > 0 {
-            let end = bytes.len().saturating_sub(KEPT_STDERR_BYTES);
-            bytes.drain(KEPT_STDERR_BYTES.min(end)..end);
-        }
-        Ok(())
-    })?;
+    let stderr = read_in_background(child.stderr.take(), read_start_and_end)?;
 
     let status = child.wait()?;
     if child.timed_out() {
         return Err(RunError::TimedOut);
     }
-    let receive = |pipe: Receiver<io::Result<Vec<u8>>>| {
-        pipe.recv_timeout(PIPE_GRACE)
-            .map_err(|_| io::Error::other("a process that it left behind keeps its output open"))?
-    };
     let stdout = receive(stdout)?;
     if stdout.len() as u64 > limits.max_output {
         return Err(RunError::TooMuchOutput(limits.max_output));
@@ -82,8 +75,25 @@ pub fn run(mut command: Command, input: &[u8], limits: Limits) -> Result<Output,
     Ok(Output { status, stdout, stderr: receive(stderr)? })
 }
 
-/// Reads a pipe on a thread.
-fn collect(
+/// Reads `pipe` to its end, and keeps only the first and the last [`KEPT_STDERR_BYTES`].
+fn read_start_and_end(pipe: &mut dyn Read, bytes: &mut Vec<u8>) -> io::Result<()> {
+    while pipe.take(KEPT_STDERR_BYTES as u64).read_to_end(bytes)? > 0 {
+        let tail_start = bytes.len().saturating_sub(KEPT_STDERR_BYTES);
+        let head_end = KEPT_STDERR_BYTES.min(tail_start);
+        bytes.drain(head_end..tail_start);
+    }
+    Ok(())
+}
+
+/// Waits for the result of [`read_in_background`] after the program has exited.
+fn receive(reader: Receiver<io::Result<Vec<u8>>>) -> io::Result<Vec<u8>> {
+    reader
+        .recv_timeout(PIPE_GRACE)
+        .map_err(|_| io::Error::other("a process that it left behind keeps its output open"))?
+}
+
+/// Calls `read` with the pipe on a new thread. The returned channel delivers the bytes.
+fn read_in_background(
     pipe: Option<impl Read + Send + 'static>,
     read: impl FnOnce(&mut dyn Read, &mut Vec<u8>) -> io::Result<()> + Send + 'static,
 ) -> io::Result<Receiver<io::Result<Vec<u8>>>> {

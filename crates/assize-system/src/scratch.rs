@@ -1,7 +1,7 @@
-//! Private temporary folders.
+//! Creates private temporary folders, and removes the ones that a killed process left behind.
 //!
-//! Each is locked for as long as its program lives. The system drops the lock however the program ends, so a folder
-//! that can be locked was abandoned.
+//! A process holds a file lock on each of its scratch folders. The operating system releases the lock however the
+//! process ends, so a folder that can be locked has been abandoned.
 
 use std::fs::{self, File, Permissions};
 use std::io;
@@ -11,19 +11,20 @@ use std::path::{Path, PathBuf};
 use crate::registry;
 
 const PREFIX: &str = "assize-scratch-";
-/// Made only once the lock is held, so a folder without it may still be in the making.
-const INSIDE: &str = "work";
+/// The subfolder that callers use.
+/// It is created after the lock is taken, so a folder without it may still be being set up.
+const WORK_FOLDER: &str = "work";
 
 /// A private temporary folder, removed when dropped or on [`crate::shut_down`].
 #[derive(Debug)]
 pub struct Scratch {
     root: PathBuf,
-    inside: PathBuf,
+    work_folder: PathBuf,
     _lock: File,
 }
 
 impl Scratch {
-    /// Makes one in the system's temporary folder.
+    /// Creates a scratch folder in the system's temporary folder.
     pub fn new() -> io::Result<Self> {
         Self::under(&std::env::temp_dir())
     }
@@ -33,17 +34,17 @@ impl Scratch {
         let private = Permissions::from_mode(0o700);
         let folder = tempfile::Builder::new().prefix(PREFIX).permissions(private).tempdir_in(parent)?;
         let lock = File::open(folder.path())?;
-        // Where a file system has no locks, nobody else can take this one either, so the folder is left alone.
+        // On a file system without locks, other processes cannot lock the folder either, so they will not remove it.
         let _ = lock.lock();
-        let inside = folder.path().join(INSIDE);
-        fs::create_dir(&inside)?;
+        let work_folder = folder.path().join(WORK_FOLDER);
+        fs::create_dir(&work_folder)?;
         let root = folder.keep();
         registry.folders.push(root.clone());
-        Ok(Self { root, inside, _lock: lock })
+        Ok(Self { root, work_folder, _lock: lock })
     }
 
     pub fn path(&self) -> &Path {
-        &self.inside
+        &self.work_folder
     }
 }
 
@@ -54,13 +55,13 @@ impl Drop for Scratch {
     }
 }
 
-/// Makes a folder and its parents, unless the program is stopping: that would bring a removed [`Scratch`] back.
+/// Creates a folder and its parents. Fails during shutdown, when it could recreate a [`Scratch`] that was just removed.
 pub fn create_folders(path: impl AsRef<Path>) -> io::Result<()> {
-    let _no_shut_down_meanwhile = registry::lock_open()?;
+    let _shutdown_guard = registry::lock_open()?;
     fs::create_dir_all(path)
 }
 
-/// Removes this user's scratch folders whose program was killed. They may hold copies of secrets.
+/// Removes this user's scratch folders that a killed process left behind, because they may hold copies of secrets.
 pub fn remove_abandoned() {
     remove_abandoned_under(&std::env::temp_dir());
 }
@@ -69,9 +70,9 @@ fn remove_abandoned_under(parent: &Path) {
     let entries = fs::read_dir(parent).into_iter().flatten().flatten();
     for entry in entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())) {
         let user = rustix::process::geteuid().as_raw();
-        let is_ours = entry.metadata().is_ok_and(|found| found.is_dir() && found.uid() == user);
+        let is_ours = entry.metadata().is_ok_and(|metadata| metadata.is_dir() && metadata.uid() == user);
         if is_ours
-            && entry.path().join(INSIDE).exists()
+            && entry.path().join(WORK_FOLDER).exists()
             && let Ok(lock) = File::open(entry.path())
             && lock.try_lock().is_ok()
         {

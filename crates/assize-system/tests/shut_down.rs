@@ -1,4 +1,4 @@
-//! Shutting down is for good and for the whole process, so this test has a binary of its own.
+//! Tests `shut_down`. It is permanent and affects the whole process, so this test has its own binary.
 
 use assize_system::{Scratch, create_folders, shut_down};
 
