@@ -1,120 +1,137 @@
-//! What publishing needs from a forge, in terms that all of them share.
+//! Defines the operations that Assize needs from a forge's API, in terms that fit every forge.
 
 use jiff::Timestamp;
-use serde_json::Value;
 
-use crate::diff::{DiffLines, FileDiff};
-use crate::{Pull, Result, State};
+use crate::diff::{DiffPosition, FileDiff};
+use crate::error::Result;
+use crate::pull::{GitAccess, Pull, StatusState};
 
-/// A comment in a pull's conversation, or on its diff.
+/// A comment in a pull request's conversation, or an inline comment on its diff.
 #[derive(Default)]
 pub(crate) struct Comment {
+    /// The forge's id for the comment. Within a thread, a later comment has a greater id.
     pub id: u64,
     pub author: String,
     pub author_id: u64,
     pub body: String,
     pub created: Option<Timestamp>,
     pub updated: Option<Timestamp>,
-    /// The same for all the comments of one thread on the diff.
-    pub thread: String,
-    /// Whether it answers another comment on the diff, if the forge says.
+    /// For an inline comment, a key that all the comments of its thread share. The adapter chooses the format.
+    pub thread_key: String,
+    /// Whether the forge says that this inline comment replies to another.
     pub is_reply: bool,
+    /// The file that an inline comment is on.
     pub path: String,
-    /// The lines of the head that it sits on now, if the forge knows.
+    /// The first and last line that an inline comment is on in the current head, if the forge knows them.
     pub lines: Option<(u32, u32)>,
-}
-
-impl Comment {
-    /// The fields that every forge spells alike.
-    pub fn read(json: &Value, user: &Value, login: String) -> Self {
-        Self {
-            id: json["id"].as_u64().unwrap_or_default(),
-            author: login,
-            author_id: user["id"].as_u64().unwrap_or_default(),
-            body: text(&json["body"]),
-            created: time(&json["created_at"]),
-            updated: time(&json["updated_at"]),
-            path: text(&json["path"]),
-            ..Self::default()
-        }
-    }
 }
 
 /// One entry in the history of a commit's statuses.
 pub(crate) struct CommitStatus {
     pub id: u64,
     pub name: String,
-    pub state: String,
+    pub state: StatusState,
     pub description: String,
     pub link: String,
     pub created: Option<Timestamp>,
 }
 
-impl CommitStatus {
-    pub fn read(json: &Value) -> Self {
-        let either = |one: &str, other: &str| text(json.get(one).unwrap_or(&json[other]));
-        Self {
-            id: json["id"].as_u64().unwrap_or_default(),
-            name: either("context", "name"),
-            state: either("state", "status"),
-            description: text(&json["description"]),
-            link: text(&json["target_url"]),
-            created: time(&json["created_at"]),
-        }
-    }
+/// A CI check that has finished.
+pub(crate) struct Check {
+    pub name: String,
+    /// The result in the forge's own words, such as `success`.
+    pub conclusion: String,
 }
 
-/// A comment to put on the diff.
+/// An inline comment that starts a new thread.
 pub(crate) struct NewThread<'a> {
-    pub place: DiffLines<'a>,
+    pub position: DiffPosition<'a>,
     pub body: String,
 }
 
+/// The commits with which a merge queue would land a pull request.
+pub(crate) struct MergeGroup {
+    /// The pull request's number.
+    pub number: u64,
+    pub base: String,
+    pub head: String,
+}
+
+/// The API of one forge, bound to one repository.
+///
+/// Assize's comments start with marker lines in the form of HTML comments, which must be read back unchanged. If a
+/// forge displays HTML comments, its adapter should convert those lines when it writes a body and when it reads one.
 pub(crate) trait Adapter: Send + Sync {
+    /// Returns the login that the token posts under.
     fn own_login(&self) -> Result<String>;
+
+    /// Reads a pull request. Its commit ids must be complete, not abbreviated.
     fn pull(&self, number: u64) -> Result<Pull>;
-    fn tip(&self, branch: &str) -> Result<Option<String>>;
-    /// The name and conclusion of each finished check.
-    fn checks(&self, pull: &Pull) -> Result<Vec<(String, String)>>;
-    /// Every status that the head has had.
+
+    /// Returns the commit at the tip of `branch`, or `None` if there is no such branch.
+    fn branch_tip(&self, branch: &str) -> Result<Option<String>>;
+
+    /// Returns where and how git can fetch the pull request's commits.
+    fn git_access(&self, pull: &Pull) -> GitAccess;
+
+    /// Fails if this CI job's own result gates the pull request, but the job runs for a commit other than the head.
+    fn check_job_commit(&self, _pull: &Pull) -> Result<()> {
+        Ok(())
+    }
+
+    /// Returns the merge queue's entry that this CI job runs for, if it runs for one.
+    fn merge_group(&self) -> Option<&MergeGroup> {
+        None
+    }
+
+    /// Lists the checks that have finished on the head.
+    fn finished_checks(&self, pull: &Pull) -> Result<Vec<Check>>;
+
+    /// Lists every status that the head has had, including the ones that were replaced.
     fn statuses(&self, pull: &Pull) -> Result<Vec<CommitStatus>>;
-    fn takes_status(&self, _pull: &Pull) -> bool {
+
+    /// Whether a commit status would count towards merging the pull request. If not, Assize sets none.
+    fn uses_status(&self, _pull: &Pull) -> bool {
         true
     }
-    fn set_status(&self, pull: &Pull, state: State, text: &str, link: &str) -> Result<()>;
-    /// `None` if the token may not know.
+
+    /// Sets the status [`STATUS_NAME`](crate::STATUS_NAME) on the head.
+    fn set_status(&self, pull: &Pull, state: StatusState, description: &str, link: &str) -> Result<()>;
+
+    /// Whether the comment's author has write access to the repository. `None` if the token may not find out.
     fn author_can_write(&self, comment: &Comment) -> Result<Option<bool>>;
-    /// Whether the forge vouches for the text of a comment that was updated.
+
+    /// Whether the forge confirms that a comment's text was never edited, although its update time has changed.
     fn is_unedited(&self, _comment: &Comment) -> Result<bool> {
         Ok(false)
     }
+
+    /// Returns the diff as the forge displays it.
     fn files(&self, pull: &Pull) -> Result<Vec<FileDiff>>;
-    /// The conversation, oldest first.
+
+    /// Lists the comments in the conversation, oldest first.
     fn comments(&self, pull: &Pull) -> Result<Vec<Comment>>;
-    /// Gives its id, if the forge names it.
+
+    /// Adds a comment to the conversation, and returns its id if the forge gives one.
     fn add_comment(&self, pull: &Pull, body: &str) -> Result<Option<u64>>;
+
     fn edit_comment(&self, pull: &Pull, comment: &Comment, body: &str) -> Result<()>;
-    /// The comments on the diff, replies too.
-    fn threads(&self, pull: &Pull) -> Result<Vec<Comment>>;
-    /// Whether several threads can be added at once, as one review.
-    fn has_reviews(&self) -> bool;
+
+    /// Lists the inline comments, including replies.
+    fn inline_comments(&self, pull: &Pull) -> Result<Vec<Comment>>;
+
+    /// Whether [`Self::add_threads`] can post several threads in one request. If not, it is given one at a time.
+    fn can_batch_threads(&self) -> bool;
+
     fn add_threads(&self, pull: &Pull, threads: &[&NewThread<'_>]) -> Result<()>;
-    fn edit_thread(&self, pull: &Pull, thread: &Comment, body: &str) -> Result<()>;
-    fn add_reply(&self, pull: &Pull, thread: &Comment, body: &str) -> Result<()>;
-    /// Only GitLab's REST API can fold a thread.
-    fn fold_thread(&self, _pull: &Pull, _thread: &Comment, _folded: bool) -> Result<()> {
+
+    fn edit_inline_comment(&self, pull: &Pull, comment: &Comment, body: &str) -> Result<()>;
+
+    /// Replies in the thread that `first` started.
+    fn add_reply(&self, pull: &Pull, first: &Comment, body: &str) -> Result<()>;
+
+    /// Resolves or reopens the thread that `first` started. The default does nothing, for APIs that cannot do this.
+    fn set_resolved(&self, _pull: &Pull, _first: &Comment, _resolved: bool) -> Result<()> {
         Ok(())
     }
-}
-
-pub(crate) fn text(json: &Value) -> String {
-    json.as_str().unwrap_or_default().to_owned()
-}
-
-pub(crate) fn line(json: &Value) -> Option<u32> {
-    json.as_u64()?.try_into().ok().filter(|line| *line > 0)
-}
-
-fn time(json: &Value) -> Option<Timestamp> {
-    json.as_str()?.parse().ok()
 }

@@ -1,4 +1,4 @@
-//! What has been said on a pull request: the state that the last review left, and the replies under its findings.
+//! Reads a pull request's comments: the state that the last review stored, and the replies under its findings.
 
 use std::collections::BTreeSet;
 
@@ -6,111 +6,151 @@ use assize_core::memory::{EarlierReview, Reply};
 use assize_core::text::clip;
 
 use crate::adapter::Comment;
-use crate::body::{self, Mark, Summary};
-use crate::state::Doubt;
-use crate::{Answer, Forge, Pull, Result};
+use crate::body::{self, FindingMarker, Summary};
+use crate::error::Result;
+use crate::forge::Forge;
+use crate::publication::Answer;
+use crate::pull::Pull;
+use crate::state::StateProblem;
 
-/// Anyone can reply, so this many are read in one thread at a time.
+/// Anyone can reply, so one review reads at most this many new replies in each thread.
 const MAX_REPLIES: usize = 10;
 const MAX_REPLY_BYTES: usize = 4000;
 
-/// The comments of a pull request, read once.
+/// A snapshot of a pull request's comments.
 pub struct Discussion<'a> {
     pub(crate) forge: &'a Forge,
     pub(crate) pull: &'a Pull,
     pub(crate) conversation: Vec<Comment>,
-    pub(crate) on_diff: Vec<Comment>,
+    pub(crate) inline_comments: Vec<Comment>,
 }
 
-/// One of our inline comments.
+/// A thread that Assize started for a finding.
 pub(crate) struct Thread<'a> {
+    /// The first comment, which describes the finding.
     pub comment: &'a Comment,
-    pub mark: Mark<'a>,
+    pub marker: FindingMarker<'a>,
+}
+
+/// An answer that Assize has already posted in a thread.
+struct PostedAnswer<'a> {
+    body: &'a str,
+    /// The ids of the replies that it answers.
+    reply_ids: Vec<&'a str>,
 }
 
 impl Forge {
-    /// Reads the conversation and the threads on the diff.
+    /// Reads the conversation and the inline comments.
     pub fn discussion<'a>(&'a self, pull: &'a Pull) -> Result<Discussion<'a>> {
-        let (conversation, on_diff) = (self.adapter.comments(pull)?, self.adapter.threads(pull)?);
-        Ok(Discussion { forge: self, pull, conversation, on_diff })
+        let conversation = self.adapter.comments(pull)?;
+        let inline_comments = self.adapter.inline_comments(pull)?;
+        Ok(Discussion { forge: self, pull, conversation, inline_comments })
     }
 }
 
 impl Discussion<'_> {
-    /// What the next review goes on from, and why it cannot rely on the state, if it cannot.
-    pub fn since(&self) -> Result<(EarlierReview, Option<Doubt>)> {
-        let mut since = EarlierReview::default();
-        // A public repository can be read with no token, and then nothing here is ours.
+    /// Returns the last review's memory and the unanswered replies, and the problem with the stored state
+    /// if it has one.
+    pub fn earlier_review(&self) -> Result<(EarlierReview, Option<StateProblem>)> {
+        let mut earlier = EarlierReview::default();
+        // A public repository can be read without a token, but then no comment can be recognised as Assize's own.
         if self.forge.site.token.is_none() {
-            return Ok((since, None));
+            return Ok((earlier, None));
         }
-        for thread in self.threads()?.iter().filter(|thread| thread.mark.open) {
-            since.replies.extend(self.unanswered(thread)?);
+        for thread in self.own_threads()?.iter().filter(|thread| thread.marker.is_open) {
+            earlier.replies.extend(self.unanswered_replies(thread)?);
         }
-        let state = self.summary()?.and_then(|summary| summary.state);
-        let doubt = match state.map(|state| self.forge.signer.read(self.pull, state)).transpose() {
-            Ok(Some((memory, is_signed))) => {
-                (since.memory, since.is_trusted) = (Some(memory), is_signed);
-                (!is_signed).then_some(Doubt::Unsigned)
+        let Some(state) = self.summary()?.and_then(|summary| summary.state) else { return Ok((earlier, None)) };
+        let problem = match self.forge.signer.decode(self.pull, state) {
+            Ok((memory, is_signed)) => {
+                earlier.memory = Some(memory);
+                earlier.is_trusted = is_signed;
+                if is_signed { None } else { Some(StateProblem::Unsigned) }
             }
-            other => other.err(),
+            Err(problem) => Some(problem),
         };
-        Ok((since, doubt))
+        Ok((earlier, problem))
     }
 
     pub(crate) fn summary(&self) -> Result<Option<Summary<'_>>> {
-        Ok(Summary::among(&self.conversation, self.forge.own_login()?))
+        Ok(Summary::find(&self.conversation, self.forge.own_login()?))
     }
 
-    /// Ours, the open ones first.
-    pub(crate) fn threads(&self) -> Result<Vec<Thread<'_>>> {
+    /// Lists the threads that Assize started, with the open ones first.
+    pub(crate) fn own_threads(&self) -> Result<Vec<Thread<'_>>> {
         let own_login = self.forge.own_login()?;
-        let ours = self.on_diff.iter().filter(|comment| comment.author == own_login && !comment.is_reply);
-        let mut threads: Vec<_> =
-            ours.filter_map(|comment| Some(Thread { comment, mark: Mark::read(&comment.body)? })).collect();
-        threads.sort_by_key(|thread| !thread.mark.open);
+        let mut threads = Vec::new();
+        for comment in &self.inline_comments {
+            if comment.author == own_login
+                && !comment.is_reply
+                && let Some(marker) = FindingMarker::parse(&comment.body)
+            {
+                threads.push(Thread { comment, marker });
+            }
+        }
+        threads.sort_by_key(|thread| !thread.marker.is_open);
         Ok(threads)
     }
 
-    fn under<'d>(&'d self, Thread { comment: first, .. }: &'d Thread<'_>) -> impl Iterator<Item = &'d Comment> {
-        self.on_diff.iter().filter(|comment| comment.thread == first.thread && comment.id > first.id)
-    }
-
-    /// Our answers in a thread, each with the ids of the replies that it answers.
-    fn answers<'d>(&'d self, thread: &'d Thread<'_>) -> Result<Vec<(&'d Comment, Vec<&'d str>)>> {
-        let own_login = self.forge.own_login()?;
-        let ours = self.under(thread).filter(|comment| comment.author == own_login);
-        Ok(ours
-            .filter_map(|comment| Some((comment, body::answered(&comment.body, thread.mark.fingerprint)?)))
-            .collect())
-    }
-
-    fn unanswered(&self, thread: &Thread<'_>) -> Result<Vec<Reply>> {
-        let mut known: BTreeSet<String> =
-            self.answers(thread)?.into_iter().flat_map(|(_, ids)| ids).map(str::to_owned).collect();
-        let is_command = |line: &str| line.trim_start().to_lowercase().starts_with("/assize");
-        let is_argument = |text: &&str| {
-            !body::is_marked(text) && text.contains(char::is_alphanumeric) && !text.lines().any(is_command)
-        };
-        let texts = self.under(thread).map(|comment| comment.body.as_str()).filter(is_argument);
-        let replies = texts.map(|text| Reply::new(thread.mark.fingerprint, &clip(text, MAX_REPLY_BYTES)));
-        Ok(replies.filter(|reply| known.insert(reply.id())).take(MAX_REPLIES).collect())
-    }
-
-    /// Posts the answer in its finding's thread, unless it has been given there.
-    pub(crate) fn answer(&self, answer: &Answer) -> Result<()> {
-        let threads = self.threads()?;
-        let Some(thread) = threads.iter().find(|thread| thread.mark.fingerprint == answer.fingerprint) else {
+    /// Posts the answer in its finding's thread, unless it has already been posted there.
+    pub(crate) fn post_answer(&self, answer: &Answer) -> Result<()> {
+        let threads = self.own_threads()?;
+        let Some(thread) = threads.iter().find(|thread| thread.marker.fingerprint == answer.fingerprint) else {
             return Ok(());
         };
-        let body = body::answer(self.forge.site.kind, answer);
-        let is_given = |(comment, ids): &(&Comment, Vec<&str>)| match answer.replies.is_empty() {
-            true => body::visible(&comment.body) == body::visible(&body),
-            false => answer.replies.iter().all(|id| ids.contains(&id.as_str())),
-        };
-        if self.answers(thread)?.iter().any(is_given) {
-            return Ok(());
+        let body = body::answer(self.forge.comment_rules(), answer);
+        for posted in self.posted_answers(thread)? {
+            let is_duplicate = if answer.replies.is_empty() {
+                body::without_marker(posted.body) == body::without_marker(&body)
+            } else {
+                answer.replies.iter().all(|id| posted.reply_ids.contains(&id.as_str()))
+            };
+            if is_duplicate {
+                return Ok(());
+            }
         }
         self.forge.adapter.add_reply(self.pull, thread.comment, &body)
     }
+
+    /// Lists the comments that follow the first one in `thread`.
+    fn replies_in<'d>(&'d self, thread: &'d Thread<'_>) -> impl Iterator<Item = &'d Comment> {
+        let first = thread.comment;
+        self.inline_comments.iter().filter(|comment| comment.thread_key == first.thread_key && comment.id > first.id)
+    }
+
+    fn posted_answers<'d>(&'d self, thread: &'d Thread<'_>) -> Result<Vec<PostedAnswer<'d>>> {
+        let own_login = self.forge.own_login()?;
+        let mut answers = Vec::new();
+        for comment in self.replies_in(thread).filter(|comment| comment.author == own_login) {
+            if let Some(reply_ids) = body::answered_reply_ids(&comment.body, thread.marker.fingerprint) {
+                answers.push(PostedAnswer { body: &comment.body, reply_ids });
+            }
+        }
+        Ok(answers)
+    }
+
+    /// Lists the replies that Assize has not answered.
+    /// A reply's id comes from its text, so a repeated reply is skipped.
+    fn unanswered_replies(&self, thread: &Thread<'_>) -> Result<Vec<Reply>> {
+        let answers = self.posted_answers(thread)?;
+        let mut seen_ids: BTreeSet<String> =
+            answers.into_iter().flat_map(|answer| answer.reply_ids).map(str::to_owned).collect();
+        let mut replies = Vec::new();
+        for comment in self.replies_in(thread).filter(|comment| needs_answer(&comment.body)) {
+            let reply = Reply::new(thread.marker.fingerprint, &clip(&comment.body, MAX_REPLY_BYTES));
+            if seen_ids.insert(reply.id()) {
+                replies.push(reply);
+            }
+            if replies.len() == MAX_REPLIES {
+                break;
+            }
+        }
+        Ok(replies)
+    }
+}
+
+/// Whether a comment may argue with a finding. Assize's own comments, bare emoji and `/assize` commands do not.
+fn needs_answer(text: &str) -> bool {
+    let is_command = |line: &str| line.trim_start().to_lowercase().starts_with("/assize");
+    !body::has_marker(text) && text.contains(char::is_alphanumeric) && !text.lines().any(is_command)
 }

@@ -1,6 +1,8 @@
-//! Why a forge could not be read or written.
+//! Defines the errors of reading from and writing to a forge.
 
-/// No message holds the token.
+pub(crate) type Result<T, E = ForgeError> = std::result::Result<T, E>;
+
+/// A failure to read from or write to a forge. No message contains the token.
 #[derive(Debug, thiserror::Error)]
 pub enum ForgeError {
     /// The server, the repository or the token is missing or malformed. Nothing was sent.
@@ -12,22 +14,17 @@ pub enum ForgeError {
     RateLimited { request: String },
     #[error("{request} failed: {cause}; check ASSIZE_FORGE_URL, any proxy and ASSIZE_CA_FILE")]
     Unreachable { request: String, cause: String },
+    /// The response was not what the API should return.
     #[error("{0}; check --forge and ASSIZE_FORGE_URL")]
-    Reply(String),
+    BadResponse(String),
     #[error("time ran out at {request}; allow the review more time")]
     Deadline { request: String },
 }
 
-impl ForgeError {
-    pub(crate) fn has_status(&self, statuses: &[u16]) -> bool {
-        matches!(self, Self::Refused { status, .. } if statuses.contains(status))
-    }
-}
-
-/// None where the forge refused with one of `statuses`.
-pub(crate) fn unless<T>(statuses: &[u16], result: Result<T, ForgeError>) -> Result<Option<T>, ForgeError> {
+/// Turns a refusal with one of these HTTP `statuses` into `Ok(None)`, and passes every other result on.
+pub(crate) fn none_on_status<T>(statuses: &[u16], result: Result<T>) -> Result<Option<T>> {
     match result {
-        Err(error) if error.has_status(statuses) => Ok(None),
+        Err(ForgeError::Refused { status, .. }) if statuses.contains(&status) => Ok(None),
         other => other.map(Some),
     }
 }

@@ -1,112 +1,149 @@
-//! A review's memory as one line of the summary comment: compressed, and signed with a secret of the operator's.
-
-use std::iter::repeat_n;
+//! Encodes a review's memory as the state: one compressed and signed line in the summary comment.
 
 use assize_core::Severity;
-use assize_core::memory::{Memory, RememberedFinding};
+use assize_core::memory::Memory;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 use ring::hmac;
 
-use crate::address::Site;
-use crate::{ForgeError, Pull, Result};
+use crate::error::{ForgeError, Result};
+use crate::kind::Site;
+use crate::pull::Pull;
+use crate::variables::{Lookup, first_set};
 
-/// The rest of the comment is left to the summary.
-const MAX_BYTES: usize = 40_000;
-const MAX_UNPACKED_BYTES: usize = 4 << 20;
-/// The signature is public, so a short key could be guessed from it.
+/// The limit for the encoded memory. The rest of the comment's size limit is left for the summary's text.
+const MAX_ENCODED_BYTES: usize = 40_000;
+const MAX_JSON_BYTES: usize = 4 << 20;
+/// The signature is public, so a shorter key could be found by brute force.
 const MIN_KEY_BYTES: usize = 16;
-const COMPRESSION: u8 = 9;
+const COMPRESSION_LEVEL: u8 = 9;
 
 assize_core::named_enum! {
-    /// Why a pull request's state cannot be relied on.
-    pub enum Doubt as "doubt" {
+    /// The reason why a pull request's stored state cannot be trusted.
+    pub enum StateProblem as "doubt" {
         Damaged = "damaged",
         Oversized = "oversized",
-        /// It was edited, or signed with another key.
+        /// The state was edited, or signed with another key.
         Unsigned = "unsigned",
     }
 }
 
-/// Signs and checks the states of one repository.
-pub(crate) struct Signer {
+/// Signs and verifies the states of one repository.
+pub(crate) struct StateSigner {
     key: Option<hmac::Key>,
     repo: String,
 }
 
-impl Signer {
-    /// The key is `ASSIZE_STATE_KEY`, or else the forge's token.
-    pub fn new(site: &Site, lookup: &dyn Fn(&str) -> Option<String>) -> Result<Self> {
-        let own = lookup("ASSIZE_STATE_KEY").map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-        if own.as_ref().is_some_and(|key| key.len() < MIN_KEY_BYTES) {
-            let refusal = format!("ASSIZE_STATE_KEY is too short; give it at least {MIN_KEY_BYTES} random characters");
-            return Err(ForgeError::Settings(refusal));
+impl StateSigner {
+    /// Uses `ASSIZE_STATE_KEY` as the key, or else the forge's token.
+    pub fn new(site: &Site, lookup: Lookup<'_>) -> Result<Self> {
+        let state_key = first_set(lookup, &["ASSIZE_STATE_KEY"]);
+        if state_key.as_ref().is_some_and(|key| key.len() < MIN_KEY_BYTES) {
+            let message = format!("ASSIZE_STATE_KEY is too short; give it at least {MIN_KEY_BYTES} random characters");
+            return Err(ForgeError::Settings(message));
         }
-        let secret = own.or_else(|| site.token.clone()).filter(|secret| secret.len() >= MIN_KEY_BYTES);
+        let secret = state_key.or_else(|| site.token.clone()).filter(|secret| secret.len() >= MIN_KEY_BYTES);
         let key = secret.map(|secret| hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()));
         Ok(Self { key, repo: site.repo.to_lowercase() })
     }
 
-    /// A state is good for one pull request only, and for one base: another may have other code and other rules.
-    fn message(&self, pull: &Pull, data: &str) -> String {
-        format!("assize.state/1 {} {} {} {data}", self.repo, pull.number, pull.base_ref)
-    }
-
-    /// The memory as text, with as much left out as it takes to fit.
-    pub fn write(&self, pull: &Pull, memory: &Memory, fail_on: Severity) -> String {
-        let mut memory = memory.clone();
-        let fits = |cut: &Cut| {
-            cut(&mut memory, fail_on);
-            let json = serde_json::to_vec(&memory).ok().filter(|json| json.len() <= MAX_UNPACKED_BYTES)?;
-            Some(STANDARD.encode(compress_to_vec(&json, COMPRESSION))).filter(|data| data.len() <= MAX_BYTES)
+    /// Returns the state as `DATA SIGNATURE`. A memory that is too large loses its least important parts.
+    pub fn encode(&self, pull: &Pull, memory: &Memory, fail_on: Severity) -> String {
+        let data = shrink_and_compress(memory.clone(), fail_on).unwrap_or_default();
+        let signature = match &self.key {
+            Some(key) => STANDARD.encode(hmac::sign(key, self.signed_text(pull, &data).as_bytes())),
+            None => String::new(),
         };
-        let data = CUTS.iter().chain(repeat_n(&HALVE, usize::BITS as usize)).find_map(fits).unwrap_or_default();
-        let signature = self.key.as_ref().map(|key| hmac::sign(key, self.message(pull, &data).as_bytes()));
-        format!("{data} {}", signature.map(|signature| STANDARD.encode(signature)).unwrap_or_default())
+        format!("{data} {signature}")
     }
 
-    /// The memory in a state, and whether its signature holds.
-    pub fn read(&self, pull: &Pull, state: &str) -> Result<(Memory, bool), Doubt> {
+    /// Returns the memory in a state, and whether its signature is valid.
+    pub fn decode(&self, pull: &Pull, state: &str) -> Result<(Memory, bool), StateProblem> {
         let (data, signature) = state.split_once(' ').unwrap_or((state, ""));
-        if data.len() > MAX_BYTES {
-            return Err(Doubt::Oversized);
+        if data.len() > MAX_ENCODED_BYTES {
+            return Err(StateProblem::Oversized);
         }
-        let packed = STANDARD.decode(data).map_err(|_| Doubt::Damaged)?;
-        let json = decompress_to_vec_with_limit(&packed, MAX_UNPACKED_BYTES).map_err(|error| {
-            if error.status == TINFLStatus::HasMoreOutput { Doubt::Oversized } else { Doubt::Damaged }
+        let compressed = STANDARD.decode(data).map_err(|_| StateProblem::Damaged)?;
+        let json = decompress_to_vec_with_limit(&compressed, MAX_JSON_BYTES).map_err(|error| {
+            if error.status == TINFLStatus::HasMoreOutput { StateProblem::Oversized } else { StateProblem::Damaged }
         })?;
-        let memory = serde_json::from_slice(&json).map_err(|_| Doubt::Damaged)?;
+        let memory = serde_json::from_slice(&json).map_err(|_| StateProblem::Damaged)?;
         let signature = STANDARD.decode(signature).unwrap_or_default();
-        let is_signed = |key| hmac::verify(key, self.message(pull, data).as_bytes(), &signature).is_ok();
-        Ok((memory, self.key.as_ref().is_some_and(is_signed)))
+        let verifies = |key| hmac::verify(key, self.signed_text(pull, data).as_bytes(), &signature).is_ok();
+        Ok((memory, self.key.as_ref().is_some_and(verifies)))
+    }
+
+    /// The signature also covers the pull request and its base branch, because another base may have other
+    /// code and rules.
+    fn signed_text(&self, pull: &Pull, data: &str) -> String {
+        format!("assize.state/1 {} {} {} {data}", self.repo, pull.number, pull.base_ref)
     }
 }
 
-type Cut = fn(&mut Memory, Severity);
+/// The steps that shrink a memory, in order. Each is given the severity that blocks, because such findings go last.
+const SHRINK_STEPS: [fn(&mut Memory, Severity); 5] =
+    [drop_scan_results_and_fixes, drop_minor_findings, drop_paths, drop_evidence, drop_ended_findings];
 
-/// What is given up, in this order. The findings that can block go last.
-const CUTS: [Cut; 6] = [
-    |_, _| {},
-    |memory, _| {
-        memory.scanned.clear();
-        memory.findings.iter_mut().for_each(|kept| kept.finding.fix = None);
-    },
-    |memory, fail_on| memory.keep_findings(|kept| kept.finding.severity >= fail_on),
-    |memory, _| memory.paths.clear(),
-    |memory, _| {
-        memory.baseline = None;
-        for kept in &mut memory.findings {
-            (kept.finding.excerpt, kept.evidence) = Default::default();
-            kept.places.iter_mut().for_each(|anchor| anchor.twins.clear());
+/// Compresses the memory, and shrinks it step by step until it fits.
+fn shrink_and_compress(mut memory: Memory, fail_on: Severity) -> Option<String> {
+    for shrink in SHRINK_STEPS {
+        if let Some(data) = compress(&memory) {
+            return Some(data);
         }
-    },
-    |memory, _| memory.keep_findings(|kept: &RememberedFinding| !kept.is_fixed && kept.proof.is_none()),
-];
+        shrink(&mut memory, fail_on);
+    }
+    // Halving a list `usize::BITS` times is certain to empty it.
+    for _ in 0..usize::BITS {
+        if let Some(data) = compress(&memory) {
+            return Some(data);
+        }
+        drop_newer_half(&mut memory);
+    }
+    compress(&memory)
+}
 
-/// Those that have stood longest come first, so that a flood of new findings cannot push them out.
-const HALVE: Cut = |memory, _| {
+/// Returns the memory as deflated JSON in base64, or `None` if it is too large.
+fn compress(memory: &Memory) -> Option<String> {
+    let json = serde_json::to_vec(memory).ok().filter(|json| json.len() <= MAX_JSON_BYTES)?;
+    let data = STANDARD.encode(compress_to_vec(&json, COMPRESSION_LEVEL));
+    (data.len() <= MAX_ENCODED_BYTES).then_some(data)
+}
+
+fn drop_scan_results_and_fixes(memory: &mut Memory, _fail_on: Severity) {
+    memory.scanned.clear();
+    for remembered in &mut memory.findings {
+        remembered.finding.fix = None;
+    }
+}
+
+fn drop_minor_findings(memory: &mut Memory, fail_on: Severity) {
+    memory.keep_findings(|remembered| remembered.finding.severity >= fail_on);
+}
+
+fn drop_paths(memory: &mut Memory, _fail_on: Severity) {
+    memory.paths.clear();
+}
+
+fn drop_evidence(memory: &mut Memory, _fail_on: Severity) {
+    memory.baseline = None;
+    for remembered in &mut memory.findings {
+        remembered.finding.excerpt = Default::default();
+        remembered.evidence.clear();
+        for anchor in &mut remembered.places {
+            anchor.twins.clear();
+        }
+    }
+}
+
+/// Drops the findings that were fixed or refuted.
+fn drop_ended_findings(memory: &mut Memory, _fail_on: Severity) {
+    memory.keep_findings(|remembered| !remembered.is_fixed && remembered.proof.is_none());
+}
+
+/// The oldest entries come first and are kept, so that a flood of new findings cannot push them out.
+fn drop_newer_half(memory: &mut Memory) {
     memory.findings.truncate(memory.findings.len() / 2);
     memory.waivers.truncate(memory.waivers.len() / 2);
-};
+}

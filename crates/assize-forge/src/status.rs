@@ -1,97 +1,114 @@
-//! The status `assize/gate`. It belongs to a commit, which several pull requests can share.
+//! Sets the commit status `assize/gate`.
+//!
+//! A status belongs to a commit, and several pull requests can have the same head. So a success is held back until
+//! all of them have passed, and each status links to the pull request that it was set for.
 
 use std::collections::BTreeMap;
 
 use assize_core::text::{clip, one_line};
 
-use crate::adapter::CommitStatus;
-use crate::error::unless;
-use crate::{CONTEXT, Forge, Kind, Pull, Result, State};
+use crate::error::{Result, none_on_status};
+use crate::forge::Forge;
+use crate::pull::{Pull, STATUS_NAME, StatusState};
 
-/// GitHub takes 140 characters, and a cut adds one.
-const MAX_STATUS_BYTES: usize = 139;
-/// Begins the text of a status whose own pull request passed.
-const HELD: &str = "Held by pull request";
+/// GitHub accepts 140 characters, and clipping adds an ellipsis.
+const MAX_DESCRIPTION_BYTES: usize = 139;
+/// The description starts with this if the status's own pull request passed, but another one holds the success back.
+const HELD_PREFIX: &str = "Held by pull request";
+
+/// Another open pull request that has the same head and has not passed.
+struct Blocker {
+    number: u64,
+    /// The state that the shared status gets because of it.
+    state: StatusState,
+}
 
 impl Forge {
-    /// Whether a status would count for the pull. Inside its GitLab pipeline, the job itself gates.
-    pub fn takes_status(&self, pull: &Pull) -> bool {
-        self.own_pipeline(pull).is_none() && self.adapter.takes_status(pull)
+    /// Whether a commit status would count for the pull request.
+    /// In a GitLab pipeline, for example, the job itself gates.
+    pub fn uses_status(&self, pull: &Pull) -> bool {
+        self.adapter.uses_status(pull)
     }
 
-    /// Sets the status `assize/gate` on the head, as [`Self::report_status`] does.
-    pub fn set_status(&self, pull: &Pull, state: State, text: &str) -> Result<()> {
-        self.report_status(pull, state, text).map(drop)
-    }
-
-    /// Sets the status, with a link to the summary, if it [would count](Self::takes_status).
+    /// Sets the status on the head, with a link to the summary.
+    /// Does nothing if a status [would not count](Self::uses_status).
     ///
-    /// A success is held back while another open pull request with this head has not passed. Its number is returned.
-    pub fn report_status(&self, pull: &Pull, state: State, text: &str) -> Result<Option<u64>> {
-        if !self.takes_status(pull) {
+    /// If another open pull request with the same head has not passed, a success is held back and that
+    /// number is returned.
+    pub fn set_status(&self, pull: &Pull, state: StatusState, description: &str) -> Result<Option<u64>> {
+        if !self.uses_status(pull) {
             return Ok(None);
         }
-        // GitHub refuses a description with characters of four bytes.
-        let text = one_line(text).replace(|c: char| c.len_utf8() == 4, "?");
-        let set =
-            |state, text: &str| self.adapter.set_status(pull, state, &clip(text, MAX_STATUS_BYTES), &self.link(pull));
-        if state == State::Success
-            && let Some((number, held)) = self.holder(pull)?
+        if state == StatusState::Success
+            && let Some(blocker) = self.find_blocker(pull)?
         {
-            set(held, &format!("{HELD} {number}, which has the same commit and has not passed"))?;
-            // If both pass at the same moment, each first finds the other pending.
-            if self.holder(pull)?.is_some() {
-                return Ok(Some(number));
+            let reason = format!("{HELD_PREFIX} {}, which has the same commit and has not passed", blocker.number);
+            self.send_status(pull, blocker.state, &reason)?;
+            // If two pull requests pass at the same moment, each finds the other pending at first. So look again.
+            if self.find_blocker(pull)?.is_some() {
+                return Ok(Some(blocker.number));
             }
         }
-        set(state, &text).map(|()| None)
+        self.send_status(pull, state, description)?;
+        Ok(None)
     }
 
-    /// Another open pull request whose last word on this commit is no pass, and the state that follows from it.
-    fn holder(&self, pull: &Pull) -> Result<Option<(u64, State)>> {
+    fn send_status(&self, pull: &Pull, state: StatusState, description: &str) -> Result<()> {
+        // GitHub refuses a description with four-byte characters, such as most emoji.
+        let description = one_line(description).replace(|c: char| c.len_utf8() == 4, "?");
+        self.adapter.set_status(pull, state, &clip(&description, MAX_DESCRIPTION_BYTES), &self.status_link(pull))
+    }
+
+    /// Finds a pull request that holds back a success. One that has failed is preferred to one that is pending.
+    fn find_blocker(&self, pull: &Pull) -> Result<Option<Blocker>> {
         let mut statuses = self.adapter.statuses(pull)?;
-        statuses.retain(|status| status.name == CONTEXT);
+        statuses.retain(|status| status.name == STATUS_NAME);
         statuses.sort_by_key(|status| (status.created, status.id));
-        let latest: BTreeMap<u64, &CommitStatus> =
-            statuses.iter().filter_map(|status| Some((self.linked_pull(&status.link)?, status))).collect();
-        let mut waiting = None;
-        for (number, status) in latest {
-            if number == pull.number || status.state == "success" || status.description.starts_with(HELD) {
+        let mut latest_by_pull = BTreeMap::new();
+        for status in statuses {
+            if let Some(number) = self.pull_number_in(&status.link) {
+                latest_by_pull.insert(number, status);
+            }
+        }
+
+        let mut pending = None;
+        for (number, status) in latest_by_pull {
+            let has_passed = status.state == StatusState::Success || status.description.starts_with(HELD_PREFIX);
+            if number == pull.number || has_passed {
                 continue;
             }
-            let Some(other) = unless(&[404], self.adapter.pull(number))? else { continue };
-            match status.state.as_str() {
-                _ if !other.is_open() || other.head != pull.head => {}
-                "pending" => waiting = Some((number, State::Pending)),
-                _ => return Ok(Some((number, State::Failure))),
+            let Some(other) = none_on_status(&[404], self.adapter.pull(number))? else { continue };
+            if !other.is_open || other.head != pull.head {
+                continue;
             }
+            if status.state != StatusState::Pending {
+                return Ok(Some(Blocker { number, state: StatusState::Failure }));
+            }
+            pending = Some(Blocker { number, state: StatusState::Pending });
         }
-        Ok(waiting)
+        Ok(pending)
     }
 
-    /// What stands before a pull's number in the address of its page, and before a comment's id after it.
-    fn page_parts(&self) -> (&'static str, &'static str) {
-        match self.site.kind {
-            Kind::GitHub => ("/pull/", "#issuecomment-"),
-            Kind::GitLab => ("/-/merge_requests/", "#note_"),
-            Kind::Gitea => ("/pulls/", "#issuecomment-"),
-        }
-    }
-
-    /// The pull's page, at the summary once that is known. It also tells later runs whose status this is.
-    fn link(&self, pull: &Pull) -> String {
-        let (pulls, comment) = self.page_parts();
-        // CI may reach the server under another name than people do.
-        let public = [&pull.described["html_url"], &pull.described["web_url"]].into_iter().find_map(|url| url.as_str());
-        let page = public.filter(|url| self.linked_pull(url) == Some(pull.number)).map(str::to_owned);
-        let page = page.unwrap_or_else(|| format!("{}/{}{pulls}{}", self.site.server, self.site.repo, pull.number));
-        match self.summary.get() {
-            Some((number, id)) if *number == pull.number => format!("{page}{comment}{id}"),
+    /// Returns the address of the pull request's page, pointing at the summary if that has been published.
+    fn status_link(&self, pull: &Pull) -> String {
+        let spec = self.site.kind.0;
+        let page = match &pull.page_url {
+            // The forge's own address is preferred, because CI may reach the server under another name than people do.
+            Some(url) if self.pull_number_in(url) == Some(pull.number) => url.clone(),
+            _ => format!("{}/{}{}{}", self.site.server, self.site.repo, spec.pull_path, pull.number),
+        };
+        match self.published_summary.get() {
+            Some(summary) if summary.pull_number == pull.number => {
+                format!("{page}{}{}", spec.comment_anchor, summary.comment_id)
+            }
             _ => page,
         }
     }
 
-    fn linked_pull(&self, link: &str) -> Option<u64> {
-        link.split('#').next()?.rsplit_once(self.page_parts().0)?.1.parse().ok()
+    /// Reads the pull request's number back from a link that [`Self::status_link`] made.
+    fn pull_number_in(&self, link: &str) -> Option<u64> {
+        let page = link.split('#').next()?;
+        let (_, number) = page.rsplit_once(self.site.kind.0.pull_path)?;
+        number.parse().ok()
     }
 }

@@ -1,4 +1,4 @@
-//! Waivers that people give in comments.
+//! Finds the `/assize waive TARGET REASON` commands in a pull request's comments, and checks which of them are valid.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,165 +8,210 @@ use assize_core::text::clip;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::adapter::Comment;
-use crate::body::{self, Fence};
-use crate::{CONTEXT, Discussion, Forge, Pull, Result};
+use crate::body;
+use crate::discussion::Discussion;
+use crate::error::Result;
+use crate::markdown::Fence;
+use crate::pull::STATUS_NAME;
 
-/// A forge may touch a comment again while it stores it.
-const SETTLING: SignedDuration = SignedDuration::from_secs(1);
-/// Anyone can comment, so only this many refusals are kept: the latest.
+/// A forge may update a comment's time while it stores the comment, so an update this soon after creation is no edit.
+const UPDATE_TOLERANCE: SignedDuration = SignedDuration::from_secs(1);
+/// Anyone can comment, so only this many of the latest refusals are reported.
 const MAX_REFUSED: usize = 10;
+/// Markdown shows a line with this indentation as code.
 const CODE_INDENT: &str = "    ";
 const MAX_TARGET_BYTES: usize = 40;
 
-/// What the comments on a pull request ask to waive.
+/// The waivers that people wrote in a pull request's comments.
 #[derive(Clone, Debug, Default)]
-pub struct Offers {
-    /// One for each target and person, since a policy may say whose counts.
+pub struct OfferedWaivers {
+    /// The valid waivers. There is one for each target and person, because a policy may say whose waivers count.
     pub waivers: Vec<Waiver>,
-    /// Those that do not count, unless another waiver of their target does.
-    pub refused: Vec<Refused>,
+    /// The invalid waivers, except those whose target also has a valid waiver.
+    pub refused: Vec<RefusedWaiver>,
 }
 
-/// A waiver that does not count.
+/// A waiver that is not valid.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refused {
+pub struct RefusedWaiver {
+    /// The login of the comment's author.
     pub by: String,
-    /// As it was written, so not always a fingerprint or a reason.
+    /// The target as it was written, which may be neither a fingerprint nor a gate reason.
     pub target: String,
-    pub flaw: Flaw,
+    pub reason: RefusalReason,
 }
 
 assize_core::named_enum! {
-    /// Why a waiver does not count.
-    pub enum Flaw as "flaw" {
+    /// The reason why a waiver is not valid.
+    pub enum RefusalReason as "flaw" {
+        /// The command lacks a valid target or an explanation.
         Malformed = "malformed",
+        /// The pull request's own author wrote the waiver.
         Author = "author",
+        /// The person has no write access to the repository.
         NoAccess = "no_access",
+        /// The token may not look up the person's access.
         UnknownAccess = "unknown_access",
+        /// The comment was edited after it was posted.
         Edited = "edited",
-        /// It waives a reason, and is older than the review of this head.
+        /// The waiver is for a gate reason, such as `timeout`, and was written before the review of this head.
         Outdated = "outdated",
     }
 }
 
-impl Forge {
-    /// The waivers in force for the pull's head, one for each target.
-    pub fn waivers(&self, pull: &Pull) -> Result<Vec<Waiver>> {
-        let (mut waivers, mut targets) = (self.discussion(pull)?.offers()?.waivers, HashSet::new());
-        waivers.retain(|waiver| targets.insert(waiver.target.clone()));
-        Ok(waivers)
-    }
-}
-
 impl Discussion<'_> {
-    /// Judges every waiver in the conversation and in the threads on the diff.
-    pub fn offers(&self) -> Result<Offers> {
-        let mut comments: Vec<&Comment> = self.conversation.iter().chain(&self.on_diff).collect();
-        comments.retain(|comment| !comment.author.is_empty() && !body::is_marked(&comment.body));
-        comments.sort_by_key(|comment| (comment.created, comment.id));
-        // GitLab lists the notes on the diff in the conversation too.
-        comments.dedup_by_key(|comment| (comment.id, &comment.body));
-
-        let mut judge = Judge { discussion: self, writers: HashMap::new(), since: None };
-        let (mut offers, mut granted) = (Offers::default(), HashSet::new());
-        for comment in comments {
-            for (target, because) in commands(&comment.body) {
-                let (target, flaw) = match Waiver::new(target, &because, &comment.author) {
-                    Err(_) => (clip(target, MAX_TARGET_BYTES).into_owned(), Flaw::Malformed),
-                    Ok(waiver) if granted.contains(&(waiver.target.clone(), &comment.author)) => continue,
-                    Ok(waiver) => match judge.flaw(comment, &waiver)? {
-                        Some(flaw) => (waiver.target, flaw),
-                        None => {
-                            granted.insert((waiver.target.clone(), &comment.author));
-                            offers.waivers.push(waiver);
-                            continue;
-                        }
-                    },
+    /// Finds and checks every waiver in the conversation and in the inline comments.
+    pub fn offered_waivers(&self) -> Result<OfferedWaivers> {
+        let mut checker = WaiverChecker { discussion: self, write_access: HashMap::new(), reviewed_since: None };
+        let mut waivers = Vec::new();
+        let mut refused = Vec::new();
+        let mut accepted = HashSet::new();
+        for comment in self.comments_by_people() {
+            let by = &comment.author;
+            for (target, explanation) in waive_commands(&comment.body) {
+                let Ok(waiver) = Waiver::new(target, &explanation, by) else {
+                    let target = clip(target, MAX_TARGET_BYTES).into_owned();
+                    refused.push(RefusedWaiver { by: by.clone(), target, reason: RefusalReason::Malformed });
+                    continue;
                 };
-                offers.refused.push(Refused { by: comment.author.clone(), target, flaw });
+                let target_and_person = (waiver.target.clone(), by);
+                if accepted.contains(&target_and_person) {
+                    continue;
+                }
+                if let Some(reason) = checker.refusal_reason(comment, &waiver)? {
+                    refused.push(RefusedWaiver { by: by.clone(), target: waiver.target, reason });
+                } else {
+                    accepted.insert(target_and_person);
+                    waivers.push(waiver);
+                }
             }
         }
-        let targets: HashSet<&String> = granted.iter().map(|(target, _)| target).collect();
-        offers.refused.retain(|refused| !targets.contains(&refused.target));
-        offers.refused.drain(..offers.refused.len().saturating_sub(MAX_REFUSED));
-        Ok(offers)
+        let waived_targets: HashSet<&String> = waivers.iter().map(|waiver| &waiver.target).collect();
+        refused.retain(|refused| !waived_targets.contains(&refused.target));
+        refused.drain(..refused.len().saturating_sub(MAX_REFUSED));
+        Ok(OfferedWaivers { waivers, refused })
+    }
+
+    /// Lists the comments that have an author and no marker of Assize's, oldest first.
+    fn comments_by_people(&self) -> Vec<&Comment> {
+        let mut comments: Vec<&Comment> = self.conversation.iter().chain(&self.inline_comments).collect();
+        comments.retain(|comment| !comment.author.is_empty() && !body::has_marker(&comment.body));
+        comments.sort_by_key(|comment| (comment.created, comment.id));
+        // A forge may list an inline comment in the conversation too, as GitLab does.
+        comments.dedup_by_key(|comment| (comment.id, &comment.body));
+        comments
     }
 }
 
-/// Asks the forge each question once, and only if a waiver needs the answer.
-struct Judge<'a> {
+/// Checks waivers. It asks the forge only when a waiver needs the answer, and caches the answers.
+struct WaiverChecker<'a> {
     discussion: &'a Discussion<'a>,
-    writers: HashMap<&'a str, Option<bool>>,
-    since: Option<Option<Timestamp>>,
+    /// The cached results of [`Self::author_can_write`], by login.
+    write_access: HashMap<&'a str, Option<bool>>,
+    /// The cached result of [`head_reviewed_since`].
+    reviewed_since: Option<Option<Timestamp>>,
 }
 
-impl<'a> Judge<'a> {
-    fn flaw(&mut self, comment: &'a Comment, waiver: &Waiver) -> Result<Option<Flaw>> {
+impl<'a> WaiverChecker<'a> {
+    /// Returns why the waiver in `comment` is not valid, or `None` if it is valid.
+    fn refusal_reason(&mut self, comment: &'a Comment, waiver: &Waiver) -> Result<Option<RefusalReason>> {
         if comment.author.eq_ignore_ascii_case(&self.discussion.pull.author) {
-            return Ok(Some(Flaw::Author));
+            return Ok(Some(RefusalReason::Author));
         }
-        let adapter = &self.discussion.forge.adapter;
-        let known = self.writers.get(comment.author.as_str()).copied();
-        let can_write = known.map_or_else(|| adapter.author_can_write(comment), Ok)?;
-        self.writers.insert(&comment.author, can_write);
-        Ok(match can_write {
-            None => Some(Flaw::UnknownAccess),
-            Some(false) => Some(Flaw::NoAccess),
-            Some(true) if was_updated(comment) && !adapter.is_unedited(comment)? => Some(Flaw::Edited),
-            Some(true) if waiver.target.parse::<Reason>().is_ok() => {
-                let since = self.since.map_or_else(|| self.head_since(), Ok)?;
-                self.since = Some(since);
-                since.zip(comment.created).is_none_or(|(since, written)| written < since).then_some(Flaw::Outdated)
-            }
-            Some(true) => None,
-        })
+        let Some(can_write) = self.author_can_write(comment)? else { return Ok(Some(RefusalReason::UnknownAccess)) };
+        if !can_write {
+            return Ok(Some(RefusalReason::NoAccess));
+        }
+        // A pull request's author with write access can edit other people's comments, and the REST APIs do
+        // not say who did.
+        if was_updated(comment) && !self.discussion.forge.adapter.is_unedited(comment)? {
+            return Ok(Some(RefusalReason::Edited));
+        }
+        let waives_gate_reason = waiver.target.parse::<Reason>().is_ok();
+        if waives_gate_reason && !self.was_written_for_this_head(comment)? {
+            return Ok(Some(RefusalReason::Outdated));
+        }
+        Ok(None)
     }
 
-    /// Since when a reader of the pull has been looking at a review of this head.
-    fn head_since(&self) -> Result<Option<Timestamp>> {
-        let Discussion { forge, pull, .. } = self.discussion;
-        // Where we set no status, the pipeline's jobs show since when the head is there.
-        let has_own = forge.takes_status(pull);
-        let statuses = forge.adapter.statuses(pull)?;
-        let counted = statuses.iter().filter(|status| !has_own || status.name == CONTEXT);
-        let first = counted.filter_map(|status| status.created).min();
-        // The status alone is too old for a commit that comes back by a force push, or from another pull.
-        Ok(match self.discussion.summary()? {
-            _ if has_own && first.is_none() => None,
-            Some(summary) if summary.is_about(pull) => summary.since.map(|since| first.unwrap_or(since).max(since)),
-            Some(_) => None,
-            None => first.filter(|_| has_own),
-        })
+    fn author_can_write(&mut self, comment: &'a Comment) -> Result<Option<bool>> {
+        if let Some(cached) = self.write_access.get(comment.author.as_str()) {
+            return Ok(*cached);
+        }
+        let can_write = self.discussion.forge.adapter.author_can_write(comment)?;
+        self.write_access.insert(&comment.author, can_write);
+        Ok(can_write)
+    }
+
+    fn was_written_for_this_head(&mut self, comment: &Comment) -> Result<bool> {
+        let reviewed_since = match self.reviewed_since {
+            Some(cached) => cached,
+            None => *self.reviewed_since.insert(head_reviewed_since(self.discussion)?),
+        };
+        Ok(reviewed_since.zip(comment.created).is_some_and(|(since, written)| written >= since))
     }
 }
 
-/// An author with write access can edit other people's comments, and the REST APIs do not say who did.
+/// Returns the time since which the pull request has shown a review of its current head, or `None` if it shows none.
+fn head_reviewed_since(discussion: &Discussion<'_>) -> Result<Option<Timestamp>> {
+    let Discussion { forge, pull, .. } = discussion;
+    let sets_own_status = forge.uses_status(pull);
+    let mut statuses = forge.adapter.statuses(pull)?;
+    // Where Assize sets no status, the statuses of the pipeline's jobs show when the head arrived.
+    if sets_own_status {
+        statuses.retain(|status| status.name == STATUS_NAME);
+    }
+    let first_status = statuses.iter().filter_map(|status| status.created).min();
+
+    let Some(summary) = discussion.summary()? else {
+        return Ok(if sets_own_status { first_status } else { None });
+    };
+    if sets_own_status && first_status.is_none() {
+        return Ok(None);
+    }
+    if !summary.is_about(pull) {
+        return Ok(None);
+    }
+    // The status alone would be too old for a commit that came back by a force push, or from another pull request.
+    Ok(summary.since.map(|since| first_status.unwrap_or(since).max(since)))
+}
+
 fn was_updated(comment: &Comment) -> bool {
-    comment.created.zip(comment.updated).is_some_and(|(created, updated)| updated.duration_since(created) > SETTLING)
+    comment
+        .created
+        .zip(comment.updated)
+        .is_some_and(|(created, updated)| updated.duration_since(created) > UPDATE_TOLERANCE)
 }
 
-/// The target and the reason of each `/assize waive`, either of which may be empty.
-fn commands(body: &str) -> Vec<(&str, String)> {
-    let mut found = Vec::new();
+/// Returns the target and the explanation of each `/assize waive` command in a comment. Either may be empty.
+///
+/// Commands in code blocks are only examples, and those in HTML comments may have been pasted unseen. Both are skipped.
+fn waive_commands(body: &str) -> Vec<(&str, String)> {
+    let mut commands = Vec::new();
     let mut fence = Fence::default();
-    let mut hidden = false;
+    let mut in_html_comment = false;
     for line in body.lines() {
-        let mut words = line.split_whitespace();
-        if !fence.is_open()
-            && !hidden
-            && line.trim_start_matches(' ').starts_with('/')
-            && !line.starts_with(CODE_INDENT)
-            && words.next().is_some_and(|word| word.eq_ignore_ascii_case("/assize"))
-            && words.next().is_some_and(|word| word.eq_ignore_ascii_case("waive"))
-        {
-            let target = words.next().unwrap_or_default().trim_matches('`');
-            found.push((target, words.collect::<Vec<_>>().join(" ")));
-        }
-        // Text in an HTML comment may have been pasted unseen.
-        if !fence.is_open() && (line.contains("<!--") || line.contains("-->")) {
-            hidden = line.rfind("<!--") > line.rfind("-->");
+        if !fence.is_open() {
+            if !in_html_comment && let Some(command) = parse_waive_command(line) {
+                commands.push(command);
+            }
+            if line.contains("<!--") || line.contains("-->") {
+                in_html_comment = line.rfind("<!--") > line.rfind("-->");
+            }
         }
         fence = fence.after(line);
     }
-    found
+    commands
+}
+
+fn parse_waive_command(line: &str) -> Option<(&str, String)> {
+    if line.starts_with(CODE_INDENT) || !line.trim_start_matches(' ').starts_with('/') {
+        return None;
+    }
+    let mut words = line.split_whitespace();
+    if !words.next()?.eq_ignore_ascii_case("/assize") || !words.next()?.eq_ignore_ascii_case("waive") {
+        return None;
+    }
+    let target = words.next().unwrap_or_default().trim_matches('`');
+    Some((target, words.collect::<Vec<_>>().join(" ")))
 }

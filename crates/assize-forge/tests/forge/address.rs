@@ -1,4 +1,4 @@
-//! Nothing here sends a request.
+//! Tests how the forge, the repository and the pull request are found. Only a mock on loopback receives requests.
 
 use assize_forge::{Address, Forge, Kind, pull_in_ci};
 
@@ -24,7 +24,8 @@ fn each_event_names_its_pull() {
 
 #[test]
 fn the_token_goes_only_to_a_named_or_public_server() {
-    let (pull, token) = (Mock::start(Kind::GitHub).forge.pull(1).unwrap(), token());
+    let pull = Mock::start(Kind::GITHUB).forge.pull(1).unwrap();
+    let token = token();
     let url = |kind, remote: &str, set: &[(&str, &str)]| {
         let address = Address { kind, repo: None, remote_url: Some(remote.into()) };
         let set = [set, &[("ASSIZE_FORGE_TOKEN", token.as_str())]].concat();
@@ -32,13 +33,36 @@ fn the_token_goes_only_to_a_named_or_public_server() {
     };
     assert_eq!(url(None, "git@github.com:a/b.git", &[]).unwrap(), "https://github.com/a/b.git");
     assert_eq!(url(None, "ssh://git@gitlab.com:22/a/b/c", &[]).unwrap(), "https://gitlab.com/a/b/c.git");
-    assert_eq!(url(Some(Kind::GitHub), "https://github.com.invalid/a/b", &[]), None);
+    assert_eq!(url(Some(Kind::GITHUB), "https://github.com.invalid/a/b", &[]), None);
     assert_eq!(url(None, "https://github.com/a/../b", &[]), None);
     let named = [("ASSIZE_FORGE_URL", "https://git.invalid/x/")];
     assert_eq!(
-        url(Some(Kind::Gitea), "https://u:p@git.invalid/x/a/b", &named).unwrap(),
+        url(Some(Kind::GITEA), "https://u:p@git.invalid/x/a/b", &named).unwrap(),
         "https://git.invalid/x/a/b.git"
     );
     let ci = [("GITLAB_CI", "true"), ("CI_SERVER_URL", "https://ci.invalid"), ("CI_PROJECT_PATH", "g/p")];
     assert_eq!(url(None, "https://other.invalid/a/b", &ci).unwrap(), "https://ci.invalid/g/p.git");
+}
+
+#[test]
+fn a_forge_is_named_in_any_case_and_a_typo_lists_the_names() {
+    assert_eq!(" Forgejo".parse(), Ok(Kind::GITEA));
+    assert!("gitlb".parse::<Kind>().unwrap_err().ends_with("`gitlab` (valid: github, gitlab, gitea, forgejo)"));
+    let error = Forge::connect(Address::default(), &variables(&[]), None).err().unwrap();
+    assert!(error.to_string().ends_with("pass --forge github, gitlab or gitea"));
+}
+
+#[test]
+fn a_ci_that_imitates_github_is_not_taken_for_github() {
+    let pull = Mock::start(Kind::GITHUB).forge.pull(1).unwrap();
+    let ci = [
+        ("GITHUB_ACTIONS", "true"),
+        ("FORGEJO_ACTIONS", "true"),
+        ("FORGEJO_SERVER_URL", "https://forgejo.invalid"),
+        ("GITHUB_REPOSITORY", "a/b"),
+        ("GITHUB_TOKEN", "any"),
+    ];
+    let access = Forge::connect(Address::default(), &variables(&ci), None).unwrap().git_access(&pull);
+    assert_eq!(access.url, "https://forgejo.invalid/a/b.git");
+    assert!(access.header.is_some());
 }

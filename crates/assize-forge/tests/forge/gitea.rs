@@ -1,5 +1,7 @@
+//! Tests a whole round of publishing and waiving against a real Gitea.
+
 use assize_core::Finding;
-use assize_forge::{Flaw, Kind, State};
+use assize_forge::{Kind, RefusalReason, StatusState};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
@@ -20,9 +22,9 @@ fn publishing_resolving_and_waiving_on_a_real_gitea() {
     );
     as_dev("POST", "repos/dev/shop/pulls", json!({"title": "Halve", "head": "x", "base": "main"}));
 
-    let forge = connect(Kind::Gitea, &gitea.url, gitea.token("bot"));
+    let forge = connect(Kind::GITEA, &gitea.url, gitea.token("bot"));
     let pull = forge.pull(1).unwrap();
-    forge.set_status(&pull, State::Pending, "Reviewing").unwrap();
+    forge.set_status(&pull, StatusState::Pending, "Reviewing").unwrap();
     let found =
         audit(&[finding(1, (2, 3)), Finding { file: "é b.py".into(), ..finding(2, (1, 1)) }, finding(3, (9, 9))]);
     assert_eq!((publish(&forge, &found), publish(&forge, &found)), ((2, 0, 1), (0, 0, 1)));
@@ -40,20 +42,23 @@ fn publishing_resolving_and_waiving_on_a_real_gitea() {
     let reply = json!({"path": "app.py", "new_position": 3, "body": "/assize waive 0000000000000003 in the thread"});
     gitea.call("lead", "POST", reviews, json!({"event": "COMMENT", "comments": [reply]}));
     publish_text(&forge, &found, "Other").unwrap();
-    let offers = forge.discussion(&pull).unwrap().offers().unwrap();
+    let offers = forge.discussion(&pull).unwrap().offered_waivers().unwrap();
     let waivers: Vec<_> = offers.waivers.iter().map(|waiver| (waiver.target.as_str(), waiver.by.as_str())).collect();
     assert_eq!(waivers, [("timeout", "lead"), ("0000000000000003", "lead")]);
-    assert_eq!(offers.refused.iter().map(|refused| refused.flaw).collect::<Vec<_>>(), [Flaw::Author, Flaw::NoAccess]);
+    assert_eq!(
+        offers.refused.iter().map(|refused| refused.reason).collect::<Vec<_>>(),
+        [RefusalReason::Author, RefusalReason::NoAccess]
+    );
 
     // A second pull request with the same head and another base.
     as_dev("POST", "repos/dev/shop/branches", json!({"new_branch_name": "other"}));
     as_dev("POST", "repos/dev/shop/pulls", json!({"title": "Again", "head": "x", "base": "other"}));
     let combined = || as_dev("GET", &format!("repos/dev/shop/commits/{}/status", pull.head), Value::Null);
-    forge.set_status(&pull, State::Failure, "Blocked").unwrap();
+    forge.set_status(&pull, StatusState::Failure, "Blocked").unwrap();
     assert!(combined()["statuses"][0]["target_url"].as_str().unwrap().contains("/pulls/1#issuecomment-"));
-    assert_eq!(forge.report_status(&forge.pull(2).unwrap(), State::Success, "Pass").unwrap(), Some(1));
+    assert_eq!(forge.set_status(&forge.pull(2).unwrap(), StatusState::Success, "Pass").unwrap(), Some(1));
     assert_eq!(combined()["state"], "failure");
-    forge.set_status(&pull, State::Success, "Waived").unwrap();
+    forge.set_status(&pull, StatusState::Success, "Waived").unwrap();
     assert_eq!(combined()["state"], "success");
     assert!(forge.finished_checks(&pull).unwrap().is_empty());
 }

@@ -1,4 +1,4 @@
-//! A forge that keeps what it is sent, and lists it two items to a page.
+//! A mock forge that stores what it is sent, and lists two items on each page.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -6,7 +6,7 @@ use assize_forge::{Forge, Kind};
 use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
 
-pub const KINDS: [Kind; 2] = [Kind::GitHub, Kind::GitLab];
+pub const KINDS: [Kind; 2] = [Kind::GITHUB, Kind::GITLAB];
 
 pub fn token() -> String {
     "t0k".repeat(8)
@@ -18,14 +18,15 @@ pub struct Stored {
     pub comments: Vec<Value>,
     pub threads: Vec<Value>,
     pub statuses: Vec<Value>,
-    /// Method, address below the API's root, and body.
+    /// Each request's method, its address below the API's root, and its body.
     pub requests: Vec<(String, String, Value)>,
-    /// Each answers one request of that method and part of a path, with a status and a message.
+    /// Failures to inject: a method and part of a path to match, then the status and message to answer with.
+    /// Each is used once.
     pub faults: Vec<(&'static str, &'static str, u16, String)>,
     pub moves_head: bool,
     pub is_actions: bool,
-    /// Fields that replace those of every pull request, and of pull request 2 alone.
-    pub described: [serde_json::Map<String, Value>; 2],
+    /// Fields to override: first for every pull request, then for pull request 2 only.
+    pub pull_overrides: [serde_json::Map<String, Value>; 2],
     pub edited_by: Value,
     clock: i64,
 }
@@ -81,7 +82,7 @@ impl Mock {
         self.stored().threads[index]["body"].as_str().unwrap().to_owned()
     }
 
-    /// Writes under the first thread.
+    /// Adds a reply to the first thread.
     pub fn reply(&self, login: &str, body: &str) {
         let mut stored = self.stored();
         let reply = json!({"body": body, "in_reply_to_id": stored.threads[0]["id"]});
@@ -103,12 +104,16 @@ impl Drop for Mock {
 }
 
 impl Stored {
+    /// Adds the id, the author and the times that a forge would add to a new item.
     fn stamp(&mut self, login: &str, mut item: Value) -> Value {
         self.clock += 10;
         let user = json!({"login": login, "username": login, "id": if login == "lead" { 7 } else { 8 }});
         let now = json!(jiff::Timestamp::from_second(self.clock).unwrap().to_string());
-        (item["id"], item["user"], item["author"]) = (self.clock.into(), user.clone(), user);
-        (item["created_at"], item["updated_at"]) = (now.clone(), now);
+        item["id"] = self.clock.into();
+        item["user"] = user.clone();
+        item["author"] = user;
+        item["created_at"] = now.clone();
+        item["updated_at"] = now;
         item
     }
 
@@ -134,8 +139,10 @@ impl Stored {
                 let mut pull = json!({"title": "Halve", "state": "open", "user": {"login": "dev"}, "author": {"username": "dev"},
                     "head": {"sha": head}, "sha": head, "base": {"sha": base, "ref": "main"}, "target_branch": "main",
                     "diff_refs": {"base_sha": base, "start_sha": base}});
-                let changes = self.described.iter().take(number.parse().unwrap()).flatten();
-                changes.for_each(|(name, value)| pull[name] = value.clone());
+                let changes = self.pull_overrides.iter().take(number.parse().unwrap()).flatten();
+                for (name, value) in changes {
+                    pull[name] = value.clone();
+                }
                 pull
             }
             ("GET", [.., "branches", "main"]) => json!({"commit": {"sha": "c".repeat(40), "id": "c".repeat(40)}}),
@@ -180,7 +187,8 @@ impl Stored {
             }
             ("POST", ["statuses", head]) => {
                 let status = self.statuses.push_mut(item);
-                (status["sha"], status["status"]) = (json!(head), body["state"].clone());
+                status["sha"] = json!(head);
+                status["status"] = body["state"].clone();
                 status.clone()
             }
             ("PATCH" | "PUT", [.., id]) => {

@@ -1,12 +1,14 @@
+//! Checks every request to GitHub against GitHub's OpenAPI description.
+
 use std::collections::HashSet;
 
 use assize_core::Finding;
 use assize_core::finding::Side;
-use assize_forge::{Answer, FollowUp, Kind, State};
+use assize_forge::{Answer, Kind, StatusState};
 use serde_json::Value;
 
 use crate::mock::Mock;
-use crate::{audit, finding, publish, publish_with};
+use crate::{audit, finding, publish, publish_with, valid_waivers};
 
 #[test]
 #[ignore = "needs the GitHub OpenAPI description"]
@@ -14,17 +16,16 @@ fn every_github_request_is_as_github_describes_it() {
     let file = std::env::var("ASSIZE_TEST_GITHUB_OPENAPI").expect("set ASSIZE_TEST_GITHUB_OPENAPI");
     let api: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
 
-    let mock = Mock::start(Kind::GitHub);
+    let mock = Mock::start(Kind::GITHUB);
     let pull = mock.forge.pull(1).unwrap();
-    for state in [State::Pending, State::Success, State::Failure, State::Error] {
+    for state in [StatusState::Pending, StatusState::Success, StatusState::Failure, StatusState::Error] {
         mock.forge.set_status(&pull, state, "text").unwrap();
     }
     publish(&mock.forge, &audit(&[finding(1, (2, 3)), Finding { side: Side::Old, ..finding(2, (2, 2)) }]));
-    let mut follow_up = FollowUp::default();
-    follow_up.answers.push(Answer::new("0000000000000001", Vec::new(), "It stands.".into()));
-    publish_with(&mock.forge, &audit(&[]), "Other", &follow_up).unwrap();
+    let answers = [Answer::new("0000000000000001", Vec::new(), "It stands.".into())];
+    publish_with(&mock.forge, &audit(&[]), "Other", None, &answers).unwrap();
     mock.say("lead", "/assize waive timeout because");
-    mock.forge.waivers(&pull).unwrap();
+    valid_waivers(&mock.forge);
     mock.forge.finished_checks(&pull).unwrap();
 
     let mut seen = HashSet::new();

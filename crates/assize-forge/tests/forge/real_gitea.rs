@@ -24,7 +24,7 @@ impl Gitea {
         let home = folder.path();
         let path = std::env::var_os("PATH").unwrap();
         let program = std::env::split_paths(&path).map(|folder| folder.join("gitea")).find(|file| file.is_file());
-        // A copy, because another user may be unable to reach the original.
+        // The program is copied because the user that runs it may be unable to reach the original.
         std::fs::copy(program.expect("put gitea on PATH"), home.join("gitea")).unwrap();
         let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let url = format!("http://127.0.0.1:{port}");
@@ -62,9 +62,9 @@ impl Gitea {
         &self.tokens[USERS.iter().position(|name| *name == user).unwrap()]
     }
 
-    /// Asks until it succeeds, as Gitea does much of its work in the background.
+    /// Repeats a request until it succeeds, because Gitea does much of its work in the background.
     pub fn call(&self, user: &str, method: &str, path: &str, body: Value) -> Value {
-        let agent = assize_model::agent_towards(&self.url, &|_| None).unwrap();
+        let agent = assize_system::http::NetworkSettings::default().agent(&self.url.parse().unwrap()).unwrap();
         eventually(|| {
             let request = ureq::http::Request::builder().method(method).uri(format!("{}/api/v1/{path}", self.url));
             let request = request.header("authorization", format!("token {}", self.token(user)));

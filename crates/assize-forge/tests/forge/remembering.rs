@@ -1,6 +1,8 @@
+//! Tests the state in the summary comment, and the answers to replies.
+
 use assize_core::memory::{EarlierReview, Memory, RememberedFinding, Reply};
 use assize_core::{Finding, Severity, sha256_hex};
-use assize_forge::{Address, Answer, Doubt, FollowUp, Forge, Kind};
+use assize_forge::{Address, Answer, Forge, Kind, StateProblem};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use miniz_oxide::inflate::decompress_to_vec;
@@ -16,13 +18,12 @@ fn memory() -> Memory {
     memory
 }
 
-fn keep(forge: &Forge, memory: &Memory) {
-    let follow_up = FollowUp { memory: Some(memory), ..FollowUp::default() };
-    publish_with(forge, &audit(&[]), &"A long summary.\n".repeat(9000), &follow_up).unwrap();
+fn store(forge: &Forge, memory: &Memory) {
+    publish_with(forge, &audit(&[]), &"A long summary.\n".repeat(9000), Some(memory), &[]).unwrap();
 }
 
-fn since(forge: &Forge) -> (EarlierReview, Option<Doubt>) {
-    forge.discussion(&forge.pull(1).unwrap()).unwrap().since().unwrap()
+fn earlier_review(forge: &Forge) -> (EarlierReview, Option<StateProblem>) {
+    forge.discussion(&forge.pull(1).unwrap()).unwrap().earlier_review().unwrap()
 }
 
 fn summary(mock: &Mock) -> String {
@@ -33,30 +34,30 @@ fn summary(mock: &Mock) -> String {
 fn the_state_is_kept_with_the_summary_until_another_replaces_it() {
     for kind in KINDS {
         let mock = Mock::start(kind);
-        assert!(matches!(since(&mock.forge), (EarlierReview { memory: None, .. }, None)));
-        keep(&mock.forge, &memory());
+        assert!(matches!(earlier_review(&mock.forge), (EarlierReview { memory: None, .. }, None)));
+        store(&mock.forge, &memory());
         publish(&mock.forge, &audit(&[]));
         let saved_by_a_browser = summary(&mock).replace('\n', "\r\n");
         mock.stored().comments[0]["body"] = saved_by_a_browser.into();
-        let (kept, doubt) = since(&mock.forge);
-        assert_eq!((kept.is_trusted, doubt, kept.memory.unwrap().findings.len()), (true, None, 1));
+        let (kept, problem) = earlier_review(&mock.forge);
+        assert_eq!((kept.is_trusted, problem, kept.memory.unwrap().findings.len()), (true, None, 1));
     }
 }
 
 #[test]
 fn the_state_that_0_1_2_left_is_trusted_and_whole() {
     let stored = include_str!("records/summary-0.1.2.md");
-    let mock = Mock::start(Kind::GitHub);
-    keep(&mock.forge, &memory());
+    let mock = Mock::start(Kind::GITHUB);
+    store(&mock.forge, &memory());
     mock.stored().comments[0]["body"] = stored.into();
-    let address = Address { kind: Some(Kind::GitHub), repo: Some("dev/shop".into()), remote_url: None };
+    let address = Address { kind: Some(Kind::GITHUB), repo: Some("dev/shop".into()), remote_url: None };
     let pairs = [
         ("ASSIZE_FORGE_URL", mock.url.as_str()),
         ("ASSIZE_FORGE_TOKEN", "any"),
         ("ASSIZE_STATE_KEY", "the-key-of-the-stored-state"),
     ];
-    let (kept, doubt) = since(&Forge::connect(address, &variables(&pairs), None).unwrap());
-    assert_eq!((kept.is_trusted, doubt), (true, None));
+    let (kept, problem) = earlier_review(&Forge::connect(address, &variables(&pairs), None).unwrap());
+    assert_eq!((kept.is_trusted, problem), (true, None));
 
     let packed = stored.lines().nth(1).unwrap().split(' ').nth(2).unwrap();
     let written = decompress_to_vec(&STANDARD.decode(packed).unwrap()).unwrap();
@@ -71,61 +72,63 @@ fn the_state_that_0_1_2_left_is_trusted_and_whole() {
 
 #[test]
 fn only_our_key_vouches_for_a_state() {
-    let mock = Mock::start(Kind::GitHub);
+    let mock = Mock::start(Kind::GITHUB);
     let with_key = |token, key| {
-        let address = Address { kind: Some(Kind::GitHub), repo: Some("dev/shop".into()), remote_url: None };
+        let address = Address { kind: Some(Kind::GITHUB), repo: Some("dev/shop".into()), remote_url: None };
         let pairs = [("ASSIZE_FORGE_URL", mock.url.as_str()), ("ASSIZE_FORGE_TOKEN", token), ("ASSIZE_STATE_KEY", key)];
         Forge::connect(address, &variables(&pairs), None)
     };
-    keep(&mock.forge, &memory());
-    let (kept, doubt) = since(&connect(Kind::GitHub, &mock.url, "the-token-of-the-next-job"));
-    assert_eq!((kept.is_trusted, doubt, kept.memory.is_some()), (false, Some(Doubt::Unsigned), true));
+    store(&mock.forge, &memory());
+    let (kept, problem) = earlier_review(&connect(Kind::GITHUB, &mock.url, "the-token-of-the-next-job"));
+    assert_eq!((kept.is_trusted, problem, kept.memory.is_some()), (false, Some(StateProblem::Unsigned), true));
 
-    keep(&with_key("first", "one-key-for-all-jobs").unwrap(), &memory());
-    assert!(since(&with_key("second", "one-key-for-all-jobs\n").unwrap()).0.is_trusted);
+    store(&with_key("first", "one-key-for-all-jobs").unwrap(), &memory());
+    assert!(earlier_review(&with_key("second", "one-key-for-all-jobs\n").unwrap()).0.is_trusted);
     assert!(with_key("second", "short").err().unwrap().to_string().contains("ASSIZE_STATE_KEY is too short"));
 
     let forge = with_key("third", "one-key-for-all-jobs").unwrap();
     let mut retargeted = forge.pull(1).unwrap();
     retargeted.base_ref = "the-authors-own".into();
-    assert!(!forge.discussion(&retargeted).unwrap().since().unwrap().0.is_trusted);
+    assert!(!forge.discussion(&retargeted).unwrap().earlier_review().unwrap().0.is_trusted);
 
     // A stranger's copy of the comment is not ours.
     let copy = summary(&mock);
     mock.stored().comments.clear();
     mock.say("dev", &copy);
-    assert!(since(&mock.forge).0.memory.is_none());
+    assert!(earlier_review(&mock.forge).0.memory.is_none());
 }
 
 #[test]
 fn a_damaged_or_oversized_state_is_set_aside() {
-    let mock = Mock::start(Kind::GitHub);
-    keep(&mock.forge, &memory());
+    let mock = Mock::start(Kind::GITHUB);
+    store(&mock.forge, &memory());
     let whole = summary(&mock);
-    for (start, expected) in [("!", Doubt::Damaged), ("AAAA", Doubt::Damaged), (&"A".repeat(50_000), Doubt::Oversized)]
+    for (start, expected) in
+        [("!", StateProblem::Damaged), ("AAAA", StateProblem::Damaged), (&"A".repeat(50_000), StateProblem::Oversized)]
     {
         mock.stored().comments[0]["body"] = whole.replace("assize:state ", &format!("assize:state {start}")).into();
-        let (kept, doubt) = since(&mock.forge);
-        assert_eq!((kept.memory.is_none(), doubt), (true, Some(expected)));
+        let (kept, problem) = earlier_review(&mock.forge);
+        assert_eq!((kept.memory.is_none(), problem), (true, Some(expected)));
     }
 }
 
 #[test]
 fn a_large_memory_gives_up_all_else_before_a_finding_that_blocks() {
-    let (mock, mut memory) = (Mock::start(Kind::GitHub), memory());
+    let mock = Mock::start(Kind::GITHUB);
+    let mut memory = memory();
     let many = |severity| {
         let random = move |id: u64| Finding { severity, rule: sha256_hex(id.to_string()), ..finding(id, (1, 1)) };
         (2..2000).map(move |id| RememberedFinding::new(random(id), Vec::new()))
     };
     memory.findings.extend(many(Severity::Info));
-    keep(&mock.forge, &memory);
-    let kept = since(&mock.forge).0.memory.unwrap();
+    store(&mock.forge, &memory);
+    let kept = earlier_review(&mock.forge).0.memory.unwrap();
     assert_eq!((kept.findings.len(), &kept.paths["app.py"]), (1, &None));
     assert!(summary(&mock).len() < 65_536);
 
     memory.findings.extend(many(Severity::Error));
-    keep(&mock.forge, &memory);
-    let kept = since(&mock.forge).0.memory.unwrap();
+    store(&mock.forge, &memory);
+    let kept = earlier_review(&mock.forge).0.memory.unwrap();
     assert_eq!(kept.findings[0].finding.fingerprint, memory.findings[0].finding.fingerprint);
     assert!(kept.findings.len() > 100 && kept.paths.is_empty());
 }
@@ -133,20 +136,23 @@ fn a_large_memory_gives_up_all_else_before_a_finding_that_blocks() {
 #[test]
 fn a_reply_is_passed_on_until_it_is_answered_and_its_repeats_never() {
     for kind in KINDS {
-        let (mock, found) = (Mock::start(kind), audit(&[finding(1, (2, 3))]));
+        let mock = Mock::start(kind);
+        let found = audit(&[finding(1, (2, 3))]);
         let answer = |replies: Vec<String>| {
-            let mut follow_up = FollowUp::default();
-            follow_up.answers.push(Answer::new("0000000000000001", replies, "It stands.".into()));
-            (0..2).for_each(|_| _ = publish_with(&mock.forge, &found, "Summary", &follow_up).unwrap());
+            let answers = [Answer::new("0000000000000001", replies, "It stands.".into())];
+            for _ in 0..2 {
+                publish_with(&mock.forge, &found, "Summary", None, &answers).unwrap();
+            }
             mock.stored().threads.iter().filter(|note| note["body"].as_str().unwrap().ends_with("It stands.")).count()
         };
-        let texts = || since(&mock.forge).0.replies.iter().map(|reply| reply.text.to_string()).collect::<Vec<_>>();
+        let texts =
+            || earlier_review(&mock.forge).0.replies.iter().map(|reply| reply.text.to_string()).collect::<Vec<_>>();
         publish(&mock.forge, &found);
         for text in ["It is guarded.", "👍", "/assize waive 0000000000000001 mine", "it is  GUARDED!"] {
             mock.reply("dev", text);
         }
         assert_eq!(texts(), ["It is guarded."]);
-        assert_eq!(answer(since(&mock.forge).0.replies.iter().map(Reply::id).collect()), 1);
+        assert_eq!(answer(earlier_review(&mock.forge).0.replies.iter().map(Reply::id).collect()), 1);
         mock.reply("dev", "It is guarded");
         mock.reply("guest", "Look at the caller.");
         assert_eq!(texts(), ["Look at the caller."]);

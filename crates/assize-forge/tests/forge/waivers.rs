@@ -1,22 +1,24 @@
-use assize_forge::{Flaw, Kind, State};
+//! Tests which waivers in comments are valid.
+
+use assize_forge::{Kind, RefusalReason, StatusState};
 use serde_json::json;
 
 use crate::mock::{KINDS, Mock};
-use crate::{audit, publish};
+use crate::{audit, publish, valid_waivers};
 
 fn targets(mock: &Mock) -> Vec<String> {
-    mock.forge.waivers(&mock.forge.pull(1).unwrap()).unwrap().into_iter().map(|waiver| waiver.target).collect()
+    valid_waivers(&mock.forge).into_iter().map(|waiver| waiver.target).collect()
 }
 
-fn flaws(mock: &Mock) -> Vec<Flaw> {
+fn refusal_reasons(mock: &Mock) -> Vec<RefusalReason> {
     mock.forge
         .discussion(&mock.forge.pull(1).unwrap())
         .unwrap()
-        .offers()
+        .offered_waivers()
         .unwrap()
         .refused
         .iter()
-        .map(|refused| refused.flaw)
+        .map(|refused| refused.reason)
         .collect()
 }
 
@@ -35,10 +37,13 @@ fn only_a_plain_command_from_another_writer_counts() {
         mock.stored().comments.last_mut().unwrap()["updated_at"] = "2001-01-01T00:00:00Z".into();
         mock.stored().edited_by = json!({"id": "gid://gitlab/User/8"});
         assert!(targets(&mock).is_empty());
-        assert_eq!(flaws(&mock), [Flaw::Author, Flaw::NoAccess, Flaw::Malformed, Flaw::Edited]);
+        assert_eq!(
+            refusal_reasons(&mock),
+            [RefusalReason::Author, RefusalReason::NoAccess, RefusalReason::Malformed, RefusalReason::Edited]
+        );
         mock.say("lead", &format!("```\r\nx\r\n```\r\n{command}\r\n"));
         assert_eq!(targets(&mock), ["00000000000000ab"]);
-        assert_eq!(flaws(&mock), []);
+        assert_eq!(refusal_reasons(&mock), []);
     }
 }
 
@@ -48,7 +53,7 @@ fn a_reason_is_waived_for_one_head() {
         let mock = Mock::start(kind);
         let review = |head: &str| {
             mock.stored().head = head.repeat(40);
-            mock.forge.set_status(&mock.forge.pull(1).unwrap(), State::Pending, "").unwrap();
+            mock.forge.set_status(&mock.forge.pull(1).unwrap(), StatusState::Pending, "").unwrap();
             let waived = targets(&mock).len();
             crate::publish_text(&mock.forge, &audit(&[]), &format!("{waived} waived")).unwrap();
             waived
@@ -58,31 +63,31 @@ fn a_reason_is_waived_for_one_head() {
         mock.say("lead", "/assize waive timeout the provider is down");
         assert_eq!((review("2"), review("2")), (1, 1));
         let other_base = json!({"target_branch": "other", "base": {"ref": "other", "sha": "b".repeat(40)}});
-        mock.stored().described[0] = other_base.as_object().unwrap().clone();
+        mock.stored().pull_overrides[0] = other_base.as_object().unwrap().clone();
         assert_eq!((review("2"), review("2")), (0, 0));
         assert_eq!((review("3"), review("1"), review("1")), (0, 0, 0));
-        assert_eq!(flaws(&mock), [Flaw::Outdated]);
+        assert_eq!(refusal_reasons(&mock), [RefusalReason::Outdated]);
     }
 }
 
 #[test]
 fn a_reply_on_the_diff_counts() {
-    let mock = Mock::start(Kind::GitHub);
+    let mock = Mock::start(Kind::GITHUB);
     mock.say("lead", "/assize waive 00000000000000ab it is a fixture");
     let mut reply = mock.stored().comments.remove(0);
     reply["in_reply_to_id"] = 5.into();
     mock.stored().threads.push(reply);
     assert_eq!(targets(&mock), ["00000000000000ab"]);
     mock.stored().faults.push(("GET", "/permission", 403, "Must have push access".into()));
-    assert_eq!(flaws(&mock), [Flaw::UnknownAccess]);
+    assert_eq!(refusal_reasons(&mock), [RefusalReason::UnknownAccess]);
 }
 
 #[test]
 fn an_emoji_does_not_void_a_waiver_on_gitlab() {
-    let mock = Mock::start(Kind::GitLab);
+    let mock = Mock::start(Kind::GITLAB);
     mock.say("lead", "/assize waive 00000000000000ab it is a fixture");
     mock.stored().comments[0]["updated_at"] = "2001-01-01T00:00:00Z".into();
     assert_eq!(targets(&mock), ["00000000000000ab"]);
     mock.stored().faults.push(("POST", "graphql", 404, "Not Found".into()));
-    assert_eq!(flaws(&mock), [Flaw::Edited]);
+    assert_eq!(refusal_reasons(&mock), [RefusalReason::Edited]);
 }
