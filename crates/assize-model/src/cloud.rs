@@ -1,9 +1,9 @@
-//! The addresses of the providers that have one for each region.
+//! Builds the base URLs of Amazon Bedrock and Google Vertex AI, which depend on the region.
 
 use crate::SettingsError;
 use crate::variable::{Lookup, Variable};
 
-/// What the clouds' own variables say.
+/// The region and the project from the cloud providers' standard variables.
 #[derive(Clone, Default)]
 pub(crate) struct Cloud {
     aws_region: Variable,
@@ -20,14 +20,14 @@ impl Cloud {
         }
     }
 
-    pub fn bedrock(&self) -> Result<String, SettingsError> {
-        let region = name_in(&self.aws_region)?.ok_or_else(|| missing("bedrock", "AWS_REGION"))?;
+    pub fn bedrock_url(&self) -> Result<String, SettingsError> {
+        let region = parse_name(&self.aws_region)?.ok_or_else(|| missing("bedrock", "AWS_REGION"))?;
         Ok(format!("https://bedrock-mantle.{region}.api.aws/anthropic"))
     }
 
-    pub fn vertex(&self) -> Result<String, SettingsError> {
-        let project = name_in(&self.google_project)?.ok_or_else(|| missing("vertex", "GOOGLE_CLOUD_PROJECT"))?;
-        let location = name_in(&self.google_location)?.unwrap_or_else(|| "global".to_owned());
+    pub fn vertex_url(&self) -> Result<String, SettingsError> {
+        let project = parse_name(&self.google_project)?.ok_or_else(|| missing("vertex", "GOOGLE_CLOUD_PROJECT"))?;
+        let location = parse_name(&self.google_location)?.unwrap_or_else(|| "global".to_owned());
         let host = match location.as_str() {
             "global" => "aiplatform.googleapis.com".to_owned(),
             "us" | "eu" => format!("aiplatform.{location}.rep.googleapis.com"),
@@ -37,8 +37,8 @@ impl Cloud {
     }
 }
 
-/// It becomes a part of the address that the key goes to.
-fn name_in(variable: &Variable) -> Result<Option<String>, SettingsError> {
+/// Reads a region or project name. It is checked strictly, because it becomes part of the URL that the key is sent to.
+fn parse_name(variable: &Variable) -> Result<Option<String>, SettingsError> {
     let is_name = |name: &String| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
     variable.parse("a name of letters, digits and hyphens", is_name)
 }

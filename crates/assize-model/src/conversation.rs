@@ -1,4 +1,4 @@
-//! Requests and replies, in no provider's format.
+//! Defines requests and replies independently of any provider's wire format.
 
 use std::ops::AddAssign;
 use std::time::Instant;
@@ -8,11 +8,12 @@ use assize_core::text::estimate_tokens;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// A tool as it is offered; `parameters` is a JSON Schema of an object.
+/// A tool that is offered to the model.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ToolSpec {
     pub name: String,
     pub description: String,
+    /// The JSON Schema of the arguments, which form an object.
     pub parameters: Value,
 }
 
@@ -21,11 +22,11 @@ pub struct ToolSpec {
 pub struct ToolCall {
     pub id: String,
     pub name: String,
-    /// As the model wrote them, so not always JSON.
+    /// The arguments exactly as the model wrote them, which may not be valid JSON.
     pub arguments: String,
 }
 
-/// What a call returned, or why it did not.
+/// The output of a tool call, or its error message.
 #[derive(Clone, Debug)]
 pub struct ToolResult {
     pub call: ToolCall,
@@ -33,7 +34,7 @@ pub struct ToolResult {
     pub is_error: bool,
 }
 
-/// One turn. An assistant turn with calls must be followed by a result for each.
+/// One turn of a conversation. An assistant turn with tool calls must be followed by a result for each call.
 #[derive(Clone, Debug)]
 pub enum Message {
     User(Redacted),
@@ -46,16 +47,17 @@ pub enum Message {
 pub struct Request<'a> {
     pub system: &'a Redacted,
     pub messages: &'a [Message],
-    /// Keep these in every round: some servers reject a history that names an undeclared tool.
+    /// The tools. Pass them in every round, because some servers reject a history that names an undeclared tool.
     pub tools: &'a [ToolSpec],
+    /// Whether the model may call a tool in this round. It may not in the last round.
     pub may_call_tools: bool,
-    /// For the fixture's `lines_above`.
+    /// The size of the change under review. Only a fixture's `lines_above` condition uses it.
     pub changed_lines: usize,
     pub deadline: Option<Instant>,
 }
 
 impl Request<'_> {
-    /// A quarter of the bytes, tools included.
+    /// Estimates the size of the prompt as a quarter of its bytes, including the tool definitions.
     pub fn estimated_tokens(&self) -> u64 {
         let tool_bytes = |tool: &ToolSpec| tool.name.len() + tool.description.len() + tool.parameters.to_string().len();
         let message_bytes = |message: &Message| match message {
@@ -79,19 +81,20 @@ impl Request<'_> {
         })
     }
 
-    /// An id for a call that came without one, unique in the conversation.
+    /// Generates an id, unique in the conversation, for a tool call that arrived without one.
     pub(crate) fn call_id(&self, index: usize) -> String {
         format!("call{:02}{index:03}", self.earlier_replies().count())
     }
 }
 
-/// Tokens used; estimated where the server reports none.
+/// The tokens that a call used. A count that the server does not report is estimated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
-    /// Cached tokens included.
+    /// All input tokens, including the cached ones.
     pub input_tokens: u64,
+    /// The input tokens that were read from the provider's prompt cache.
     pub cached_tokens: u64,
-    /// Reasoning included.
+    /// All output tokens, including reasoning.
     pub output_tokens: u64,
 }
 
@@ -119,13 +122,13 @@ pub struct Reply {
     pub calls: Vec<ToolCall>,
     pub stop: Stop,
     pub usage: Usage,
-    /// The turn in the server's format, with the reasoning and signatures that it wants back.
+    /// The turn in the server's own format, with the reasoning and signatures that must be sent back in later rounds.
     #[serde(skip)]
     pub raw: Option<Value>,
 }
 
 impl Reply {
-    pub(crate) fn of_text(text: &str, stop: Stop) -> Self {
+    pub(crate) fn from_text(text: &str, stop: Stop) -> Self {
         Self { text: text.to_owned(), calls: Vec::new(), stop, usage: Usage::default(), raw: None }
     }
 
@@ -133,7 +136,7 @@ impl Reply {
         self.text.len() + self.calls.iter().map(|call| call.name.len() + call.arguments.len()).sum::<usize>()
     }
 
-    /// Estimates the counts that are zero, which is how many servers say that they did not count.
+    /// Replaces counts of zero with estimates. Many servers report zero when they did not count.
     pub(crate) fn estimate_missing_usage(&mut self, request: &Request<'_>) {
         if self.usage.input_tokens == 0 {
             self.usage.input_tokens = request.estimated_tokens();

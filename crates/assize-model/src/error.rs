@@ -1,10 +1,10 @@
-//! Why there is no model, or no reply.
+//! Defines the errors of configuring a model and of calling it.
 
 use serde::{Deserialize, Serialize};
 
 use crate::Usage;
 
-/// Why a call gave no usable reply. No message holds a key.
+/// The reason why a call gave no usable reply. No message contains an API key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub enum ModelError {
@@ -28,7 +28,7 @@ pub enum ModelError {
     Deadline,
 }
 
-/// A setting that cannot be used; the message names it and the way out.
+/// A setting that cannot be used. The message names the setting and says how to fix it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct SettingsError(pub(crate) String);

@@ -1,4 +1,4 @@
-//! A model that answers from a file.
+//! Implements a scripted model that replies from the JSON file in `ASSIZE_LLM_FIXTURE`, for tests and demos.
 
 use std::path::Path;
 use std::time::Instant;
@@ -8,8 +8,8 @@ use assize_system::read_at_most;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::wire::{arguments_text, as_text};
-use crate::{Message, Model, ModelError, Reply, Request, SettingsError, Stop, ToolCall, Usage};
+use crate::json::{arguments_text, as_text};
+use crate::{Call, Completion, Message, Model, ModelError, Reply, Request, SettingsError, Stop, ToolCall, Usage};
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -22,9 +22,12 @@ struct FixtureFile {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Script {
+    /// The tools to call before replying. Without this field, the model is offered no tools.
     tool_calls: Option<Vec<ScriptedCall>>,
+    /// The possible replies. The first case that matches is used.
     #[serde(default)]
     cases: Vec<Case>,
+    /// The reply if no case matches.
     default: Option<Value>,
 }
 
@@ -34,7 +37,9 @@ struct ScriptedCall {
     tool: String,
     #[serde(default)]
     arguments: Value,
+    /// The call is made only if the change has more lines than this.
     lines_above: Option<usize>,
+    /// Whether to make the call in every round, instead of only in the first.
     #[serde(default)]
     every_round: bool,
 }
@@ -48,6 +53,7 @@ struct Case {
 
 pub(crate) struct Fixture {
     script: Script,
+    /// The file's text, which is part of the model's identity.
     source: String,
     context_tokens: Option<u64>,
     max_output_tokens: u64,
@@ -55,27 +61,40 @@ pub(crate) struct Fixture {
 
 impl Fixture {
     pub fn load(path: &Path, context_tokens: Option<u64>, max_output_tokens: u64) -> Result<Self, SettingsError> {
-        let refusal = |cause: String| {
+        let invalid = |cause: String| {
             SettingsError(format!("the fixture {} {cause}; mend it or unset ASSIZE_LLM_FIXTURE", path.display()))
         };
-        let bytes = read_at_most(path, MAX_FILE_BYTES).map_err(|error| refusal(format!("cannot be read: {error}")))?;
+        let bytes = read_at_most(path, MAX_FILE_BYTES).map_err(|error| invalid(format!("cannot be read: {error}")))?;
         let source = decode(&bytes).into_owned();
         let file: FixtureFile =
-            serde_json::from_str(&source).map_err(|error| refusal(format!("is invalid: {error}")))?;
+            serde_json::from_str(&source).map_err(|error| invalid(format!("is invalid: {error}")))?;
         let script = file.assize_fixture;
         if script.cases.is_empty() && script.default.is_none() && script.tool_calls.is_none() {
-            return Err(refusal("has none of `default`, `cases` and `tool_calls`".into()));
+            return Err(invalid("has none of `default`, `cases` and `tool_calls`".into()));
         }
         Ok(Self { script, source, context_tokens, max_output_tokens })
     }
 
-    fn calls(&self, request: &Request<'_>) -> Vec<ToolCall> {
-        // A conversation that never had tools, such as a vote, gets an answer whatever the script says.
+    fn reply(&self, request: &Request<'_>) -> Result<Reply, ModelError> {
+        if request.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+            return Err(ModelError::Deadline);
+        }
+        let calls = self.tool_calls(request);
+        let text = if calls.is_empty() { self.reply_text(request)? } else { String::new() };
+        let mut reply = Reply { text, calls, stop: Stop::Complete, usage: Usage::default(), raw: None };
+        reply.estimate_missing_usage(request);
+        Ok(reply)
+    }
+
+    fn tool_calls(&self, request: &Request<'_>) -> Vec<ToolCall> {
+        // A conversation that never had tools, such as a vote, gets a text reply whatever calls the script lists.
         if request.tools.is_empty() {
             return Vec::new();
         }
         let is_first_offer = request.may_call_tools && request.earlier_replies().next().is_none();
-        (self.script.tool_calls.iter().flatten())
+        let scripted = self.script.tool_calls.as_deref().unwrap_or_default();
+        scripted
+            .iter()
             .filter(|call| call.every_round || is_first_offer)
             .filter(|call| call.lines_above.is_none_or(|lines| request.changed_lines > lines))
             .enumerate()
@@ -87,7 +106,7 @@ impl Fixture {
             .collect()
     }
 
-    fn answer(&self, request: &Request<'_>) -> Result<String, ModelError> {
+    fn reply_text(&self, request: &Request<'_>) -> Result<String, ModelError> {
         let mut texts = vec![request.system.as_str()];
         for message in request.messages {
             match message {
@@ -130,14 +149,7 @@ impl Model for Fixture {
         self.max_output_tokens
     }
 
-    fn complete(&self, request: Request<'_>) -> Result<Reply, ModelError> {
-        if request.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
-            return Err(ModelError::Deadline);
-        }
-        let calls = self.calls(&request);
-        let text = if calls.is_empty() { self.answer(&request)? } else { String::new() };
-        let mut reply = Reply { text, calls, stop: Stop::Complete, usage: Usage::default(), raw: None };
-        reply.estimate_missing_usage(&request);
-        Ok(reply)
+    fn call(&self, call: Call<'_>) -> Completion {
+        Completion::of(self.reply(&call.request))
     }
 }

@@ -1,18 +1,23 @@
-//! Language models behind one small trait: five wire formats, programs, a scripted fixture, retries and a cost ledger.
+//! Calls language models through one trait, [`Model`], and keeps track of what the calls cost.
 //!
-//! The crate knows nothing of reviews, and takes only redacted text.
+//! A model is a server that speaks one of five wire formats, a program such as a coding agent, or a fixture file.
+//! [`Settings`] reads the operator's variables and creates the model, and [`Ledger`] enforces the cost limit.
+//! `provider.rs` explains how to add a provider.
+//!
+//! The crate knows nothing about reviews, and accepts only redacted text.
 
+mod attempts;
 mod call;
+mod client;
 mod cloud;
 mod conversation;
 mod credentials;
+mod downgrade;
 mod endpoint;
 mod error;
 mod fixture;
-mod form;
-mod http;
+mod json;
 mod ledger;
-mod patience;
 mod prices;
 mod program;
 mod provider;
@@ -31,45 +36,46 @@ pub use call::{Call, Completion, Event};
 pub use conversation::{Message, Reply, Request, Stop, ToolCall, ToolResult, ToolSpec, Usage};
 pub use credentials::header_secrets;
 pub use error::{ModelError, SettingsError};
-pub use http::{agent_towards, retry_after};
 pub use ledger::{Account, Ledger};
-pub use prices::Prices;
 pub use provider::provider_names;
 pub use settings::{Availability, Settings, is_secret_variable};
 
-/// Something that continues a conversation.
+/// A language model that continues a conversation.
 pub trait Model: Send + Sync {
-    /// The name to show and to record.
+    /// Returns the name to display and to record.
     fn name(&self) -> &str;
-    /// All that an answer depends on besides the request, and no key: for cache keys.
+
+    /// Returns a text for cache keys.
+    /// It covers everything besides the request that affects a reply, and contains no API key.
     fn identity(&self) -> String;
-    /// Whether the answers come from a fixture file.
+
+    /// Whether the replies come from a fixture file.
     fn is_scripted(&self) -> bool;
-    /// Whether to offer tools. A server may still answer [`ModelError::ToolsUnsupported`].
+
+    /// Whether the model should be offered tools. A server may still answer with [`ModelError::ToolsUnsupported`].
     fn can_call_tools(&self) -> bool;
-    /// The size of the window, if the operator gave it.
+
+    /// Returns the size of the context window, if the operator configured it.
     fn context_tokens(&self) -> Option<u64>;
-    /// The most that one reply may hold, reasoning included.
+
+    /// Returns the maximum size of one reply, including reasoning.
     fn max_output_tokens(&self) -> u64;
-    /// Asks for the next turn, retrying passing faults.
-    fn complete(&self, request: Request<'_>) -> Result<Reply, ModelError>;
 
-    /// As [`Model::complete`], with progress and with all that happened on the way.
-    fn call(&self, call: Call<'_>) -> Completion {
-        Completion::of(self.complete(call.request))
-    }
-
-    /// How far a cost cap may lower the limit of one reply.
-    fn least_output_tokens(&self) -> u64 {
+    /// Returns the lowest output limit that a call may be given in order to fit under a cost limit.
+    fn min_output_tokens(&self) -> u64 {
         self.max_output_tokens()
     }
 
-    /// The models to ask, in order, if this one's provider fails.
+    /// Asks for the next turn, and retries after transient failures.
+    fn call(&self, call: Call<'_>) -> Completion;
+
+    /// Returns the models to try, in order, if this model's provider fails.
     fn fallbacks(&self) -> &[Arc<dyn Model>] {
         &[]
     }
 }
 
+/// Locks a mutex even if another thread panicked while holding it.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,4 @@
-//! One attempt to get a reply from a server.
+//! Sends one request to a model server, and reads the response.
 
 use std::time::Duration;
 
@@ -7,59 +7,72 @@ use assize_core::text::{clip, one_line, printable_line};
 use serde_json::Value;
 use ureq::http::HeaderName;
 
-use crate::credentials::Credentials;
+use crate::client::{Client, TransportError};
+use crate::credentials::{Credentials, Header};
 use crate::endpoint::Endpoint;
-use crate::form::Form;
-use crate::http::{Client, Fault};
-use crate::stream::{Ending, Receiver};
-use crate::wire::Options;
+use crate::stream::{Ending, ResponseReader};
+use crate::wire::{Options, RequestShape};
 use crate::{Call, SettingsError};
 
-const QUOTED_BYTES: usize = 400;
-/// A key of this length is in no request by chance.
-const LONG_KEY_BYTES: usize = 16;
+/// An error message quotes at most this much of what a server said.
+const MAX_QUOTE_BYTES: usize = 400;
+/// A key of at least this length does not appear in a request by chance, so it is safe to replace.
+const MIN_UNIQUE_KEY_BYTES: usize = 16;
 
 pub(crate) struct Server {
     pub base_url: String,
     pub client: Client,
     pub credentials: Credentials,
-    /// How long a call goes on after its first failure.
+    /// How long a call keeps retrying after its first failure.
     pub retry_time: Duration,
 }
 
 impl Server {
-    pub fn endpoint(&self, form: &Form, model: &str) -> Result<Endpoint, SettingsError> {
-        Endpoint::new(&self.base_url, |base| form.wire.url(base, model, form))
+    pub fn endpoint(&self, shape: &RequestShape, model: &str) -> Result<Endpoint, SettingsError> {
+        Endpoint::new(&self.base_url, |base| shape.format.url(base, model, shape))
     }
 
-    /// How the response ended, and as much of the reply as came.
-    pub fn attempt(
+    /// Sends the request once. Returns how the response ended, and as much of its body as arrived.
+    pub fn send(
         &self,
         endpoint: &Endpoint,
         call: &Call<'_>,
-        form: &Form,
+        shape: &RequestShape,
         options: &Options,
         key: Option<&str>,
-    ) -> (Result<Ending, Fault>, Value) {
-        let own = &self.credentials.headers;
-        let usual = form.wire.headers(key).into_iter().chain([("content-type", "application/json".to_owned())]);
-        let usual = usual.filter(|(name, _)| own.iter().all(|(own, _)| own != name));
-        let headers: Vec<_> =
-            usual.map(|(name, value)| (HeaderName::from_static(name), value)).chain(own.clone()).collect();
-        let mut body = form.wire.body(&call.request, options, form).to_string();
-        // A command prints its key only now, after the prompt was redacted.
-        if let Some(key) = key.filter(|key| self.credentials.command.is_some() && key.len() >= LONG_KEY_BYTES) {
+    ) -> (Result<Ending, TransportError>, Value) {
+        let headers = self.headers(shape, key);
+        let mut body = shape.format.body(&call.request, options, shape).to_string();
+        // The key command may have printed this key after the prompt was redacted, so the prompt can still contain it.
+        if self.credentials.command.is_some()
+            && let Some(key) = key
+            && key.len() >= MIN_UNIQUE_KEY_BYTES
+        {
             body = body.replace(key, assize_secrets::MARK);
         }
-        let mut receiver = Receiver::new(form.wire, call.on_event);
+        let mut reader = ResponseReader::new(shape.format, call.on_event);
         let ending =
-            self.client.post(endpoint, &headers, &body, call.request.deadline, |response| receiver.read(response));
-        (ending, receiver.reply)
+            self.client.post(endpoint, &headers, &body, call.request.deadline, |response| reader.read(response));
+        (ending, reader.body)
     }
 
-    /// Words from outside: short, on one line, and without any secret.
-    pub fn quote(&self, words: &str) -> String {
-        let words = one_line(&Redacted::new(&clip(&self.credentials.hide_in(words), 16 * QUOTED_BYTES)));
-        if words.is_empty() { "no message".into() } else { printable_line(&clip(&words, QUOTED_BYTES)) }
+    /// Returns the wire format's headers and the operator's custom headers.
+    /// A custom header overrides one of the same name.
+    fn headers(&self, shape: &RequestShape, key: Option<&str>) -> Vec<Header> {
+        let custom = &self.credentials.headers;
+        let mut standard = shape.format.headers(key);
+        standard.push(("content-type", "application/json".to_owned()));
+        standard.retain(|(name, _)| custom.iter().all(|(custom_name, _)| custom_name != name));
+        let standard = standard.into_iter().map(|(name, value)| (HeaderName::from_static(name), value));
+        standard.chain(custom.iter().cloned()).collect()
+    }
+
+    /// Prepares text from the server or the key command for an error message: one short line without secrets.
+    pub fn quote(&self, text: &str) -> String {
+        let without_credentials = self.credentials.redact(text);
+        // The general redaction gets more text than is shown, so that it sees the whole of a secret at the
+        // end of the quote.
+        let line = one_line(&Redacted::new(&clip(&without_credentials, 16 * MAX_QUOTE_BYTES)));
+        if line.is_empty() { "no message".into() } else { printable_line(&clip(&line, MAX_QUOTE_BYTES)) }
     }
 }

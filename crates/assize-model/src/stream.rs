@@ -1,4 +1,5 @@
-//! Reading a response as it arrives, into the form that a reply has when it is sent whole.
+//! Reads a response as it arrives.
+//! The chunks of a stream are merged into the body that an unstreamed response would have.
 
 use std::io::{BufRead, BufReader};
 use std::num::NonZeroUsize;
@@ -6,69 +7,75 @@ use std::num::NonZeroUsize;
 use assize_core::text::decode;
 use serde_json::Value;
 use sse_core::{SseDecoder, SseEvent};
+use ureq::http::response::Parts;
 use ureq::http::{Response, StatusCode};
 use ureq::{Body, Error};
 
 use crate::Event;
+use crate::json::string;
 use crate::rejection::Rejection;
-use crate::wire::{Wire, string};
+use crate::wire::WireFormat;
 
-const MAX_REPLY_BYTES: u64 = 16 << 20;
-/// Each token of a stream comes in an envelope of some hundred bytes.
+const MAX_BODY_BYTES: u64 = 16 << 20;
+/// The limit for a stream is higher, because each token comes in a chunk of a few hundred bytes.
 const MAX_STREAM_BYTES: u64 = 64 << 20;
+/// The types of the events that end a stream.
 const LAST_EVENTS: [&str; 3] = ["message_stop", "response.completed", "response.incomplete"];
 
 /// How a response ended.
 pub(crate) enum Ending {
-    Whole,
-    /// The stream stopped early, or lost a piece.
-    Cut,
-    /// The stream was closed in good order, but never said why the reply ended.
-    Unexplained,
+    Complete,
+    /// The stream stopped early, or a chunk was corrupt.
+    Interrupted,
+    /// The stream ended normally, but never said why the reply ended.
+    NoFinishReason,
     Rejected(Rejection),
 }
 
-/// What has arrived so far.
-pub(crate) struct Receiver<'a> {
-    wire: &'a dyn Wire,
+/// Reads one response.
+pub(crate) struct ResponseReader<'a> {
+    format: &'a dyn WireFormat,
     on_event: &'a dyn Fn(Event<'_>),
-    pieces: u64,
-    pub reply: Value,
+    chunk_count: u64,
+    /// As much of the body as has arrived. It remains available after an error.
+    pub body: Value,
 }
 
-impl<'a> Receiver<'a> {
-    pub fn new(wire: &'a dyn Wire, on_event: &'a dyn Fn(Event<'_>)) -> Self {
-        Self { wire, on_event, pieces: 0, reply: Value::Null }
+impl<'a> ResponseReader<'a> {
+    pub fn new(format: &'a dyn WireFormat, on_event: &'a dyn Fn(Event<'_>)) -> Self {
+        Self { format, on_event, chunk_count: 0, body: Value::Null }
     }
 
-    /// A server that cannot stream may answer whole, and one that can may call its stream plain text.
+    /// Reads the response according to its content type, because a server may ignore the request to stream.
     pub fn read(&mut self, response: Response<Body>) -> Result<Ending, Error> {
         let (head, body) = response.into_parts();
-        let kind = body.mime_type().filter(|_| head.status.is_success()).unwrap_or_default().to_ascii_lowercase();
-        let stream = |body: Body| BufReader::new(body.into_with_config().limit(MAX_STREAM_BYTES).reader());
-        let early = match kind.as_str() {
-            "text/event-stream" => self.read_events(stream(body))?,
-            "application/x-ndjson" => self.read_lines(stream(body))?,
-            _ => {
-                let bytes = body.into_with_config().limit(MAX_REPLY_BYTES).read_to_vec()?;
-                let text = decode(&bytes);
-                if !head.status.is_success() {
-                    return Ok(Ending::Rejected(Rejection::of_response(&head, &text)));
-                }
-                if !["data:", "event:"].iter().any(|field| text.trim_start().starts_with(field)) {
-                    self.reply = serde_json::from_str(&text).unwrap_or_else(|_| text.into());
-                    return Ok(Rejection::in_reply(&self.reply, head.status).map_or(Ending::Whole, Ending::Rejected));
-                }
-                self.read_events(text.as_bytes())?
-            }
+        if !head.status.is_success() {
+            return Ok(Ending::Rejected(Rejection::from_response(&head, &decode(&read_all(body)?))));
+        }
+        let ending = match body.mime_type().unwrap_or_default().to_ascii_lowercase().as_str() {
+            "text/event-stream" => self.read_events(stream_of(body))?,
+            "application/x-ndjson" => self.read_lines(stream_of(body))?,
+            _ => self.read_text(&head, &decode(&read_all(body)?))?,
         };
-        Ok(early.unwrap_or_else(|| self.ending_or(Ending::Cut)))
+        Ok(ending.unwrap_or_else(|| self.complete_or(Ending::Interrupted)))
     }
 
-    fn ending_or(&self, otherwise: Ending) -> Ending {
-        if self.wire.has_ended(&self.reply) { Ending::Whole } else { otherwise }
+    /// Returns [`Ending::Complete`] if the body says why the reply ended, and `otherwise` if it does not.
+    fn complete_or(&self, otherwise: Ending) -> Ending {
+        if self.format.has_ended(&self.body) { Ending::Complete } else { otherwise }
     }
 
+    /// Reads a body that is not labelled as a stream.
+    fn read_text(&mut self, head: &Parts, text: &str) -> Result<Option<Ending>, Error> {
+        // Some servers label an event stream as plain text.
+        if ["data:", "event:"].iter().any(|field| text.trim_start().starts_with(field)) {
+            return self.read_events(text.as_bytes());
+        }
+        self.body = serde_json::from_str(text).unwrap_or_else(|_| text.into());
+        Ok(Some(Rejection::find_in_body(&self.body, head.status).map_or(Ending::Complete, Ending::Rejected)))
+    }
+
+    /// Reads server-sent events. Returns `None` if the input ends without a final event.
     fn read_events(&mut self, mut stream: impl BufRead) -> Result<Option<Ending>, Error> {
         let mut decoder = SseDecoder::with_limit(NonZeroUsize::MAX);
         loop {
@@ -78,9 +85,9 @@ impl<'a> Receiver<'a> {
             let mut bytes = if count == 0 { b"\n\n" } else { arrived };
             while let Some(event) = decoder.next(&mut bytes) {
                 let ending = match event {
-                    Ok(SseEvent::Message(message)) => self.take(&message.data),
+                    Ok(SseEvent::Message(message)) => self.add_chunk(&message.data),
                     Ok(SseEvent::Retry(_)) => None,
-                    Err(_) => Some(Ending::Cut),
+                    Err(_) => Some(Ending::Interrupted),
                 };
                 if ending.is_some() {
                     return Ok(ending);
@@ -93,32 +100,51 @@ impl<'a> Receiver<'a> {
         }
     }
 
+    /// Reads one JSON chunk from each line. Returns `None` if the input ends without a final chunk.
     fn read_lines(&mut self, stream: impl BufRead) -> Result<Option<Ending>, Error> {
         for line in stream.split(b'\n') {
-            if let Some(ending) = self.take(&decode(&line?)) {
+            if let Some(ending) = self.add_chunk(&decode(&line?)) {
                 return Ok(Some(ending));
             }
         }
         Ok(None)
     }
 
-    /// Adds one piece to the reply, and says so if that is the end: a server may leave the connection open.
-    fn take(&mut self, piece: &str) -> Option<Ending> {
-        match piece.trim() {
-            "[DONE]" => return Some(self.ending_or(Ending::Unexplained)),
-            // Gateways keep a connection alive with words such as "ping".
-            word if word.chars().all(|c| c.is_ascii_alphanumeric() || "-_ ".contains(c)) => return None,
-            _ => {}
+    /// Adds one chunk to the body.
+    /// Returns the ending if it is the final chunk, because a server may leave the connection open.
+    fn add_chunk(&mut self, text: &str) -> Option<Ending> {
+        if text.trim() == "[DONE]" {
+            return Some(self.complete_or(Ending::NoFinishReason));
         }
-        let Ok(piece) = serde_json::from_str::<Value>(piece) else { return Some(Ending::Cut) };
-        self.wire.absorb(&mut self.reply, &piece);
-        self.pieces += 1;
-        (self.on_event)(Event::Receiving { pieces: self.pieces });
-        // The request was accepted, so a failure that names no cause is the server's own.
-        let failure = Rejection::in_reply(&piece, StatusCode::BAD_GATEWAY).map(Ending::Rejected);
-        let is_last = LAST_EVENTS.contains(&string(&piece["type"])) || piece["done"] == true;
-        failure.or_else(|| is_last.then(|| self.ending_or(Ending::Unexplained)))
+        if is_keep_alive(text.trim()) {
+            return None;
+        }
+        let Ok(chunk) = serde_json::from_str::<Value>(text) else { return Some(Ending::Interrupted) };
+        self.format.add_chunk(&mut self.body, &chunk);
+        self.chunk_count += 1;
+        (self.on_event)(Event::Receiving { pieces: self.chunk_count });
+        // The server had accepted the request, so an error that names no cause counts as the server's own failure.
+        if let Some(rejection) = Rejection::find_in_body(&chunk, StatusCode::BAD_GATEWAY) {
+            return Some(Ending::Rejected(rejection));
+        }
+        if LAST_EVENTS.contains(&string(&chunk["type"])) || chunk["done"] == true {
+            return Some(self.complete_or(Ending::NoFinishReason));
+        }
+        None
     }
+}
+
+fn read_all(body: Body) -> Result<Vec<u8>, Error> {
+    body.into_with_config().limit(MAX_BODY_BYTES).read_to_vec()
+}
+
+fn stream_of(body: Body) -> impl BufRead {
+    BufReader::new(body.into_with_config().limit(MAX_STREAM_BYTES).reader())
+}
+
+/// Gateways keep a connection alive by sending blank lines or plain words, such as "ping".
+fn is_keep_alive(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_alphanumeric() || "-_ ".contains(c))
 }
 
 #[cfg(test)]
@@ -127,7 +153,7 @@ mod tests {
     use crate::Stop;
 
     const PROVIDERS: [&str; 5] = ["openai", "openai-responses", "anthropic", "gemini", "ollama"];
-    /// For each of those, a stream with one piece on a line.
+    /// A stream for each of these providers, with one chunk on each line.
     const SEEDS: [&str; 5] = [
         r#"{"choices":[{"delta":{"content":"a","tool_calls":[{"index":0,"id":"c","function":{"name":"f","arguments":"{}"}}]}}]}
         {"choices":[{"delta":{"content":"b"},"finish_reason":"stop"}],"usage":{"prompt_tokens":3}}"#,
@@ -147,26 +173,27 @@ mod tests {
 
     #[test]
     fn a_garbled_piece_is_no_keep_alive_word() {
-        let wire = crate::provider::find("ollama").expect("it is listed").wire("model");
+        let format = crate::provider::find("ollama").expect("it is listed").format_for("model");
         let after = |line: &[u8]| {
             let stream = [line, b"\n", SEEDS[4].as_bytes()].concat();
-            Receiver::new(wire, &|_| {}).read_lines(&stream[..]).expect("bytes can be read")
+            ResponseReader::new(format, &|_| {}).read_lines(&stream[..]).expect("bytes can be read")
         };
-        assert!(matches!(after(b"ping"), Some(Ending::Whole)));
-        assert!(matches!(after(b"\xff\xfeno"), Some(Ending::Cut)));
+        assert!(matches!(after(b"ping"), Some(Ending::Complete)));
+        assert!(matches!(after(b"\xff\xfeno"), Some(Ending::Interrupted)));
     }
 
     #[test]
     fn fuzz_a_reply_is_complete_only_if_its_stream_says_so() {
-        let wires = PROVIDERS.map(|name| crate::provider::find(name).expect("it is listed").wire("model"));
+        let formats = PROVIDERS.map(|name| crate::provider::find(name).expect("it is listed").format_for("model"));
         assize_fuzz::run("stream", &SEEDS, |bytes| {
-            let is_complete = |wire: &&&dyn Wire| {
-                let mut receiver = Receiver::new(**wire, &|_| {});
-                let ending = receiver.read_lines(bytes).expect("bytes can be read");
-                let is_whole = matches!(ending.unwrap_or_else(|| receiver.ending_or(Ending::Cut)), Ending::Whole);
-                wire.reply(&receiver.reply).is_some_and(|reply| reply.stop == Stop::Complete) && is_whole
+            let is_complete = |format: &&&dyn WireFormat| {
+                let mut reader = ResponseReader::new(**format, &|_| {});
+                let ending = reader.read_lines(bytes).expect("bytes can be read");
+                let is_whole =
+                    matches!(ending.unwrap_or_else(|| reader.complete_or(Ending::Interrupted)), Ending::Complete);
+                format.reply(&reader.body).is_some_and(|reply| reply.stop == Stop::Complete) && is_whole
             };
-            let is_accepted = wires.iter().filter(is_complete).count() > 0;
+            let is_accepted = formats.iter().filter(is_complete).count() > 0;
             let text = bytes.split(|byte| *byte == b'\n').map(decode).collect::<String>().to_lowercase();
             // A backslash may spell any word.
             assert!(

@@ -1,16 +1,17 @@
-//! One of the operator's variables, with its aliases.
+//! Reads an environment variable that may have several names, and tells an empty variable from an unset one.
 
 use std::str::FromStr;
 
 use crate::SettingsError;
 
+/// A function that returns the value of an environment variable.
 pub(crate) type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Clone, Default)]
 pub(crate) struct Variable {
-    /// The first that has a value, and the value.
+    /// The first name that has a non-blank value, and that value, trimmed.
     pub set: Option<(&'static str, String)>,
-    /// The first that is empty, if none has a value.
+    /// The first name that is set but blank, if no name has a value.
     pub empty: Option<&'static str>,
 }
 
@@ -31,14 +32,15 @@ impl Variable {
         self.set.as_ref().map(|(_, value)| value.as_str())
     }
 
-    /// The items of a list, which commas or line breaks separate.
+    /// Splits the value into items at commas and line breaks.
     pub fn items(&self) -> impl Iterator<Item = &str> {
         self.value().unwrap_or_default().split([',', '\n']).map(str::trim).filter(|item| !item.is_empty())
     }
 
-    pub fn parse<T: FromStr>(&self, wanted: &str, is_valid: impl Fn(&T) -> bool) -> Result<Option<T>, SettingsError> {
+    /// Parses the value, in lower case, if there is one. `expected` completes the error message "it must be ...".
+    pub fn parse<T: FromStr>(&self, expected: &str, is_valid: impl Fn(&T) -> bool) -> Result<Option<T>, SettingsError> {
         let Some((name, value)) = &self.set else { return Ok(None) };
         let parsed = value.to_ascii_lowercase().parse().ok().filter(is_valid);
-        parsed.map(Some).ok_or_else(|| SettingsError(format!("{name} is {value:?}; it must be {wanted}")))
+        parsed.map(Some).ok_or_else(|| SettingsError(format!("{name} is {value:?}; it must be {expected}")))
     }
 }

@@ -1,4 +1,4 @@
-//! A program as the model: the conversation goes to its stdin as text, and its stdout is the reply.
+//! Implements a model that is a local program. The conversation goes to its stdin as text, and its stdout is the reply.
 
 mod notices;
 mod presets;
@@ -12,23 +12,24 @@ use assize_core::Redacted;
 use assize_core::text::{clip, decode};
 use assize_system::{Limits, Output, RunError, Scratch};
 
-use crate::{Call, Completion, Model, ModelError, Reply, Request, Stop};
-pub(crate) use presets::Launcher;
-use text::Conversation;
+use crate::{Call, Completion, Model, ModelError, Reply, Stop};
+pub(crate) use presets::ProgramKind;
+use text::TextPrompt;
 
 const MAX_REPLY_BYTES: u64 = 8 << 20;
 const MAX_CAUSE_BYTES: usize = 400;
 
+/// A program that acts as the model. It is started once for each call.
 pub(crate) struct Program {
-    pub launcher: Launcher,
-    /// The operator's shell command, for [`Launcher::Shell`].
+    pub kind: ProgramKind,
+    /// The operator's shell command, for [`ProgramKind::Shell`].
     pub script: String,
     pub model: Option<String>,
-    /// The name to show.
+    /// The name to display, such as `opus@claude-code`.
     pub name: String,
-    /// All of it: the program inherits nothing.
+    /// The program's complete environment. It inherits nothing else.
     pub environment: Vec<(OsString, OsString)>,
-    /// The keys in that environment, which no message may repeat.
+    /// The keys in that environment, which must be redacted from error messages.
     pub keys: Vec<String>,
     pub timeout: Duration,
     pub context_tokens: Option<u64>,
@@ -37,12 +38,13 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    fn run(&self, conversation: &Conversation, deadline: Option<Instant>) -> Result<Output, ModelError> {
-        let prepared = Scratch::new().and_then(|scratch| Ok((self.command(scratch.path(), conversation)?, scratch)));
-        let ((command, input), _scratch) =
-            prepared.map_err(|error| self.failure(&format!("has no folder to run in: {error}")))?;
+    fn run(&self, prompt: &TextPrompt, deadline: Option<Instant>) -> Result<Output, ModelError> {
+        let setup_failure = |error: std::io::Error| self.failure(&format!("has no folder to run in: {error}"));
+        let scratch = Scratch::new().map_err(setup_failure)?;
+        let (command, input) = self.command(scratch.path(), prompt).map_err(setup_failure)?;
         let own_deadline = Instant::now() + self.timeout;
-        let limits = Limits { deadline: deadline.into_iter().chain([own_deadline]).min(), max_output: MAX_REPLY_BYTES };
+        let earliest_deadline = deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline));
+        let limits = Limits { deadline: Some(earliest_deadline), max_output: MAX_REPLY_BYTES };
         assize_system::run(command, input.as_bytes(), limits).map_err(|error| match error {
             RunError::TimedOut if deadline.is_some_and(|deadline| deadline <= own_deadline) => ModelError::Deadline,
             RunError::TimedOut => self.failure("ran out of time; ASSIZE_REQUEST_TIMEOUT sets how long it may take"),
@@ -53,7 +55,7 @@ impl Program {
     fn failure(&self, cause: &str) -> ModelError {
         let cause = assize_secrets::hide_values(self.keys.iter().map(String::as_str))(cause);
         let message = format!("the program of {} {}", self.name, clip(&Redacted::prose(&cause), MAX_CAUSE_BYTES));
-        if notices::is_too_long(&cause) { ModelError::ContextTooLong(message) } else { ModelError::Provider(message) }
+        if notices::says_too_long(&cause) { ModelError::ContextTooLong(message) } else { ModelError::Provider(message) }
     }
 }
 
@@ -82,34 +84,34 @@ impl Model for Program {
         self.max_output_tokens
     }
 
-    fn complete(&self, request: Request<'_>) -> Result<Reply, ModelError> {
-        self.call(Call { request, max_output_tokens: self.max_output_tokens, on_event: &|_| {} }).outcome
-    }
-
     fn call(&self, Call { request, .. }: Call<'_>) -> Completion {
-        let conversation = Conversation::new(&request);
-        let output = match self.run(&conversation, request.deadline) {
+        let prompt = TextPrompt::new(&request);
+        let output = match self.run(&prompt, request.deadline) {
             Ok(output) => output,
             Err(error) => return Completion::of(Err(error)),
         };
-        let printed = self.launcher.restore(&decode(&output.stdout));
-        if conversation.is_repeated_in(&printed) {
+        let stdout = self.kind.unescape_mentions(&decode(&output.stdout));
+        if prompt.is_echoed_in(&stdout) {
             return Completion::of(Err(self.failure("printed its input back, so its own answer cannot be told apart")));
         }
-        let (notice, words) = notices::split(&printed);
-        let cause = match notice {
-            None if output.status.success() && words.contains('\0') => "printed bytes that are not text".to_owned(),
-            None if output.status.success() => {
-                let mut reply = text::reply(&request, &words);
-                reply.estimate_missing_usage(&request);
-                return Completion::of(Ok(reply));
-            }
-            Some(notice) => format!("said: {notice}"),
-            None => format!("ended with {}: {}", output.status, notices::complaint(&decode(&output.stderr))),
+        let (notice, model_text) = notices::split(&stdout);
+        let cause = if let Some(notice) = notice {
+            format!("said: {notice}")
+        } else if !output.status.success() {
+            format!("ended with {}: {}", output.status, notices::error_line(&decode(&output.stderr)))
+        } else if model_text.contains('\0') {
+            "printed bytes that are not text".to_owned()
+        } else {
+            let mut reply = text::parse_reply(&request, &model_text);
+            reply.estimate_missing_usage(&request);
+            return Completion::of(Ok(reply));
         };
-        // What it said before it failed may be an objection.
-        let discarded = (!words.trim().is_empty()).then(|| Reply::of_text(&words, Stop::CutOff));
-        Completion { discarded: discarded.into_iter().collect(), ..Completion::of(Err(self.failure(&cause))) }
+        let mut completion = Completion::of(Err(self.failure(&cause)));
+        // What the model wrote before the failure may contain an objection, so it is kept.
+        if !model_text.trim().is_empty() {
+            completion.discarded.push(Reply::from_text(&model_text, Stop::CutOff));
+        }
+        completion
     }
 
     fn fallbacks(&self) -> &[Arc<dyn Model>] {

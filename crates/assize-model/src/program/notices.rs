@@ -1,7 +1,8 @@
-//! Telling a program's own messages from the words of the model behind it.
+//! Separates a program's own notices, such as "usage limit reached", from the output of its model.
 
-/// How the agents' programs begin a line about a limit or a failure. Some print it on stdout, and may exit with 0.
-const OPENINGS: [&str; 21] = [
+/// The ways in which coding agents begin a notice about a limit or a failure.
+/// Some print it on stdout and still exit with 0.
+const NOTICE_PREFIXES: [&str; 21] = [
     "usage limit",
     "session limit reached",
     "weekly limit reached",
@@ -29,24 +30,27 @@ const TOO_LONG: [&str; 5] =
 
 fn is_notice(line: &str) -> bool {
     let start = line[..line.floor_char_boundary(100)].to_lowercase().replace('’', "'");
+    // Skip icons and bullets, but not the start of JSON or of a quotation, which would come from the model.
     let start = start.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '"' && c != '{');
     let start = start.trim_start_matches("error: ").trim_start_matches("claude ai ").trim_start_matches("claude ");
-    OPENINGS.iter().any(|opening| start.starts_with(opening))
+    NOTICE_PREFIXES.iter().any(|prefix| start.starts_with(prefix))
 }
 
-/// The first notice in what a program printed, and all the rest.
-pub(super) fn split(printed: &str) -> (Option<&str>, String) {
-    let (notices, words): (Vec<&str>, Vec<&str>) = printed.split_inclusive('\n').partition(|line| is_notice(line));
-    (notices.first().map(|notice| notice.trim()), words.concat())
+/// Returns the first notice in a program's stdout, and all the lines that are not notices.
+pub(super) fn split(stdout: &str) -> (Option<&str>, String) {
+    let (notices, other_lines): (Vec<&str>, Vec<&str>) = stdout.split_inclusive('\n').partition(|line| is_notice(line));
+    (notices.first().map(|notice| notice.trim()), other_lines.concat())
 }
 
-/// The line of stderr that names the cause. One program prints the whole prompt before it.
-pub(super) fn complaint(stderr: &str) -> &str {
+/// Returns the line of stderr that explains a failure.
+/// Only the last lines are searched, because a program may echo the prompt first.
+pub(super) fn error_line(stderr: &str) -> &str {
     let last_lines = || stderr.lines().rev().map(str::trim).filter(|line| !line.is_empty()).take(5);
     let is_error = |line: &&str| line.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("error"));
     last_lines().find(is_error).or_else(|| last_lines().next()).unwrap_or("it gave no cause")
 }
 
-pub(super) fn is_too_long(cause: &str) -> bool {
-    TOO_LONG.iter().any(|sign| cause.to_lowercase().contains(sign))
+/// Whether a failure says that the prompt does not fit in the context window.
+pub(super) fn says_too_long(cause: &str) -> bool {
+    TOO_LONG.iter().any(|phrase| cause.to_lowercase().contains(phrase))
 }

@@ -1,54 +1,51 @@
-//! A conversation as plain text, and the tool calls in a reply to it.
+//! Renders a conversation as plain text for a program, and parses the tool calls in the program's reply.
 
 use assize_core::json::{Piece, pieces};
 use assize_core::short_hash;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use crate::wire::arguments_text;
+use crate::json::{arguments_text, items, string};
 use crate::{Message, Reply, Request, Stop, ToolCall};
 
+/// The field of a JSON object in which the model lists its tool calls.
 const CALLS_KEY: &str = "tool_calls";
 
-pub(super) struct Conversation {
-    /// The system prompt, with the tools and the form of the rest.
+/// A request as plain text.
+pub(super) struct TextPrompt {
+    /// The system prompt, followed by the tools and by an explanation of how the turns are laid out.
     pub instructions: String,
     pub turns: String,
-    /// Marks where each turn begins. It is a hash of them all, so no text in a turn can hold it.
-    mark: String,
+    /// The token in the heading of each turn. It is a hash of all the turns, so no text inside a turn can imitate it.
+    delimiter: String,
 }
 
-impl Conversation {
+impl TextPrompt {
     pub fn new(request: &Request<'_>) -> Self {
         let turns: Vec<(String, String)> = request.messages.iter().flat_map(turns_of).collect();
-        let mark = short_hash(json!([request.system, turns]).to_string());
+        let delimiter = short_hash(json!([request.system, turns]).to_string());
         let mut instructions = format!("{}\n", request.system.trim_end());
         if request.offers_tools() {
             let tools: String = request.tools.iter().map(|tool| format!("{}\n", json!(tool))).collect();
             instructions.push_str(&format!(include_str!("../../prompts/tools.md"), tools = tools));
         }
-        instructions.push_str(&format!(include_str!("../../prompts/turns.md"), mark = mark));
+        instructions.push_str(&format!(include_str!("../../prompts/turns.md"), mark = delimiter));
         let turns: String =
-            turns.iter().map(|(role, text)| format!("=== {mark} {role}\n{}\n", text.trim_end())).collect();
-        Self { instructions, turns: format!("{turns}=== {mark} assistant\n"), mark }
+            turns.iter().map(|(role, text)| format!("=== {delimiter} {role}\n{}\n", text.trim_end())).collect();
+        Self { instructions, turns: format!("{turns}=== {delimiter} assistant\n"), delimiter }
     }
 
-    /// An echo would offer the instructions' example, or one in the code under review, as the answer.
-    pub fn is_repeated_in(&self, printed: &str) -> bool {
-        printed.contains(&format!("=== {} user", self.mark))
+    /// Whether the program echoed its input.
+    /// An example in the instructions or in the reviewed code could then pass for the reply.
+    pub fn is_echoed_in(&self, stdout: &str) -> bool {
+        stdout.contains(&format!("=== {} user", self.delimiter))
     }
 }
 
+/// Converts a message to pairs of a role and a text. Each tool result becomes a turn of its own.
 fn turns_of(message: &Message) -> Vec<(String, String)> {
     match message {
         Message::User(text) => vec![("user".to_owned(), text.to_string())],
-        Message::Assistant(reply) => {
-            let arguments =
-                |call: &ToolCall| serde_json::from_str(&call.arguments).unwrap_or_else(|_| json!(call.arguments));
-            let calls: Vec<Value> =
-                reply.calls.iter().map(|call| json!({"name": call.name, "arguments": arguments(call)})).collect();
-            let calls = if calls.is_empty() { String::new() } else { json!({CALLS_KEY: calls}).to_string() };
-            vec![("assistant".to_owned(), format!("{}\n{calls}", reply.text.trim()).trim().to_owned())]
-        }
+        Message::Assistant(reply) => vec![("assistant".to_owned(), assistant_text(reply))],
         Message::ToolResults(results) => (1..)
             .zip(results)
             .map(|(number, result)| {
@@ -59,35 +56,57 @@ fn turns_of(message: &Message) -> Vec<(String, String)> {
     }
 }
 
-/// Whatever stands beside the calls stays in the reply's text, where an objection is still heard.
-pub(super) fn reply(request: &Request<'_>, printed: &str) -> Reply {
-    let mut reply = Reply::of_text("", Stop::Complete);
-    for piece in pieces(printed) {
+/// Renders an earlier reply: its text, followed by its tool calls as JSON.
+fn assistant_text(reply: &Reply) -> String {
+    let text = reply.text.trim();
+    if reply.calls.is_empty() {
+        return text.to_owned();
+    }
+    let mut calls = Vec::new();
+    for call in &reply.calls {
+        let arguments = serde_json::from_str(&call.arguments).unwrap_or_else(|_| json!(call.arguments));
+        calls.push(json!({"name": call.name, "arguments": arguments}));
+    }
+    format!("{text}\n{}", json!({CALLS_KEY: calls})).trim().to_owned()
+}
+
+/// Extracts the tool calls from the model's output.
+/// Everything else stays in the reply's text, because it may be an objection.
+pub(super) fn parse_reply(request: &Request<'_>, output: &str) -> Reply {
+    let mut reply = Reply::from_text("", Stop::Complete);
+    for piece in pieces(output) {
         let (Piece::Object(source) | Piece::Text(source)) = piece;
-        let object = serde_json::from_str::<serde_json::Map<String, Value>>(source).ok();
-        let has_calls = |object: &serde_json::Map<String, Value>| {
-            let calls = object.get(CALLS_KEY).and_then(Value::as_array);
-            calls.is_some_and(|calls| !calls.is_empty() && calls.iter().all(is_call))
-        };
-        let Some(mut object) = object.filter(|object| !request.tools.is_empty() && has_calls(object)) else {
+        let object = if request.tools.is_empty() { None } else { parse_object_with_calls(source) };
+        let Some(mut object) = object else {
             reply.text.push_str(source);
             continue;
         };
         let calls = object.shift_remove(CALLS_KEY).unwrap_or_default();
-        for call in calls.as_array().into_iter().flatten() {
-            let name = call["name"].as_str().unwrap_or_default().to_owned();
+        for call in items(&calls) {
             reply.calls.push(ToolCall {
                 id: request.call_id(reply.calls.len()),
-                name,
+                name: string(&call["name"]).to_owned(),
                 arguments: arguments_text(&call["arguments"]),
             });
         }
-        reply.text.extend((!object.is_empty()).then(|| Value::Object(object).to_string()));
+        if !object.is_empty() {
+            reply.text.push_str(&Value::Object(object).to_string());
+        }
     }
     reply
 }
 
-/// Any other field could hold something that would be lost.
+/// Parses `source` if it is a JSON object with a non-empty list of valid tool calls.
+fn parse_object_with_calls(source: &str) -> Option<Map<String, Value>> {
+    let object: Map<String, Value> = serde_json::from_str(source).ok()?;
+    let calls = items(object.get(CALLS_KEY)?);
+    if calls.is_empty() || !calls.iter().all(is_call) {
+        return None;
+    }
+    Some(object)
+}
+
+/// Whether `call` has a name and only the known fields. The content of any other field would be lost.
 fn is_call(call: &Value) -> bool {
     let is_known = |key: &String| ["name", "arguments", "id"].contains(&key.as_str());
     call["name"].is_string() && call.as_object().is_some_and(|fields| fields.keys().all(is_known))

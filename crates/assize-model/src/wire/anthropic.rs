@@ -1,69 +1,56 @@
-//! Anthropic's Messages API.
+//! Implements the format of Anthropic's Messages API.
 
 use serde_json::{Value, json};
 
-use super::delta::{append, field, overwrite, push};
-use super::{
-    Headers, Options, Wire, bearer, count, filled, forbids_calls, items, key_or_token, raw, read_call, schema, segment,
-    sendable_arguments, sendable_name, string, vertex_models, words,
+use super::common::{
+    bearer, encode_segment, key_or_token, needs_text, non_empty, raw, read_call, schema, sendable_arguments,
+    sendable_name, vertex_models,
 };
-use crate::form::Form;
+use super::delta::{append, field, overwrite, push};
+use super::{Headers, Options, RequestShape, WireFormat};
+use crate::json::{count, items, non_empty_string, string};
 use crate::{Message, Reply, Request, Stop, ToolCall, ToolResult, ToolSpec, Usage};
 
-/// Who serves it.
+/// The Messages API, by the service that hosts it.
 #[derive(PartialEq)]
 pub(crate) enum Anthropic {
-    Own,
+    Direct,
     Bedrock,
     Vertex,
 }
 
-impl Wire for Anthropic {
-    fn url(&self, base: &str, model: &str, form: &Form) -> String {
+impl WireFormat for Anthropic {
+    fn url(&self, base: &str, model: &str, shape: &RequestShape) -> String {
         if *self != Self::Vertex {
             return format!("{}/v1/messages", base.trim_end_matches("/v1/messages").trim_end_matches("/v1"));
         }
-        let method = if form.is_plain { "rawPredict" } else { "streamRawPredict" };
-        format!("{}/{}:{method}", vertex_models(base, "anthropic"), segment(model))
+        let method = if shape.is_minimal { "rawPredict" } else { "streamRawPredict" };
+        format!("{}/{}:{method}", vertex_models(base, "anthropic"), encode_segment(model))
     }
 
     fn headers(&self, key: Option<&str>) -> Headers {
-        let version = (*self != Self::Vertex).then(|| ("anthropic-version", "2023-06-01".into()));
-        let key = key.map(|key| if *self == Self::Own { key_or_token("x-api-key", key) } else { bearer(key) });
-        version.into_iter().chain(key).collect()
+        let mut headers = Vec::new();
+        if *self != Self::Vertex {
+            headers.push(("anthropic-version", "2023-06-01".into()));
+        }
+        if let Some(key) = key {
+            headers.push(if *self == Self::Direct { key_or_token("x-api-key", key) } else { bearer(key) });
+        }
+        headers
     }
 
-    fn body(&self, request: &Request<'_>, options: &Options, form: &Form) -> Value {
-        let mut turns: Vec<(&str, Vec<Value>)> = Vec::new();
-        for (index, message) in request.messages.iter().enumerate() {
-            let (role, mut blocks) = match message {
-                Message::User(text) => ("user", vec![text_block(text)]),
-                Message::Assistant(reply) => ("assistant", assistant_blocks(reply)),
-                Message::ToolResults(results) => ("user", results.iter().map(result_block).collect()),
-            };
-            // Writing to the cache costs extra, so the newest turn is marked only if another round may read it.
-            let is_opening = index == 0 && !request.tools.is_empty();
-            let is_newest = index + 1 == request.messages.len() && request.offers_tools();
-            if let Some(block) = blocks.last_mut().filter(|_| role == "user" && (is_opening || is_newest)) {
-                mark_for_cache(block);
-            }
-            match turns.last_mut() {
-                Some((last_role, last_blocks)) if *last_role == role => last_blocks.extend(blocks),
-                _ => turns.push((role, blocks)),
-            }
-        }
+    fn body(&self, request: &Request<'_>, options: &Options, shape: &RequestShape) -> Value {
         let mut system = text_block(request.system);
         mark_for_cache(&mut system);
-        let messages: Value =
-            turns.into_iter().map(|(role, blocks)| json!({"role": role, "content": blocks})).collect();
-        let mut body = json!({"max_tokens": form.max_output_tokens, "system": [system], "messages": messages});
+        let mut body =
+            json!({"max_tokens": shape.max_output_tokens, "system": [system], "messages": messages(request)});
         match self {
             Self::Vertex => body["anthropic_version"] = "vertex-2023-10-16".into(),
-            Self::Own | Self::Bedrock => body["model"] = options.model.as_str().into(),
+            Self::Direct | Self::Bedrock => body["model"] = options.model.as_str().into(),
         }
         if !request.tools.is_empty() {
             body["tools"] = request.tools.iter().map(declaration).collect();
-            if forbids_calls(request, form) {
+            if shape.forbids_calls(request) {
                 body["tool_choice"] = json!({"type": "none"});
             }
         }
@@ -73,33 +60,29 @@ impl Wire for Anthropic {
             Some("minimal") => body["output_config"] = json!({"effort": "low"}),
             Some(effort) => body["output_config"] = json!({"effort": effort}),
         }
-        overwrite(&mut body, &json!({"temperature": options.temperature, "stream": (!form.is_plain).then_some(true)}));
+        if let Some(temperature) = options.temperature {
+            body["temperature"] = temperature.into();
+        }
+        if !shape.is_minimal {
+            body["stream"] = true.into();
+        }
         body
     }
 
-    fn caches_by_tool_choice(&self) -> bool {
+    fn tool_choice_invalidates_cache(&self) -> bool {
         true
     }
 
-    fn absorb(&self, body: &mut Value, piece: &Value) {
-        match string(&piece["type"]) {
-            "message_start" => overwrite(field(body, "usage"), &piece["message"]["usage"]),
-            "content_block_start" => push(field(body, "content"), piece["content_block"].clone()),
-            "content_block_delta" => {
-                let Some(blocks) = field(body, "content").as_array_mut() else { return };
-                let last = blocks.len().saturating_sub(1);
-                let index = piece["index"].as_u64().map_or(last, |index| last.min(index as usize));
-                let Some(block) = blocks.get_mut(index) else { return };
-                for name in ["text", "thinking", "signature", "partial_json"] {
-                    if let Some(more) = piece["delta"].get(name) {
-                        append(field(block, name), more);
-                    }
-                }
-            }
+    fn add_chunk(&self, body: &mut Value, chunk: &Value) {
+        match string(&chunk["type"]) {
+            "message_start" => overwrite(field(body, "usage"), &chunk["message"]["usage"]),
+            "content_block_start" => push(field(body, "content"), chunk["content_block"].clone()),
+            "content_block_delta" => append_to_block(body, chunk),
             "message_delta" => {
+                // A reply without any block still needs a list of blocks.
                 append(field(body, "content"), &json!([]));
-                overwrite(field(body, "usage"), &piece["usage"]);
-                overwrite(body, &piece["delta"]);
+                overwrite(field(body, "usage"), &chunk["usage"]);
+                overwrite(body, &chunk["delta"]);
             }
             _ => {}
         }
@@ -111,8 +94,9 @@ impl Wire for Anthropic {
 
     fn refusal(&self, body: &Value) -> Option<String> {
         let details = &body["stop_details"];
-        let said: Vec<_> = [&details["category"], &details["explanation"]].into_iter().filter_map(words).collect();
-        (!said.is_empty()).then(|| said.join(": "))
+        let parts: Vec<_> =
+            [&details["category"], &details["explanation"]].into_iter().filter_map(non_empty_string).collect();
+        (!parts.is_empty()).then(|| parts.join(": "))
     }
 
     fn cache_write_tokens(&self, body: &Value) -> u64 {
@@ -122,29 +106,75 @@ impl Wire for Anthropic {
     fn reply(&self, body: &Value) -> Option<Reply> {
         let blocks = body["content"].as_array()?;
         let of_type = |kind: &'static str| blocks.iter().filter(move |block| block["type"] == kind);
-        let call = |call: &Value| {
-            let streamed = Some(&call["partial_json"]).filter(|json| !string(json).is_empty());
-            read_call(&call["id"], &call["name"], streamed.unwrap_or(&call["input"]))
-        };
         let usage = &body["usage"];
         let cached_tokens = count(&usage["cache_read_input_tokens"]);
-        let fresh_tokens = count(&usage["input_tokens"]).saturating_add(self.cache_write_tokens(body));
+        let uncached_tokens = count(&usage["input_tokens"]).saturating_add(self.cache_write_tokens(body));
         Some(Reply {
             text: of_type("text").map(|block| string(&block["text"])).collect(),
-            calls: of_type("tool_use").map(call).collect(),
+            calls: of_type("tool_use").map(read_tool_use).collect(),
             stop: match string(&body["stop_reason"]) {
                 "end_turn" | "tool_use" | "stop_sequence" => Stop::Complete,
                 "refusal" => Stop::Filtered,
                 _ => Stop::CutOff,
             },
             usage: Usage {
-                input_tokens: fresh_tokens.saturating_add(cached_tokens),
+                input_tokens: uncached_tokens.saturating_add(cached_tokens),
                 cached_tokens,
                 output_tokens: count(&usage["output_tokens"]),
             },
             raw: Some(body["content"].clone()),
         })
     }
+}
+
+/// Converts the conversation to messages. Consecutive turns with the same role are merged into one message.
+fn messages(request: &Request<'_>) -> Value {
+    let mut turns: Vec<(&str, Vec<Value>)> = Vec::new();
+    for (index, message) in request.messages.iter().enumerate() {
+        let (role, mut blocks) = match message {
+            Message::User(text) => ("user", vec![text_block(text)]),
+            Message::Assistant(reply) => ("assistant", assistant_blocks(reply)),
+            Message::ToolResults(results) => ("user", results.iter().map(result_block).collect()),
+        };
+        if role == "user"
+            && is_worth_caching(request, index)
+            && let Some(block) = blocks.last_mut()
+        {
+            mark_for_cache(block);
+        }
+        match turns.last_mut() {
+            Some((last_role, last_blocks)) if *last_role == role => last_blocks.extend(blocks),
+            _ => turns.push((role, blocks)),
+        }
+    }
+    turns.into_iter().map(|(role, blocks)| json!({"role": role, "content": blocks})).collect()
+}
+
+/// Writing to the cache costs extra, so the first and the newest turn are cached only if another round may read them.
+fn is_worth_caching(request: &Request<'_>, index: usize) -> bool {
+    if index == 0 && !request.tools.is_empty() {
+        return true;
+    }
+    index + 1 == request.messages.len() && request.offers_tools()
+}
+
+/// Appends a `content_block_delta` chunk to the block that it continues.
+fn append_to_block(body: &mut Value, chunk: &Value) {
+    let Some(blocks) = field(body, "content").as_array_mut() else { return };
+    let last = blocks.len().saturating_sub(1);
+    let index = chunk["index"].as_u64().map_or(last, |index| last.min(index as usize));
+    let Some(block) = blocks.get_mut(index) else { return };
+    for name in ["text", "thinking", "signature", "partial_json"] {
+        if let Some(more) = chunk["delta"].get(name) {
+            append(field(block, name), more);
+        }
+    }
+}
+
+/// Reads a `tool_use` block. Its arguments are in `partial_json` if they were streamed, and otherwise in `input`.
+fn read_tool_use(block: &Value) -> ToolCall {
+    let arguments = if string(&block["partial_json"]).is_empty() { &block["input"] } else { &block["partial_json"] };
+    read_call(&block["id"], &block["name"], arguments)
 }
 
 fn declaration(tool: &ToolSpec) -> Value {
@@ -156,14 +186,14 @@ fn mark_for_cache(block: &mut Value) {
 }
 
 fn text_block(text: &str) -> Value {
-    json!({"type": "text", "text": filled(text)})
+    json!({"type": "text", "text": non_empty(text)})
 }
 
 fn result_block(result: &ToolResult) -> Value {
     json!({
         "type": "tool_result",
         "tool_use_id": result.call.id,
-        "content": filled(&result.text),
+        "content": non_empty(&result.text),
         "is_error": result.is_error,
     })
 }
@@ -172,6 +202,7 @@ fn call_block(call: &ToolCall) -> Value {
     json!({"type": "tool_use", "id": call.id, "name": sendable_name(call), "input": sendable_arguments(call)})
 }
 
+/// Rebuilds an earlier reply for sending back, with its thinking blocks unchanged and its tool calls made valid.
 fn assistant_blocks(reply: &Reply) -> Vec<Value> {
     let mut calls = reply.calls.iter();
     let mut blocks = Vec::new();
@@ -183,7 +214,7 @@ fn assistant_blocks(reply: &Reply) -> Vec<Value> {
         }
     }
     let has_text = blocks.iter().any(|block| block["type"] == "text");
-    if !has_text && (reply.calls.is_empty() || !reply.text.trim().is_empty()) {
+    if !has_text && needs_text(reply) {
         blocks.push(text_block(&reply.text));
     }
     blocks.extend(calls.map(call_block));

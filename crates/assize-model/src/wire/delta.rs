@@ -1,13 +1,15 @@
-//! Putting the pieces of a streamed message together. No shape of a piece can make this panic.
+//! Merges the chunks of a streamed message. These functions do not panic, whatever shape a chunk has.
 
 use serde_json::{Map, Value, json};
 
-/// Fields that name a thing, which some servers repeat in each of its pieces.
-const LABELS: [&str; 5] = ["role", "type", "id", "name", "format"];
-/// A piece continues one of the latest items, so that a long list is not searched for each.
-const OPEN_ITEMS: usize = 128;
+use crate::json::string;
 
-/// The field `name` of `value`, which becomes an object if it is none.
+/// The fields that identify an item. Some servers repeat them in every chunk, so a repeated value is not appended.
+const IDENTIFYING_FIELDS: [&str; 5] = ["role", "type", "id", "name", "format"];
+/// A chunk can continue only one of this many latest items, so that a long list is not searched for every chunk.
+const MAX_OPEN_ITEMS: usize = 128;
+
+/// Returns the field `name` of `value`. If `value` is not an object, it is first replaced with an empty one.
 pub(super) fn field<'a>(value: &'a mut Value, name: &str) -> &'a mut Value {
     if !value.is_object() {
         *value = Map::new().into();
@@ -15,7 +17,7 @@ pub(super) fn field<'a>(value: &'a mut Value, name: &str) -> &'a mut Value {
     &mut value[name]
 }
 
-/// Adds `item` to `list`, which becomes one if it is none.
+/// Adds `item` to `list`. If `list` is not an array, it is first replaced with an empty one.
 pub(super) fn push(list: &mut Value, item: Value) {
     match list {
         Value::Array(items) => items.push(item),
@@ -23,77 +25,108 @@ pub(super) fn push(list: &mut Value, item: Value) {
     }
 }
 
-/// Replaces the fields of `whole` that `piece` has a value for.
-pub(super) fn overwrite(whole: &mut Value, piece: &Value) {
-    for (name, value) in piece.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
-        *field(whole, name) = value.clone();
+/// Copies every field of `source` that is not null into `target`.
+pub(super) fn overwrite(target: &mut Value, source: &Value) {
+    let Some(fields) = source.as_object() else { return };
+    for (name, value) in fields {
+        if !value.is_null() {
+            *field(target, name) = value.clone();
+        }
     }
 }
 
-/// Keeps the worst reason for which a stream ends: some gateways close every stream with a `stop` of their own.
-pub(super) fn note_reason(known: &mut Value, reason: &Value, complete: &[&str]) {
-    let is_bad = known.as_str().is_some_and(|known| !complete.contains(&known.to_ascii_lowercase().as_str()));
-    if !is_bad && reason.as_str().is_some_and(|reason| !reason.is_empty()) {
-        *known = reason.clone();
+/// Updates the finish reason, unless the `current` one is a failure.
+/// `complete` lists the reasons that are not failures.
+///
+/// Some gateways end every stream with their own `stop`, which must not hide an earlier `length`.
+pub(super) fn merge_finish_reason(current: &mut Value, reason: &Value, complete: &[&str]) {
+    let has_failed = current.as_str().is_some_and(|current| !complete.contains(&current.to_ascii_lowercase().as_str()));
+    if !has_failed && has_text(reason) {
+        *current = reason.clone();
     }
 }
 
-/// Text is appended, objects are merged field by field, and the items of a list continue those that they belong to.
-pub(super) fn append(whole: &mut Value, piece: &Value) {
-    match (&mut *whole, piece) {
+/// Merges `chunk` into `merged`: strings are concatenated, objects are merged by field, and array items
+/// continue earlier items.
+pub(super) fn append(merged: &mut Value, chunk: &Value) {
+    match (&mut *merged, chunk) {
         (_, Value::Null) => {}
         (Value::String(text), Value::String(more)) => text.push_str(more),
-        (_, Value::Object(fields)) => {
-            if !whole.is_object() {
-                *whole = Map::new().into();
-            }
-            for (name, value) in fields {
-                let known = &mut whole[name];
-                if !(LABELS.contains(&name.as_str()) && known == value) {
-                    append(known, value);
-                }
+        (_, Value::Object(fields)) => append_fields(merged, fields),
+        (Value::Array(items), Value::Array(more)) => {
+            for item in more {
+                append_item(items, item);
             }
         }
-        (Value::Array(items), Value::Array(more)) => more.iter().for_each(|item| append_item(items, item)),
-        // Mistral sends its reasoning as parts, and the answer as plain text.
+        // Mistral sends its reasoning as an array of parts, and the answer as a plain string, in the same field.
         (Value::Array(_), Value::String(text)) if text.is_empty() => {}
         (Value::Array(items), Value::String(text)) => append_item(items, &json!({"type": "text", "text": text})),
+        // The field turns into an array, in which any text so far becomes the first part.
         (_, Value::Array(_)) => {
-            let before = std::mem::replace(whole, json!([]));
-            append(whole, &before.as_str().unwrap_or_default().into());
-            append(whole, piece);
+            let before = std::mem::replace(merged, json!([]));
+            append(merged, &string(&before).into());
+            append(merged, chunk);
         }
-        _ => *whole = piece.clone(),
+        _ => *merged = chunk.clone(),
     }
 }
 
-fn append_item(items: &mut Vec<Value>, piece: &Value) {
-    let mut open = items.iter_mut().rev().take(OPEN_ITEMS);
-    let latest = open.find(|item| piece["index"].is_null() || item["index"] == piece["index"]);
-    match latest.filter(|item| continues(item, piece)) {
-        Some(item) => append(item, piece),
-        None => items.push(piece.clone()),
+fn append_fields(merged: &mut Value, fields: &Map<String, Value>) {
+    if !merged.is_object() {
+        *merged = Map::new().into();
+    }
+    for (name, value) in fields {
+        let current = &mut merged[name];
+        let is_repeat = IDENTIFYING_FIELDS.contains(&name.as_str()) && current == value;
+        if !is_repeat {
+            append(current, value);
+        }
     }
 }
 
-/// Some servers give every call the index 0, or none.
-fn continues(item: &Value, piece: &Value) -> bool {
-    let has = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());
-    let differs = |name: &str| has(&item[name]) && has(&piece[name]) && item[name] != piece[name];
-    let is_sealed = has(&item["signature"]) || has(&item["data"]);
-    let is_named_again = has(&item["function"]["name"]) && has(&piece["function"]["name"]);
-    let is_told_apart = has(&piece["id"]) || !piece["index"].is_null();
-    item.is_object() && !is_sealed && !differs("id") && !differs("type") && (is_told_apart || !is_named_again)
+/// Merges `chunk` into the latest item that has its index, or adds it as a new item.
+fn append_item(items: &mut Vec<Value>, chunk: &Value) {
+    let mut open_items = items.iter_mut().rev().take(MAX_OPEN_ITEMS);
+    let latest = open_items.find(|item| chunk["index"].is_null() || item["index"] == chunk["index"]);
+    match latest {
+        Some(item) if continues(item, chunk) => append(item, chunk),
+        _ => items.push(chunk.clone()),
+    }
+}
+
+/// Whether `chunk` continues `item`.
+/// The index is not enough, because some servers give every call the index 0, or none.
+fn continues(item: &Value, chunk: &Value) -> bool {
+    // A block of reasoning ends with its signature or its encrypted data.
+    if !item.is_object() || has_text(&item["signature"]) || has_text(&item["data"]) {
+        return false;
+    }
+    let differs = |name: &str| has_text(&item[name]) && has_text(&chunk[name]) && item[name] != chunk[name];
+    if differs("id") || differs("type") {
+        return false;
+    }
+    if has_text(&chunk["id"]) || !chunk["index"].is_null() {
+        return true;
+    }
+    // Without an id or an index, a second function name is the only sign of a new call.
+    let starts_new_call = has_text(&item["function"]["name"]) && has_text(&chunk["function"]["name"]);
+    !starts_new_call
+}
+
+fn has_text(value: &Value) -> bool {
+    !string(value).is_empty()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn joined(pieces: Value) -> Value {
-        let mut whole = Value::Null;
-        pieces.as_array().unwrap().iter().for_each(|piece| append(&mut whole, piece));
-        whole
+    fn joined(chunks: Value) -> Value {
+        let mut merged = Value::Null;
+        for chunk in chunks.as_array().unwrap() {
+            append(&mut merged, chunk);
+        }
+        merged
     }
 
     #[test]

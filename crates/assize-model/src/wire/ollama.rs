@@ -1,25 +1,29 @@
-//! Ollama's own chat endpoint: the only one on which it takes a window size and refuses to cut a prompt.
+//! Implements Ollama's native chat format.
+//! Only this endpoint accepts a context size and can refuse to truncate a prompt.
 
 use serde_json::{Value, json};
 
-use super::delta::{append, field, overwrite, push};
-use super::{
-    Options, Wire, copy_fields, count, filled, function_tools, items, raw, read_call, sendable_arguments, string, turns,
+use super::common::{
+    copy_fields, function_tools, merged_turns, non_empty, raw, read_function_call, sendable_arguments,
 };
-use crate::form::Form;
-use crate::{Message, Reply, Request, Stop, ToolCall, Usage};
+use super::delta::{append, field, overwrite, push};
+use super::{Options, RequestShape, WireFormat};
+use crate::json::{count, items, string};
+use crate::{Message, Reply, Request, Stop, Usage};
 
 pub(crate) struct Ollama;
 
-impl Wire for Ollama {
-    fn url(&self, base: &str, _model: &str, _form: &Form) -> String {
-        let root = ["/api/chat", "/api", "/v1"].iter().find_map(|end| base.strip_suffix(end));
+impl WireFormat for Ollama {
+    fn url(&self, base: &str, _model: &str, _shape: &RequestShape) -> String {
+        // The operator may have given any of Ollama's endpoints as the base URL.
+        // In `http://api`, the suffix is the host.
+        let root = ["/api/chat", "/api", "/v1"].iter().find_map(|suffix| base.strip_suffix(suffix));
         format!("{}/api/chat", root.filter(|root| !root.ends_with('/')).unwrap_or(base))
     }
 
-    fn body(&self, request: &Request<'_>, options: &Options, form: &Form) -> Value {
+    fn body(&self, request: &Request<'_>, options: &Options, shape: &RequestShape) -> Value {
         let mut messages = vec![json!({"role": "system", "content": request.system})];
-        for message in &turns(request) {
+        for message in &merged_turns(request) {
             match message {
                 Message::User(text) => messages.push(json!({"role": "user", "content": text})),
                 Message::Assistant(reply) => messages.push(assistant_turn(reply)),
@@ -32,13 +36,13 @@ impl Wire for Ollama {
         let mut body = json!({
             "model": options.model,
             "messages": messages,
-            "stream": !form.is_plain,
+            "stream": !shape.is_minimal,
             "truncate": false,
-            // Else the start of the prompt is dropped to make room for a long answer.
+            // With shifting on, Ollama drops the start of the prompt to make room for a long reply.
             "shift": false,
-            "options": {"num_predict": form.max_output_tokens},
+            "options": {"num_predict": shape.max_output_tokens},
         });
-        // There is no tool choice here, so tools that may not be called are left out.
+        // This API has no `tool_choice`, so the tools are left out when they may not be called.
         if request.offers_tools() {
             body["tools"] = function_tools(request);
         }
@@ -56,16 +60,16 @@ impl Wire for Ollama {
         body
     }
 
-    /// Text comes in pieces, and each call whole.
-    fn absorb(&self, body: &mut Value, piece: &Value) {
+    /// Text arrives in fragments, but each tool call arrives complete.
+    fn add_chunk(&self, body: &mut Value, chunk: &Value) {
         let mut message = field(body, "message").take();
         for name in ["content", "thinking"] {
-            append(field(&mut message, name), &piece["message"][name]);
+            append(field(&mut message, name), &chunk["message"][name]);
         }
-        for call in items(&piece["message"]["tool_calls"]) {
+        for call in items(&chunk["message"]["tool_calls"]) {
             push(field(&mut message, "tool_calls"), call.clone());
         }
-        overwrite(body, piece);
+        overwrite(body, chunk);
         body["message"] = message;
     }
 
@@ -75,10 +79,9 @@ impl Wire for Ollama {
 
     fn reply(&self, body: &Value) -> Option<Reply> {
         let message = body.get("message").filter(|message| message.is_object())?;
-        let call = |call: &Value| read_call(&call["id"], &call["function"]["name"], &call["function"]["arguments"]);
         Some(Reply {
             text: string(&message["content"]).into(),
-            calls: items(&message["tool_calls"]).iter().map(call).collect(),
+            calls: items(&message["tool_calls"]).iter().map(read_function_call).collect(),
             stop: if body["done"] != false && body["done_reason"] == "stop" { Stop::Complete } else { Stop::CutOff },
             usage: Usage {
                 input_tokens: count(&body["prompt_eval_count"]),
@@ -90,13 +93,14 @@ impl Wire for Ollama {
     }
 }
 
+/// Rebuilds an earlier reply for sending back, with its thinking.
 fn assistant_turn(reply: &Reply) -> Value {
-    let content = if reply.calls.is_empty() { filled(&reply.text) } else { &reply.text };
+    let content = if reply.calls.is_empty() { non_empty(&reply.text) } else { &reply.text };
     let mut turn = json!({"role": "assistant", "content": content});
     copy_fields(raw(reply), &mut turn, &["thinking"]);
-    let sent = |call: &ToolCall| json!({"id": call.id, "function": {"name": call.name, "arguments": sendable_arguments(call)}});
-    if !reply.calls.is_empty() {
-        turn["tool_calls"] = reply.calls.iter().map(sent).collect();
+    for call in &reply.calls {
+        let function = json!({"name": call.name, "arguments": sendable_arguments(call)});
+        push(&mut turn["tool_calls"], json!({"id": call.id, "function": function}));
     }
     turn
 }

@@ -1,31 +1,32 @@
-//! OpenAI's Responses API, with nothing stored on the server.
+//! Implements the format of OpenAI's Responses API, without storing anything on the server.
 
 use serde_json::{Value, json};
 
-use super::delta::{append, field, overwrite, push};
-use super::{
-    Options, Wire, chat, count, filled, forbids_calls, items, join, raw, read_call, schema, sendable_arguments_text,
-    sendable_name, string, turns, words,
+use super::common::{
+    CHAT_PATH, merged_turns, needs_text, non_empty, raw, read_call, schema, sendable_arguments_text, sendable_name,
+    with_suffix,
 };
-use crate::form::Form;
+use super::delta::{append, field, overwrite, push};
+use super::{Options, RequestShape, WireFormat};
+use crate::json::{count, items, non_empty_string, string};
 use crate::rejection::Rejection;
 use crate::{Message, Reply, Request, Stop, ToolCall, ToolSpec, Usage};
 
 pub(crate) struct Responses;
 
-impl Wire for Responses {
-    fn url(&self, base: &str, _model: &str, _form: &Form) -> String {
-        join(base.strip_suffix(chat::PATH).unwrap_or(base), "/responses")
+impl WireFormat for Responses {
+    fn url(&self, base: &str, _model: &str, _shape: &RequestShape) -> String {
+        with_suffix(base.strip_suffix(CHAT_PATH).unwrap_or(base), "/responses")
     }
 
-    fn body(&self, request: &Request<'_>, options: &Options, form: &Form) -> Value {
+    fn body(&self, request: &Request<'_>, options: &Options, shape: &RequestShape) -> Value {
         let mut input = Vec::new();
-        for message in &turns(request) {
+        for message in &merged_turns(request) {
             match message {
-                Message::User(text) => input.push(json!({"role": "user", "content": filled(text)})),
+                Message::User(text) => input.push(json!({"role": "user", "content": non_empty(text)})),
                 Message::Assistant(reply) => input.extend(assistant_items(reply)),
                 Message::ToolResults(results) => input.extend(results.iter().map(|result| {
-                    json!({"type": "function_call_output", "call_id": result.call.id, "output": filled(&result.text)})
+                    json!({"type": "function_call_output", "call_id": result.call.id, "output": non_empty(&result.text)})
                 })),
             }
         }
@@ -33,46 +34,52 @@ impl Wire for Responses {
             "model": options.model,
             "instructions": request.system,
             "input": input,
-            "max_output_tokens": form.max_output_tokens,
+            "max_output_tokens": shape.max_output_tokens,
             "store": false,
         });
         if !request.tools.is_empty() {
             body["tools"] = request.tools.iter().map(declaration).collect();
-            if forbids_calls(request, form) {
+            if shape.forbids_calls(request) {
                 body["tool_choice"] = "none".into();
             }
         }
-        let optional = json!({
-            "include": (!form.is_variant).then_some(["reasoning.encrypted_content"]),
-            "temperature": options.temperature,
-            "reasoning": options.effort.as_ref().map(|effort| json!({"effort": effort})),
-            "stream": (!form.is_plain).then_some(true),
-        });
-        overwrite(&mut body, &optional);
+        if !shape.uses_alternate_fields {
+            body["include"] = json!(["reasoning.encrypted_content"]);
+        }
+        if let Some(temperature) = options.temperature {
+            body["temperature"] = temperature.into();
+        }
+        if let Some(effort) = &options.effort {
+            body["reasoning"] = json!({"effort": effort});
+        }
+        if !shape.is_minimal {
+            body["stream"] = true.into();
+        }
         body
     }
 
-    /// A model that does not reason may reject the request for its reasoning.
-    fn calls_for_variant(&self, rejection: &Rejection) -> bool {
-        rejection.says(&["encrypted content is not supported", "reasoning.encrypted_content"])
+    /// A model without reasoning may reject the `include` field, which the alternative leaves out.
+    fn needs_alternate_fields(&self, rejection: &Rejection) -> bool {
+        rejection.mentions(&["encrypted content is not supported", "reasoning.encrypted_content"])
     }
 
-    /// The last piece holds the whole response. Until then `draft` has the text of the open message, for a stream that breaks off.
-    fn absorb(&self, body: &mut Value, piece: &Value) {
-        match string(&piece["type"]) {
+    /// The last chunk holds the whole response.
+    /// Until then, a `draft` field keeps the unfinished text in case the stream breaks off.
+    fn add_chunk(&self, body: &mut Value, chunk: &Value) {
+        match string(&chunk["type"]) {
             "response.output_text.delta" => {
                 append(field(body, "output"), &json!([]));
-                append(field(body, "draft"), &piece["delta"]);
+                append(field(body, "draft"), &chunk["delta"]);
             }
             "response.output_item.done" => {
-                push(field(body, "output"), piece["item"].clone());
-                if piece["item"]["type"] == "message" {
+                push(field(body, "output"), chunk["item"].clone());
+                if chunk["item"]["type"] == "message" {
                     field(body, "draft").take();
                 }
             }
             "response.completed" | "response.incomplete" | "response.failed" => {
-                let mut response = piece["response"].clone();
-                // Some servers do not repeat what they have sent.
+                let mut response = chunk["response"].clone();
+                // Some servers do not repeat the output that they have already streamed.
                 if items(&response["output"]).is_empty() {
                     field(&mut response, "output").take();
                     append(field(body, "output"), &json!([]));
@@ -90,14 +97,17 @@ impl Wire for Responses {
     }
 
     fn refusal(&self, body: &Value) -> Option<String> {
-        items(&body["output"]).iter().flat_map(|item| items(&item["content"])).find_map(|part| words(&part["refusal"]))
+        items(&body["output"])
+            .iter()
+            .flat_map(|item| items(&item["content"]))
+            .find_map(|part| non_empty_string(&part["refusal"]))
     }
 
     fn cache_write_tokens(&self, body: &Value) -> u64 {
         count(&body["usage"]["input_tokens_details"]["cache_write_tokens"])
     }
 
-    /// llama.cpp does.
+    /// llama.cpp reports a reply as completed even if it reached the output limit.
     fn may_hide_cut_off(&self) -> bool {
         true
     }
@@ -105,11 +115,14 @@ impl Wire for Responses {
     fn reply(&self, body: &Value) -> Option<Reply> {
         let output = body["output"].as_array()?;
         let parts = || output.iter().filter(|item| item["type"] == "message").flat_map(|item| items(&item["content"]));
-        let stop = match string(&body["status"]) {
-            _ if parts().any(|part| part["type"] == "refusal") => Stop::Filtered,
-            _ if body["incomplete_details"]["reason"] == "content_filter" => Stop::Filtered,
-            "completed" if !output.iter().any(|item| item["status"] == "incomplete") => Stop::Complete,
-            _ => Stop::CutOff,
+        let is_refused = parts().any(|part| part["type"] == "refusal");
+        let has_incomplete_item = output.iter().any(|item| item["status"] == "incomplete");
+        let stop = if is_refused || body["incomplete_details"]["reason"] == "content_filter" {
+            Stop::Filtered
+        } else if body["status"] == "completed" && !has_incomplete_item {
+            Stop::Complete
+        } else {
+            Stop::CutOff
         };
         let texts = parts().filter(|part| part["type"] == "output_text").map(|part| &part["text"]);
         let calls = output.iter().filter(|item| item["type"] == "function_call");
@@ -128,7 +141,8 @@ impl Wire for Responses {
     }
 }
 
-/// Strict mode, the default here, would make every optional argument required.
+/// Declares a tool with strict mode off.
+/// That mode is this API's default, and would make every optional argument required.
 fn declaration(tool: &ToolSpec) -> Value {
     json!({
         "type": "function",
@@ -139,6 +153,7 @@ fn declaration(tool: &ToolSpec) -> Value {
     })
 }
 
+/// Rebuilds an earlier reply for sending back, with its reasoning and with its tool calls made valid.
 fn assistant_items(reply: &Reply) -> Vec<Value> {
     let mut calls = reply.calls.iter();
     let mut sent = Vec::new();
@@ -151,10 +166,10 @@ fn assistant_items(reply: &Reply) -> Vec<Value> {
         }
     }
     let has_message = sent.iter().any(|item| item["type"] == "message");
-    if !has_message && (reply.calls.is_empty() || !reply.text.trim().is_empty()) {
+    if !has_message && needs_text(reply) {
         // Reasoning is only accepted together with the item that it led to.
         sent.retain(|item| item["type"] == "function_call");
-        let content = json!([{"type": "output_text", "text": filled(&reply.text)}]);
+        let content = json!([{"type": "output_text", "text": non_empty(&reply.text)}]);
         sent.insert(0, json!({"type": "message", "role": "assistant", "content": content}));
     }
     sent.extend(calls.map(|call| call_item(call, json!({"type": "function_call"}))));

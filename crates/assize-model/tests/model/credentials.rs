@@ -1,4 +1,4 @@
-//! Headers, the key command and an added certificate authority.
+//! Tests custom headers, the key command and a custom certificate authority.
 
 use std::io::{Read, Write};
 use std::net::TcpListener;

@@ -1,3 +1,5 @@
+//! Tests retries, timeouts and other failures of a model server.
+
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::time::{Duration, Instant};
@@ -5,15 +7,16 @@ use std::time::{Duration, Instant};
 use assize_model::{ModelError, Reply, Request};
 use serde_json::json;
 
-use crate::support::{Answer, KEY, Mock, answer, completion, greet, model_at, request, user};
+use crate::support::{Answer, Ask, KEY, Mock, answer, completion, greet, model_at, request, user};
 
-fn ask(answers: &[Answer]) -> (Result<Reply, ModelError>, usize) {
+/// Calls a server that gives these answers. Returns the outcome and the number of attempts.
+fn outcome_of(answers: &[Answer]) -> (Result<Reply, ModelError>, usize) {
     let mock = Mock::new(answers);
-    (mock.model("openrouter").complete(request(&[user("Hi")])), mock.seen().len())
+    (mock.model("openrouter").ask(request(&[user("Hi")])), mock.seen().len())
 }
 
 fn failure(answer: Answer, attempts: usize) -> String {
-    match ask(&[answer]) {
+    match outcome_of(&[answer]) {
         (Err(ModelError::Provider(message)), made) if made == attempts => message,
         other => panic!("{other:?}"),
     }
@@ -25,7 +28,8 @@ fn raw_server(connections: usize, serve: fn(usize, TcpStream)) -> String {
     let url = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for (serial, mut stream) in listener.incoming().flatten().take(connections).enumerate() {
-            let (mut head, mut byte) = (Vec::new(), [0]);
+            let mut head = Vec::new();
+            let mut byte = [0];
             while !head.ends_with(b"\r\n\r\n") && stream.read_exact(&mut byte).is_ok() {
                 head.push(byte[0]);
             }
@@ -37,8 +41,9 @@ fn raw_server(connections: usize, serve: fn(usize, TcpStream)) -> String {
 }
 
 #[test]
-fn passing_faults_are_waited_out_but_an_outage_only_once() {
-    let (reply, attempts) = ask(&[answer(429, ""), answer(529, ""), answer(408, ""), answer(200, completion("ok"))]);
+fn transient_failures_are_waited_out_but_an_outage_only_once() {
+    let (reply, attempts) =
+        outcome_of(&[answer(429, ""), answer(529, ""), answer(408, ""), answer(200, completion("ok"))]);
     assert_eq!((reply.unwrap().text.as_str(), attempts), ("ok", 4));
 
     let mock = Mock::new(&[answer(503, "down")]);
@@ -61,9 +66,10 @@ fn a_wait_beyond_the_limit_or_the_deadline_is_not_begun() {
     for value in ["3600", "1e300", "Fri, 01 Jan 2100 00:00:00 GMT"] {
         assert!(failure(wait(value), 1).contains("it asks for a wait of"));
     }
-    let (mock, deadline) = (Mock::new(&[wait("59")]), Some(Instant::now() + Duration::from_secs(30)));
+    let mock = Mock::new(&[wait("59")]);
+    let deadline = Some(Instant::now() + Duration::from_secs(30));
     let outcome =
-        model_at(&mock.url, &[("ASSIZE_RETRY_SECONDS", "60")]).complete(Request { deadline, ..request(&[user("Hi")]) });
+        model_at(&mock.url, &[("ASSIZE_RETRY_SECONDS", "60")]).ask(Request { deadline, ..request(&[user("Hi")]) });
     assert_eq!(outcome.unwrap_err(), ModelError::Deadline);
 }
 
@@ -72,7 +78,7 @@ fn a_200_that_is_no_reply_is_a_failure() {
     for body in ["", "<html>", "[]", "7", r#"{"choices": []}"#, r#"{"error": {"message": "x"}}"#, &"[".repeat(9999)] {
         let mock = Mock::new(&[answer(200, body)]);
         for provider in ["openai", "openai-responses", "anthropic", "gemini", "ollama"] {
-            let outcome = mock.model(provider).complete(request(&[user("Hi")]));
+            let outcome = mock.model(provider).ask(request(&[user("Hi")]));
             assert!(matches!(outcome, Err(ModelError::Provider(_))), "{provider}: {body}");
         }
     }
@@ -88,12 +94,12 @@ fn redirects_are_not_followed() {
 
 #[test]
 fn rejections_that_the_caller_can_act_on_are_told_apart() {
-    assert_eq!(ask(&[answer(400, "smol does not support tools")]).0.unwrap_err(), ModelError::ToolsUnsupported);
+    assert_eq!(outcome_of(&[answer(400, "smol does not support tools")]).0.unwrap_err(), ModelError::ToolsUnsupported);
     assert!(matches!(
-        ask(&[answer(400, "exceeds the available context size")]),
+        outcome_of(&[answer(400, "exceeds the available context size")]),
         (Err(ModelError::ContextTooLong(_)), 2)
     ));
-    assert!(ask(&[answer(429, "reduce the length"), answer(200, completion("ok"))]).0.is_ok());
+    assert!(outcome_of(&[answer(429, "reduce the length"), answer(200, completion("ok"))]).0.is_ok());
 }
 
 #[test]
@@ -101,7 +107,7 @@ fn the_output_limit_takes_the_name_that_the_server_asks_for() {
     let mock = Mock::new(&[answer(400, "Use 'max_completion_tokens' instead."), answer(200, completion("ok"))]);
     let model = model_at(&mock.url, &[]);
     for _ in 0..2 {
-        model.complete(request(&[user("Hi")])).unwrap();
+        model.ask(request(&[user("Hi")])).unwrap();
     }
     let renamed: Vec<_> = mock.seen().iter().map(|seen| seen.body["max_completion_tokens"] == 25_000).collect();
     assert_eq!(renamed, [false, true, true]);
@@ -112,9 +118,10 @@ fn a_cut_prompt_is_noticed_and_missing_usage_is_estimated() {
     let mut cut = completion("ok");
     cut["usage"] = json!({"prompt_tokens": 2048});
     let mock = Mock::new(&[answer(200, cut), answer(200, completion("ok"))]);
-    let (model, messages) = (mock.model("openai"), [user(&"word ".repeat(2000))]);
-    assert!(matches!(model.complete(request(&messages)), Err(ModelError::PromptTruncated { reported: 2048, .. })));
-    assert_eq!(model.complete(request(&messages)).unwrap().usage.input_tokens, request(&messages).estimated_tokens());
+    let model = mock.model("openai");
+    let messages = [user(&"word ".repeat(2000))];
+    assert!(matches!(model.ask(request(&messages)), Err(ModelError::PromptTruncated { reported: 2048, .. })));
+    assert_eq!(model.ask(request(&messages)).unwrap().usage.input_tokens, request(&messages).estimated_tokens());
 }
 
 #[test]
@@ -124,7 +131,7 @@ fn a_connection_dropped_in_mid_reply_is_retried() {
         let sent = if serial == 0 { &body[..9] } else { &body };
         write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{sent}", body.len()).unwrap();
     });
-    assert_eq!(model_at(&url, &[]).complete(request(&[user("Hi")])).unwrap().text, "ok");
+    assert_eq!(model_at(&url, &[]).ask(request(&[user("Hi")])).unwrap().text, "ok");
 }
 
 #[test]
@@ -137,9 +144,9 @@ fn a_slow_drip_ends_at_the_timeout_or_the_deadline() {
             }
         })
     };
-    let error = model_at(&drip(), &[("ASSIZE_REQUEST_TIMEOUT", "0.2")]).complete(request(&[user("Hi")])).unwrap_err();
+    let error = model_at(&drip(), &[("ASSIZE_REQUEST_TIMEOUT", "0.2")]).ask(request(&[user("Hi")])).unwrap_err();
     assert!(error.to_string().contains("ASSIZE_REQUEST_TIMEOUT"), "{error}");
     let deadline = Some(Instant::now() + Duration::from_millis(200));
-    let outcome = model_at(&drip(), &[]).complete(Request { deadline, ..request(&[user("Hi")]) });
+    let outcome = model_at(&drip(), &[]).ask(Request { deadline, ..request(&[user("Hi")]) });
     assert_eq!(outcome.unwrap_err(), ModelError::Deadline);
 }

@@ -1,3 +1,4 @@
+//! Tests the models against mock servers on loopback.
 #![allow(clippy::unwrap_used)]
 
 mod credentials;

@@ -1,4 +1,4 @@
-//! Errors in the shapes and words that the providers publish.
+//! Tests the handling of error responses, in the shapes and wording that the providers document.
 
 use assize_model::{ModelError, Stop};
 use serde_json::{Value, json};

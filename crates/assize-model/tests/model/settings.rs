@@ -1,6 +1,8 @@
+//! Tests how environment variables select a model.
+
 use assize_model::{Availability, is_secret_variable};
 
-use crate::support::{KEY, Mock, answer, completion, ready, request, settings, user};
+use crate::support::{Ask, KEY, Mock, answer, completion, ready, request, settings, user};
 
 fn outcome(variables: &[(&str, &str)]) -> String {
     match settings(variables).and_then(|settings| settings.connect()) {
@@ -67,7 +69,7 @@ fn another_provider_gets_neither_the_key_nor_the_address() {
     assert!(!format!("{first:?}").contains(KEY));
     assert!(first.clone().with_provider("openai").unwrap().connect().is_err());
     assert!(ready(first.clone().with_provider("xai").unwrap()).identity().contains("https://api.x.ai/"));
-    ready(first.with_provider("groq").unwrap()).complete(request(&[user("Hi")])).unwrap();
+    ready(first.with_provider("groq").unwrap()).ask(request(&[user("Hi")])).unwrap();
     assert!(mock.seen()[0].headers.contains(KEY));
 }
 

@@ -1,14 +1,14 @@
-//! Each wire's stream: whole, cut at every piece, and garbled.
+//! Tests each wire format's stream when it is complete, interrupted at any chunk, or garbled.
 
 use assize_model::{Message, Reply, Stop, Usage};
 use serde_json::{Value, json};
 
-use crate::support::{Answer, Mock, answer, events, greet, model_at, request, user};
+use crate::support::{Answer, Ask, Mock, answer, events, greet, model_at, request, user};
 
 const USAGE: Usage = Usage { input_tokens: 100, cached_tokens: 60, output_tokens: 20 };
 const PROVIDERS: [&str; 5] = ["openai", "openai-responses", "anthropic", "gemini", "ollama"];
 
-/// Reasoning, "Reading.", a call to `read` and, in the last piece, the end.
+/// Returns the chunks of a stream with reasoning, the text "Reading.", a call to `read`, and the finish reason last.
 fn pieces(provider: &str) -> Vec<Value> {
     let delta = |delta: Value| json!({"choices": [{"index": 0, "delta": delta, "finish_reason": null}], "usage": null});
     let block =
@@ -88,7 +88,7 @@ fn a_stream_gives_the_reply_and_its_reasoning_goes_back() {
         let calls: Vec<_> = reply.calls.iter().map(|call| (call.name.as_str(), call.arguments.as_str())).collect();
         assert_eq!(calls, [("read", r#"{"a":1}"#)], "{provider}");
 
-        model.complete(request(&[user("Hi"), Message::Assistant(reply)])).unwrap();
+        model.ask(request(&[user("Hi"), Message::Assistant(reply)])).unwrap();
         let sent = mock.seen().pop().unwrap();
         assert!(sent.body["stream"] == true || sent.path.ends_with("alt=sse"), "{provider}");
         assert!(
@@ -149,7 +149,7 @@ fn a_stream_may_be_mislabelled_and_kept_alive_with_words() {
 }
 
 #[test]
-fn thinking_that_broke_off_is_booked() {
+fn thinking_that_broke_off_is_charged() {
     let mut thinking = pieces("anthropic")[..3].to_vec();
     thinking[2]["delta"]["thinking"] = "word ".repeat(800).into();
     let mock = Mock::new(&[events(&json!(thinking)), events(&json!(pieces("anthropic")))]);
@@ -163,13 +163,12 @@ fn garble(value: &mut Value, chance: &mut fastrand::Rng) {
         Value::Object(fields) => fields.values_mut().collect(),
         _ => Vec::new(),
     };
-    match chance.choice(inner).filter(|_| chance.u8(..4) > 0) {
-        Some(inner) => garble(inner, chance),
-        None => {
-            *value =
-                chance.choice([json!(null), json!(-1), json!(u64::MAX), json!("x"), json!([[]]), json!({})]).unwrap()
-        }
+    if let Some(inner) = chance.choice(inner)
+        && chance.u8(..4) > 0
+    {
+        return garble(inner, chance);
     }
+    *value = chance.choice([json!(null), json!(-1), json!(u64::MAX), json!("x"), json!([[]]), json!({})]).unwrap();
 }
 
 #[test]
@@ -178,7 +177,9 @@ fn no_shape_of_a_piece_is_a_crash() {
     for provider in PROVIDERS {
         let garbled = |_| {
             let mut pieces = pieces(provider);
-            (0..3).for_each(|_| garble(chance.choice(&mut pieces).unwrap(), &mut chance));
+            for _ in 0..3 {
+                garble(chance.choice(&mut pieces).unwrap(), &mut chance);
+            }
             streamed(provider, &pieces)
         };
         let mock = Mock::new(&(0..60).map(garbled).collect::<Vec<_>>());

@@ -1,9 +1,11 @@
-//! A scripted server on loopback, and short ways to build requests.
+//! Provides a scripted server on loopback, and helpers that build requests and call models.
 
 use std::sync::{Arc, LazyLock, Mutex};
 
 use assize_core::Redacted;
-use assize_model::{Availability, Completion, Ledger, Message, Model, Request, Settings, SettingsError, ToolSpec};
+use assize_model::{
+    Availability, Call, Completion, Message, Model, ModelError, Reply, Request, Settings, SettingsError, ToolSpec,
+};
 use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
 
@@ -20,7 +22,7 @@ pub fn answer(status: u16, body: impl ToString) -> Answer {
     Answer { status, header: ("retry-after", "0".into()), body: body.to_string() }
 }
 
-/// Server-sent events, as a provider streams them.
+/// Returns an answer that streams the array `pieces` as server-sent events.
 pub fn events(pieces: &Value) -> Answer {
     let event = |piece: &Value| format!("event: any\r\n: a comment\r\ndata: {piece}\r\n\r\n");
     let body = pieces.as_array().unwrap().iter().map(event).collect();
@@ -31,6 +33,7 @@ pub fn completion(text: &str) -> Value {
     json!({"choices": [{"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}]})
 }
 
+/// A request that the mock server received.
 #[derive(Clone)]
 pub struct Seen {
     pub path: String,
@@ -45,12 +48,13 @@ pub struct Mock {
 }
 
 impl Mock {
-    /// The last answer repeats.
+    /// Starts a server that gives these answers in order, and then repeats the last one.
     pub fn new(answers: &[Answer]) -> Self {
         let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
         let mock =
             Self { url: format!("http://{}", server.server_addr()), server: server.clone(), seen: Arc::default() };
-        let (seen, answers) = (mock.seen.clone(), answers.to_vec());
+        let seen = mock.seen.clone();
+        let answers = answers.to_vec();
         std::thread::spawn(move || {
             for (serial, mut request) in server.incoming_requests().enumerate() {
                 let body = serde_json::from_reader(request.as_reader()).unwrap();
@@ -109,7 +113,18 @@ pub fn request(messages: &[Message]) -> Request<'_> {
     Request { system: &SYSTEM, messages, tools: &*TOOLS, may_call_tools: true, changed_lines: 10, deadline: None }
 }
 
-/// One call, with all that happened on the way.
+/// Sends "Hi" through a ledger without prices, and returns the whole completion.
 pub fn greet(model: &dyn Model) -> Completion {
-    Ledger::new(None, None).unwrap().call(model, request(&[user("Hi")]), &|_| {})
+    Settings::default().ledger(None).unwrap().call(model, request(&[user("Hi")]), &|_| {})
+}
+
+/// Lets a test call a model directly and look only at the outcome.
+pub trait Ask {
+    fn ask(&self, request: Request<'_>) -> Result<Reply, ModelError>;
+}
+
+impl Ask for dyn Model {
+    fn ask(&self, request: Request<'_>) -> Result<Reply, ModelError> {
+        self.call(Call { request, max_output_tokens: self.max_output_tokens(), on_event: &|_| {} }).outcome
+    }
 }

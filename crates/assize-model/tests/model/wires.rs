@@ -1,11 +1,13 @@
+//! Tests the requests and replies of each wire format.
+
 use assize_core::Redacted;
 use assize_model::{Message, Reply, Request, Stop, ToolCall, ToolResult, Usage};
 use serde_json::{Value, json};
 
-use crate::support::{KEY, Mock, Seen, answer, completion, greet, model_at, request, user};
+use crate::support::{Ask, KEY, Mock, Seen, answer, completion, greet, model_at, request, user};
 
 const USAGE: Usage = Usage { input_tokens: 100, cached_tokens: 60, output_tokens: 20 };
-/// A user's words after a result are a part of it.
+/// A user message that follows a tool result is appended to that result.
 const LAST_RESULT: &str = "found\n\nAnswer.";
 
 fn results(reply: &Reply) -> Message {
@@ -17,11 +19,11 @@ fn results(reply: &Reply) -> Message {
 fn two_rounds(provider: &str, calling: &Value, usage: Usage) -> Seen {
     let mock = Mock::new(&[answer(200, calling)]);
     let model = mock.model(provider);
-    let reply = model.complete(request(&[user("Look.")])).unwrap();
+    let reply = model.ask(request(&[user("Look.")])).unwrap();
     assert_eq!((reply.text.as_str(), reply.stop, reply.usage), ("Reading.", Stop::Complete, usage));
     assert_eq!((reply.calls[0].name.as_str(), reply.calls[0].arguments.as_str()), ("read", r#"{"a":1}"#));
     let messages = [user("Look."), Message::Assistant(reply.clone()), results(&reply), user("Answer.")];
-    model.complete(Request { may_call_tools: false, ..request(&messages) }).unwrap();
+    model.ask(Request { may_call_tools: false, ..request(&messages) }).unwrap();
     let (first, second) = (mock.seen().remove(0), mock.seen().pop().unwrap());
     for unwanted in ["temperature", "tool_choice", "toolConfig", "$schema"] {
         assert!(!first.body.to_string().contains(unwanted), "{unwanted}");
@@ -114,7 +116,7 @@ fn ollama_forbids_truncation_and_has_no_tools_in_the_last_round() {
 
     let mock = Mock::new(&[answer(200, reply)]);
     let variables = [("ASSIZE_PROVIDER", "ollama"), ("ASSIZE_CONTEXT_TOKENS", "4096"), ("ASSIZE_TEMPERATURE", "0.5")];
-    model_at(&format!("{}/v1/", mock.url), &variables).complete(request(&[user("Hi")])).unwrap();
+    model_at(&format!("{}/v1/", mock.url), &variables).ask(request(&[user("Hi")])).unwrap();
     assert_eq!(mock.seen()[0].path, "/api/chat");
     assert_eq!(mock.seen()[0].body["options"], json!({"num_predict": 1024, "num_ctx": 4096, "temperature": 0.5}));
 }
@@ -142,7 +144,7 @@ fn only_a_known_ending_is_complete() {
         ("ollama", json!({"message": {"content": ""}, "done": true, "done_reason": "length"}), Stop::CutOff),
     ] {
         let mock = Mock::new(&[answer(200, &body)]);
-        assert_eq!(mock.model(provider).complete(request(&[user("Hi")])).unwrap().stop, stop, "{body}");
+        assert_eq!(mock.model(provider).ask(request(&[user("Hi")])).unwrap().stop, stop, "{body}");
     }
 }
 
@@ -152,7 +154,7 @@ fn malformed_calls_and_empty_turns_do_not_spoil_the_next_request() {
     let mut body = completion("");
     body["choices"][0]["message"]["tool_calls"] = json!([call, call]);
     let mock = Mock::new(&[answer(200, body)]);
-    let reply = mock.model("openai").complete(request(&[user("Hi")])).unwrap();
+    let reply = mock.model("openai").ask(request(&[user("Hi")])).unwrap();
     assert!(reply.calls[0].arguments == "{\"broken" && reply.calls[0].id != reply.calls[1].id);
 
     let recorded = Reply { raw: None, ..reply };
@@ -165,7 +167,7 @@ fn malformed_calls_and_empty_turns_do_not_spoil_the_next_request() {
         user("Again"),
     ];
     for provider in ["openai", "openai-responses", "anthropic", "gemini", "ollama"] {
-        let _ = mock.model(provider).complete(request(&messages));
+        let _ = mock.model(provider).ask(request(&messages));
         let sent = mock.seen().pop().unwrap().body.to_string();
         assert!(sent.contains("(empty)") && !sent.contains("broken") && !sent.contains(r#""text":"""#), "{sent}");
     }
@@ -178,7 +180,7 @@ fn claudes_cache_is_voided_only_if_it_ignores_the_last_round() {
     let (obeying, ignoring) = ([answer(200, &answering)], [answer(200, calling), answer(200, &answering)]);
     for (answers, choices) in [(&obeying[..], json!([null])), (&ignoring, json!([null, {"type": "none"}]))] {
         let mock = Mock::new(answers);
-        let reply = mock.model("anthropic").complete(Request { may_call_tools: false, ..request(&[user("Hi")]) });
+        let reply = mock.model("anthropic").ask(Request { may_call_tools: false, ..request(&[user("Hi")]) });
         assert_eq!(reply.unwrap().text, "ok");
         assert_eq!(Value::from_iter(mock.seen().iter().map(|seen| seen.body["tool_choice"].clone())), choices);
     }
