@@ -1,51 +1,57 @@
-//! Every way that the program ends. Each one first ends its child processes and removes its scratch files.
+//! Ends the process: after a command returns, on a signal, or on a timeout.
+//!
+//! Each of these goes through [`now`], which kills child processes and removes scratch files first.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use assize_core::Reason;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 
-pub const INCONCLUSIVE: u8 = 1;
-pub const REFUSED: u8 = 2;
+use crate::{exit_code, output};
 
-/// How long past `--timeout` the engine has to report by itself, with all that it knows.
-const REPORTING_TIME: Duration = Duration::from_millis(1500);
+/// How long after `--timeout` a command may still finish by itself, and so report all that it has found.
+const GRACE_PERIOD: Duration = Duration::from_millis(1500);
 
-/// Whoever takes this decides the exit code, so a signal cannot be overtaken by a pass.
-static ENDING: Mutex<()> = Mutex::new(());
+/// The first thread to take this lock decides the exit code.
+///
+/// Without the lock, the main thread could exit with a pass while the signal handler is still cleaning up.
+static EXIT_LOCK: Mutex<()> = Mutex::new(());
 
-fn claim_the_end() -> MutexGuard<'static, ()> {
-    ENDING.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-#[allow(clippy::exit, reason = "this is the one place")]
+/// Cleans up, and exits with `code`.
+#[allow(clippy::exit, reason = "this is the only function that exits")]
 pub fn now(code: u8) -> ! {
-    let _ending = claim_the_end();
+    let _guard = EXIT_LOCK.lock().unwrap_or_else(PoisonError::into_inner);
     assize_system::own_files::note_streams();
     assize_system::shut_down();
     std::process::exit(code.into())
 }
 
-/// Ends the program on Ctrl-C and its kin, with `code` or the shell's usual one of 128 plus the signal.
+/// Starts a thread that ends the process on SIGINT (Ctrl-C), SIGTERM, SIGHUP or SIGQUIT.
+///
+/// The exit code is `code` if given, and otherwise 128 plus the signal's number, as in a shell.
 pub fn on_signal(code: Option<u8>) -> anyhow::Result<()> {
-    // Once caught, a write past `ulimit -f` fails like one to a full disk, instead of killing us in mid-file.
+    // SIGXFSZ would kill the process halfway through a file that exceeds `ulimit -f`. With the signal caught, the
+    // write fails with an ordinary error, as it does on a full disk.
     signal_hook::flag::register(SIGXFSZ, Arc::default()).context("cannot watch signals")?;
     let mut signals =
         signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]).context("cannot watch signals")?;
     std::thread::spawn(move || {
         let Some(signal) = signals.forever().next() else { return };
         if code.is_some() {
-            crate::output::error(&anyhow::anyhow!("stopped by signal {signal}, so nothing was checked"));
+            output::error(&anyhow!("stopped by signal {signal}, so nothing was checked"));
         }
         now(code.unwrap_or(128 + signal as u8))
     });
     Ok(())
 }
 
-/// Runs `work`, and gives up on it soon after `deadline` if it has not noticed by itself. A panic is a reason too.
+/// Runs `work` and returns its result, or the reason why there is none.
+///
+/// The reason is [`Reason::InternalError`] if `work` panics, and [`Reason::Timeout`] if `work` is still running
+/// [`GRACE_PERIOD`] after `deadline`. Work that times out is not stopped: its thread is left running.
 pub fn bounded<T: Send + 'static>(
     deadline: Option<Instant>,
     work: impl FnOnce() -> T + Send + 'static,
@@ -55,21 +61,26 @@ pub fn bounded<T: Send + 'static>(
     };
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || sender.send(work()).is_ok());
-    let patience = (deadline + REPORTING_TIME).saturating_duration_since(Instant::now());
-    receiver.recv_timeout(patience).map_err(|error| match error {
+    let timeout = (deadline + GRACE_PERIOD).saturating_duration_since(Instant::now());
+    receiver.recv_timeout(timeout).map_err(|error| match error {
         mpsc::RecvTimeoutError::Timeout => Reason::Timeout,
         mpsc::RecvTimeoutError::Disconnected => Reason::InternalError,
     })
 }
 
-/// [`bounded`], for commands that have no record in which to say that they did not finish.
+/// Runs `work` and returns its result. If `work` panics or times out, this prints an error and exits as inconclusive.
+///
+/// A command that can write the failure into a record calls [`bounded`] instead.
 pub fn in_time<T, E>(deadline: Option<Instant>, work: impl FnOnce() -> Result<T, E> + Send + 'static) -> Result<T, E>
 where
     T: Send + 'static,
     E: Send + 'static,
 {
-    bounded(deadline, work).unwrap_or_else(|reason| {
-        crate::output::error(&anyhow::anyhow!("the command did not finish ({reason})"));
-        now(INCONCLUSIVE)
-    })
+    match bounded(deadline, work) {
+        Ok(result) => result,
+        Err(reason) => {
+            output::error(&anyhow!("the command did not finish ({reason})"));
+            now(exit_code::INCONCLUSIVE)
+        }
+    }
 }

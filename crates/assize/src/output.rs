@@ -1,4 +1,4 @@
-//! Writing results to stdout and to files.
+//! Writes results to stdout and to files, and errors to stderr.
 
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::FileTypeExt;
@@ -10,71 +10,97 @@ use assize_core::text::{is_active, printable};
 use assize_system::own_files;
 use serde::Serialize;
 
-use crate::exit;
+use crate::{exit_code, progress};
 
+/// The character that starts every terminal colour code.
+const ESCAPE: char = '\x1b';
+
+/// Prints an error and its causes on stderr, with secrets redacted.
 pub fn error(error: &anyhow::Error) {
-    crate::progress::clear();
+    progress::clear();
     let red = anstyle::AnsiColor::Red.on_default().bold();
-    let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {}", printable(&Redacted::new(&format!("{error:#}"))));
+    let message = printable(&Redacted::new(&format!("{error:#}")));
+    let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {message}");
 }
 
-/// Prints a result. A reader that has seen enough and closed the pipe is no failure.
+/// Prints `text` on stdout. A closed pipe, as in `assize review | head`, is not an error.
 pub fn print(text: &str) -> anyhow::Result<()> {
     match write_to_stdout(text) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write to stdout"),
+        result => result.context("cannot write to stdout"),
     }
 }
 
-/// Prints an answer that the exit code does not repeat, so that a closed pipe is a failure too.
+/// Prints `text` on stdout, and fails if the pipe is closed.
+///
+/// Use this when the exit code does not carry the answer, as for the reply of a hook.
 pub fn deliver(text: &str) -> anyhow::Result<()> {
     write_to_stdout(text).context("cannot write to stdout")
 }
 
-fn write_to_stdout(text: &str) -> std::io::Result<()> {
-    crate::progress::clear();
-    // Looking for styles to strip is slow on a large result, and JSON has none.
-    let mut stdout: Box<dyn Write> =
-        if text.contains('\x1b') { Box::new(anstream::stdout().lock()) } else { Box::new(std::io::stdout().lock()) };
-    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+/// Prints a record or a report on stdout. A closed pipe is not an error.
+///
+/// If stdout is a pipe, `tee` may be copying the text into the work tree. The text is therefore registered as
+/// Assize's own output, so that later reviews skip a file with that content.
+pub fn print_result(text: &str) -> anyhow::Result<()> {
+    let is_piped = std::fs::metadata("/dev/fd/1").is_ok_and(|stdout| stdout.file_type().is_fifo());
+    if is_piped {
+        let uncolored =
+            if text.contains(ESCAPE) { anstream::adapter::strip_str(text).to_string() } else { text.to_owned() };
+        own_files::note(None, uncolored.as_bytes());
+    }
+    print(text)
 }
 
-/// Prints something for a person on stderr, beside a result that may be piped on.
+fn write_to_stdout(text: &str) -> std::io::Result<()> {
+    progress::clear();
+    // `anstream` strips colours when stdout is no terminal. That is slow on a large result, and JSON has no colours.
+    let mut stdout: Box<dyn Write> =
+        if text.contains(ESCAPE) { Box::new(anstream::stdout().lock()) } else { Box::new(std::io::stdout().lock()) };
+    stdout.write_all(text.as_bytes())?;
+    stdout.flush()
+}
+
+/// Prints text for a person on stderr, so that it stays out of a result that is piped to another program.
 pub fn aside(text: &str) {
-    crate::progress::clear();
+    progress::clear();
     let _ = anstream::stderr().write_all(text.as_bytes());
 }
 
-/// Indented JSON, with whatever a terminal or a CI runner would act on written as an escape.
+/// Serialises `value` as indented JSON that is safe to print in a terminal or a CI log. It ends with a newline.
 pub fn json(value: &impl Serialize) -> anyhow::Result<String> {
-    Ok(inert(serde_json::to_string_pretty(value)?))
+    Ok(escape_for_logs(serde_json::to_string_pretty(value)?) + "\n")
 }
 
-/// As [`json`], on one line.
+/// Serialises `value` as one line of JSON that is safe to print in a terminal or a CI log. It ends with a newline.
 pub fn json_line(value: &impl Serialize) -> anyhow::Result<String> {
-    Ok(inert(serde_json::to_string(value)?))
+    Ok(escape_for_logs(serde_json::to_string(value)?) + "\n")
 }
 
-fn inert(mut text: String) -> String {
-    if text.contains(is_active) {
-        let escaped = |c: char| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
-        text = text.chars().map(escaped).collect();
+/// Replaces control characters, and the prefixes that CI runners obey as commands, with JSON's `\u` escapes.
+///
+/// The result parses to the same value as `json`.
+fn escape_for_logs(mut json: String) -> String {
+    if json.contains(is_active) {
+        let escape = |c: char| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+        json = json.chars().map(escape).collect();
     }
     for command in ["##[", "##vso[", "##teamcity["] {
-        if text.contains(command) {
-            text = text.replace(command, &command.replacen("##", "#\\u0023", 1));
+        if json.contains(command) {
+            json = json.replace(command, &command.replacen("##", "#\\u0023", 1));
         }
     }
-    text + "\n"
+    json
 }
 
-/// Writes a file whole or not at all, if the operator asked for it.
-pub fn save(path: Option<&Path>, content: impl FnOnce() -> anyhow::Result<String>) -> anyhow::Result<()> {
-    let Some(path) = path else { return Ok(()) };
-    assize_system::write_whole(path, content()?.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+/// Writes a file atomically: either all of `content` is written, or the file stays as it was.
+pub fn write_file(path: &Path, content: &str) -> anyhow::Result<()> {
+    assize_system::write_whole(path, content.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// As [`save`], for a record or a report. If that lands in a work tree, later reviews leave it out.
+/// Writes a record or a report to `path`. If `path` is `None`, nothing is written and `content` is not called.
+///
+/// A file in a work tree is registered as Assize's own output, so that later reviews skip it.
 pub fn save_result(path: Option<&Path>, content: impl FnOnce() -> anyhow::Result<String>) -> anyhow::Result<()> {
     let Some(path) = path else { return Ok(()) };
     let content = content()?;
@@ -83,34 +109,34 @@ pub fn save_result(path: Option<&Path>, content: impl FnOnce() -> anyhow::Result
     {
         own_files::note(Some(&file), content.as_bytes());
     }
-    save(Some(path), || Ok(content))
+    write_file(path, &content)
 }
 
-/// As [`print`], for a record or a report, which `tee` may be writing into the work tree.
-pub fn print_result(text: &str) -> anyhow::Result<()> {
-    if std::fs::metadata("/dev/fd/1").is_ok_and(|stdout| stdout.file_type().is_fifo()) {
-        let printed =
-            if text.contains('\x1b') { anstream::adapter::strip_str(text).to_string() } else { text.to_owned() };
-        own_files::note(None, printed.as_bytes());
-    }
-    print(text)
-}
-
-/// Whether a file is in a repository, or in the folder that a mission would take for one.
+/// Whether a later review could see `file`.
+///
+/// That is so inside a git repository, and inside the current folder, which a mission reviews even without git.
 pub fn may_be_reviewed(file: &Path) -> bool {
     file.ancestors().any(|folder| folder.join(".git").exists())
-        || std::env::current_dir().is_ok_and(|here| file.starts_with(here))
+        || std::env::current_dir().is_ok_and(|current| file.starts_with(current))
 }
 
-/// Adds to a file that other steps of a CI job write to as well.
+/// Appends `text` to a file, such as a job summary that other steps of a CI job also write to.
 pub fn append(path: &Path, text: &str) -> anyhow::Result<()> {
     let file = std::fs::OpenOptions::new().append(true).create(true).open(path);
     file.and_then(|mut file| file.write_all(text.as_bytes()))
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// The exit code once the results have been delivered: a failure to deliver one is never 0.
-pub fn settle(code: u8, deliveries: impl IntoIterator<Item = anyhow::Result<()>>) -> u8 {
-    let failures = deliveries.into_iter().filter_map(Result::err).inspect(error).count();
-    if failures > 0 && code == 0 { exit::INCONCLUSIVE } else { code }
+/// Returns a command's final exit code, given the code that it decided on and the results of writing its outputs.
+///
+/// Each failed write is printed as an error. A failure turns success into inconclusive, and leaves other codes alone.
+pub fn settle(code: u8, writes: impl IntoIterator<Item = anyhow::Result<()>>) -> u8 {
+    let mut has_failed = false;
+    for write in writes {
+        if let Err(failure) = write {
+            error(&failure);
+            has_failed = true;
+        }
+    }
+    if has_failed && code == exit_code::SUCCESS { exit_code::INCONCLUSIVE } else { code }
 }

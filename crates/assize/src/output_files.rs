@@ -1,4 +1,6 @@
-//! The files that a command is asked to write: each has a place of its own, and none shows an earlier run's result.
+//! Prepares the files that a command is asked to write.
+//!
+//! No output may overwrite an input or another output, and no output may keep showing the result of an earlier run.
 
 use std::collections::HashMap;
 use std::fs;
@@ -11,78 +13,120 @@ use serde::de::IgnoredAny;
 
 use crate::output;
 
-/// A flag, and the path that it was given, if any.
+/// The name of a flag and the path that the user gave it, if any. An example is `("--audit", Some(path))`.
 pub type Flag<'a> = (&'static str, Option<&'a Path>);
 
-/// Refuses, before any work is paid for, a place that cannot be written or whose content would be lost.
+/// The name of a flag, and the canonical path of the file that the flag names.
+type FlagFile = (&'static str, PathBuf);
+
+/// Fails if an output cannot be written, or is the same file as an input or another output.
+///
+/// Commands call this first, so that the user does not pay for work whose result would be lost.
 pub fn check(outputs: &[Flag<'_>], inputs: &[Flag<'_>]) -> anyhow::Result<()> {
-    let mut taken: Vec<(&str, PathBuf)> = Vec::new();
-    for (flag, path) in inputs {
-        let path = path.map(|path| if path == "-" { Path::new("/dev/fd/0") } else { path });
-        taken.extend(path.and_then(|path| path.canonicalize().ok()).map(|file| (*flag, file)));
-    }
-    let redirected = Path::new("/dev/fd/1").canonicalize().ok().filter(|file| file.is_file());
-    let mut files = Vec::from_iter(redirected.map(|file| ("stdout", file)));
-    for (flag, path) in outputs {
-        let Some(path) = path else { continue };
-        let file = check_writable(path).and_then(|()| regular_file_at(path));
-        // A device or a pipe is no file, and takes one output after the other.
-        files.extend(file.with_context(|| format!("cannot write {}", path.display()))?.map(|file| (*flag, file)));
-    }
-    for (flag, file) in files {
-        // A review that goes on from a record may well replace it with its own.
-        let clashes = |(other, taken): &&(&str, PathBuf)| *taken == file && (*other, flag) != ("--since", "--audit");
-        if let Some((other, _)) = taken.iter().find(clashes) {
+    let mut in_use = input_files(inputs);
+    for (flag, file) in output_files(outputs)? {
+        let clash = in_use.iter().find(|(other, other_file)| *other_file == file && !may_overwrite(flag, other));
+        if let Some((other, _)) = clash {
             bail!("{}: {flag} and {other} name the same file; give {flag} a file of its own", file.display());
         }
-        taken.push((flag, file));
+        in_use.push((flag, file));
     }
     Ok(())
 }
 
-/// What an earlier run left in the files that this one will write.
+/// A review that continues from a record may replace that record with its own. No other flags may share a file.
+fn may_overwrite(output_flag: &str, other_flag: &str) -> bool {
+    output_flag == "--audit" && other_flag == "--since"
+}
+
+/// Returns the inputs that exist. The path `-` stands for stdin, which may be redirected from a file.
+fn input_files(inputs: &[Flag<'_>]) -> Vec<FlagFile> {
+    let mut files = Vec::new();
+    for &(flag, path) in inputs {
+        let Some(path) = path else { continue };
+        let path = if path == "-" { Path::new("/dev/fd/0") } else { path };
+        if let Ok(file) = path.canonicalize() {
+            files.push((flag, file));
+        }
+    }
+    files
+}
+
+/// Returns the regular files among stdout and the outputs, or an error if an output cannot be written.
 ///
-/// Those are replaced before the work starts, since nothing can be done after a crash or a `kill -9`.
+/// Devices and pipes are left out, because several outputs can go to one of them in turn.
+fn output_files(outputs: &[Flag<'_>]) -> anyhow::Result<Vec<FlagFile>> {
+    let mut files = Vec::new();
+    if let Ok(stdout) = Path::new("/dev/fd/1").canonicalize()
+        && stdout.is_file()
+    {
+        files.push(("stdout", stdout));
+    }
+    for &(flag, path) in outputs {
+        let Some(path) = path else { continue };
+        let cannot_write = || format!("cannot write {}", path.display());
+        check_writable(path).with_context(cannot_write)?;
+        if let Some(file) = regular_file_at(path).with_context(cannot_write)? {
+            files.push((flag, file));
+        }
+    }
+    Ok(files)
+}
+
+/// Backups of the results that an earlier run left in this run's output files.
+///
+/// An old result is replaced or removed before the work starts. After a crash or a `kill -9` it would be too late,
+/// and the old result could be mistaken for this run's.
 #[derive(Default)]
-pub struct EarlierResults(Vec<(PathBuf, Vec<u8>)>);
+pub struct EarlierResults {
+    backups: Vec<(PathBuf, Vec<u8>)>,
+}
 
 impl EarlierResults {
-    /// If there is a result at `path`, replaces it with a result that says that this run has not finished.
+    /// If `path` holds a result, replaces it with `unfinished()`, a result that says that this run has not finished.
     pub fn replace(
         &mut self,
         path: Option<&Path>,
         unfinished: impl FnOnce() -> anyhow::Result<String>,
     ) -> anyhow::Result<()> {
-        let file = self.keep(path)?;
+        let file = self.back_up(path)?;
         output::save_result(file.as_deref(), unfinished)
     }
 
+    /// If `path` holds a result, removes the file.
     pub fn remove(&mut self, path: Option<&Path>) -> anyhow::Result<()> {
-        let Some(file) = self.keep(path)? else { return Ok(()) };
+        let Some(file) = self.back_up(path)? else { return Ok(()) };
         fs::remove_file(&file).with_context(|| format!("cannot write {}", file.display()))
     }
 
-    fn keep(&mut self, path: Option<&Path>) -> anyhow::Result<Option<PathBuf>> {
+    /// If `path` holds a result, keeps a copy in memory and returns the file's real path.
+    fn back_up(&mut self, path: Option<&Path>) -> anyhow::Result<Option<PathBuf>> {
         let Some(path) = path.filter(|path| path.is_file()) else { return Ok(None) };
         let cannot_write = || format!("cannot write {}", path.display());
         let Some(file) = regular_file_at(path).with_context(cannot_write)? else { return Ok(None) };
         let content = fs::read(&file).with_context(cannot_write)?;
-        // Any other file cannot pass for this run's result, and may be work that is still to be reviewed.
+        // Other content is left alone: nobody can mistake it for a result, and it may be part of the change to review.
         if !is_result(&content) {
             return Ok(None);
         }
-        self.0.push((file.clone(), content));
+        self.backups.push((file.clone(), content));
         Ok(Some(file))
     }
 
-    /// Passes `result` on. If it is a refusal, the files are put back first: a refused command changes nothing.
+    /// Returns `result` unchanged. If it is an error, restores the backups first: a refused command changes no file.
     pub fn restore_if_refused<T>(&self, result: anyhow::Result<T>) -> anyhow::Result<T> {
-        for (file, content) in self.0.iter().filter(|_| result.is_err()) {
+        if result.is_err() {
+            self.restore();
+        }
+        result
+    }
+
+    fn restore(&self) {
+        for (file, content) in &self.backups {
             if let Err(error) = assize_system::write_whole(file, content) {
                 output::error(&anyhow::Error::new(error).context(format!("cannot restore {}", file.display())));
             }
         }
-        result
     }
 }
 

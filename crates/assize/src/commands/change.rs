@@ -1,4 +1,4 @@
-//! The flags that name a change.
+//! The flags that select the change to review.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -33,10 +33,12 @@ pub struct ChangeFlags {
 }
 
 impl ChangeFlags {
+    /// Returns the value of `--patch`.
     pub fn patch(&self) -> Option<&Path> {
         self.patch.as_deref()
     }
 
+    /// Returns the change that the flags select. With `--patch`, this reads the patch.
     pub fn into_spec(self) -> anyhow::Result<ChangeSpec> {
         Ok(match self {
             Self { patch: Some(path), .. } => ChangeSpec::Patch { patch: read_patch(&path)?, onto: None },
@@ -49,6 +51,7 @@ impl ChangeFlags {
     }
 }
 
+/// Reads a patch from the file `path`, or from stdin if `path` is `-`.
 fn read_patch(path: &Path) -> anyhow::Result<Vec<u8>> {
     if path.as_os_str() != "-" {
         return Ok(read_file(path, MAX_PATCH_BYTES)?);

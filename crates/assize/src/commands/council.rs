@@ -1,4 +1,4 @@
-//! `assize council`.
+//! `assize council`: has a board vote on a question. The flags for a board, which other commands share, are here too.
 
 use std::path::PathBuf;
 
@@ -34,26 +34,26 @@ pub struct BoardFlags {
 }
 
 impl BoardFlags {
+    /// Whether the user gave any of these flags.
     pub fn are_given(&self) -> bool {
         self.board.is_some() || self.offline || self.context.is_some()
     }
 
+    /// Combines these flags with those for the model and the gate into the options of a council.
     pub fn options(self, model: &ModelFlags, gate: &GateFlags) -> anyhow::Result<Options> {
-        let mut options = Options {
+        Ok(Options {
             board: self.board,
             offline: self.offline,
             context: self.context,
             require_model: model.require_model,
             max_cost_usd: model.max_cost,
-            ..Options::default()
-        };
-        options.config.clone_from(&gate.config);
-        options.policy = gate.policy()?;
-        Ok(options)
+            config: gate.config.clone(),
+            policy: gate.policy()?,
+        })
     }
 }
 
-/// The files that a board reads, which no output may replace.
+/// Returns the files that a board reads, so that the caller can check that no output overwrites one.
 pub fn board_inputs(options: &Options) -> Vec<Flag<'_>> {
     let Options { board, context, config, .. } = options;
     vec![("--board", board.as_deref()), ("--context", context.as_deref()), ("--config", config.as_deref())]
@@ -80,25 +80,36 @@ pub struct Arguments {
 pub fn run(Arguments { pack, format, audit, board, model, gate }: Arguments, mut host: Host) -> anyhow::Result<u8> {
     host.models = model.settings()?;
     let options = board.options(&model, &gate)?;
-    output_files::check(
-        &[("--audit", audit.as_deref())],
-        &[board_inputs(&options), vec![("PACK", Some(&pack))]].concat(),
-    )?;
-    let mut replaced = EarlierResults::default();
-    replaced.remove(audit.as_deref())?;
-    let inner = host.clone();
-    let decided = exit::bounded(host.deadline, move || council(&inner, &FlatPack::read(&pack)?, &options));
-    let ground = |reason| if reason == Reason::Timeout { DecisionBasis::Timeout } else { DecisionBasis::InternalError };
-    let record = decided.unwrap_or_else(|reason| Ok(Council::without_votes(BoardQuestion::default(), ground(reason))));
-    let record = replaced.restore_if_refused(record.map_err(Into::into))?;
+    let mut inputs = board_inputs(&options);
+    inputs.push(("PACK", Some(&pack)));
+    output_files::check(&[("--audit", audit.as_deref())], &inputs)?;
+    let mut earlier_results = EarlierResults::default();
+    earlier_results.remove(audit.as_deref())?;
 
-    let record = &Council { subject: Some(host.subject()), ..record };
-    log::keep(&host, record);
-    let saved = output::save_result(audit.as_deref(), || output::json(record));
+    let mut record = earlier_results.restore_if_refused(decide(host.clone(), pack, options))?;
+    record.subject = Some(host.subject());
+
+    log::keep(&host, &record);
+    let saved = output::save_result(audit.as_deref(), || output::json(&record));
     let text = match format {
-        Format::Text => Ok(render::council::terminal(record)),
-        Format::Json => output::json(record),
-        Format::Markdown => Ok(render::council::markdown(record)),
+        Format::Text => Ok(render::council::terminal(&record)),
+        Format::Json => output::json(&record),
+        Format::Markdown => Ok(render::council::markdown(&record)),
     };
-    Ok(output::settle(record.consensus().exit_code(), [saved, text.and_then(|text| output::print_result(&text))]))
+    let printed = text.and_then(|text| output::print_result(&text));
+    Ok(output::settle(record.consensus().exit_code(), [saved, printed]))
+}
+
+/// Has the board vote on the question in the file `pack`. A timeout or a panic gives a record without votes.
+fn decide(host: Host, pack: PathBuf, options: Options) -> anyhow::Result<Council> {
+    match exit::bounded(host.deadline, move || council(&host, &FlatPack::read(&pack)?, &options)) {
+        Ok(result) => Ok(result?),
+        Err(reason) => Ok(unfinished_record(reason)),
+    }
+}
+
+/// Returns the record of a council that timed out or crashed. It has no votes.
+pub fn unfinished_record(reason: Reason) -> Council {
+    let basis = if reason == Reason::Timeout { DecisionBasis::Timeout } else { DecisionBasis::InternalError };
+    Council::without_votes(BoardQuestion::default(), basis)
 }

@@ -1,14 +1,12 @@
-//! `assize doctor`.
+//! `assize doctor`: checks git, the configuration, the scanners and the model.
 
 use std::path::PathBuf;
 
-use anstyle::AnsiColor;
-use assize_core::text::printable_line;
 use assize_host::Host;
-use assize_workflows::doctor::{Diagnosis, Health, doctor};
+use assize_workflows::doctor::{Health, doctor};
 
-use super::TextOrJson;
-use crate::{environment, exit, output, render};
+use super::flags::TextOrJson;
+use crate::{environment, exit, exit_code, output, render};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,24 +25,11 @@ pub fn run(Arguments { model, policy, format }: Arguments, mut host: Host) -> an
     host.models = environment::models(model.as_deref())?;
     let policy = environment::policy(policy)?;
     let diagnoses = exit::in_time(host.deadline, move || anyhow::Ok(doctor(&host, policy.as_deref())))?;
-    let printed = output::print(&match format {
+    let text = match format {
         TextOrJson::Json => output::json(&diagnoses)?,
-        TextOrJson::Text => diagnoses.iter().map(line).collect(),
-    });
-    let is_failing = diagnoses.iter().any(|diagnosis| diagnosis.health == Health::Failing);
-    Ok(output::settle(if is_failing { exit::INCONCLUSIVE } else { 0 }, [printed]))
-}
-
-fn line(Diagnosis { subject, health, detail, .. }: &Diagnosis) -> String {
-    let (mark, style) = match health {
-        Health::Good => ('✓', AnsiColor::Green.on_default()),
-        Health::Warning => ('!', AnsiColor::Yellow.on_default()),
-        Health::Failing => ('✗', AnsiColor::Red.on_default()),
+        TextOrJson::Text => render::doctor::terminal(&diagnoses),
     };
-    let indent = " ".repeat(17);
-    format!(
-        "{style}{mark} {:14}{style:#} {}\n",
-        printable_line(subject),
-        render::wrapped(detail, &indent, &indent).trim_start()
-    )
+    let is_failing = diagnoses.iter().any(|diagnosis| diagnosis.health == Health::Failing);
+    let code = if is_failing { exit_code::INCONCLUSIVE } else { exit_code::SUCCESS };
+    Ok(output::settle(code, [output::print(&text)]))
 }

@@ -1,4 +1,4 @@
-//! `assize eval`.
+//! `assize eval`: scores a model on labelled changes, or mines such changes from the history.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use assize_host::Host;
 use assize_workflows::eval::{Options, evaluate, mine};
 
-use super::TextOrJson;
-use crate::{environment, exit, output, render};
+use super::flags::TextOrJson;
+use crate::{environment, exit, exit_code, output, render};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -43,9 +43,12 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     let Arguments { cases, repos, config, limit, format, model, max_cost, no_cache, mine: _ } = arguments;
+    // Clap requires either a file of cases or `--mine`.
     let Some(cases) = cases else { return print_mined(host, limit) };
     host.models = environment::models(model.as_deref())?;
-    host.cache.take_if(|_| no_cache);
+    if no_cache {
+        host.cache = None;
+    }
     let options = Options { cases, repos, config, limit, max_cost_usd: max_cost };
 
     let evaluation = exit::in_time(host.deadline, move || evaluate(&host, &options))?;
@@ -53,12 +56,13 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
         TextOrJson::Text => Ok(render::eval::terminal(&evaluation)),
         TextOrJson::Json => output::json(&evaluation),
     };
-    let code = if evaluation.total.inconclusive == 0 { 0 } else { exit::INCONCLUSIVE };
+    let code = if evaluation.total.inconclusive == 0 { exit_code::SUCCESS } else { exit_code::INCONCLUSIVE };
     Ok(output::settle(code, [text.and_then(|text| output::print(&text))]))
 }
 
+/// Prints cases from the history of the repository, one JSON object on each line.
 fn print_mined(host: Host, limit: Option<NonZeroUsize>) -> anyhow::Result<u8> {
     let cases = exit::in_time(host.deadline, move || mine(&host, limit))?;
     let lines = cases.iter().map(output::json_line).collect::<anyhow::Result<String>>();
-    Ok(output::settle(0, [lines.and_then(|lines| output::print(&lines))]))
+    Ok(output::settle(exit_code::SUCCESS, [lines.and_then(|lines| output::print(&lines))]))
 }

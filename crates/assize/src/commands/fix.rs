@@ -1,11 +1,11 @@
-//! `assize fix`.
+//! `assize fix`: prints the fixes that a review suggested as a patch.
 
 use std::path::PathBuf;
 
 use assize_host::Host;
 
 use crate::log::{self, Kind};
-use crate::output;
+use crate::{exit_code, output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -14,7 +14,10 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { audit }: Arguments, host: &Host) -> anyhow::Result<u8> {
-    let fixes = assize_workflows::fix::fixes(host, &log::resolve(host, audit, &[Kind::Review])?)?;
-    fixes.skipped.iter().for_each(|why| host.progress.warn(why));
-    Ok(output::settle(0, [output::print(&fixes.patch)]))
+    let audit = log::resolve(host, audit, &[Kind::Review])?;
+    let fixes = assize_workflows::fix::fixes(host, &audit)?;
+    for warning in &fixes.skipped {
+        host.progress.warn(warning);
+    }
+    Ok(output::settle(exit_code::SUCCESS, [output::print(&fixes.patch)]))
 }

@@ -1,8 +1,17 @@
-//! Flags that several commands share.
+//! The flags that several commands share.
+//!
+//! Some flags, here and in the commands, have a hidden Portuguese alias, such as `--modelo` for `--model`.
 
 use std::path::PathBuf;
 
 use crate::environment;
+
+// The values of `--format` for a command that has no other formats.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum TextOrJson {
+    Text,
+    Json,
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The model")]
@@ -19,6 +28,7 @@ pub struct ModelFlags {
 }
 
 impl ModelFlags {
+    /// Reads the model settings from the environment, and applies `--model`.
     pub fn settings(&self) -> anyhow::Result<assize_model::Settings> {
         environment::models(self.model.as_deref())
     }
@@ -33,7 +43,7 @@ pub struct NoModel {
 }
 
 impl NoModel {
-    /// Without a model, a fault in its settings is no obstacle.
+    /// Returns the model settings. With `--no-model` the environment is not read, so invalid settings cause no error.
     pub fn settings(&self, model: &ModelFlags) -> anyhow::Result<assize_model::Settings> {
         if self.no_model { Ok(assize_model::Settings::default()) } else { model.settings() }
     }
@@ -51,6 +61,7 @@ pub struct GateFlags {
 }
 
 impl GateFlags {
+    /// Returns the folder of the central policy, from `--policy` or `ASSIZE_POLICY`.
     pub fn policy(&self) -> anyhow::Result<Option<PathBuf>> {
         environment::policy(self.policy.clone())
     }

@@ -1,20 +1,21 @@
-//! `assize init`.
+//! `assize init`: writes a configuration and a CI file, or adds hooks to the settings of a coding agent.
 
 use std::path::Path;
 
 use anyhow::Context;
 use assize_core::subject::Remote;
-use assize_core::{say, text};
+use assize_core::{Locale, say, text};
 use assize_git::{Repository, checkout};
 use assize_host::Host;
 
 use super::hook::{self, Agent};
-use crate::output;
+use crate::{exit_code, output};
 
-/// The first would hide the others, so it is written only if none is there.
-const CONFIG_PLACES: [&str; 3] = [".assize/config.yml", ".assize/config.yaml", ".aurumcode/config.yml"];
+/// The paths of the configuration file, in order of precedence. Writing the first would shadow the others, so it is
+/// written only if none of them exists.
+const CONFIG_PATHS: [&str; 3] = [".assize/config.yml", ".assize/config.yaml", ".aurumcode/config.yml"];
 const GITHUB_WORKFLOW: &str = ".github/workflows/assize.yml";
-/// In the order in which Forgejo looks for their folders. Gitea starts at the second.
+/// The possible paths of the workflow, in the order in which Forgejo looks for their folders. Gitea skips the first.
 const WORKFLOWS: [&str; 3] = [".forgejo/workflows/assize.yml", ".gitea/workflows/assize.yml", GITHUB_WORKFLOW];
 const GITLAB_JOB: &str = ".gitlab/assize.yml";
 const GITLAB_PIPELINE: &str = ".gitlab-ci.yml";
@@ -38,7 +39,7 @@ enum Forge {
 }
 
 impl Forge {
-    /// Goes by the words of the host's name alone: a repository called `gitlab` may live anywhere.
+    /// Guesses the forge from the host name in `url`. The path is ignored: any forge can host a repository `gitlab`.
     fn of_remote(url: &str) -> Option<Self> {
         let host = Remote::parse(url)?.host.to_lowercase();
         host.split(['.', '-', '_', ':']).find_map(|word| match word {
@@ -50,8 +51,8 @@ impl Forge {
         })
     }
 
-    /// Each file's path and content.
-    fn files(self, root: &Path) -> Vec<(&'static str, &'static str)> {
+    /// Returns the path and the content of each CI file for this forge.
+    fn ci_files(self, root: &Path) -> Vec<(&'static str, &'static str)> {
         match self {
             Self::Github => vec![(GITHUB_WORKFLOW, include_str!("../../templates/github.yml"))],
             Self::Gitlab => vec![
@@ -59,10 +60,11 @@ impl Forge {
                 (GITLAB_PIPELINE, include_str!("../../templates/gitlab-alone.yml")),
             ],
             Self::Gitea | Self::Forgejo => {
-                // Only the first of these folders that exists is read: making one would switch off the others.
-                let places = &WORKFLOWS[usize::from(self == Self::Gitea)..];
-                let in_use = places.iter().find(|path| root.join(path).parent().is_some_and(Path::is_dir));
-                vec![(*in_use.unwrap_or(&places[0]), include_str!("../../templates/gitea.yml"))]
+                // The forge reads only the first workflow folder that exists. Creating an earlier one would disable the
+                // workflows in the folder that is in use.
+                let paths = if self == Self::Gitea { &WORKFLOWS[1..] } else { &WORKFLOWS[..] };
+                let in_use = paths.iter().find(|path| root.join(path).parent().is_some_and(Path::is_dir));
+                vec![(*in_use.unwrap_or(&paths[0]), include_str!("../../templates/gitea.yml"))]
             }
         }
     }
@@ -73,50 +75,77 @@ pub fn run(Arguments { forge, agent: agents }: Arguments, host: &Host) -> anyhow
     let root = repository.work_tree().context("this repository has no work tree; run `assize init` in a checkout")?;
     let locale = assize_config::language(root);
     for agent in &agents {
-        let (path, is_new) = hook::install(*agent, root)?;
-        let said = say!(locale, if is_new { "init-hooks-added" } else { "init-hooks-kept" }, path = path);
-        let advice = say!(locale, if *agent == Agent::Codex { "init-hooks-trust" } else { "init-hooks-root" });
-        output::print(&format!("{said}\n  {advice}\n"))?;
+        add_hooks(*agent, root, locale)?;
     }
     if !agents.is_empty() && forge.is_none() {
-        return Ok(0);
+        return Ok(exit_code::SUCCESS);
     }
-    let forge = forge.or_else(|| Forge::of_remote(&checkout::origin(&host.dir, host.deadline)?));
 
-    // A link that leads nowhere is still somebody's file.
-    let exists = |path: &str| root.join(path).symlink_metadata().is_ok();
-    let config = CONFIG_PLACES.into_iter().find(|path| exists(path)).unwrap_or(CONFIG_PLACES[0]);
-    let mut files = vec![(config, include_str!("../../templates/config.yml"))];
-    files.extend(forge.into_iter().flat_map(|forge| forge.files(root)));
-    let (kept, new): (Vec<_>, Vec<_>) = files.into_iter().partition(|(path, _)| exists(path));
-    for (path, _) in &new {
+    let forge = forge.or_else(|| Forge::of_remote(&checkout::origin(&host.dir, host.deadline)?));
+    let config_path = CONFIG_PATHS.into_iter().find(|path| exists(root, path)).unwrap_or(CONFIG_PATHS[0]);
+    let mut files = vec![(config_path, include_str!("../../templates/config.yml"))];
+    if let Some(forge) = forge {
+        files.extend(forge.ci_files(root));
+    }
+    write_missing_files(files, root, locale)?;
+
+    let steps = next_steps(forge, config_path, root, locale);
+    let list: String = (1..).zip(steps).map(|(number, step)| format!("  {number}. {step}\n")).collect();
+    output::print(&format!("\n{}\n{list}", say!(locale, "init-next")))?;
+    Ok(exit_code::SUCCESS)
+}
+
+/// Adds the hooks to the settings of `agent`, and prints what was done.
+fn add_hooks(agent: Agent, root: &Path, locale: Locale) -> anyhow::Result<()> {
+    let (path, was_changed) = hook::install(agent, root)?;
+    let result = say!(locale, if was_changed { "init-hooks-added" } else { "init-hooks-kept" }, path = path);
+    let advice = say!(locale, if agent == Agent::Codex { "init-hooks-trust" } else { "init-hooks-root" });
+    output::print(&format!("{result}\n  {advice}\n"))
+}
+
+/// Whether `path` exists under `root`. A broken symbolic link counts, so that it is not overwritten.
+fn exists(root: &Path, path: &str) -> bool {
+    root.join(path).symlink_metadata().is_ok()
+}
+
+/// Writes each file that does not exist yet. If one of them cannot be written, none is.
+fn write_missing_files(files: Vec<(&str, &str)>, root: &Path, locale: Locale) -> anyhow::Result<()> {
+    let (existing, missing): (Vec<_>, Vec<_>) = files.into_iter().partition(|(path, _)| exists(root, path));
+    for (path, _) in &missing {
         assize_system::check_writable(&root.join(path)).with_context(|| format!("cannot write {path}"))?;
     }
-    for (path, content) in new {
-        output::save(Some(&root.join(path)), || Ok(content.to_owned()))?;
+    for (path, content) in missing {
+        output::write_file(&root.join(path), content)?;
         output::print(&(say!(locale, "init-wrote", path = path) + "\n"))?;
     }
-    for (path, _) in kept {
+    for (path, _) in existing {
         output::print(&(say!(locale, "init-kept", path = path) + "\n"))?;
     }
+    Ok(())
+}
 
+/// Returns what the user still has to do by hand.
+fn next_steps(forge: Option<Forge>, config_path: &str, root: &Path, locale: Locale) -> Vec<String> {
     let mut steps = match forge {
         None => vec![say!(locale, "init-no-forge")],
         Some(Forge::Gitlab) => vec![say!(locale, "init-image"), say!(locale, "init-gitlab-variables")],
         Some(_) => vec![say!(locale, "init-placeholder"), say!(locale, "init-secrets")],
     };
-    steps.extend((forge == Some(Forge::Github)).then(|| say!(locale, "init-public")));
-    if forge == Some(Forge::Gitlab) && !includes_job(root) {
+    if forge == Some(Forge::Github) {
+        steps.push(say!(locale, "init-public"));
+    }
+    if forge == Some(Forge::Gitlab) && !gitlab_pipeline_includes_job(root) {
         steps.push(say!(locale, "init-include", job = GITLAB_JOB, pipeline = GITLAB_PIPELINE));
     }
-    steps.push(say!(locale, "init-commit", path = config));
-    steps.extend(forge.map(|_| say!(locale, "init-require")));
-    let steps: String = steps.iter().zip(1..).map(|(step, number)| format!("  {number}. {step}\n")).collect();
-    output::print(&format!("\n{}\n{steps}", say!(locale, "init-next")))?;
-    Ok(0)
+    steps.push(say!(locale, "init-commit", path = config_path));
+    if forge.is_some() {
+        steps.push(say!(locale, "init-require"));
+    }
+    steps
 }
 
-fn includes_job(root: &Path) -> bool {
+/// Whether `.gitlab-ci.yml` names the file of Assize's job, outside a comment.
+fn gitlab_pipeline_includes_job(root: &Path) -> bool {
     let names_job = |line: &str| line.split('#').next().is_some_and(|code| code.contains(GITLAB_JOB));
     std::fs::read(root.join(GITLAB_PIPELINE)).is_ok_and(|bytes| text::decode(&bytes).lines().any(names_job))
 }

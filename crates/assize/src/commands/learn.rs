@@ -1,4 +1,4 @@
-//! `assize learn`.
+//! `assize learn`: drafts lessons from past reviews, and prints the approved ones as a patch.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use assize_workflows::learn::learn;
 use super::council::BoardFlags;
 use super::flags::{GateFlags, ModelFlags};
 use crate::log::{self, Kind};
-use crate::{exit, output, render};
+use crate::{exit, exit_code, output, render};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,10 +33,14 @@ pub fn run(Arguments { records, board, model, gate }: Arguments, mut host: Host)
         Ok(learned) => learned?,
         Err(reason) => {
             progress.warn(&say!(Locale::default(), "verdict-inconclusive", reasons = reason.as_str()));
-            return Ok(exit::INCONCLUSIVE);
+            return Ok(exit_code::INCONCLUSIVE);
         }
     };
-    learned.councils.iter().for_each(|council| output::aside(&(render::council::terminal(council) + "\n")));
-    learned.notes.iter().for_each(|note| progress.warn(note));
+    for council in &learned.councils {
+        output::aside(&(render::council::terminal(council) + "\n"));
+    }
+    for note in &learned.notes {
+        progress.warn(note);
+    }
     Ok(output::settle(learned.exit_code(), [output::print(&learned.patch)]))
 }

@@ -1,10 +1,10 @@
-//! `assize log`.
+//! `assize log`: lists the records of past reviews, councils and missions.
 
 use assize_config::{language, project_root};
 use assize_host::Host;
 
-use super::TextOrJson;
-use crate::{log, output, render};
+use super::flags::TextOrJson;
+use crate::{exit_code, log, output, render};
 
 #[derive(clap::Args)]
 #[command(after_help = "Where another command takes a record, an id from this list or @last names one.")]
@@ -22,13 +22,21 @@ pub struct Arguments {
 
 pub fn run(Arguments { all, limit, format }: Arguments, host: &Host) -> anyhow::Result<u8> {
     let project = project_root(&host.dir)?.display().to_string();
-    let readable =
-        log::entries().filter_map(|entry| entry.inspect_err(|error| host.progress.warn(&format!("{error:#}"))).ok());
-    let entries: Vec<_> =
-        readable.filter(|entry| all || entry.project == project).take(limit.unwrap_or(usize::MAX)).collect();
-    output::print(&match format {
+    let entries: Vec<_> = log::entries()
+        .filter_map(|entry| match entry {
+            Ok(entry) => Some(entry),
+            Err(error) => {
+                host.progress.warn(&format!("{error:#}"));
+                None
+            }
+        })
+        .filter(|entry| all || entry.project == project)
+        .take(limit.unwrap_or(usize::MAX))
+        .collect();
+    let text = match format {
         TextOrJson::Json => output::json(&entries)?,
         TextOrJson::Text => render::log::listing(&entries, all, language(&host.dir)),
-    })?;
-    Ok(0)
+    };
+    output::print(&text)?;
+    Ok(exit_code::SUCCESS)
 }

@@ -1,4 +1,9 @@
-//! The subcommands. Each owns its flags and returns its exit code.
+//! The command line, and the dispatch to each subcommand.
+//!
+//! Each subcommand has a module with its flags (`Arguments`) and a `run` function that returns the exit code. An error
+//! from `run` means that the command was refused: `main` prints the error and exits with 2.
+//!
+//! Doc comments on types that derive a clap trait are the text of `--help`.
 
 mod change;
 mod council;
@@ -8,6 +13,7 @@ mod eval;
 mod fix;
 mod flags;
 mod hook;
+mod index;
 mod init;
 mod learn;
 mod log;
@@ -25,12 +31,18 @@ mod verify;
 
 use assize_host::Host;
 
-use crate::{Global, output};
+use crate::exit_code;
+use crate::global_flags::GlobalFlags;
+use crate::output;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum TextOrJson {
-    Text,
-    Json,
+/// A gate for code changes and agents' plans: what was not checked never passes.
+#[derive(clap::Parser)]
+#[command(version, after_help = exit_code::HELP, max_term_width = 110)]
+pub struct Cli {
+    #[command(flatten)]
+    pub global: GlobalFlags,
+    #[command(subcommand)]
+    pub command: Command,
 }
 
 #[derive(clap::Subcommand)]
@@ -50,9 +62,9 @@ pub enum Command {
     /// Pack files into eight sealed layers, under a budget of tokens
     ContextPack(Box<pack::Arguments>),
     /// Build or refresh an offline index
-    Index(search::IndexArguments),
+    Index(index::Arguments),
     /// Search an index
-    Search(search::SearchArguments),
+    Search(search::Arguments),
     /// Serve review, context packs, search, the council and the judging of plans to an agent, over MCP on stdio
     Mcp(mcp::Arguments),
     /// Turn a saved record into one self-contained HTML page
@@ -83,22 +95,18 @@ pub enum Command {
 }
 
 impl Command {
-    /// Whether what it prints is about the project, and not meant to become a part of it as a patch or a schema is.
-    pub(crate) fn prints_a_report(&self) -> bool {
-        !matches!(self, Self::Fix(_) | Self::Learn(_) | Self::Schema | Self::Completions { .. } | Self::Hook(_))
-    }
-
-    /// An error is a refusal: exit 2.
-    pub(crate) fn run(self, host: Host, global: &Global) -> anyhow::Result<u8> {
+    /// Runs the command, and returns its exit code.
+    pub fn run(self, host: Host, global: &GlobalFlags) -> anyhow::Result<u8> {
         match self {
             Self::Review(arguments) => review::run(*arguments, host, global.repo.clone()),
+            Self::Scan(arguments) => scan::run(arguments, host),
             Self::Council(arguments) => council::run(*arguments, host),
             Self::Run(arguments) => run::run(*arguments, host),
             Self::Hook(arguments) => hook::run(arguments, host),
             Self::Log(arguments) => log::run(arguments, &host),
             Self::ContextPack(arguments) => pack::run(*arguments, host, global.quiet),
-            Self::Index(arguments) => search::index(arguments, host),
-            Self::Search(arguments) => search::search(arguments, host),
+            Self::Index(arguments) => index::run(arguments, host),
+            Self::Search(arguments) => search::run(arguments, host),
             Self::Mcp(arguments) => mcp::run(arguments, host),
             Self::Report(arguments) => report::run(arguments, &host),
             Self::Verify(arguments) => verify::run(arguments, host),
@@ -106,18 +114,34 @@ impl Command {
             Self::Fix(arguments) => fix::run(arguments, &host),
             Self::Learn(arguments) => learn::run(*arguments, host),
             Self::Doctor(arguments) => doctor::run(arguments, host),
-            Self::Completions { shell } => output::print(&completions(shell)).map(|()| 0),
             Self::Init(arguments) => init::run(arguments, &host),
-            Self::Scan(arguments) => scan::run(arguments, host),
             Self::PreCommit(arguments) => pre_commit::run(arguments, host),
             Self::Rules(arguments) => rules::run(arguments, &host),
-            Self::Schema => output::print(&output::json(&assize_config::schema())?).map(|()| 0),
+            Self::Schema => print_schema(),
+            Self::Completions { shell } => print_completions(shell),
         }
+    }
+
+    pub fn is_hook(&self) -> bool {
+        matches!(self, Self::Hook(_))
+    }
+
+    /// Whether the command prints a report about the project, which a review should skip if it lands in the work tree.
+    ///
+    /// A patch, a schema or a script is not a report, because the user may mean to commit it.
+    pub fn prints_a_report(&self) -> bool {
+        !matches!(self, Self::Fix(_) | Self::Learn(_) | Self::Schema | Self::Completions { .. } | Self::Hook(_))
     }
 }
 
-fn completions(shell: clap_complete::Shell) -> String {
+fn print_schema() -> anyhow::Result<u8> {
+    output::print(&output::json(&assize_config::schema())?)?;
+    Ok(exit_code::SUCCESS)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<u8> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut <crate::Cli as clap::CommandFactory>::command(), "assize", &mut script);
-    assize_core::text::decode(&script).into_owned()
+    clap_complete::generate(shell, &mut <Cli as clap::CommandFactory>::command(), "assize", &mut script);
+    output::print(&assize_core::text::decode(&script))?;
+    Ok(exit_code::SUCCESS)
 }

@@ -1,13 +1,13 @@
-//! `assize context-pack`.
+//! `assize context-pack`: packs files for a model to read, within a budget of tokens.
 
 use std::path::PathBuf;
 
 use assize_host::Host;
 use assize_pack::{Options, markdown, pack};
 
-use super::search::Ranking;
+use super::search::RankingFlags;
 use crate::log::{self, Kind};
-use crate::{exit, output, render};
+use crate::{exit, exit_code, output, render};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -40,7 +40,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     attach: Vec<PathBuf>,
     /// A time to record, such as 2030-01-31T12:00:00Z; it is part of no id
-    #[arg(long, value_name = "TIME", value_parser = time)]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
     created_at: Option<String>,
     /// Add the best excerpts for QUERY from an index
     #[arg(long, value_name = "QUERY", requires = "family")]
@@ -49,23 +49,25 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     family: Option<String>,
     #[command(flatten)]
-    ranking: Ranking,
+    ranking: RankingFlags,
     /// What to print on stdout
     #[arg(long, value_enum, ignore_case = true, default_value = "json")]
     format: Format,
 }
 
-fn time(text: &str) -> Result<String, &'static str> {
+/// Checks that `text` is a date or a time, and returns it as it was typed.
+fn parse_time(text: &str) -> Result<String, &'static str> {
     let is_time = text.parse::<jiff::Timestamp>().is_ok() || text.parse::<jiff::civil::DateTime>().is_ok();
-    is_time.then(|| text.to_owned()).ok_or("expected a date or time such as 2030-01-31T12:00:00Z")
+    if is_time { Ok(text.to_owned()) } else { Err("expected a date or time such as 2030-01-31T12:00:00Z") }
 }
 
 pub fn run(arguments: Arguments, host: Host, quiet: bool) -> anyhow::Result<u8> {
+    let retrieve = match (arguments.retrieve, arguments.family) {
+        (Some(query), Some(family)) => Some(arguments.ranking.search(query, family)),
+        _ => None,
+    };
     let options = Options {
-        retrieve: arguments
-            .retrieve
-            .zip(arguments.family)
-            .map(|(query, family)| arguments.ranking.search(query, family)),
+        retrieve,
         paths: arguments.paths,
         brief: arguments.brief,
         role: arguments.role,
@@ -78,12 +80,13 @@ pub fn run(arguments: Arguments, host: Host, quiet: bool) -> anyhow::Result<u8> 
     };
     let locale = assize_config::language(&host.dir);
     let pack = exit::in_time(host.deadline, move || pack(&host, &options))?;
-    let printed = output::print_result(&match arguments.format {
+    let text = match arguments.format {
         Format::Json => output::json(&pack)?,
         Format::Markdown => markdown(&pack),
-    });
+    };
+    let printed = output::print_result(&text);
     if !quiet {
-        output::aside(&render::pack::spending(&pack, locale));
+        output::aside(&render::pack::token_table(&pack, locale));
     }
-    Ok(output::settle(0, [printed]))
+    Ok(output::settle(exit_code::SUCCESS, [printed]))
 }

@@ -1,15 +1,15 @@
-//! `assize report`.
+//! `assize report`: turns one record, or many, into an HTML page.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 use assize_core::{Locale, Record};
 use assize_host::Host;
 use assize_host::files::read_record;
 
 use crate::log::{self, Kind};
 use crate::overview::Overview;
-use crate::{exit, output, output_files, render};
+use crate::{exit, exit_code, output, output_files, render};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,25 +21,34 @@ pub struct Arguments {
     output: Option<PathBuf>,
 }
 
-pub fn run(Arguments { records, output: target }: Arguments, host: &Host) -> anyhow::Result<u8> {
-    let records = log::resolve_all(host, records, &Kind::ALL)?;
-    let inputs: Vec<_> = records.iter().map(|record| ("RECORD", Some(record.as_path()))).collect();
-    output_files::check(&[("--output", target.as_deref())], &inputs)?;
-    let (locale, place) = (assize_config::language(&host.dir), target.clone());
-    let (page, unreadable) = exit::in_time(host.deadline, move || match records.as_slice() {
-        [record] if !record.is_dir() => Ok((page_of_one(record)?, Vec::new())),
-        _ => page_of_many(&records, place.as_deref(), locale),
-    })?;
-    let delivered = match target {
-        Some(target) => output::save_result(Some(&target), || Ok(page)),
-        None => output::print_result(&page),
-    };
-    let gaps = unreadable.into_iter().map(|cause| Err(anyhow::Error::msg(cause)));
-    Ok(output::settle(0, gaps.chain([delivered])))
+/// A finished page, and an error message for each file that could not be read for it.
+struct Page {
+    html: String,
+    unreadable: Vec<String>,
 }
 
-fn page_of_one(record: &Path) -> anyhow::Result<String> {
-    let page = match read_record(record)? {
+pub fn run(Arguments { records, output: output_file }: Arguments, host: &Host) -> anyhow::Result<u8> {
+    let records = log::resolve_all(host, records, &Kind::ALL)?;
+    let inputs: Vec<_> = records.iter().map(|record| ("RECORD", Some(record.as_path()))).collect();
+    output_files::check(&[("--output", output_file.as_deref())], &inputs)?;
+
+    let locale = assize_config::language(&host.dir);
+    let page_path = output_file.clone();
+    let Page { html, unreadable } = exit::in_time(host.deadline, move || match records.as_slice() {
+        [record] if !record.is_dir() => record_page(record),
+        _ => overview_page(&records, page_path.as_deref(), locale),
+    })?;
+    let written = match output_file {
+        Some(path) => output::save_result(Some(&path), || Ok(html)),
+        None => output::print_result(&html),
+    };
+    // A page that lacks some of the records is still written, but the command does not exit with 0.
+    let read_errors = unreadable.into_iter().map(|message| Err(anyhow::Error::msg(message)));
+    Ok(output::settle(exit_code::SUCCESS, read_errors.chain([written])))
+}
+
+fn record_page(record: &Path) -> anyhow::Result<Page> {
+    let html = match read_record(record)? {
         Record::Audit(audit) => render::html::audit(&audit),
         Record::Council(council) => render::html::council(&council),
         Record::Run(run) => render::html::mission(&run),
@@ -47,13 +56,15 @@ fn page_of_one(record: &Path) -> anyhow::Result<String> {
             bail!("{}: only an audit, or the record of a council or a mission, has a report", record.display())
         }
     };
-    page.context("cannot lay out the page")
+    Ok(Page { html: html.context("cannot lay out the page")?, unreadable: Vec::new() })
 }
 
-/// The page, and what could not be read for it.
-fn page_of_many(places: &[PathBuf], target: Option<&Path>, locale: Locale) -> anyhow::Result<(String, Vec<String>)> {
-    let overview = Overview::read(places, target)?;
-    let causes: String = overview.unreadable.iter().flat_map(|cause| ["\n", cause]).collect();
-    ensure!(overview.count() > 0, "there is no record of a review, a council or a mission to report on{causes}");
-    Ok((render::html::overview(&overview, locale).context("cannot lay out the page")?, overview.unreadable))
+fn overview_page(paths: &[PathBuf], output_file: Option<&Path>, locale: Locale) -> anyhow::Result<Page> {
+    let overview = Overview::read(paths, output_file)?;
+    if overview.record_count() == 0 {
+        let errors: String = overview.unreadable.iter().map(|message| format!("\n{message}")).collect();
+        bail!("there is no record of a review, a council or a mission to report on{errors}");
+    }
+    let html = render::html::overview(&overview, locale).context("cannot lay out the page")?;
+    Ok(Page { html, unreadable: overview.unreadable })
 }

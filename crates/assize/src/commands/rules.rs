@@ -1,11 +1,11 @@
-//! `assize rules`.
+//! `assize rules`: lists the rules, or explains one.
 
 use anyhow::bail;
 use assize_core::named;
 use assize_host::Host;
 
-use super::TextOrJson;
-use crate::{output, render};
+use super::flags::TextOrJson;
+use crate::{exit_code, output, render};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,20 +17,23 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { id, format }: Arguments, host: &Host) -> anyhow::Result<u8> {
-    let (all, locale) = assize_workflows::rules(host)?;
-    let asked = id.unwrap_or_default().to_lowercase();
-    let exact = all.iter().find(|rule| rule.id.to_lowercase() == asked);
-    let chosen: Vec<_> = match exact {
+    let (rules, locale) = assize_workflows::rules(host)?;
+    let query = id.unwrap_or_default().to_lowercase();
+    let exact = rules.iter().find(|rule| rule.id.to_lowercase() == query);
+    let prefix = query.trim_end_matches('*');
+    let matching: Vec<_> = match exact {
         Some(rule) => vec![rule],
-        None => all.iter().filter(|rule| rule.id.to_lowercase().starts_with(asked.trim_end_matches('*'))).collect(),
+        None => rules.iter().filter(|rule| rule.id.to_lowercase().starts_with(prefix)).collect(),
     };
-    if chosen.is_empty() {
-        bail!(named::unknown("rule", &asked, &all.iter().map(|rule| rule.id.as_str()).collect::<Vec<_>>()));
+    if matching.is_empty() {
+        let ids: Vec<&str> = rules.iter().map(|rule| rule.id.as_str()).collect();
+        bail!(named::unknown("rule", &query, &ids));
     }
-    output::print(&match (format, exact) {
-        (TextOrJson::Json, _) => output::json(&chosen)?,
+    let text = match (format, exact) {
+        (TextOrJson::Json, _) => output::json(&matching)?,
         (TextOrJson::Text, Some(rule)) => render::rules::explain(rule, locale),
-        (TextOrJson::Text, None) => render::rules::list(&chosen),
-    })?;
-    Ok(0)
+        (TextOrJson::Text, None) => render::rules::list(&matching),
+    };
+    output::print(&text)?;
+    Ok(exit_code::SUCCESS)
 }

@@ -1,19 +1,18 @@
-//! `assize run`.
+//! `assize run`: has a board judge a plan, and runs the plan after a GO. Such a run is called a mission.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use assize_core::mission::{Run, RunOutcome, StepRecord, StepStatus};
-use assize_core::say;
+use assize_core::{Locale, say};
 use assize_host::Host;
 use assize_system::Sink;
 use assize_workflows::mission::{self, Operator, Options};
 
-use super::TextOrJson;
 use super::council::{BoardFlags, board_inputs};
-use super::flags::{GateFlags, ModelFlags};
-use crate::log::{self, Kind, Place};
+use super::flags::{GateFlags, ModelFlags, TextOrJson};
+use crate::log::{self, Kind, RecordFile};
 use crate::output_files::{self, EarlierResults};
 use crate::{exit, output, render};
 
@@ -60,110 +59,140 @@ pub struct Arguments {
     gate: GateFlags,
 }
 
+pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
+    host.models = arguments.model.settings()?;
+    let resume = arguments.resume.map(|name| log::resolve(&host, name, &[Kind::Run])).transpose()?;
+
+    // A resumed mission updates the record that it continues from, whether that is in the log or in the user's file.
+    let resumed_log_file = resume.as_deref().and_then(RecordFile::existing);
+    let resumed_user_file = if resumed_log_file.is_none() { resume.clone() } else { None };
+    let audit = arguments.audit.or(resumed_user_file);
+    let log_file = resumed_log_file.or_else(RecordFile::new);
+
+    let options = Options {
+        goal: arguments.goal,
+        plan: arguments.plan,
+        command: arguments.command,
+        resume,
+        approve: arguments.approve,
+        validate: arguments.validate,
+        checks: arguments.check,
+        attempts: arguments.attempts,
+        council: arguments.board.options(&arguments.model, &arguments.gate)?,
+    };
+    let earlier_results = prepare_audit_file(audit.as_deref(), &options)?;
+    let terminal = Arc::new(Terminal {
+        skips_confirmation: arguments.yes,
+        is_json: matches!(arguments.format, TextOrJson::Json),
+        audit,
+        log_file: Mutex::new(log_file),
+        host,
+    });
+
+    let operator = Arc::clone(&terminal);
+    let result = exit::in_time(terminal.host.deadline, move || mission::run(&operator.host, &options, &*operator));
+    let run = earlier_results.restore_if_refused(result.map_err(Into::into))?;
+    Ok(terminal.finish(&run))
+}
+
+/// Checks that the `--audit` file can be written, and removes an earlier run's record from it.
+///
+/// The record stays if it is the one that the mission resumes from.
+fn prepare_audit_file(audit: Option<&Path>, options: &Options) -> anyhow::Result<EarlierResults> {
+    let mut inputs = vec![("--goal", options.goal.as_deref()), ("--plan", options.plan.as_deref())];
+    inputs.extend(board_inputs(&options.council));
+    output_files::check(&[("--audit", audit)], &inputs)?;
+
+    let real_path = |path: Option<&Path>| path?.canonicalize().ok();
+    let mut earlier_results = EarlierResults::default();
+    if real_path(audit) != real_path(options.resume.as_deref()) {
+        earlier_results.remove(audit)?;
+    }
+    Ok(earlier_results)
+}
+
+/// The user's side of a mission: it asks for confirmation, shows the steps, and saves the record.
 struct Terminal {
-    yes: bool,
+    skips_confirmation: bool,
+    /// Whether stdout is reserved for the JSON record. All other output then goes to stderr.
     is_json: bool,
     audit: Option<PathBuf>,
-    /// Its place in the log, for as long as that can be written.
-    logged: Arc<Mutex<Option<Place>>>,
+    /// The mission's file in the log. It becomes `None` after a failed write, so that the user is warned only once.
+    log_file: Mutex<Option<RecordFile>>,
     host: Host,
+}
+
+impl Terminal {
+    /// Saves and prints the final record, and returns the exit code.
+    fn finish(&self, run: &Run) -> u8 {
+        let log_id = self.save_in_log(run);
+        let record_name = self.audit.as_ref().map(|path| path.display().to_string()).or(log_id);
+        let saved = self.save_audit(run);
+        let text =
+            if self.is_json { output::json(run) } else { Ok(render::mission::ending(run, record_name.as_deref())) };
+        let printed = text.and_then(|text| output::print_result(&text));
+        output::settle(run.exit_code(), [saved, printed])
+    }
+
+    /// Saves the record in the log, and returns its id there.
+    fn save_in_log(&self, run: &Run) -> Option<String> {
+        let mut log_file = self.log_file.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = log_file.as_ref()?;
+        if file.save(&self.host, run) {
+            return Some(file.id());
+        }
+        *log_file = None;
+        None
+    }
+
+    fn save_audit(&self, run: &Run) -> anyhow::Result<()> {
+        output::save_result(self.audit.as_deref(), || output::json(run))
+    }
+
+    /// Asks whether to run the steps. Only a yes in English or Portuguese, given before the timeout, counts.
+    fn ask_user(&self, locale: Locale) -> bool {
+        output::aside(&format!("\n{} ", say!(locale, "confirm")));
+        let answer = exit::bounded(self.host.deadline, || std::io::stdin().lines().next());
+        let Ok(Some(Ok(line))) = answer else { return false };
+        matches!(line.trim().to_lowercase().as_str(), "y" | "yes" | "s" | "sim")
+    }
 }
 
 impl Operator for Terminal {
     fn confirm(&self, run: &Run) -> bool {
-        let locale = run.council.language;
-        let will_run =
-            run.outcome != RunOutcome::Refused && run.steps.iter().any(|step| step.status == StepStatus::Pending);
-        let asks = will_run && !self.yes;
-        let text =
-            render::council::terminal(&run.council) + &if asks { render::mission::steps(run) } else { String::new() };
+        let has_pending_steps = run.steps.iter().any(|step| step.status == StepStatus::Pending);
+        let must_ask = run.outcome != RunOutcome::Refused && has_pending_steps && !self.skips_confirmation;
+        let mut text = render::council::terminal(&run.council);
+        if must_ask {
+            text.push_str(&render::mission::steps(run));
+        }
+
         if self.is_json {
-            output::aside(if asks { &text } else { "" });
-        } else if output::print(&text).inspect_err(output::error).is_err() {
+            // Printing an empty text still takes the spinner off the screen.
+            output::aside(if must_ask { &text } else { "" });
+        } else if let Err(error) = output::print(&text) {
+            output::error(&error);
             return false;
         }
-        if !asks {
-            return true;
-        }
-        output::aside(&format!("\n{} ", say!(locale, "confirm")));
-        let answer = exit::bounded(self.host.deadline, || std::io::stdin().lines().next());
-        matches!(answer, Ok(Some(Ok(line))) if ["y", "yes", "s", "sim"].contains(&line.trim().to_lowercase().as_str()))
+        if must_ask { self.ask_user(run.council.language) } else { true }
     }
 
     fn keep(&self, run: &Run) -> bool {
-        keep_in_log(&self.logged, &self.host, run);
-        output::save_result(self.audit.as_deref(), || output::json(run)).inspect_err(output::error).is_ok()
+        self.save_in_log(run);
+        self.save_audit(run).inspect_err(output::error).is_ok()
     }
 
     fn begin(&self, step: &StepRecord) -> Stdio {
-        output::aside(&render::mission::beginning(step));
+        output::aside(&render::mission::step_heading(step));
         if self.is_json { std::io::stderr().into() } else { Stdio::inherit() }
     }
 
     fn sinks(&self) -> Option<[Sink; 2]> {
-        let out: Sink = if self.is_json { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
-        Some([out, Box::new(std::io::stderr())])
+        let stdout: Sink = if self.is_json { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
+        Some([stdout, Box::new(std::io::stderr())])
     }
 
     fn retry(&self, run: &Run, attempt: u32, attempts: u32) {
         output::aside(&render::mission::retry(run, attempt, attempts));
     }
-}
-
-/// Gives the record's id. After one failure it tries no more, so that it warns once.
-fn keep_in_log(place: &Mutex<Option<Place>>, host: &Host, run: &Run) -> Option<String> {
-    let mut place = place.lock().unwrap_or_else(PoisonError::into_inner);
-    place.take_if(|place| !place.keep(host, run));
-    place.as_ref().map(Place::id)
-}
-
-pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
-    let Arguments {
-        goal,
-        plan,
-        yes,
-        approve,
-        check,
-        validate,
-        attempts,
-        resume,
-        format,
-        audit,
-        command,
-        board,
-        model,
-        gate,
-    } = arguments;
-    host.models = model.settings()?;
-    let resume = resume.map(|name| log::resolve(&host, name, &[Kind::Run])).transpose()?;
-    let logged = Arc::new(Mutex::new(resume.as_deref().and_then(Place::of).or_else(Place::new)));
-    let audit = audit.or_else(|| resume.clone().filter(|record| Place::of(record).is_none()));
-    let mut options = Options::default();
-    options.goal = goal;
-    options.plan = plan;
-    options.command = command;
-    options.resume = resume;
-    options.approve = approve;
-    options.validate = validate;
-    options.checks = check;
-    options.attempts = attempts;
-    options.council = board.options(&model, &gate)?;
-
-    let inputs = vec![("--goal", options.goal.as_deref()), ("--plan", options.plan.as_deref())];
-    output_files::check(&[("--audit", audit.as_deref())], &[inputs, board_inputs(&options.council)].concat())?;
-    let real = |path: &Option<PathBuf>| path.as_ref().and_then(|path| path.canonicalize().ok());
-    let mut replaced = EarlierResults::default();
-    if real(&audit) != real(&options.resume) {
-        replaced.remove(audit.as_deref())?;
-    }
-
-    let is_json = matches!(format, TextOrJson::Json);
-    let terminal = Terminal { yes, is_json, audit: audit.clone(), logged: Arc::clone(&logged), host: host.clone() };
-    let run = exit::in_time(host.deadline, move || mission::run(&terminal.host, &options, &terminal));
-    let run = replaced.restore_if_refused(run.map_err(Into::into))?;
-    let id = keep_in_log(&logged, &host, &run);
-    let record = audit.as_ref().map(|path| path.display().to_string()).or(id);
-    let saved = output::save_result(audit.as_deref(), || output::json(&run));
-    let text = if is_json { output::json(&run) } else { Ok(render::mission::ending(&run, record.as_deref())) };
-    Ok(output::settle(run.exit_code(), [saved, text.and_then(|text| output::print_result(&text))]))
 }

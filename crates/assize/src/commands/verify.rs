@@ -1,11 +1,11 @@
-//! `assize verify`.
+//! `assize verify`: checks a saved record or an attestation.
 
 use std::path::PathBuf;
 
 use assize_host::Host;
 use assize_workflows::{VerifyOptions, verify, verify_attestation};
 
-use super::TextOrJson;
+use super::flags::TextOrJson;
 use crate::log::{self, Kind};
 use crate::{environment, exit, output, render};
 
@@ -37,9 +37,9 @@ pub fn run(Arguments { record, key, commit, config, policy, format }: Arguments,
         Some(key) => verify_attestation(&host, &record, &key, commit.as_deref().unwrap_or("HEAD"), &options),
         None => verify(&host, &record, &options),
     })?;
-    let printed = output::print(&match format {
+    let text = match format {
         TextOrJson::Json => output::json(&verification)?,
         TextOrJson::Text => render::verification(&verification),
-    });
-    Ok(output::settle(verification.exit_code(), [printed]))
+    };
+    Ok(output::settle(verification.exit_code(), [output::print(&text)]))
 }

@@ -1,4 +1,6 @@
-//! A review in the forms that CI systems read with no token: GitHub's annotations and GitLab's Code Quality report.
+//! Renders a review in the formats that CI systems display without an API token.
+//!
+//! These are GitHub's annotations and GitLab's Code Quality report.
 
 use assize_core::audit::Audit;
 use assize_core::finding::{Side, Status};
@@ -6,73 +8,102 @@ use assize_core::text::printable;
 use assize_core::{Finding, Severity, short_hash};
 use serde_json::{Value, json};
 
-use super::{findings, words};
+use super::wording::escape_pass_phrase;
+use super::{findings, summary};
 
-fn counts(finding: &&Finding) -> bool {
-    matches!(finding.status, Status::Standing | Status::Unverified)
+fn open_findings(audit: &Audit) -> impl Iterator<Item = &Finding> {
+    audit.findings.iter().filter(|finding| findings::is_open(finding))
 }
 
-/// Escapes a workflow command's message, so that it ends where its line does.
-fn message(text: &str) -> String {
-    printable(&words::without_clean_claim(text)).replace('%', "%25").replace('\n', "%0A")
-}
-
-fn property(text: &str) -> String {
-    message(text).replace(':', "%3A").replace(',', "%2C")
-}
-
-/// One workflow command for each finding and for each thing that was not checked.
+/// Returns one GitHub workflow command for each open finding, and one for each thing that was not checked.
 pub fn annotations(audit: &Audit) -> String {
-    let finding = |finding: &Finding| {
-        let level = match finding.severity {
-            _ if finding.blocking => "error",
-            Severity::Info => "notice",
-            _ => "warning",
-        };
-        let is_placed = finding.status == Status::Standing && finding.side == Side::New;
-        let lines =
-            if is_placed { format!(",line={},endLine={}", finding.line, finding.end_line) } else { String::new() };
-        let notes = findings::notes(audit, finding, &[]).into_iter().map(|(label, text)| format!("{label}: {text}\n"));
-        let text = format!("{}\n{}{}", finding.message, notes.collect::<String>(), findings::standing(audit, finding));
-        format!(
-            "::{level} file={}{lines},title={}::{}\n",
-            property(&finding.file),
-            property(&finding.rule),
-            message(&text)
-        )
-    };
-    let (heading, unchecked) = words::unchecked(audit);
+    let mut commands: String = open_findings(audit).map(|finding| annotation(audit, finding)).collect();
+    let (heading, unchecked) = summary::unchecked(audit);
     let level = if audit.gate.exit_code == 0 { "warning" } else { "error" };
-    let unchecked = unchecked.iter().map(|item| format!("::{level} title={}::{}\n", property(&heading), message(item)));
-    audit.findings.iter().filter(counts).map(finding).chain(unchecked).collect()
+    for item in unchecked {
+        commands.push_str(&format!("::{level} title={}::{}\n", escape_property(&heading), escape_message(&item)));
+    }
+    commands
 }
 
-/// What was not checked is listed too, or an inconclusive review would show as a clean report.
-pub fn code_quality(audit: &Audit) -> Value {
-    let entry = |check: &str, description: &str, fingerprint: &str, severity: &str, path: &str, line: u32| {
-        let location = json!({"path": path, "lines": {"begin": line}});
-        json!({"description": description, "check_name": check, "fingerprint": fingerprint, "severity": severity, "location": location})
+/// Returns a command such as `::error file=a.py,line=2,endLine=2,title=RULE::MESSAGE`.
+fn annotation(audit: &Audit, finding: &Finding) -> String {
+    let level = if finding.blocking {
+        "error"
+    } else if finding.severity == Severity::Info {
+        "notice"
+    } else {
+        "warning"
     };
-    let findings = audit.findings.iter().filter(counts).map(|finding| {
-        let severity = match finding.severity {
-            _ if finding.blocking => "blocker",
-            Severity::Error => "major",
-            Severity::Warning => "minor",
-            Severity::Info => "info",
-        };
-        entry(&finding.rule, &finding.message, &finding.fingerprint, severity, &finding.file, finding.line)
-    });
-    let coverage = &audit.coverage;
-    let path = coverage
-        .unreviewed
-        .first()
-        .map(|skipped| &skipped.path)
-        .or(coverage.reviewed.first())
-        .map_or(".", String::as_str);
-    let (heading, unchecked) = words::unchecked(audit);
-    let severity = if audit.gate.exit_code == 0 { "major" } else { "blocker" };
-    let unchecked = unchecked
-        .iter()
-        .map(|item| entry("assize/inconclusive", &format!("{heading}: {item}"), &short_hash(item), severity, path, 1));
-    findings.chain(unchecked).collect()
+    let mut properties = format!("file={}", escape_property(&finding.file));
+    // Unverified findings and findings on removed lines have no line in the new file.
+    if finding.status == Status::Standing && finding.side == Side::New {
+        properties.push_str(&format!(",line={},endLine={}", finding.line, finding.end_line));
+    }
+    properties.push_str(&format!(",title={}", escape_property(&finding.rule)));
+
+    let mut message = format!("{}\n", finding.message);
+    for (label, text) in findings::notes(audit, finding, &[]) {
+        message.push_str(&format!("{label}: {text}\n"));
+    }
+    message.push_str(&findings::status_line(audit, finding));
+    format!("::{level} {properties}::{}\n", escape_message(&message))
+}
+
+/// Escapes the message of a workflow command, so that it stays on one line and cannot start another command.
+fn escape_message(text: &str) -> String {
+    printable(&escape_pass_phrase(text)).replace('%', "%25").replace('\n', "%0A")
+}
+
+/// Escapes the value of a property such as `file=`, in which `:` and `,` are separators too.
+fn escape_property(text: &str) -> String {
+    escape_message(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+/// Returns GitLab's Code Quality report.
+///
+/// What was not checked is listed too. Otherwise an inconclusive review would look like a clean report.
+pub fn code_quality(audit: &Audit) -> Value {
+    let mut entries = Vec::new();
+    for finding in open_findings(audit) {
+        entries.push(json!({
+            "description": finding.message,
+            "check_name": finding.rule,
+            "fingerprint": finding.fingerprint,
+            "severity": gitlab_severity(finding),
+            "location": gitlab_location(&finding.file, finding.line),
+        }));
+    }
+    let (heading, unchecked) = summary::unchecked(audit);
+    for item in unchecked {
+        entries.push(json!({
+            "description": format!("{heading}: {item}"),
+            "check_name": "assize/inconclusive",
+            "fingerprint": short_hash(&item),
+            "severity": if audit.gate.exit_code == 0 { "major" } else { "blocker" },
+            "location": gitlab_location(any_changed_path(audit), 1),
+        }));
+    }
+    Value::Array(entries)
+}
+
+fn gitlab_severity(finding: &Finding) -> &'static str {
+    if finding.blocking {
+        return "blocker";
+    }
+    match finding.severity {
+        Severity::Error => "major",
+        Severity::Warning => "minor",
+        Severity::Info => "info",
+    }
+}
+
+fn gitlab_location(path: &str, line: u32) -> Value {
+    json!({"path": path, "lines": {"begin": line}})
+}
+
+/// Picks a path for an entry that is about the whole change, because every entry needs a location.
+fn any_changed_path(audit: &Audit) -> &str {
+    let first_unreviewed = audit.coverage.unreviewed.first().map(|skipped| &skipped.path);
+    first_unreviewed.or(audit.coverage.reviewed.first()).map_or(".", String::as_str)
 }

@@ -1,45 +1,51 @@
-//! The comments on a pull request.
+//! Renders the comments on a pull request: one summary, and inline comments on the lines of findings.
 
 use assize_core::audit::Audit;
 use assize_core::markdown::{code, prose};
 use assize_core::{Finding, say};
 
 use super::earlier;
-use super::findings::{Defect, standing};
-use super::markdown::{details, ending, page};
+use super::findings::{Defect, status_line};
+use super::markdown::{defect_footer, defect_in_full, page};
+use super::markdown_layout::labelled_paragraph;
+use super::wording::severity_name;
 
-/// The summary: `in_full` are the findings that have no inline comment, and the others get a line each.
+/// Renders the summary comment.
 ///
-/// Remarks are folded away under them.
-pub fn summary(audit: &Audit, in_full: &[&Finding]) -> String {
-    let locale = audit.language;
-    let is_in_full = |finding: &Finding| in_full.iter().any(|other| other.fingerprint == finding.fingerprint);
-    let line = |finding: &Finding| {
-        let (severity, place) = (
-            say!(locale, &format!("severity-{}", finding.severity)),
-            code(&format!("{}:{}", finding.file, finding.line)),
-        );
-        let age = earlier::age(audit, finding).map(|age| format!("{age} · ")).unwrap_or_default();
-        format!("- **{severity}** {place} {} <sub>{age}{}</sub>\n", prose(&finding.message), finding.fingerprint)
-    };
-    let defects = audit.findings.iter().filter(|finding| !finding.is_remark());
-    let (whole, brief): (Vec<&Finding>, Vec<&Finding>) = defects.partition(|finding| is_in_full(finding));
-    let mut findings: String = brief.into_iter().map(line).collect();
-    findings.insert_str(0, if findings.is_empty() { "" } else { "\n" });
-    findings.extend(whole.into_iter().map(|finding| details(audit, &Defect { finding, echoes: Vec::new() })));
-    let hint = (audit.gate.exit_code != 0).then(|| format!("\n<sub>{}</sub>\n", say!(locale, "comment-waive-hint")));
-    page(audit, &findings) + &hint.unwrap_or_default()
+/// `without_inline` are the findings that have no inline comment, so they are shown in full. Each other finding gets
+/// one line, and remarks are in a collapsed section below.
+pub fn summary(audit: &Audit, without_inline: &[&Finding]) -> String {
+    let mut lines = String::new();
+    let mut in_full = String::new();
+    for finding in audit.findings.iter().filter(|finding| !finding.is_remark()) {
+        if without_inline.iter().any(|other| other.fingerprint == finding.fingerprint) {
+            in_full.push_str(&defect_in_full(audit, &Defect::single(finding)));
+        } else {
+            lines.push_str(&list_item(audit, finding));
+        }
+    }
+    let defects = if lines.is_empty() { in_full } else { format!("\n{lines}{in_full}") };
+    let mut text = page(audit, &defects);
+    if audit.gate.exit_code != 0 {
+        text.push_str(&format!("\n<sub>{}</sub>\n", say!(audit.language, "comment-waive-hint")));
+    }
+    text
 }
 
-/// The comment on a finding's own lines. The forge shows the code, and adds the suggestion.
+fn list_item(audit: &Audit, finding: &Finding) -> String {
+    let severity = severity_name(finding.severity, audit.language);
+    let location = code(&format!("{}:{}", finding.file, finding.line));
+    let age = earlier::age(audit, finding).map(|age| format!("{age} · ")).unwrap_or_default();
+    format!("- **{severity}** {location} {} <sub>{age}{}</sub>\n", prose(&finding.message), finding.fingerprint)
+}
+
+/// Renders the comment on a finding's own lines. The forge shows the code, and its adapter adds the suggested fix.
 pub fn inline(audit: &Audit, finding: &Finding) -> String {
     let locale = audit.language;
-    let severity = say!(locale, &format!("severity-{}", finding.severity));
-    let help = finding.help.as_ref().map(|help| format!("\n**{}**: {}\n", say!(locale, "label-help"), prose(help)));
-    let (rule, message) = (code(&finding.rule), prose(&finding.message));
-    format!(
-        "**{severity}** · {rule}\n\n{message}\n{}{}",
-        help.unwrap_or_default(),
-        ending(audit, finding, &[], &standing(audit, finding))
-    )
+    let severity = severity_name(finding.severity, locale);
+    let mut text = format!("**{severity}** · {}\n\n{}\n", code(&finding.rule), prose(&finding.message));
+    if let Some(help) = &finding.help {
+        text.push_str(&labelled_paragraph(&say!(locale, "label-help"), help));
+    }
+    text + &defect_footer(audit, &Defect::single(finding), &status_line(audit, finding))
 }

@@ -1,4 +1,4 @@
-//! An evaluation: whether it is whole, a row for each case, the totals, and what the figures mean.
+//! Renders the result of `assize eval` for a terminal: the scores, a row for each case, the totals and a legend.
 
 use anstyle::{AnsiColor, Style};
 use assize_core::audit::UsageRecord;
@@ -7,55 +7,77 @@ use assize_core::text::printable_line;
 use assize_core::{Locale, say};
 use assize_workflows::eval::{Evaluation, Measure, Score, Tally};
 
-use super::terminal::{self, BOLD, DIM, wrapped};
-use super::words::{self, Section};
+use super::terminal_layout::{self, BOLD, DIM, wrapped};
+use super::wording::{self, Row, Section};
 
-const HEADINGS: [&str; 10] =
+const COLUMNS: [&str; 10] =
     ["case", "outcome", "labels", "findings", "matched", "precision", "recall", "f1", "tokens", "cost"];
-/// The columns that hold words; the rest hold numbers.
-const LEFT_ALIGNED: usize = 2;
+/// The first columns hold text and are aligned left. The others hold numbers and are aligned right.
+const TEXT_COLUMNS: usize = 2;
 
-type Row = [String; HEADINGS.len()];
+/// The cells of one row in the table of cases.
+type Cells = [String; COLUMNS.len()];
 
 pub fn terminal(evaluation: &Evaluation) -> String {
-    let (locale, total) = (evaluation.language, &evaluation.total);
-    let mut facts = vec![(say!(locale, "row-model"), total.usage.model.clone())];
-    for (kind, Tally { cases, blocked, named, .. }) in [("regressions", total.regressions), ("lasting", total.lasting)]
-    {
-        let counts = say!(locale, &format!("eval-{kind}-counts"), cases = cases, blocked = blocked, named = named);
-        facts.extend((cases > 0).then(|| (say!(locale, &format!("eval-{kind}")), counts)));
-    }
-    facts.extend([
-        (say!(locale, "eval-false-blocks"), say!(locale, "eval-share", part = total.false_blocks, all = total.cases)),
-        (say!(locale, "eval-inconclusive"), say!(locale, "eval-share", part = total.inconclusive, all = total.cases)),
-        (say!(locale, "row-tokens"), words::usage(&total.usage, locale)),
-    ]);
-    let mut key = say!(locale, "eval-key", lines = evaluation.tolerance_lines);
-    key.extend((total.regressions.cases + total.lasting.cases > 0).then(|| format!(" {}", say!(locale, "eval-noisy"))));
-    let key = wrapped(&key, "", "");
-    let unmeasured = terminal::section(&unmeasured(evaluation), AnsiColor::Yellow.on_default().bold());
     let headline = headline(evaluation);
-    let table = words::without_clean_claim(&table(evaluation));
-    format!("{headline}\n{table}{unmeasured}{}\n{DIM}{key}{DIM:#}\n", terminal::rows(&facts))
+    let cases = wording::escape_pass_phrase(&case_table(evaluation));
+    let unmeasured = terminal_layout::section(&unmeasured(evaluation), AnsiColor::Yellow.on_default().bold());
+    let totals = terminal_layout::table(&totals(evaluation));
+    let legend = wrapped(&legend(evaluation), "", "");
+    format!("{headline}\n{cases}{unmeasured}{totals}\n{DIM}{legend}{DIM:#}\n")
 }
 
+/// Says whether every case was measured, and gives the overall scores.
 fn headline(Evaluation { language: locale, total, .. }: &Evaluation) -> String {
     let (mark, color, key) = match total.inconclusive {
         0 => ('✓', AnsiColor::Green, "eval-whole"),
         _ => ('?', AnsiColor::Yellow, "eval-partial"),
     };
     let [precision, recall, f1] = ratios(total.score);
-    let mut parts = vec![say!(*locale, key, count = total.cases, inconclusive = total.inconclusive)];
-    parts.push(say!(*locale, "eval-scores", precision = precision, recall = recall, f1 = f1));
-    parts.extend(total.usage.scripted.then(|| say!(*locale, "verdict-scripted")));
-    terminal::headline(mark, color, &parts.join(" "))
+    let mut parts = vec![
+        say!(*locale, key, count = total.cases, inconclusive = total.inconclusive),
+        say!(*locale, "eval-scores", precision = precision, recall = recall, f1 = f1),
+    ];
+    if total.usage.scripted {
+        parts.push(say!(*locale, "verdict-scripted"));
+    }
+    terminal_layout::headline(mark, color, &parts.join(" "))
 }
 
+fn totals(evaluation: &Evaluation) -> Vec<Row> {
+    let locale = evaluation.language;
+    let total = &evaluation.total;
+    let mut rows = vec![(say!(locale, "row-model"), total.usage.model.clone())];
+    // Only mined cases are of these two kinds.
+    for (kind, tally) in [("regressions", total.regressions), ("lasting", total.lasting)] {
+        let Tally { cases, blocked, named, .. } = tally;
+        if cases > 0 {
+            let counts = say!(locale, &format!("eval-{kind}-counts"), cases = cases, blocked = blocked, named = named);
+            rows.push((say!(locale, &format!("eval-{kind}")), counts));
+        }
+    }
+    rows.extend([
+        (say!(locale, "eval-false-blocks"), say!(locale, "eval-share", part = total.false_blocks, all = total.cases)),
+        (say!(locale, "eval-inconclusive"), say!(locale, "eval-share", part = total.inconclusive, all = total.cases)),
+        (say!(locale, "row-tokens"), wording::usage(&total.usage, locale)),
+    ]);
+    rows
+}
+
+/// Explains what the figures mean. If any case was mined, it also warns that mined labels are noisy.
+fn legend(evaluation: &Evaluation) -> String {
+    let locale = evaluation.language;
+    let legend = say!(locale, "eval-key", lines = evaluation.tolerance_lines);
+    let mined_cases = evaluation.total.regressions.cases + evaluation.total.lasting.cases;
+    if mined_cases > 0 { format!("{legend} {}", say!(locale, "eval-noisy")) } else { legend }
+}
+
+/// Formats the precision, the recall and F1. A ratio that is undefined is shown as `-`.
 fn ratios(score: Score) -> [String; 3] {
     [score.precision, score.recall, score.f1].map(|ratio| ratio.map_or("-".into(), |ratio| format!("{ratio:.3}")))
 }
 
-fn row(name: &str, outcome: String, score: Score, usage: &UsageRecord) -> Row {
+fn cells(name: &str, outcome: String, score: Score, usage: &UsageRecord) -> Cells {
     let [precision, recall, f1] = ratios(score);
     let [labels, findings, matched] = [score.labels, score.predictions, score.matched].map(|count| count.to_string());
     let tokens = usage.input_tokens.saturating_add(usage.output_tokens).to_string();
@@ -72,24 +94,29 @@ fn outcome(case: &Measure, locale: Locale) -> String {
     }
 }
 
-fn table(Evaluation { language: locale, total, cases, .. }: &Evaluation) -> String {
-    let mut rows = vec![(DIM, HEADINGS.map(|heading| say!(*locale, &format!("eval-column-{heading}"))))];
-    rows.extend(
-        cases.iter().map(|case| (Style::new(), row(&case.name, outcome(case, *locale), case.score, &case.usage))),
-    );
-    rows.push((BOLD, row(&say!(*locale, "eval-total"), String::new(), total.score, &total.usage)));
-    let widths: [usize; HEADINGS.len()] =
+/// Renders the table with a heading, one row for each case, and the total.
+fn case_table(Evaluation { language: locale, total, cases, .. }: &Evaluation) -> String {
+    let mut rows = vec![(DIM, COLUMNS.map(|column| say!(*locale, &format!("eval-column-{column}"))))];
+    for case in cases {
+        rows.push((Style::new(), cells(&case.name, outcome(case, *locale), case.score, &case.usage)));
+    }
+    rows.push((BOLD, cells(&say!(*locale, "eval-total"), String::new(), total.score, &total.usage)));
+
+    let widths: [usize; COLUMNS.len()] =
         std::array::from_fn(|column| rows.iter().map(|(_, row)| row[column].chars().count()).max().unwrap_or(0));
-    let line = |(style, row): &(Style, Row)| {
-        let cells = row.iter().zip(widths).enumerate().map(|(column, (cell, width))| {
-            let padding = " ".repeat(width - cell.chars().count());
-            if column < LEFT_ALIGNED { format!("{cell}{padding}") } else { padding + cell }
-        });
-        format!("{style}{}{style:#}\n", cells.collect::<Vec<_>>().join("  "))
-    };
-    rows.iter().map(line).collect()
+    rows.iter().map(|(style, row)| format!("{style}{}{style:#}\n", aligned(row, &widths))).collect()
 }
 
+fn aligned(row: &Cells, widths: &[usize]) -> String {
+    let mut padded = Vec::new();
+    for (column, cell) in row.iter().enumerate() {
+        let padding = " ".repeat(widths[column] - cell.chars().count());
+        padded.push(if column < TEXT_COLUMNS { format!("{cell}{padding}") } else { format!("{padding}{cell}") });
+    }
+    padded.join("  ")
+}
+
+/// Lists the cases whose review was inconclusive, each with its reasons.
 fn unmeasured(evaluation: &Evaluation) -> Section {
     let explained = |case: &Measure| {
         let reasons: Vec<&str> = case.reasons.iter().map(|reason| reason.as_str()).collect();

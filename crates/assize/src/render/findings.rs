@@ -1,4 +1,4 @@
-//! What every view says of a finding, as plain text.
+//! Describes findings in plain text, for all formats to share.
 
 use std::collections::BTreeMap;
 
@@ -7,77 +7,116 @@ use assize_core::finding::{Judgement, Side, Status};
 use assize_core::text::one_line;
 use assize_core::{Finding, Origin, say};
 
-use super::words::Section;
+use super::earlier;
+use super::wording::{Row, Section};
 
-/// One defect as it is shown: its weightiest finding, and what other sources found at the same place.
+/// One problem as the user sees it. Several sources, such as a scanner and the model, may have reported it.
 pub struct Defect<'a> {
+    /// The finding that comes first in the record, which is the most serious one.
     pub finding: &'a Finding,
-    pub echoes: Vec<&'a Finding>,
+    /// The findings of other sources on the same line.
+    pub duplicates: Vec<&'a Finding>,
 }
 
-/// The findings but for remarks, with those of different sources on one line shown as one. The record keeps them apart.
+impl<'a> Defect<'a> {
+    /// Returns a defect with no duplicates.
+    pub fn single(finding: &'a Finding) -> Self {
+        Self { finding, duplicates: Vec::new() }
+    }
+}
+
+/// Returns the findings that are not remarks. Findings of different sources on the same line become one defect.
+///
+/// This grouping is only for display: the record keeps the findings apart.
 pub fn defects(audit: &Audit) -> Vec<Defect<'_>> {
-    let source =
-        |finding: &Finding| (finding.origin, finding.rule.split_once(':').map(|(scanner, _)| scanner.to_owned()));
     let mut defects: Vec<Defect<'_>> = Vec::new();
-    let mut first_at = BTreeMap::new();
+    let mut first_on_line = BTreeMap::new();
     for finding in audit.findings.iter().filter(|finding| !finding.is_remark()) {
-        let first = *first_at.entry((&finding.file, finding.side, finding.line)).or_insert(defects.len());
-        match defects.get_mut(first).filter(|defect| source(defect.finding) != source(finding)) {
-            Some(defect) if finding.excerpt.is_some() => defect.echoes.push(finding),
-            _ => defects.push(Defect { finding, echoes: Vec::new() }),
+        // For the first finding on a line, this index is past the end of `defects`.
+        let index = *first_on_line.entry((&finding.file, finding.side, finding.line)).or_insert(defects.len());
+        match defects.get_mut(index) {
+            Some(first) if finding.excerpt.is_some() && source(first.finding) != source(finding) => {
+                first.duplicates.push(finding);
+            }
+            _ => defects.push(Defect::single(finding)),
         }
     }
     defects
 }
 
-/// The remarks, each on one line, under a heading that counts them.
+/// Identifies who reported `finding`. An external scanner is named by the prefix of the rule, as in `semgrep:RULE`.
+fn source(finding: &Finding) -> (Origin, Option<&str>) {
+    (finding.origin, finding.rule.split_once(':').map(|(scanner, _)| scanner))
+}
+
+/// Whether `finding` still applies: it has not been refuted, waived or covered by an exception.
+pub fn is_open(finding: &Finding) -> bool {
+    matches!(finding.status, Status::Standing | Status::Unverified)
+}
+
+/// Lists the remarks, one on each line, under a heading that counts them.
 pub fn remarks(audit: &Audit) -> Section {
-    let line = |finding: &Finding| {
-        let others = other_places(audit, finding).map(|places| format!(", {places}")).unwrap_or_default();
-        // Most need no more than their words.
-        let is_plain =
-            finding.origin == Origin::Model && finding.status == Status::Standing && finding.side == Side::New;
-        let words = if is_plain { finding.message.to_string() } else { echo(audit, finding) };
-        format!("{}:{}{others}: {}", finding.file, finding.line, one_line(&words))
-    };
-    let lines: Vec<String> = audit.findings.iter().filter(|finding| finding.is_remark()).map(line).collect();
+    let remarks = audit.findings.iter().filter(|finding| finding.is_remark());
+    let lines: Vec<String> = remarks.map(|finding| remark_line(audit, finding)).collect();
     (say!(audit.language, "heading-remarks", count = lines.len()), lines)
 }
 
-fn other_places(audit: &Audit, finding: &Finding) -> Option<String> {
-    let places = audit.detail(finding).places.iter().map(|place| format!("{}:{}", place.file, place.line));
-    Some(places.collect::<Vec<_>>().join(", ")).filter(|places| !places.is_empty())
+fn remark_line(audit: &Audit, finding: &Finding) -> String {
+    let others = other_locations(audit, finding).map(|locations| format!(", {locations}")).unwrap_or_default();
+    // The usual remark is the model's, still stands, and is about new code. It needs no rule and no status.
+    let is_usual = finding.origin == Origin::Model && finding.status == Status::Standing && finding.side == Side::New;
+    let text = if is_usual { finding.message.to_string() } else { short_form(audit, finding) };
+    format!("{}:{}{others}: {}", finding.file, finding.line, one_line(&text))
 }
 
-/// What else a reader needs to know, as labelled rows: a finding's other places, a verifier's doubt, and its `echoes`.
-pub fn notes(audit: &Audit, finding: &Finding, echoes: &[&Finding]) -> Vec<(String, String)> {
-    let doubt = finding.verification.as_ref().filter(|second| second.verdict == Judgement::Uncertain);
-    let doubt = doubt.map(|second| second.reason.to_string()).filter(|reason| !reason.is_empty());
-    let echoes = echoes.iter().map(|other| ("label-also", Some(echo(audit, other))));
-    let rows = [("label-places", other_places(audit, finding)), ("label-verifier", doubt)].into_iter().chain(echoes);
-    rows.filter_map(|(label, text)| Some((say!(audit.language, label), text?))).collect()
+/// Lists the other locations of the same defect as `file:line`, if it has any.
+fn other_locations(audit: &Audit, finding: &Finding) -> Option<String> {
+    let locations: Vec<String> =
+        audit.detail(finding).places.iter().map(|location| format!("{}:{}", location.file, location.line)).collect();
+    if locations.is_empty() { None } else { Some(locations.join(", ")) }
 }
 
-/// `confirmed`, `refuted`, `uncertain` or `failed`, if a verifier was asked.
+/// Returns the rows that go under a finding: its other locations, why the verifier was uncertain, and its duplicates.
+pub fn notes(audit: &Audit, finding: &Finding, duplicates: &[&Finding]) -> Vec<Row> {
+    let locale = audit.language;
+    let mut rows = Vec::new();
+    if let Some(locations) = other_locations(audit, finding) {
+        rows.push((say!(locale, "label-places"), locations));
+    }
+    if let Some(verification) = &finding.verification
+        && verification.verdict == Judgement::Uncertain
+        && !verification.reason.is_empty()
+    {
+        rows.push((say!(locale, "label-verifier"), verification.reason.to_string()));
+    }
+    for duplicate in duplicates {
+        rows.push((say!(locale, "label-also"), short_form(audit, duplicate)));
+    }
+    rows
+}
+
+/// Returns `confirmed`, `refuted`, `uncertain` or `failed`, or `None` if no verifier was asked about `finding`.
 pub fn verifier_outcome(audit: &Audit, finding: &Finding) -> Option<&'static str> {
     let verdict = finding.verification.as_ref()?.verdict;
     Some(if audit.detail(finding).verifier_failed { "failed" } else { verdict.as_str() })
 }
 
-/// A finding that is shown under another, on one line.
-fn echo(audit: &Audit, finding: &Finding) -> String {
-    format!("{}: {} ({})", finding.rule, finding.message, standing(audit, finding))
+/// Describes a finding without its code, as `rule: message (status line)`.
+fn short_form(audit: &Audit, finding: &Finding) -> String {
+    format!("{}: {} ({})", finding.rule, finding.message, status_line(audit, finding))
 }
 
-/// How a finding stands, and whether it is new.
-pub fn dated_standing(audit: &Audit, finding: &Finding) -> String {
-    let parts = super::earlier::age(audit, finding).into_iter().chain([standing(audit, finding)]);
-    parts.collect::<Vec<_>>().join(" · ")
+/// Returns the [`status_line`]. If there was an earlier review, the line starts by saying whether the finding is new.
+pub fn status_line_with_age(audit: &Audit, finding: &Finding) -> String {
+    let status = status_line(audit, finding);
+    match earlier::age(audit, finding) {
+        Some(age) => format!("{age} · {status}"),
+        None => status,
+    }
 }
 
-/// Where a finding came from, whether it counts, and its fingerprint.
-pub fn standing(audit: &Audit, finding: &Finding) -> String {
+/// Says whether a finding blocks, who reported it and what the verifier said, and ends with its fingerprint.
+pub fn status_line(audit: &Audit, finding: &Finding) -> String {
     let locale = audit.language;
     let note = finding.note.as_deref().unwrap_or_default();
     let status = match finding.status {
@@ -89,11 +128,21 @@ pub fn standing(audit: &Audit, finding: &Finding) -> String {
         Status::Waived => say!(locale, "status-waived", note = note),
     };
     let mut parts = vec![status, say!(locale, "origin", origin = finding.origin.as_str())];
-    parts.extend((finding.side == Side::Old).then(|| say!(locale, "removed-line")));
-    let outcome = verifier_outcome(audit, finding).filter(|_| finding.status != Status::Refuted);
-    parts.extend(outcome.map(|outcome| say!(locale, &format!("verifier-{outcome}"))));
-    parts.extend(finding.exception_expired.map(|day| say!(locale, "exception-expired", day = day.to_string())));
-    parts.extend(finding.cwe.map(|cwe| format!("CWE-{cwe}")));
+    if finding.side == Side::Old {
+        parts.push(say!(locale, "removed-line"));
+    }
+    // The status of a refuted finding already gives the verifier's outcome.
+    if finding.status != Status::Refuted
+        && let Some(outcome) = verifier_outcome(audit, finding)
+    {
+        parts.push(say!(locale, &format!("verifier-{outcome}")));
+    }
+    if let Some(day) = finding.exception_expired {
+        parts.push(say!(locale, "exception-expired", day = day.to_string()));
+    }
+    if let Some(cwe) = finding.cwe {
+        parts.push(format!("CWE-{cwe}"));
+    }
     parts.push(finding.fingerprint.clone());
     parts.join(" · ")
 }

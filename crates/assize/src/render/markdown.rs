@@ -1,19 +1,22 @@
-//! A review as Markdown, for a comment or a job summary.
+//! Renders a review as Markdown, for a comment on a pull request or a job summary.
 
 use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_core::markdown::{block, code, prose};
-use assize_core::{Finding, say};
+use assize_core::say;
 
-use super::earlier;
 use super::findings::{self, Defect};
-use super::words::{self, Section};
+use super::markdown_layout::{collapsed_section, labelled_paragraph, section};
+use super::wording::{escape_pass_phrase, severity_name};
+use super::{council, earlier, facts, summary};
+use crate::change_summary::change_summary;
 
 pub fn markdown(audit: &Audit) -> String {
-    page(audit, &findings::defects(audit).iter().map(|defect| details(audit, defect)).collect::<String>())
+    let defects: String = findings::defects(audit).iter().map(|defect| defect_in_full(audit, defect)).collect();
+    page(audit, &defects)
 }
 
-/// The review around `defects`, which are Markdown already.
+/// Renders the whole review. The caller chooses how the defects look, and passes them as finished Markdown.
 pub(super) fn page(audit: &Audit, defects: &str) -> String {
     let mark = match audit.gate.decision {
         Decision::Pass => '✅',
@@ -21,64 +24,58 @@ pub(super) fn page(audit: &Audit, defects: &str) -> String {
         Decision::Waived => '❕',
         Decision::Blocked => '❌',
     };
-    let subject = words::change(audit).into_iter().chain(earlier::progress(audit));
-    let mut body: String = subject.map(|line| format!("\n{}\n", prose(&line))).collect();
-    // What was not checked comes first, so that a comment that is cut to a size limit still has it.
-    body.push_str(&section(&words::unchecked(audit)));
+    let mut body = String::new();
+    for line in [change_summary(audit), earlier::progress(audit)].into_iter().flatten() {
+        body.push_str(&format!("\n{}\n", prose(&line)));
+    }
+    // What was not checked comes first, so that it survives when a comment is truncated to a size limit.
+    body.push_str(&section(&summary::unchecked(audit)));
     body.push_str(defects);
     body.push_str(&section(&earlier::fixed(audit)));
-    body.push_str(&folded(&findings::remarks(audit)));
-    body.extend(words::advice(audit).iter().map(section));
-    body.push_str(&section(&(
-        say!(audit.language, "heading-notes"),
-        audit.notes.iter().map(ToString::to_string).collect(),
-    )));
-    body.extend(audit.council.iter().map(|council| format!("\n#{}", super::council::markdown(council))));
-    body.push_str("\n---\n\n");
-    body.extend(words::facts(audit).iter().map(|(label, value)| format!("- **{label}**: {}\n", prose(value))));
-    // The headline is all our own words, and its reason codes should be found as they are written.
-    format!("## {mark} {}\n{}", words::headline(audit), words::without_clean_claim(&body))
-}
-
-pub(super) fn section((heading, items): &Section) -> String {
-    if items.is_empty() { String::new() } else { format!("\n### {heading}\n\n{}", list(items)) }
-}
-
-/// A section that stays closed until its reader opens it.
-fn folded((heading, items): &Section) -> String {
-    match items.is_empty() {
-        true => String::new(),
-        false => format!("\n<details>\n<summary>{heading}</summary>\n\n{}\n</details>\n", list(items)),
+    body.push_str(&collapsed_section(&findings::remarks(audit)));
+    for advice in summary::advice(audit) {
+        body.push_str(&section(&advice));
     }
+    body.push_str(&section(&summary::notes(audit)));
+    if let Some(board) = &audit.council {
+        // The extra `#` moves the council's heading down one level.
+        body.push_str(&format!("\n#{}", council::markdown(board)));
+    }
+    body.push_str("\n---\n\n");
+    for (label, value) in facts::rows(audit) {
+        body.push_str(&format!("- **{label}**: {}\n", prose(&value)));
+    }
+    // The headline is not escaped. It has only Assize's own text, and scripts search it for codes such as `no_quorum`.
+    format!("## {mark} {}\n{}", summary::headline(audit), escape_pass_phrase(&body))
 }
 
-fn list(items: &[String]) -> String {
-    items.iter().map(|item| format!("- {}\n", prose(item))).collect()
-}
-
-pub(super) fn details(audit: &Audit, Defect { finding, echoes }: &Defect<'_>) -> String {
+/// Renders a defect with its message, its code, the suggested fix and its status.
+pub(super) fn defect_in_full(audit: &Audit, defect: &Defect<'_>) -> String {
     let locale = audit.language;
-    let severity = say!(locale, &format!("severity-{}", finding.severity));
-    let place = code(&format!("{}:{}", finding.file, finding.line));
-    let mut text = format!("\n#### {severity} · {place} · {}\n\n{}\n", code(&finding.rule), prose(&finding.message));
+    let finding = defect.finding;
+    let severity = severity_name(finding.severity, locale);
+    let location = code(&format!("{}:{}", finding.file, finding.line));
+    let mut text = format!("\n#### {severity} · {location} · {}\n\n{}\n", code(&finding.rule), prose(&finding.message));
     if let Some(excerpt) = &finding.excerpt {
-        let numbered =
-            (excerpt.start_line..).zip(excerpt.text.lines()).map(|(number, line)| format!("{number} | {line}\n"));
-        text.push_str(&format!("\n{}", block("", &numbered.collect::<String>())));
+        let numbered_lines: String = (excerpt.start_line..)
+            .zip(excerpt.text.lines())
+            .map(|(number, line)| format!("{number} | {line}\n"))
+            .collect();
+        text.push_str(&format!("\n{}", block("", &numbered_lines)));
     }
     if let Some(help) = &finding.help {
-        text.push_str(&format!("\n**{}**: {}\n", say!(locale, "label-help"), prose(help)));
+        text.push_str(&labelled_paragraph(&say!(locale, "label-help"), help));
     }
     if let Some(fix) = &finding.fix {
-        let added: String = fix.lines().map(|line| format!("+{line}\n")).collect();
-        text.push_str(&format!("\n**{}**:\n\n{}", say!(locale, "label-fix"), block("diff", &added)));
+        let added_lines: String = fix.lines().map(|line| format!("+{line}\n")).collect();
+        text.push_str(&format!("\n**{}**:\n\n{}", say!(locale, "label-fix"), block("diff", &added_lines)));
     }
-    text + &ending(audit, finding, echoes, &findings::dated_standing(audit, finding))
+    text + &defect_footer(audit, defect, &findings::status_line_with_age(audit, finding))
 }
 
-/// A finding's notes, and how it stands.
-pub(super) fn ending(audit: &Audit, finding: &Finding, echoes: &[&Finding], standing: &str) -> String {
-    let note = |(label, text): (String, String)| format!("\n**{label}**: {}\n", prose(&text));
-    let notes: String = findings::notes(audit, finding, echoes).into_iter().map(note).collect();
-    format!("{notes}\n<sub>{}</sub>\n", prose(standing))
+/// Renders the notes on a defect, and then `status_line` in small print.
+pub(super) fn defect_footer(audit: &Audit, defect: &Defect<'_>, status_line: &str) -> String {
+    let notes = findings::notes(audit, defect.finding, &defect.duplicates);
+    let notes: String = notes.iter().map(|(label, text)| labelled_paragraph(label, text)).collect();
+    format!("{notes}\n<sub>{}</sub>\n", prose(status_line))
 }

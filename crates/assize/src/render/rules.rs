@@ -1,27 +1,30 @@
-//! Rules for a terminal.
+//! Renders the output of `assize rules` for a terminal.
 
 use assize_core::text::{clip, one_line, printable, printable_line};
 use assize_core::{Locale, say};
 use assize_workflows::RuleDescription;
 
-use super::terminal::{BOLD, DIM, rows, wrapped};
+use super::terminal_layout::{BOLD, DIM, table, wrapped};
+use super::wording::{Row, severity_name};
 
+const MAX_LISTED_MESSAGE_BYTES: usize = 80;
+
+/// Lists the id, the severity and the start of the message of each rule.
 pub fn list(rules: &[&RuleDescription]) -> String {
-    let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
-    let line = |rule: &&RuleDescription| {
-        let message = printable_line(&clip(&one_line(&rule.message), 80));
-        format!("{BOLD}{:width$}{BOLD:#}  {:7}  {DIM}{message}{DIM:#}\n", printable_line(&rule.id), rule.severity)
-    };
-    rules.iter().map(line).collect()
+    let id_width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
+    let mut text = String::new();
+    for rule in rules {
+        let id = printable_line(&rule.id);
+        let message = printable_line(&clip(&one_line(&rule.message), MAX_LISTED_MESSAGE_BYTES));
+        text.push_str(&format!("{BOLD}{id:id_width$}{BOLD:#}  {:7}  {DIM}{message}{DIM:#}\n", rule.severity));
+    }
+    text
 }
 
+/// Describes one rule in full, with examples of code that it does and does not report.
 pub fn explain(rule: &RuleDescription, locale: Locale) -> String {
-    let mut facts = vec![(say!(locale, "rule-severity"), say!(locale, &format!("severity-{}", rule.severity)))];
-    facts.extend((!rule.languages.is_empty()).then(|| (say!(locale, "rule-languages"), rule.languages.join(", "))));
-    facts.extend(rule.cwe.map(|cwe| ("CWE".to_owned(), format!("https://cwe.mitre.org/data/definitions/{cwe}.html"))));
-    facts.extend(rule.fix.clone().map(|fix| (say!(locale, "rule-fix"), fix)));
-    let mut text =
-        format!("{BOLD}{}{BOLD:#}\n{}\n{}", printable_line(&rule.id), wrapped(&rule.message, "", ""), rows(&facts));
+    let id = printable_line(&rule.id);
+    let mut text = format!("{BOLD}{id}{BOLD:#}\n{}\n{}", wrapped(&rule.message, "", ""), table(&rows(rule, locale)));
     for (heading, examples) in [("rule-fires-on", &rule.fires_on), ("rule-silent-on", &rule.silent_on)] {
         if !examples.is_empty() {
             let examples: Vec<String> =
@@ -30,4 +33,18 @@ pub fn explain(rule: &RuleDescription, locale: Locale) -> String {
         }
     }
     text
+}
+
+fn rows(rule: &RuleDescription, locale: Locale) -> Vec<Row> {
+    let mut rows = vec![(say!(locale, "rule-severity"), severity_name(rule.severity, locale))];
+    if !rule.languages.is_empty() {
+        rows.push((say!(locale, "rule-languages"), rule.languages.join(", ")));
+    }
+    if let Some(cwe) = rule.cwe {
+        rows.push(("CWE".to_owned(), format!("https://cwe.mitre.org/data/definitions/{cwe}.html")));
+    }
+    if let Some(fix) = &rule.fix {
+        rows.push((say!(locale, "rule-fix"), fix.clone()));
+    }
+    rows
 }

@@ -1,9 +1,9 @@
-//! A review as SARIF 2.1.0.
+//! Renders a review as SARIF 2.1.0, the format that GitHub code scanning and many editors import.
 
 use std::collections::BTreeMap;
 
 use assize_core::audit::Audit;
-use assize_core::finding::{Location, Side, Status};
+use assize_core::finding::{Location, Side};
 use assize_core::text::{clip, one_line};
 use assize_core::{Finding, Origin, Severity, say};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -13,25 +13,26 @@ use super::findings;
 
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 const MAX_TITLE_BYTES: usize = 200;
-/// Code scanning takes 1,024 characters.
+/// GitHub code scanning accepts at most 1,024 characters.
 const MAX_DESCRIPTION_BYTES: usize = 1000;
 
 pub fn sarif(audit: &Audit) -> Value {
-    let rules: BTreeMap<&str, &Finding> =
+    // Each rule is described by the last of its findings.
+    let example_by_rule: BTreeMap<&str, &Finding> =
         audit.findings.iter().map(|finding| (finding.rule.as_str(), finding)).collect();
-    // GitHub's code scanning opens an alert even for a suppressed result.
-    let results = |set_aside: bool| -> Vec<Value> {
-        let chosen = audit.findings.iter().filter(|finding| is_set_aside(finding) == set_aside);
-        chosen.map(|finding| result(audit, finding)).collect()
-    };
-    let notice =
-        |reason: &str, text: &str| json!({"level": "error", "descriptor": {"id": reason}, "message": {"text": text}});
-    let problems = audit.problems.iter().map(|problem| notice(problem.reason.as_str(), &problem.detail));
-    let unreviewed = audit
-        .coverage
-        .unreviewed
-        .iter()
-        .map(|skipped| notice(&skipped.reason, &format!("Not reviewed: {}", skipped.path)));
+    let rules: Vec<Value> = example_by_rule.into_values().map(|example| rule(audit, example)).collect();
+
+    // GitHub code scanning opens an alert even for a suppressed result. Findings that were refuted, waived or excepted
+    // therefore go in a custom property, and not in `results`.
+    let mut open = Vec::new();
+    let mut set_aside = Vec::new();
+    for finding in &audit.findings {
+        if findings::is_open(finding) {
+            open.push(result(audit, finding));
+        } else {
+            set_aside.push(result(audit, finding));
+        }
+    }
     json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -39,36 +40,54 @@ pub fn sarif(audit: &Audit) -> Value {
             "tool": {"driver": {
                 "name": "Assize",
                 "semanticVersion": audit.version,
-                "rules": rules.into_values().map(|example| rule(audit, example)).collect::<Vec<_>>(),
+                "rules": rules,
             }},
             "invocations": [{
                 "executionSuccessful": audit.gate.reasons.is_empty(),
                 "exitCode": audit.gate.exit_code,
-                "toolExecutionNotifications": problems.chain(unreviewed).collect::<Vec<_>>(),
+                "toolExecutionNotifications": notifications(audit),
             }],
-            "results": results(false),
+            "results": open,
             "properties": {
                 "decision": audit.gate.decision,
                 "reasons": audit.gate.reasons,
                 "model": audit.usage.model,
                 "boardModel": audit.council.as_ref().map(|council| &council.usage.model),
                 "scripted": audit.usage.scripted,
-                "setAside": results(true),
+                "setAside": set_aside,
             },
         }],
     })
 }
 
-fn is_set_aside(finding: &Finding) -> bool {
-    !matches!(finding.status, Status::Standing | Status::Unverified)
+/// Returns an error notification for each problem of the review, and for each file that was not reviewed.
+fn notifications(audit: &Audit) -> Vec<Value> {
+    let problems = audit.problems.iter().map(|problem| notification(problem.reason.as_str(), &problem.detail));
+    let unreviewed = audit
+        .coverage
+        .unreviewed
+        .iter()
+        .map(|skipped| notification(&skipped.reason, &format!("Not reviewed: {}", skipped.path)));
+    problems.chain(unreviewed).collect()
 }
 
-/// Code scanning requires all three texts. One finding's words cannot describe a rule that a model applies.
+fn notification(reason: &str, text: &str) -> Value {
+    json!({"level": "error", "descriptor": {"id": reason}, "message": {"text": text}})
+}
+
+/// Describes the rule of the finding `example`. Code scanning requires the two descriptions and the help text.
 fn rule(audit: &Audit, example: &Finding) -> Value {
-    let is_judged = example.is_from_model() || example.origin == Origin::Council;
-    let judged = || say!(audit.language, "sarif-judged", rule = example.rule.as_str());
-    let description = if is_judged { judged() } else { inert(&example.message) };
-    let help = example.help.as_ref().filter(|_| !is_judged).map_or_else(|| description.clone(), |help| inert(help));
+    // A model or a board words each finding differently, so one message cannot describe the rule.
+    let has_free_text = example.is_from_model() || example.origin == Origin::Council;
+    let description = if has_free_text {
+        say!(audit.language, "sarif-judged", rule = example.rule.as_str())
+    } else {
+        escape_links(&example.message)
+    };
+    let help = match &example.help {
+        Some(help) if !has_free_text => escape_links(help),
+        _ => description.clone(),
+    };
     let mut rule = json!({
         "id": example.rule,
         "shortDescription": {"text": clip(&one_line(&description), MAX_TITLE_BYTES)},
@@ -81,8 +100,8 @@ fn rule(audit: &Audit, example: &Finding) -> Value {
     rule
 }
 
-/// Viewers turn `[text](target)` into a link.
-fn inert(text: &str) -> String {
+/// Escapes `[text](target)`, which SARIF viewers would turn into a link.
+fn escape_links(text: &str) -> String {
     text.replace("](", "\\](")
 }
 
@@ -94,8 +113,13 @@ fn location(Location { file, line, end_line, .. }: &Location) -> Value {
 }
 
 fn result(audit: &Audit, finding: &Finding) -> Value {
-    let others = &audit.detail(finding).places;
-    let suppression = |note| json!({"kind": "external", "status": "accepted", "justification": note});
+    let other_locations = &audit.detail(finding).places;
+    let suppressions = match &finding.note {
+        Some(note) if !findings::is_open(finding) => {
+            json!([{"kind": "external", "status": "accepted", "justification": note}])
+        }
+        _ => json!([]),
+    };
     json!({
         "ruleId": finding.rule,
         "level": match finding.severity {
@@ -103,11 +127,14 @@ fn result(audit: &Audit, finding: &Finding) -> Value {
             Severity::Warning => "warning",
             Severity::Info => "note",
         },
-        "message": {"text": inert(&finding.message)},
+        "message": {"text": escape_links(&finding.message)},
         "locations": [location(&Location::of(finding))],
-        "relatedLocations": others.iter().map(location).collect::<Vec<_>>(),
-        "suppressions": finding.note.iter().filter(|_| is_set_aside(finding)).map(suppression).collect::<Vec<_>>(),
-        "partialFingerprints": {"assize/v1": finding.fingerprint, "primaryLocationLineHash": format!("{}:1", finding.fingerprint)},
+        "relatedLocations": other_locations.iter().map(location).collect::<Vec<_>>(),
+        "suppressions": suppressions,
+        "partialFingerprints": {
+            "assize/v1": finding.fingerprint,
+            "primaryLocationLineHash": format!("{}:1", finding.fingerprint),
+        },
         "properties": {
             "origin": finding.origin,
             "blocking": finding.blocking,

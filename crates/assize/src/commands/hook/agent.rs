@@ -1,4 +1,4 @@
-//! Where the agents' protocols differ.
+//! The coding agents that `assize hook` supports, and the differences between their hook protocols.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::environment;
 
-/// The tools that always carry a command.
+/// The names that agents give their shell tool. A call of one of these tools must have a command.
 pub(super) const SHELL_TOOLS: [&str; 4] = ["Bash", "run_shell_command", "shell", "exec_command"];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -16,49 +16,56 @@ pub enum Agent {
     GeminiCli,
 }
 
+/// How one agent configures and calls its hooks.
 pub(super) struct Protocol {
+    /// The value of `--agent`.
     pub(super) name: &'static str,
-    /// The project's file of hooks.
-    pub(super) settings: &'static str,
+    /// The path of the file that configures hooks, relative to the project's root.
+    pub(super) settings_path: &'static str,
+    /// Whether the settings file may be JSON with comments.
     pub(super) allows_comments: bool,
+    /// The name of the event that fires when the agent wants to finish.
     pub(super) stop_event: &'static str,
+    /// The name of the event that fires before a tool call.
     pub(super) tool_event: &'static str,
-    pub(super) shell_tools: &'static str,
-    /// How many of its units of a timeout make a second.
-    pub(super) units_per_second: u32,
-    /// Whether the agent gives up by itself on a stop hook that always refuses.
-    pub(super) caps_refusals: bool,
+    /// The pattern in the settings that matches the tools which run shell commands.
+    pub(super) shell_matcher: &'static str,
+    /// The unit of timeouts in the settings: 1 for seconds, 1000 for milliseconds.
+    pub(super) timeout_units_per_second: u32,
+    /// Whether the agent itself limits how often a stop hook can send it back to work.
+    pub(super) limits_stop_retries: bool,
+    /// The environment variable in which the agent passes the project's folder.
     project_variable: Option<&'static str>,
 }
 
 const CLAUDE_CODE: Protocol = Protocol {
     name: "claude-code",
-    settings: ".claude/settings.json",
+    settings_path: ".claude/settings.json",
     allows_comments: false,
     stop_event: "Stop",
     tool_event: "PreToolUse",
-    shell_tools: "Bash|Monitor",
-    units_per_second: 1,
-    caps_refusals: true,
+    shell_matcher: "Bash|Monitor",
+    timeout_units_per_second: 1,
+    limits_stop_retries: true,
     project_variable: Some("CLAUDE_PROJECT_DIR"),
 };
 const CODEX: Protocol = Protocol {
     name: "codex",
-    settings: ".codex/hooks.json",
-    shell_tools: "Bash",
-    caps_refusals: false,
+    settings_path: ".codex/hooks.json",
+    shell_matcher: "Bash",
+    limits_stop_retries: false,
     project_variable: None,
     ..CLAUDE_CODE
 };
 const GEMINI_CLI: Protocol = Protocol {
     name: "gemini-cli",
-    settings: ".gemini/settings.json",
+    settings_path: ".gemini/settings.json",
     allows_comments: true,
     stop_event: "AfterAgent",
     tool_event: "BeforeTool",
-    shell_tools: "run_shell_command",
-    units_per_second: 1000,
-    caps_refusals: false,
+    shell_matcher: "run_shell_command",
+    timeout_units_per_second: 1000,
+    limits_stop_retries: false,
     project_variable: Some("GEMINI_PROJECT_DIR"),
 };
 
@@ -71,12 +78,12 @@ impl Agent {
         }
     }
 
-    /// The folder that the agent was started in, if it says.
+    /// Returns the folder that the agent was started in, if the agent passes it to its hooks.
     pub(super) fn project_folder(self) -> Option<PathBuf> {
         environment::variable(self.protocol().project_variable?).filter(|path| !path.is_empty()).map(PathBuf::from)
     }
 
-    /// Refuses a tool call. Asking a person instead is not safe: Codex then runs the command.
+    /// Returns the reply that denies a tool call. Replying "ask the user" would be unsafe, as Codex then runs the command.
     pub(super) fn denial(self, reason: &str) -> Value {
         match self {
             Self::GeminiCli => json!({"decision": "deny", "reason": reason}),
@@ -88,8 +95,9 @@ impl Agent {
         }
     }
 
-    /// Sends the agent back to work.
+    /// Returns the reply to a stop event that makes the agent continue working.
     pub(super) fn return_to_work(self, reason: &str) -> Value {
-        json!({"decision": if self == Self::GeminiCli { "deny" } else { "block" }, "reason": reason})
+        let decision = if self == Self::GeminiCli { "deny" } else { "block" };
+        json!({"decision": decision, "reason": reason})
     }
 }

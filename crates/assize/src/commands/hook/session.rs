@@ -1,4 +1,4 @@
-//! What the hooks remember of one session of an agent.
+//! Stores what the hooks need to remember between calls. Each session of an agent has a folder in the state folder.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,77 +9,99 @@ use assize_git::checkout;
 use assize_host::Host;
 use serde::{Deserialize, Serialize};
 
-use super::Payload;
+use super::payload::Payload;
 use crate::environment;
 
-const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
-const START: &str = "start.json";
+const MAX_SESSION_AGE: Duration = Duration::from_secs(14 * 24 * 3600);
+const START_FILE: &str = "start.json";
 const MAX_SESSIONS: usize = 200;
 
+/// The files of one session of an agent.
 pub(super) struct Session {
-    /// None if there is no state folder.
+    /// The session's folder, or `None` if the user has no state folder.
     folder: Option<PathBuf>,
 }
 
-/// Where a repository stood when the session first ran a command in it.
+/// The state of a repository when the session first ran a command in it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Start {
     pub(super) root: PathBuf,
-    /// None before the first commit.
+    /// The commit that was checked out, or `None` if the repository had no commit yet.
     pub(super) commit: Option<String>,
-    /// The length of HEAD's reflog.
+    /// How many times HEAD had moved, which is the length of its reflog.
     pub(super) moves: usize,
 }
 
-/// The root of the checkout that holds `folder`. Asking git would take most of a tool hook's time.
+/// Returns the root of the checkout that contains `folder`.
+///
+/// This looks for `.git` directly, because starting git would take most of the pre-tool hook's time.
 pub(super) fn checkout_root(folder: &Path) -> Option<PathBuf> {
-    folder.canonicalize().ok()?.ancestors().find(|above| above.join(".git").exists()).map(Path::to_owned)
+    folder.canonicalize().ok()?.ancestors().find(|ancestor| ancestor.join(".git").exists()).map(Path::to_owned)
 }
 
 impl Session {
+    /// Returns the session that the event belongs to.
     pub(super) fn of(payload: &Payload) -> Self {
         let name = short_hash(payload.session_id.as_deref().unwrap_or_default());
         Self { folder: environment::state_folder().map(|state| state.join("sessions").join(name)) }
     }
 
-    /// The session's file about the repository at `root`.
+    /// Returns the path of the session's file `name` for the repository at `root`.
     pub(super) fn file(&self, root: &Path, name: &str) -> Option<PathBuf> {
-        Some(self.folder.as_ref()?.join(format!("{}-{name}", short_hash(root.as_os_str().as_encoded_bytes()))))
+        let repository = short_hash(root.as_os_str().as_encoded_bytes());
+        Some(self.folder.as_ref()?.join(format!("{repository}-{name}")))
     }
 
-    /// Whether it could be written.
+    /// Writes one of the session's files, and returns whether that worked.
+    ///
+    /// The first write of a session also removes old sessions.
     pub(super) fn write(&self, file: Option<PathBuf>, content: &str) -> bool {
         let (Some(folder), Some(file)) = (&self.folder, file) else { return false };
-        if !folder.exists() {
-            folder.parent().into_iter().for_each(forget_old_sessions);
+        if !folder.exists()
+            && let Some(sessions_folder) = folder.parent()
+        {
+            remove_old_sessions(sessions_folder);
         }
         environment::make_state_folder(folder)
             .and_then(|()| assize_system::write_private(&file, content.as_bytes()))
             .is_ok()
     }
 
-    /// A folder that is in no repository may become one.
-    pub(super) fn note_start(&self, folder: &Path, host: &Host) {
+    /// Records the [`Start`] of the repository that contains `folder`, unless the session has recorded it already.
+    ///
+    /// A folder outside any repository is recorded too, because the agent may run `git init` there.
+    pub(super) fn record_start(&self, folder: &Path, host: &Host) {
         let Some(root) = checkout_root(folder).or_else(|| folder.canonicalize().ok()) else { return };
-        if let Some(file) = self.file(&root, START).filter(|file| !file.exists()) {
-            let commit = checkout::current_commit(&root, host.deadline).map(|id| id.to_string());
-            let moves = checkout::count_moves(&root, host.deadline).unwrap_or(0);
-            serde_json::to_string(&Start { root, commit, moves }).map(|start| self.write(Some(file), &start)).ok();
+        let Some(file) = self.file(&root, START_FILE) else { return };
+        if file.exists() {
+            return;
+        }
+        let commit = checkout::current_commit(&root, host.deadline).map(|id| id.to_string());
+        let moves = checkout::count_moves(&root, host.deadline).unwrap_or(0);
+        if let Ok(json) = serde_json::to_string(&Start { root, commit, moves }) {
+            self.write(Some(file), &json);
         }
     }
 
-    /// One for each folder in which the session has run a command.
+    /// Returns the [`Start`] of each repository in which the session has run a command. Unreadable files are skipped.
     pub(super) fn starts(&self) -> Vec<Start> {
-        let files = self.folder.iter().flat_map(fs::read_dir).flatten().flatten().map(|file| file.path());
-        let starts = files.filter(|file| file.to_string_lossy().ends_with(START));
-        starts.filter_map(|file| serde_json::from_slice(&fs::read(file).ok()?).ok()).collect()
+        let Some(folder) = &self.folder else { return Vec::new() };
+        let Ok(files) = fs::read_dir(folder) else { return Vec::new() };
+        files
+            .flatten()
+            .map(|file| file.path())
+            .filter(|file| file.to_string_lossy().ends_with(START_FILE))
+            .filter_map(|file| fs::read(file).ok())
+            .filter_map(|json| serde_json::from_slice(&json).ok())
+            .collect()
     }
 
-    /// How often in a row the agent has been sent back.
+    /// Returns how many times in a row the stop hook has sent the agent back to work.
     pub(super) fn tries(&self) -> u32 {
         self.tries_file().and_then(|file| fs::read_to_string(file).ok()?.parse().ok()).unwrap_or(0)
     }
 
+    /// Stores the number that [`Self::tries`] returns, and returns whether that worked.
     pub(super) fn set_tries(&self, tries: u32) -> bool {
         self.write(self.tries_file(), &tries.to_string())
     }
@@ -89,15 +111,19 @@ impl Session {
     }
 }
 
-fn forget_old_sessions(sessions: &Path) {
-    let folders = fs::read_dir(sessions).into_iter().flatten().flatten();
-    let mut ages: Vec<(Duration, PathBuf)> = folders
-        .filter_map(|folder| Some((folder.metadata().ok()?.modified().ok()?.elapsed().ok()?, folder.path())))
-        .collect();
-    ages.sort();
-    for (_, (_, folder)) in
-        ages.iter().enumerate().filter(|(newer, (age, _))| *newer >= MAX_SESSIONS || *age > KEPT_FOR)
-    {
-        let _ = fs::remove_dir_all(folder);
+/// Removes the sessions that are older than [`MAX_SESSION_AGE`] or are not among the newest [`MAX_SESSIONS`].
+fn remove_old_sessions(sessions_folder: &Path) {
+    let Ok(folders) = fs::read_dir(sessions_folder) else { return };
+    let mut newest_first: Vec<(Duration, PathBuf)> =
+        folders.flatten().filter_map(|folder| Some((age_of(&folder)?, folder.path()))).collect();
+    newest_first.sort();
+    for (index, (age, folder)) in newest_first.into_iter().enumerate() {
+        if index >= MAX_SESSIONS || age > MAX_SESSION_AGE {
+            let _ = fs::remove_dir_all(folder);
+        }
     }
+}
+
+fn age_of(folder: &fs::DirEntry) -> Option<Duration> {
+    folder.metadata().ok()?.modified().ok()?.elapsed().ok()
 }

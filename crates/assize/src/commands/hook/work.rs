@@ -1,4 +1,4 @@
-//! Finding all that an agent did in a session.
+//! Finds all the changes that an agent made in a session, for the stop hook to review.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,51 +9,89 @@ use assize_host::Host;
 
 use super::session::{Start, checkout_root};
 
-/// A session that makes more is only asked for its newest.
+/// Only this many of a session's newest commits are looked at.
 const MAX_COMMITS: usize = 50;
 
-/// The checkouts that hold `folders`, and those inside or linked to another in which the session ran a command.
+/// Returns the roots of the checkouts to review.
+///
+/// These are the checkouts that contain `folders`, plus each linked work tree, submodule or nested repository in
+/// which the session ran a command.
 pub(super) fn checkouts(folders: impl Iterator<Item = PathBuf>, starts: &[Start]) -> BTreeSet<PathBuf> {
-    let own: BTreeSet<_> = folders.filter_map(|folder| checkout_root(&folder)).collect();
-    let is_part = |root: &&Path| {
-        root.join(".git").is_file() || root.join(".git").exists() && own.iter().any(|own| root.starts_with(own))
-    };
-    starts.iter().map(|start| start.root.as_path()).filter(is_part).map(Path::to_owned).chain(own.clone()).collect()
+    let project_roots: BTreeSet<_> = folders.filter_map(|folder| checkout_root(&folder)).collect();
+    let mut roots = project_roots.clone();
+    for Start { root, .. } in starts {
+        if is_linked_or_nested(root, &project_roots) {
+            roots.insert(root.clone());
+        }
+    }
+    roots
 }
 
-/// The changes that hold the work in the host's checkout, committed or not, each by a name that lasts.
+fn is_linked_or_nested(root: &Path, project_roots: &BTreeSet<PathBuf>) -> bool {
+    let dot_git = root.join(".git");
+    // In a linked work tree or a submodule, `.git` is a file.
+    if dot_git.is_file() {
+        return true;
+    }
+    dot_git.exists() && project_roots.iter().any(|project| root.starts_with(project))
+}
+
+/// Returns the changes that together hold the session's work in the checkout `host.dir`, committed or not.
+///
+/// The key of a change is the same at every stop of the session, so that its review can continue from the last one.
+/// `start` is `None` if the session ran no command in this checkout.
 pub(super) fn changes(host: &Host, start: Option<&Start>) -> anyhow::Result<BTreeMap<String, ChangeSpec>> {
-    let (dir, deadline) = (&host.dir, host.deadline);
-    let repository = Repository::discover(dir, deadline)?;
-    let made = start.map(|start| checkout::commits_made_after(start.moves, dir, deadline)).transpose()?;
-    let made: Vec<ObjectId> = made.into_iter().flatten().take(MAX_COMMITS).collect();
-    let missing_from = |name: &str| {
-        let missing =
-            |commit: &ObjectId| repository.is_in_history(*commit, name).map(|is_in| (!is_in).then_some(*commit));
-        made.iter().filter_map(|commit| missing(commit).transpose()).collect::<Result<Vec<_>, _>>()
+    let repository = Repository::discover(&host.dir, host.deadline)?;
+    let mut session_commits = match start {
+        Some(start) => checkout::commits_made_after(start.moves, &host.dir, host.deadline)?,
+        None => Vec::new(),
     };
-    // Once the default branch holds a commit of the session, it no longer tells new work from old.
-    let default = match repository.base_of_work()? {
-        Some(default) if missing_from(&default)? == made => Some(default),
-        _ => None,
-    };
+    session_commits.truncate(MAX_COMMITS);
 
     let mut changes = BTreeMap::new();
-    let base = match (default, start.map(|start| start.commit.clone())) {
-        (Some(base), _) | (None, Some(Some(base))) => base,
-        (None, Some(None)) if checkout::current_commit(dir, deadline).is_some() => {
-            let first = checkout::first_commit(dir, deadline).context("git names no first commit")?.to_string();
-            changes.insert("first".to_owned(), ChangeSpec::Commit(first.clone()));
-            first
-        }
-        (None, _) => return Ok([("work".to_owned(), ChangeSpec::Auto)].into()),
+    let base = if let Some(branch) = default_branch_as_base(&repository, &session_commits)? {
+        branch
+    } else if let Some(Start { commit: Some(commit), .. }) = start {
+        commit.clone()
+    } else if start.is_some() && checkout::current_commit(&host.dir, host.deadline).is_some() {
+        // The session made the repository's first commit. That commit has no base, so it is a change of its own.
+        let first = checkout::first_commit(&host.dir, host.deadline).context("git names no first commit")?.to_string();
+        changes.insert("first".to_owned(), ChangeSpec::Commit(first.clone()));
+        first
+    } else {
+        changes.insert("work".to_owned(), ChangeSpec::Auto);
+        return Ok(changes);
     };
-    for left in missing_from("HEAD")? {
-        for branch in checkout::other_branches_with(left, dir, deadline)? {
-            changes
-                .insert(assize_core::short_hash(&branch), ChangeSpec::Range { base: base.clone(), head: Some(branch) });
+
+    // The agent may have committed on a branch and then switched away from it.
+    for commit in commits_missing_from(&repository, "HEAD", &session_commits)? {
+        for branch in checkout::other_branches_with(commit, &host.dir, host.deadline)? {
+            let key = assize_core::short_hash(&branch);
+            changes.insert(key, ChangeSpec::Range { base: base.clone(), head: Some(branch) });
         }
     }
     changes.insert("work".to_owned(), ChangeSpec::Uncommitted { base: Some(base) });
     Ok(changes)
+}
+
+/// Returns the default branch, unless it contains a commit of the session. As a base it would then hide that commit.
+fn default_branch_as_base(repository: &Repository, session_commits: &[ObjectId]) -> anyhow::Result<Option<String>> {
+    let Some(branch) = repository.base_of_work()? else { return Ok(None) };
+    let lacks_all = commits_missing_from(repository, &branch, session_commits)? == session_commits;
+    Ok(lacks_all.then_some(branch))
+}
+
+/// Returns those of `commits` that are not in the history of `revision`.
+fn commits_missing_from(
+    repository: &Repository,
+    revision: &str,
+    commits: &[ObjectId],
+) -> anyhow::Result<Vec<ObjectId>> {
+    let mut missing = Vec::new();
+    for &commit in commits {
+        if !repository.is_in_history(commit, revision)? {
+            missing.push(commit);
+        }
+    }
+    Ok(missing)
 }

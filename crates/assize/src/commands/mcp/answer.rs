@@ -1,60 +1,64 @@
-//! What a call returns: a record with a view of it, or an error.
+//! Builds the result of a tool call: an answer or an error.
 
 use assize_core::text::{clip, printable, printable_line};
 use assize_core::{Reason, Redacted};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::Value;
 
-use super::fit::fit;
+use super::truncate::truncate_record;
 
-const MAX_MESSAGE_LENGTH: usize = 2000;
-const CUT_SHORT: &str = "\nThis view is cut short. The command line gives all of it.\n";
+/// The size limit for an error message, for each warning, and for all warnings together.
+const MAX_MESSAGE_BYTES: usize = 2000;
+const TRUNCATION_NOTICE: &str = "\nThis view is cut short. The command line gives all of it.\n";
 
+/// The answer to a call, both as a JSON record and as text. Some clients show the model only one of the two.
 pub struct Answer {
     record: Value,
-    view: String,
+    text: String,
     warnings: String,
 }
 
 impl Answer {
-    /// `view` is text for a terminal, and loses its colours. Some clients show a model only that, and some only the record.
-    pub fn new(record: Value, view: &str) -> Self {
-        Self { record, view: anstream::adapter::strip_str(view).to_string(), warnings: String::new() }
+    /// Creates an answer. `text` may be meant for a terminal: its colour codes are removed.
+    pub fn new(record: Value, text: &str) -> Self {
+        Self { record, text: anstream::adapter::strip_str(text).to_string(), warnings: String::new() }
     }
 
+    /// Sets the warnings that follow the text.
     pub fn with_warnings(self, warnings: impl Iterator<Item = String>) -> Self {
         let warnings: String =
-            warnings.map(|text| format!("\nwarning: {}\n", printable_line(&message(&text)))).collect();
-        Self { warnings: clip(&warnings, MAX_MESSAGE_LENGTH).into_owned(), ..self }
+            warnings.map(|text| format!("\nwarning: {}\n", printable_line(&redact_and_clip(&text)))).collect();
+        Self { warnings: clip(&warnings, MAX_MESSAGE_BYTES).into_owned(), ..self }
     }
 
-    /// Each form in at most `most` bytes.
-    pub fn fitted(mut self, expendable: &[&str], most: usize) -> Self {
-        fit(&mut self.record, expendable, most);
-        let room = most.saturating_sub(self.warnings.len() + 2 * CUT_SHORT.len());
-        if self.view.len() > room {
-            self.view = clip(&self.view, room).into_owned() + CUT_SHORT;
+    /// Truncates the record and the text to at most `max_bytes` each. The record loses its `expendable` parts first.
+    pub fn truncated(mut self, expendable: &[&str], max_bytes: usize) -> Self {
+        truncate_record(&mut self.record, expendable, max_bytes);
+        let max_text_bytes = max_bytes.saturating_sub(self.warnings.len() + 2 * TRUNCATION_NOTICE.len());
+        if self.text.len() > max_text_bytes {
+            self.text = clip(&self.text, max_text_bytes).into_owned() + TRUNCATION_NOTICE;
         }
         self
     }
 
     pub fn into_result(self) -> CallToolResult {
-        let mut result = CallToolResult::success(vec![ContentBlock::text(self.view + &self.warnings)]);
+        let mut result = CallToolResult::success(vec![ContentBlock::text(self.text + &self.warnings)]);
         result.structured_content = Some(self.record);
         result
     }
 }
 
-/// The error of a call that stopped, and has no record in which to say so.
+/// Returns the error for a call that timed out or panicked, for tools that cannot report that in a record.
 pub fn unfinished(reason: Reason) -> anyhow::Error {
     anyhow::anyhow!("INCONCLUSIVE: the call did not finish ({reason})")
 }
 
-/// A tool error, which the calling model gets to read.
-pub fn failure(error: &anyhow::Error) -> CallToolResult {
-    CallToolResult::error(vec![ContentBlock::text(printable(&message(&format!("{error:#}"))))])
+/// Turns `error` into a tool error. Unlike a protocol error, a tool error is shown to the calling model.
+pub fn error_result(error: &anyhow::Error) -> CallToolResult {
+    let message = printable(&redact_and_clip(&format!("{error:#}")));
+    CallToolResult::error(vec![ContentBlock::text(message)])
 }
 
-fn message(text: &str) -> String {
-    clip(&Redacted::new(text), MAX_MESSAGE_LENGTH).to_string()
+fn redact_and_clip(text: &str) -> String {
+    clip(&Redacted::new(text), MAX_MESSAGE_BYTES).to_string()
 }

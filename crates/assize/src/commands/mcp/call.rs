@@ -1,4 +1,4 @@
-//! One call: the caller's arguments, under the operator's settings and limits.
+//! Runs one tool call: it parses the arguments, and applies the server's settings and limits.
 
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
@@ -12,90 +12,96 @@ use rmcp::model::JsonObject;
 use serde_json::Value;
 
 use super::answer::{self, Answer};
-use crate::exit;
+use crate::{environment, exit};
 
-/// What the operator decided when starting the server. No caller can change any of it.
+/// The settings that the server was started with. A client cannot change them. Each call works on its own clone.
 #[derive(Clone)]
 pub struct Operator {
     pub host: Host,
+    /// The time limit for each call.
     pub timeout: Option<Duration>,
     pub policy: Option<PathBuf>,
     pub require_model: bool,
     pub max_cost_usd: Option<f64>,
     pub max_result_bytes: usize,
-    /// What the review of one call has found so far.
+    /// What the current call's review has found so far. It is reported if the review times out or panics.
     pub interim: Interim,
 }
 
-/// Hears what a call is doing.
-pub type Status = tokio::sync::watch::Sender<String>;
+/// The channel on which a call reports what it is doing now.
+pub type StatusSender = tokio::sync::watch::Sender<String>;
 
-/// The arguments of a tool, and what it does with them.
+/// A tool. The implementing type holds the arguments of one call, and its JSON Schema is the tool's input schema.
 pub trait Request: serde::de::DeserializeOwned + schemars::JsonSchema + Send + 'static {
     const NAME: &'static str;
     const TITLE: &'static str;
     const DESCRIPTION: &'static str;
-    /// Whether it may ask a model, which is the only way out of the machine.
+    /// Whether the tool may call a model. No tool uses the network for anything else.
     const ASKS_A_MODEL: bool = true;
-    /// The parts of its record that go first if that is too large.
+    /// JSON pointers to the parts of the tool's record that are truncated first, in order, if the record is too large.
     const EXPENDABLE: &'static [&'static str] = &[];
 
-    /// Does the work. An error is a refusal.
+    /// Runs the tool. An error means that the call was refused, and is sent to the client as a tool error.
     fn answer(self, operator: &Operator) -> anyhow::Result<Answer>;
 
-    /// The answer when the work ran out of time or panicked.
+    /// Returns the answer to a call that timed out or panicked.
     fn cut_short(reason: Reason, _: &Interim) -> anyhow::Result<Answer> {
         Err(answer::unfinished(reason))
     }
 }
 
 impl Operator {
+    /// Returns the options for a tool that asks a board.
     pub fn council_options(&self) -> assize_council::Options {
-        let mut options = assize_council::Options::default();
-        options.policy.clone_from(&self.policy);
-        options.require_model = self.require_model;
-        options.max_cost_usd = self.max_cost_usd;
-        options
+        assize_council::Options {
+            policy: self.policy.clone(),
+            require_model: self.require_model,
+            max_cost_usd: self.max_cost_usd,
+            ..assize_council::Options::default()
+        }
     }
 
-    /// Answers one call, and blocks until then.
-    pub fn call<R: Request>(mut self, arguments: JsonObject, status: Status) -> anyhow::Result<Answer> {
+    /// Runs one call of the tool `R`, and blocks until the call ends or times out.
+    pub fn call<R: Request>(mut self, arguments: JsonObject, status: StatusSender) -> anyhow::Result<Answer> {
         let request: R = serde_path_to_error::deserialize(Value::Object(arguments))
             .with_context(|| format!("bad arguments for {}", R::NAME))?;
-        let (sender, warnings) = mpsc::channel();
-        self.host.progress = Arc::new(Relay { log: self.host.progress, warnings: sender, status });
-        let most = self.max_result_bytes;
+        let (warning_sender, warnings) = mpsc::channel();
+        self.host.progress = Arc::new(CallProgress { stderr: self.host.progress, warnings: warning_sender, status });
         self.host.deadline = self.timeout.map(|timeout| Instant::now() + timeout);
-        // A server can outlive the day on which an exception expires.
-        self.host.today = Some(jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
+        // The date is read again for each call, because an exception can expire while the server is running.
+        self.host.today = Some(environment::today());
         let interim = Interim::default();
         self.interim = interim.clone();
-        let answered = exit::bounded(self.host.deadline, move || request.answer(&self));
-        let answer = answered.unwrap_or_else(|reason| R::cut_short(reason, &interim))?;
-        Ok(answer.with_warnings(warnings.try_iter()).fitted(R::EXPENDABLE, most))
+
+        let max_bytes = self.max_result_bytes;
+        let answer = match exit::bounded(self.host.deadline, move || request.answer(&self)) {
+            Ok(result) => result?,
+            Err(reason) => R::cut_short(reason, &interim)?,
+        };
+        Ok(answer.with_warnings(warnings.try_iter()).truncated(R::EXPENDABLE, max_bytes))
     }
 }
 
-/// Keeps warnings for the caller too, who does not see stderr.
-struct Relay {
-    log: Arc<dyn Progress>,
+/// Reports the progress of one call. Warnings are also collected for the answer, because the client cannot see stderr.
+struct CallProgress {
+    stderr: Arc<dyn Progress>,
     warnings: mpsc::Sender<String>,
-    status: Status,
+    status: StatusSender,
 }
 
-impl Progress for Relay {
-    /// A spinner would draw over the client's own screen.
+impl Progress for CallProgress {
+    /// Sends the status to the client. A spinner on stderr would draw over the client's own screen.
     fn status(&self, text: &str) {
         self.status.send_replace(Redacted::new(text).into_string());
     }
 
     fn log(&self, text: &str) {
-        self.log.log(text);
+        self.stderr.log(text);
     }
 
     fn warn(&self, text: &str) {
-        self.log.warn(text);
-        // The receiver is gone if the call was given up.
+        self.stderr.warn(text);
+        // Sending fails if the call has timed out and was answered already.
         let _ = self.warnings.send(text.to_owned());
     }
 }
@@ -134,8 +140,9 @@ mod tests {
                 max_result_bytes: 64_000,
                 interim: Interim::default(),
             };
-            let result =
-                serde_json::to_value(operator.call::<Faulty>(JsonObject::new(), Status::default())?.into_result())?;
+            let result = serde_json::to_value(
+                operator.call::<Faulty>(JsonObject::new(), StatusSender::default())?.into_result(),
+            )?;
             assert_eq!(result["structuredContent"]["gate"]["decision"], "inconclusive");
             assert_eq!(result["structuredContent"]["gate"]["reasons"][0], "internal_error");
         }

@@ -1,12 +1,13 @@
-//! The `council` tool.
+//! The `council` tool, which has a board vote on a question.
 
 use anyhow::ensure;
 use assize_core::Reason;
-use assize_core::council::{BoardQuestion, Council, Decision, DecisionBasis};
+use assize_core::council::{Council, Decision, DecisionBasis};
 use assize_council::{FlatPack, council};
 
 use super::answer::Answer;
 use super::call::{Operator, Request};
+use crate::commands::council::unfinished_record;
 use crate::{log, render};
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
@@ -26,23 +27,21 @@ impl Request for Question {
         let record = council(&operator.host, &self.0, &operator.council_options())?;
         let record = Council { subject: Some(operator.host.subject()), ..record };
         log::keep(&operator.host, &record);
-        present(&record)
+        to_answer(&record)
     }
 
     fn cut_short(reason: Reason, _: &assize_review::Interim) -> anyhow::Result<Answer> {
-        let ground = if reason == Reason::Timeout { DecisionBasis::Timeout } else { DecisionBasis::InternalError };
-        present(&Council::without_votes(BoardQuestion::default(), ground))
+        to_answer(&unfinished_record(reason))
     }
 }
 
-fn present(record: &Council) -> anyhow::Result<Answer> {
-    Ok(Answer::new(
-        serde_json::to_value(record)?,
-        &format!("{}\n\n{}", lead(record), render::council::terminal(record)),
-    ))
+fn to_answer(record: &Council) -> anyhow::Result<Answer> {
+    let text = format!("{}\n\n{}", verdict_line(record), render::council::terminal(record));
+    Ok(Answer::new(serde_json::to_value(record)?, &text))
 }
 
-pub(super) fn lead(record: &Council) -> &'static str {
+/// Returns the first line of the answer. It is for the calling model, so it is never translated.
+pub(super) fn verdict_line(record: &Council) -> &'static str {
     let consensus = record.consensus();
     match (consensus.ground, consensus.decision) {
         (DecisionBasis::Score, Decision::Go) => "GO",

@@ -1,13 +1,17 @@
-//! `assize mcp`: the engine as tools for an agent, on stdin and stdout.
+//! `assize mcp`: a Model Context Protocol server on stdin and stdout, which offers Assize's commands as tools.
+//!
+//! Each tool is a type that implements [`call::Request`], and is listed in [`server`]. Doc comments on the fields of
+//! those types are the descriptions that a client sees in the tool's schema.
 
 mod answer;
 mod call;
-mod context;
+mod context_pack;
 mod council;
-mod fit;
 mod plan;
 mod review;
+mod search;
 mod server;
+mod truncate;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -20,7 +24,7 @@ use rmcp::service::ServerInitializeError;
 use server::Server;
 
 use super::flags::ModelFlags;
-use crate::environment;
+use crate::{environment, exit_code};
 
 #[derive(clap::Args)]
 #[command(after_help = "--max-cost and --timeout count for each call.")]
@@ -36,9 +40,10 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { policy, max_result, model }: Arguments, mut host: Host) -> anyhow::Result<u8> {
+    // The server runs without a deadline. `--timeout` applies to each call.
     let timeout = host.deadline.take().map(|deadline| deadline.saturating_duration_since(Instant::now()));
     host.models = model.settings()?;
-    // A cap that cannot be kept is for the operator to mend, so it is refused now and not at each call.
+    // This fails if `--max-cost` cannot be enforced. Only whoever starts the server can fix that, so it fails at startup.
     host.models.ledger(model.max_cost)?;
     let policy = environment::policy(policy)?;
     let operator = Operator {
@@ -48,16 +53,18 @@ pub fn run(Arguments { policy, max_result, model }: Arguments, mut host: Host) -
         require_model: model.require_model,
         max_cost_usd: model.max_cost,
         max_result_bytes: max_result as usize,
-        interim: Default::default(),
+        interim: assize_review::Interim::default(),
     };
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().context("cannot start")?;
-    let served = runtime.block_on(serve(Server(operator)));
+    let result = runtime.block_on(serve(Server { operator }));
     // Dropping the runtime would wait for calls whose answer nobody will read.
     runtime.shutdown_background();
-    served.map(|()| 0)
+    result?;
+    Ok(exit_code::SUCCESS)
 }
 
+/// Answers requests until the client closes stdin.
 async fn serve(server: Server) -> anyhow::Result<()> {
     match server.serve(rmcp::transport::stdio()).await {
         Ok(session) => session.waiting().await.map(drop).context("the MCP session failed"),

@@ -1,12 +1,13 @@
-//! The `judge_plan` tool.
+//! The `judge_plan` tool, which has a board judge a plan without running it.
 
 use assize_core::council::Decision;
 use assize_core::mission::Run;
 use assize_workflows::mission::{Proposal, judge};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::answer::Answer;
 use super::call::{Operator, Request};
+use super::council::verdict_line;
 use crate::{log, render};
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
@@ -22,19 +23,22 @@ impl Request for Plan {
 
     fn answer(self, operator: &Operator) -> anyhow::Result<Answer> {
         let (run, irreversible) = judge(&operator.host, &self.0, &operator.council_options())?;
-        let lead = match &irreversible {
-            Some(_) if run.decision == Decision::Go => {
-                "PARKED: the board said GO, but a person has to approve what is irreversible."
-            }
-            _ => super::council::lead(&run.council),
+        let verdict = if run.decision == Decision::Go && irreversible.is_some() {
+            "PARKED: the board said GO, but a person has to approve what is irreversible."
+        } else {
+            verdict_line(&run.council)
         };
-        let view = format!("{lead}\n\n{}{}", render::council::terminal(&run.council), render::mission::steps(&run));
+        let text = format!("{verdict}\n\n{}{}", render::council::terminal(&run.council), render::mission::steps(&run));
         let run = Run { subject: Some(operator.host.subject()), ..run };
         log::keep(&operator.host, &run);
-        let mut record = json!({"decision": run.decision, "irreversible": irreversible});
-        if let (Some(fields), serde_json::Value::Object(rest)) = (record.as_object_mut(), serde_json::to_value(&run)?) {
-            fields.extend(rest);
+
+        // The two fields that the caller has to act on come first, and the mission's record follows them.
+        let mut record = Map::new();
+        record.insert("decision".to_owned(), json!(run.decision));
+        record.insert("irreversible".to_owned(), json!(irreversible));
+        if let Value::Object(fields) = serde_json::to_value(&run)? {
+            record.extend(fields);
         }
-        Ok(Answer::new(record, &view))
+        Ok(Answer::new(Value::Object(record), &text))
     }
 }

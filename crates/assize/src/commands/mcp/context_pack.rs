@@ -1,4 +1,4 @@
-//! The `context_pack` and `search` tools.
+//! The `context_pack` tool, which packs files of the project for a model to read.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -6,10 +6,10 @@ use anyhow::{Context, ensure};
 use assize_config::language;
 use assize_core::text::estimate_tokens;
 use assize_pack::{Options, markdown, pack, retrieval};
-use serde_json::json;
 
 use super::answer::Answer;
 use super::call::{Operator, Request};
+use super::search::Search;
 use crate::render;
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
@@ -45,76 +45,42 @@ impl Request for ContextPack {
     fn answer(self, Operator { host, max_result_bytes, .. }: &Operator) -> anyhow::Result<Answer> {
         ensure!(!self.paths.is_empty(), "`paths` is empty: name a file or folder, or `.` for all");
         let project = host.dir.canonicalize().context("cannot read the server's folder")?;
-        self.paths.iter().chain(&self.history).chain(&self.attach).try_for_each(|path| confine(&project, path))?;
-        let mut options = Options {
+        for path in self.paths.iter().chain(&self.history).chain(&self.attach) {
+            ensure_inside_project(&project, path)?;
+        }
+        let options = Options {
             paths: self.paths,
             history: self.history,
             attachments: self.attach,
             brief: self.brief,
             budget: self.budget,
+            // An eighth of the result is left for the pack's seal and its list of what was dropped.
+            max_budget: Some(estimate_tokens(max_result_bytes / 8 * 7)),
+            role: self.role,
+            retrieve: self.retrieve.map(retrieval::Search::from),
             ..Options::default()
         };
-        // An eighth is left for the seal and the list of what was dropped.
-        options.max_budget = Some(estimate_tokens(max_result_bytes / 8 * 7));
-        options.role = self.role;
-        options.retrieve = self.retrieve.map(retrieval::Search::from);
         let pack = pack(host, &options)?;
-        let view = format!("{}\n{}", render::pack::spending(&pack, language(&host.dir)), markdown(&pack));
-        Ok(Answer::new(serde_json::to_value(&pack)?, &view))
+        let text = format!("{}\n{}", render::pack::token_table(&pack, language(&host.dir)), markdown(&pack));
+        Ok(Answer::new(serde_json::to_value(&pack)?, &text))
     }
 }
 
-/// Refuses a path that is not in `project`. Links found inside a folder need no check: a pack does not follow them.
-fn confine(project: &Path, path: &Path) -> anyhow::Result<()> {
+/// Fails if `path` leads outside `project` or into `.git`.
+///
+/// Symbolic links inside a named folder need no check, because a pack does not follow them.
+fn ensure_inside_project(project: &Path, path: &Path) -> anyhow::Result<()> {
     let name = path.display();
     let is_plain = path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
     ensure!(is_plain, "{name} is absolute or has `..`: give a relative path inside the project");
-    // Each step is checked, so that an answer does not tell what exists behind a link.
+    // Each component is checked in turn, so that the error does not reveal which files exist outside the project.
     let mut real = project.to_owned();
     for part in path.components() {
         real = real.join(part).canonicalize().with_context(|| format!("cannot read {name}"))?;
         let inside = real.strip_prefix(project).ok();
         let inside = inside.with_context(|| format!("{name} leads out of the project through a symbolic link"))?;
-        // A remote's address there may hold a password.
+        // `.git/config` may hold a remote's URL with a password in it.
         ensure!(!inside.iter().any(|part| part.eq_ignore_ascii_case(".git")), "{name} is git's, not the project's");
     }
     Ok(())
-}
-
-#[derive(serde::Deserialize, schemars::JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[schemars(inline)]
-pub struct Search {
-    /// Words, or a symbol's name.
-    query: String,
-    /// The name of an index, as given to `assize index --family`.
-    family: String,
-    /// How many excerpts (10).
-    #[schemars(range(min = 1))]
-    top: Option<usize>,
-    /// Prefer a different excerpt to a near copy: the weight of relevance against novelty, such as 0.7.
-    #[schemars(range(min = 0, max = 1))]
-    mmr_lambda: Option<f64>,
-}
-
-impl From<Search> for retrieval::Search {
-    fn from(Search { query, family, top, mmr_lambda }: Search) -> Self {
-        let mut search = Self::new(query, family);
-        search.top = top.unwrap_or(search.top);
-        search.mmr_lambda = mmr_lambda;
-        search
-    }
-}
-
-impl Request for Search {
-    const NAME: &'static str = "search";
-    const TITLE: &'static str = "Search the project";
-    const ASKS_A_MODEL: bool = false;
-    const DESCRIPTION: &'static str = "Search an offline index of the project, built with `assize index`. \
-        `hits` holds excerpts with their paths and lines, best first.";
-
-    fn answer(self, Operator { host, .. }: &Operator) -> anyhow::Result<Answer> {
-        let hits = retrieval::search(host, &self.into())?;
-        Ok(Answer::new(json!({"hits": hits}), &render::pack::hits(&hits, usize::MAX, language(&host.dir))))
-    }
 }
