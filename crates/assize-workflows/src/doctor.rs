@@ -1,6 +1,7 @@
-//! `assize doctor`: is everything that a review needs in order?
+//! `assize doctor`: checks that everything a review needs is in order.
 
 use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
@@ -8,15 +9,16 @@ use assize_config::{Commit, Engine, LoadedConfig, Overrides, Scanner, Setup};
 use assize_core::text::{decode, one_line};
 use assize_core::{Locale, Redacted, say};
 use assize_git::{ChangeSpec, Repository};
-use assize_host::Host;
+use assize_host::{Host, Refusal};
 use assize_model::{Availability, Call, Message, Model, ModelError, Request, ToolSpec};
 use assize_system::Limits;
 use serde::Serialize;
 
-/// The first git that can be told to ignore a change's own attributes.
-const GOOD_GIT: (u32, u32) = (2, 41);
-const PATIENCE_SECONDS: u32 = 120;
-/// Someone is waiting to hear what is wrong.
+/// The first version of git that can be told to ignore the `.gitattributes` of the change under review.
+const RECOMMENDED_GIT: (u32, u32) = (2, 41);
+/// The time limit of each program and each model call.
+const TIMEOUT_SECONDS: u32 = 120;
+/// Model calls are retried only briefly, because the user is waiting to learn what is wrong.
 const RETRY_SECONDS: u32 = 3;
 
 assize_core::named_enum! {
@@ -28,6 +30,7 @@ assize_core::named_enum! {
     }
 }
 
+/// The result of checking one component.
 #[derive(Clone, Debug, Serialize)]
 pub struct Diagnosis {
     pub subject: String,
@@ -35,123 +38,156 @@ pub struct Diagnosis {
     pub detail: Redacted,
 }
 
-type Finding = (Health, String);
+/// A component's health, and a sentence that explains it.
+type Status = (Health, String);
 
-/// Checks git, the configuration on disk, each scanner and, with one call, the model.
-pub fn doctor(host: &Host, policy: Option<&std::path::Path>) -> Vec<Diagnosis> {
+/// Checks git, the configuration on disk, each scanner, and each model. Every model is called once.
+pub fn doctor(host: &Host, policy: Option<&Path>) -> Vec<Diagnosis> {
     let locale = assize_config::language(&host.dir);
-    let mut found = vec![("git".to_owned(), git(host, locale))];
-    let overrides = Overrides::read(host, None, policy, None);
-    let setup = overrides.and_then(|overrides| Setup::read(LoadedConfig::outside_git(&host.dir, &overrides)?, &[]));
-    let checked =
-        setup.as_ref().map_or_else(|error| (Health::Failing, error.to_string()), |setup| configuration(host, setup));
-    found.push((say!(locale, "doctor-configuration"), checked));
-    for configured in setup.iter().flat_map(|setup| &setup.scanners) {
-        found.push((configured.name.clone(), scanner(host, &configured.settings, locale)));
-    }
-    let is_required = setup.is_ok_and(|setup| setup.config().review.require_model);
-    let settings = host.models.clone().retrying_for_at_most(RETRY_SECONDS);
-    let mut fallbacks = Vec::new();
-    let model = match settings.connect() {
-        Ok(Availability::Ready(model)) => {
-            fallbacks = model.fallbacks().to_vec();
-            probe(host, model.as_ref(), locale)
+    let mut statuses = vec![("git".to_owned(), check_git(host, locale))];
+
+    let mut is_model_required = false;
+    match read_setup(host, policy) {
+        Ok(setup) => {
+            statuses.push((say!(locale, "doctor-configuration"), check_configuration(host, &setup)));
+            for scanner in &setup.scanners {
+                statuses.push((scanner.name.clone(), check_scanner(host, &scanner.settings, locale)));
+            }
+            is_model_required = setup.config().review.require_model;
         }
-        Ok(Availability::Withheld(variable)) => (Health::Failing, say!(locale, "model-withheld", variable = variable)),
-        Ok(Availability::NotConfigured) if is_required => (Health::Failing, say!(locale, "model-required")),
-        Ok(Availability::NotConfigured) => (Health::Warning, say!(locale, "doctor-no-model")),
-        Err(error) => (Health::Failing, error.to_string()),
-    };
-    found.push((say!(locale, "doctor-model"), model));
-    if let Some(Ok(Availability::Ready(verifier))) = settings.for_verifier().map(|settings| settings.connect()) {
-        found.push((say!(locale, "doctor-verifier"), probe(host, verifier.as_ref(), locale)));
+        Err(error) => statuses.push((say!(locale, "doctor-configuration"), (Health::Failing, error.to_string()))),
     }
-    found.extend(fallbacks.iter().map(|model| (say!(locale, "doctor-fallback"), probe(host, model.as_ref(), locale))));
-    found
+    statuses.extend(check_models(host, is_model_required, locale));
+
+    statuses
         .into_iter()
         .map(|(subject, (health, detail))| Diagnosis { subject, health, detail: Redacted::new(&detail) })
         .collect()
 }
 
-fn version(host: &Host, program: &str) -> Result<String, String> {
+fn check_git(host: &Host, locale: Locale) -> Status {
+    let version = match program_version(host, "git") {
+        Ok(version) => version,
+        Err(cause) => return (Health::Failing, cause),
+    };
+    if let Err(error) = Repository::discover(&host.dir, host.deadline) {
+        return (Health::Failing, error.to_string());
+    }
+    if major_and_minor(&version).is_none_or(|found| found < RECOMMENDED_GIT) {
+        return (Health::Warning, say!(locale, "doctor-old-git", version = version));
+    }
+    (Health::Good, version)
+}
+
+/// Parses `git version 2.47.1` as `(2, 47)`.
+fn major_and_minor(version: &str) -> Option<(u32, u32)> {
+    let mut numbers = version.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok());
+    Some((numbers.next()?, numbers.next()?))
+}
+
+/// Returns what `program --version` prints, or why it failed.
+fn program_version(host: &Host, program: &str) -> Result<String, String> {
     let mut command = Command::new(program);
     command
         .arg("--version")
         .env_clear()
         .envs(host.environment.iter().cloned())
         .env("SEMGREP_ENABLE_VERSION_CHECK", "0");
-    match assize_system::run(command, &[], Limits { deadline: Some(host.within(PATIENCE_SECONDS)), max_output: 4096 }) {
+    let limits = Limits { deadline: Some(host.within(TIMEOUT_SECONDS)), max_output: 4096 };
+    match assize_system::run(command, &[], limits) {
         Ok(output) if output.status.success() => Ok(one_line(&decode(&output.stdout))),
         Ok(output) => Err(format!("{program} --version: {}", output.status)),
         Err(error) => Err(format!("{program} {error}")),
     }
 }
 
-fn git(host: &Host, locale: Locale) -> Finding {
-    let version = match version(host, "git") {
-        Ok(version) => version,
-        Err(cause) => return (Health::Failing, cause),
-    };
-    let mut numbers = version.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse::<u32>().ok());
-    match Repository::discover(&host.dir, host.deadline) {
-        Err(error) => (Health::Failing, error.to_string()),
-        Ok(_) if numbers.next().zip(numbers.next()) < Some(GOOD_GIT) => {
-            (Health::Warning, say!(locale, "doctor-old-git", version = version))
-        }
-        Ok(_) => (Health::Good, version),
-    }
+fn read_setup(host: &Host, policy: Option<&Path>) -> Result<Setup, Refusal> {
+    let overrides = Overrides::read(host, None, policy, None)?;
+    Setup::read(LoadedConfig::outside_git(&host.dir, &overrides)?, &[])
 }
 
-fn configuration(host: &Host, setup: &Setup) -> Finding {
+fn check_configuration(host: &Host, setup: &Setup) -> Status {
     let locale = setup.config().review.language;
+    let file = setup.loaded.record.source.as_str();
+    if is_configuration_committed(host) == Some(false) {
+        return (Health::Warning, say!(locale, "doctor-uncommitted", file = file));
+    }
     let rules = setup.rules.describe().len();
     let skills = setup.guidance.skills.len();
-    let is_committed = || {
-        let mut repository = Repository::discover(&host.dir, host.deadline).ok()?;
-        let head = repository.change(&ChangeSpec::Patch { patch: Vec::new(), onto: None }).ok()?.trusted;
-        Some(
-            LoadedConfig::for_change(&Commit::new(&Arc::new(repository), head), &Overrides::default())
-                .ok()?
-                .notes
-                .is_empty(),
-        )
-    };
-    let file = setup.loaded.record.source.as_str();
-    match is_committed() {
-        Some(false) => (Health::Warning, say!(locale, "doctor-uncommitted", file = file)),
-        _ => (Health::Good, say!(locale, "doctor-valid", file = file, rules = rules, skills = skills)),
+    (Health::Good, say!(locale, "doctor-valid", file = file, rules = rules, skills = skills))
+}
+
+/// Whether the configuration on disk is the same as the one at HEAD. Loading adds a note if they differ.
+///
+/// It returns `None` if git or the committed configuration cannot be read.
+fn is_configuration_committed(host: &Host) -> Option<bool> {
+    let mut repository = Repository::discover(&host.dir, host.deadline).ok()?;
+    let head = repository.change(&ChangeSpec::Patch { patch: Vec::new(), onto: None }).ok()?.trusted;
+    let commit = Commit::new(&Arc::new(repository), head);
+    let loaded = LoadedConfig::for_change(&commit, &Overrides::default()).ok()?;
+    Some(loaded.notes.is_empty())
+}
+
+fn check_scanner(host: &Host, scanner: &Scanner, locale: Locale) -> Status {
+    match scanner.engine {
+        Engine::Semgrep => match program_version(host, "semgrep") {
+            Ok(version) => (Health::Good, version),
+            Err(cause) => (Health::Failing, cause),
+        },
+        // Not every program supports `--version`, so a SARIF scanner is only looked for, and not run.
+        Engine::Sarif => {
+            let program = scanner.options.command.first().map_or("", String::as_str);
+            match find_program(host, program) {
+                Some(file) => (Health::Good, file.display().to_string()),
+                None => (Health::Failing, say!(locale, "doctor-not-found", program = program)),
+            }
+        }
     }
 }
 
-fn scanner(host: &Host, scanner: &Scanner, locale: Locale) -> Finding {
-    let program = scanner.options.command.first().map_or("", String::as_str);
-    // Not every program knows --version, so one that prints SARIF is only looked for.
-    let on_path = || {
-        let path = host
-            .environment
-            .iter()
-            .find(|(name, _)| name == "PATH")
-            .map(|(_, value)| value.clone())
-            .unwrap_or_default();
-        let folders = if program.contains('/') {
-            Vec::from_iter(assize_config::project_root(&host.dir))
-        } else {
-            std::env::split_paths(&path).collect()
-        };
-        let is_runnable = |file: &std::path::PathBuf| {
-            file.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
-        };
-        let found = folders.iter().map(|folder| folder.join(program)).find(is_runnable);
-        found.map(|file| file.display().to_string()).ok_or_else(|| say!(locale, "doctor-not-found", program = program))
+/// Finds an executable: under the project's root if its name has a slash, and otherwise on the `PATH`.
+fn find_program(host: &Host, program: &str) -> Option<PathBuf> {
+    let folders: Vec<PathBuf> = if program.contains('/') {
+        vec![assize_config::project_root(&host.dir).ok()?]
+    } else {
+        let path = host.environment.iter().find(|(name, _)| name == "PATH").map(|(_, value)| value.clone());
+        std::env::split_paths(&path.unwrap_or_default()).collect()
     };
-    let found = match scanner.engine {
-        Engine::Semgrep => version(host, "semgrep"),
-        Engine::Sarif => on_path(),
-    };
-    found.map_or_else(|cause| (Health::Failing, cause), |detail| (Health::Good, detail))
+    folders.iter().map(|folder| folder.join(program)).find(|file| is_executable(file))
 }
 
-fn probe(host: &Host, model: &dyn Model, locale: Locale) -> Finding {
+fn is_executable(file: &Path) -> bool {
+    file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
+}
+
+/// Checks the main model, the verifier and the fallbacks. Returns the label and the status of each.
+fn check_models(host: &Host, is_required: bool, locale: Locale) -> Vec<(String, Status)> {
+    let settings = host.models.clone().retrying_for_at_most(RETRY_SECONDS);
+    let mut fallbacks = Vec::new();
+    let main_status = match settings.connect() {
+        Ok(Availability::Ready(model)) => {
+            fallbacks = model.fallbacks().to_vec();
+            ping_model(host, model.as_ref(), locale)
+        }
+        Ok(Availability::Withheld(variable)) => (Health::Failing, say!(locale, "model-withheld", variable = variable)),
+        Ok(Availability::NotConfigured) if is_required => (Health::Failing, say!(locale, "model-required")),
+        Ok(Availability::NotConfigured) => (Health::Warning, say!(locale, "doctor-no-model")),
+        Err(error) => (Health::Failing, error.to_string()),
+    };
+    let mut statuses = vec![(say!(locale, "doctor-model"), main_status)];
+    if let Some(verifier_settings) = settings.for_verifier()
+        && let Ok(Availability::Ready(verifier)) = verifier_settings.connect()
+    {
+        statuses.push((say!(locale, "doctor-verifier"), ping_model(host, verifier.as_ref(), locale)));
+    }
+    for fallback in fallbacks {
+        statuses.push((say!(locale, "doctor-fallback"), ping_model(host, fallback.as_ref(), locale)));
+    }
+    statuses
+}
+
+/// Asks a model to call a test tool, which shows both that it answers and that it can call tools.
+fn ping_model(host: &Host, model: &dyn Model, locale: Locale) -> Status {
     let name = model.name();
     if model.is_scripted() {
         return (Health::Warning, say!(locale, "doctor-scripted"));
@@ -165,7 +201,7 @@ fn probe(host: &Host, model: &dyn Model, locale: Locale) -> Finding {
         tools: &[ToolSpec { name: "ping".to_owned(), description: "Reports back.".to_owned(), parameters }],
         may_call_tools: true,
         changed_lines: 0,
-        deadline: Some(host.within(PATIENCE_SECONDS)),
+        deadline: Some(host.within(TIMEOUT_SECONDS)),
     };
     let call = Call { request, max_output_tokens: model.max_output_tokens(), on_event: &|_| {} };
     match model.call(call).outcome {

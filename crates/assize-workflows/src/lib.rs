@@ -1,4 +1,15 @@
-//! The commands that build on a review or a board: missions, `verify`, `eval`, `learn`, `fix`, `doctor` and `rules`.
+//! The commands that build on a review or on a board. Each returns a result for the `assize` crate to print.
+//!
+//! | module | job |
+//! |---|---|
+//! | [`mission`] | `assize run`: has a board judge a plan, runs it, and validates the result |
+//! | `verify` | `assize verify`: checks a saved record or an attestation |
+//! | [`attestation`] | signs and reads the proof that a change was reviewed |
+//! | [`eval`] | `assize eval`: scores a model on labelled changes, and mines such changes from a history |
+//! | [`learn`] | `assize learn`: drafts review rules from past findings |
+//! | [`fix`] | `assize fix`: turns suggested fixes into a patch |
+//! | [`doctor`] | `assize doctor`: checks git, the configuration, the scanners and the models |
+//! | `rules` | `assize rules`: lists the rules |
 
 pub mod attestation;
 pub mod doctor;

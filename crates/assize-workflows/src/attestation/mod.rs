@@ -14,11 +14,13 @@ pub(crate) use keys::PublicKey;
 pub use keys::SigningKey;
 pub(crate) use statement::{Review, Statement};
 
-/// The envelope for a review that ended with `exit_code`, as JSON. `saved` is the record as it is written to a file.
+/// Signs a review that ended with `exit_code`, and returns the envelope as JSON. `saved` is the record file's content.
 pub fn attest(host: &Host, key: &SigningKey, audit: &Audit, saved: &[u8], exit_code: u8) -> Result<String, Refusal> {
-    let commits = match [&audit.change.base, &audit.change.head].map(|id| id.as_ref().and_then(ObjectId::from_hex)) {
-        // The review may have used up the command's time, and its proof is still due.
-        [Some(base), Some(head)] if base != head => Repository::discover(&host.dir, None)?.commit_marks(base, head)?,
+    let base = audit.change.base.as_ref().and_then(ObjectId::from_hex);
+    let head = audit.change.head.as_ref().and_then(ObjectId::from_hex);
+    let commits = match (base, head) {
+        // There is no deadline here, because a review that used up `--timeout` still needs its attestation.
+        (Some(base), Some(head)) if base != head => Repository::discover(&host.dir, None)?.commit_marks(base, head)?,
         _ => Vec::new(),
     };
     Envelope::seal(&Statement::of(audit, saved, exit_code, commits), key)

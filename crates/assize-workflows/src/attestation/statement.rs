@@ -1,4 +1,4 @@
-//! What is signed.
+//! The in-toto statement that an attestation signs.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use assize_core::{Reason, sha256_hex};
 use assize_git::{Imprint, ObjectId};
 use serde::{Deserialize, Serialize};
 
-/// An in-toto statement about a review. No other kind can be read as one.
+/// An in-toto statement about a review. A statement of any other type fails to parse.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Statement {
@@ -38,11 +38,12 @@ struct Resource {
     digest: BTreeMap<String, String>,
 }
 
+/// The statement's predicate: what was reviewed, under which settings, and with what result.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Review {
     version: String,
     pub(crate) decision: Decision,
-    /// The command's, which a failure to publish raises above the gate's.
+    /// The exit code of the whole command. It is worse than the gate's if publishing the review failed.
     pub(crate) exit_code: u8,
     reasons: Vec<Reason>,
     waivers: usize,
@@ -55,7 +56,7 @@ pub(crate) struct Review {
     pub(crate) subject: Subject,
     pub(crate) base: Option<String>,
     head: Option<String>,
-    /// The marks by which the commits are known after a rebase.
+    /// An identifier for each reviewed commit, which stays the same after a rebase.
     commits: Vec<String>,
 }
 
@@ -83,18 +84,20 @@ impl Statement {
             digest: [(kind.to_owned(), hash.clone())].into(),
         };
         let mut subject = vec![resource("record", "sha256", &review.record_sha256)];
-        subject.extend(review.subject.head_tree.iter().map(|tree| resource("tree", "gitTree", tree)));
+        if let Some(tree) = &review.subject.head_tree {
+            subject.push(resource("tree", "gitTree", tree));
+        }
         Self { kind: Kind::Statement, subject, predicate_type: PredicateType::Review, predicate: review }
     }
 }
 
 impl Review {
-    /// None if the review ended before it had read its change.
+    /// Returns what identifies the reviewed change. It is `None` if the review ended before it had read the change.
     pub(crate) fn imprint(&self) -> Option<Imprint> {
-        let id = |hex: &Option<String>| ObjectId::from_hex(hex.as_ref()?);
+        let parse_id = |hex: &Option<String>| ObjectId::from_hex(hex.as_ref()?);
         let Subject { base_tree, head_tree, change_sha256, .. } = &self.subject;
-        let mut imprint = Imprint::new(id(base_tree)?, id(head_tree)?, change_sha256.clone()?);
-        imprint.range = id(&self.base).zip(id(&self.head)).filter(|(base, head)| base != head);
+        let mut imprint = Imprint::new(parse_id(base_tree)?, parse_id(head_tree)?, change_sha256.clone()?);
+        imprint.range = parse_id(&self.base).zip(parse_id(&self.head)).filter(|(base, head)| base != head);
         imprint.marks.clone_from(&self.commits);
         Some(imprint)
     }

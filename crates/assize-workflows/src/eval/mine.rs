@@ -1,4 +1,7 @@
-//! `assize eval --mine`: cases from a repository's own history, labelled by what later fixes rewrote.
+//! `assize eval --mine`: builds cases from a repository's own history, without a model.
+//!
+//! A commit whose lines a later fix rewrote is a regression, and those lines are its labels. An old commit whose code is
+//! all still there is a lasting commit, which a review should not block.
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroUsize;
@@ -11,31 +14,34 @@ use assize_system::parallel;
 use regex::Regex;
 use serde::Serialize;
 
-use super::cases::Mined;
-use super::past::{Size, code_edits};
+use super::cases::MinedKind;
+use super::code_edits::{SizeLimit, code_edits};
+use super::score::TOLERANCE_LINES;
 
 const MAX_COMMITS: usize = 5000;
-const USUAL_CASES: usize = 25;
-/// A larger commit does more than mend one defect.
-const FIX: Size = Size { files: 10, lines: 40 };
+const DEFAULT_CASES_PER_KIND: usize = 25;
+/// A larger commit does more than fix one defect.
+const MAX_FIX_SIZE: SizeLimit = SizeLimit { files: 10, lines: 40 };
 /// A larger commit is costly to review, and one label says little about it.
-const CASE: Size = Size { files: 20, lines: 400 };
-/// A commit has lasted once this many came after it, or a quarter of a shorter history.
-const LATER_COMMITS: usize = 100;
-/// How many commits are looked at side by side.
-const STEP: usize = 16;
+const MAX_CASE_SIZE: SizeLimit = SizeLimit { files: 20, lines: 400 };
+/// A commit is old enough to count as lasting once this many commits follow it, or a quarter of a shorter history.
+const MIN_LATER_COMMITS: usize = 100;
+/// How many commits are analysed in parallel, before checking whether there are enough cases.
+const BATCH_SIZE: usize = 16;
 
-static MENDS: LazyLock<Regex> = LazyLock::new(|| {
-    words("(bug|hot)?fix(e[sd]|ing)?|bugs?|regressions?|crash(es)?|panics?|revert(s|ed)?|repair(s|ed)?|corrig[ei]r?")
+/// Matches the subject of a commit that fixes something.
+static FIX_WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    any_word("(bug|hot)?fix(e[sd]|ing)?|bugs?|regressions?|crash(es)?|panics?|revert(s|ed)?|repair(s|ed)?|corrig[ei]r?")
 });
-static MENDS_NO_DEFECT: LazyLock<Regex> = LazyLock::new(|| {
-    words(
+/// Matches the subject of a commit that fixes something other than a defect in the code.
+static CHORE_WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    any_word(
         "typos?|spelling|docs?|docstrings?|documentation|javadocs?|readme|changelog|comments?|lint(s|er|ing)?|clippy|\
          eslint|mypy|pyright|flake8|typing|formatting|style|warnings?|ci|tests?|examples?|chore|refactor",
     )
 });
 
-fn words(alternatives: &str) -> Regex {
+fn any_word(alternatives: &str) -> Regex {
     Regex::new(&format!(r"(?i)\b({alternatives})\b")).expect("the lists of words are valid patterns")
 }
 
@@ -45,7 +51,7 @@ pub struct MinedCase {
     pub repository: String,
     pub base: String,
     pub head: String,
-    pub mined: Mined,
+    pub mined: MinedKind,
     pub subject: Redacted,
     pub comments: Vec<MinedLabel>,
 }
@@ -57,150 +63,176 @@ pub struct MinedLabel {
     pub path: String,
     pub from_line: u32,
     pub to_line: u32,
-    /// The commit that rewrote them.
+    /// The id of the commit that rewrote the lines.
     pub fix: String,
-    /// Its subject.
+    /// The subject of that commit.
     pub note: Redacted,
+}
+
+/// A commit that introduced a defect, with the lines that later fixes rewrote.
+struct Regression {
+    commit: PastCommit,
+    labels: Vec<MinedLabel>,
 }
 
 struct Miner<'h> {
     host: &'h Host,
     repository: Repository,
-    /// How many cases of each kind are wanted.
-    most: usize,
-    /// The commits that git could not read.
-    failures: Vec<GitError>,
+    max_cases_per_kind: usize,
+    /// The errors of the commits that git could not read.
+    errors: Vec<GitError>,
 }
 
-/// The newest regressions and lasting commits that lead to HEAD, at most `limit` of each. No model is asked.
+/// Returns the newest regressions and lasting commits in the history of HEAD, at most `limit` of each.
 pub fn mine(host: &Host, limit: Option<NonZeroUsize>) -> Result<Vec<MinedCase>, Refusal> {
     let locale = assize_config::language(&host.dir);
     let repository = Repository::discover(&host.dir, host.deadline)?;
-    let place = assize_host::files::real_path(repository.work_tree().unwrap_or(&host.dir))?.display().to_string();
+    let root = assize_host::files::real_path(repository.work_tree().unwrap_or(&host.dir))?.display().to_string();
     let (head, history) = repository.history(MAX_COMMITS)?;
-    let mut miner =
-        Miner { host, repository, most: limit.map_or(USUAL_CASES, NonZeroUsize::get), failures: Vec::new() };
-    let regressions = miner.regressions(&history)?;
-    let mut old = history[(history.len() / 4).clamp(1, LATER_COMMITS).min(history.len())..].to_vec();
-    old.retain(|commit| regressions.iter().all(|(cause, _)| cause.id != commit.id));
-    let lasting = miner.lasting(&old, head)?;
+    let max_cases_per_kind = limit.map_or(DEFAULT_CASES_PER_KIND, NonZeroUsize::get);
+    let mut miner = Miner { host, repository, max_cases_per_kind, errors: Vec::new() };
 
-    if let Some(first) = miner.failures.first() {
-        host.progress.warn(&say!(locale, "mine-unread", count = miner.failures.len(), cause = first.to_string()));
+    let regressions = miner.find_regressions(&history)?;
+    let recent_count = (history.len() / 4).clamp(1, MIN_LATER_COMMITS);
+    let mut old_commits: Vec<PastCommit> = history.iter().skip(recent_count).cloned().collect();
+    old_commits.retain(|commit| regressions.iter().all(|regression| regression.commit.id != commit.id));
+    let lasting = miner.find_lasting(&old_commits, head)?;
+
+    if let Some(first) = miner.errors.first() {
+        host.progress.warn(&say!(locale, "mine-unread", count = miner.errors.len(), cause = first.to_string()));
     }
     let counts =
         say!(locale, "mine-found", regressions = regressions.len(), lasting = lasting.len(), commits = history.len());
     host.progress.warn(&counts);
-    let case = |mined, commit: PastCommit, comments| MinedCase {
-        repository: place.clone(),
+
+    let to_case = |kind, commit: PastCommit, labels| MinedCase {
+        repository: root.clone(),
         base: commit.parent.to_string(),
         head: commit.id.to_string(),
-        mined,
+        mined: kind,
         subject: Redacted::new(&commit.subject),
-        comments,
+        comments: labels,
     };
-    let regressions = regressions.into_iter().map(|(cause, labels)| case(Mined::Regression, cause, labels));
-    Ok(regressions.chain(lasting.into_iter().map(|commit| case(Mined::Lasting, commit, Vec::new()))).collect())
+    let mut cases = Vec::new();
+    for Regression { commit, labels } in regressions {
+        cases.push(to_case(MinedKind::Regression, commit, labels));
+    }
+    for commit in lasting {
+        cases.push(to_case(MinedKind::Lasting, commit, Vec::new()));
+    }
+    Ok(cases)
 }
 
 impl Miner<'_> {
-    fn regressions(&mut self, history: &[PastCommit]) -> Result<Vec<(PastCommit, Vec<MinedLabel>)>, GitError> {
-        let is_fix =
-            |commit: &&PastCommit| MENDS.is_match(&commit.subject) && !MENDS_NO_DEFECT.is_match(&commit.subject);
-        let fixes: Vec<PastCommit> = history.iter().filter(is_fix).cloned().collect();
-        let mut found: Vec<(PastCommit, Vec<MinedLabel>)> = Vec::new();
-        for step in fixes.chunks(STEP) {
-            for (cause, labels) in self.each(step, causes)?.into_iter().flatten() {
-                match found.iter_mut().find(|(known, _)| known.id == cause.id) {
-                    Some((_, known)) => known.extend(labels),
-                    None => found.push((cause, labels)),
+    fn find_regressions(&mut self, history: &[PastCommit]) -> Result<Vec<Regression>, GitError> {
+        let fixes: Vec<PastCommit> = history.iter().filter(|commit| is_bug_fix(commit)).cloned().collect();
+        let mut regressions: Vec<Regression> = Vec::new();
+        for batch in fixes.chunks(BATCH_SIZE) {
+            for found in self.analyse(batch, regressions_fixed_by)?.into_iter().flatten() {
+                match regressions.iter_mut().find(|known| known.commit.id == found.commit.id) {
+                    Some(known) => known.labels.extend(found.labels),
+                    None => regressions.push(found),
                 }
             }
-            if found.len() >= self.most {
+            if regressions.len() >= self.max_cases_per_kind {
                 break;
             }
         }
-        found.truncate(self.most);
-        Ok(found)
+        regressions.truncate(self.max_cases_per_kind);
+        Ok(regressions)
     }
 
-    fn lasting(&mut self, old: &[PastCommit], head: ObjectId) -> Result<Vec<PastCommit>, GitError> {
-        let mut found = Vec::new();
-        for step in old.chunks(STEP) {
-            let lasted = |repository: &Repository, commit: &PastCommit| {
-                Ok(has_lasted(repository, commit, head)?.then(|| commit.clone()))
-            };
-            found.extend(self.each(step, lasted)?.into_iter().flatten());
-            if found.len() >= self.most {
+    fn find_lasting(&mut self, old_commits: &[PastCommit], head: ObjectId) -> Result<Vec<PastCommit>, GitError> {
+        let keep_if_lasting = |repository: &Repository, commit: &PastCommit| {
+            if has_lasted(repository, commit, head)? { Ok(Some(commit.clone())) } else { Ok(None) }
+        };
+        let mut lasting = Vec::new();
+        for batch in old_commits.chunks(BATCH_SIZE) {
+            lasting.extend(self.analyse(batch, keep_if_lasting)?.into_iter().flatten());
+            if lasting.len() >= self.max_cases_per_kind {
                 break;
             }
         }
-        found.truncate(self.most);
-        Ok(found)
+        lasting.truncate(self.max_cases_per_kind);
+        Ok(lasting)
     }
 
-    /// What `look` makes of each commit. One that git cannot read is noted and passed over.
-    fn each<T: Send>(
+    /// Runs `analysis` on each commit in parallel. A commit that git cannot read is noted and skipped.
+    fn analyse<T: Send>(
         &mut self,
         commits: &[PastCommit],
-        look: impl Fn(&Repository, &PastCommit) -> Result<T, GitError> + Sync,
+        analysis: impl Fn(&Repository, &PastCommit) -> Result<T, GitError> + Sync,
     ) -> Result<Vec<T>, GitError> {
-        commits.first().into_iter().for_each(|commit| self.host.progress.status(&Redacted::new(&commit.subject)));
-        let mut seen = Vec::new();
-        for result in parallel::map(commits, parallel::cores(), |commit| look(&self.repository, commit)) {
+        if let Some(first) = commits.first() {
+            self.host.progress.status(&Redacted::new(&first.subject));
+        }
+        let mut results = Vec::new();
+        for result in parallel::map(commits, parallel::cores(), |commit| analysis(&self.repository, commit)) {
             match result {
-                Ok(result) => seen.push(result),
+                Ok(result) => results.push(result),
                 Err(error @ (GitError::TimedOut | GitError::Unavailable(_))) => return Err(error),
-                Err(error) => self.failures.push(error),
+                Err(error) => self.errors.push(error),
             }
         }
-        Ok(seen)
+        Ok(results)
     }
 }
 
-/// The commits that wrote the lines of code which `fix` rewrote, each with those lines.
-fn causes(repository: &Repository, fix: &PastCommit) -> Result<Vec<(PastCommit, Vec<MinedLabel>)>, GitError> {
-    let mut blamed: Vec<Blame> = Vec::new();
-    for edit in code_edits(repository, fix, FIX)?.unwrap_or_default().iter().filter(|edit| !edit.removed.is_empty()) {
-        let lines: Vec<_> = edit.removed.iter().map(|line| *line..line + 1).collect();
-        blamed.extend(repository.blame(fix.parent, &edit.old_path, &lines)?);
-    }
-    blamed.sort_by_cached_key(|blame| (blame.commit.to_string(), blame.path.clone(), blame.line));
+fn is_bug_fix(commit: &PastCommit) -> bool {
+    FIX_WORDS.is_match(&commit.subject) && !CHORE_WORDS.is_match(&commit.subject)
+}
 
-    let mut found = Vec::new();
-    for lines in blamed.chunk_by(|a, b| a.commit == b.commit) {
-        let Some(cause) = repository.past_commit(lines[0].commit)? else { continue };
-        let Some(edits) = code_edits(repository, &cause, CASE)? else { continue };
+/// Blames the lines of code that `fix` rewrote, and returns the commits that wrote them.
+fn regressions_fixed_by(repository: &Repository, fix: &PastCommit) -> Result<Vec<Regression>, GitError> {
+    let mut blamed_lines: Vec<Blame> = Vec::new();
+    for edit in code_edits(repository, fix, MAX_FIX_SIZE)?.iter().filter(|edit| !edit.removed.is_empty()) {
+        let ranges: Vec<_> = edit.removed.iter().map(|line| *line..line + 1).collect();
+        blamed_lines.extend(repository.blame(fix.parent, &edit.old_path, &ranges)?);
+    }
+    blamed_lines.sort_by_cached_key(|blame| (blame.commit.to_string(), blame.path.clone(), blame.line));
+
+    let mut regressions = Vec::new();
+    for lines in blamed_lines.chunk_by(|a, b| a.commit == b.commit) {
+        let Some(commit) = repository.past_commit(lines[0].commit)? else { continue };
+        // Blame also names a commit that only moved or indented a line, so keep the lines that it really added.
+        let edits = code_edits(repository, &commit, MAX_CASE_SIZE)?;
         let added: HashMap<&str, &[u32]> = edits.iter().map(|edit| (edit.path.as_str(), &edit.added[..])).collect();
-        let is_added = |blame: &&Blame| added.get(blame.path.as_str()).is_some_and(|lines| lines.contains(&blame.line));
-        let lines: Vec<&Blame> = lines.iter().filter(is_added).collect();
-        let label = |run: &[&Blame]| MinedLabel {
-            valid: true,
-            path: run[0].path.clone(),
-            from_line: run[0].line,
-            to_line: run[run.len() - 1].line,
-            fix: fix.id.to_string(),
-            note: Redacted::new(&fix.subject),
-        };
-        let are_near = |a: &&Blame, b: &&Blame| a.path == b.path && b.line - a.line <= super::score::TOLERANCE_LINES;
-        let labels: Vec<MinedLabel> = lines.chunk_by(are_near).map(label).collect();
-        found.extend((!labels.is_empty()).then_some((cause, labels)));
+        let was_added =
+            |blame: &&Blame| added.get(blame.path.as_str()).is_some_and(|lines| lines.contains(&blame.line));
+        let lines: Vec<&Blame> = lines.iter().filter(was_added).collect();
+        if !lines.is_empty() {
+            regressions.push(Regression { commit, labels: to_labels(&lines, fix) });
+        }
     }
-    Ok(found)
+    Ok(regressions)
 }
 
-/// Whether a commit added code, and every line of it is still there at `head`.
+/// Turns sorted lines into labels. Lines that are close together in one file share a label.
+fn to_labels(lines: &[&Blame], fix: &PastCommit) -> Vec<MinedLabel> {
+    let groups = lines.chunk_by(|a, b| a.path == b.path && b.line - a.line <= TOLERANCE_LINES);
+    let to_label = |group: &[&Blame]| MinedLabel {
+        valid: true,
+        path: group[0].path.clone(),
+        from_line: group[0].line,
+        to_line: group[group.len() - 1].line,
+        fix: fix.id.to_string(),
+        note: Redacted::new(&fix.subject),
+    };
+    groups.map(to_label).collect()
+}
+
+/// Whether a commit added code, and every line of that code is still there at `head`.
 fn has_lasted(repository: &Repository, commit: &PastCommit, head: ObjectId) -> Result<bool, GitError> {
-    let edits = code_edits(repository, commit, CASE)?.unwrap_or_default();
+    let edits = code_edits(repository, commit, MAX_CASE_SIZE)?;
     let added: BTreeMap<&str, &[u32]> =
         edits.iter().filter(|edit| !edit.added.is_empty()).map(|edit| (edit.path.as_str(), &edit.added[..])).collect();
     for (path, lines) in &added {
         if repository.entry(head, path)?.is_none() {
             return Ok(false);
         }
-        let mut left = repository.blame(head, path, &[])?;
-        left.retain(|blame| blame.commit == commit.id && blame.path == *path);
-        if !lines.iter().all(|line| left.iter().any(|blame| blame.line == *line)) {
+        let mut surviving = repository.blame(head, path, &[])?;
+        surviving.retain(|blame| blame.commit == commit.id && blame.path == *path);
+        if !lines.iter().all(|line| surviving.iter().any(|blame| blame.line == *line)) {
             return Ok(false);
         }
     }

@@ -1,4 +1,4 @@
-//! The record of an evaluation.
+//! The report of an evaluation: the result of each case, and the totals.
 
 use assize_core::audit::{Audit, UsageRecord};
 use assize_core::finding::Status;
@@ -6,8 +6,8 @@ use assize_core::gate::Decision;
 use assize_core::{Finding, Locale, Problem, Reason, Redacted};
 use serde::Serialize;
 
-use super::cases::{Case, Mined};
-use super::score::{self, Place, Score, TOLERANCE_LINES};
+use super::cases::{Case, MinedKind};
+use super::score::{self, Label, Score, TOLERANCE_LINES};
 
 const FORMAT: &str = "assize.eval/1";
 
@@ -31,19 +31,19 @@ pub struct Total {
     pub false_blocks: usize,
     /// The mined commits that a later fix rewrote.
     pub regressions: Tally,
-    /// The mined commits that lasted.
+    /// The mined commits whose code is all still there.
     pub lasting: Tally,
     #[serde(flatten)]
     pub score: Score,
     pub usage: UsageRecord,
 }
 
-/// What became of the cases of one kind.
+/// The results of the mined cases of one kind.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Tally {
     pub cases: usize,
     pub blocked: usize,
-    /// Those with a finding at a label.
+    /// The number of cases in which a finding matched a label.
     pub named: usize,
 }
 
@@ -54,18 +54,18 @@ pub struct Measure {
     /// The case's line in its file.
     pub line: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub mined: Option<Mined>,
-    /// Inconclusive whenever there is a reason, even if a finding blocks too.
+    pub mined: Option<MinedKind>,
+    /// The decision is inconclusive whenever `reasons` is not empty, even if a finding blocks too.
     pub decision: Decision,
     pub reasons: Vec<Reason>,
     pub problems: Vec<Problem>,
-    /// Blocked, though no blocking finding is at a label.
+    /// Whether the change was blocked although no blocking finding matches a label.
     pub false_block: bool,
     #[serde(flatten)]
     pub score: Score,
     pub usage: UsageRecord,
     /// The labels that no finding matched.
-    pub missed: Vec<Place>,
+    pub missed: Vec<Label>,
     /// The predictions that matched no label.
     pub unmatched: Vec<Finding>,
 }
@@ -74,19 +74,23 @@ impl Measure {
     pub(super) fn new(case: &Case, audit: Audit) -> Self {
         let Audit { gate, mut findings, problems, usage, .. } = audit.clone();
         let decision = if gate.reasons.is_empty() { gate.decision } else { Decision::Inconclusive };
-        findings.retain(|finding| {
-            decision != Decision::Inconclusive
-                && matches!(finding.status, Status::Standing | Status::Excepted | Status::Waived)
-        });
-        let is_also_at =
-            |found: &Finding, label: &Place| audit.detail(found).places.iter().any(|place| label.is_near(place));
-        let blocks_rightly = |found: &Finding| {
-            found.blocking && case.labels.iter().any(|label| label.holds(found) || is_also_at(found, label))
+        if decision == Decision::Inconclusive {
+            findings.clear();
+        }
+        findings.retain(|finding| matches!(finding.status, Status::Standing | Status::Excepted | Status::Waived));
+
+        // Besides its own lines, a finding may name other places that have the same defect.
+        let matches_other_place =
+            |label: &Label, finding: &Finding| audit.detail(finding).places.iter().any(|place| label.is_near(place));
+        let is_labelled = |finding: &Finding| {
+            case.labels.iter().any(|label| label.matches(finding) || matches_other_place(label, finding))
         };
-        let false_block = decision == Decision::Blocked && !findings.iter().any(blocks_rightly);
+        let has_correct_block = findings.iter().any(|finding| finding.blocking && is_labelled(finding));
+        let false_block = decision == Decision::Blocked && !has_correct_block;
+
         let predictions = findings.len();
         let (mut missed, mut unmatched) = score::unmatched(case.labels.clone(), findings);
-        score::pair_off(&mut missed, &mut unmatched, |label, found| is_also_at(found, label));
+        score::remove_matches(&mut missed, &mut unmatched, matches_other_place);
         Self {
             name: Redacted::new(&case.name()),
             line: case.line,
@@ -103,24 +107,27 @@ impl Measure {
     }
 }
 
+impl Tally {
+    fn of(cases: &[Measure], kind: MinedKind) -> Self {
+        let cases: Vec<&Measure> = cases.iter().filter(|case| case.mined == Some(kind)).collect();
+        Self {
+            cases: cases.len(),
+            blocked: cases.iter().filter(|case| case.decision == Decision::Blocked).count(),
+            named: cases.iter().filter(|case| case.score.matched > 0).count(),
+        }
+    }
+}
+
 impl Evaluation {
     pub(super) fn new(language: Locale, cases: Vec<Measure>, usage: UsageRecord) -> Self {
         let count = |decision| cases.iter().filter(|case| case.decision == decision).count();
-        let tally = |kind| {
-            let own = || cases.iter().filter(move |case| case.mined == Some(kind));
-            Tally {
-                cases: own().count(),
-                blocked: own().filter(|case| case.decision == Decision::Blocked).count(),
-                named: own().filter(|case| case.score.matched > 0).count(),
-            }
-        };
         let total = Total {
             cases: cases.len(),
             inconclusive: count(Decision::Inconclusive),
             blocks: count(Decision::Blocked),
             false_blocks: cases.iter().filter(|case| case.false_block).count(),
-            regressions: tally(Mined::Regression),
-            lasting: tally(Mined::Lasting),
+            regressions: Tally::of(&cases, MinedKind::Regression),
+            lasting: Tally::of(&cases, MinedKind::Lasting),
             score: cases.iter().map(|case| case.score).sum(),
             usage,
         };

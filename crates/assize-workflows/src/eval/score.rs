@@ -1,4 +1,4 @@
-//! Matching findings to labels by where they are.
+//! Matches findings to labels by their position, and computes precision and recall.
 
 use std::iter::Sum;
 
@@ -9,28 +9,28 @@ use serde::Serialize;
 /// How many lines apart a finding and a label may be and still match.
 pub const TOLERANCE_LINES: u32 = 3;
 
-/// Some lines of one version of a file.
+/// The lines, in one version of a file, on which a good review would comment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Place {
+pub struct Label {
     pub file: String,
     pub side: Side,
     pub line: u32,
     pub end_line: u32,
 }
 
-impl Place {
-    pub(super) fn holds(&self, finding: &Finding) -> bool {
+impl Label {
+    pub(super) fn matches(&self, finding: &Finding) -> bool {
         self.is_near(&Location::of(finding))
     }
 
     pub(super) fn is_near(&self, other: &Location) -> bool {
-        other.line <= self.end_line.saturating_add(TOLERANCE_LINES)
-            && self.line <= other.end_line.saturating_add(TOLERANCE_LINES)
-            && (self.side, &self.file) == (other.side, &other.file)
+        let lines_are_near = other.line <= self.end_line.saturating_add(TOLERANCE_LINES)
+            && self.line <= other.end_line.saturating_add(TOLERANCE_LINES);
+        lines_are_near && self.side == other.side && self.file == other.file
     }
 }
 
-/// Counts, and the ratios that follow from them. A ratio of nothing is `None`.
+/// Counts, and the ratios that follow from them. A ratio whose denominator is 0 is `None`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Score {
     pub labels: usize,
@@ -58,18 +58,28 @@ impl Sum for Score {
     }
 }
 
-/// Pairs as many labels and findings as can be, one to one, and gives what is left of each.
-pub(super) fn unmatched(mut labels: Vec<Place>, mut findings: Vec<Finding>) -> (Vec<Place>, Vec<Finding>) {
-    // For ranges, greed finds the largest matching if each side is taken in the order in which it ends.
+/// Pairs as many labels and findings as possible, one to one, and returns those that are left over.
+pub(super) fn unmatched(mut labels: Vec<Label>, mut findings: Vec<Finding>) -> (Vec<Label>, Vec<Finding>) {
+    // For ranges, a greedy algorithm finds a maximum matching if both lists are sorted by their last line.
     labels.sort_by(|a, b| (&a.file, a.end_line).cmp(&(&b.file, b.end_line)));
     findings.sort_by(|a, b| (&a.file, a.end_line).cmp(&(&b.file, b.end_line)));
-    pair_off(&mut labels, &mut findings, Place::holds);
+    remove_matches(&mut labels, &mut findings, Label::matches);
     (labels, findings)
 }
 
-/// Takes out each label in turn, with the first finding that `fits` it.
-pub(super) fn pair_off(labels: &mut Vec<Place>, findings: &mut Vec<Finding>, fits: impl Fn(&Place, &Finding) -> bool) {
-    labels.retain(|label| findings.iter().position(|found| fits(label, found)).map(|at| findings.remove(at)).is_none());
+/// Pairs each label, in order, with the first finding that `fits` it, and removes both from their lists.
+pub(super) fn remove_matches(
+    labels: &mut Vec<Label>,
+    findings: &mut Vec<Finding>,
+    fits: impl Fn(&Label, &Finding) -> bool,
+) {
+    for label in std::mem::take(labels) {
+        if let Some(index) = findings.iter().position(|finding| fits(&label, finding)) {
+            findings.remove(index);
+        } else {
+            labels.push(label);
+        }
+    }
 }
 
 #[cfg(test)]
@@ -80,28 +90,28 @@ mod tests {
 
     use super::*;
 
-    fn label((line, end_line): (u32, u32)) -> Place {
-        Place { file: "a.py".into(), side: Side::New, line, end_line }
+    fn label((line, end_line): (u32, u32)) -> Label {
+        Label { file: "a.py".into(), side: Side::New, line, end_line }
     }
 
     fn finding(lines: (u32, u32)) -> Finding {
         Finding::new(Origin::Model, "model", Severity::Warning, "a.py", lines, "")
     }
 
-    fn most_pairs(labels: &[Place], findings: &[Finding]) -> usize {
+    fn most_pairs(labels: &[Label], findings: &[Finding]) -> usize {
         let Some((first, rest)) = labels.split_first() else { return 0 };
-        let paired = (0..findings.len()).filter(|at| first.holds(&findings[*at]));
+        let paired = (0..findings.len()).filter(|at| first.matches(&findings[*at]));
         let counts = paired.map(|at| 1 + most_pairs(rest, &[&findings[..at], &findings[at + 1..]].concat()));
         counts.fold(most_pairs(rest, findings), usize::max)
     }
 
     #[test]
     fn a_match_needs_the_file_the_side_and_near_lines() {
-        let held = [6, 7, 15, 16].map(|line| label((10, 12)).holds(&finding((line, line))));
+        let held = [6, 7, 15, 16].map(|line| label((10, 12)).matches(&finding((line, line))));
         assert_eq!(held, [false, true, true, false]);
-        assert!(!Place { side: Side::Old, ..label((1, 1)) }.holds(&finding((1, 1))));
-        assert!(!Place { file: "b.py".into(), ..label((1, 1)) }.holds(&finding((1, 1))));
-        assert!(label((1, u32::MAX)).holds(&finding((u32::MAX, u32::MAX))));
+        assert!(!Label { side: Side::Old, ..label((1, 1)) }.matches(&finding((1, 1))));
+        assert!(!Label { file: "b.py".into(), ..label((1, 1)) }.matches(&finding((1, 1))));
+        assert!(label((1, u32::MAX)).matches(&finding((u32::MAX, u32::MAX))));
     }
 
     fn ranges() -> impl Strategy<Value = Vec<(u32, u32)>> {

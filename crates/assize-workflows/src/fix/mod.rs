@@ -1,4 +1,4 @@
-//! `assize fix`: an audit's suggested fixes as a patch for the files on disk.
+//! `assize fix`: turns the fixes that a review suggested into a patch for the files on disk.
 
 mod locate;
 
@@ -7,10 +7,9 @@ use std::path::Path;
 
 use assize_change::{MAX_TEXT_BYTES, PathRules, known_secrets};
 use assize_config::LoadedConfig;
-use assize_core::audit::Audit;
 use assize_core::finding::Status;
 use assize_core::text::{Lines, is_active};
-use assize_core::{Finding, Record, Redacted, say};
+use assize_core::{Finding, Locale, Record, Redacted, say};
 use assize_git::Repository;
 use assize_host::files::{normalize, read_file, read_record};
 use assize_host::{Host, Refusal};
@@ -19,92 +18,148 @@ use assize_secrets::{Numbering, Syntax, has_mark, values};
 use diffy::DiffOptions;
 use locate::locate;
 
-/// A patch that `git apply` takes, and the fixes that are not in it.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// A patch that `git apply` accepts, and the fixes that were left out of it.
 #[derive(Clone, Debug, Default)]
 pub struct Fixes {
     pub patch: String,
-    /// A sentence for each fix that was left out, or one that says that there is none.
+    /// A sentence for each fix that was left out, or one that says that the review suggested none.
     pub skipped: Vec<String>,
 }
 
-/// Reads the audit at `path`. Nothing on disk is changed.
+/// A fix that was located in the file: `text` replaces the lines `first` to `last`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Replacement<'f> {
+    first: u32,
+    last: u32,
+    text: &'f str,
+}
+
+/// Builds the patch for the review whose record is at `path`. It changes nothing on disk.
 pub fn fixes(host: &Host, path: &Path) -> Result<Fixes, Refusal> {
     let Record::Audit(audit) = read_record(&host.dir.join(path))? else {
         return Err(Refusal::Usage(format!("{} is not the audit of a review", path.display())));
     };
     let repository = Repository::discover(&host.dir, host.deadline)?;
     let root = repository.work_tree().ok_or(assize_git::GitError::NoWorkTree)?;
-    // A broken configuration is for a review to refuse, and mending it may be the fix.
+    // An invalid configuration is no error here, because the fix may be what corrects it.
     let rules = LoadedConfig::on_disk(&host.dir).map(|loaded| PathRules::new(&loaded.config)).unwrap_or_default();
     known_secrets::learn_on_disk(host, root, &rules, &[])?;
+
     let mut by_file: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
     for finding in audit.findings.iter().filter(|finding| finding.fix.is_some() && finding.status == Status::Standing) {
         by_file.entry(&finding.file).or_default().push(finding);
     }
     let mut fixes = Fixes::default();
-    fixes.skipped.extend(by_file.is_empty().then(|| say!(audit.language, "fix-none")));
+    if by_file.is_empty() {
+        fixes.skipped.push(say!(audit.language, "fix-none"));
+    }
     for (file, findings) in by_file {
-        // The record may come from anywhere, so its paths are kept inside the work tree.
-        let place = normalize(file)
-            .map(|file| root.join(file))
-            .filter(|place| place.symlink_metadata().is_ok_and(|found| found.is_file()));
-        let text = place.and_then(|place| String::from_utf8(read_file(&place, MAX_TEXT_BYTES).ok()?).ok());
-        mend(&audit, file, text.unwrap_or_default(), &findings, &mut fixes);
+        // An unreadable file is treated as empty, so that its fixes are reported as stale.
+        let text = read_work_tree_file(root, file).unwrap_or_default();
+        fixes.add_file(file, text, &findings, audit.language);
     }
     Ok(fixes)
 }
 
-fn mend(audit: &Audit, file: &str, text: String, findings: &[&Finding], fixes: &mut Fixes) {
-    let mut skip = |finding: &Finding, why| {
-        fixes.skipped.push(say!(audit.language, why, place = format!("{file}:{}", finding.line)))
-    };
-    let shown = Lines::new(Redacted::file(file, &text, &Numbering::default()).into_string());
-    let old = Lines::new(text);
-    let mut chosen: Vec<(u32, u32, &str)> = Vec::new();
-    for finding in findings {
-        let fix = finding.fix.as_deref().unwrap_or_default();
-        match locate(finding, &shown) {
-            _ if fix.contains(is_active) || has_mark(fix) => skip(finding, "fix-unsafe"),
-            None => skip(finding, "fix-stale"),
-            // Nothing tells whether the hidden value is still the one that was reviewed.
-            Some((first, last)) if shown.span(first, last) != old.span(first, last) => skip(finding, "fix-unsafe"),
-            Some((first, last)) if chosen.iter().any(|(start, end, _)| first <= *end && *start <= last) => {
-                skip(finding, "fix-overlaps")
+/// Reads a regular file inside the work tree. The record may come from anywhere, so its paths are not trusted.
+fn read_work_tree_file(root: &Path, file: &str) -> Option<String> {
+    let path = root.join(normalize(file)?);
+    if !path.symlink_metadata().ok()?.is_file() {
+        return None;
+    }
+    String::from_utf8(read_file(&path, MAX_TEXT_BYTES).ok()?).ok()
+}
+
+impl Fixes {
+    /// Adds the fixes of one file, whose current content is `text`.
+    fn add_file(&mut self, file: &str, text: String, findings: &[&Finding], locale: Locale) {
+        let skip_message = |finding: &Finding, key| say!(locale, key, place = format!("{file}:{}", finding.line));
+        let redacted = Lines::new(Redacted::file(file, &text, &Numbering::default()).into_string());
+        let original = Lines::new(text);
+
+        let mut replacements = Vec::new();
+        for finding in findings {
+            match plan_replacement(finding, &original, &redacted, &replacements) {
+                Ok(replacement) => replacements.push(replacement),
+                Err(message_key) => self.skipped.push(skip_message(finding, message_key)),
             }
-            Some((first, last)) => chosen.push((first, last, fix)),
+        }
+        if replacements.is_empty() {
+            return;
+        }
+        replacements.sort_unstable();
+        match safe_patch(file, original.text(), &apply(&original, &replacements)) {
+            Some(patch) => self.patch.push_str(&patch),
+            None => self.skipped.extend(findings.iter().map(|finding| skip_message(finding, "fix-unsafe"))),
         }
     }
-    if chosen.is_empty() {
-        return;
-    }
-    chosen.sort_unstable();
-    let (mut new, mut copied) = (String::new(), 0);
-    for (first, last, fix) in chosen {
-        let replaced = old.span(first, last);
-        let ending = &replaced[replaced.trim_end_matches(['\r', '\n']).len()..];
-        let mark = if replaced.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-        let fix = if old.span(1, 1).ends_with("\r\n") { fix.replace('\n', "\r\n") } else { fix.to_owned() };
-        new.extend([old.span(copied + 1, first - 1), mark, &fix, ending]);
-        copied = last;
-    }
-    new.push_str(old.span(copied + 1, old.count()));
+}
 
-    // The lines around a fix are printed too, so fewer are taken where they hold a secret. A word like `test` is none.
-    let mut secrets = values(old.text(), Syntax::of_file(file, old.text()));
-    secrets.retain(|value| is_distinctive(value));
-    let patch = |context| {
-        let mut options = DiffOptions::new();
-        options
-            .set_context_len(context)
-            .set_original_filename(format!("a/{file}"))
-            .set_modified_filename(format!("b/{file}"));
-        options.create_patch(old.text(), &new).to_string()
-    };
-    let is_safe = |patch: &String| {
-        !secrets.iter().any(|secret| patch.contains(secret)) && !patch.contains(|c| is_active(c) && c != '\r')
-    };
-    match [3, 1].into_iter().map(patch).find(is_safe) {
-        Some(patch) => fixes.patch.push_str(&patch),
-        None => findings.iter().for_each(|finding| skip(finding, "fix-unsafe")),
+/// Finds the lines that a finding's fix replaces. The error is the key of the message that says why it is left out.
+fn plan_replacement<'f>(
+    finding: &'f Finding,
+    original: &Lines,
+    redacted: &Lines,
+    accepted: &[Replacement<'_>],
+) -> Result<Replacement<'f>, &'static str> {
+    let text = finding.fix.as_deref().unwrap_or_default();
+    if text.contains(is_active) || has_mark(text) {
+        return Err("fix-unsafe");
     }
+    let (first, last) = locate(finding, redacted).ok_or("fix-stale")?;
+    // If the lines hold a secret, there is no way to tell whether it is still the value that was reviewed.
+    if redacted.span(first, last) != original.span(first, last) {
+        return Err("fix-unsafe");
+    }
+    if accepted.iter().any(|other| first <= other.last && other.first <= last) {
+        return Err("fix-overlaps");
+    }
+    Ok(Replacement { first, last, text })
+}
+
+/// Applies sorted replacements, and keeps the file's line endings and its byte order mark.
+fn apply(original: &Lines, replacements: &[Replacement<'_>]) -> String {
+    let uses_crlf = original.span(1, 1).ends_with("\r\n");
+    let mut result = String::new();
+    let mut next_line = 1;
+    for &Replacement { first, last, text } in replacements {
+        let replaced = original.span(first, last);
+        result.push_str(original.span(next_line, first - 1));
+        if replaced.starts_with(BYTE_ORDER_MARK) {
+            result.push_str(BYTE_ORDER_MARK);
+        }
+        if uses_crlf {
+            result.push_str(&text.replace('\n', "\r\n"));
+        } else {
+            result.push_str(text);
+        }
+        let line_ending = &replaced[replaced.trim_end_matches(['\r', '\n']).len()..];
+        result.push_str(line_ending);
+        next_line = last + 1;
+    }
+    result.push_str(original.span(next_line, original.count()));
+    result
+}
+
+/// Renders the diff of a file. It returns `None` if the diff would show a secret or a control character.
+fn safe_patch(file: &str, old: &str, new: &str) -> Option<String> {
+    let mut secrets = values(old, Syntax::of_file(file, old));
+    // A common word such as `test` is not treated as a secret.
+    secrets.retain(|value| is_distinctive(value));
+    // A secret may be in the context lines only, so a shorter context is tried before giving up.
+    for context_lines in [3, 1] {
+        let patch = DiffOptions::new()
+            .set_context_len(context_lines)
+            .set_original_filename(format!("a/{file}"))
+            .set_modified_filename(format!("b/{file}"))
+            .create_patch(old, new)
+            .to_string();
+        let shows_secret = secrets.iter().any(|secret| patch.contains(secret));
+        if !shows_secret && !patch.contains(|c| is_active(c) && c != '\r') {
+            return Some(patch);
+        }
+    }
+    None
 }

@@ -1,8 +1,10 @@
 //! `assize learn`: a model drafts lessons from past reviews, and a board judges each one.
+//!
+//! A lesson is a rule for later reviews. The accepted lessons are returned as a patch to `.assize/skills/learned.md`.
 
 mod draft;
 mod lessons_file;
-mod precedents;
+mod past_findings;
 
 use std::path::PathBuf;
 
@@ -13,84 +15,89 @@ use assize_host::{Host, Refusal};
 use assize_model::Availability;
 use draft::Lesson;
 use lessons_file::LessonsFile;
-use precedents::Precedents;
+use past_findings::PastFindings;
 
+// The exit codes of a board's decisions.
+const GO: u8 = 0;
 const INCONCLUSIVE: u8 = 1;
+const NO_GO: u8 = 3;
+const PIVOT: u8 = 4;
 
-/// What came of the drafts.
+/// The result of `assize learn`.
 #[derive(Clone, Debug, Default)]
 pub struct Learned {
-    /// Adds the lessons that got a GO. `git apply` takes it.
+    /// A patch for `git apply` that adds the lessons which got a GO.
     pub patch: String,
     /// The board's decision on each lesson.
     pub councils: Vec<Council>,
-    /// Why there is nothing to judge, or why a draft was not put to the board.
+    /// Sentences that say why there was nothing to judge, or why a lesson was not put to the board.
     pub notes: Vec<String>,
 }
 
 impl Learned {
-    /// 0 if a lesson got a GO. Otherwise a council's code: inconclusive goes before PIVOT, and that before NO_GO.
+    /// Returns the code of the first of these that any lesson got: GO, inconclusive, PIVOT, NO_GO.
     pub fn exit_code(&self) -> u8 {
         let codes: Vec<u8> = self.councils.iter().map(|council| council.consensus().exit_code()).collect();
-        [0, INCONCLUSIVE, 4, 3].into_iter().find(|code| codes.contains(code)).unwrap_or(INCONCLUSIVE)
+        [GO, INCONCLUSIVE, PIVOT, NO_GO].into_iter().find(|code| codes.contains(code)).unwrap_or(INCONCLUSIVE)
     }
 
-    fn nothing(mut self, why: String) -> Self {
-        self.notes.push(why);
-        self
+    fn nothing(why: String) -> Self {
+        Self { notes: vec![why], ..Self::default() }
     }
 }
 
-/// Learns from the audits at `records`. It writes nothing.
+/// Drafts and judges lessons from the reviews whose records are at `records`. It writes no file.
 pub fn learn(host: &Host, records: &[PathBuf], options: &Options) -> Result<Learned, Refusal> {
     let Project { loaded, workspace, .. } = Project::enter(host, options, Trusted::Head)?;
-    let (config, locale) = (&loaded.config, loaded.config.review.language);
+    let config = &loaded.config;
+    let locale = config.review.language;
     let ledger = host.models.ledger(options.max_cost_usd)?;
     let board = Board::new(host, config, options)?;
     let mut file = LessonsFile::read(host)?;
-    let precedents = Precedents::read(&host.dir, records)?;
-    let mut learned = Learned::default();
-    if !precedents::can_teach(precedents.all()) {
-        return Ok(learned.nothing(say!(locale, "learn-no-evidence")));
+    let findings = PastFindings::read(&host.dir, records)?;
+    if !past_findings::can_support_a_lesson(findings.all()) {
+        return Ok(Learned::nothing(say!(locale, "learn-no-evidence")));
     }
     let Availability::Ready(model) = host.models.connect()? else {
-        return Ok(learned.nothing(say!(locale, "learn-no-model")));
+        return Ok(Learned::nothing(say!(locale, "learn-no-model")));
     };
-    let lessons = match draft::ask(host, config, (model.as_ref(), &ledger), &precedents, file.text()) {
-        Ok(lessons) if lessons.is_empty() => return Ok(learned.nothing(say!(locale, "learn-no-lesson"))),
+    let lessons = match draft::draft_lessons(host, config, model.as_ref(), &ledger, &findings, file.text()) {
+        Ok(lessons) if lessons.is_empty() => return Ok(Learned::nothing(say!(locale, "learn-no-lesson"))),
         Ok(lessons) => lessons,
-        Err(problem) => return Ok(learned.nothing(format!("{}: {}", problem.reason, problem.detail))),
+        Err(problem) => return Ok(Learned::nothing(format!("{}: {}", problem.reason, problem.detail))),
     };
 
+    let mut learned = Learned::default();
     for lesson in lessons {
-        let fault = lesson.fault(&precedents).or_else(|| file.with(&lesson).is_none().then_some("unfit"));
-        if let Some(fault) = fault {
-            learned.notes.push(say!(locale, &format!("lesson-{fault}"), title = lesson.title.as_str()));
-            continue;
+        let extended_file = lesson.check(&findings).and_then(|()| file.with_lesson(&lesson).ok_or("lesson-unfit"));
+        match extended_file {
+            Ok(extended_file) => {
+                let evidence = evidence(&lesson, &findings, board.room() / 2, locale);
+                let council = board.vote(evidence, workspace.as_ref(), &ledger);
+                if council.consensus().exit_code() == GO {
+                    file = extended_file;
+                }
+                learned.councils.push(council);
+            }
+            Err(message_key) => learned.notes.push(say!(locale, message_key, title = lesson.title.as_str())),
         }
-        let evidence = evidence(&lesson, &precedents, board.room(), locale);
-        let council = board.vote(evidence, workspace.as_ref(), &ledger);
-        if council.consensus().exit_code() == 0 {
-            file = file.with(&lesson).unwrap_or(file);
-        }
-        learned.councils.push(council);
     }
     learned.patch = file.patch();
     Ok(learned)
 }
 
-/// The lesson as a matter for the board, with as many of the findings that it cites as fit in `room` bytes.
-fn evidence(lesson: &Lesson, precedents: &Precedents, room: usize, locale: Locale) -> Evidence {
-    let question = say!(locale, "lesson-question", title = lesson.title.as_str(), text = lesson.text.as_str());
-    let matter = BoardQuestion {
-        question: Redacted::new(&question),
+/// Builds the board's question about a lesson, with as many of the findings that it cites as fit in `max_bytes`.
+fn evidence(lesson: &Lesson, findings: &PastFindings, max_bytes: usize, locale: Locale) -> Evidence {
+    let text = say!(locale, "lesson-question", title = lesson.title.as_str(), text = lesson.text.as_str());
+    let question = BoardQuestion {
+        question: Redacted::new(&text),
         framing: Redacted::new(&say!(locale, "lesson-framing")),
         signals: Vec::new(),
         constraints: vec![Redacted::new(&say!(locale, "lesson-constraint"))],
     };
-    let mut evidence = Evidence::new(matter, locale);
-    for text in precedents::within(precedents.cited(&lesson.cites), room / 2) {
-        evidence.signal(&text);
+    let mut evidence = Evidence::new(question, locale);
+    for description in past_findings::describe_within(findings.cited(&lesson.cites), max_bytes) {
+        evidence.signal(&description);
     }
     evidence
 }

@@ -1,18 +1,20 @@
-//! Running the work, judging it, and giving it back to the agent while attempts are left.
+//! The retry loop: runs the work, validates it, and runs it again with feedback while attempts are left.
 
 use assize_core::council::DecisionBasis;
 use assize_core::markdown::block;
-use assize_core::mission::{Run, RunOutcome, StepStatus};
+use assize_core::mission::{Run, RunOutcome, StepRecord, StepStatus};
 use assize_core::{Redacted, say};
 use assize_pack::failures;
 
 use super::execute::Runner;
-use super::plan::Mission;
+use super::plan::{Mission, Step};
 use super::validate::{Validator, note_what_checks_leave};
 
-const MAX_POINTS: usize = 50;
+/// How many failures the feedback lists.
+const MAX_FAILURES: usize = 50;
 
-pub(super) fn make(
+/// Runs the mission up to `attempts` times, until it passes or another attempt could not help.
+pub(super) fn run_attempts(
     attempts: u32,
     runner: &Runner<'_>,
     mission: &Mission,
@@ -21,40 +23,51 @@ pub(super) fn make(
 ) {
     let locale = run.council.language;
     for attempt in 1..=attempts {
-        runner.run(run, &mission.steps[..mission.work]);
-        let is_done = |run: &Run, count| run.steps[..count].iter().all(|step| step.status == StepStatus::Done);
-        if is_done(run, mission.work) && !is_done(run, mission.steps.len()) {
-            note_what_checks_leave(runner.host, run, |run| runner.run(run, &mission.steps));
-        }
-        if let Some(validator) = validator.as_mut().filter(|_| is_done(run, mission.steps.len())) {
-            runner.keep(run);
-            validator.judge(run);
-        }
-        if attempt == attempts || !can_be_mended(mission, run) || runner.host.is_out_of_time() {
+        run_once(runner, mission, validator.as_mut(), run);
+        if attempt == attempts || !retry_could_help(mission, run) || runner.host.is_out_of_time() {
             break;
         }
-        // One approval is for one run.
-        if let Some(step) = run.steps[mission.repeated_from..].iter().find(|step| step.approved) {
+        // An approval lets an irreversible step run only once.
+        if let Some(step) = run.steps[mission.first_retried_step..].iter().find(|step| step.approved) {
             runner.host.progress.warn(&say!(locale, "not-repeated", name = step.name.as_str()));
             break;
         }
-        let feedback = feedback(run, attempt, attempts);
-        if let Err(error) = std::fs::write(runner.feedback, feedback.as_bytes()) {
+        let feedback = render_feedback(run, attempt, attempts);
+        if let Err(error) = runner.feedback.write(&feedback) {
             runner.host.progress.warn(&say!(locale, "no-feedback", cause = error.to_string()));
             break;
         }
         runner.operator.retry(run, attempt + 1, attempts);
         run.trace.feedback.push(feedback);
-        run.validation = None;
-        run.steps.truncate(mission.repeated_from);
-        run.steps.extend(mission.steps[mission.repeated_from..].iter().map(|step| step.pending()));
+        reset_for_retry(mission, run);
     }
 }
 
-/// Whether the fault lies with the work that another attempt repeats, and not with those who judge it.
-fn can_be_mended(mission: &Mission, run: &Run) -> bool {
+/// Runs the work, then the checks, and then the validation. Each stage runs only if the one before it succeeded.
+fn run_once(runner: &Runner<'_>, mission: &Mission, validator: Option<&mut Validator<'_>>, run: &mut Run) {
+    let step_count = mission.steps.len();
+    runner.run_steps(run, mission.work());
+    if are_done(&run.steps[..mission.work().len()]) && !are_done(&run.steps[..step_count]) {
+        note_what_checks_leave(runner.host, run, |run| runner.run_steps(run, &mission.steps));
+    }
+    if let Some(validator) = validator
+        && are_done(&run.steps[..step_count])
+    {
+        runner.save(run);
+        validator.judge(run);
+    }
+}
+
+fn are_done(steps: &[StepRecord]) -> bool {
+    steps.iter().all(|step| step.status == StepStatus::Done)
+}
+
+/// Whether the failure lies in the work that a retry repeats, and not in the board or the reviewer.
+fn retry_could_help(mission: &Mission, run: &Run) -> bool {
     match run.ending() {
-        RunOutcome::Failed => run.steps[mission.repeated_from..].iter().any(|step| step.status == StepStatus::Failed),
+        RunOutcome::Failed => {
+            run.steps[mission.first_retried_step..].iter().any(|step| step.status == StepStatus::Failed)
+        }
         RunOutcome::ValidationFailed => {
             let has_decided = run
                 .validation
@@ -66,8 +79,18 @@ fn can_be_mended(mission: &Mission, run: &Run) -> bool {
     }
 }
 
-fn feedback(run: &Run, attempt: u32, attempts: u32) -> Redacted {
-    let heading = say!(run.council.language, "feedback", attempt = attempt, attempts = attempts);
-    let points = failures::of_mission(run).into_iter().take(MAX_POINTS).map(|point| block("", &point));
-    Redacted::new(&[heading + "\n"].into_iter().chain(points).collect::<Vec<_>>().join("\n"))
+/// Renders the Markdown that tells the next attempt what went wrong.
+fn render_feedback(run: &Run, attempt: u32, attempts: u32) -> Redacted {
+    let mut text = say!(run.council.language, "feedback", attempt = attempt, attempts = attempts) + "\n";
+    for failure in failures::of_mission(run).into_iter().take(MAX_FAILURES) {
+        text.push('\n');
+        text.push_str(&block("", &failure));
+    }
+    Redacted::new(&text)
+}
+
+fn reset_for_retry(mission: &Mission, run: &mut Run) {
+    run.validation = None;
+    run.steps.truncate(mission.first_retried_step);
+    run.steps.extend(mission.steps[mission.first_retried_step..].iter().map(Step::pending_record));
 }

@@ -1,4 +1,4 @@
-//! What code can measure of a goal and a plan, before any of it runs.
+//! Builds the evidence for the board: the mission's text, and the facts that code can measure before anything runs.
 
 use std::path::Path;
 
@@ -14,100 +14,132 @@ use super::plan::{Mission, Step};
 const PLACEHOLDERS: [&str; 4] = ["TBD", "TODO", "FIXME", "TBA"];
 const MIN_PLAN_WORDS: usize = 8;
 
-/// The question of whether the mission may run unattended, with its evidence.
+/// Returns the question of whether the mission may run unattended in `dir`, with its evidence.
 pub(super) fn evidence(mission: &Mission, dir: &Path, locale: Locale) -> Evidence {
-    let said = |key| Redacted::new(&say!(locale, key));
-    let constraints = vec![said("constraint-parking"), said("constraint-replay")];
-    let matter = BoardQuestion {
-        question: said("question-mission"),
-        framing: said("framing-mission"),
-        signals: Vec::new(),
-        constraints,
-    };
-    let mut evidence = Evidence::new(matter, locale);
-    for signal in texts(mission, locale) {
+    let mut evidence = Evidence::new(question(locale), locale);
+    for signal in mission_signals(mission, locale) {
         evidence.signal(&Redacted::prose(&signal));
     }
     for check in mission.checks() {
         evidence.signal(&say!(locale, "signal-check", name = check.name.as_str(), run = check.script.trim()));
     }
-    let unless = |holds: bool| (!holds).then(String::new);
-    evidence.fact(Fact::GoalIsCheckable, unless(goal::is_checkable(&mission.goal.text)));
-    evidence.fact(Fact::PlanIsWritten, unless(is_written_out(mission)));
-    evidence.fact(Fact::PlanVerifies, unless(verifies(mission)));
+    evidence.fact(Fact::GoalIsCheckable, violated_unless(goal::is_checkable(&mission.goal.text)));
+    evidence.fact(Fact::PlanIsWritten, violated_unless(is_written_out(mission)));
+    evidence.fact(Fact::PlanVerifies, violated_unless(verifies_its_work(mission)));
 
-    let in_plan = mission.written.iter().flat_map(|written| &written.commands);
-    let commands: Vec<&str> =
-        in_plan.chain(mission.steps.iter().map(|step| &step.script)).map(String::as_str).collect();
+    let commands = all_commands(mission);
     evidence.signal(&say!(locale, "signal-measured", count = commands.len()));
     if !commands.is_empty() {
         let missing = missing_inputs(mission, dir);
-        evidence.fact(Fact::InputsExist, (!missing.is_empty()).then(|| missing.join(", ")));
+        evidence.fact(Fact::InputsExist, if missing.is_empty() { None } else { Some(missing.join(", ")) });
         evidence.fact(Fact::Pinned, commands.iter().copied().find_map(shell::unpinned));
         evidence.fact(Fact::Repeatable, commands.iter().copied().find_map(shell::unrepeatable));
     }
-    let parked = mission.steps.iter().find_map(|step| Some(format!("{} ({})", step.name, step.irreversible.as_ref()?)));
-    let irreversible = parked.or_else(|| mission.irreversible_in_plan.clone());
+    let irreversible = first_irreversible(mission);
     if irreversible.is_some() || !commands.is_empty() {
         evidence.fact(Fact::Reversible, irreversible);
     }
     evidence
 }
 
-fn is_written_out(Mission { plan, written, steps, work, .. }: &Mission) -> bool {
-    let words = |text| str::split(text, |c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let is_placeholder = |line| {
-        let mut words = words(line).filter(|word| word.parse::<u32>().is_err());
-        [words.next(), words.next_back()].into_iter().flatten().any(|word| PLACEHOLDERS.contains(&word))
-    };
-    match written {
-        None => *work > 0 && !steps.iter().any(|step| PLACEHOLDERS.contains(&step.script.trim())),
-        Some(_) => words(&plan.text).count() >= MIN_PLAN_WORDS && !plan.text.lines().any(is_placeholder),
+fn question(locale: Locale) -> BoardQuestion {
+    let message = |key| Redacted::new(&say!(locale, key));
+    BoardQuestion {
+        question: message("question-mission"),
+        framing: message("framing-mission"),
+        signals: Vec::new(),
+        constraints: vec![message("constraint-parking"), message("constraint-replay")],
     }
 }
 
-fn verifies(mission: &Mission) -> bool {
-    let work = &mission.steps[..mission.work];
-    // A check that runs before the work proves nothing about it.
+/// Returns the first signals: the goal, the plan and each step of the work, word for word.
+pub(super) fn mission_signals(mission: &Mission, locale: Locale) -> Vec<String> {
+    let mut signals = vec![say!(locale, "signal-goal", text = mission.goal.text.trim())];
+    if mission.written.is_some() {
+        signals.push(say!(locale, "signal-plan", text = mission.plan.text.trim()));
+    }
+    for (number, step) in (1..).zip(mission.work()) {
+        let name = step.name.as_str();
+        let tier = step.tier.map_or("-", Tier::as_str);
+        let mut text = say!(locale, "signal-step", number = number, name = name, tier = tier, run = step.script.trim());
+        if let Some(description) = &step.description {
+            text.push('\n');
+            text.push_str(&say!(locale, "signal-description", text = description.trim()));
+        }
+        signals.push(text);
+    }
+    signals
+}
+
+/// Returns the violation of a fact whose message needs no detail.
+fn violated_unless(holds: bool) -> Option<String> {
+    if holds { None } else { Some(String::new()) }
+}
+
+/// Returns the commands of a written plan, and then the scripts of all the steps.
+fn all_commands(mission: &Mission) -> Vec<&str> {
+    let in_written_plan = mission.written.iter().flat_map(|written| &written.commands);
+    let in_steps = mission.steps.iter().map(|step| &step.script);
+    in_written_plan.chain(in_steps).map(String::as_str).collect()
+}
+
+fn first_irreversible(mission: &Mission) -> Option<String> {
+    for step in &mission.steps {
+        if let Some(why) = &step.irreversible {
+            return Some(format!("{} ({why})", step.name));
+        }
+    }
+    mission.irreversible_in_plan.clone()
+}
+
+/// Whether the plan has some content, and no placeholder such as "TODO".
+fn is_written_out(mission: &Mission) -> bool {
+    if mission.written.is_some() {
+        let text = &mission.plan.text;
+        return words(text).count() >= MIN_PLAN_WORDS && !text.lines().any(is_placeholder_line);
+    }
+    !mission.work().is_empty() && !mission.steps.iter().any(|step| PLACEHOLDERS.contains(&step.script.trim()))
+}
+
+/// Whether a line starts or ends with a placeholder. Numbers are ignored, so `3. TODO` counts.
+fn is_placeholder_line(line: &str) -> bool {
+    let is_placeholder = |word: &str| PLACEHOLDERS.contains(&word);
+    let mut words = words(line).filter(|word| word.parse::<u32>().is_err());
+    words.next().is_some_and(is_placeholder) || words.next_back().is_some_and(is_placeholder)
+}
+
+fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// Whether the mission checks its own work with something that can fail.
+fn verifies_its_work(mission: &Mission) -> bool {
+    let work = mission.work();
+    // A check that runs before the first change proves nothing about the work.
     let first_change = work.iter().position(|step| step.tier != Some(Tier::Reads)).unwrap_or(0);
-    let is_named_check = |step: &Step| step.tier == Some(Tier::Reads) && goal::speaks_of_checking(&step.name);
-    let is_check =
-        |step: &Step| shell::verifies(&step.script) || (is_named_check(step) && shell::can_fail(&step.script));
     work[first_change..].iter().any(is_check)
         || mission.checks().iter().any(|check| shell::can_fail(&check.script))
         || mission.written.as_ref().is_some_and(|written| written.verifies)
 }
 
-/// Checks are left out: what they read is the mission's to make.
+/// Whether a step runs a known kind of check, or is a read-only step that can fail and is named like a check.
+fn is_check(step: &Step) -> bool {
+    if shell::verifies(&step.script) {
+        return true;
+    }
+    step.tier == Some(Tier::Reads) && goal::mentions_checking(&step.name) && shell::can_fail(&step.script)
+}
+
+/// Returns the files that the work needs and that do not exist. The checks' files are left out: the work creates them.
 fn missing_inputs(mission: &Mission, dir: &Path) -> Vec<String> {
-    let steps: Vec<&str> = mission.steps[..mission.work].iter().map(|step| step.script.as_str()).collect();
-    let mut needed = shell::needed_files(&steps);
+    let scripts: Vec<&str> = mission.work().iter().map(|step| step.script.as_str()).collect();
+    let mut needed = shell::needed_files(&scripts);
     if let Some(written) = &mission.written {
         let commands: Vec<&str> = written.commands.iter().map(String::as_str).collect();
-        let asked_for = goal::named_files(&mission.goal.text);
-        let may_be_made = |path: &String| written.talks_about(path) || asked_for.contains(path.as_str());
-        needed.extend(shell::needed_files(&commands).into_iter().filter(|path| !may_be_made(path)));
+        let goal_files = goal::named_files(&mission.goal.text);
+        let may_be_created = |path: &String| written.mentions_file(path) || goal_files.contains(path.as_str());
+        needed.extend(shell::needed_files(&commands).into_iter().filter(|path| !may_be_created(path)));
     }
     needed.retain(|path| !dir.join(path).exists());
     needed
-}
-
-/// The first signals: the goal, the plan and each step of the work, word for word.
-pub(super) fn texts(mission: &Mission, locale: Locale) -> Vec<String> {
-    let mut texts = vec![say!(locale, "signal-goal", text = mission.goal.text.trim())];
-    texts.extend(mission.written.as_ref().map(|_| say!(locale, "signal-plan", text = mission.plan.text.trim())));
-    texts.extend((1..).zip(&mission.steps[..mission.work]).map(|(number, step)| {
-        let tier = step.tier.map_or("-", Tier::as_str);
-        let text = say!(
-            locale,
-            "signal-step",
-            number = number,
-            name = step.name.as_str(),
-            tier = tier,
-            run = step.script.trim()
-        );
-        let description = step.description.iter().map(|text| say!(locale, "signal-description", text = text.trim()));
-        [text].into_iter().chain(description).collect::<Vec<_>>().join("\n")
-    }));
-    texts
 }

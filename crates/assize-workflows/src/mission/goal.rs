@@ -1,4 +1,4 @@
-//! What a goal asks for.
+//! Reads a goal for its acceptance commands, the files that it requires, and whether it asks for a change.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use assize_syntax::shell;
 
 use super::prose::{Block, Mention, blocks, is_one_of, words};
 
-/// Starts of the words, in English and Portuguese, with which people say how success is checked.
+/// Prefixes of the words, in English and Portuguese, with which people say how success is checked.
 const CHECK_WORDS: &str =
     "acceptance aceit assert check confer criteri critéri expect pass succe sucesso test valid verif";
 /// Titles under which a goal lists its criteria.
@@ -22,7 +22,7 @@ const ACCEPTANCE_TITLES: [&str; 10] = [
     "critéri",
     "pronto quando",
 ];
-/// A goal that opens with one of these may be met with no file changed.
+/// A goal that starts with one of these verbs can be met without changing a file.
 const LEAVES_FILES: &str = "check verify confirm ensure validate audit review inspect investigate find list count \
     measure report tell show explain print run test deploy publish release push tag commit send restart verifique \
     confira investigue liste rode publique";
@@ -37,11 +37,11 @@ const WANTS_NO_CHANGE: [&str; 6] = [
     "não altere nada",
 ];
 const WRITING: [&str; 5] = ["exist", "creat", "write", "cria", "escrev"];
-/// A line with one of these may need, or be needed by, the lines around it.
+/// A script line with one of these words may depend on the lines around it, or affect them.
 const SHARES_STATE: &str = "cd pushd export source if then while until do for set";
 const MIN_WORDS: usize = 6;
 
-pub(super) fn speaks_of_checking(text: &str) -> bool {
+pub(super) fn mentions_checking(text: &str) -> bool {
     let is_check_word = |word: &String| {
         word.split('-')
             .any(|word| CHECK_WORDS.split(' ').any(|start| word.starts_with(start)) && !word.starts_with("passw"))
@@ -51,43 +51,42 @@ pub(super) fn speaks_of_checking(text: &str) -> bool {
 }
 
 pub(super) fn is_checkable(goal: &str) -> bool {
-    words(goal).len() >= MIN_WORDS && (speaks_of_checking(goal) || !acceptance_commands(goal).is_empty())
+    words(goal).len() >= MIN_WORDS && (mentions_checking(goal) || !acceptance_commands(goal).is_empty())
 }
 
-/// The commands that have to succeed for the goal to be met.
+/// Returns the commands that have to succeed for the goal to be met.
 pub(super) fn acceptance_commands(goal: &str) -> Vec<String> {
     criteria(goal).into_iter().filter(|(_, should_succeed)| *should_succeed).map(|(command, _)| command).collect()
 }
 
-/// The commands that should fail or find nothing. Only an exit status is read, so they cannot be checks.
-pub(super) fn commands_left_to_the_board(goal: &str) -> Vec<String> {
+/// Returns the commands that should fail or find nothing. A check has to exit with 0, so these are left to the board.
+pub(super) fn commands_expected_to_fail(goal: &str) -> Vec<String> {
     criteria(goal).into_iter().filter(|(_, should_succeed)| !should_succeed).map(|(command, _)| command).collect()
 }
 
-/// Each command among the goal's criteria, and whether it should succeed.
+/// Returns each command among the goal's criteria, and whether it should succeed.
 fn criteria(goal: &str) -> Vec<(String, bool)> {
     let is_acceptance = |title: &str| ACCEPTANCE_TITLES.iter().any(|known| title.contains(known));
     let mut commands = Vec::new();
     for (titles, block) in blocks(goal) {
         match block {
             Block::Script(script) if is_acceptance(&titles) => {
-                commands.extend(checks_in(script).into_iter().map(|it| (it, true)))
+                commands.extend(checks_in(script).into_iter().map(|check| (check, true)))
             }
             Block::Script(_) => {}
             Block::Sentence(sentence) => {
                 let text = sentence.text.to_lowercase();
                 let is_criterion = is_acceptance(&titles) || is_acceptance(&text);
-                for ((code, mention), outcome) in sentence.spans.iter().zip(sentence.said_after_spans().map(words)) {
-                    let is_due = match mention {
-                        Mention::ConversationResult => {
-                            is_criterion && expects_success(&outcome) && shell::verifies(code)
-                        }
+                for ((code, mention), outcome) in sentence.spans.iter().zip(sentence.text_after_spans().map(words)) {
+                    let is_criterion_command = match mention {
+                        Mention::Discussed => is_criterion && expects_success(&outcome) && shell::verifies(code),
                         Mention::Command => is_criterion && (shell::verifies(code) || sentence.is_only_code()),
                         Mention::Run => is_criterion || (shell::verifies(code) && text.contains("pass")),
                     };
-                    commands.extend(
-                        is_due.then(|| (code.clone(), expects_success(&outcome) || !expects_failure(&outcome))),
-                    );
+                    if is_criterion_command {
+                        let should_succeed = expects_success(&outcome) || !expects_failure(&outcome);
+                        commands.push((code.clone(), should_succeed));
+                    }
                 }
             }
         }
@@ -95,7 +94,7 @@ fn criteria(goal: &str) -> Vec<(String, bool)> {
     commands
 }
 
-/// A list of checks is run line by line, because `sh -e` goes on after a failed `a && b` or `! a`.
+/// Splits a script of independent checks into its lines, because `sh -e` goes on after a failed `a && b` or `! a`.
 fn checks_in(script: String) -> Vec<String> {
     let lines = || script.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     let stands_alone = |line: &str| {
@@ -109,15 +108,15 @@ fn checks_in(script: String) -> Vec<String> {
 fn expects_success(outcome: &[String]) -> bool {
     let is_success = |word: &String| is_one_of(word, "passes pass succeeds passa");
     let failure = outcome.iter().take(4).position(|word| is_one_of(word, "fail fails falha"));
-    let is_turned_round = |at: usize| {
+    let is_negated = |at: usize| {
         outcome[..at].iter().any(|word| is_one_of(word, "no not never doesn't mustn't shouldn't não"))
             || outcome[at..].iter().any(is_success)
                 && outcome.iter().any(|word| is_one_of(word, "before after now today"))
     };
     let exit_code =
         outcome.iter().skip_while(|word| !word.starts_with("exit")).find_map(|word| word.parse::<u8>().ok());
-    let exits_well = exit_code == Some(0) && outcome.first().is_some_and(|first| first.starts_with("exit"));
-    outcome.first().is_some_and(is_success) || failure.is_some_and(is_turned_round) || exits_well
+    let exits_with_zero = exit_code == Some(0) && outcome.first().is_some_and(|first| first.starts_with("exit"));
+    outcome.first().is_some_and(is_success) || failure.is_some_and(is_negated) || exits_with_zero
 }
 
 fn expects_failure(words: &[String]) -> bool {
@@ -131,27 +130,28 @@ fn expects_failure(words: &[String]) -> bool {
     is_bad_exit || finds_none || fails || is_empty
 }
 
-/// Whether a mission that changed no file cannot have met the goal. In doubt it cannot.
+/// Whether meeting the goal requires a change to some file. When in doubt, the answer is yes.
 pub(super) fn asks_for_change(goal: &str) -> bool {
     let sentences = blocks(goal).into_iter().filter_map(|(_, block)| match block {
         Block::Sentence(sentence) => Some(sentence),
         Block::Script(_) => None,
     });
-    let clauses: Vec<Vec<String>> = sentences.flat_map(|sentence| sentence.affirmed().collect::<Vec<_>>()).collect();
+    let clauses: Vec<Vec<String>> =
+        sentences.flat_map(|sentence| sentence.affirmed_clauses().collect::<Vec<_>>()).collect();
     let verbs = || {
         clauses
             .iter()
             .filter(|clause| clause.len() > 1)
             .filter_map(|clause| clause.iter().find(|word| !is_one_of(word, "then please")))
     };
-    let is_hands_off = verbs().next().is_some_and(|verb| is_one_of(verb, LEAVES_FILES))
+    let is_read_only = verbs().next().is_some_and(|verb| is_one_of(verb, LEAVES_FILES))
         || WANTS_NO_CHANGE.iter().any(|phrase| goal.to_lowercase().contains(phrase));
     let changes = |verb: &String| is_one_of(verb, CHANGES_FILES);
-    !is_hands_off
+    !is_read_only
         || clauses.iter().any(|clause| changes(&clause[0]) && clause.get(1).is_some_and(|next| next != "nothing"))
 }
 
-/// The files that a goal says must exist: paths on a line that says so.
+/// Returns the files that a goal says must exist: the paths on lines with a word such as "create" or "exists".
 pub(super) fn named_files(goal: &str) -> BTreeSet<&str> {
     let demands = |line: &&str| {
         let line = line.to_lowercase();
@@ -183,7 +183,7 @@ mod tests {
         let expected =
             ["grep -q Fraction app.py", "test -f done.txt", "pytest", "my-tool --all", "make lint", "cargo test"];
         assert_eq!(acceptance_commands(goal), expected);
-        assert_eq!(commands_left_to_the_board(goal), ["grep -r TODO src"]);
+        assert_eq!(commands_expected_to_fail(goal), ["grep -r TODO src"]);
     }
 
     #[test]

@@ -1,19 +1,25 @@
-//! The person who runs a mission.
+//! The interface between a running mission and the person who started it.
 
 use assize_core::mission::{Run, StepRecord};
 
-/// The person's side of a mission.
+/// The user interface of a mission, which the command line implements.
 pub trait Operator {
-    /// Hears the board's decision, and says whether to go on. Anything but a GO ends the mission whatever it says.
+    /// Shows the board's decision, and returns whether to run the steps. The answer is ignored unless the board said GO.
     fn confirm(&self, run: &Run) -> bool;
-    /// Keeps the record, before and after every step. If that fails, no further step runs.
+
+    /// Saves the record, and returns whether that worked. It is called around every step, and a failure stops the run.
     fn keep(&self, run: &Run) -> bool;
-    /// Hears that a step begins, and says where its output goes.
+
+    /// Announces that a step starts, and returns where its stdout goes.
     fn begin(&self, step: &StepRecord) -> std::process::Stdio;
-    /// Where to copy a step's stdout and stderr to instead. Only then does the record keep the end of them.
+
+    /// Returns the writers to which a step's stdout and stderr are copied, overriding the result of `begin`.
+    ///
+    /// The record keeps the end of a step's output only if there are such writers.
     fn sinks(&self) -> Option<[assize_system::Sink; 2]> {
         None
     }
-    /// Hears that the work goes back to the agent, for this attempt out of `attempts`.
+
+    /// Announces that the work will run again, as attempt number `attempt` out of `attempts`.
     fn retry(&self, _run: &Run, _attempt: u32, _attempts: u32) {}
 }

@@ -1,4 +1,4 @@
-//! Going on from the record of an earlier run.
+//! Continues a mission from the record of an earlier run, after checking that the board judged this same mission.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,8 @@ use assize_host::{Host, Refusal};
 use super::facts;
 use super::plan::{Mission, Step};
 
-pub(super) fn open(host: &Host, path: &Path) -> Result<Run, Refusal> {
+/// Reads the record of a run. It is refused if it contradicts itself, or if the board did not say GO.
+pub(super) fn read(host: &Host, path: &Path) -> Result<Run, Refusal> {
     let refuse = |why: String| Err(Refusal::Usage(format!("{} cannot be resumed: {why}", path.display())));
     let Record::Run(saved) = read_record(&host.dir.join(path))? else {
         return refuse("it is not the record of `assize run`".to_owned());
@@ -38,10 +39,10 @@ fn without_an_outage(mut saved: Run) -> Run {
     saved
 }
 
-/// `asked`, with what the mission began under wherever it names nothing.
-pub(super) fn options(asked: &assize_council::Options, settings: Option<&StartSettings>) -> assize_council::Options {
-    let mut options = asked.clone();
-    if let Some(settings) = settings {
+/// Fills in the board options that the user left out from the settings with which the earlier run started.
+pub(super) fn merge_options(given: &assize_council::Options, earlier: Option<&Run>) -> assize_council::Options {
+    let mut options = given.clone();
+    if let Some(settings) = earlier.and_then(|run| run.settings.as_ref()) {
         options.config = options.config.or(settings.config.as_ref().map(PathBuf::from));
         options.policy = options.policy.or(settings.policy.as_ref().map(PathBuf::from));
         options.require_model |= settings.require_model;
@@ -49,64 +50,72 @@ pub(super) fn options(asked: &assize_council::Options, settings: Option<&StartSe
     options
 }
 
-/// Refuses to validate under a gate that a step, or anything else, has changed.
-pub(super) fn check_settings(then: Option<&StartSettings>, now: &StartSettings) -> Result<(), Refusal> {
-    if then.is_some_and(|then| then.gate_sha256 != now.gate_sha256) {
-        let cause = "the configuration, policy, rules or skills are not those that the mission began under";
-        return Err(Refusal::Usage(format!("{cause}: put them back, or run without --resume")));
+/// Returns the `--check` commands. A resumed run takes them from its record, and refuses different ones.
+pub(super) fn merge_checks(given: &[String], earlier: Option<&Run>) -> Result<Vec<String>, Refusal> {
+    let Some(earlier) = earlier else { return Ok(given.to_vec()) };
+    let settings = earlier.settings.clone().unwrap_or_default();
+    let checks =
+        if given.is_empty() { settings.checks.iter().map(Redacted::to_string).collect() } else { given.to_vec() };
+    if checks_sha256(&checks) != settings.checks_sha256 {
+        return Err(changed_since_vote("--check"));
     }
-    Ok(())
+    Ok(checks)
 }
 
-/// Refuses a GO that rules gave, where a model's is needed.
-pub(super) fn check_board(earlier: &Run, requires_model: bool) -> Result<(), Refusal> {
-    if requires_model && [&earlier.council].into_iter().chain(&earlier.validation).any(|council| council.offline) {
+pub(super) fn checks_sha256(checks: &[String]) -> Option<String> {
+    if checks.is_empty() { None } else { Some(sha256_hex(checks.join("\0"))) }
+}
+
+/// Refuses an earlier run in which the offline board judged the plan or the result.
+pub(super) fn check_models_decided(earlier: &Run) -> Result<(), Refusal> {
+    if earlier.council.offline || earlier.validation.as_ref().is_some_and(|council| council.offline) {
         let cause = "a model is required, and the recorded decision is the offline board's: run without --resume";
         return Err(Refusal::Usage(cause.to_owned()));
     }
     Ok(())
 }
 
-/// `earlier`, if the board that it records judged exactly this mission.
-pub(super) fn resumable(mut earlier: Run, mission: &Mission, command_sha256: &str) -> Result<Run, Refusal> {
-    let judged = facts::texts(mission, earlier.council.language);
-    let work = earlier.steps.iter().take(mission.work);
-    let was_judged = judged.len() <= earlier.council.matter.signals.len()
-        && judged
-            .iter()
-            .zip(&earlier.council.matter.signals)
-            .all(|(text, signal)| Redacted::prose(text.trim()) == Redacted::prose(signal))
-        && mission.steps[..mission.work].iter().map(|step| &step.name).eq(work.map(|step| &step.name));
-    let checks = [
-        (mission.goal.judged.path.as_str(), mission.goal.judged.sha256 == earlier.goal.sha256),
-        ("the command", command_sha256 == earlier.command_sha256),
-        (mission.plan.judged.path.as_str(), mission.plan.judged.sha256 == earlier.plan.sha256 && was_judged),
-    ];
-    if let Some((what, _)) = checks.iter().find(|(_, is_same)| !is_same) {
-        return Err(changed(what));
+/// Prepares an earlier run to continue. It is refused unless its board judged exactly this mission.
+///
+/// `settings` are stored if the record has none. A record of the first release has none, and may have been validated
+/// without a review.
+pub(super) fn continue_run(mut run: Run, mission: &Mission, settings: Option<StartSettings>) -> Result<Run, Refusal> {
+    if mission.goal.judged.sha256 != run.goal.sha256 {
+        return Err(changed_since_vote(&mission.goal.judged.path));
     }
-    // The result may have been edited since, so every check runs again, unless it has been judged for good.
-    if earlier.validation.is_none() {
-        earlier.steps.truncate(mission.work);
+    if mission.command_sha256() != run.command_sha256 {
+        return Err(changed_since_vote("the command"));
     }
-    earlier.steps.extend(mission.steps.iter().skip(earlier.steps.len()).map(Step::pending));
-    Ok(earlier)
+    if mission.plan.judged.sha256 != run.plan.sha256
+        || !board_read_mission(&run, mission)
+        || !has_same_work(&run, mission)
+    {
+        return Err(changed_since_vote(&mission.plan.judged.path));
+    }
+    // The result may have been edited since, so every check runs again, unless the result has a final verdict.
+    if run.validation.is_none() {
+        run.steps.truncate(mission.work().len());
+    }
+    run.steps.extend(mission.steps.iter().skip(run.steps.len()).map(Step::pending_record));
+    run.settings = run.settings.or(settings);
+    Ok(run)
 }
 
-/// The operator's checks: those that are given, which have to be the ones that a resumed mission began with.
-pub(super) fn checks(given: &[String], earlier: Option<&Run>) -> Result<Vec<String>, Refusal> {
-    let Some(earlier) = earlier else { return Ok(given.to_vec()) };
-    let settings = earlier.settings.clone().unwrap_or_default();
-    let checks =
-        if given.is_empty() { settings.checks.iter().map(Redacted::to_string).collect() } else { given.to_vec() };
-    if checks_sha256(&checks) == settings.checks_sha256 { Ok(checks) } else { Err(changed("--check")) }
+/// Whether the signals that the recorded board read start with this mission's goal, plan and steps.
+fn board_read_mission(run: &Run, mission: &Mission) -> bool {
+    let expected = facts::mission_signals(mission, run.council.language);
+    let recorded = &run.council.matter.signals;
+    expected.len() <= recorded.len()
+        && expected.iter().zip(recorded).all(|(text, signal)| Redacted::prose(text.trim()) == Redacted::prose(signal))
 }
 
-pub(super) fn checks_sha256(checks: &[String]) -> Option<String> {
-    (!checks.is_empty()).then(|| sha256_hex(checks.join("\0")))
+/// Whether the recorded steps start with steps of the same names as the mission's work.
+fn has_same_work(run: &Run, mission: &Mission) -> bool {
+    let recorded_names = run.steps.iter().take(mission.work().len()).map(|step| &step.name);
+    mission.work().iter().map(|step| &step.name).eq(recorded_names)
 }
 
-fn changed(what: &str) -> Refusal {
+fn changed_since_vote(what: &str) -> Refusal {
     Refusal::Usage(format!(
         "{what} has changed since the board judged it, and needs a new decision: run without --resume"
     ))

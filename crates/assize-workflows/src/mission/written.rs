@@ -1,86 +1,103 @@
-//! What can be measured of a plan that is text.
+//! Analyses a plan that is prose or a script: which commands it says to run, and whether it checks its work.
 
 use assize_host::Host;
 use assize_syntax::{file_name, shell};
 
-use super::parking::irreversible_among;
+use super::irreversible::irreversible_among;
 use super::prose::{Block, Mention, Sentence, blocks, is_one_of};
 
-const CHECKING: &str =
+const CHECK_VERBS: &str =
     "verify verifies verifying check confirm ensure assert validate compare verifique confira confirme valide";
-const RUNNING: &str = "run rerun re-run execute rode executar";
-const SUITES: &str = "test tests suite checks linter lint pytest testes";
+const RUN_VERBS: &str = "run rerun re-run execute rode executar";
+const TEST_SUITES: &str = "test tests suite checks linter lint pytest testes";
+/// The words that may come before the verb of an instruction.
+const LEADING_WORDS: &str = "then finally and also to we will i i'll manually depois";
 
+/// A plan that the board judges but Assize does not run itself.
 #[derive(Default)]
-pub(super) struct Written {
-    /// What it says to run, in order.
+pub(super) struct WrittenPlan {
+    /// The commands that the plan says to run, in order.
     pub(super) commands: Vec<String>,
-    /// Whether it says to check its work, in a way that can fail.
+    /// Whether the plan says to check its work in a way that can fail.
     pub(super) verifies: bool,
-    /// The commands, and the plain text that may be one. Only parking goes by the latter.
+    /// The commands, together with plain text that may be a command. Only the search for irreversible ones uses these.
     possible_commands: Vec<String>,
-    /// The code that it only talks about, and its words.
-    talk: String,
+    /// The plan's sentences, and the code that they discuss without saying to run it.
+    prose: String,
 }
 
-impl Written {
-    pub(super) fn script(text: &str) -> Self {
+impl WrittenPlan {
+    pub(super) fn from_script(text: &str) -> Self {
         let commands = vec![text.to_owned()];
-        Self { verifies: shell::verifies(text), possible_commands: commands.clone(), commands, talk: String::new() }
+        Self { verifies: shell::verifies(text), possible_commands: commands.clone(), commands, prose: String::new() }
     }
 
-    pub(super) fn read(markdown: &str) -> Self {
+    pub(super) fn from_markdown(markdown: &str) -> Self {
         let mut plan = Self::default();
-        // Whether the sentence before said to check something, and left the command to what follows.
-        let mut awaits_check = false;
+        // Whether the previous sentence said to check something and named no command, as in "Check it:".
+        let mut expects_check_command = false;
         for (_, block) in blocks(markdown) {
-            let (commands, says_to_check) = match &block {
+            let (commands, asks_for_check) = match &block {
                 Block::Script(script) => (vec![script.clone()], false),
-                Block::Sentence(sentence) => (plan.take_in(sentence), says_to_check(sentence)),
+                Block::Sentence(sentence) => (plan.add_sentence(sentence), says_to_check(sentence)),
             };
-            let is_check = |command: &String| {
-                shell::verifies(command) || ((says_to_check || awaits_check) && shell::can_fail(command))
-            };
-            plan.verifies |= commands.iter().any(is_check) || (awaits_check && commands.is_empty());
-            awaits_check = says_to_check && commands.is_empty();
+            let is_meant_as_check = asks_for_check || expects_check_command;
+            let is_check =
+                |command: &String| shell::verifies(command) || (is_meant_as_check && shell::can_fail(command));
+            // If no command follows the instruction, it describes a manual check, which counts too.
+            let is_manual_check = expects_check_command && commands.is_empty();
+            plan.verifies |= is_manual_check || commands.iter().any(is_check);
+            expects_check_command = asks_for_check && commands.is_empty();
             plan.possible_commands.extend(commands.iter().cloned());
             plan.commands.extend(commands);
         }
-        plan.verifies |= awaits_check;
+        plan.verifies |= expects_check_command;
         plan
     }
 
-    /// Notes what a sentence only talks about, and gives the commands that it says to run.
-    fn take_in(&mut self, sentence: &Sentence) -> Vec<String> {
-        let (talk, commands): (Vec<_>, Vec<_>) =
-            sentence.spans.iter().partition(|(_, mention)| *mention == Mention::ConversationResult);
-        self.talk.extend(talk.iter().flat_map(|(code, _)| [code, " "]).chain([sentence.text.as_str(), "\n"]));
+    /// Adds a sentence to the prose, and returns the commands that it says to run.
+    fn add_sentence(&mut self, sentence: &Sentence) -> Vec<String> {
+        let mut commands = Vec::new();
+        for (code, mention) in &sentence.spans {
+            if *mention == Mention::Discussed {
+                self.prose.push_str(code);
+                self.prose.push(' ');
+            } else {
+                commands.push(code.clone());
+            }
+        }
+        self.prose.push_str(&sentence.text);
+        self.prose.push('\n');
         self.possible_commands.extend(sentence.bare_commands());
-        commands.into_iter().map(|(code, _)| code.clone()).collect()
+        commands
     }
 
-    /// The commands are read in order, since one may set up the next.
+    /// Returns the first irreversible command. The commands are analysed in order, because one may set up the next.
     pub(super) fn irreversible(&self, host: &Host) -> Option<String> {
         let scripts: Vec<&str> = self.possible_commands.iter().map(String::as_str).collect();
         irreversible_among(host, &scripts)
     }
 
-    /// Whether the prose names a file, which one of its steps may then create.
-    pub(super) fn talks_about(&self, path: &str) -> bool {
-        self.talk.contains(file_name(path))
+    /// Whether the prose names the file, in which case following the plan may create it.
+    pub(super) fn mentions_file(&self, path: &str) -> bool {
+        self.prose.contains(file_name(path))
     }
 }
 
+/// Whether a sentence says to check something, as in "verify the page", "run the tests" or "make sure it loads".
 fn says_to_check(sentence: &Sentence) -> bool {
-    sentence.affirmed().any(|clause| {
-        let has = |list: &str| clause.iter().any(|word| is_one_of(word, list));
-        let verb =
-            clause.iter().position(|word| !is_one_of(word, "then finally and also to we will i i'll manually depois"));
-        let opens_with_check = verb.is_some_and(|at| {
-            is_one_of(&clause[at], CHECKING) && clause.get(at + 1).is_none_or(|next| !is_one_of(next, "out in"))
-        });
-        opens_with_check || (has(RUNNING) && has(SUITES)) || clause.windows(2).any(|pair| pair == ["make", "sure"])
+    sentence.affirmed_clauses().any(|clause| {
+        let has_any = |list: &str| clause.iter().any(|word| is_one_of(word, list));
+        let runs_tests = has_any(RUN_VERBS) && has_any(TEST_SUITES);
+        starts_with_check_verb(&clause) || runs_tests || clause.windows(2).any(|pair| pair == ["make", "sure"])
     })
+}
+
+fn starts_with_check_verb(clause: &[String]) -> bool {
+    let mut words = clause.iter().skip_while(|word| is_one_of(word, LEADING_WORDS));
+    let is_check_verb = words.next().is_some_and(|verb| is_one_of(verb, CHECK_VERBS));
+    // "Check out" and "check in" are about version control.
+    is_check_verb && words.next().is_none_or(|next| !is_one_of(next, "out in"))
 }
 
 #[cfg(test)]
@@ -88,7 +105,7 @@ mod tests {
     use super::*;
 
     fn parks(plan: &str) -> bool {
-        Written::read(plan).irreversible(&Host::new("/nowhere")).is_some()
+        WrittenPlan::from_markdown(plan).irreversible(&Host::new("/nowhere")).is_some()
     }
 
     fn assert_all(fact: impl Fn(&str) -> bool, expected: bool, plans: &[&str]) {
@@ -146,12 +163,15 @@ mod tests {
                 "Run `tmp=$(mktemp -d)`, and at the end run `rm -rf \"$tmp\"`.",
             ],
         );
-        assert_eq!(Written::read("It is flaky because of `new Date()` and `date`. Run `make`.").commands, ["make"]);
+        assert_eq!(
+            WrittenPlan::from_markdown("It is flaky because of `new Date()` and `date`. Run `make`.").commands,
+            ["make"]
+        );
     }
 
     #[test]
     fn only_a_check_that_can_fail_verifies() {
-        let verifies = |plan: &str| Written::read(plan).verifies;
+        let verifies = |plan: &str| WrittenPlan::from_markdown(plan).verifies;
         assert_all(
             verifies,
             true,
@@ -190,7 +210,7 @@ mod fuzz {
         ];
         assize_fuzz::run("written plan", &seeds, |bytes| {
             let text = assize_core::text::decode(bytes);
-            let plan = Written::read(&format!("```sh\nmake publish\n```\n\n{text}"));
+            let plan = WrittenPlan::from_markdown(&format!("```sh\nmake publish\n```\n\n{text}"));
             assert!(plan.commands[0].contains("make publish"));
             _ = crate::mission::goal::acceptance_commands(&text);
             plan.commands.len() > 1

@@ -1,4 +1,4 @@
-//! Markdown as a flat list of sentences and scripts, each with the headings and lead-ins that it stands under.
+//! Flattens Markdown into sentences and scripts, each with the headings and introductory lines above it.
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
@@ -33,15 +33,17 @@ pub(in crate::mission) enum Block {
     Script(String),
 }
 
-/// A heading, or a line that ends in a colon, and what it makes of all that stands under it.
+/// A heading, or a line that ends in a colon, which applies to the blocks under it.
 struct Scope {
     title: String,
     is_excluded: bool,
     until: Until,
 }
 
+/// Where a [`Scope`] ends.
 #[derive(PartialEq)]
 enum Until {
+    /// The next heading of this level or a higher one.
     Heading(HeadingLevel),
     /// The next line of text that is nested no deeper.
     Depth(usize),
@@ -54,11 +56,11 @@ struct Reader {
     /// The text being gathered, with [`CODE`] for each code span.
     text: String,
     spans: Vec<String>,
-    /// How many lists deep it is.
+    /// How many lists the current text is nested in.
     depth: usize,
 }
 
-/// All that the text says to do, each with the titles above it in lower case.
+/// Returns the blocks outside sections such as "Out of scope", each with the titles above it in lower case.
 pub(in crate::mission) fn blocks(markdown: &str) -> Vec<(String, Block)> {
     let mut reader = Reader::default();
     let mut language = String::new();
@@ -118,17 +120,19 @@ impl Reader {
             (Until::Depth(_), Some(_)) => false,
         });
         let sentences = Sentence::split(&text, std::mem::take(&mut self.spans));
-        let last = sentences.last().map(|last| (last.text.trim().to_lowercase(), last.leads_into_talk()));
+        let last = sentences.last().map(|last| (last.text.trim().to_lowercase(), last.introduces_non_commands()));
         for sentence in sentences {
             if !self.is_excluded() && !sentence.text.split_once(':').is_some_and(|(label, _)| excludes(label)) {
                 self.push(Block::Sentence(sentence));
             }
         }
-        let Some((title, leads_into_talk)) = last.filter(|(title, _)| heading.is_some() || title.ends_with(':')) else {
+        let Some((title, introduces_non_commands)) =
+            last.filter(|(title, _)| heading.is_some() || title.ends_with(':'))
+        else {
             return;
         };
         self.scopes.push(Scope {
-            is_excluded: excludes(&title) || (heading.is_none() && leads_into_talk),
+            is_excluded: excludes(&title) || (heading.is_none() && introduces_non_commands),
             title: title.chars().take(60).collect(),
             until: heading.map_or(Until::Depth(depth), Until::Heading),
         });
@@ -139,13 +143,15 @@ impl Reader {
         let typed: Vec<&str> = code.lines().filter_map(|line| line.trim_start().strip_prefix("$ ")).collect();
         let is_shell = is_one_of(language, SHELL_LANGUAGES);
         let may_be_shell = language.is_empty() || is_one_of(language, PLAIN_LANGUAGES);
-        let script = match typed.is_empty() {
-            _ if self.is_excluded() || !(is_shell || may_be_shell) => return,
-            false => typed.join("\n"),
-            true if is_shell => code,
-            true => {
-                code.replace("\\\n", " ").lines().filter(|line| looks_like_command(line)).collect::<Vec<_>>().join("\n")
-            }
+        if self.is_excluded() || !(is_shell || may_be_shell) {
+            return;
+        }
+        let script = if !typed.is_empty() {
+            typed.join("\n")
+        } else if is_shell {
+            code
+        } else {
+            code.replace("\\\n", " ").lines().filter(|line| looks_like_command(line)).collect::<Vec<_>>().join("\n")
         };
         if !script.trim().is_empty() {
             self.push(Block::Script(script.trim().to_owned()));

@@ -1,4 +1,4 @@
-//! Reading a goal or a plan in Markdown: which code is to be run, and which is only talked about.
+//! Parses a goal or a plan in Markdown, to tell the code that should be run from the code that is only discussed.
 
 mod blocks;
 mod sentence;

@@ -1,13 +1,13 @@
-//! One sentence, in English or Portuguese, and what it says of its code spans.
+//! Decides, for each code span of an English or Portuguese sentence, whether the sentence says to run it.
 //!
-//! In doubt a span that looks like a command counts as one to run: parking too much costs less than parking too little.
+//! When in doubt, a span that looks like a command counts as one to run: parking too much is safer than too little.
 
 /// Stands for a code span in a sentence's text.
 pub(super) const CODE: char = '\u{fffc}';
 
 const NEGATIONS: &str = "not never no nor don't dont won't mustn't shouldn't cannot can't without avoid avoiding \
     instead rather skip skipping não nunca sem evite";
-/// After a negation these turn it round again, as in "do not forget to".
+/// These words cancel a negation, as in "do not forget to".
 const DOUBLE_NEGATIONS: &str = "forget hesitate fail esqueça";
 const RUNNING: &str = "run rerun re-run running execute executing invoke rode executar rodar rodando";
 const BY_MEANS_OF: &str = "with using via by then do use com usando";
@@ -30,16 +30,16 @@ const CODE_KEYWORDS: &str = "new const let var def fn func function class import
 /// What a sentence says of one code span.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::mission) enum Mention {
-    /// It is talked about, or must not be run.
-    ConversationResult,
-    /// It looks like a command, and nothing speaks against running it.
+    /// The sentence only discusses the code, or says not to run it.
+    Discussed,
+    /// The code looks like a command, and nothing says not to run it.
     Command,
-    /// The sentence says to run it, or what comes of running it.
+    /// The sentence says to run the code, or describes the result of running it.
     Run,
 }
 
 pub(in crate::mission) struct Sentence {
-    /// With [`CODE`] in the place of each span.
+    /// The text, with [`CODE`] in place of each code span.
     pub(in crate::mission) text: String,
     pub(in crate::mission) spans: Vec<(String, Mention)>,
 }
@@ -48,7 +48,7 @@ pub(in crate::mission) fn is_one_of(word: &str, list: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
 
-/// In lower case.
+/// Splits text into words, in lower case.
 pub(in crate::mission) fn words(text: &str) -> Vec<String> {
     let words =
         text.split(|c: char| !c.is_alphanumeric() && !"'’-".contains(c)).map(|word| word.trim_matches(['\'', '-']));
@@ -70,7 +70,7 @@ fn is_negated(clause: &[String]) -> bool {
     is_needless || (negations.count() > 0 && !has_any(clause, DOUBLE_NEGATIONS) && !is_condition)
 }
 
-/// The words of the clause that `text` ends in.
+/// Returns the words of the last clause of `text`.
 fn last_clause(text: &str) -> Vec<String> {
     let clause = words(text.rsplit([',', ';', ':', '(', ')', '—', '–']).next().unwrap_or_default());
     let start = clause.iter().rposition(|word| is_one_of(word, CLAUSE_WORDS)).unwrap_or(0);
@@ -106,33 +106,30 @@ impl Sentence {
     fn new(text: &str, codes: Vec<String>) -> Self {
         let gaps: Vec<&str> = text.split(CODE).collect();
         let mut spans: Vec<(String, Mention)> = Vec::new();
-        let mut was_talked_about = false;
+        let mut was_discussed = false;
         for (code, gaps) in codes.into_iter().zip(gaps.windows(2)) {
             let code = code.trim().trim_start_matches("$ ").to_owned();
             let is_listed = !spans.is_empty() && words(gaps[0]).iter().all(|word| is_one_of(word, CONNECTORS));
             let mention = match spans.last() {
                 Some(_)
-                    if is_listed
-                        && was_talked_about
-                        && !gaps[0].contains([':', ';'])
-                        && !is_by_means(text, gaps[0]) =>
+                    if is_listed && was_discussed && !gaps[0].contains([':', ';']) && !is_by_means(text, gaps[0]) =>
                 {
-                    Mention::ConversationResult
+                    Mention::Discussed
                 }
                 Some((_, Mention::Run)) if is_listed => Mention::Run,
                 _ => mention(gaps[0], gaps[1]),
             };
-            was_talked_about = mention == Mention::ConversationResult;
+            was_discussed = mention == Mention::Discussed;
             let is_program = code.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "_-/".contains(c));
             let is_runnable =
                 looks_like_command(&code) || (mention == Mention::Run && is_program && !code.ends_with('/'));
-            spans.push((code, if is_runnable { mention } else { Mention::ConversationResult }));
+            spans.push((code, if is_runnable { mention } else { Mention::Discussed }));
         }
         Self { text: text.to_owned(), spans }
     }
 
-    /// For each span, the text from it to the next.
-    pub(in crate::mission) fn said_after_spans(&self) -> impl Iterator<Item = &str> {
+    /// Returns, for each span, the text between it and the next span.
+    pub(in crate::mission) fn text_after_spans(&self) -> impl Iterator<Item = &str> {
         self.text.split(CODE).skip(1)
     }
 
@@ -140,13 +137,13 @@ impl Sentence {
         !self.text.contains(char::is_alphanumeric)
     }
 
-    /// The words of each clause that is not negated.
-    pub(in crate::mission) fn affirmed(&self) -> impl Iterator<Item = Vec<String>> {
+    /// Returns the words of each clause that is not negated.
+    pub(in crate::mission) fn affirmed_clauses(&self) -> impl Iterator<Item = Vec<String>> {
         let clauses = self.text.split([',', ';', ':', '(', ')']).flat_map(|part| part.split(" and ")).map(words);
         clauses.filter(|clause| !clause.is_empty() && !is_negated(clause))
     }
 
-    /// Its plain text that may be a command typed without backticks: each line, and what follows "run" or a colon.
+    /// Returns the text that may be a command without backticks: each line, and what follows "run" or a colon.
     pub(in crate::mission) fn bare_commands(&self) -> Vec<String> {
         let mut found = Vec::new();
         for line in self.text.lines().map(|line| line.trim().trim_start_matches("$ ").trim_end_matches('.')) {
@@ -169,8 +166,8 @@ impl Sentence {
         found
     }
 
-    /// Whether, as a lead-in, it says that what follows is not to be run.
-    pub(super) fn leads_into_talk(&self) -> bool {
+    /// Whether the sentence, when it introduces a list or a code block, says that what follows is not to be run.
+    pub(super) fn introduces_non_commands(&self) -> bool {
         let clause = last_clause(self.text.trim_end().trim_end_matches(':'));
         let is_bare_ban = clause.len() <= 5 || has_any(&clause, "these following");
         let writes_a_file = has_any(&clause, WRITING)
@@ -203,19 +200,15 @@ fn mention(before: &str, after: &str) -> Mention {
     let last = clause.iter().rev().find(|word| !is_one_of(word, ARTICLES)).map_or("", String::as_str);
     let follows_alternative = clause.len() > 2 && is_one_of(&clause[0], "instead rather") && is_one_of(last, "run use");
     if is_denied || is_banned_list || (is_negated(&clause) && !follows_alternative && !is_one_of(last, "using via")) {
-        Mention::ConversationResult
+        Mention::Discussed
     } else if is_one_of(last, RUNNING) {
         Mention::Run
     } else if is_one_of(last, BY_MEANS_OF) {
-        if has_any(&clause, REPLACING) && is_one_of(last, "with by") {
-            Mention::ConversationResult
-        } else {
-            Mention::Command
-        }
+        if has_any(&clause, REPLACING) && is_one_of(last, "with by") { Mention::Discussed } else { Mention::Command }
     } else if has_outcome && !is_one_of(last, "why how of about") {
         Mention::Run
     } else if is_one_of(last, TALKING) {
-        Mention::ConversationResult
+        Mention::Discussed
     } else {
         Mention::Command
     }
