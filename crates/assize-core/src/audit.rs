@@ -1,4 +1,4 @@
-//! The record of a review. Every output is a view of it.
+//! The audit: the record of one review. Every output format is rendered from it.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +12,7 @@ use crate::memory::{CarriedFinding, EarlierReview, Memory};
 use crate::overrule::{Date, Waiver};
 use crate::replay::{ModelFacts, Replay};
 use crate::subject::Subject;
+pub use crate::usage::{CallRecord, CallStatus, UsageRecord};
 use crate::{Finding, Locale, Origin, Problem, Reason, Redacted, Severity};
 
 /// The value of [`Audit::format`].
@@ -21,7 +22,7 @@ pub const FORMAT: &str = "assize.audit/1";
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Audit {
     pub format: String,
-    /// The release of Assize that wrote it.
+    /// The release of Assize that wrote the record.
     pub version: String,
     pub language: Locale,
     pub change: ChangeRecord,
@@ -30,67 +31,67 @@ pub struct Audit {
     pub config: ConfigRecord,
     pub gate: GateRecord,
     pub findings: Vec<Finding>,
-    /// The cause behind each of the gate's reasons.
+    /// The failures behind the reasons in `gate`.
     pub problems: Vec<Problem>,
     pub coverage: Coverage,
     pub scans: Vec<ScanRecord>,
-    /// The conversations that the change was reviewed in.
+    /// One entry for each conversation in which a model reviewed a part of the change.
     pub batches: Vec<BatchRecord>,
     pub deliberation: Deliberation,
-    /// The model's remarks. They decide nothing.
+    /// The model's remarks. They have no effect on the decision.
     pub advice: Advice,
-    /// The board that judged the change, with `--council`.
+    /// The board's vote on the change, if `--council` was given.
     pub council: Option<Council>,
     pub usage: UsageRecord,
-    /// Things that the reader should know about how the review was set up.
+    /// Notes for the reader about how the review was set up.
     pub notes: Vec<Redacted>,
-    /// None if the review was cut short before it could be written down.
+    /// What `assize verify` needs to repeat the review. `None` if the review was cut short before that was collected.
     pub replay: Option<Replay>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<Subject>,
-    /// The `match` of each of the policy's `repositories` that applied.
+    /// The `match` pattern of each entry in the policy's `repositories` that applied.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub policy_matches: Vec<String>,
-    /// What checked each reviewed path: `secrets`, `rules`, `model` and the names of outside scanners.
+    /// For each reviewed path, what checked it: `secrets`, `rules`, `model` and the names of outside scanners.
     #[serde(default)]
     pub checked_by: BTreeMap<String, Vec<String>>,
-    /// More about the model's findings, by fingerprint.
+    /// The further places and the evidence of the model's findings, by fingerprint.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub details: BTreeMap<String, Detail>,
-    /// The verifier's model, if it is not the reviewer's.
+    /// The verifier's model, if it differs from the reviewer's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verifier: Option<ModelFacts>,
-    /// The models that were asked because a provider had failed, in the operator's order.
+    /// The fallback models that were used because a provider failed, in the order that the operator listed them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fallbacks: Vec<String>,
-    /// Each model's share of the usage, if several were called.
+    /// Each model's share of `usage`, if several models were called.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub usage_by_model: Vec<UsageRecord>,
     /// Whether files were checked whole, as if all their lines were added.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub whole_files: bool,
-    /// The commit that was being merged. The staged change is then what it adds to git's own merge.
+    /// During a merge, the commit being merged. The staged change is then only what differs from git's automatic merge.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub merging: Option<String>,
     /// What became of the findings of earlier reviews.
     #[serde(default)]
     pub carried: Vec<CarriedFinding>,
-    /// The paths that were not read again, because an earlier reading still holds.
+    /// The paths that the model did not read again, because the earlier review's result for them is still valid.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub read_earlier: Vec<String>,
-    /// By fingerprint, the ids of the replies that this review answers.
+    /// The [ids](crate::memory::Reply::id) of the people's replies that this review answers, by the finding's fingerprint.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub heard: BTreeMap<String, Vec<String>>,
-    /// What this review went on from.
+    /// The earlier review that this review continued from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub since: Option<EarlierReview>,
-    /// What the next one can go on from.
+    /// What the next review of the same change can continue from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub memory: Option<Memory>,
 }
 
 impl Audit {
-    /// A record of `ruling` alone, for the caller to fill in.
+    /// Starts a record that holds only the gate's `ruling` and the `coverage`. The caller fills in the rest.
     pub fn of(ruling: Ruling, rules: &Rules, coverage: Coverage) -> Self {
         Self {
             format: FORMAT.to_owned(),
@@ -128,7 +129,7 @@ impl Audit {
         }
     }
 
-    /// The other places and the evidence of one of the model's findings.
+    /// Returns the further places and the evidence of `finding`. They are empty unless the model reported it.
     pub fn detail(&self, finding: &Finding) -> &Detail {
         static NONE: Detail = Detail { places: Vec::new(), evidence: Vec::new(), verifier_failed: false };
         self.details.get(&finding.fingerprint).unwrap_or(&NONE)
@@ -136,7 +137,7 @@ impl Audit {
 }
 
 crate::named_enum! {
-    /// How the change was named.
+    /// How the user selected the change to review.
     #[derive(Default)]
     pub enum ChangeKind as "kind of change" {
         #[default]
@@ -152,32 +153,32 @@ crate::named_enum! {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ChangeRecord {
     pub kind: ChangeKind,
-    /// The commit that it is compared with; none for a first commit.
+    /// The commit that the change is compared with. `None` for a repository's first commit.
     pub base: Option<String>,
-    /// The commit reviewed, or the one that uncommitted work stands on.
+    /// The commit that was reviewed. For uncommitted work, the commit that the work is based on.
     pub head: Option<String>,
-    /// The base as a person would name it.
+    /// A readable name for the base, such as `origin/main`.
     pub base_ref: Option<String>,
     pub files: usize,
     pub added_lines: usize,
     pub removed_lines: usize,
 }
 
-/// The configuration in force.
+/// The configuration that the review ran under.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ConfigRecord {
-    /// `default`, `COMMIT:PATH` or the operator's file.
+    /// Where the configuration came from: `default`, `COMMIT:PATH`, or the path of the operator's file.
     pub source: String,
     pub sha256: Option<String>,
     pub policy: Option<PolicyRecord>,
 }
 
-/// The central policy in force.
+/// The central policy that the review ran under.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PolicyRecord {
     pub source: String,
     pub sha256: String,
-    /// The parts of the repository's configuration that did not apply.
+    /// The parts of the repository's configuration that the policy overrode.
     pub replaced: Vec<String>,
 }
 
@@ -185,26 +186,28 @@ pub struct PolicyRecord {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GateRecord {
     pub decision: Decision,
+    /// The decision, explained in a few words.
     pub reason: String,
+    /// Why the review is inconclusive, if it is.
     pub reasons: Vec<Reason>,
-    /// Those of the reasons that the configuration tolerates.
+    /// The subset of `reasons` that the configuration tolerates.
     #[serde(default)]
     pub tolerated: Vec<Reason>,
-    /// Those of the reasons that no configuration can tolerate in this review. None in records before 0.1.3.
+    /// The subset of `reasons` that no configuration can tolerate in this review. `None` in records before 0.1.3.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub intolerable: Option<Vec<Reason>>,
     pub fail_on: Severity,
     pub exit_code: u8,
     /// Who overruled what, and why.
     pub waivers: Vec<Waiver>,
-    /// The day, in UTC, on which exceptions were judged.
+    /// The day, in UTC, that the expiry dates of exceptions were compared with.
     pub day: Option<Date>,
 }
 
 impl GateRecord {
-    /// Whether the review failed only for outside causes, which no edit of the change would remove.
+    /// Whether the review failed only because of an outage, so that editing the change would not help.
     pub fn is_outage(&self) -> bool {
-        // Beside an outage, partial coverage is only its effect.
+        // When there is an outage, partial coverage is a consequence of it and not a separate failure.
         let is_explained = |reason: &Reason| reason.is_outage() || *reason == Reason::PartialCoverage;
         self.exit_code == 1
             && self.reasons.iter().any(|reason| reason.is_outage())
@@ -212,25 +215,26 @@ impl GateRecord {
     }
 
     fn of(ruling: &Ruling, rules: &Rules) -> Self {
-        let codes = ruling.reasons.iter().map(|reason| reason.as_str()).collect::<Vec<_>>().join(", ");
         let reason = match ruling.verdict {
             Verdict::Pass(_) => "no blocking finding".to_owned(),
             Verdict::Blocked => {
-                format!("{} blocking finding(s)", ruling.findings.iter().filter(|f| f.blocking).count())
+                let blocking = ruling.findings.iter().filter(|finding| finding.blocking).count();
+                format!("{blocking} blocking finding(s)")
             }
             Verdict::Waived => format!("{} waiver(s), and nothing else stands", ruling.waivers.len()),
-            Verdict::Inconclusive | Verdict::Tolerated => format!("review inconclusive ({codes})"),
+            Verdict::Inconclusive | Verdict::Tolerated => {
+                let codes: Vec<&str> = ruling.reasons.iter().map(|reason| reason.as_str()).collect();
+                format!("review inconclusive ({})", codes.join(", "))
+            }
         };
-        let decision = ruling.verdict.decision();
-        let exit_code = ruling.verdict.exit_code();
         Self {
-            decision,
+            decision: ruling.verdict.decision(),
             reason,
             reasons: ruling.reasons.clone(),
             tolerated: ruling.tolerated.clone(),
             intolerable: Some(ruling.intolerable.clone()),
             fail_on: rules.fail_on,
-            exit_code,
+            exit_code: ruling.verdict.exit_code(),
             waivers: ruling.waivers.clone(),
             day: rules.today,
         }
@@ -242,10 +246,10 @@ impl GateRecord {
 pub struct ScanRecord {
     pub name: String,
     pub origin: Origin,
-    /// Why it did not finish, if it did not.
+    /// Why the scanner did not finish. `None` if it finished.
     pub reason: Option<Reason>,
     pub findings: usize,
-    /// Changed paths that the configuration keeps from it.
+    /// The changed paths that the configuration excludes from this scanner.
     pub excluded: Vec<Skipped>,
     pub duration_ms: u64,
 }
@@ -253,25 +257,26 @@ pub struct ScanRecord {
 /// One conversation about one batch of files.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct BatchRecord {
-    /// `3`, or `3.1` for a part of a batch that the provider found too long.
+    /// The batch's number, such as `3`. If the provider found batch 3 too long, its parts are `3.1`, `3.2` and so on.
     pub id: String,
     pub profile: Option<String>,
+    /// The id of the evidence pack that the prompt was made from.
     pub pack: String,
     pub files: Vec<String>,
-    /// `answered` or a reason code.
+    /// How the conversation ended: `answered`, or a reason code.
     pub outcome: String,
     pub rounds: u32,
     /// Whether the answer came from the cache.
     pub cached: bool,
-    /// What counted against `max_cost_tokens`.
+    /// The tokens that counted against `max_cost_tokens`.
     #[serde(default)]
     pub spent_tokens: u64,
-    /// What counted against `max_read_bytes`.
+    /// The bytes that counted against `max_read_bytes`.
     #[serde(default)]
     pub read_bytes: u64,
 }
 
-/// What each conversation was allowed.
+/// The deliberation limits, which apply to each conversation separately.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct LimitsRecord {
     pub max_rounds: u32,
@@ -280,47 +285,23 @@ pub struct LimitsRecord {
     pub max_read_bytes: u64,
 }
 
-/// What the model was offered, and what it did with it.
+/// Which tools the model was offered, and how it used them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Deliberation {
-    /// The profiles that each read the change.
+    /// The review profiles. The model read the change once for each.
     pub profiles: Vec<String>,
+    /// The names of the tools that were offered. `requested` and `not_requested` say which of them the model called.
     pub offered: Vec<String>,
     pub requested: Vec<String>,
     pub not_requested: Vec<String>,
     pub rounds: u32,
-    /// `answered`, `skipped` or a reason code.
+    /// How the model's review ended: `answered`, `skipped`, or a reason code.
     pub outcome: String,
+    /// The name of the limit that was exceeded, if any.
     pub limit: Option<String>,
     #[serde(default)]
     pub limits: Option<LimitsRecord>,
     pub calls: Vec<CallRecord>,
-}
-
-crate::named_enum! {
-    /// How a tool call ended.
-    pub enum CallStatus as "call status" {
-        Executed = "executed",
-        Failed = "failed",
-        /// The tool did not run.
-        Refused = "refused",
-    }
-}
-
-/// One tool call.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct CallRecord {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub batch: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub profile: Option<String>,
-    pub round: u32,
-    pub tool: Redacted,
-    pub arguments: Redacted,
-    pub status: CallStatus,
-    /// A summary of what the model was told.
-    pub result: Redacted,
-    pub duration_ms: u64,
 }
 
 /// The parts of a model's answer that are not findings.
@@ -342,18 +323,3 @@ pub struct Suggestion {
     pub description: Redacted,
 }
 
-/// What the models were paid.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct UsageRecord {
-    /// Empty when no model was configured.
-    pub model: String,
-    /// Whether the answers came from a fixture file rather than a model.
-    pub scripted: bool,
-    pub calls: u64,
-    /// Cached tokens included.
-    pub input_tokens: u64,
-    pub cached_tokens: u64,
-    pub output_tokens: u64,
-    /// None when no price is known.
-    pub cost_usd: Option<f64>,
-}

@@ -1,35 +1,36 @@
-//! Where each changed path ended up.
+//! Which changed paths were reviewed, and why the others were not.
 
 use serde::{Deserialize, Serialize};
 
-/// Every changed path is in exactly one of these lists.
+/// What happened to each changed path. Every path is in exactly one of the three lists.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Coverage {
     pub reviewed: Vec<String>,
-    /// Paths with nothing for a model to read.
+    /// The paths that need no review by a model, such as images and lockfiles.
     pub ignored: Vec<Skipped>,
-    /// Paths that had to be reviewed and were not. Any entry makes the review inconclusive.
+    /// The paths that had to be reviewed and were not. Any entry makes the review inconclusive.
     pub unreviewed: Vec<Skipped>,
 }
 
 impl Coverage {
-    /// Every changed path.
+    /// Iterates over every changed path.
     pub fn paths(&self) -> impl Iterator<Item = &String> {
         let skipped = self.ignored.iter().chain(&self.unreviewed);
         self.reviewed.iter().chain(skipped.map(|skipped| &skipped.path))
     }
 
-    /// The paths that a model has answered for, if the review had one: the reviewed ones, and the sampled data files.
+    /// Iterates over the paths that a model read, if the review had one: the reviewed paths and the sampled data files.
     pub fn read_by_model(&self) -> impl Iterator<Item = &String> {
         let sampled = self.ignored.iter().filter(|skipped| skipped.reason == Skip::Sampled.as_str());
         self.reviewed.iter().chain(sampled.map(|skipped| &skipped.path))
     }
 }
 
-/// A path that was not reviewed, and the code that says why.
+/// A path that was not reviewed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Skipped {
     pub path: String,
+    /// The code of a [`Skip`] or of a [`Reason`](crate::Reason).
     pub reason: String,
 }
 
@@ -40,7 +41,7 @@ impl Skipped {
 }
 
 crate::named_enum! {
-    /// Why the model did not read a path, other than a failure, which has a [`Reason`](crate::Reason).
+    /// Why the model was not given a path. A failure of the model has a [`Reason`](crate::Reason) instead.
     pub enum Skip as "reason" {
         Ignore = "ignore",
         Media = "media",
@@ -55,17 +56,17 @@ crate::named_enum! {
         Binary = "binary",
         TooLarge = "too_large",
         LfsPointer = "lfs_pointer",
-        /// Code that is called secret by someone who may not keep code from the model.
+        /// Source code that is marked as secret by a configuration that has no right to keep code from the model.
         SecretCode = "secret_code",
-        /// A link under a name of code, whose target would not be checked as that.
+        /// A symbolic link that is named like source code, and whose target would not be checked as code.
         LinkedCode = "linked_code",
-        /// Text in UTF-32, or in UTF-16 with no byte order mark in front.
+        /// Text in UTF-32, or in UTF-16 without a byte order mark.
         Encoding = "encoding",
         MaxBatches = "max_batches",
         PromptTooSmall = "prompt_too_small",
-        /// Nothing reported that it had checked the path.
+        /// No checker reported that it had checked the path.
         Unchecked = "unchecked",
-        /// A large change to a data file, scanned whole. The model read a sample.
+        /// A large change to a data file. The scanners read all of it, and the model read a sample.
         Sampled = "sampled",
         /// A binary file that an exception accepts by its hash.
         Excepted = "excepted",
@@ -73,7 +74,7 @@ crate::named_enum! {
 }
 
 crate::named_enum! {
-    /// One of Assize's own checks of a path, as `checked_by` names it.
+    /// One of Assize's own checks, by the name that an audit's `checked_by` lists it under.
     pub enum Check as "check" {
         Secrets = "secrets",
         Rules = "rules",

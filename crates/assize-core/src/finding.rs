@@ -1,4 +1,4 @@
-//! The one shape that every scanner's and model's finding takes.
+//! A finding: one reported defect, in the same form whether a scanner or a model found it.
 
 use assize_secrets::without_numbers;
 use serde::{Deserialize, Serialize};
@@ -36,6 +36,7 @@ crate::named_enum! {
         Scanner = "scanner",
         /// The model, citing a skill.
         Skills = "skills",
+        /// The model, citing no skill.
         Model = "model",
         /// A board that did not say GO.
         Council = "council",
@@ -43,12 +44,12 @@ crate::named_enum! {
 }
 
 crate::named_enum! {
-    /// Which version of a file a line number counts in.
+    /// The version of a file that a line number refers to.
     #[derive(Default)]
     pub enum Side as "side" {
         #[default]
         New = "new",
-        /// Lines that the change removes.
+        /// The version before the change, for lines that the change removes.
         Old = "old",
     }
 }
@@ -57,37 +58,40 @@ crate::named_enum! {
     /// Whether a finding counts in the gate, and if not, why.
     #[derive(Default)]
     pub enum Status as "status" {
+        /// The finding counts.
         #[default]
         Standing = "standing",
         /// The model named a place that does not exist.
         Unverified = "unverified",
-        /// The verifier disproved it with code that exists.
+        /// The verifier disproved the finding, and quoted real code as proof.
         Refuted = "refuted",
-        /// An exception in the configuration covers it.
+        /// An exception in the configuration covers the finding.
         Excepted = "excepted",
+        /// A person waived the finding.
         Waived = "waived",
     }
 }
 
 crate::named_enum! {
-    /// What a verifier made of a finding.
+    /// A verifier's verdict on a finding.
     pub enum Judgement as "verdict" {
         Confirmed = "confirmed",
         Refuted = "refuted",
-        /// Doubt, or a verifier that failed. The finding stands.
+        /// The verifier was in doubt, or it failed. The finding still counts.
         Uncertain = "uncertain",
     }
 }
 
-/// A second look at a model's finding.
+/// The result of having a verifier check one of the model's findings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Verification {
     pub verdict: Judgement,
     pub reason: Redacted,
+    /// The code that the verifier quoted in support of its verdict.
     pub quote: Redacted,
 }
 
-/// Some lines of one version of a file.
+/// A range of lines in one version of a file. `end_line` is inclusive.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Location {
     pub file: String,
@@ -102,26 +106,26 @@ impl Location {
         Self { file: file.to_owned(), line, end_line, side }
     }
 
-    /// Whether both have a line of one version of one file in common.
+    /// Whether the two locations share a line of the same version of the same file.
     pub fn overlaps(&self, other: &Self) -> bool {
         self.file == other.file && self.side == other.side && self.line <= other.end_line && other.line <= self.end_line
     }
 
-    /// Where a finding is.
+    /// Returns the location of `finding`.
     pub fn of(finding: &Finding) -> Self {
         Self::new(&finding.file, finding.side, (finding.line, finding.end_line))
     }
 }
 
-/// More about a finding that the model made. A record keeps these by fingerprint.
+/// Extra information about one of the model's findings. An audit stores it by the finding's fingerprint.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Detail {
-    /// Where else the same defect is.
+    /// The other places that have the same defect.
     pub places: Vec<Location>,
-    /// The code that the reviewer cited for it.
+    /// The code that the reviewer cited in support.
     pub evidence: Vec<Location>,
-    /// Whether its verifier gave no verdict. [`Verification`] then says `uncertain`, and its reason is the cause.
+    /// Whether the verifier gave no verdict. The [`Verification`] is then `uncertain`, and its `reason` gives the cause.
     pub verifier_failed: bool,
 }
 
@@ -130,7 +134,7 @@ pub struct Detail {
 pub struct Excerpt {
     pub start_line: u32,
     pub text: Redacted,
-    /// The same lines in the diff, with a few around them. Empty for a file that is unchanged or kept from the model.
+    /// The same lines as a diff, with a few lines of context. Empty if the file is unchanged or kept from the model.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub diff: Vec<DiffLine>,
 }
@@ -145,7 +149,7 @@ pub struct DiffLine {
     pub text: Redacted,
 }
 
-/// A defect at a place.
+/// A reported defect, and the lines that it is on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     pub file: String,
@@ -157,27 +161,27 @@ pub struct Finding {
     pub rule: String,
     pub origin: Origin,
     pub message: Redacted,
-    /// Set by the gate alone.
+    /// Whether the finding blocks the change. Only the gate sets this field.
     pub blocking: bool,
-    /// An identity that survives moved lines and a reworded message.
+    /// The finding's id. It stays the same when the lines move or the message is reworded.
     pub fingerprint: String,
     #[serde(default)]
     pub status: Status,
-    /// What is behind its status: the exception's, the waiver's or the verifier's reason.
+    /// The reason for the status, as given by the exception, the waiver or the verifier.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<Redacted>,
-    /// The last day of an exception that used to cover it.
+    /// The last valid day of an expired exception that would otherwise cover the finding.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exception_expired: Option<Date>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verification: Option<Verification>,
-    /// Advice on mending it, in words.
+    /// Advice in words on how to fix the defect.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub help: Option<Redacted>,
     /// Code that replaces the lines `line..=end_line`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<Redacted>,
-    /// The hash of the lines that `fix` was written for. The excerpt may hold only the first of them.
+    /// The hash of the lines that `fix` was written for. The excerpt cannot serve, because it may hold only the first few.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix_replaces: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -187,7 +191,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// A standing finding on the lines `line..=end_line` of the new version of `file`.
+    /// Makes a standing finding in the new version of `file`. `lines` holds its first and its last line.
     pub fn new(origin: Origin, rule: &str, severity: Severity, file: &str, lines: (u32, u32), message: &str) -> Self {
         let line = lines.0.max(1);
         Self {
@@ -213,25 +217,25 @@ impl Finding {
         }
     }
 
-    /// A copy as it was before the gate or a verifier judged it.
+    /// Returns a copy without the status, the note and the other fields that the gate sets.
     #[must_use]
     pub fn undecided(&self) -> Self {
         Self { status: Status::Standing, blocking: false, note: None, exception_expired: None, ..self.clone() }
     }
 
-    /// The same finding at another place.
+    /// Returns the same finding at another place.
     #[must_use]
     pub fn moved_to(self, place: &Location) -> Self {
         Self { file: place.file.clone(), line: place.line, end_line: place.end_line, side: place.side, ..self }
     }
 
-    /// Sets the code that replaces the finding's lines of `text`.
+    /// Sets the code that replaces the finding's lines, and remembers a hash of those lines in `text`.
     pub fn set_fix(&mut self, fix: Redacted, text: &Lines) {
         self.fix = Some(fix);
         self.fix_replaces = Some(short_hash(self.lines_from(self.line, text)));
     }
 
-    /// Whether `text` has, from the line `first` on, every line that the fix was written for.
+    /// Whether the lines that the fix was written for are in `text`, unchanged, starting at the line `first`.
     pub fn fix_fits(&self, text: &Lines, first: u32) -> bool {
         let last = first.saturating_add(self.end_line.saturating_sub(self.line));
         if first == 0 || last > text.count() {
@@ -240,25 +244,27 @@ impl Finding {
         let lines = self.lines_from(first, text);
         match (&self.fix_replaces, &self.excerpt) {
             (Some(hash), _) => short_hash(lines) == *hash,
-            // A record from before the hash says only as much as its excerpt.
+            // Older records have no hash, so the excerpt is all there is to compare with.
             (None, Some(excerpt)) => lines == without_numbers(&excerpt.text),
             (None, None) => false,
         }
     }
 
-    /// As many lines of `text` as the finding has, from `first` on, however the file ends its lines.
+    /// Takes as many lines of `text` as the finding spans, starting at `first`.
+    ///
+    /// Line endings, a byte order mark and the numbers in redaction marks are normalised, so that they affect no hash.
     fn lines_from(&self, first: u32, text: &Lines) -> String {
         let last = first.saturating_add(self.end_line.saturating_sub(self.line));
         let lines: Vec<&str> = (first..=last).map(|number| text.line(number)).collect();
         without_numbers(lines.join("\n").trim_start_matches('\u{feff}')).into_owned()
     }
 
-    /// Whether it is worth knowing and no more, so that it is shown after the defects and in brief.
+    /// Whether the finding is only informational. Such findings are shown briefly, after the defects.
     pub fn is_remark(&self) -> bool {
         self.severity == Severity::Info && !self.blocking
     }
 
-    /// Whether a model wrote it.
+    /// Whether a model reported the finding.
     pub fn is_from_model(&self) -> bool {
         matches!(self.origin, Origin::Model | Origin::Skills)
     }

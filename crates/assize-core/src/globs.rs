@@ -1,11 +1,13 @@
-//! Path patterns as people write them in configuration.
+//! Path patterns in configuration files, such as `*.snap` or `vendor/`.
 
 use std::str::FromStr;
 
 use globset::{GlobBuilder, GlobSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// A pattern read as `.gitignore` reads it: without a `/` it matches at any depth, and a folder covers its content.
+/// A path pattern with the rules of `.gitignore`.
+///
+/// A pattern without a `/` matches at any depth, and a pattern that matches a folder matches everything inside it.
 #[derive(Clone, Debug)]
 pub struct Glob {
     pattern: String,
@@ -17,19 +19,19 @@ impl Glob {
         &self.pattern
     }
 
-    /// Whether it names the file at `path` itself, with no wildcard, and not a folder above it.
+    /// Whether the pattern names exactly the file at `path`, rather than matching it by a wildcard or a parent folder.
     pub fn names(&self, path: &str) -> bool {
-        let name = self.pattern.trim().rsplit('/').next();
-        name == path.rsplit('/').next() && !self.pattern.contains(['*', '?', '[', '{']) && self.matches(path)
+        let has_same_file_name = self.pattern.trim().rsplit('/').next() == path.rsplit('/').next();
+        has_same_file_name && !self.pattern.contains(['*', '?', '[', '{']) && self.matches(path)
     }
 
-    /// Whether it covers a `/`-separated path from the repository's root.
+    /// Whether the pattern matches `path`, which is `/`-separated and relative to the repository's root.
     pub fn matches(&self, path: &str) -> bool {
         self.matcher.is_match(path)
     }
 }
 
-/// Whether any of `globs` covers `path`.
+/// Whether any of `globs` matches `path`.
 pub fn any_matches(globs: &[Glob], path: &str) -> bool {
     globs.iter().any(|glob| glob.matches(path))
 }
@@ -43,15 +45,26 @@ impl FromStr for Glob {
         if body.is_empty() || body.starts_with('!') {
             return Err(format!("`{pattern}` is not a path pattern: it is empty or negated with `!`"));
         }
-        let depth = if trimmed.trim_end_matches('/').contains('/') { "" } else { "**/" };
-        let itself = (!trimmed.ends_with('/')).then(|| format!("{depth}{body}"));
-        let forms = itself.into_iter().chain([format!("{depth}{}/**", body.trim_end_matches("/**"))]);
-        let globs: Result<Vec<_>, _> =
-            forms.map(|form| GlobBuilder::new(&form).literal_separator(true).build()).collect();
-        let matcher =
-            globs.and_then(GlobSet::new).map_err(|error| format!("bad pattern `{pattern}`: {}", error.kind()))?;
+        let is_anchored = trimmed.trim_end_matches('/').contains('/');
+        let prefix = if is_anchored { "" } else { "**/" };
+        let mut globs = Vec::new();
+        // A pattern that ends in `/` matches only folders, never a file of that name.
+        if !trimmed.ends_with('/') {
+            globs.push(format!("{prefix}{body}"));
+        }
+        globs.push(format!("{prefix}{}/**", body.trim_end_matches("/**")));
+        let matcher = compile(&globs).map_err(|error| format!("bad pattern `{pattern}`: {}", error.kind()))?;
         Ok(Self { pattern: pattern.to_owned(), matcher })
     }
+}
+
+/// Compiles `globs` into one matcher, in which `*` does not match a `/`.
+fn compile(globs: &[String]) -> Result<GlobSet, globset::Error> {
+    let mut compiled = Vec::new();
+    for glob in globs {
+        compiled.push(GlobBuilder::new(glob).literal_separator(true).build()?);
+    }
+    GlobSet::new(compiled)
 }
 
 impl<'de> Deserialize<'de> for Glob {

@@ -1,6 +1,8 @@
-//! Findings, the gate and the records of Assize.
+//! The types that all of Assize shares: findings, the gate, and the records that it saves.
 //!
-//! Nothing here does I/O, reads a clock or draws a random number.
+//! This crate does no I/O, reads no clock and draws no random numbers.
+//!
+//! Most structs here are saved as JSON, so renaming a field changes a stored format.
 
 pub mod audit;
 pub mod council;
@@ -22,6 +24,7 @@ mod redacted;
 pub mod replay;
 pub mod subject;
 pub mod text;
+pub mod usage;
 pub mod yaml;
 
 pub use finding::{Finding, Origin, Severity};
@@ -32,12 +35,12 @@ pub use redacted::{Redacted, RedactedLines};
 
 use sha2::{Digest, Sha256};
 
-/// The SHA-256 of `bytes`, in lower-case hex.
+/// Returns the SHA-256 of `bytes`, in lower-case hex.
 pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(Sha256::digest(bytes))
 }
 
-/// The first 16 hex digits of the SHA-256 of `bytes`: the form of every id that Assize shows.
+/// Returns the first 16 hex digits of the SHA-256 of `bytes`. Every id that Assize shows has this form.
 pub fn short_hash(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(&Sha256::digest(bytes)[..8])
 }

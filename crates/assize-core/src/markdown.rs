@@ -1,33 +1,40 @@
-//! Untrusted text inside Markdown, where it must stay text on every forge.
+//! Escapes untrusted text for Markdown, so that every forge shows it as plain text.
 
 use crate::text::{one_line, printable, printable_line};
 
-/// Prose on one line that cannot format, link, load an image, mention anyone or hold HTML.
+/// Escapes `text` as one line that cannot format, link, load an image, mention anyone or hold HTML.
+///
+/// Code spans are kept, because models put names in backticks and a code span does nothing.
 pub fn prose(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    // Even parts are outside backticks. Models put names in backticks, and a code span is inert, so those are kept.
     let text = printable(&one_line(text));
     let parts: Vec<&str> = text.split('`').collect();
     for (index, part) in parts.iter().enumerate() {
+        let is_in_backticks = index % 2 == 1;
         let is_closed = index + 1 < parts.len();
-        match index % 2 {
-            1 if is_closed && !part.trim().is_empty() && !escaped.ends_with('`') => escaped.push_str(&code(part)),
-            1 => escaped.push_str(&plain(&format!("`{part}{}", if is_closed { "`" } else { "" }))),
-            _ => escaped.push_str(&plain(part)),
+        if !is_in_backticks {
+            escaped.push_str(&escape(part));
+        } else if !is_closed {
+            escaped.push_str(&escape(&format!("`{part}")));
+        } else if part.trim().is_empty() || escaped.ends_with('`') {
+            // A blank span, or one that directly follows a backtick, would not be parsed as a span of its own.
+            escaped.push_str(&escape(&format!("`{part}`")));
+        } else {
+            escaped.push_str(&code(part));
         }
     }
-    // At the start of a line a slash is a quick action on GitLab, and these others begin a block.
+    // At the start of a line, `/` begins a quick action on GitLab, and the other characters begin a Markdown block.
     if escaped.starts_with(['/', '-', '+', '=']) { format!("\\{escaped}") } else { escaped }
 }
 
-fn plain(text: &str) -> String {
+fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
         match character {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
-            // Forges find mentions after unescaping, so only a character in between stops them.
+            // Forges look for mentions after unescaping, so only an invisible character after the `@` prevents one.
             '@' => escaped.push_str("@\u{2060}"),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' => escaped.extend(['\\', character]),
             other => escaped.push(other),
@@ -40,7 +47,7 @@ fn longest_run_of_backticks(text: &str) -> usize {
     text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
 
-/// A code span.
+/// Formats `text` as a code span that the text cannot break out of.
 pub fn code(text: &str) -> String {
     let text = printable_line(text).replace("<!--", "<!\u{2060}--");
     let ticks = "`".repeat(longest_run_of_backticks(&text) + 1);
@@ -48,7 +55,7 @@ pub fn code(text: &str) -> String {
     format!("{ticks}{padding}{text}{padding}{ticks}")
 }
 
-/// A fenced block that its content cannot close.
+/// Formats `text` as a fenced block that the text cannot close. `info` follows the opening fence, and names the language.
 pub fn block(info: &str, text: &str) -> String {
     let fence = "`".repeat((longest_run_of_backticks(text) + 1).max(3));
     format!("{fence}{info}\n{}\n{fence}\n", printable(text.trim_end_matches('\n')))

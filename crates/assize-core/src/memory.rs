@@ -1,15 +1,15 @@
-//! What a review hands on to the next review of the same change.
+//! The state that a review saves for the next review of the same change, such as after another push.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::audit::UsageRecord;
 use crate::finding::Side;
 use crate::overrule::Waiver;
+use crate::usage::UsageRecord;
 use crate::{Finding, Redacted, short_hash};
 
-/// All that the next review needs. It holds hashes of the code, so it does not need the earlier commits.
+/// Everything that the next review needs. It holds hashes of the code, so the earlier commits need not exist any more.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
@@ -18,15 +18,16 @@ pub struct Memory {
     pub head: Option<String>,
     /// The branch that was checked out, if it was the one under review.
     pub branch: Option<String>,
-    /// Each changed path. One that a model read conclusively has a hash of all that the reading depended on.
+    /// Every changed path. If a model finished reviewing the file, the value is a [digest](Self::digest) of all that
+    /// its review depended on. While that digest stays the same, the file need not be read again.
     pub paths: BTreeMap<String, Option<String>>,
     /// The outside scanners that ran.
     pub scanners: BTreeSet<String>,
-    /// The model's findings. One that could block is kept after its end, in case its code comes back.
+    /// The model's findings. A finding that could block is kept even after it is fixed, in case its code comes back.
     pub findings: Vec<RememberedFinding>,
-    /// What the scanners found. It only tells a reader what is new and what was fixed: they always run.
+    /// The scanners' findings. Scanners run in every review, so this list only serves to show what is new or fixed.
     pub scanned: Vec<CarriedFinding>,
-    /// The code that verifiers have had before them. Without it, all code counts as new.
+    /// The code that verifiers have already seen. Without a baseline, all code counts as new.
     pub baseline: Option<Baseline>,
     /// The operator's waivers of findings.
     pub waivers: Vec<Waiver>,
@@ -34,97 +35,105 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// A value for [`Self::paths`]: the hash of a file's own diff, and the hash of all else that its review depends on.
+    /// Makes a value for [`Self::paths`] from the hash of a file's diff and the hash of its review's other inputs.
     pub fn digest(diff_hash: &str, rest_hash: &str) -> String {
         format!("{diff_hash}-{rest_hash}")
     }
 
-    /// The hash of the diff that a model read for `path`.
+    /// Returns the hash of the diff that a model read for `path`.
     pub fn diff_hash(&self, path: &str) -> Option<&str> {
         self.paths.get(path)?.as_ref()?.split('-').next()
     }
 
-    /// Forgets the other findings, and with them that their files were read.
+    /// Removes the findings for which `is_kept` is false, and marks their files as unread so they are reviewed again.
     pub fn keep_findings(&mut self, is_kept: impl Fn(&RememberedFinding) -> bool) {
-        for forgotten in self.findings.extract_if(.., |finding| !is_kept(finding)) {
-            if let Some(reading) = self.paths.get_mut(&forgotten.finding.file) {
-                *reading = None;
+        for removed in self.findings.extract_if(.., |finding| !is_kept(finding)) {
+            if let Some(digest) = self.paths.get_mut(&removed.finding.file) {
+                *digest = None;
             }
         }
     }
 }
 
-/// A finding, with what it takes to find its code again.
+/// A finding of an earlier review, with the anchors that locate its code after edits.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RememberedFinding {
     pub finding: Finding,
+    /// The code that has the defect. The finding's own place comes first.
     pub places: Vec<Anchor>,
+    /// The code that the reviewer cited in support.
     #[serde(default)]
     pub evidence: Vec<Anchor>,
-    /// The code that refuted it. The refutation holds only while that is there.
+    /// The code that a verifier quoted to refute the finding. The refutation is valid only while that code is in place.
     #[serde(default)]
     pub proof: Option<Anchor>,
-    /// Whether any review has ended with it standing.
+    /// Whether any review has ended with this finding standing at a blocking severity.
+    /// After that, normally only new code can refute it.
     #[serde(default)]
     pub has_stood: bool,
-    /// Whether it was refuted in a review whose memory nobody vouched for. It then gets a full hearing again.
+    /// Whether the finding was refuted in a review whose memory is not trusted. It is then verified again in full.
     #[serde(default)]
     pub is_disputed: bool,
     #[serde(default)]
     pub is_fixed: bool,
+    /// Whether the verifier gave no verdict on the finding.
     #[serde(default)]
     pub verifier_failed: bool,
-    /// The [ids](Reply::id) of the replies that have been answered.
+    /// The [ids](Reply::id) of the people's replies to this finding that a review has already answered.
     #[serde(default)]
     pub heard: BTreeSet<String>,
 }
 
 impl RememberedFinding {
     pub fn new(finding: Finding, places: Vec<Anchor>) -> Self {
-        let (evidence, proof, heard) = Default::default();
         Self {
             finding,
             places,
-            evidence,
-            proof,
+            evidence: Vec::new(),
+            proof: None,
             has_stood: false,
             is_disputed: false,
             is_fixed: false,
             verifier_failed: false,
-            heard,
+            heard: BTreeSet::new(),
         }
     }
 }
 
-/// Some lines of code, without their white space and comments.
+/// Identifies some lines of code by their content, so that they can be found again after they move.
+///
+/// White space and comments are removed first, so reformatting does not lose the code.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Anchor {
     pub file: String,
     pub side: Side,
     pub line: u32,
-    /// Its first few characters, to search by. Empty if they may be part of a secret.
+    /// The first few characters of the code, to search by. Empty if they may be part of a secret.
     pub start: String,
+    /// The length of the code that `hash` covers.
     pub bytes: usize,
     pub hash: String,
-    /// Whether the hashes are of the code with its secrets. If not, they are of a redacted text.
+    /// Whether the hashes were taken before secrets were redacted. Otherwise they are hashes of the redacted text.
     pub is_of_raw_text: bool,
-    /// Whether comments count, because the lines hold nothing else.
+    /// Whether comments were kept in the hashed text, as they are when the lines hold nothing but comments.
     pub is_wording: bool,
     /// Whether the change added or removed any of the lines.
     pub is_edited: bool,
-    /// Whether its file has been in the change ever since the finding was made.
+    /// Whether the file has been part of the change in every review since the finding was first reported.
     pub is_in_changed_file: bool,
     pub is_in_deleted_file: bool,
-    /// Hashes of the code just before it, and just after it. They are cut short where that holds a secret.
+    /// The hashes of the code just before and just after the anchor.
+    /// A hash is shortened if its code holds a secret, so that it cannot confirm a guess at the secret.
     pub around: [String; 2],
-    /// Where indentation has meaning: whether it is deeper (1) or less deep (-1) than the code before it.
+    /// The indentation compared with the code before the anchor: deeper (1), the same (0) or less deep (-1).
+    /// It is set only in languages where indentation has meaning.
     pub step: Option<i8>,
-    /// `around`, for each other place that had the same code.
+    /// The `around` hashes of every other copy of the same code, so that a copy is not mistaken for the original.
     pub twins: Vec<[String; 2]>,
 }
 
-/// The lines of code that a change adds and removes, as hashes of six hex digits, one after the other.
+/// The lines of code that a change adds and removes. Each line is a hash of six hex digits, with no separators.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Baseline {
@@ -132,14 +141,14 @@ pub struct Baseline {
     pub removed: String,
 }
 
-/// What all the reviews of a change have used.
+/// The model usage of all the reviews of one change, added up.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TotalUsage {
     pub reviews: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
-    /// Of the reviews that had prices.
+    /// The total cost of the reviews whose prices were known.
     pub cost_usd: Option<f64>,
 }
 
@@ -148,23 +157,27 @@ impl TotalUsage {
         self.reviews = self.reviews.saturating_add(1);
         self.input_tokens = self.input_tokens.saturating_add(usage.input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(usage.output_tokens);
-        self.cost_usd = self.cost_usd.into_iter().chain(usage.cost_usd).reduce(|a, b| (a + b).min(f64::MAX));
+        self.cost_usd = match (self.cost_usd, usage.cost_usd) {
+            // JSON cannot hold infinity.
+            (Some(total), Some(cost)) => Some((total + cost).min(f64::MAX)),
+            (total, cost) => total.or(cost),
+        };
     }
 }
 
-/// What a review goes on from.
+/// The earlier review that a review continues from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct EarlierReview {
-    /// None before the first review.
+    /// What the earlier review saved. `None` before the first review.
     pub memory: Option<Memory>,
-    /// Whether the operator vouches for it. If not, it can only make the gate stricter.
+    /// Whether the operator trusts the memory. An untrusted memory can only make the gate stricter.
     pub is_trusted: bool,
-    /// Those that have not been answered.
+    /// The replies to findings that no review has answered yet.
     pub replies: Vec<Reply>,
 }
 
-/// What someone wrote under a finding.
+/// A comment that a person wrote in reply to a finding.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reply {
     pub fingerprint: String,
@@ -172,14 +185,14 @@ pub struct Reply {
 }
 
 impl Reply {
-    /// How often one finding is examined again for a reply.
+    /// The most replies that one finding is verified again for.
     pub const MAX_HEARD: usize = 3;
 
     pub fn new(fingerprint: &str, text: &str) -> Self {
         Self { fingerprint: fingerprint.to_owned(), text: Redacted::prose(text) }
     }
 
-    /// The same for the same words, whatever their case, spacing and punctuation.
+    /// Returns a hash of the reply's words. Case, spacing and punctuation do not change it.
     pub fn id(&self) -> String {
         short_hash(self.text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), ""))
     }
@@ -194,7 +207,7 @@ crate::named_enum! {
     }
 }
 
-/// An earlier finding in this review.
+/// A finding of an earlier review, and what became of it in this review.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CarriedFinding {
     pub fingerprint: String,

@@ -13,7 +13,7 @@ use crate::subject::Subject;
 pub const FORMAT: &str = "assize.run/1";
 
 crate::named_enum! {
-    /// How far a step's effects reach.
+    /// How far the effects of a step reach, from least to most risky.
     pub enum Tier as "tier" {
         Reads = "T1",
         Local = "T2",
@@ -23,12 +23,14 @@ crate::named_enum! {
 }
 
 crate::named_enum! {
+    /// How far a step has got.
     pub enum StepStatus as "status" {
         Pending = "pending",
-        /// In a saved record, a step that was interrupted.
+        /// In a saved record, this means that the step was interrupted.
         Running = "running",
         Done = "done",
         Failed = "failed",
+        /// The step is waiting for a person's approval.
         Parked = "parked",
     }
 }
@@ -38,35 +40,39 @@ crate::named_enum! {
     pub enum RunOutcome as "outcome" {
         /// The board did not say GO.
         Refused = "refused",
+        /// The board said GO, but the operator did not confirm the run.
         Unconfirmed = "unconfirmed",
-        /// It was stopped, or its record could not be kept.
+        /// The mission was stopped, or its record could not be saved.
         Interrupted = "interrupted",
+        /// A step is waiting for a person's approval.
         Parked = "parked",
         Failed = "failed",
         ValidationFailed = "validation_failed",
-        /// GO, and there was nothing to run.
+        /// The board said GO, and there were no steps to run.
         Decided = "decided",
         Completed = "completed",
     }
 }
 
-/// A file that the board judged.
+/// A file that the board judged, with the hash of the content that it saw.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct JudgedFile {
     pub path: String,
     pub sha256: String,
 }
 
+/// One step of a mission, and its result.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct StepRecord {
     pub name: String,
+    /// The step's command.
     pub run: Redacted,
-    /// None for the command given after `--`.
+    /// The step's tier. `None` for the command given after `--`.
     pub tier: Option<Tier>,
     pub status: StepStatus,
-    /// Whether `--approve` let it run.
+    /// Whether `--approve` allowed the step to run.
     pub approved: bool,
-    /// Why it was parked, or how it failed.
+    /// Why the step was parked, or how it failed.
     pub note: Option<Redacted>,
     pub exit_code: Option<i32>,
     pub duration_ms: u64,
@@ -76,25 +82,26 @@ pub struct StepRecord {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Start {
     pub commit: Option<String>,
-    /// The object id of each file that already differed from the commit; none for a deleted one.
+    /// The object id of each file that already differed from the commit. `None` for a deleted file.
     pub uncommitted: BTreeMap<String, Option<String>>,
 }
 
-/// What a mission began under. A resumed one goes on under the same.
+/// The settings that a mission started with. A resumed mission continues with the same settings.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct StartSettings {
     /// The operator's `--config` and `--policy`, as they were given.
     pub config: Option<String>,
     pub policy: Option<String>,
     pub require_model: bool,
-    /// Of the configuration, the rules, the skills and the profiles in force.
+    /// A hash of the configuration, the rules, the skills and the profiles in force.
     pub gate_sha256: String,
-    /// The operator's `--check` commands, and their hash before redaction.
+    /// The operator's `--check` commands.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<Redacted>,
+    /// A hash of the `--check` commands before redaction.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checks_sha256: Option<String>,
-    /// The hash of each file that the goal asks for; none for one that was not there.
+    /// The hash of each file that the goal names. `None` for a file that did not exist at the start.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub goal_files: BTreeMap<String, Option<String>>,
 }
@@ -103,13 +110,13 @@ pub struct StartSettings {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Trace {
-    /// By name, the end of what each step printed the last time that it ran.
+    /// The last part of each step's output from its latest run, by the step's name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub outputs: BTreeMap<String, Redacted>,
-    /// What the agent was told of each attempt that was given back to it.
+    /// The feedback that the agent got after each failed attempt.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub feedback: Vec<Redacted>,
-    /// The object id of each file that only the checks changed; none for one that they deleted.
+    /// The object id of each file that only the checks changed, such as a test report. `None` if they deleted the file.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub left_by_checks: BTreeMap<String, Option<String>>,
 }
@@ -118,24 +125,26 @@ pub struct Trace {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Run {
     pub format: String,
-    /// The board's, as in `council`.
+    /// The board's decision. This field and `reason` repeat those in `council`.
     pub decision: Decision,
     pub reason: DecisionBasis,
     pub outcome: RunOutcome,
     pub goal: JudgedFile,
     pub plan: JudgedFile,
     pub command: Vec<Redacted>,
-    /// Of the command as it was given, before redaction.
+    /// A hash of the command before redaction.
     pub command_sha256: String,
     pub steps: Vec<StepRecord>,
+    /// The board's vote on the plan.
     pub council: Council,
-    /// Whether `--validate` was asked for.
+    /// Whether `--validate` was given.
     pub validate: bool,
+    /// The board's vote on the mission's result.
     pub validation: Option<Council>,
     pub start: Option<Start>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<Subject>,
-    /// The review of the mission's result, with `--validate`.
+    /// The review of the mission's result, if `--validate` was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review: Option<Audit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -145,21 +154,33 @@ pub struct Run {
 }
 
 impl Run {
-    /// How the mission ended, going by the votes and the steps rather than by what the record states.
+    /// Works out how the mission ended from the votes and the steps, rather than trusting the stated `outcome`.
     pub fn ending(&self) -> RunOutcome {
-        let any = |status| self.steps.iter().any(|step| step.status == status);
-        let is_go = |council: &Council| council.consensus().decision == Decision::Go;
-        match &self.validation {
-            _ if !is_go(&self.council) => RunOutcome::Refused,
-            _ if self.outcome == RunOutcome::Unconfirmed => RunOutcome::Unconfirmed,
-            _ if any(StepStatus::Failed) => RunOutcome::Failed,
-            _ if any(StepStatus::Parked) => RunOutcome::Parked,
-            _ if any(StepStatus::Running) || any(StepStatus::Pending) => RunOutcome::Interrupted,
-            Some(validation) if !is_go(validation) => RunOutcome::ValidationFailed,
-            None if self.validate => RunOutcome::Interrupted,
-            _ if self.steps.is_empty() => RunOutcome::Decided,
-            _ => RunOutcome::Completed,
+        if !says_go(&self.council) {
+            return RunOutcome::Refused;
         }
+        if self.outcome == RunOutcome::Unconfirmed {
+            return RunOutcome::Unconfirmed;
+        }
+        if self.has_step(StepStatus::Failed) {
+            return RunOutcome::Failed;
+        }
+        if self.has_step(StepStatus::Parked) {
+            return RunOutcome::Parked;
+        }
+        if self.has_step(StepStatus::Running) || self.has_step(StepStatus::Pending) {
+            return RunOutcome::Interrupted;
+        }
+        match &self.validation {
+            Some(validation) if !says_go(validation) => return RunOutcome::ValidationFailed,
+            None if self.validate => return RunOutcome::Interrupted,
+            _ => {}
+        }
+        if self.steps.is_empty() { RunOutcome::Decided } else { RunOutcome::Completed }
+    }
+
+    fn has_step(&self, status: StepStatus) -> bool {
+        self.steps.iter().any(|step| step.status == status)
     }
 
     pub fn exit_code(&self) -> u8 {
@@ -172,36 +193,54 @@ impl Run {
         }
     }
 
-    /// The fields whose stated value is not what the votes and the steps give.
+    /// Names the fields whose stated value does not follow from the votes and the steps.
     pub fn misstated(&self) -> Vec<&'static str> {
-        let is_done = |step: &StepRecord| step.status == StepStatus::Done;
-        let in_order = !self.steps.iter().skip_while(|step| is_done(step)).any(is_done);
-        let ran_without_go =
-            self.ending() == RunOutcome::Refused && self.steps.iter().any(|step| step.status != StepStatus::Pending);
-        let checks = [
-            ("decision", (self.decision, self.reason) == (self.council.decision, self.council.reason)),
-            ("outcome", self.outcome == self.ending()),
-            (
-                "steps",
-                in_order
-                    && !ran_without_go
-                    && self.steps.iter().all(|step| !is_done(step) || step.exit_code == Some(0)),
-            ),
-            ("validation", self.validation.iter().all(|validation| validation.misstated().is_empty())),
-        ];
-        let own = checks.into_iter().filter(|(_, agrees)| !agrees).map(|(field, _)| field);
-        let mut fields: Vec<&str> = own.chain(self.council.misstated()).collect();
-
-        let is_refused = self.review.as_ref().is_some_and(|review| review.gate.exit_code != 0);
-        if is_refused && self.exit_code() == 0 {
+        let mut fields = Vec::new();
+        if self.decision != self.council.decision || self.reason != self.council.reason {
+            fields.push("decision");
+        }
+        if self.outcome != self.ending() {
             fields.push("outcome");
         }
-        let question = &self.council.matter.question;
-        let is_a_copy = self.validation.as_ref().is_some_and(|board| board.matter.question == *question);
-        let is_review_due = self.settings.is_some() && self.validate && self.exit_code() == 0;
-        if is_a_copy || is_review_due && self.review.is_none() {
+        if !self.has_consistent_steps() {
+            fields.push("steps");
+        }
+        if self.validation.as_ref().is_some_and(|validation| !validation.misstated().is_empty()) {
+            fields.push("validation");
+        }
+        fields.extend(self.council.misstated());
+
+        let has_succeeded = self.exit_code() == 0;
+        let has_failed_review = self.review.as_ref().is_some_and(|review| review.gate.exit_code != 0);
+        if has_succeeded && has_failed_review {
+            fields.push("outcome");
+        }
+        // The vote on the plan must not be copied in as the vote on the result.
+        let plan_question = &self.council.matter.question;
+        let is_copied_vote = self.validation.as_ref().is_some_and(|board| board.matter.question == *plan_question);
+        let lacks_review = has_succeeded && self.validate && self.settings.is_some() && self.review.is_none();
+        if is_copied_vote || lacks_review {
             fields.push("validation");
         }
         fields
     }
+
+    /// Whether the steps ran only after a GO, finished in order, and exited with 0 if they count as done.
+    fn has_consistent_steps(&self) -> bool {
+        let has_started = self.steps.iter().any(|step| step.status != StepStatus::Pending);
+        if has_started && !says_go(&self.council) {
+            return false;
+        }
+        let is_done = |step: &&StepRecord| step.status == StepStatus::Done;
+        let mut after_the_done_steps = self.steps.iter().skip_while(is_done);
+        if after_the_done_steps.any(|step| is_done(&step)) {
+            return false;
+        }
+        self.steps.iter().filter(is_done).all(|step| step.exit_code == Some(0))
+    }
+}
+
+/// Whether the votes of `council` give a GO.
+fn says_go(council: &Council) -> bool {
+    council.consensus().decision == Decision::Go
 }

@@ -1,9 +1,21 @@
-//! Enums that people name in files and flags: in any letter case, with the nearest name offered for a typo.
+//! Enums whose values users write in files and flags. Case is ignored, and a typo gets the nearest valid name.
 
 #[doc(hidden)]
 pub use {schemars, serde};
 
-/// Declares an enum with a fixed name and optional synonyms for each variant, and its text and serde forms.
+/// Declares an enum whose variants each have a name and optional synonyms.
+///
+/// It implements `Display`, `FromStr`, `Serialize`, `Deserialize` and `JsonSchema`. The text after `as` is what error
+/// messages call a value, as in "unknown severity".
+///
+/// ```text
+/// named_enum! {
+///     pub enum Severity as "severity" {
+///         Info = "info" | "low",
+///         Error = "error" | "high",
+///     }
+/// }
+/// ```
 #[macro_export]
 macro_rules! named_enum {
     ($(#[$meta:meta])* $vis:vis enum $name:ident as $what:literal {
@@ -18,7 +30,7 @@ macro_rules! named_enum {
             pub const ALL: &'static [Self] = &[$(Self::$variant),+];
             const NAMES: &'static [&'static str] = &[$($text, $($synonym,)*)+];
 
-            /// The name in records and output.
+            /// Returns the name that records and output use.
             pub const fn as_str(self) -> &'static str {
                 match self { $(Self::$variant => $text),+ }
             }
@@ -65,7 +77,7 @@ macro_rules! named_enum {
     };
 }
 
-/// Deserializes a string through `FromStr`, failing inside the visitor so that the error carries the value's line.
+/// Deserializes a string through `FromStr`. It parses inside the visitor, so that an error has the value's line number.
 pub fn parse_string<'de, D, T>(deserializer: D) -> Result<T, D::Error>
 where
     D: serde::Deserializer<'de>,
@@ -92,23 +104,24 @@ pub fn schema(names: &[&str]) -> schemars::Schema {
     schemars::json_schema!({"type": "string", "enum": names})
 }
 
-/// The valid name that `given` is closest to.
+/// Returns the one of `names` that is most similar to `given`. The first wins a tie.
 pub fn nearest<'n>(given: &str, names: &[&'n str]) -> Option<&'n str> {
     let given: String = given.chars().take(80).flat_map(char::to_lowercase).collect();
-    let likeness = |name: &str| strsim::jaro_winkler(&given, &name.to_lowercase());
-    names.iter().copied().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    let similarity = |name: &str| strsim::jaro_winkler(&given, &name.to_lowercase());
+    names.iter().copied().rev().max_by(|a, b| similarity(a).total_cmp(&similarity(b)))
 }
 
-/// Whether a slip of the hand could have turned one into the other.
+/// Whether `given` differs from `name` by at most one typo: a character added, left out, changed, or swapped with the next.
 pub fn is_one_slip_from(given: &str, name: &str) -> bool {
     given.len().abs_diff(name.len()) <= 1 && strsim::osa_distance(given, name) <= 1
 }
 
-/// The message for a name that is none of `names`.
+/// Writes the error message for a `given` name that is not among the valid `names`. `what` is the kind of name.
 pub fn unknown(what: &str, given: &str, names: &[&str]) -> String {
+    const MAX_LISTED_NAMES: usize = 12;
     let shown = crate::text::clip(given, 80);
     match nearest(given, names) {
-        Some(near) if names.len() > 12 => format!("unknown {what} `{shown}`; the nearest is `{near}`"),
+        Some(near) if names.len() > MAX_LISTED_NAMES => format!("unknown {what} `{shown}`; the nearest is `{near}`"),
         Some(near) => format!("unknown {what} `{shown}`; the nearest is `{near}` (valid: {})", names.join(", ")),
         None => format!("unknown {what} `{shown}`"),
     }

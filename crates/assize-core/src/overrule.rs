@@ -1,4 +1,4 @@
-//! The two ways that a person sets a finding aside: a standing exception, and a waiver for one review.
+//! The two ways to overrule a finding: an exception in the configuration, and a waiver for one review.
 
 pub use jiff::civil::Date;
 use schemars::JsonSchema;
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::globs::Glob;
 use crate::{Finding, Reason, Redacted};
 
-/// What stands for the exceptions of binary files where rules are named.
+/// The rule id that stands for exceptions of binary files, which have no rule of their own, in lists of rules.
 pub const BINARY_RULE: &str = "binary";
 
 /// What does not count: the findings of a rule on some paths, the one with a fingerprint, or a binary file.
@@ -30,7 +30,7 @@ pub struct Exception {
 }
 
 impl Exception {
-    /// What is wrong with it, if it cannot name any finding or file.
+    /// Says why the exception is invalid, or returns `None` if it is valid.
     pub fn fault(&self) -> Option<&'static str> {
         if self.reason.trim().is_empty() {
             return Some("an exception needs a `reason`");
@@ -49,27 +49,32 @@ impl Exception {
         }
     }
 
+    /// Whether `finding` matches every field that the exception sets. The expiry date is not checked here.
     pub(crate) fn covers(&self, finding: &Finding) -> bool {
         self.fault().is_none()
             && self.sha256.is_none()
-            && self.rule.as_ref().is_none_or(|named| names_rule(named, &finding.rule))
+            && self.rule.as_ref().is_none_or(|pattern| names_rule(pattern, &finding.rule))
             && self.path.as_ref().is_none_or(|path| path.matches(&finding.file))
-            && self.fingerprint.as_ref().is_none_or(|named| named.eq_ignore_ascii_case(&finding.fingerprint))
+            && self.fingerprint.as_ref().is_none_or(|hash| hash.eq_ignore_ascii_case(&finding.fingerprint))
     }
 
-    /// Without a day to judge by, an exception that can expire does not hold.
+    /// Whether the exception is still in force on `day`. If the day is unknown, any expiry date counts as passed.
     pub fn holds_on(&self, day: Option<Date>) -> bool {
-        self.expires.is_none_or(|last| day.is_some_and(|day| day <= last))
+        self.expires.is_none_or(|last_day| day.is_some_and(|day| day <= last_day))
     }
 }
 
-/// Whether `named` is the id `rule` in any letter case, or its start and then `*`.
-pub fn names_rule(named: &str, rule: &str) -> bool {
-    let (named, rule) = (named.to_lowercase(), rule.to_lowercase());
-    named.strip_suffix('*').map_or(named == rule, |start| rule.starts_with(start))
+/// Whether `pattern` matches the rule id `rule`, ignoring case. A `*` at the end matches any rest, as in `secret/*`.
+pub fn names_rule(pattern: &str, rule: &str) -> bool {
+    let pattern = pattern.to_lowercase();
+    let rule = rule.to_lowercase();
+    match pattern.strip_suffix('*') {
+        Some(prefix) => rule.starts_with(prefix),
+        None => pattern == rule,
+    }
 }
 
-/// Whether the text has the form of a fingerprint.
+/// Whether `text` has the form of a fingerprint: 16 hex digits.
 pub fn is_fingerprint(text: &str) -> bool {
     is_hex(text, 16)
 }
@@ -81,18 +86,21 @@ fn is_hex(text: &str, digits: usize) -> bool {
 /// A person's decision to overrule one finding or one inconclusive reason.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Waiver {
-    /// A fingerprint or a reason code.
+    /// The fingerprint of the finding, or the code of the reason.
     pub target: String,
+    /// The person's justification.
     pub because: Redacted,
+    /// Who gave the waiver.
     pub by: Redacted,
 }
 
 impl Waiver {
-    /// Whether it names a fingerprint, and not an inconclusive reason.
+    /// Whether the waiver's target is a finding, rather than an inconclusive reason.
     pub fn is_of_a_finding(&self) -> bool {
         self.target.parse::<Reason>().is_err()
     }
 
+    /// Makes a waiver. Fails if `target` is neither a fingerprint nor a reason code, or if `because` is blank.
     pub fn new(target: &str, because: &str, by: &str) -> Result<Self, String> {
         let target = match target.parse::<Reason>() {
             Ok(reason) => reason.to_string(),

@@ -1,11 +1,11 @@
-//! Why something that had to be checked was not.
+//! The reasons why a review can be inconclusive.
 
 use serde::{Deserialize, Serialize};
 
 use crate::Redacted;
 
 crate::named_enum! {
-    /// The code of an inconclusive outcome.
+    /// Why a required check did not finish. Configurations, waivers and records refer to a reason by its code.
     pub enum Reason as "reason" {
         PartialCoverage = "partial_coverage",
         ModelUnavailable = "model_unavailable",
@@ -34,7 +34,7 @@ crate::named_enum! {
 }
 
 impl Reason {
-    /// Whether the cause lies outside the change: a model, a scanner or a board that was not available or took too long.
+    /// Whether the cause lies outside the change, such as a model, scanner or board that was unavailable or too slow.
     pub fn is_outage(self) -> bool {
         matches!(
             self,
@@ -52,17 +52,17 @@ impl Reason {
         )
     }
 
-    /// The name of the deliberation limit that was breached, if that is the reason.
+    /// For a reason that means a deliberation limit was exceeded, returns the limit's name, such as `max_rounds`.
     pub fn limit(self) -> Option<&'static str> {
         self.as_str().strip_prefix("deliberation_limit:")
     }
 }
 
-/// One thing that was not checked.
+/// A failure that kept something from being checked.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Problem {
     pub reason: Reason,
-    /// The cause and the way out, for people. Never a model's prose.
+    /// Tells the user the cause and how to fix it. It never contains text that a model wrote.
     pub detail: Redacted,
 }
 

@@ -1,4 +1,4 @@
-//! The records that Assize saves, and the limits on reading one back.
+//! Parses a saved record of any kind, within limits that bound the memory used.
 
 use std::io;
 
@@ -11,11 +11,14 @@ use crate::mission::{self, Run};
 use crate::pack::{self, Pack};
 use crate::text::{clip, decode};
 
+/// The size of the largest record that Assize opens.
 pub const MAX_RECORD_BYTES: u64 = 256 << 20;
-/// A parsed value takes tens of times the bytes of `0,`, so size alone does not bound memory.
+/// The most commas and opening brackets in a record, which limits the number of JSON values.
+///
+/// The size limit alone does not bound memory: a value such as `0,` takes tens of times its bytes once it is parsed.
 const MAX_SEPARATORS: usize = 5_000_000;
 
-/// A saved record. What it says is a claim until `assize verify` has checked it.
+/// A saved record. Anyone can edit the file, so its content is only a claim until `assize verify` has checked it.
 #[derive(Clone, Debug)]
 pub enum Record {
     Audit(Box<Audit>),
@@ -24,25 +27,26 @@ pub enum Record {
     Run(Box<Run>),
 }
 
-/// Whether `record`, once saved, would be within the limits on opening one, with room to spare.
+/// Whether `record` could be opened again after saving, with a safety margin below the limits.
 pub fn can_be_opened(record: &impl Serialize) -> bool {
-    let mut measure = Measure::default();
-    serde_json::to_writer_pretty(&mut measure, record).is_ok()
+    serde_json::to_writer_pretty(SizeLimiter::default(), record).is_ok()
 }
 
-/// Counts what is written, and fails near a limit.
+/// A writer that only counts, and fails once the output comes near a limit on records.
 #[derive(Default)]
-struct Measure {
+struct SizeLimiter {
     bytes: u64,
     separators: usize,
 }
 
-impl io::Write for Measure {
+impl io::Write for SizeLimiter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.bytes += bytes.len() as u64;
         self.separators += separators(bytes).count();
-        let fits = self.bytes < MAX_RECORD_BYTES / 4 * 3 && self.separators < MAX_SEPARATORS / 10 * 9;
-        if fits { Ok(bytes.len()) } else { Err(io::ErrorKind::FileTooLarge.into()) }
+        if self.bytes >= MAX_RECORD_BYTES / 4 * 3 || self.separators >= MAX_SEPARATORS / 10 * 9 {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -55,7 +59,7 @@ fn separators(bytes: &[u8]) -> impl Iterator<Item = usize> {
 }
 
 impl Record {
-    /// The record in `bytes`, and its JSON exactly as it was saved.
+    /// Parses the record in `bytes`. Also returns its JSON exactly as it was saved.
     pub fn parse(bytes: &[u8]) -> Result<(Self, Value), String> {
         if separators(bytes).nth(MAX_SEPARATORS).is_some() {
             return Err(format!("it holds more than the limit of {MAX_SEPARATORS} commas and opening brackets"));

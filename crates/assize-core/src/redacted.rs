@@ -1,4 +1,4 @@
-//! Text that has been through the redactor.
+//! String types that guarantee that the secrets in their text have been hidden.
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};
@@ -11,33 +11,35 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::text::{Lines, spell_out};
 
-/// Text without secrets. The only way to make one, reading it from a record included, is to redact.
+/// Text whose secrets are hidden. Every constructor redacts, and so does deserializing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(transparent)]
 pub struct Redacted(String);
 
 impl Redacted {
-    /// Replaces each secret in place, and keeps every line where it was.
+    /// Redacts `text` as source code. Each secret is replaced in place, so line numbers do not change.
     pub fn new(text: &str) -> Self {
         Self(hide(text, Syntax::Code).into_owned())
     }
 
-    /// As [`Self::new`], for a person's message or a program's output, where a password may stand without quotes.
+    /// Redacts a person's message or a program's output, where a password may appear without quotes.
     pub fn prose(text: &str) -> Self {
         Self(hide(text, Syntax::Prose).into_owned())
     }
 
-    /// The whole text of the file at `path`.
+    /// Redacts the whole `text` of the file at `path`, with the syntax of that file.
     pub fn file(path: &str, text: &str, numbering: &Numbering) -> Self {
         Self(hide_numbered(text, Syntax::of_file(path, text), numbering).into_owned())
     }
 
-    /// What Assize or the team tells a model to do. The change cannot erase any of it by calling it a secret.
+    /// Redacts the instructions that Assize or the team gives a model.
+    ///
+    /// A change cannot erase ordinary wording from the instructions by declaring it to be a secret.
     pub fn instructions(text: &str) -> Self {
         Self(hide_in_instructions(text))
     }
 
-    /// `value` with each text in it redacted again, for one that was made before all secrets were known.
+    /// Copies `value`, and redacts every text in it again. Use it for a value that was made before all secrets were known.
     pub fn again<T: DeserializeOwned>(value: &impl Serialize) -> serde_json::Result<T> {
         serde_json::from_value(serde_json::to_value(value)?)
     }
@@ -50,24 +52,26 @@ impl Redacted {
         self.0
     }
 
-    /// Appends text that has been redacted already, so that a long text is gone through only once.
+    /// Appends text that is already redacted, so that building a long text scans each piece only once.
     pub fn push(&mut self, more: &Self) {
         self.0.push_str(more);
     }
 
-    /// A stretch of it. Panics where slicing a `str` would.
+    /// Returns a range of the text. Panics where slicing a `str` would.
     #[must_use]
     pub fn part(&self, bytes: Range<usize>) -> Self {
         Self(self.0[bytes].to_owned())
     }
 }
 
-/// A text that was redacted whole, so that a line from the middle of a key is still known for what it is.
+/// The lines of a text that was redacted as a whole.
+///
+/// Redacting line by line would miss a line from the middle of a multi-line secret, such as a private key.
 #[derive(Clone, Debug, Default)]
 pub struct RedactedLines(Arc<Lines>);
 
 impl RedactedLines {
-    /// Shares the memory of `raw` if that holds no secret.
+    /// Redacts `raw`. If it holds no secret, the result shares its memory.
     pub fn of(raw: &Arc<Lines>, syntax: Syntax, numbering: &Numbering) -> Self {
         match hide_numbered(raw.text(), syntax, numbering) {
             Cow::Borrowed(_) => Self(Arc::clone(raw)),
@@ -75,7 +79,7 @@ impl RedactedLines {
         }
     }
 
-    /// Appends one line to `text` as `NUMBER SIGN` and its content, with control characters spelled out.
+    /// Appends the line `number` to `text` as a line of a diff, such as `12 +let x = 1;`. Control characters are escaped.
     pub fn push_line(&self, number: u32, sign: char, text: &mut Redacted) {
         let _ = writeln!(text.0, "{number} {sign}{}", spell_out(self.line(number)));
     }

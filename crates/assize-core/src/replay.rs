@@ -1,4 +1,4 @@
-//! What an audit keeps so that the review can be repeated with no model and no outside scanner.
+//! The part of an audit that lets `assize verify` repeat the review with no model and no outside scanner.
 
 use std::collections::BTreeMap;
 
@@ -8,32 +8,33 @@ use crate::gate::Outcome;
 use crate::pack::Attachment;
 use crate::{Problem, Redacted};
 
+/// The inputs of a review that cannot be read again from the repository.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Replay {
-    /// The commit that configuration was read from.
+    /// The commit that the configuration was read from.
     pub trusted: Option<String>,
     /// The text of the operator's `--config`.
     pub config: Option<Redacted>,
-    /// For work that is in no commit: each changed file, against the base.
+    /// For uncommitted work, how each changed file differs from the base.
     pub patch: Option<Vec<PatchedFile>>,
-    /// What else the model was told, such as a pull request's description.
+    /// What the model was told besides the change, such as a pull request's description.
     pub background: Vec<Attachment>,
-    /// By the scanner's name.
+    /// The result of each scanner, by the scanner's name.
     pub scans: BTreeMap<String, Outcome>,
     pub model: Option<ModelFacts>,
-    /// Why there was no model where one was needed.
+    /// Why no model was available, if the review needed one.
     pub model_missing: Option<Problem>,
     pub transcripts: Vec<Transcript>,
-    /// Whether a value was hidden only because it was known to be secret. Another machine may not know it.
+    /// Whether a value was hidden only because it was a known secret on that machine. Another machine may not know it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hid_known_secrets: bool,
 }
 
-/// What shapes a model's prompts.
+/// The properties of a model that affect the prompts it is sent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ModelFacts {
     pub name: String,
-    /// The input tokens that its window takes.
+    /// The most input tokens that the model accepts, if that is known.
     pub window: Option<u64>,
     pub can_call_tools: bool,
 }
@@ -42,34 +43,35 @@ pub struct ModelFacts {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
     pub id: String,
-    /// Each reply or error, redacted.
+    /// Each reply or error in order, redacted.
     pub turns: Vec<serde_json::Value>,
-    /// How it failed, if it did.
+    /// Why the conversation failed, if it did.
     pub problem: Option<Problem>,
-    /// Whether its turns were left out, because a limit was breached in this review.
+    /// Whether the replies were removed from `turns`, leaving only errors, because the review exceeded a deliberation limit.
     pub withheld: bool,
 }
 
+/// One changed file of uncommitted work.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PatchedFile {
     pub path: String,
     pub renamed_from: Option<String>,
-    /// Whether it is compared with an old version.
+    /// Whether the file has an old version to be compared with.
     pub has_old: bool,
-    /// `file`, `executable` or `symlink`; none if it is deleted.
+    /// The file's mode: `file`, `executable` or `symlink`. `None` if the file is deleted.
     pub mode: Option<String>,
-    /// Its reason in the coverage, if it was not for the model to read. Then none of its content is here.
+    /// The skip reason in the coverage, if the model was not meant to read the file. Its content is then not stored.
     pub skipped: Option<String>,
-    /// The lines that changed, as `[old start, old end, new start, new end]`, counted from 0 with the ends left out.
+    /// The lines that changed, as `[old start, old end, new start, new end]`. Lines count from 0, and ends are exclusive.
     pub edits: Vec<[u32; 4]>,
-    /// What turns the redacted old text into the redacted new one.
+    /// The replacements that turn the redacted old text into the redacted new text.
     pub hunks: Vec<Hunk>,
 }
 
-/// Replaces the old lines `old[0]..old[1]`, counted from 0.
+/// A replacement for the old lines `old[0]..old[1]`, counted from 0.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hunk {
     pub old: [u32; 2],
-    /// Cut from a text that was redacted whole.
+    /// The new lines. They were cut from a text that was redacted as a whole.
     pub text: String,
 }

@@ -1,4 +1,4 @@
-//! What a record is about: which repository, whose work, and when.
+//! Identifies the work that a record is about: the repository, the author and the time.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -7,52 +7,58 @@ use crate::Redacted;
 
 const MAX_NAME_BYTES: usize = 512;
 
-/// What a record is about. What was not known is null.
+/// The work that a record is about. A field that was not known is null.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Subject {
-    /// `OWNER/NAME`, or a longer path where the forge has groups.
+    /// The repository as `OWNER/NAME`, or as a longer path on a forge that has nested groups.
     pub repository: Option<String>,
     pub pull_request: Option<u64>,
-    /// Of the pull request, else of the last commit, else git's user.
+    /// The author of the pull request. Failing that, the author of the last commit, and then git's configured user.
     pub author: Option<Redacted>,
     pub base_tree: Option<String>,
     pub head_tree: Option<String>,
-    /// Of each changed path, with its mode and object id before and after.
+    /// A hash of every changed path, with its mode and object id before and after the change.
     pub change_sha256: Option<String>,
     pub time: Option<Timestamp>,
 }
 
-/// The name of a repository, from that name or from its address.
+/// Extracts `OWNER/NAME` from a repository's URL or name. Returns `None` if `text` is neither.
 pub fn repository_name(text: &str) -> Option<String> {
     let path = Remote::parse(text).map_or(text.trim(), |remote| remote.path);
     let name = path.strip_suffix(".git").unwrap_or(path);
-    let is_part = |part: &str| {
-        !matches!(part, "" | "." | "..") && part.chars().all(|c| c.is_alphanumeric() || "-_.~%+".contains(c))
-    };
-    (name.len() <= MAX_NAME_BYTES && name.contains('/') && name.split('/').all(is_part)).then(|| name.to_owned())
+    let is_valid = name.len() <= MAX_NAME_BYTES && name.contains('/') && name.split('/').all(is_valid_segment);
+    is_valid.then(|| name.to_owned())
 }
 
-/// The parts of an HTTP, SSH or scp-like address of a repository.
+fn is_valid_segment(segment: &str) -> bool {
+    !matches!(segment, "" | "." | "..") && segment.chars().all(|c| c.is_alphanumeric() || "-_.~%+".contains(c))
+}
+
+/// The parts of a repository's URL, which may be HTTP, SSH or scp-like (`git@host:owner/name.git`).
 #[derive(Clone, Copy, Debug)]
 pub struct Remote<'a> {
     pub scheme: &'a str,
-    /// With its port, and without a user.
+    /// The host with its port, and without a user name.
     pub host: &'a str,
-    /// Without `.git`.
+    /// The path without `.git`.
     pub path: &'a str,
 }
 
 impl<'a> Remote<'a> {
-    /// None for a folder on this machine.
+    /// Splits `url` into its parts. Returns `None` for a folder on this machine.
     pub fn parse(url: &'a str) -> Option<Self> {
-        let (scheme, (authority, path)) = match url.trim().split_once("://") {
+        let url = url.trim();
+        let (scheme, (authority, path)) = match url.split_once("://") {
             Some((scheme, rest)) => (scheme, rest.split_once('/')?),
-            None => ("ssh", url.trim().split_once(':').filter(|(host, _)| !host.contains('/'))?),
+            None => ("ssh", url.split_once(':').filter(|(host, _)| !host.contains('/'))?),
         };
-        let (host, path) = (authority.rsplit('@').next()?, path.trim_matches('/'));
-        let path = path.strip_suffix(".git").unwrap_or(path);
-        (!host.is_empty() && scheme != "file").then_some(Self { scheme, host, path })
+        let host = authority.rsplit('@').next()?;
+        if host.is_empty() || scheme == "file" {
+            return None;
+        }
+        let path = path.trim_matches('/');
+        Some(Self { scheme, host, path: path.strip_suffix(".git").unwrap_or(path) })
     }
 }
 

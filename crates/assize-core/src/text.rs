@@ -1,23 +1,28 @@
-//! Turning bytes into text, and untrusted text into something safe to show.
+//! Decodes text, indexes its lines, and makes untrusted text safe to print.
 
 use std::borrow::Cow;
 
-/// UTF-8, or UTF-16 where a byte order mark says so. The mark is dropped, and invalid bytes become U+FFFD.
+/// Decodes `bytes` as UTF-8, or as UTF-16 if a byte order mark says so.
+///
+/// The byte order mark is dropped, and invalid bytes become U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// The token estimate used everywhere: a quarter of the bytes, rounded up, and at least one.
+/// Estimates the tokens in a text of `bytes` bytes: a quarter of them, rounded up, and at least one.
 pub fn estimate_tokens(bytes: usize) -> u64 {
     (bytes as u64).div_ceil(4).max(1)
 }
 
-/// At most `most` bytes of `text`, with an ellipsis if any were cut.
-pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
-    if text.len() <= most { text.into() } else { format!("{}…", &text[..text.floor_char_boundary(most)]).into() }
+/// Shortens `text` to at most `max_bytes`, and appends an ellipsis if anything was cut.
+pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
+    if text.len() <= max_bytes {
+        return text.into();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(max_bytes)]).into()
 }
 
-/// `text` with each run of white space as one space.
+/// Trims `text`, and replaces each run of white space with one space.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -34,7 +39,7 @@ pub fn is_active(character: char) -> bool {
         || matches!(character, '\u{2028}' | '\u{2029}')
 }
 
-/// `text` with each [active](is_active) character spelled out, as in `\u{1b}`.
+/// Replaces each [active](is_active) character with a visible escape, such as `\u{1b}`.
 pub fn spell_out(text: &str) -> Cow<'_, str> {
     if !text.contains(is_active) {
         return text.into();
@@ -43,28 +48,30 @@ pub fn spell_out(text: &str) -> Cow<'_, str> {
     text.chars().map(spelled).collect::<String>().into()
 }
 
-/// `text` with control characters spelled out, and with nothing that a CI runner would take for a command.
+/// Makes `text` safe to print: escapes control characters, and breaks up anything that a CI runner takes for a command.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for line in spell_out(&text.replace("\r\n", "\n")).split_inclusive('\n') {
+        // GitHub Actions takes a line that starts with `::` for a command.
         if line.trim_start().starts_with("::") {
             shown.push('·');
         }
         shown.push_str(line);
     }
-    // These runners' commands work anywhere in a line.
+    // CI runners recognise these commands anywhere in a line.
     shown.replace("##[", "## [").replace("##vso[", "## vso[").replace("##teamcity[", "## teamcity[")
 }
 
-/// [`printable`], for text that has to stay on one line, such as a path.
+/// Makes `text` [safe to print](printable) on a single line, by also escaping newlines and tabs. Use it for paths.
 pub fn printable_line(text: &str) -> String {
     printable(&text.replace('\n', "\\n").replace('\t', "\\t"))
 }
 
-/// A text with its lines indexed. Lines end at `\n` and are counted from one, as git and editors do.
+/// A text with an index of its lines. Lines end at `\n` and are numbered from 1, as in git and in editors.
 #[derive(Clone, Debug, Default)]
 pub struct Lines {
     text: String,
+    /// The byte offset at which each line starts.
     starts: Vec<usize>,
 }
 
@@ -79,25 +86,25 @@ impl Lines {
         &self.text
     }
 
-    /// The number of lines; a last line without a newline counts.
+    /// Returns the number of lines. A last line without a newline counts too.
     pub fn count(&self) -> u32 {
         self.starts.len() as u32
     }
 
-    /// A line without its ending; empty if there is no such line.
+    /// Returns a line without its line ending, or an empty string if there is no such line.
     pub fn line(&self, number: u32) -> &str {
         let line = self.span(number, number);
         let line = line.strip_suffix('\n').unwrap_or(line);
         line.strip_suffix('\r').unwrap_or(line)
     }
 
-    /// The lines `first..=last` with their endings, as far as they exist.
+    /// Returns the lines `first..=last` with their line endings. Lines that do not exist are left out.
     pub fn span(&self, first: u32, last: u32) -> &str {
         let start_of = |index: u32| self.starts.get(index as usize).copied().unwrap_or(self.text.len());
         self.text.get(start_of(first.saturating_sub(1))..start_of(last)).unwrap_or_default()
     }
 
-    /// The line that holds a byte offset.
+    /// Returns the number of the line that contains the byte at `offset`.
     pub fn line_at(&self, offset: usize) -> u32 {
         self.starts.partition_point(|start| *start <= offset).max(1) as u32
     }

@@ -1,13 +1,13 @@
-//! Reading the YAML and JSON files that people write, with errors that name the file and the line.
+//! Parses the YAML and JSON files that users write, with errors that name the file and the line.
 
 use serde::de::DeserializeOwned;
 
 use crate::{named, text};
 
-/// The largest configuration, rule, skill, board or plan that is read.
+/// The size limit for a configuration, rule, skill, board or plan file.
 pub const MAX_FILE_BYTES: u64 = 1 << 20;
 
-/// A fault in a file that a person wrote.
+/// An error in a file that a user wrote.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{file}:{line}: {message}")]
 pub struct FileError {
@@ -17,40 +17,51 @@ pub struct FileError {
 }
 
 impl FileError {
-    /// A fault found after parsing, placed at the last line of `source` that holds `near`.
+    /// Makes an error for a mistake that was found after parsing, when line numbers are no longer known.
+    ///
+    /// The error points to the last line of `source` that contains `near` and is not a comment, or else to line 1.
     pub fn near(file: &str, source: &[u8], near: &str, message: impl Into<String>) -> Self {
-        let source = text::decode(source);
-        let holding =
-            (1..).zip(source.lines()).filter(|(_, line)| line.contains(near) && !line.trim().starts_with('#'));
-        Self { file: file.to_owned(), line: holding.last().map_or(1, |(number, _)| number), message: message.into() }
+        let mut last_match = 1;
+        for (number, line) in (1..).zip(text::decode(source).lines()) {
+            if line.contains(near) && !line.trim().starts_with('#') {
+                last_match = number;
+            }
+        }
+        Self { file: file.to_owned(), line: last_match, message: message.into() }
     }
 }
 
 /// Parses `source`, the content of `file`. Duplicate keys, alias bombs and `yes` for `true` are refused.
 pub fn parse<T: DeserializeOwned>(file: &str, source: &[u8]) -> Result<T, FileError> {
-    let fault = |line: u64, message: String| FileError { file: file.to_owned(), line: line.max(1), message };
+    let error_at = |line: u64, message: String| FileError { file: file.to_owned(), line: line.max(1), message };
     if source.len() as u64 > MAX_FILE_BYTES {
-        return Err(fault(1, format!("the file is larger than the limit of {MAX_FILE_BYTES} bytes")));
+        return Err(error_at(1, format!("the file is larger than the limit of {MAX_FILE_BYTES} bytes")));
     }
     let mut options = serde_saphyr::Options::default();
     options.strict_booleans = true;
     options.with_snippet = false;
     let source = text::decode(source);
     serde_saphyr::from_str_with_options(&source, options).map_err(|error| {
-        let message = match error.original_error() {
-            serde_saphyr::Error::SerdeUnknownField { field, expected, .. } => named::unknown("key", field, expected),
-            other => {
-                let rendered = other.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-                rendered.rsplit_once(" at line ").map_or(rendered.as_str(), |(message, _)| message).to_owned()
-            }
-        };
+        let message = describe(&error);
         let line = error.location().map_or(1, |location| location.line());
-        let hint = hint(&message, source.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default());
-        fault(line, message + hint)
+        let line_text = source.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();
+        let hint = hint(&message, line_text);
+        error_at(line, message + hint)
     })
 }
 
-/// The way out, where the parser's own words do not show it.
+/// Describes a parser's error without its position, which [`FileError`] shows itself.
+fn describe(error: &serde_saphyr::Error) -> String {
+    match error.original_error() {
+        serde_saphyr::Error::SerdeUnknownField { field, expected, .. } => named::unknown("key", field, expected),
+        other => {
+            let rendered = other.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+            rendered.rsplit_once(" at line ").map_or(rendered.as_str(), |(message, _)| message).to_owned()
+        }
+    }
+}
+
+/// Says how to fix the mistakes for which the parser's own message is obscure. Returns "" for all others.
 fn hint(message: &str, line: &str) -> &'static str {
     if line.contains(":\u{a0}") {
         "; a no-break space follows the colon: type a plain space"

@@ -1,8 +1,8 @@
-//! From votes to a decision. No model writes it.
+//! Computes a board's decision from its votes. The decision is arithmetic, and no model writes it.
 
 use serde::{Deserialize, Serialize};
 
-/// No board decides with fewer valid votes, whatever its file says.
+/// The fewest valid votes that a board can decide with, even if its file sets a lower quorum.
 pub const MIN_QUORUM: usize = 3;
 
 crate::named_enum! {
@@ -15,7 +15,7 @@ crate::named_enum! {
 }
 
 crate::named_enum! {
-    /// What a decision rests on. All but `Score` mean that the board could not decide.
+    /// What a decision is based on. Every variant except `Score` means that the board could not decide.
     pub enum DecisionBasis as "reason" {
         Score = "score",
         NoEvidence = "no_evidence",
@@ -27,7 +27,7 @@ crate::named_enum! {
     }
 }
 
-/// The least mean score for each decision.
+/// The lowest mean scores that give a GO and a PIVOT.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Thresholds {
@@ -41,10 +41,22 @@ impl Default for Thresholds {
     }
 }
 
-/// A vote, as far as the count is concerned.
+impl Thresholds {
+    fn decision_for(self, score: f64) -> Decision {
+        if score >= self.go {
+            Decision::Go
+        } else if score >= self.pivot {
+            Decision::Pivot
+        } else {
+            Decision::NoGo
+        }
+    }
+}
+
+/// The parts of a vote that the count needs.
 #[derive(Clone, Copy, Debug)]
 pub struct Ballot {
-    /// None if the member gave no vote, or cited evidence that does not exist.
+    /// The member's score. `None` if the member gave no vote, or cited evidence that does not exist.
     pub score: Option<f64>,
     pub weight: f64,
     pub trust: f64,
@@ -52,46 +64,54 @@ pub struct Ballot {
 }
 
 impl Ballot {
-    /// Its weight × trust and its score, if it is valid.
+    /// Returns the ballot's effective weight (weight × trust) and its score, or `None` if the ballot is invalid.
     pub fn counted(&self) -> Option<(f64, f64)> {
-        let force = self.weight * self.trust;
+        let effective_weight = self.weight * self.trust;
         let score = self.score.filter(|score| (0.0..=1.0).contains(score))?;
-        (self.weight > 0.0 && force > 0.0 && force.is_finite()).then_some((force, score))
+        let has_valid_weight = self.weight > 0.0 && effective_weight > 0.0 && effective_weight.is_finite();
+        has_valid_weight.then_some((effective_weight, score))
     }
 }
 
+/// The result of counting the votes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Consensus {
     pub decision: Decision,
     pub ground: DecisionBasis,
-    /// None if the board could not decide, because then no score is read.
+    /// The weighted mean score. `None` if the board could not decide, because no mean is computed then.
     pub score: Option<f64>,
     pub valid_votes: usize,
 }
 
+/// Counts the `ballots` of a board that was given `signals` pieces of evidence.
+///
+/// The board can decide only if it had evidence, a quorum of valid votes, and a valid vote from the contrarian.
 pub fn consensus(signals: usize, ballots: &[Ballot], quorum: usize, thresholds: Thresholds) -> Consensus {
-    let mut counted: Vec<(f64, f64)> = ballots.iter().filter_map(Ballot::counted).collect();
+    let counted: Vec<(f64, f64)> = ballots.iter().filter_map(Ballot::counted).collect();
     let valid_votes = counted.len();
     let undecided = |ground| Consensus { decision: Decision::NoGo, ground, score: None, valid_votes };
     if signals == 0 {
         return undecided(DecisionBasis::NoEvidence);
-    } else if valid_votes < quorum.max(MIN_QUORUM) {
+    }
+    if valid_votes < quorum.max(MIN_QUORUM) {
         return undecided(DecisionBasis::NoQuorum);
-    } else if !ballots.iter().any(|ballot| ballot.is_contrarian && ballot.counted().is_some()) {
+    }
+    if !ballots.iter().any(|ballot| ballot.is_contrarian && ballot.counted().is_some()) {
         return undecided(DecisionBasis::NoContrarian);
     }
-    // Sorting makes the sums the same in any order of members, and scaling keeps them finite.
-    counted.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.total_cmp(&b.1)));
-    let shares = || counted.iter().map(|(force, score)| (force / counted[0].0, score));
-    let mean =
-        shares().map(|(share, score)| share * score).sum::<f64>() / shares().map(|(share, _)| share).sum::<f64>();
-    let score = (mean * 1e6).round() / 1e6;
-    let decision = match score {
-        _ if score >= thresholds.go => Decision::Go,
-        _ if score >= thresholds.pivot => Decision::Pivot,
-        _ => Decision::NoGo,
-    };
-    Consensus { decision, ground: DecisionBasis::Score, score: Some(score), valid_votes }
+    let score = weighted_mean(counted);
+    Consensus { decision: thresholds.decision_for(score), ground: DecisionBasis::Score, score: Some(score), valid_votes }
+}
+
+/// Returns the weighted mean of one or more `(weight, score)` pairs, rounded to six decimals.
+fn weighted_mean(mut votes: Vec<(f64, f64)>) -> f64 {
+    // Floating-point sums depend on their order. Sorting makes the result the same for any order of members.
+    votes.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.total_cmp(&b.1)));
+    // Dividing by the largest weight keeps the sums finite.
+    let max_weight = votes[0].0;
+    let weighted_sum: f64 = votes.iter().map(|(weight, score)| weight / max_weight * score).sum();
+    let total_weight: f64 = votes.iter().map(|(weight, _)| weight / max_weight).sum();
+    (weighted_sum / total_weight * 1e6).round() / 1e6
 }
 
 impl Consensus {

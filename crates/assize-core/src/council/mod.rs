@@ -1,32 +1,32 @@
-//! The record of a council, and the decision that follows from it.
+//! The record of a council: the question, the board's votes, and the decision that follows from them.
 
 mod consensus;
 
 use serde::{Deserialize, Serialize};
 
-use crate::audit::{CallRecord, UsageRecord};
 use crate::subject::Subject;
+use crate::usage::{CallRecord, UsageRecord};
 use crate::{Locale, Redacted};
 pub use consensus::{Ballot, Consensus, Decision, DecisionBasis, MIN_QUORUM, Thresholds, consensus};
 
 /// The value of [`Council::format`].
 pub const FORMAT: &str = "assize.council/1";
-/// The role that speaks last, and without whose vote no board decides.
+/// The role of the member who argues against. It votes last, and no board decides without its vote.
 pub const CONTRARIAN: &str = "contrarian";
 
-/// What is put to a board.
+/// The question that a board is asked, with the evidence and the constraints.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BoardQuestion {
     pub question: Redacted,
     pub framing: Redacted,
     /// The evidence, cited as `S1`, `S2` and so on.
     pub signals: Vec<Redacted>,
-    /// Cited as `C1`, `C2` and so on.
+    /// The constraints, cited as `C1`, `C2` and so on.
     pub constraints: Vec<Redacted>,
 }
 
 impl BoardQuestion {
-    /// The signal or constraint that `cite` names.
+    /// Looks up the signal or the constraint that a citation such as `S2` refers to.
     pub fn cited(&self, cite: &str) -> Option<&Redacted> {
         let list = match cite.get(..1)? {
             "S" => &self.signals,
@@ -36,7 +36,7 @@ impl BoardQuestion {
         list.get(cite[1..].parse::<usize>().ok()?.checked_sub(1)?)
     }
 
-    /// Whether `cites` names some evidence, and nothing that does not exist. A constraint alone is not evidence.
+    /// Whether `cites` can support a vote: everything cited exists, and at least one citation is a signal or a file.
     pub fn supports(&self, cites: &[Redacted], is_file: impl Fn(&str) -> bool) -> bool {
         let is_constraint = |cite: &str| cite.starts_with('C') && self.cited(cite).is_some();
         cites.iter().any(|cite| !is_constraint(cite))
@@ -44,13 +44,14 @@ impl BoardQuestion {
     }
 }
 
-/// One member's part.
+/// One member's vote.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Vote {
     pub member: String,
     pub role: String,
+    /// When the member voted. Members of a lower phase vote first.
     pub phase: u32,
-    /// `offline` for the rule-based board.
+    /// The member's model, or `offline` on the rule-based board.
     pub model: String,
     pub weight: f64,
     pub trust: f64,
@@ -66,7 +67,7 @@ pub struct Vote {
     pub calls: Vec<CallRecord>,
 }
 
-/// What a board was asked, how it voted, and what follows.
+/// What a board was asked, how it voted, and what it decided.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Council {
     pub format: String,
@@ -80,24 +81,25 @@ pub struct Council {
     pub thresholds: Thresholds,
     /// Whether rules voted instead of models.
     pub offline: bool,
+    /// The question. Its fields are saved at the top level of the record.
     #[serde(flatten)]
     pub matter: BoardQuestion,
     /// The id of the layered pack that the members were given.
     pub context: Option<String>,
-    /// The files that votes cite, each of which existed.
+    /// The files that the votes cite, and that existed when the board voted.
     pub files: Vec<String>,
     pub votes: Vec<Vote>,
-    /// The members whose own score would have given another decision.
+    /// The members whose score alone would have given a different decision.
     pub dissent: Vec<String>,
     pub usage: UsageRecord,
     pub notes: Vec<Redacted>,
-    /// None for a council inside a review or a mission, which has the subject itself.
+    /// The work that was judged. `None` inside the record of a review or a mission, which has its own subject.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<Subject>,
 }
 
 impl Council {
-    /// The record of a board that has not voted, for the reason given.
+    /// Makes the record of a board that has not voted. `reason` says why.
     pub fn without_votes(matter: BoardQuestion, reason: DecisionBasis) -> Self {
         Self {
             format: FORMAT.to_owned(),
@@ -121,73 +123,89 @@ impl Council {
         }
     }
 
+    /// Reduces `vote` to a ballot. The ballot has no score if the member failed, or its citations do not support it.
     fn ballot(&self, vote: &Vote) -> Ballot {
-        let stands = vote.error.is_none()
-            && self.matter.supports(&vote.cites, |cite| self.files.iter().any(|file| file == cite));
-        let (weight, trust) = (vote.weight, vote.trust);
-        Ballot { score: vote.score.filter(|_| stands), weight, trust, is_contrarian: vote.role == CONTRARIAN }
+        let is_file = |cite: &str| self.files.iter().any(|file| file == cite);
+        let is_supported = vote.error.is_none() && self.matter.supports(&vote.cites, is_file);
+        Ballot {
+            score: if is_supported { vote.score } else { None },
+            weight: vote.weight,
+            trust: vote.trust,
+            is_contrarian: vote.role == CONTRARIAN,
+        }
     }
 
-    /// The decision that the votes give, whatever the record states.
+    fn count(&self, ballots: &[Ballot]) -> Consensus {
+        consensus(self.matter.signals.len(), ballots, self.quorum, self.thresholds)
+    }
+
+    /// Computes the decision from the votes, rather than trusting the stated `decision`.
     pub fn consensus(&self) -> Consensus {
         let ballots: Vec<Ballot> = self.votes.iter().map(|vote| self.ballot(vote)).collect();
-        let count = |ballots: &[Ballot]| consensus(self.matter.signals.len(), ballots, self.quorum, self.thresholds);
-        let mut counted = count(&ballots);
-        // An invalid vote cannot help to reach a GO, and neither can throwing it away.
-        let with_low_score = |(vote, ballot): (&Vote, &Ballot)| Ballot {
-            score: ballot.score.or(vote.score.filter(|score| *score < self.thresholds.go)),
-            ..*ballot
-        };
-        let with_lost_votes: Vec<Ballot> = self.votes.iter().zip(&ballots).map(with_low_score).collect();
-        if counted.decision == Decision::Go && count(&with_lost_votes).decision != Decision::Go {
-            counted = Consensus { decision: Decision::NoGo, ground: DecisionBasis::NoQuorum, score: None, ..counted };
+        let mut result = self.count(&ballots);
+        if result.decision == Decision::Go && !self.is_go_with_invalid_low_scores(ballots) {
+            result = Consensus { decision: Decision::NoGo, ground: DecisionBasis::NoQuorum, score: None, ..result };
         }
-        match self.reason {
-            DecisionBasis::ModelUnavailable | DecisionBasis::Timeout | DecisionBasis::InternalError
-                if counted.ground != DecisionBasis::Score =>
-            {
-                Consensus { ground: self.reason, ..counted }
-            }
-            _ => counted,
+        // The votes cannot show why members failed, so an undecided board keeps the stated cause.
+        let states_a_failure =
+            matches!(self.reason, DecisionBasis::ModelUnavailable | DecisionBasis::Timeout | DecisionBasis::InternalError);
+        if states_a_failure && result.ground != DecisionBasis::Score {
+            result.ground = self.reason;
         }
+        result
     }
 
-    /// Counts the votes, and states the result.
+    /// Whether the board would still say GO if the invalid votes with a score below GO were counted.
+    ///
+    /// An invalid vote must not help to reach a GO, and discarding it must not help either.
+    fn is_go_with_invalid_low_scores(&self, mut ballots: Vec<Ballot>) -> bool {
+        for (ballot, vote) in ballots.iter_mut().zip(&self.votes) {
+            if ballot.score.is_none() {
+                ballot.score = vote.score.filter(|score| *score < self.thresholds.go);
+            }
+        }
+        self.count(&ballots).decision == Decision::Go
+    }
+
+    /// Counts the votes, and writes the result into the record.
     #[must_use]
     pub fn counted(mut self) -> Self {
-        let validity: Vec<bool> = self.votes.iter().map(|vote| self.ballot(vote).counted().is_some()).collect();
-        self.votes.iter_mut().zip(validity).for_each(|(vote, valid)| vote.valid = valid);
+        for index in 0..self.votes.len() {
+            self.votes[index].valid = self.ballot(&self.votes[index]).counted().is_some();
+        }
         let Consensus { decision, ground, score, valid_votes } = self.consensus();
-        let alone = |vote: &Vote| {
-            let ballot = Ballot { is_contrarian: true, ..self.ballot(vote) };
-            consensus(1, &[ballot; MIN_QUORUM], MIN_QUORUM, self.thresholds).decision
-        };
-        // When the board could not decide, those who were against a GO are the ones worth hearing.
+        // If the board could not decide, the members worth listing are those who were against a GO.
         let majority = if ground == DecisionBasis::Score { decision } else { Decision::Go };
-        let dissent = self
-            .votes
-            .iter()
-            .filter(|vote| vote.valid && alone(vote) != majority)
-            .map(|vote| vote.member.clone())
-            .collect();
+        let dissenting = self.votes.iter().filter(|vote| vote.valid && self.decision_if_unanimous(vote) != majority);
+        let dissent = dissenting.map(|vote| vote.member.clone()).collect();
         Self { decision, reason: ground, score, valid_votes, dissent, ..self }
     }
 
-    /// The fields whose stated value is not what the votes give.
+    /// Returns what a board would decide if every member cast `vote`.
+    fn decision_if_unanimous(&self, vote: &Vote) -> Decision {
+        let ballot = Ballot { is_contrarian: true, ..self.ballot(vote) };
+        consensus(1, &[ballot; MIN_QUORUM], MIN_QUORUM, self.thresholds).decision
+    }
+
+    /// Names the fields whose stated value does not follow from the votes.
     pub fn misstated(&self) -> Vec<&'static str> {
-        let again = self.clone().counted();
-        let validity = |council: &Self| council.votes.iter().map(|vote| vote.valid).collect::<Vec<_>>();
-        let mut names: Vec<String> = self.votes.iter().map(|vote| vote.member.to_lowercase()).collect();
-        names.sort();
+        let recounted = self.clone().counted();
+        let has_same_valid_votes = recounted.votes.iter().zip(&self.votes).all(|(a, b)| a.valid == b.valid);
         let checks = [
-            ("decision", again.decision == self.decision),
-            ("reason", again.reason == self.reason),
-            ("score", again.score == self.score),
-            ("valid_votes", again.valid_votes == self.valid_votes),
-            ("dissent", again.dissent == self.dissent),
+            ("decision", recounted.decision == self.decision),
+            ("reason", recounted.reason == self.reason),
+            ("score", recounted.score == self.score),
+            ("valid_votes", recounted.valid_votes == self.valid_votes),
+            ("dissent", recounted.dissent == self.dissent),
             ("quorum", self.quorum >= MIN_QUORUM),
-            ("votes", validity(&again) == validity(self) && names.windows(2).all(|pair| pair[0] != pair[1])),
+            ("votes", has_same_valid_votes && !self.has_duplicate_member()),
         ];
         checks.into_iter().filter(|(_, agrees)| !agrees).map(|(field, _)| field).collect()
+    }
+
+    fn has_duplicate_member(&self) -> bool {
+        let mut names: Vec<String> = self.votes.iter().map(|vote| vote.member.to_lowercase()).collect();
+        names.sort();
+        names.windows(2).any(|pair| pair[0] == pair[1])
     }
 }

@@ -1,4 +1,15 @@
-//! An evidence pack: eight layers under a budget, sealed by hashes.
+//! An evidence pack: the context for a model, in eight layers that fit a token budget.
+//!
+//! | layer | content |
+//! |---|---|
+//! | L0 | the brief, which states the task |
+//! | L1 | a table of contents |
+//! | L2 | whole files or, in a review, diffs |
+//! | L3 | relevant snippets |
+//! | L4 | the signatures in files that are not included whole |
+//! | L5 | earlier decisions or, in a review, commit messages |
+//! | L6 | attachments |
+//! | L7 | the seal: the hash of every source file, so that a later edit can be detected |
 
 mod packer;
 
@@ -11,13 +22,14 @@ pub use packer::{BudgetTooSmall, Item, Packer};
 /// The value of [`Pack::format`].
 pub const FORMAT: &str = "assize.pack/1";
 
+/// A finished pack, as it is saved.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Pack {
     pub format: String,
     /// A hash of all the layers.
     pub id: String,
-    /// Only what the caller gave. It is part of no id.
+    /// The time that the caller gave, if any. It does not affect any id.
     pub created_at: Option<String>,
     /// The size of the layers without the seal. It never exceeds the budget.
     pub estimated_tokens: u64,
@@ -27,7 +39,7 @@ pub struct Pack {
 }
 
 crate::named_enum! {
-    /// What set a pack's budget.
+    /// The setting that a pack's budget came from.
     pub enum BudgetSource as "budget source" {
         Flag = "flag",
         PerModel = "perModel",
@@ -43,7 +55,7 @@ pub struct Budget {
 }
 
 crate::named_enum! {
-    /// What is left of something that did not fit.
+    /// How much the pack still holds of an item that did not fit.
     pub enum Kept as "remainder" {
         Signatures = "signatures",
         Name = "name",
@@ -51,16 +63,16 @@ crate::named_enum! {
     }
 }
 
-/// Something that did not fit.
+/// An item that did not fit the budget.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Dropped {
-    /// The layer that it would have been in.
+    /// The layer that the item would have been in, such as `L2`.
     pub layer: String,
     pub path: String,
     pub kept: Kept,
 }
 
-/// Declares a layer: an object with one key.
+/// Declares the struct for a layer, which is saved as a JSON object with one key.
 macro_rules! layer {
     ($name:ident { $field:ident: $content:ty }) => {
         #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -99,7 +111,7 @@ pub struct Entry {
     pub path: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines: Option<u64>,
-    /// Why its content is not in the pack, or how it changed.
+    /// Why the file's content is not in the pack, or how the file changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
 }
@@ -121,12 +133,12 @@ pub struct Snippet {
     pub start_line: u32,
     pub end_line: u32,
     pub text: Redacted,
-    /// In a review, what ties it to the change.
+    /// In a review, how the snippet relates to the change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
 }
 
-/// A file's signatures, each as `LINE TEXT`. For a function that the brief is about, the text is all of it.
+/// A file's signatures, each as `LINE TEXT`. A function that the brief is about is included whole.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
     pub path: String,
@@ -139,23 +151,25 @@ pub struct Precedent {
     pub source: String,
     pub subject: Redacted,
     pub decision: String,
-    /// The findings or the votes behind it.
+    /// The findings or the votes that led to the decision.
     pub points: Vec<Redacted>,
 }
 
+/// A named text that comes with the code, such as a pull request's description.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Attachment {
     pub name: String,
     pub text: Redacted,
 }
 
-/// Every source file, whether or not its content fitted.
+/// The list of every source file with its hash, whether or not the file's content fitted in the pack.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Manifest {
     pub id: String,
     pub files: Vec<SealedFile>,
 }
 
+/// The hash and the size of one source file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SealedFile {
@@ -173,12 +187,13 @@ impl SealedFile {
     }
 }
 
-/// Seals a file that is read a piece at a time.
+/// Computes the [`SealedFile`] of a file that is read in chunks.
 #[derive(Default)]
 pub struct Sealer {
     hash: sha2::Sha256,
     size_bytes: u64,
     newlines: u64,
+    /// Whether the bytes so far end without a newline.
     is_mid_line: bool,
 }
 
@@ -187,7 +202,9 @@ impl Sealer {
         sha2::Digest::update(&mut self.hash, bytes);
         self.size_bytes += bytes.len() as u64;
         self.newlines += memchr::memchr_iter(b'\n', bytes).count() as u64;
-        self.is_mid_line = bytes.last().map_or(self.is_mid_line, |last| *last != b'\n');
+        if let Some(last) = bytes.last() {
+            self.is_mid_line = *last != b'\n';
+        }
     }
 
     pub fn finish(self, path: &str) -> SealedFile {
@@ -207,13 +224,13 @@ impl Manifest {
     }
 }
 
-/// The id of a pack with these layers. Keys are sorted first, so reformatting a saved pack does not break its seal.
+/// Computes the id of a pack from its layers. Keys are sorted first, so reformatting a saved pack does not change its id.
 pub fn id_of(mut layers: Value) -> String {
     layers.sort_all_objects();
     format!("ctxp_{}", short_hash(layers.to_string()))
 }
 
-/// The length of a value's compact JSON.
+/// Returns the length of `value` as compact JSON.
 pub fn json_bytes(value: &impl Serialize) -> usize {
     serde_json::to_vec(value).map_or(0, |json| json.len())
 }

@@ -1,4 +1,4 @@
-//! Filling a pack without ever passing its budget.
+//! Fills a pack without ever exceeding its budget.
 
 use serde::Serialize;
 
@@ -16,14 +16,16 @@ pub struct BudgetTooSmall {
     pub needed: u64,
 }
 
-/// Something that belongs in one of the layers L1 to L6.
+/// A type of item that belongs in one of the layers L1 to L6.
 pub trait Item: Serialize + Sized {
     const LAYER: &'static str;
-    /// How it is named if it is dropped.
+    /// Returns the name under which the item is listed if it is dropped.
     fn label(&self) -> String;
+    /// Returns the list in `layers` that holds items of this type.
     fn list(layers: &mut Layers) -> &mut Vec<Self>;
 }
 
+/// Implements [`Item`] from a type, the name of its layer, its list, and a function that makes its label.
 macro_rules! item {
     ($type:ty, $name:literal, $layer:ident.$list:ident, $label:expr) => {
         impl Item for $type {
@@ -55,40 +57,50 @@ item!(Attachment, "L6", l6.attachments, |item: &Self| item.name.clone());
 pub struct Packer {
     layers: Layers,
     budget: Budget,
-    used: usize,
+    used_bytes: usize,
     dropped: Vec<Dropped>,
 }
 
 impl Packer {
+    /// Starts a pack that holds only the `brief`.
     pub fn new(brief: Redacted, budget: Budget) -> Result<Self, BudgetTooSmall> {
         let layers = Layers { l0: Brief { brief }, ..Layers::default() };
-        let used = json_bytes(&layers) - r#","L7":"#.len() - json_bytes(&layers.l7);
-        match estimate_tokens(used) {
-            needed if needed > budget.tokens => Err(BudgetTooSmall { budget: budget.tokens, needed }),
-            _ => Ok(Self { layers, budget, used, dropped: Vec::new() }),
+        // The seal, L7, does not count against the budget.
+        let used_bytes = json_bytes(&layers) - r#","L7":"#.len() - json_bytes(&layers.l7);
+        let needed = estimate_tokens(used_bytes);
+        if needed > budget.tokens {
+            return Err(BudgetTooSmall { budget: budget.tokens, needed });
         }
+        Ok(Self { layers, budget, used_bytes, dropped: Vec::new() })
     }
 
-    /// The bytes that are still free.
+    /// Returns the number of bytes that are still free.
     pub fn room(&self) -> usize {
-        usize::try_from(self.budget.tokens.saturating_mul(4)).unwrap_or(usize::MAX) - self.used
+        usize::try_from(self.budget.tokens.saturating_mul(4)).unwrap_or(usize::MAX) - self.used_bytes
     }
 
-    /// Adds `item` if that leaves at least `reserve` bytes free, and otherwise hands it back.
+    /// Adds `item` if at least `reserve` bytes stay free. Otherwise returns the item as the error.
     pub fn add<T: Item>(&mut self, item: T, reserve: usize) -> Result<(), T> {
-        let size = json_bytes(&item) + usize::from(!T::list(&mut self.layers).is_empty());
+        let comma_bytes = usize::from(!T::list(&mut self.layers).is_empty());
+        let size = json_bytes(&item) + comma_bytes;
         if size > self.room().saturating_sub(reserve) {
             return Err(item);
         }
-        self.used += size;
+        self.used_bytes += size;
         T::list(&mut self.layers).push(item);
         Ok(())
     }
 
-    /// Adds the items that fit, in order, within `most` bytes, and hands back the others.
-    pub fn add_within<T: Item>(&mut self, items: impl IntoIterator<Item = T>, most: usize) -> Vec<T> {
-        let reserve = self.room().saturating_sub(most);
-        items.into_iter().filter_map(|item| self.add(item, reserve).err()).collect()
+    /// Adds, in order, each item that still fits within `max_bytes`. Returns the items that did not fit.
+    pub fn add_within<T: Item>(&mut self, items: impl IntoIterator<Item = T>, max_bytes: usize) -> Vec<T> {
+        let reserve = self.room().saturating_sub(max_bytes);
+        let mut left_out = Vec::new();
+        for item in items {
+            if let Err(item) = self.add(item, reserve) {
+                left_out.push(item);
+            }
+        }
+        left_out
     }
 
     /// Adds the items that fit, and lists the others as dropped.
@@ -98,24 +110,29 @@ impl Packer {
         }
     }
 
-    /// Puts a whole file in the place of its signatures, if that fits.
+    /// Adds a whole file in place of its signatures, if it fits.
     pub fn promote(&mut self, file: FileText) -> Result<(), FileText> {
         self.replace_summary(file)
     }
 
-    /// Adds `item`, in the place of the summary of the same file if there is one, if that fits.
+    /// Adds `item`, and removes the summary of the same file if there is one. If the item does not fit, nothing changes.
     pub fn replace_summary<T: Item>(&mut self, item: T) -> Result<(), T> {
-        let (summaries, path) = (&mut self.layers.l4.summaries, item.label());
+        let path = item.label();
+        let summaries = &mut self.layers.l4.summaries;
         let Some(position) = summaries.iter().position(|summary| summary.path == path) else {
             return self.add(item, 0);
         };
         let summary = summaries.remove(position);
-        let freed = json_bytes(&summary) + usize::from(!summaries.is_empty());
-        self.used -= freed;
-        self.add(item, 0).inspect_err(|_| {
+        let comma_bytes = usize::from(!summaries.is_empty());
+        let freed_bytes = json_bytes(&summary) + comma_bytes;
+        self.used_bytes -= freed_bytes;
+
+        let result = self.add(item, 0);
+        if result.is_err() {
             self.layers.l4.summaries.insert(position, summary);
-            self.used += freed;
-        })
+            self.used_bytes += freed_bytes;
+        }
+        result
     }
 
     /// Records that an item of type `T` did not fit.
@@ -123,7 +140,7 @@ impl Packer {
         self.dropped.push(Dropped { layer: T::LAYER.to_owned(), path, kept });
     }
 
-    /// The finished pack. Files are put in the order of their paths, and the other layers stay in the order given.
+    /// Finishes the pack, with `files` as its manifest. L1, L2 and L4 are sorted by path. The other layers keep their order.
     pub fn seal(mut self, files: Vec<SealedFile>) -> Pack {
         self.layers.l1.outline.sort_by(|a, b| a.path.cmp(&b.path));
         self.layers.l2.files.sort_by(|a, b| a.path.cmp(&b.path));
@@ -134,7 +151,7 @@ impl Packer {
             format: FORMAT.to_owned(),
             id: id_of(serde_json::json!(self.layers)),
             created_at: None,
-            estimated_tokens: estimate_tokens(self.used),
+            estimated_tokens: estimate_tokens(self.used_bytes),
             dropped: self.dropped,
             budget: self.budget,
             layers: self.layers,
