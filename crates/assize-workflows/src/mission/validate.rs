@@ -1,4 +1,4 @@
-//! Judging what a mission did: that it did something, then the review's gate, and then a fresh board.
+//! Validates a mission's result in three steps: it must have changed something, pass a review, and get a board's GO.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use assize_review::{ChangeSource, ChosenModels, Interim, Reviewers};
 use super::goal;
 use super::plan::Mission;
 
-/// How the result is reviewed. It is read before the first step, so that no step can change it.
+/// The settings for reviewing the result. They are read before the first step, so that no step can change them.
 pub(super) struct Gate {
     pub(super) setup: Arc<Setup>,
     pub(super) overrides: Overrides,
@@ -26,47 +26,51 @@ pub(super) struct Gate {
     pub(super) require_model: bool,
 }
 
+/// Judges the result of each attempt at a mission.
 pub(super) struct Validator<'a> {
     pub(super) host: &'a Host,
     pub(super) mission: &'a Mission,
     pub(super) board: &'a Board<'a>,
     pub(super) ledger: &'a Ledger,
-    /// Without one, a mission that has checks is only asked whether it changed anything.
+    /// The settings for the review. Without them, the validator only checks that the mission changed something.
     pub(super) gate: Option<Gate>,
-    /// The tree that was last judged, and what came of it.
+    /// The git tree that was judged last, and the board's vote on it.
     pub(super) judged: Option<(ObjectId, Council)>,
 }
 
-/// The hash of each file that the goal asks for. Git may ignore it, so that no diff would show it.
+/// Hashes each file that the goal names. Git may ignore such a file, and then no diff would show that it changed.
 pub(super) fn goal_files(host: &Host, mission: &Mission) -> BTreeMap<String, Option<String>> {
     let hash = |path: &str| assize_pack::sealed(path, &host.dir).ok().map(|SealedFile { sha256, .. }| sha256);
     goal::named_files(&mission.goal.text).into_iter().map(|path| (path.to_owned(), hash(path))).collect()
 }
 
-/// The state of the work tree that `work` describes.
+/// Records the state of the work tree before the first step. `work` is its uncommitted change.
 pub(super) fn start_of(work: &Change) -> Start {
     let uncommitted = work.files.iter().map(|file| (shown_path(&file.path), content_id(file)));
     Start { commit: work.head.map(|id| id.to_string()), uncommitted: uncommitted.collect() }
 }
 
-/// The state of a folder that is in no repository.
+/// Records the state before the first step for a folder that is not in any repository.
 pub(super) fn start_of_folder(host: &Host) -> Result<Start, GitError> {
     Ok(start_of(&Repository::around(&host.dir, host.deadline)?.work_since(None)?))
 }
 
+/// Returns the object id of the file's new content, or `None` if the file is deleted.
 fn content_id(file: &ChangedFile) -> Option<String> {
     file.new.as_ref().map(|entry| entry.id.to_string())
 }
 
-/// A test report is reviewed with the rest, but it does not show that any work was done.
+/// Calls `run_checks`, and records in `run` which files only the checks changed.
+///
+/// Such a file, a test report for example, is reviewed with the rest, but it does not show that any work was done.
 pub(super) fn note_what_checks_leave(host: &Host, run: &mut Run, run_checks: impl FnOnce(&mut Run)) {
     let start = run.start.clone().unwrap_or_default();
-    let changed = || result_since(&start, host).map(|files| files.change.files).unwrap_or_default();
-    let of_the_work: BTreeSet<String> =
-        changed().into_iter().filter(|file| !is_left_by_checks(file, run)).map(|file| file.path).collect();
+    let changed_files = || changes_since(&start, host).map(|source| source.change.files).unwrap_or_default();
+    let changed_by_steps: BTreeSet<String> =
+        changed_files().into_iter().filter(|file| !is_left_by_checks(file, run)).map(|file| file.path).collect();
     run_checks(run);
-    let others = changed().into_iter().filter(|file| !of_the_work.contains(&file.path));
-    run.trace.left_by_checks = others.map(|file| (shown_path(&file.path), content_id(&file))).collect();
+    let changed_by_checks = changed_files().into_iter().filter(|file| !changed_by_steps.contains(&file.path));
+    run.trace.left_by_checks = changed_by_checks.map(|file| (shown_path(&file.path), content_id(&file))).collect();
 }
 
 fn is_left_by_checks(file: &ChangedFile, run: &Run) -> bool {
@@ -74,42 +78,54 @@ fn is_left_by_checks(file: &ChangedFile, run: &Run) -> bool {
 }
 
 impl Validator<'_> {
-    /// Puts its judgement in the record. A board sits only on a result that the gate lets through.
+    /// Judges the mission's result so far, and stores the outcome in `run.validation`.
     pub(super) fn judge(&mut self, run: &mut Run) {
+        run.validation = self.validate(run);
+    }
+
+    fn validate(&mut self, run: &mut Run) -> Option<Council> {
         let locale = run.council.language;
-        run.validation = match result_since(&run.start.clone().unwrap_or_default(), self.host) {
-            Err(error) => Some(without_votes(&error.to_string(), locale)),
-            Ok(files)
-                if files.change.files.iter().all(|file| is_left_by_checks(file, run)) && self.lacks_due_change(run) =>
-            {
-                Some(without_votes(&say!(locale, "validation-idle"), locale))
-            }
-            Ok(files) => {
-                let tree = files.change.new_tree;
-                // A board is never asked again until it agrees: only another result gets another.
-                let earlier = self.judged.take().filter(|(judged, _)| *judged == tree).map(|(_, council)| council);
-                let council = earlier.or_else(|| Some(self.review(self.gate.as_ref()?, files, run)));
-                self.judged = council.clone().map(|council| (tree, council));
-                council
-            }
+        let source = match changes_since(&run.start.clone().unwrap_or_default(), self.host) {
+            Ok(source) => source,
+            Err(error) => return Some(without_votes(&error.to_string(), locale)),
         };
+        let steps_changed_nothing = source.change.files.iter().all(|file| is_left_by_checks(file, run));
+        if steps_changed_nothing && self.goal_still_needs_a_change(run) {
+            return Some(without_votes(&say!(locale, "validation-idle"), locale));
+        }
+
+        // The same result always gets the same vote, so that retrying cannot go on until a board happens to agree.
+        let tree = source.change.new_tree;
+        let council = match self.judged.take() {
+            Some((judged_tree, council)) if judged_tree == tree => council,
+            _ => self.review_and_vote(self.gate.as_ref()?, source, run),
+        };
+        self.judged = Some((tree, council.clone()));
+        Some(council)
     }
 
-    fn lacks_due_change(&self, run: &Run) -> bool {
-        let before = run.settings.as_ref().map(|settings| &settings.goal_files);
-        let is_new = |(path, hash): (String, Option<String>)| {
-            hash.is_some() && before.and_then(|before| before.get(&path)) != Some(&hash)
-        };
-        goal::asks_for_change(&self.mission.goal.text) && !goal_files(self.host, self.mission).into_iter().any(is_new)
+    /// Whether the goal asks for a change, and none of the files that it names has been created or edited.
+    fn goal_still_needs_a_change(&self, run: &Run) -> bool {
+        if !goal::asks_for_change(&self.mission.goal.text) {
+            return false;
+        }
+        for (path, hash) in goal_files(self.host, self.mission) {
+            let hash_at_start = run.settings.as_ref().and_then(|settings| settings.goal_files.get(&path));
+            if hash.is_some() && hash_at_start != Some(&hash) {
+                return false;
+            }
+        }
+        true
     }
 
-    fn review(&self, gate: &Gate, files: ChangeSource, run: &mut Run) -> Council {
+    /// Reviews the result, and stores the audit in `run.review`. The board votes only if the review passes.
+    fn review_and_vote(&self, gate: &Gate, source: ChangeSource, run: &mut Run) -> Council {
         let locale = run.council.language;
         let mut options = assize_review::Options::new(ChangeSpec::Auto);
         options.require_model = gate.require_model;
         options.since = run.review.as_ref().map(assize_review::since_audit);
         let setup = Some(Arc::clone(&gate.setup));
-        let loaded = match assize_review::load_from(files, self.host, &options, &gate.overrides, setup) {
+        let loaded = match assize_review::load_from(source, self.host, &options, &gate.overrides, setup) {
             Ok(loaded) => loaded,
             Err(refusal) => return without_votes(&refusal.to_string(), locale),
         };
@@ -131,7 +147,7 @@ fn question(locale: Locale) -> BoardQuestion {
     BoardQuestion { question: Redacted::new(&say!(locale, "question-validation")), ..BoardQuestion::default() }
 }
 
-/// The record of a board that was given nothing to judge, which is a NO_GO.
+/// Makes the record of a validation that failed before the board voted, which counts as a NO_GO.
 fn without_votes(cause: &str, locale: Locale) -> Council {
     Council {
         language: locale,
@@ -140,6 +156,7 @@ fn without_votes(cause: &str, locale: Locale) -> Council {
     }
 }
 
+/// Collects what the board is shown: the goal, the steps that ran, any missing output files, and the change.
 fn evidence(
     workspace: &Workspace,
     host: &Host,
@@ -160,8 +177,8 @@ fn evidence(
     evidence
 }
 
-/// All that differs now from the state before the first step, committed or not.
-fn result_since(start: &Start, host: &Host) -> Result<ChangeSource, GitError> {
+/// Returns everything that has changed since `start`, whether it is committed or not.
+fn changes_since(start: &Start, host: &Host) -> Result<ChangeSource, GitError> {
     let mut repository = match Repository::discover(&host.dir, host.deadline) {
         Err(GitError::NotARepository { .. }) if start.commit.is_none() => Repository::around(&host.dir, host.deadline)?,
         found => found?,

@@ -1,118 +1,86 @@
-//! `assize verify`: is a saved record what it claims to be?
+//! `assize verify`: checks that a saved record is what it claims to be.
+//!
+//! A pack is compared with the files on disk. The votes of a council or a mission are counted again. An audit takes
+//! the most work: start reading at `audit.rs`.
 
+mod answers;
+mod attestation;
+mod audit;
+mod change;
 mod claims;
-mod proof;
+mod config;
+mod coverage;
+mod options;
 mod recount;
 mod releases;
+mod reloaded;
 mod replay;
+mod rescan;
 mod result;
-mod subject;
 
 use std::path::Path;
 
-use assize_core::audit::Audit;
 use assize_core::text::clip;
-use assize_core::{Record, Redacted, say};
+use assize_core::{Locale, Record, say};
 use assize_host::{Host, Refusal};
-pub use proof::verify_attestation;
+pub use attestation::verify_attestation;
+use audit::Method;
+pub use options::VerifyOptions;
 use releases::Release;
 pub use result::Verification;
-use subject::Subject;
-pub use subject::VerifyOptions;
 
-/// Checks a saved record. No model is asked.
+/// Checks the record at `path`. No model is called.
 pub fn verify(host: &Host, path: &Path, options: &VerifyOptions) -> Result<Verification, Refusal> {
     let (record, mut json) = assize_host::files::read_record_with_json(&host.dir.join(path))?;
     let locale = assize_config::language(&host.dir);
-    let mut result = Verification::new(locale, subject(&record, locale));
-    let mut versions = Vec::new();
-    match &record {
-        Record::Audit(audit) => versions.push(&audit.version),
-        Record::Council(council) => versions.push(&council.version),
-        Record::Run(run) => {
-            versions.push(&run.council.version);
-            versions.extend(run.review.iter().map(|review| &review.version));
-        }
-        Record::Pack(_) => {}
-    }
-    for version in versions {
-        if Release::named(version).is_none() {
-            result.doubt(say!(locale, "unknown-release", version = clip(version, 40), own = env!("CARGO_PKG_VERSION")));
-            return Ok(result);
-        }
+    let mut result = Verification::new(locale, describe(&record, locale));
+    if let Some(version) = versions(&record).into_iter().find(|version| Release::named(version).is_none()) {
+        result.add_doubt(say!(locale, "unknown-release", version = clip(version, 40), own = env!("CARGO_PKG_VERSION")));
+        return Ok(result);
     }
 
     match record {
-        Record::Pack(saved) => assize_pack::verify(&saved, json["layers"].take(), &host.dir, locale)
-            .into_iter()
-            .for_each(|difference| result.differ(difference)),
-        Record::Council(saved) => result.misstates(saved.misstated()),
-        Record::Run(saved) => {
-            result.unrepeated.extend(saved.review.is_none().then(|| say!(locale, "unrepeated-result")));
-            result.misstates(saved.misstated());
-            // The record lacks what was uncommitted before the mission, so its prompts cannot be made again.
-            saved.review.iter().try_for_each(|review| audit(host, review, options, Depth::Recount, &mut result))?;
+        Record::Pack(pack) => {
+            for difference in assize_pack::verify(&pack, json["layers"].take(), &host.dir, locale) {
+                result.add_difference(difference);
+            }
+        }
+        Record::Council(council) => result.add_misstated_fields(council.misstated()),
+        Record::Run(run) => {
+            result.add_misstated_fields(run.misstated());
+            match &run.review {
+                // The record lacks the work that was uncommitted before the mission, so the prompts cannot be rebuilt.
+                Some(review) => audit::check(host, review, options, Method::Recount, &mut result)?,
+                None => result.unrepeated.push(say!(locale, "unrepeated-result")),
+            }
         }
         Record::Audit(saved) => {
-            let depth = match Release::named(&saved.version) {
-                Some(Release::This) => Depth::Repeat,
-                _ => Depth::Recount,
+            // Another release may have written different prompts.
+            let method = match Release::named(&saved.version) {
+                Some(Release::This) => Method::Replay,
+                _ => Method::Recount,
             };
-            audit(host, &saved, options, depth, &mut result)?;
+            audit::check(host, &saved, options, method, &mut result)?;
         }
     }
     Ok(result)
 }
 
-/// How much of a review can be done again.
-#[derive(Clone, Copy)]
-enum Depth {
-    /// All of it.
-    Repeat,
-    /// The scans and the decision, but not the prompts.
-    Recount,
+/// Lists the releases of Assize that wrote the parts of `record`.
+fn versions(record: &Record) -> Vec<&str> {
+    match record {
+        Record::Audit(audit) => vec![&audit.version],
+        Record::Council(council) => vec![&council.version],
+        Record::Run(run) => match &run.review {
+            Some(review) => vec![&run.council.version, &review.version],
+            None => vec![&run.council.version],
+        },
+        Record::Pack(_) => Vec::new(),
+    }
 }
 
-fn audit(
-    host: &Host,
-    saved: &Audit,
-    options: &VerifyOptions,
-    depth: Depth,
-    result: &mut Verification,
-) -> Result<(), Refusal> {
-    let Some(recorded) = &saved.replay else {
-        result.differ(say!(result.language, "replay-impossible"));
-        return Ok(());
-    };
-    let mut subject = Subject::open(host, saved, recorded, options)?;
-    // The record was read before the secrets of its change were known. Both sides of a comparison need the same hidden.
-    let hidden_alike: Audit = Redacted::again(saved).map_err(|error| Refusal::Usage(error.to_string()))?;
-    subject.saved = &hidden_alike;
-    subject.recorded = hidden_alike.replay.as_ref().unwrap_or(recorded);
-    let unchecked = result.clone();
-    match depth {
-        Depth::Repeat => {
-            replay::check(&subject, result);
-            if result.differences != unchecked.differences && subject.hinges_on_secrets() {
-                *result = unchecked.clone();
-                recount::check(&subject, result);
-            }
-        }
-        Depth::Recount => recount::check(&subject, result),
-    }
-    // Which files needed no second reading, and which code was new, was told from that commit.
-    if let Some(commit) = subject.missing_earlier_base().filter(|_| result.differences != unchecked.differences) {
-        *result = unchecked.clone();
-        result.doubt(say!(result.language, "verified-without-earlier-base", commit = clip(commit, 12)));
-    }
-    if subject.hides_paths_known_elsewhere() && result.differences != unchecked.differences {
-        *result = unchecked.clone();
-        result.doubt(say!(result.language, "verified-without-secrets"));
-    }
-    claims::check(&subject, options, result)
-}
-
-fn subject(record: &Record, locale: assize_core::Locale) -> String {
+/// Says in one sentence what `record` claims.
+fn describe(record: &Record, locale: Locale) -> String {
     match record {
         Record::Pack(pack) => {
             say!(locale, "verified-pack", id = pack.id.as_str(), count = pack.layers.l7.manifest.files.len())

@@ -1,4 +1,4 @@
-//! The releases whose records this one can check.
+//! The releases of Assize whose records can be verified, and the rules that each of them had.
 
 /// Each earlier release, with the ids of the built-in rules that it added.
 const EARLIER: [(&str, &str); 3] = [
@@ -7,7 +7,7 @@ const EARLIER: [(&str, &str); 3] = [
     ("0.1.2", include_str!("../../releases/0.1.2-rules.txt")),
 ];
 
-/// The starts of the ids that find more now than they did, each with the last release in which they found less.
+/// The rules that find more now than they used to: a prefix of their ids, and the last release in which they found less.
 const WIDENED: [(&str, &str); 6] = [
     ("code/js-open-redirect", "0.1.1"),
     ("code/js-reflected-html", "0.1.1"),
@@ -17,26 +17,32 @@ const WIDENED: [(&str, &str); 6] = [
     ("secret/url-password", "0.1.2"),
 ];
 
+/// The release of Assize that wrote a record.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Release {
     This,
-    /// By its place among the earlier ones.
+    /// An earlier release, by its index in [`EARLIER`].
     Earlier(usize),
 }
 
 impl Release {
     pub(super) const FIRST: Self = Self::Earlier(0);
 
+    /// Looks up a release by its version number.
     pub(super) fn named(version: &str) -> Option<Self> {
-        let earlier = || EARLIER.iter().position(|(name, _)| *name == version).map(Self::Earlier);
-        (version == env!("CARGO_PKG_VERSION")).then_some(Self::This).or_else(earlier)
+        if version == env!("CARGO_PKG_VERSION") {
+            return Some(Self::This);
+        }
+        EARLIER.iter().position(|(name, _)| *name == version).map(Self::Earlier)
     }
 
-    /// Whether it had the built-in rule `id`, as it is now.
+    /// Whether the release had the built-in rule `id`, and the rule has not been widened since.
     pub(super) fn had_rule(self, id: &str) -> bool {
-        let Self::Earlier(place) = self else { return true };
-        let is_this_or_later = |release: &str| EARLIER[place..].iter().any(|(name, _)| *name == release);
-        EARLIER[..=place].iter().flat_map(|(_, added)| added.lines()).any(|had| had == id)
-            && !WIDENED.iter().any(|(start, last)| id.starts_with(start) && is_this_or_later(last))
+        let Self::Earlier(index) = self else { return true };
+        let existed = EARLIER[..=index].iter().flat_map(|(_, added)| added.lines()).any(|rule| rule == id);
+        let is_this_or_later = |version: &str| EARLIER[index..].iter().any(|(name, _)| *name == version);
+        let was_widened_since =
+            WIDENED.iter().any(|(prefix, last_narrow)| id.starts_with(prefix) && is_this_or_later(last_narrow));
+        existed && !was_widened_since
     }
 }

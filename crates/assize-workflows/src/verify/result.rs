@@ -1,22 +1,22 @@
-//! What checking a record showed.
+//! The result of `assize verify`.
 
 use assize_core::{Finding, Locale, say};
 use serde::Serialize;
 
-/// Enough to see what kind of thing differs.
+/// The most findings that one comparison lists, which is enough to show what kind of thing differs.
 const MAX_DIFFERENCES: usize = 50;
 
-/// What checking a record showed.
+/// The result of checking a record.
 #[derive(Clone, Debug, Serialize)]
 pub struct Verification {
     pub language: Locale,
-    /// What was checked, in a sentence.
+    /// One sentence that says what was checked.
     pub subject: String,
-    /// Empty if the record holds.
+    /// The differences and the doubts. Empty if the record is verified.
     pub differences: Vec<String>,
-    /// Whether all of the differences only say that something could not be checked.
+    /// Whether `differences` holds only doubts, which say that something could not be checked.
     pub inconclusive: bool,
-    /// What could not be repeated, and so is taken on the record's word.
+    /// The parts of the record that could not be repeated, and are taken on trust.
     pub unrepeated: Vec<String>,
 }
 
@@ -25,7 +25,7 @@ impl Verification {
         Self { language, subject, differences: Vec::new(), inconclusive: false, unrepeated: Vec::new() }
     }
 
-    /// 0 if the record holds, 3 if it does not, and 1 if that cannot be told.
+    /// Returns 0 if the record is verified, 3 if it is wrong, and 1 if that could not be determined.
     pub fn exit_code(&self) -> u8 {
         match (self.differences.is_empty(), self.inconclusive) {
             (true, _) => 0,
@@ -34,35 +34,41 @@ impl Verification {
         }
     }
 
-    pub(super) fn differ(&mut self, difference: String) {
+    /// Reports something that shows the record to be wrong.
+    pub(super) fn add_difference(&mut self, difference: String) {
         self.inconclusive = false;
         self.differences.push(difference);
     }
 
-    pub(super) fn doubt(&mut self, doubt: String) {
-        self.inconclusive |= self.differences.is_empty();
+    /// Reports something that keeps the record from being verified, but does not show it to be wrong.
+    pub(super) fn add_doubt(&mut self, doubt: String) {
+        if self.differences.is_empty() {
+            self.inconclusive = true;
+        }
         self.differences.push(doubt);
     }
 
-    /// Notes that a field of an audit comes out differently.
-    pub(super) fn field_differs(&mut self, field: &str) {
-        self.differ(say!(self.language, "replay-differs", part = field));
+    /// Reports that a field of an audit has a different value when it is computed again.
+    pub(super) fn add_differing_field(&mut self, field: &str) {
+        self.add_difference(say!(self.language, "replay-differs", part = field));
     }
 
-    /// Notes a difference for each of `findings`, with the message `key`.
-    pub(super) fn findings_differ<'f>(&mut self, key: &str, findings: impl Iterator<Item = &'f Finding>) {
-        for finding in findings.take(MAX_DIFFERENCES) {
-            self.differ(say!(self.language, key, finding = name(finding)));
+    /// Reports a difference for each of `findings`, with the message `key`.
+    pub(super) fn add_differing_findings<'f>(&mut self, key: &str, findings: impl IntoIterator<Item = &'f Finding>) {
+        for finding in findings.into_iter().take(MAX_DIFFERENCES) {
+            self.add_difference(say!(self.language, key, finding = label(finding)));
         }
     }
 
-    pub(super) fn misstates(&mut self, fields: Vec<&str>) {
+    /// Reports the fields of a council or a mission that do not follow from its votes and steps.
+    pub(super) fn add_misstated_fields(&mut self, fields: Vec<&str>) {
         for field in fields {
-            self.differ(say!(self.language, "misstated", field = field));
+            self.add_difference(say!(self.language, "misstated", field = field));
         }
     }
 }
 
-pub(super) fn name(finding: &Finding) -> String {
+/// Names a finding in a message, as `PATH:LINE RULE`.
+pub(super) fn label(finding: &Finding) -> String {
     format!("{}:{} {}", assize_change::shown_path(&finding.file), finding.line, finding.rule)
 }

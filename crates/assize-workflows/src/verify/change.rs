@@ -1,0 +1,120 @@
+//! Finds the change that an audit describes in the git repository.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use assize_change::rebuild;
+use assize_core::audit::{Audit, ChangeKind};
+use assize_core::overrule::Date;
+use assize_core::replay::Replay;
+use assize_git::{Change, ChangeSpec, GitError, ObjectId, Repository};
+use assize_host::Host;
+use assize_review::{ChangeSource, RecordedScans};
+use assize_scan::Scan;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+pub(super) fn open_repository(host: &Host, audit: &Audit) -> Result<Repository, GitError> {
+    match Repository::discover(&host.dir, host.deadline) {
+        // A mission may have run in a folder that is not in any repository.
+        Err(GitError::NotARepository { .. }) if audit.change.head.is_none() => {
+            Repository::around(&host.dir, host.deadline)
+        }
+        result => result,
+    }
+}
+
+/// Returns the change between the recorded commits. For uncommitted work, these are the commits that it was based on.
+pub(super) fn recorded_commits(repository: &mut Repository, audit: &Audit, recorded: &Replay) -> Result<Change, GitError> {
+    let kind = audit.change.kind;
+    let mut change = match (kind, &recorded.trusted, audit.change.head.clone()) {
+        (ChangeKind::Commit, _, Some(head)) => repository.change(&ChangeSpec::Commit(head))?,
+        (ChangeKind::Staged | ChangeKind::Patch, _, Some(head)) => {
+            repository.change(&ChangeSpec::Range { base: head.clone(), head: Some(head) })?
+        }
+        (_, Some(base), Some(head)) => repository.change(&ChangeSpec::Range { base: base.clone(), head: Some(head) })?,
+        _ => repository.before_any_commit(),
+    };
+    change.base_ref.clone_from(&audit.change.base_ref);
+    change.kind = match kind {
+        ChangeKind::Range | ChangeKind::Commit => change.kind,
+        ChangeKind::Staged => assize_git::ChangeKind::Staged,
+        ChangeKind::Uncommitted => assize_git::ChangeKind::Uncommitted,
+        ChangeKind::Patch => assize_git::ChangeKind::Patch,
+    };
+    Ok(change)
+}
+
+/// If a commit was being merged, reduces `change` to what differs from git's automatic merge.
+pub(super) fn beyond_merge(
+    repository: &mut Repository,
+    change: Change,
+    merging: Option<ObjectId>,
+) -> Result<Change, GitError> {
+    match merging {
+        Some(commit) => repository.beyond_merge(change, commit),
+        None => Ok(change),
+    }
+}
+
+/// Reads the staged or uncommitted work that is on disk now. Returns `None` unless it has the same base as `commits`.
+pub(super) fn work_on_disk(host: &Host, commits: &Change, merging: Option<ObjectId>) -> Option<(Repository, Change)> {
+    let spec = match commits.kind {
+        assize_git::ChangeKind::Staged => ChangeSpec::Staged,
+        _ => ChangeSpec::Uncommitted { base: commits.trusted.map(|id| id.to_string()) },
+    };
+    let mut repository = Repository::discover(&host.dir, host.deadline).ok()?;
+    let work = repository.change(&spec).ok()?;
+    if work.base != commits.base {
+        return None;
+    }
+    let work = beyond_merge(&mut repository, work, merging).ok()?;
+    Some((repository, Change { new_tree: work.new_tree, files: work.files, ..commits.clone() }))
+}
+
+/// Prepares `change` for loading, with the recorded scans. With `is_rebuilt`, its files come from the recorded patch.
+pub(super) fn source(
+    repository: Arc<Repository>,
+    change: Change,
+    audit: &Audit,
+    recorded: &Replay,
+    is_rebuilt: bool,
+) -> Result<ChangeSource, GitError> {
+    let rebuilt = if is_rebuilt {
+        Some(rebuild(recorded.patch.as_deref().unwrap_or_default(), &repository, change.old_tree)?)
+    } else {
+        None
+    };
+    let mut scans = BTreeMap::new();
+    for (name, outcome) in &recorded.scans {
+        let checked = audit.checked_by.iter().filter(|(_, checkers)| checkers.contains(name));
+        let checked_paths = checked.map(|(path, _)| path.clone()).collect();
+        scans.insert(name.clone(), Scan::new(outcome.clone(), checked_paths));
+    }
+    Ok(ChangeSource {
+        repository,
+        change,
+        merging: None,
+        rebuilt,
+        recorded_scans: Some(RecordedScans { scans, built_in_too: is_rebuilt }),
+    })
+}
+
+/// Returns the day to check the expiry of exceptions against: the recorded day, or a commit's day if that is later.
+///
+/// A record could otherwise state an earlier day to bring expired exceptions back.
+pub(super) fn day_for_exceptions(
+    repository: &Repository,
+    change: &Change,
+    recorded_day: Option<Date>,
+) -> Result<Option<Date>, GitError> {
+    let Some(mut day) = recorded_day else { return Ok(None) };
+    for commit in [change.trusted, change.head].into_iter().flatten() {
+        if let Some(seconds) = repository.committed_at(commit)?
+            && let Ok(time) = Timestamp::from_second(seconds)
+        {
+            day = day.max(time.to_zoned(TimeZone::UTC).date());
+        }
+    }
+    Ok(Some(day))
+}

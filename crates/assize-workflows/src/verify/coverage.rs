@@ -1,0 +1,85 @@
+//! Checks that an audit accounts for every changed file and every required scanner.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use assize_change::{FileChange, Treatment, shown_path};
+use assize_config::BUILT_IN;
+use assize_core::coverage::Skip;
+use assize_git::ChangedFile;
+
+use super::reloaded::ReloadedReview;
+
+/// Whether the coverage lists exactly the changed paths, and ignores no file that has to be reviewed.
+pub(super) fn is_plausible(review: &ReloadedReview<'_>) -> bool {
+    let coverage = &review.audit.coverage;
+    let change = &review.loaded.change;
+    let reviewed: BTreeSet<String> = coverage.reviewed.iter().map(|path| shown_path(path)).collect();
+    let unreviewed: BTreeSet<String> = coverage.unreviewed.iter().map(|skipped| shown_path(&skipped.path)).collect();
+    let ignored: BTreeMap<String, &str> =
+        coverage.ignored.iter().map(|skipped| (shown_path(&skipped.path), skipped.reason.as_str())).collect();
+    let with_same_content: BTreeSet<&str> =
+        change.git.files.iter().filter(|file| has_same_content(file)).map(|file| file.path.as_str()).collect();
+
+    for file in &change.workspace.files {
+        let path = shown_path(file.path());
+        if file.moved_to.is_some() || unreviewed.contains(&path) {
+            continue;
+        }
+        let is_pure_rename =
+            file.git.renamed_from.is_some() && (review.is_rebuilt || with_same_content.contains(file.path()));
+        let is_listed_correctly = match ignored.get(&path) {
+            Some(reason) => may_be_ignored(file, reason, is_pure_rename),
+            None => reviewed.contains(&path) && !must_be_unreviewed(file),
+        };
+        if !is_listed_correctly {
+            return false;
+        }
+    }
+    let changed: BTreeSet<String> = change.workspace.files.iter().map(|file| shown_path(file.path())).collect();
+    reviewed.iter().chain(&unreviewed).chain(ignored.keys()).all(|path| changed.contains(path))
+}
+
+fn has_same_content(file: &ChangedFile) -> bool {
+    file.old.as_ref().map(|entry| entry.id) == file.new.as_ref().map(|entry| entry.id)
+}
+
+/// Whether a review could have listed `file` as ignored for `reason`.
+fn may_be_ignored(file: &FileChange, reason: &str, is_pure_rename: bool) -> bool {
+    if reason == Skip::Rename.as_str() && is_pure_rename {
+        return true;
+    }
+    if file.treatment == Treatment::Review {
+        return reason == Skip::Sampled.as_str() && file.is_sampled();
+    }
+    !must_be_unreviewed(file)
+}
+
+/// Whether `file` cannot be reviewed, so that a record has to list it as unreviewed.
+fn must_be_unreviewed(file: &FileChange) -> bool {
+    match file.treatment {
+        // A record may list these kinds of file as reviewed or as ignored.
+        Treatment::Impossible(Skip::LfsPointer | Skip::LinkedCode | Skip::Encoding) => false,
+        Treatment::Impossible(_) => true,
+        _ => false,
+    }
+}
+
+/// Whether the record has a scan by each scanner that had to run.
+pub(super) fn has_every_required_scan(review: &ReloadedReview<'_>) -> bool {
+    let config = &review.loaded.settings.setup.loaded;
+    let mut required = review.loaded.settings.due_scanners(review.recorded.model.is_some());
+    // In the first release, a policy's `quality_gates` replaced the repository's scanners instead of adding to them.
+    if review.is_from_first_release() && config.record.policy.is_some() {
+        let policy_scanners = config.policy.as_ref().map_or(0, |policy| policy.layer.config.quality_gates.scanners.len());
+        if policy_scanners > 0 || policy_replaced(review, "quality_gates") {
+            // The built-in scanner comes first, then the policy's scanners, and then the repository's.
+            required.truncate(1 + policy_scanners);
+        }
+    }
+    required.contains(&BUILT_IN) && required.iter().all(|name| review.recorded.scans.contains_key(*name))
+}
+
+/// Whether the record says that the policy replaced a `section` of the repository's configuration.
+fn policy_replaced(review: &ReloadedReview<'_>, section: &str) -> bool {
+    review.audit.config.policy.as_ref().is_some_and(|policy| policy.replaced.iter().any(|replaced| replaced == section))
+}

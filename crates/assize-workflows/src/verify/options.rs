@@ -1,0 +1,12 @@
+//! The options of `assize verify`.
+
+use std::path::PathBuf;
+
+/// The files that the operator trusts, which a record is checked against.
+#[derive(Clone, Debug, Default)]
+pub struct VerifyOptions {
+    /// The central policy that the review had to obey. By default, the policy that the record names is used.
+    pub policy: Option<PathBuf>,
+    /// The file that was given to the review as `--config`.
+    pub config: Option<PathBuf>,
+}

@@ -1,0 +1,161 @@
+//! An audit together with its change and configuration, loaded again from the repository.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use assize_change::{FileChange, shown_path};
+use assize_config::{Config, ConfigFile, Overrides};
+use assize_core::audit::{Audit, ChangeKind};
+use assize_core::replay::Replay;
+use assize_git::{Change, ChangeSpec, ObjectId, Repository};
+use assize_host::{Host, Refusal, Silent};
+use assize_review::{ChangeSource, Loaded, Options, load_from};
+use assize_secrets::{has_mark, known};
+use serde_json::json;
+
+use super::change;
+use super::options::VerifyOptions;
+use super::releases::Release;
+
+/// A saved review, and the inputs that it would have if it ran now.
+pub(super) struct ReloadedReview<'r> {
+    pub(super) audit: &'r Audit,
+    /// The `replay` field of `audit`.
+    pub(super) recorded: &'r Replay,
+    pub(super) loaded: Loaded,
+    /// Whether the work was never committed and is no longer on disk, so it was rebuilt from the redacted patch.
+    pub(super) is_rebuilt: bool,
+    /// Whether a policy was applied for a repository whose name is known only from the record.
+    pub(super) trusts_recorded_repository: bool,
+    overrides: Overrides,
+    options: Options,
+}
+
+impl<'r> ReloadedReview<'r> {
+    pub(super) fn load(
+        host: &Host,
+        audit: &'r Audit,
+        recorded: &'r Replay,
+        verify_options: &VerifyOptions,
+    ) -> Result<Self, Refusal> {
+        let mut repository = change::open_repository(host, audit)?;
+        let merging = match audit.change.kind {
+            ChangeKind::Staged => audit.merging.as_ref().and_then(ObjectId::from_hex),
+            _ => None,
+        };
+        let commits = change::recorded_commits(&mut repository, audit, recorded)?;
+        let commits = change::beyond_merge(&mut repository, commits, merging)?;
+
+        let today = change::day_for_exceptions(&repository, &commits, audit.gate.day)?;
+        let local_name = host.repository_name();
+        let recorded_name = audit.subject.as_ref().and_then(|subject| subject.repository.clone());
+        let trusts_recorded_repository = local_name.is_none() && recorded_name.is_some() && audit.config.policy.is_some();
+        let host = Host { today, repository: local_name.or(recorded_name), progress: Arc::new(Silent), ..host.clone() };
+        let overrides = recorded_overrides(&host, &repository, audit, recorded, verify_options)?;
+        let options = recorded_options(audit, recorded);
+
+        let load = |repository, change, is_rebuilt| {
+            let source = change::source(Arc::new(repository), change, audit, recorded, is_rebuilt)?;
+            load_from(ChangeSource { merging, ..source }, &host, &options, &overrides, None)
+        };
+        // Uncommitted work is read from disk if it is still the same, because the record has only a redacted copy.
+        let is_uncommitted = !matches!(audit.change.kind, ChangeKind::Range | ChangeKind::Commit);
+        let (loaded, is_rebuilt) = if is_uncommitted
+            && let Some((repository, work)) = change::work_on_disk(&host, &commits, merging)
+            && let Ok(loaded) = load(repository, work, false)
+            && json!(loaded.change.workspace.to_patch()) == json!(recorded.patch)
+        {
+            (loaded, false)
+        } else {
+            (load(repository, commits, is_uncommitted)?, is_uncommitted)
+        };
+        Ok(Self { audit, recorded, loaded, is_rebuilt, trusts_recorded_repository, overrides, options })
+    }
+
+    /// Loads the same change with only the policy and the configuration at its base, ignoring the operator's.
+    pub(super) fn load_with_base_config(&self) -> Result<Loaded, Refusal> {
+        let change = Change { trusted: self.loaded.change.git.base, ..self.loaded.change.git.clone() };
+        let overrides = Overrides { file: None, ..self.overrides.clone() };
+        let options = Options { profiles: Vec::new(), ..self.options.clone() };
+        let source = change::source(self.repository(), change, self.audit, self.recorded, self.is_rebuilt)?;
+        load_from(source, &self.loaded.settings.host, &options, &overrides, None)
+    }
+
+    /// Loads only the committed part of the change, without the work that was rebuilt from the record.
+    pub(super) fn load_commits_only(&self) -> Result<Loaded, Refusal> {
+        let source = change::source(self.repository(), self.loaded.change.git.clone(), self.audit, self.recorded, false)?;
+        load_from(source, &self.loaded.settings.host, &self.options, &self.overrides, None)
+    }
+
+    /// Returns the configuration that decided the review.
+    ///
+    /// In the first release a policy replaced the repository's configuration, even where that was stricter.
+    pub(super) fn deciding_config(&self) -> &Config {
+        match &self.loaded.settings.setup.loaded.policy {
+            Some(policy) if self.is_from_first_release() => &policy.layer.config,
+            _ => self.loaded.settings.config(),
+        }
+    }
+
+    pub(super) fn is_from_first_release(&self) -> bool {
+        Release::named(&self.audit.version) == Some(Release::FIRST)
+    }
+
+    /// Whether the prompts depend on secret values that may not be known on this machine.
+    pub(super) fn prompts_depend_on_secrets(&self) -> bool {
+        // Redaction marks are numbered by value, and rebuilt work no longer has the values.
+        let has_secret =
+            |file: &FileChange| [file.path(), file.old.shown().text(), file.new.raw.text()].into_iter().any(has_mark);
+        let has_lost_secrets = self.is_rebuilt && self.loaded.change.workspace.files.iter().any(has_secret);
+        has_lost_secrets || self.recorded.hid_known_secrets || known::was_used()
+    }
+
+    /// Whether a path in the record is redacted for a value that was a known secret in the review, but is not here.
+    pub(super) fn has_path_with_unknown_secret(&self) -> bool {
+        let local_paths: BTreeSet<String> =
+            self.loaded.change.workspace.files.iter().map(|file| shown_path(file.path())).collect();
+        let is_redacted_only_in_record = |path: &String| has_mark(path) && !local_paths.contains(&shown_path(path));
+        self.recorded.hid_known_secrets && self.audit.coverage.paths().any(is_redacted_only_in_record)
+    }
+
+    /// Returns the base commit of the earlier review that the audit continued from, if this clone lacks that commit.
+    pub(super) fn missing_earlier_base(&self) -> Option<&str> {
+        let base = self.audit.since.as_ref()?.memory.as_ref()?.base.as_deref()?;
+        let is_missing = self.repository().committed_at(ObjectId::from_hex(base)?).is_err();
+        is_missing.then_some(base)
+    }
+
+    pub(super) fn repository(&self) -> Arc<Repository> {
+        Arc::clone(self.loaded.change.repository())
+    }
+}
+
+/// Rebuilds the review's `--policy` and `--config`. A policy given to `assize verify` replaces the recorded one.
+fn recorded_overrides(
+    host: &Host,
+    repository: &Repository,
+    audit: &Audit,
+    recorded: &Replay,
+    verify_options: &VerifyOptions,
+) -> Result<Overrides, Refusal> {
+    let recorded_policy = audit.config.policy.as_ref().map(|policy| Path::new(&policy.source));
+    let policy = verify_options.policy.as_deref().or(recorded_policy);
+    let mut overrides = Overrides::read(host, None, policy, repository.work_tree())?;
+    overrides.file = recorded
+        .config
+        .as_ref()
+        .map(|text| ConfigFile { name: audit.config.source.clone(), content: text.as_bytes().to_vec() });
+    Ok(overrides)
+}
+
+/// Rebuilds the options that the review ran with.
+fn recorded_options(audit: &Audit, recorded: &Replay) -> Options {
+    Options {
+        profiles: audit.deliberation.profiles.clone(),
+        offered_waivers: audit.gate.waivers.clone(),
+        background: recorded.background.clone(),
+        since: audit.since.clone(),
+        ..Options::new(ChangeSpec::Auto)
+    }
+}
