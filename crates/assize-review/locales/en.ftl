@@ -1,66 +1,17 @@
-## Progress and notes
+## Loading: the model and the waivers
 
-scanning = scanning with { $names }
-log-deliberation = deliberation: offered [{ $offered }]; requested [{ $requested }]; not requested [{ $unrequested }]; rounds { $rounds }; outcome { $outcome }
-
-## Why a review is inconclusive
-
-out-of-time = the time given by --timeout ran out
-crashed = Assize crashed; this is a bug, and the message on stderr says where
-never-reported = { $source } never reported; this is a bug in Assize
-answer-withdrawn = the model objected, or may have, and its final answer drops that; review again, or waive model_parse_failure
 model-required = a model is required and none is configured; set ASSIZE_MODEL with ASSIZE_PROVIDER or ASSIZE_BASE_URL
+model-withheld = { $variable } is set but empty, as on a pull request from a fork, so there is no model
 no-model = The model was left out, so only the scanners judged this change.
 no-model-overruled = The policy requires a model, and `--no-model` cannot overrule it.
-
-## Tool results
-
-scan-summary = { $name }: { $count } finding(s)
-scan-failed = tool failure: inconclusive scan ({ $reason })
-unknown-rule = there is no such rule; the nearest is { $nearest }
-
-## Rules, policy and waivers
-
 waiver-unused = note: nothing in this review is { $target }, so its waiver has no effect
 waiver-barred = The waiver of { $target } by { $by } does not count: { $count ->
     [0] the policy lets nobody waive { $rule }.
    *[other] the policy lets only { $names } waive { $rule }.
     }
-rules-skipped = note: { $name } left out { $count } rule(s) that need Semgrep Pro or another version: { $rules }
 waivers-forbidden = note: the waivers in comments do not count, because the configuration forbids waivers (gate.waivers: false)
-no-copy = the reviewed tree could not be copied for { $name }: { $cause }
-message-withheld = The rule matched in a secret file. Its message may quote that file, so it is not shown.
-scan-not-recorded = the record holds no scan by { $name }
-secret-in-history = Commit { $commit } added a credential: { $title }. Taking it out later left it in the history, so revoke it.
-secret-in-message = The message of commit { $commit } holds a credential: { $title }. It is in the history, so revoke it.
-history-unread = The commits of the change could not all be searched for secrets: { $cause }. Fetch what is missing, or squash the commits.
-history-too-many = they hold more than { $most } credentials
-too-many-findings = { $name } has { $count } findings, and only the { $most } gravest are kept
 
-## Councils
-
-model-withheld = { $variable } is set but empty, as on a pull request from a fork, so there is no model
-council-objects = The board decided { $decision }: its mean score is { $score }, and a GO needs { $go }.
-council-undecided = the board could not decide: { $valid } valid vote(s), of the { $quorum } that it needs with the contrarian's
-question-merge = Should this change be merged?
-question-validation = Does this result meet its goal, and should it be kept?
-signal-goal = The goal: { $text }
-
-## Batches, verifiers and replays
-
-beyond-max_batches = the change needs more than review.max_batches ({ $most }) prompts; raise that or review.max_prompt_tokens, or split the change
-beyond-prompt_too_small = the instructions leave a prompt no room for the change; raise review.max_prompt_tokens or ASSIZE_CONTEXT_TOKENS
-log-split = the provider found batch { $batch } too long, so it is split
-no-context = warning: the review goes on without context, which could not be read: { $cause }
-replay-left-out = warning: the patch and the answers are too large for a record, so `assize verify` cannot repeat this review
-no-messages = warning: the review goes on without the commit messages, which could not be read: { $cause }
-verifier-unusable = the verifier's answer was unusable
-verifier-unfounded = the verifier refuted it without quoting a whole line of code other than the accused ones
-verifier-nothing-new = the refutation quotes no code that is new since the finding last stood
-also-reported = Also reported on these lines:
-unsettled = note: the code of an earlier finding has changed, and it stands until a model has read the new code
-
-## The gate's own files
+## Loading: changes to the gate's own files
 
 base-mended = note: the base is invalid ({ $fault }) and this change mends it, so it is reviewed under what could be read of the base
 gate-invalid = Once this is merged, Assize would refuse every review: { $fault }
@@ -78,3 +29,58 @@ loosened-tolerates = gate.inconclusive now tolerates { $reasons }
 loosened-profiles = review.profiles take the place of the general review and its tools
 loosened-removed = the rule `{ $id }` is removed or turned off
 loosened-rewritten = `{ $id }` is rewritten, and may find less
+
+## Scanning
+
+scanning = scanning with { $names }
+rules-skipped = note: { $name } left out { $count } rule(s) that need Semgrep Pro or another version: { $rules }
+no-copy = the reviewed tree could not be copied for { $name }: { $cause }
+message-withheld = The rule matched in a secret file. Its message may quote that file, so it is not shown.
+scan-not-recorded = the record holds no scan by { $name }
+too-many-findings = { $name } has { $count } findings, and only the { $most } gravest are kept
+secret-in-history = Commit { $commit } added a credential: { $title }. Taking it out later left it in the history, so revoke it.
+secret-in-message = The message of commit { $commit } holds a credential: { $title }. It is in the history, so revoke it.
+history-unread = The commits of the change could not all be searched for secrets: { $cause }. Fetch what is missing, or squash the commits.
+history-too-many = they hold more than { $most } credentials
+
+## Planning the batches and asking the model
+
+beyond-max_batches = the change needs more than review.max_batches ({ $most }) prompts; raise that or review.max_prompt_tokens, or split the change
+beyond-prompt_too_small = the instructions leave a prompt no room for the change; raise review.max_prompt_tokens or ASSIZE_CONTEXT_TOKENS
+no-context = warning: the review goes on without context, which could not be read: { $cause }
+no-messages = warning: the review goes on without the commit messages, which could not be read: { $cause }
+log-split = the provider found batch { $batch } too long, so it is split
+answer-withdrawn = the model objected, or may have, and its final answer drops that; review again, or waive model_parse_failure
+
+## Tool results
+
+scan-summary = { $name }: { $count } finding(s)
+scan-failed = tool failure: inconclusive scan ({ $reason })
+unknown-rule = there is no such rule; the nearest is { $nearest }
+
+## Reconciling and verifying findings
+
+also-reported = Also reported on these lines:
+unsettled = note: the code of an earlier finding has changed, and it stands until a model has read the new code
+verifier-unusable = the verifier's answer was unusable
+verifier-unfounded = the verifier refuted it without quoting a whole line of code other than the accused ones
+verifier-nothing-new = the refutation quotes no code that is new since the finding last stood
+
+## The board
+
+question-merge = Should this change be merged?
+question-validation = Does this result meet its goal, and should it be kept?
+signal-goal = The goal: { $text }
+council-objects = The board decided { $decision }: its mean score is { $score }, and a GO needs { $go }.
+council-undecided = the board could not decide: { $valid } valid vote(s), of the { $quorum } that it needs with the contrarian's
+
+## A review that did not finish
+
+out-of-time = the time given by --timeout ran out
+crashed = Assize crashed; this is a bug, and the message on stderr says where
+never-reported = { $source } never reported; this is a bug in Assize
+
+## The record
+
+log-deliberation = deliberation: offered [{ $offered }]; requested [{ $requested }]; not requested [{ $unrequested }]; rounds { $rounds }; outcome { $outcome }
+replay-left-out = warning: the patch and the answers are too large for a record, so `assize verify` cannot repeat this review

@@ -1,66 +1,17 @@
-## Progresso e notas
+## Carregamento: o modelo e as dispensas
 
-scanning = varrendo com { $names }
-log-deliberation = deliberação: oferecidas [{ $offered }]; pedidas [{ $requested }]; não pedidas [{ $unrequested }]; rodadas { $rounds }; desfecho { $outcome }
-
-## Por que uma revisão é inconclusiva
-
-out-of-time = o tempo dado por --timeout acabou
-crashed = o Assize quebrou; é um defeito dele, e a mensagem em stderr diz onde
-never-reported = { $source } nunca respondeu; isto é um defeito do Assize
-answer-withdrawn = o modelo objetou, ou pode ter objetado, e sua resposta final omite isso; revise de novo ou dispense model_parse_failure
 model-required = um modelo é exigido e nenhum está configurado; defina ASSIZE_MODEL com ASSIZE_PROVIDER ou ASSIZE_BASE_URL
+model-withheld = { $variable } está definida mas vazia, como no pull request de um fork, então não há modelo
 no-model = O modelo ficou de fora, então só os scanners julgaram esta mudança.
 no-model-overruled = A política exige um modelo, e `--no-model` não se sobrepõe a ela.
-
-## Resultados de ferramentas
-
-scan-summary = { $name }: { $count } achado(s)
-scan-failed = falha da ferramenta: varredura inconclusiva ({ $reason })
-unknown-rule = essa regra não existe; a mais próxima é { $nearest }
-
-## Regras, política e dispensas
-
 waiver-unused = nota: nada nesta revisão é { $target }, então essa dispensa não tem efeito
 waiver-barred = A dispensa de { $target } por { $by } não vale: { $count ->
     [0] a política não permite que ninguém dispense { $rule }.
    *[other] a política só permite que { $names } dispense { $rule }.
     }
-rules-skipped = nota: { $name } deixou de fora { $count } regra(s) que exigem o Semgrep Pro ou outra versão: { $rules }
 waivers-forbidden = nota: as dispensas nos comentários não contam, porque a configuração proíbe dispensas (gate.waivers: false)
-no-copy = não foi possível copiar a árvore revisada para { $name }: { $cause }
-message-withheld = A regra casou em um arquivo secreto. Sua mensagem pode citá-lo, por isso não é mostrada.
-scan-not-recorded = o registro não traz nenhuma varredura de { $name }
-secret-in-history = O commit { $commit } acrescentou uma credencial: { $title }. Tirá-la depois a deixou no histórico, então revogue-a.
-secret-in-message = A mensagem do commit { $commit } contém uma credencial: { $title }. Ela está no histórico, então revogue-a.
-history-unread = Nem todos os commits da mudança puderam ser vasculhados em busca de segredos: { $cause }. Busque o que falta ou junte os commits.
-history-too-many = eles contêm mais de { $most } credenciais
-too-many-findings = { $name } tem { $count } achados, e só os { $most } mais graves são mantidos
 
-## Conselhos
-
-model-withheld = { $variable } está definida mas vazia, como no pull request de um fork, então não há modelo
-council-objects = O conselho decidiu { $decision }: sua nota média é { $score }, e um GO exige { $go }.
-council-undecided = o conselho não pôde decidir: { $valid } voto(s) válido(s), dos { $quorum } que exige, com o do contrarian
-question-merge = Esta mudança deve ser integrada?
-question-validation = Este resultado cumpre seu objetivo e deve ser mantido?
-signal-goal = O objetivo: { $text }
-
-## Lotes, verificadores e repetições
-
-beyond-max_batches = a mudança precisa de mais de review.max_batches ({ $most }) prompts; aumente isso ou review.max_prompt_tokens, ou divida a mudança
-beyond-prompt_too_small = as instruções não deixam espaço no prompt para a mudança; aumente review.max_prompt_tokens ou ASSIZE_CONTEXT_TOKENS
-log-split = o provedor achou o lote { $batch } longo demais, então ele é dividido
-no-context = aviso: a revisão segue sem contexto, que não pôde ser lido: { $cause }
-replay-left-out = aviso: o patch e as respostas são grandes demais para um registro, então `assize verify` não pode repetir esta revisão
-no-messages = aviso: a revisão segue sem as mensagens dos commits, que não puderam ser lidas: { $cause }
-verifier-unusable = a resposta do verificador era inutilizável
-verifier-unfounded = o verificador a refutou sem citar uma linha inteira de código além das acusadas
-verifier-nothing-new = a refutação não cita código novo desde a última vez em que o achado se manteve
-also-reported = Também relatado nestas linhas:
-unsettled = nota: o código de um achado anterior mudou, e ele se mantém até que um modelo leia o código novo
-
-## The gate's own files
+## Carregamento: mudanças nos arquivos do próprio portão
 
 base-mended = nota: a base é inválida ({ $fault }) e esta mudança a corrige, então ela é revisada sob o que pôde ser lido da base
 gate-invalid = Depois de integrada esta mudança, o Assize recusaria toda revisão: { $fault }
@@ -78,3 +29,58 @@ loosened-tolerates = gate.inconclusive passa a tolerar { $reasons }
 loosened-profiles = review.profiles tomam o lugar da revisão geral e de suas ferramentas
 loosened-removed = a regra `{ $id }` é removida ou desligada
 loosened-rewritten = `{ $id }` é reescrita, e pode encontrar menos
+
+## Varredura
+
+scanning = varrendo com { $names }
+rules-skipped = nota: { $name } deixou de fora { $count } regra(s) que exigem o Semgrep Pro ou outra versão: { $rules }
+no-copy = não foi possível copiar a árvore revisada para { $name }: { $cause }
+message-withheld = A regra casou em um arquivo secreto. Sua mensagem pode citá-lo, por isso não é mostrada.
+scan-not-recorded = o registro não traz nenhuma varredura de { $name }
+too-many-findings = { $name } tem { $count } achados, e só os { $most } mais graves são mantidos
+secret-in-history = O commit { $commit } acrescentou uma credencial: { $title }. Tirá-la depois a deixou no histórico, então revogue-a.
+secret-in-message = A mensagem do commit { $commit } contém uma credencial: { $title }. Ela está no histórico, então revogue-a.
+history-unread = Nem todos os commits da mudança puderam ser vasculhados em busca de segredos: { $cause }. Busque o que falta ou junte os commits.
+history-too-many = eles contêm mais de { $most } credenciais
+
+## Planejamento dos lotes e consulta ao modelo
+
+beyond-max_batches = a mudança precisa de mais de review.max_batches ({ $most }) prompts; aumente isso ou review.max_prompt_tokens, ou divida a mudança
+beyond-prompt_too_small = as instruções não deixam espaço no prompt para a mudança; aumente review.max_prompt_tokens ou ASSIZE_CONTEXT_TOKENS
+no-context = aviso: a revisão segue sem contexto, que não pôde ser lido: { $cause }
+no-messages = aviso: a revisão segue sem as mensagens dos commits, que não puderam ser lidas: { $cause }
+log-split = o provedor achou o lote { $batch } longo demais, então ele é dividido
+answer-withdrawn = o modelo objetou, ou pode ter objetado, e sua resposta final omite isso; revise de novo ou dispense model_parse_failure
+
+## Resultados de ferramentas
+
+scan-summary = { $name }: { $count } achado(s)
+scan-failed = falha da ferramenta: varredura inconclusiva ({ $reason })
+unknown-rule = essa regra não existe; a mais próxima é { $nearest }
+
+## Conciliação e verificação dos achados
+
+also-reported = Também relatado nestas linhas:
+unsettled = nota: o código de um achado anterior mudou, e ele se mantém até que um modelo leia o código novo
+verifier-unusable = a resposta do verificador era inutilizável
+verifier-unfounded = o verificador a refutou sem citar uma linha inteira de código além das acusadas
+verifier-nothing-new = a refutação não cita código novo desde a última vez em que o achado se manteve
+
+## O conselho
+
+question-merge = Esta mudança deve ser integrada?
+question-validation = Este resultado cumpre seu objetivo e deve ser mantido?
+signal-goal = O objetivo: { $text }
+council-objects = O conselho decidiu { $decision }: sua nota média é { $score }, e um GO exige { $go }.
+council-undecided = o conselho não pôde decidir: { $valid } voto(s) válido(s), dos { $quorum } que exige, com o do contrarian
+
+## Uma revisão que não terminou
+
+out-of-time = o tempo dado por --timeout acabou
+crashed = o Assize quebrou; é um defeito dele, e a mensagem em stderr diz onde
+never-reported = { $source } nunca respondeu; isto é um defeito do Assize
+
+## O registro
+
+log-deliberation = deliberação: oferecidas [{ $offered }]; pedidas [{ $requested }]; não pedidas [{ $unrequested }]; rodadas { $rounds }; desfecho { $outcome }
+replay-left-out = aviso: o patch e as respostas são grandes demais para um registro, então `assize verify` não pode repetir esta revisão

@@ -1,4 +1,4 @@
-//! What the operator asks of a review.
+//! The options of a review.
 
 use std::path::PathBuf;
 
@@ -10,41 +10,42 @@ use assize_git::ChangeSpec;
 use assize_host::{Host, Refusal};
 use assize_model::Availability;
 
-/// What the operator asks of one review.
+/// The options of one review, as the operator gave them.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub change: ChangeSpec,
-    /// Files and folders from the repository's root, which is the empty path, to check whole instead of `change`.
-    /// They need no model.
+    /// Files and folders to check in full instead of `change`. Checking them needs no model.
+    /// The paths are relative to the repository's root, and the empty path is the root itself.
     pub whole_files: Vec<String>,
     /// A configuration file that replaces the repository's.
     pub config: Option<PathBuf>,
     /// The folder of a central policy.
     pub policy: Option<PathBuf>,
-    /// Profiles that replace the configuration's.
+    /// Review profiles that replace those in the configuration.
     pub profiles: Vec<String>,
+    /// The operator's own waivers.
     pub waivers: Vec<Waiver>,
-    /// Waivers that others wrote, such as in comments. Where waivers are forbidden these are dropped, not refused.
+    /// Waivers that other people wrote, such as in comments. If waivers are forbidden, these are ignored without an error.
     pub offered_waivers: Vec<Waiver>,
     pub require_model: bool,
-    /// Leaves the model out, even where the repository requires one. A policy that does so still holds.
+    /// Reviews without a model, even if the repository requires one. It cannot override a policy that requires one.
     pub no_model: bool,
     pub max_cost_usd: Option<f64>,
-    /// Has a board judge the change too.
+    /// If set, a board also votes on the change.
     pub council: Option<assize_council::Options>,
-    /// What the change is for, for the board.
+    /// A file that tells the board what the change is for.
     pub goal: Option<PathBuf>,
-    /// What else the model is told, as data: a pull request's description, say.
+    /// Extra text that the model is given as data, such as a pull request's description.
     pub background: Vec<Attachment>,
-    /// An earlier review of the same change to go on from.
+    /// An earlier review of the same change to continue from.
     pub since: Option<EarlierReview>,
-    /// Whether to refuse `since` if it is about another change. A pull request's own needs no such check.
+    /// Whether to refuse `since` if it is about a different change. A pull request's own earlier review needs no check.
     pub checks_since: bool,
-    /// What the caller had to do without, such as a forge's checks. Each is shown, and kept in the record.
+    /// Notes about what the caller could not get, such as a forge's CI checks. Each is shown, and kept in the record.
     pub notes: Vec<String>,
     /// The number of the pull request, for the record.
     pub pull_request: Option<u64>,
-    /// Whose change it is, for the record. Without one, git tells.
+    /// The change's author, for the record. By default the author is read from git.
     pub author: Option<String>,
 }
 
@@ -60,12 +61,12 @@ impl Options {
         !self.whole_files.is_empty()
     }
 
-    /// The memory of the earlier review, if this review continues one.
+    /// Returns the memory of the earlier review, if this review continues from one.
     pub fn earlier_memory(&self) -> Option<&Memory> {
         self.since.as_ref()?.memory.as_ref()
     }
 
-    /// A copy whose texts are redacted again. The caller redacted them before the secrets of the change were known.
+    /// Returns a copy with its texts redacted again, because the caller redacted them before the change's secrets were known.
     pub(crate) fn redacted_again(&self) -> Result<Self, Refusal> {
         let texts = (&self.waivers, &self.offered_waivers, &self.background, &self.since);
         let (waivers, offered_waivers, background, since) = Redacted::again(&texts)

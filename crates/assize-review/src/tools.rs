@@ -1,4 +1,4 @@
-//! The tools that only a review has: optional scanners, and the team's rules.
+//! Builds the model's toolbox, with the tools that only a review has: optional scanners and the team's rules.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ struct RuleId {
     rule_id: String,
 }
 
-/// Every tool, in the order in which they are offered.
+/// Returns every tool, in the order in which they are offered to the model.
 pub(crate) fn all(workspace: &Workspace, setup: &Arc<Setup>, scanners: &Arc<Scanners>) -> Toolbox {
     let mut all = Vec::new();
     for (index, scanner) in setup.scanners.iter().enumerate() {
@@ -31,11 +31,12 @@ pub(crate) fn all(workspace: &Workspace, setup: &Arc<Setup>, scanners: &Arc<Scan
         }
     }
     let has_skills = setup.guidance.sections().next().is_some();
-    let skills = has_skills.then(|| skill_tool(Arc::clone(setup)));
-    all.extend(tools::of_workspace(workspace, skills));
+    let skill_tool = if has_skills { Some(skill_tool(Arc::clone(setup))) } else { None };
+    all.extend(tools::of_workspace(workspace, skill_tool));
     Toolbox::new(all)
 }
 
+/// Makes the tool that runs an optional scanner. `index` is the scanner's position in the set-up.
 fn scanner_tool(scanners: Arc<Scanners>, index: usize, scanner: &OutsideScanner) -> Tool {
     let description = format!("Runs {} on the changed files. Its findings count in the gate.", scanner.name);
     let estimate = "several seconds, about 50 tokens a finding";
@@ -43,11 +44,15 @@ fn scanner_tool(scanners: Arc<Scanners>, index: usize, scanner: &OutsideScanner)
         let run = scanners.run_outside(index, Some(allowance.deadline));
         let locale = allowance.locale;
         let mut page = Page::new(allowance);
-        run.outcome.findings().iter().all(|finding| page.push(&describe(finding)));
+        for finding in run.outcome.findings() {
+            if !page.push(&describe(finding)) {
+                break;
+            }
+        }
         match run.outcome.problem() {
             None => {
-                let (name, count) = (run.record.name.as_str(), run.record.findings);
-                Ok(page.finish(say!(locale, "scan-summary", name = name, count = count), None))
+                let summary = say!(locale, "scan-summary", name = run.record.name.as_str(), count = run.record.findings);
+                Ok(page.finish(summary, None))
             }
             Some(problem) => {
                 let summary = say!(locale, "scan-failed", reason = problem.reason.as_str());
@@ -57,6 +62,7 @@ fn scanner_tool(scanners: Arc<Scanners>, index: usize, scanner: &OutsideScanner)
     })
 }
 
+/// Makes the tool that returns the full text of one of the team's rules.
 fn skill_tool(setup: Arc<Setup>) -> Tool {
     let description = "The whole text of one of the team's rules.";
     Tool::new("skill_section", description, "instant, under 1k tokens", move |asked: RuleId, allowance| {
@@ -66,7 +72,7 @@ fn skill_tool(setup: Arc<Setup>) -> Tool {
             return Err(ToolFailure::Refused(say!(allowance.locale, "unknown-rule", nearest = nearest)));
         };
         let mut page = Page::new(allowance);
-        section.text.lines().all(|line| page.push(line));
+        page.push_text(&section.text);
         Ok(page.finish(section.id.clone(), None))
     })
 }

@@ -1,4 +1,4 @@
-//! The reviewer's answer: strict about what decides, lenient about the rest.
+//! Parses the reviewer's JSON answer. The verdict and the issues are parsed strictly, and the remarks leniently.
 
 use assize_conversation::{extract, prose};
 use assize_core::audit::{Advice, Suggestion};
@@ -9,10 +9,10 @@ use serde_json::Value;
 
 pub(super) const MAX_ISSUES: usize = 500;
 const MAX_REMARKS: usize = 20;
-/// Places and evidence of all the issues together.
+/// The limit on the further places and the evidence of all the issues together.
 const MAX_CITATIONS: usize = 2000;
 
-/// Other words for the severities than those that a configuration takes.
+/// The words that models use for each severity, besides the names that a configuration accepts.
 const SEVERITY_WORDS: [(Severity, &str); 3] = [
     (Severity::Error, "blocker blocking fatal major severe"),
     (Severity::Warning, "moderate warn"),
@@ -20,6 +20,7 @@ const SEVERITY_WORDS: [(Severity, &str); 3] = [
 ];
 
 assize_core::named_enum! {
+    /// The reviewer's verdict on the change.
     pub(super) enum Stance as "verdict" {
         Approve = "approve" | "approved" | "accept" | "accepted" | "lgtm" | "ok" | "pass",
         Comment = "comment" | "commented" | "approve_with_comments" | "approved_with_comments"
@@ -30,27 +31,37 @@ assize_core::named_enum! {
 }
 
 impl Stance {
+    /// Parses a verdict. Spaces and hyphens count as underscores, so "Request changes" is accepted.
     pub(super) fn read(word: &str) -> Option<Self> {
         word.trim().replace([' ', '-'], "_").parse().ok()
     }
 }
 
+/// Parses any word that a model may use for a severity.
 pub(super) fn severity_of(word: &str) -> Option<Severity> {
-    let is_listed = |words: &str| words.split(' ').any(|listed| listed.eq_ignore_ascii_case(word.trim()));
-    word.parse()
-        .ok()
-        .or_else(|| SEVERITY_WORDS.iter().find(|(_, words)| is_listed(words)).map(|(severity, _)| *severity))
+    if let Ok(severity) = word.parse() {
+        return Some(severity);
+    }
+    for (severity, synonyms) in SEVERITY_WORDS {
+        if synonyms.split(' ').any(|synonym| synonym.eq_ignore_ascii_case(word.trim())) {
+            return Some(severity);
+        }
+    }
+    None
 }
 
+/// The reviewer's answer about one batch.
 #[derive(Deserialize)]
 pub(super) struct Answer {
     #[serde(deserialize_with = "stance")]
     pub(super) verdict: Stance,
     pub(super) issues: Vec<Issue>,
+    /// All the other fields, such as the summary and the suggestions.
     #[serde(flatten)]
     remarks: Value,
 }
 
+/// A defect as the model reported it, before its place in the code has been checked.
 #[derive(Clone, Deserialize)]
 pub(super) struct Issue {
     #[serde(default, alias = "path")]
@@ -65,13 +76,15 @@ pub(super) struct Issue {
     pub(super) quote: Option<String>,
     pub(super) rule: Option<String>,
     pub(super) fix: Option<String>,
+    /// The other places that have the same defect.
     #[serde(default, deserialize_with = "citations")]
     pub(super) places: Vec<Citation>,
+    /// The code that the model cites in support.
     #[serde(default, deserialize_with = "citations")]
     pub(super) evidence: Vec<Citation>,
 }
 
-/// More code that an issue points to.
+/// A piece of code that an issue points to, besides its own place.
 #[derive(Clone, Deserialize)]
 pub(super) struct Citation {
     #[serde(default, alias = "path")]
@@ -81,20 +94,26 @@ pub(super) struct Citation {
     pub(super) quote: Option<String>,
 }
 
-/// One in another form than an object is taken for `PATH:LINE`.
+/// Deserializes one citation or a list of them. An item that is not a valid object is read as `PATH:LINE`.
 fn citations<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Citation>, D::Error> {
     let value = Value::deserialize(deserializer)?;
     let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
-    let named = |item: &Value| {
-        let text = item.as_str().unwrap_or_default();
-        let (file, line) = text.rsplit_once(':').unwrap_or((text, ""));
-        Citation { file: Some(file.to_owned()), line: line.trim().parse().ok().filter(|line| *line > 0), quote: None }
-    };
-    let given = items.iter().filter(|item| !item.is_null());
-    Ok(given.map(|item| Citation::deserialize(item).unwrap_or_else(|_| named(item))).collect())
+    let mut citations = Vec::new();
+    for item in items.iter().filter(|item| !item.is_null()) {
+        citations.push(match Citation::deserialize(item) {
+            Ok(citation) => citation,
+            Err(_) => parse_path_and_line(item.as_str().unwrap_or_default()),
+        });
+    }
+    Ok(citations)
 }
 
-// These two replace the usual error, which would repeat what the model wrote.
+fn parse_path_and_line(text: &str) -> Citation {
+    let (file, line) = text.rsplit_once(':').unwrap_or((text, ""));
+    Citation { file: Some(file.to_owned()), line: parse_line_number(line), quote: None }
+}
+
+// `stance` and `severity` write their own errors, because the default error would repeat what the model wrote.
 fn stance<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Stance, D::Error> {
     let word = Value::deserialize(deserializer)?;
     word.as_str()
@@ -107,52 +126,76 @@ fn severity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Severity, D::E
     word.as_str().and_then(severity_of).ok_or_else(|| Error::custom("`severity` must be error, warning or info"))
 }
 
+/// Deserializes a line number from a number or a string. Any other value counts as no line number.
 fn line_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
-    let value = Value::deserialize(deserializer)?;
-    Ok(value.as_str().map_or_else(|| value.to_string(), str::to_owned).trim().parse().ok().filter(|line| *line > 0))
+    Ok(match Value::deserialize(deserializer)? {
+        Value::String(text) => parse_line_number(&text),
+        other => parse_line_number(&other.to_string()),
+    })
+}
+
+fn parse_line_number(text: &str) -> Option<u32> {
+    text.trim().parse().ok().filter(|line| *line > 0)
 }
 
 impl Answer {
+    /// Parses the answer in a reply's text. The error tells the model what to correct.
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let answer: Self = extract(text, "verdict")?;
         if answer.verdict == Stance::RequestChanges && answer.issues.is_empty() {
-            Err("it requests changes but names no issue".to_owned())
-        } else if answer.issues.len() > MAX_ISSUES {
-            Err(format!("it lists more than {MAX_ISSUES} issues"))
-        } else if answer.issues.iter().map(|issue| issue.places.len() + issue.evidence.len()).sum::<usize>()
-            > MAX_CITATIONS
-        {
-            Err(format!("it cites more than {MAX_CITATIONS} places"))
-        } else {
-            Ok(answer)
+            return Err("it requests changes but names no issue".to_owned());
+        }
+        if answer.issues.len() > MAX_ISSUES {
+            return Err(format!("it lists more than {MAX_ISSUES} issues"));
+        }
+        let citations: usize = answer.issues.iter().map(|issue| issue.places.len() + issue.evidence.len()).sum();
+        if citations > MAX_CITATIONS {
+            return Err(format!("it cites more than {MAX_CITATIONS} places"));
+        }
+        Ok(answer)
+    }
+
+    /// Returns the parts of the answer that are not issues.
+    pub(super) fn advice(&self) -> Advice {
+        let suggestions = self.remark_items("suggestions").iter().map(suggestion);
+        Advice {
+            verdict: Some(self.verdict.to_string()),
+            summary: remark_text(&self.remarks["summary"]),
+            suggestions: suggestions.filter(|suggestion| !suggestion.title.is_empty()).collect(),
+            strengths: self.remark_texts("strengths"),
+            test_plan: self.remark_texts("test_plan"),
+            limitations: self.remark_texts("limitations"),
+            ci_analysis: self.remark_texts("ci_analysis"),
         }
     }
 
-    pub(super) fn advice(&self) -> Advice {
-        let items = |key: &str| match &self.remarks[key] {
-            Value::Array(items) => items.iter().take(MAX_REMARKS).collect(),
-            Value::Null => Vec::new(),
-            single => vec![single],
-        };
-        let words = |value: &Value| match value {
-            Value::String(text) => prose(text),
-            Value::Null => Redacted::default(),
-            other => prose(&other.to_string()),
-        };
-        let list = |key: &str| items(key).into_iter().map(words).filter(|text| !text.is_empty()).collect();
-        let suggestion = |item: &Value| match item {
-            Value::Object(_) => Suggestion { title: words(&item["title"]), description: words(&item["description"]) },
-            other => Suggestion { title: words(other), description: Redacted::default() },
-        };
-        Advice {
-            verdict: Some(self.verdict.to_string()),
-            summary: words(&self.remarks["summary"]),
-            suggestions: items("suggestions").into_iter().map(suggestion).filter(|s| !s.title.is_empty()).collect(),
-            strengths: list("strengths"),
-            test_plan: list("test_plan"),
-            limitations: list("limitations"),
-            ci_analysis: list("ci_analysis"),
+    /// Returns the items of the list under `key`. A single value counts as a list of one.
+    fn remark_items(&self, key: &str) -> &[Value] {
+        match &self.remarks[key] {
+            Value::Array(items) => &items[..items.len().min(MAX_REMARKS)],
+            Value::Null => &[],
+            single => std::slice::from_ref(single),
         }
+    }
+
+    fn remark_texts(&self, key: &str) -> Vec<Redacted> {
+        self.remark_items(key).iter().map(remark_text).filter(|text| !text.is_empty()).collect()
+    }
+}
+
+fn remark_text(value: &Value) -> Redacted {
+    match value {
+        Value::String(text) => prose(text),
+        Value::Null => Redacted::default(),
+        other => prose(&other.to_string()),
+    }
+}
+
+fn suggestion(item: &Value) -> Suggestion {
+    if item.is_object() {
+        Suggestion { title: remark_text(&item["title"]), description: remark_text(&item["description"]) }
+    } else {
+        Suggestion { title: remark_text(item), description: Redacted::default() }
     }
 }
 

@@ -8,7 +8,7 @@ use assize_core::{Finding, Locale, Problem, Reason, say};
 
 use super::opinion::{Opinion, ReviewTask};
 use crate::plan::{self, Plan};
-use crate::prompt::{MIN_ROOM, Part, diff_bytes_in, files_of, size_of};
+use crate::prompt::{MIN_DIFF_BYTES, Part, diff_bytes_in, files_of, size_of};
 use crate::scan::Scanners;
 
 /// A batch that the provider finds too long is halved at most this many times.
@@ -56,7 +56,7 @@ impl<'a> BatchAsker<'_, 'a> {
 
         let is_too_long = conversation.failure.as_ref().is_some_and(Failure::is_too_long);
         let half_bytes = diff_bytes_in(pack.tokens / 2);
-        let can_be_halved = half_bytes >= MIN_ROOM && id.matches('.').count() < MAX_HALVINGS;
+        let can_be_halved = half_bytes >= MIN_DIFF_BYTES && id.matches('.').count() < MAX_HALVINGS;
         // The halves start afresh, so an objection that was made before the split would be lost.
         if is_too_long && can_be_halved && conversation.lost.is_none() {
             settings.host.progress.log(&say!(settings.locale(), "log-split", batch = id));

@@ -6,6 +6,7 @@ mod objections;
 mod opinion;
 mod placement;
 mod raised;
+mod withdrawal;
 
 use assize_change::FileChange;
 use assize_core::{Finding, Problem, Reason, say, short_hash};

@@ -1,4 +1,4 @@
-//! What the reviewer is asked for: an answer whose issues have places, and that keeps all that it objected to.
+//! The reviewer's task: to give an answer whose issues can be found in the code, and that drops none of its objections.
 
 use assize_change::Workspace;
 use assize_config::Setup;
@@ -8,20 +8,21 @@ use assize_core::finding::Status;
 use assize_core::{Finding, Severity};
 use assize_model::Reply;
 
-use super::answer::Answer;
+use super::answer::{Answer, Issue};
 use super::objections::Objections;
 use super::placement::{self, PlacedIssue};
+use super::withdrawal;
 use crate::findings::are_alike;
 
-/// What the model said of one prompt.
+/// The model's answer to one prompt, with its issues located in the code.
 pub(crate) struct Opinion {
     answer: Answer,
-    /// One for each of the answer's issues.
+    /// One entry for each of the answer's issues, in the same order.
     pub(crate) placed: Vec<PlacedIssue>,
     pub(crate) advice: Advice,
 }
 
-/// Reads the reviewer's answer, and says what is wrong with it.
+/// Parses the reviewer's answer, and says what the model should correct in it.
 pub(super) struct ReviewTask<'a> {
     pub(super) workspace: &'a Workspace,
     pub(super) setup: &'a Setup,
@@ -42,53 +43,75 @@ impl Task for ReviewTask<'_> {
         Ok(Opinion { placed, advice: answer.advice(), answer })
     }
 
-    /// Names the issues that would block but have no place.
+    /// Names the issues that would block, but whose quote was not found in the code.
     fn flaw(&self, opinion: &Opinion) -> Option<String> {
-        let is_unplaced =
-            |finding: &Finding| finding.status == Status::Unverified && finding.severity >= self.fail_on();
-        let unplaced = (1..).zip(&opinion.placed).filter(|(_, placed)| is_unplaced(&placed.finding));
-        let numbers: Vec<String> = unplaced.map(|(number, _)| format!("#{number}")).collect();
-        (!numbers.is_empty()).then(|| {
-            format!("the `quote` of issue {} is not in the `file` named; copy the code exactly", numbers.join(", "))
-        })
+        let mut numbers = Vec::new();
+        for (number, PlacedIssue { finding, .. }) in (1..).zip(&opinion.placed) {
+            if finding.status == Status::Unverified && finding.severity >= self.fail_on() {
+                numbers.push(format!("#{number}"));
+            }
+        }
+        if numbers.is_empty() {
+            return None;
+        }
+        Some(format!("the `quote` of issue {} is not in the `file` named; copy the code exactly", numbers.join(", ")))
     }
 
-    fn lost(&self, said: &ParsedReply, opinion: Option<&Opinion>) -> Option<Lost> {
-        let floor = |rule: &str| self.setup.guidance.section(rule)?.1.floor;
-        let objections = Objections::of(said, self.fail_on(), &floor);
-        objections.lost_by(opinion.map(|opinion| (&opinion.answer, opinion.placed.as_slice())))
+    fn lost(&self, reply: &ParsedReply, opinion: Option<&Opinion>) -> Option<Lost> {
+        let min_severity_of = |rule: &str| {
+            let (_, section) = self.setup.guidance.section(rule)?;
+            section.floor
+        };
+        let objections = Objections::in_reply(reply, self.fail_on(), &min_severity_of);
+        let answer = opinion.map(|opinion| (&opinion.answer, opinion.placed.as_slice()));
+        withdrawal::find(&objections, answer, self.fail_on())
     }
 }
 
-/// Whether `findings` hold every issue of blocking severity that one of a conversation's answers has.
+/// For `assize verify`: whether `findings` include every issue of blocking severity in a conversation's answer.
 pub fn keeps_blocking_issues(replies: &[Reply], findings: &[Finding], fail_on: Severity) -> bool {
-    let is_found = |message: &str, severity| {
-        let is_it = |finding: &Finding| {
-            finding.severity >= severity && are_alike(&finding.message, &assize_conversation::prose(message))
-        };
-        severity < fail_on || findings.iter().filter(|finding| finding.is_from_model()).any(is_it)
-    };
-    let answered = replies.iter().filter(|reply| reply.calls.is_empty());
-    // Where the first answer was sent back, either may be the one that was used, but never the milder.
-    let answers: Vec<Answer> = answered.filter_map(|reply| Answer::parse(&reply.text).ok()).collect();
-    let serious = |answer: &Answer| answer.issues.iter().filter(|issue| issue.severity >= fail_on).count();
-    let most = answers.iter().map(serious).max();
-    answers.iter().any(|answer| {
-        Some(serious(answer)) == most && answer.issues.iter().all(|issue| is_found(&issue.message, issue.severity))
+    let without_calls = replies.iter().filter(|reply| reply.calls.is_empty());
+    let answers: Vec<Answer> = without_calls.filter_map(|reply| Answer::parse(&reply.text).ok()).collect();
+    // If the model was asked to correct its answer, the review may have used either one, but never the milder one.
+    let max_blocking = answers.iter().map(|answer| blocking_issues(answer, fail_on).count()).max();
+    answers
+        .iter()
+        .filter(|answer| Some(blocking_issues(answer, fail_on).count()) == max_blocking)
+        .any(|answer| blocking_issues(answer, fail_on).all(|issue| has_finding_for(issue, findings)))
+}
+
+fn blocking_issues(answer: &Answer, fail_on: Severity) -> impl Iterator<Item = &Issue> {
+    answer.issues.iter().filter(move |issue| issue.severity >= fail_on)
+}
+
+/// Whether one of the model's `findings` has a message like that of `issue`, and at least its severity.
+fn has_finding_for(issue: &Issue, findings: &[Finding]) -> bool {
+    findings.iter().any(|finding| {
+        finding.is_from_model()
+            && finding.severity >= issue.severity
+            && are_alike(&finding.message, &assize_conversation::prose(&issue.message))
     })
 }
 
-/// Whether a recorded conversation, in which `tools` were offered, holds an objection that none of its answers keeps.
+/// For `assize verify`: whether every answer in a recorded conversation drops an objection that the model made in it.
+///
+/// `tools` are the names of the tools that were offered.
 pub fn withdraws_an_objection(replies: &[Reply], tools: &[String], workspace: &Workspace, setup: &Setup) -> bool {
     let task = ReviewTask { workspace, setup };
-    let (mut said, mut opinions) = (Vec::new(), Vec::new());
+    let mut parsed_replies = Vec::new();
+    let mut opinions = Vec::new();
     for reply in replies {
-        let mut words = ParsedReply::new(reply, tools);
-        let opinion = reply.calls.is_empty().then(|| task.read(&reply.text));
-        words.is_unusable = opinion.as_ref().is_some_and(Result::is_err);
-        said.push(words);
-        opinions.extend(opinion.and_then(Result::ok));
+        let mut parsed = ParsedReply::new(reply, tools);
+        // A reply that calls no tool is meant as the answer.
+        if reply.calls.is_empty() {
+            match task.read(&reply.text) {
+                Ok(opinion) => opinions.push(opinion),
+                Err(_) => parsed.is_unusable = true,
+            }
+        }
+        parsed_replies.push(parsed);
     }
-    let loses = |opinion| said.iter().any(|said| task.lost(said, Some(opinion)) == Some(Lost::Objection));
-    !opinions.is_empty() && opinions.iter().all(loses)
+    let drops_an_objection =
+        |opinion| parsed_replies.iter().any(|reply| task.lost(reply, Some(opinion)) == Some(Lost::Objection));
+    !opinions.is_empty() && opinions.iter().all(drops_an_objection)
 }

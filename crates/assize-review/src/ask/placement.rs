@@ -1,4 +1,6 @@
-//! Turning a model's issue into a finding at a place that exists. The quote decides, not the line number.
+//! Turns a model's issue into a finding at a place that exists in the code.
+//!
+//! Models often get line numbers wrong, so the quoted code decides the place. The line number only chooses among matches.
 
 use assize_change::quote::{QuoteMatch, interpretations};
 use assize_change::{FileChange, Treatment, Version, Workspace, encoded};
@@ -10,10 +12,12 @@ use assize_core::{Finding, Origin, Redacted};
 
 use super::answer::{Citation, Issue};
 
-/// One of the model's issues, found in the code.
+const MAX_FIX_BYTES: usize = 8000;
+
+/// One of the model's issues, located in the code.
 #[derive(Clone)]
 pub(crate) struct PlacedIssue {
-    /// At the issue's own place.
+    /// The finding at the issue's own place.
     pub(crate) finding: Finding,
     /// The same finding at each further place that the issue names.
     pub(crate) others: Vec<Finding>,
@@ -21,7 +25,7 @@ pub(crate) struct PlacedIssue {
     pub(crate) evidence: Vec<Location>,
 }
 
-/// A file that a quote may be in.
+/// A file to search for a quote.
 enum Candidate<'c> {
     Changed(&'c FileChange),
     Unchanged(String, Box<Version>),
@@ -42,130 +46,135 @@ impl Candidate<'_> {
         }
     }
 
-    /// Whether the change adds, or on the old side removes, any of the spot's lines.
-    fn touches(&self, side: Side, spot: &QuoteMatch) -> bool {
-        matches!(self, Self::Changed(file) if file.touches(side, spot.line, spot.end_line))
+    /// Whether the change adds any of the matched lines or, on the old side, removes any.
+    fn touches(&self, side: Side, found: &QuoteMatch) -> bool {
+        matches!(self, Self::Changed(file) if file.touches(side, found.line, found.end_line))
     }
 
-    /// The match that is nearest to `line`, of the most literal reading of `quote` that has any.
+    /// Finds the match of `quote` that is nearest to `line`, using the most literal interpretation that has a match.
     fn nearest(&self, quote: &str, line: Option<u32>) -> Option<(Side, QuoteMatch)> {
-        let sides = [Side::New, Side::Old].map(|side| (side, interpretations(quote, side)));
-        (0..sides[0].1.len()).find_map(|reading| {
-            let found = sides
-                .iter()
-                .filter_map(|(side, needles)| Some((*side, &needles[reading], self.version(*side)?)))
-                .flat_map(|(side, needle, version)| {
-                    version.squeezed().find(needle, version.shown()).into_iter().map(move |spot| (side, spot))
-                });
-            let distance = |spot: &QuoteMatch| line.map_or(0, |line| spot.line.abs_diff(line));
-            let found: Vec<(Side, QuoteMatch)> = found.collect();
-            // Code that is added again, moved or indented, was not removed.
-            let is_added = found.iter().any(|(side, spot)| *side == Side::New && self.touches(*side, spot));
-            let counting =
-                found.into_iter().filter(|(side, spot)| *side == Side::New || (!is_added && self.touches(*side, spot)));
-            counting.min_by_key(|(side, spot)| (distance(spot), *side, !self.touches(*side, spot), spot.line))
-        })
+        let new_needles = interpretations(quote, Side::New);
+        let old_needles = interpretations(quote, Side::Old);
+        for (new_needle, old_needle) in new_needles.iter().zip(&old_needles) {
+            let mut matches = self.matches(Side::New, new_needle);
+            // The old side counts only for code that the change removes. Moved or re-indented code was not removed.
+            let is_added = matches.iter().any(|(side, found)| self.touches(*side, found));
+            if !is_added {
+                let in_old = self.matches(Side::Old, old_needle);
+                matches.extend(in_old.into_iter().filter(|(side, found)| self.touches(*side, found)));
+            }
+            let nearest = matches.into_iter().min_by_key(|(side, found)| {
+                let distance = line.map_or(0, |line| found.line.abs_diff(line));
+                (distance, *side, !self.touches(*side, found), found.line)
+            });
+            if nearest.is_some() {
+                return nearest;
+            }
+        }
+        None
+    }
+
+    fn matches(&self, side: Side, needle: &str) -> Vec<(Side, QuoteMatch)> {
+        let Some(version) = self.version(side) else { return Vec::new() };
+        version.squeezed().find(needle, version.shown()).into_iter().map(|found| (side, found)).collect()
+    }
+
+    /// Finds a quote that has gaps (`...` or `…`). Every piece of it has to be in the file.
+    ///
+    /// The match starts at the first piece, and extends to the end of the last, because the issue is about all of them.
+    fn nearest_with_gaps(&self, quote: &str, line: Option<u32>) -> Option<(Side, QuoteMatch)> {
+        let pieces = quote.split("...").flat_map(|piece| piece.split('…'));
+        let mut pieces = pieces.filter(|piece| piece.contains(char::is_alphanumeric));
+        let (side, mut whole) = self.nearest(pieces.next()?, line)?;
+        for piece in pieces {
+            let (piece_side, found) = self.nearest(piece, line)?;
+            if piece_side == side {
+                whole.end_line = whole.end_line.max(found.end_line);
+            }
+        }
+        Some((side, whole))
     }
 }
 
-/// The file that a model means by `name`.
-fn named<'c>(name: &str, workspace: &'c Workspace) -> Option<Candidate<'c>> {
+/// Finds the file that a model means by `name`.
+///
+/// If no file has that path, it may be a renamed file's old path, or a path with too many or too few leading folders.
+fn resolve_file<'c>(name: &str, workspace: &'c Workspace) -> Option<Candidate<'c>> {
     let name = name.trim().trim_start_matches("./");
     if let Some(file) = workspace.find(name).filter(|file| file.treatment == Treatment::Review) {
         return Some(Candidate::Changed(file));
-    } else if let Ok(lines) = workspace.snapshot.read(name) {
+    }
+    if let Ok(lines) = workspace.snapshot.read(name) {
         return Some(Candidate::Unchanged(name.to_owned(), Box::new(Version::of_redacted(lines))));
     }
-    let is_tail = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|start| start.ends_with('/'));
-    let mut alike = workspace.files_to_review().filter(|file| {
-        file.git.renamed_from.as_deref() == Some(name) || is_tail(name, file.path()) || is_tail(file.path(), name)
+    let ends_with_path = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|start| start.ends_with('/'));
+    let similar = workspace.files_to_review().filter(|file| {
+        file.git.renamed_from.as_deref() == Some(name)
+            || ends_with_path(name, file.path())
+            || ends_with_path(file.path(), name)
     });
-    alike.next().filter(|_| alike.next().is_none()).map(Candidate::Changed)
+    only_item(similar).map(Candidate::Changed)
 }
 
+/// Returns the item of an iterator that has exactly one.
+fn only_item<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    let first = items.next()?;
+    if items.next().is_some() { None } else { Some(first) }
+}
+
+/// Finds `quote` in the file that the issue names or, failing that, in the only changed file that contains it.
 fn locate<'c>(issue: &Issue, quote: &str, workspace: &'c Workspace) -> Option<(Candidate<'c>, Side, QuoteMatch)> {
-    let search = |candidate: Candidate<'c>| {
-        // A quote with a gap in it starts at its first piece, if all the pieces are there.
-        let by_pieces = || {
-            let pieces = quote
-                .split("...")
-                .flat_map(|piece| piece.split('…'))
-                .filter(|piece| piece.contains(char::is_alphanumeric));
-            let found = pieces.map(|piece| candidate.nearest(piece, issue.line)).collect::<Option<Vec<_>>>()?;
-            let (side, mut spot) = found.first()?.clone();
-            // The later pieces are accused too.
-            spot.end_line = found.iter().filter(|(other, _)| *other == side).map(|(_, piece)| piece.end_line).max()?;
-            Some((side, spot))
-        };
-        let (side, spot) = candidate.nearest(quote, issue.line).or_else(by_pieces)?;
-        Some((candidate, side, spot))
+    let search = |file: Candidate<'c>| {
+        let (side, found) = file.nearest(quote, issue.line).or_else(|| file.nearest_with_gaps(quote, issue.line))?;
+        Some((file, side, found))
     };
-    issue.file.as_deref().and_then(|name| named(name, workspace)).and_then(search).or_else(|| {
-        let mut holding = workspace.files_to_review().map(Candidate::Changed).filter_map(search);
-        holding.next().filter(|_| holding.next().is_none())
-    })
+    if let Some(name) = &issue.file
+        && let Some(located) = resolve_file(name, workspace).and_then(search)
+    {
+        return Some(located);
+    }
+    only_item(workspace.files_to_review().map(Candidate::Changed).filter_map(search))
 }
 
-/// Everywhere that `issue` points to.
+/// Locates every place that `issue` points to. Evidence that cannot be found is dropped.
 pub(super) fn place(issue: &Issue, workspace: &Workspace, setup: &Setup) -> PlacedIssue {
-    let cited = |Citation { file, line, quote }: &Citation| {
-        let (file, quote) = (file.clone().or_else(|| issue.file.clone()), quote.clone());
-        let (message, rule, places, evidence) = (issue.message.clone(), issue.rule.clone(), Vec::new(), Vec::new());
-        let severity = issue.severity;
-        place_once(
-            &Issue { file, line: *line, end_line: None, severity, message, quote, rule, fix: None, places, evidence },
-            workspace,
-            setup,
-        )
-    };
-    let evidence = issue.evidence.iter().map(cited).filter(|cited| cited.status == Status::Standing);
+    let finding_at = |citation: &Citation| to_finding(&issue_at(issue, citation), workspace, setup);
+    let evidence = issue.evidence.iter().map(finding_at).filter(|cited| cited.status == Status::Standing);
     PlacedIssue {
-        finding: place_once(issue, workspace, setup),
-        others: issue.places.iter().map(cited).collect(),
+        finding: to_finding(issue, workspace, setup),
+        others: issue.places.iter().map(finding_at).collect(),
         evidence: evidence.map(|cited| Location::of(&cited)).collect(),
     }
 }
 
-/// The finding for the issue's own place; unverified if that cannot be found.
-fn place_once(issue: &Issue, workspace: &Workspace, setup: &Setup) -> Finding {
+/// Returns `issue` as if the model had reported it at `citation`.
+fn issue_at(issue: &Issue, citation: &Citation) -> Issue {
+    Issue {
+        file: citation.file.clone().or_else(|| issue.file.clone()),
+        line: citation.line,
+        end_line: None,
+        severity: issue.severity,
+        message: issue.message.clone(),
+        quote: citation.quote.clone(),
+        rule: issue.rule.clone(),
+        fix: None,
+        places: Vec::new(),
+        evidence: Vec::new(),
+    }
+}
+
+/// Makes the finding for the issue's own place. Its status is `Unverified` if the place cannot be found.
+fn to_finding(issue: &Issue, workspace: &Workspace, setup: &Setup) -> Finding {
     let file = prose(issue.file.as_deref().unwrap_or_default());
     let line = issue.line.unwrap_or(1);
     let mut finding = Finding::new(Origin::Model, "model", issue.severity, &file, (line, line), &prose(&issue.message));
     finding.status = Status::Unverified;
-    let quote = issue.quote.as_deref().map(encoded::with_gaps);
-    let is_empty = |quote: &str| quote.trim().is_empty() || quote.contains('…') && !quote.contains(char::is_alphabetic);
-    match quote.as_deref().filter(|quote| !is_empty(quote)) {
-        Some(quote) => {
-            if let Some((candidate, side, spot)) = locate(issue, &Redacted::new(quote), workspace) {
-                let lines = candidate
-                    .version(side)
-                    .filter(|_| side == Side::New && !quote.contains("...") && !quote.contains('…'))
-                    .map(Version::shown);
-                finding = Finding {
-                    file: candidate.path().to_owned(),
-                    line: spot.line,
-                    end_line: spot.end_line,
-                    side,
-                    status: Status::Standing,
-                    ..finding
-                };
-                if let Some((lines, fix)) = lines.zip(issue.fix.as_deref())
-                    && let Some(fix) = whole_lines(fix, &spot, lines)
-                {
-                    finding.set_fix(fix, lines);
-                }
-            }
-        }
-        // With no quote, only a line that a changed file really has is a place.
-        None => {
-            if let Some(Candidate::Changed(changed)) = named(&file, workspace)
-                && issue.line.is_some_and(|line| line <= changed.new.raw.count())
-            {
-                let end_line = issue.end_line.unwrap_or(line).clamp(line, changed.new.raw.count());
-                finding = Finding { file: changed.path().to_owned(), end_line, status: Status::Standing, ..finding };
-            }
-        }
+    match issue.quote.as_deref().map(encoded::with_gaps) {
+        Some(quote) if !is_blank(&quote) => place_by_quote(&mut finding, issue, &quote, workspace),
+        _ => place_by_line_number(&mut finding, issue, workspace),
     }
+
+    // An issue that cites one of the team's rules takes that rule's id and its minimum severity.
     let text = workspace.find(&finding.file).map_or("", FileChange::latest_text);
     if let Some(section) = issue.rule.as_ref().and_then(|rule| setup.guidance.cited(rule, &finding.file, text)) {
         finding.origin = Origin::Skills;
@@ -175,19 +184,61 @@ fn place_once(issue: &Issue, workspace: &Workspace, setup: &Setup) -> Finding {
     finding
 }
 
-/// The lines of `spot` with `fix` in the place of the quote. None if that would change nothing or write the mark of a secret.
-fn whole_lines(fix: &str, spot: &QuoteMatch, lines: &Lines) -> Option<Redacted> {
-    const MAX_FIX_BYTES: usize = 8000;
-    let (before, after) = spot.surroundings(lines)?;
+/// Whether a quote has nothing to search for: it is empty, or it has a gap and no letters.
+fn is_blank(quote: &str) -> bool {
+    quote.trim().is_empty() || (quote.contains('…') && !quote.contains(char::is_alphabetic))
+}
+
+/// Moves `finding` to where `quote` is, if it can be found, and attaches the issue's fix.
+fn place_by_quote(finding: &mut Finding, issue: &Issue, quote: &str, workspace: &Workspace) {
+    let Some((file, side, found)) = locate(issue, &Redacted::new(quote), workspace) else { return };
+    finding.file = file.path().to_owned();
+    finding.line = found.line;
+    finding.end_line = found.end_line;
+    finding.side = side;
+    finding.status = Status::Standing;
+
+    // A fix replaces the quote, so the quote has to be complete, and in the new version of the file.
+    let has_gaps = quote.contains("...") || quote.contains('…');
+    if side == Side::New
+        && !has_gaps
+        && let Some(fix) = &issue.fix
+        && let Some(version) = file.version(side)
+        && let Some(fixed) = fixed_lines(fix, &found, version.shown())
+    {
+        finding.set_fix(fixed, version.shown());
+    }
+}
+
+/// Places a finding that has no quote. Its line number is accepted only if a changed file has such a line.
+fn place_by_line_number(finding: &mut Finding, issue: &Issue, workspace: &Workspace) {
+    let Some(Candidate::Changed(file)) = resolve_file(&finding.file, workspace) else { return };
+    let Some(line) = issue.line else { return };
+    let line_count = file.new.raw.count();
+    if line <= line_count {
+        finding.file = file.path().to_owned();
+        finding.end_line = issue.end_line.unwrap_or(line).clamp(line, line_count);
+        finding.status = Status::Standing;
+    }
+}
+
+/// Returns the whole lines of the match `found`, with `fix` in place of the quote.
+///
+/// Returns `None` if the fix is empty or too long, changes nothing, or would write a redaction mark into the file.
+fn fixed_lines(fix: &str, found: &QuoteMatch, lines: &Lines) -> Option<Redacted> {
+    let (before, after) = found.surroundings(lines)?;
     let fix = fix.replace("\r\n", "\n");
     let fix = fix.trim_start_matches('\n').trim_end();
     let indent = &before[..before.len() - before.trim_start().len()];
-    // A fix written from the left margin has lines that are less indented than the code that it goes into.
-    let is_flush = !fix.starts_with(char::is_whitespace)
+    // A fix that was written from the left margin has lines that are less indented than the code it goes into.
+    let needs_indent = !fix.starts_with(char::is_whitespace)
         && fix.lines().skip(1).any(|line| !line.trim().is_empty() && !line.starts_with(indent));
-    let body = if is_flush { fix.replace('\n', &format!("\n{indent}")) } else { fix.to_owned() };
-    let replaced = Redacted::new(&format!("{before}{}{after}", body.trim_start()));
-    let is_new = !replaced.lines().eq(lines.span(spot.line, spot.end_line).lines());
-    (is_new && !fix.is_empty() && fix.len() <= MAX_FIX_BYTES && !assize_secrets::has_mark(&replaced))
-        .then_some(replaced)
+    let indented = if needs_indent { fix.replace('\n', &format!("\n{indent}")) } else { fix.to_owned() };
+    let fixed = Redacted::new(&format!("{before}{}{after}", indented.trim_start()));
+
+    let changes_nothing = fixed.lines().eq(lines.span(found.line, found.end_line).lines());
+    if changes_nothing || fix.is_empty() || fix.len() > MAX_FIX_BYTES || assize_secrets::has_mark(&fixed) {
+        return None;
+    }
+    Some(fixed)
 }

@@ -1,4 +1,4 @@
-//! What a verifier is asked, and the form of its answer.
+//! Writes the question for a verifier, and parses its answer.
 
 use assize_change::context::Claim;
 use assize_change::{FileChange, Workspace};
@@ -17,9 +17,9 @@ use crate::memory::Carryover;
 use crate::prompt::{self, Part, listing};
 use crate::reconcile::TrackedFinding;
 
-/// The code at further places is left to the tools.
+/// The most places whose code the question shows. The verifier can read the others with its tools.
 const MAX_SHOWN_PLACES: usize = 10;
-/// New lines within this distance of a finding are shown in their own order.
+/// New lines are sorted by their distance from the finding in steps of this many lines, so that neighbours stay in order.
 const NEAR_LINES: u32 = 60;
 
 #[derive(Deserialize)]
@@ -33,30 +33,33 @@ pub(super) struct VerifyTask;
 
 impl Task for VerifyTask {
     type Answer = Answer;
-    /// An unusable answer leaves the finding standing, which is safe.
+    /// No repair is needed, because an unusable answer leaves the finding standing, which is safe.
     const GETS_A_REPAIR: bool = false;
 
     fn read(&self, text: &str) -> Result<Answer, String> {
         extract(text, "verdict")
     }
 
-    /// Any other verdict beside a refutation.
-    fn lost(&self, said: &ParsedReply, answer: Option<&Answer>) -> Option<Lost> {
-        let given =
-            said.values("verdict").into_iter().map(|verdict| verdict.as_str().unwrap_or_default().to_lowercase());
-        let upholds =
-            given.chain(said.loose_values("verdict")).any(|word| !word.trim().starts_with(Judgement::Refuted.as_str()));
-        let upholds = upholds || wording::upholds(&said.prose);
-        (upholds && answer.is_some_and(|answer| answer.verdict == Judgement::Refuted)).then_some(Lost::Objection)
+    /// A refutation drops an objection if `reply` gave any other verdict, or upheld the finding in prose.
+    fn lost(&self, reply: &ParsedReply, answer: Option<&Answer>) -> Option<Lost> {
+        if answer?.verdict != Judgement::Refuted {
+            return None;
+        }
+        let in_json = reply.values("verdict").into_iter().map(|value| value.as_str().unwrap_or_default().to_lowercase());
+        let mut verdicts = in_json.chain(reply.loose_values("verdict"));
+        let has_other_verdict = verdicts.any(|word| !word.trim().starts_with(Judgement::Refuted.as_str()));
+        if has_other_verdict || wording::upholds(&reply.prose) { Some(Lost::Objection) } else { None }
     }
 }
 
-/// The finding with its rule, its diff and the code that bears on it, in about `room` bytes; and the files shown.
+/// Describes a finding with its rule, its diff and the related code, in about `max_bytes`.
+///
+/// Also returns the paths of the related code that is shown.
 pub(super) fn about_finding(
     found: &TrackedFinding<'_>,
     change: &LoadedChange,
     setup: &Setup,
-    room: usize,
+    max_bytes: usize,
 ) -> (Redacted, Vec<String>) {
     let TrackedFinding { finding, detail, .. } = found;
     let places = found.places();
@@ -68,38 +71,46 @@ pub(super) fn about_finding(
     let claim = format!("{}\n{}", finding.message, finding.excerpt.as_ref().map_or("", |excerpt| &excerpt.text));
     text.push_str(&prompt::quoted(&claim));
     if let Some((_, section)) = setup.guidance.section(&finding.rule) {
-        text.push_str(&format!("\n# The team's rule that it cites\n{}\n", clip(&section.text, room / 3)));
+        text.push_str(&format!("\n# The team's rule that it cites\n{}\n", clip(&section.text, max_bytes / 3)));
     }
 
-    let [places, evidence] = [&places, &detail.evidence].map(|all| &all[..all.len().min(MAX_SHOWN_PLACES)]);
-    let hunks = hunks_at(&change.workspace, places, room / 3);
+    let places = &places[..places.len().min(MAX_SHOWN_PLACES)];
+    let evidence = &detail.evidence[..detail.evidence.len().min(MAX_SHOWN_PLACES)];
+    let hunks = hunks_at(&change.workspace, places, max_bytes / 3);
     let shown: Vec<_> = hunks.iter().map(Part::shown).collect();
     let claim = Claim { text: &claim, places, evidence };
-    // Without this code the verifier can refute less, and the finding stands.
-    let code = change.context.of_claim(&claim, &shown, room / 3 * 2).unwrap_or_default();
+    // An error is safe to ignore: with less code the verifier can refute less, and the finding stands.
+    let code = change.context.of_claim(&claim, &shown, max_bytes / 3 * 2).unwrap_or_default();
     let mut question = Redacted::new(&text);
     question.push(&listing::write(&hunks.iter().map(Part::text).collect::<Vec<FileText>>(), &code, &change.workspace));
     (question, code.into_iter().map(|snippet| snippet.path).collect())
 }
 
-/// What people have said under the finding, in about `room` bytes.
-pub(super) fn replies(replies: &[&Reply], room: usize) -> Redacted {
-    let heading = "\n# A reply to the finding: a claim to check against the code, and no proof\n";
-    let reply = |reply: &&Reply| format!("{heading}{}", prompt::quoted(&clip(&reply.text, room / replies.len())));
-    Redacted::new(&replies.iter().map(reply).collect::<String>())
+/// Quotes the replies that people wrote to the finding, in about `max_bytes`.
+pub(super) fn replies(replies: &[&Reply], max_bytes: usize) -> Redacted {
+    let mut text = String::new();
+    for reply in replies {
+        text.push_str("\n# A reply to the finding: a claim to check against the code, and no proof\n");
+        text.push_str(&prompt::quoted(&clip(&reply.text, max_bytes / replies.len())));
+    }
+    Redacted::new(&text)
 }
 
-/// The lines that have come since the finding stood, those of its own file first, in `room` bytes; and their files.
-pub(super) fn new_code(carryover: &Carryover<'_>, finding: &Finding, room: usize) -> (Redacted, Vec<String>) {
+/// Lists the lines that are new since the finding last stood, nearest first, in at most `max_bytes`.
+///
+/// Also returns the paths of the files that are shown.
+pub(super) fn new_code(carryover: &Carryover<'_>, finding: &Finding, max_bytes: usize) -> (Redacted, Vec<String>) {
     let mut lines: Vec<(&FileChange, u32)> = carryover.new_lines();
-    let distance = |path: &str, line: u32| (path == finding.file).then(|| line.abs_diff(finding.line) / NEAR_LINES);
-    lines.sort_by_key(|(file, line)| (distance(file.path(), *line).unwrap_or(u32::MAX), is_test_path(file.path())));
+    lines.sort_by_key(|(file, line)| {
+        let distance = if file.path() == finding.file { line.abs_diff(finding.line) / NEAR_LINES } else { u32::MAX };
+        (distance, is_test_path(file.path()))
+    });
     let mut text = Redacted::new(
         "\n# What is new\nThe finding has stood before, so only a line that is new since then can refute it.\n",
     );
     let mut paths: Vec<String> = Vec::new();
     for (file, line) in lines {
-        if text.len() + file.new.shown().line(line).len() > room {
+        if text.len() + file.new.shown().line(line).len() > max_bytes {
             text.push(&Redacted::new("More is new; the tools show it.\n"));
             break;
         }
@@ -112,17 +123,19 @@ pub(super) fn new_code(carryover: &Carryover<'_>, finding: &Finding, room: usize
     (text, paths)
 }
 
-/// The hunks that hold `places`, each once and in order, within `room` bytes.
-fn hunks_at<'i>(workspace: &'i Workspace, places: &[Location], room: usize) -> Vec<Part<'i>> {
+/// Returns the hunks that contain `places`, in order and with overlaps merged, in about `max_bytes`.
+fn hunks_at<'i>(workspace: &'i Workspace, places: &[Location], max_bytes: usize) -> Vec<Part<'i>> {
     let hunk = |place: &Location| {
         let file = workspace.files_to_review().find(|file| file.path() == place.file)?;
-        Part::around(file, place, room / places.len())
+        Part::around(file, place, max_bytes / places.len())
     };
     let mut hunks: Vec<Part<'i>> = places.iter().filter_map(hunk).collect();
     hunks.sort_by_key(|hunk| (hunk.file.path(), hunk.bytes.start));
     hunks.dedup_by(|later, kept| {
         let overlaps = later.file.path() == kept.file.path() && later.bytes.start <= kept.bytes.end;
-        kept.bytes.end = kept.bytes.end.max(if overlaps { later.bytes.end } else { 0 });
+        if overlaps {
+            kept.bytes.end = kept.bytes.end.max(later.bytes.end);
+        }
         overlaps
     });
     hunks

@@ -1,4 +1,4 @@
-//! What a verifier has to quote for its refutation to count.
+//! Checks the quote that a verifier has to give for its refutation to count.
 
 use std::collections::BTreeSet;
 
@@ -9,64 +9,105 @@ use assize_core::finding::{Detail, Location, Side};
 use assize_core::text::spell_out;
 use assize_syntax::{FileType, code_lines};
 
-/// Where `quote` is, if it holds a whole line of code that is there now, is not accused, and `may_refute`.
+/// Finds the code that `quote` cites against a finding. Returns `None` if the quote proves nothing.
 ///
-/// It is looked for in the finding's files, the changed files and those that the verifier was `shown`.
+/// The quote has to contain a whole line of code that exists now, is not one of the lines that the finding accuses, and
+/// passes `may_refute`. It is searched for in the changed files, the finding's files and the verifier's `shown_files`.
 pub(super) fn proof(
     quote: &str,
     (finding, detail): (&Finding, &Detail),
-    shown: &[String],
+    shown_files: &[String],
     workspace: &Workspace,
     may_refute: &dyn Fn(&str) -> bool,
 ) -> Option<Location> {
-    let needles: BTreeSet<String> = interpretations(quote, Side::New).into_iter().collect();
-    let own = Location::of(finding);
-    let places = || [&own].into_iter().chain(&detail.places);
-    let accused: BTreeSet<String> = places().flat_map(|place| accused_lines(place, workspace)).collect();
-    let proof_in = |path: &str, version: &Version| {
-        let is_accused =
-            |line: u32| places().any(|place| place.file == path && place.side == Side::New && holds(place, line));
-        // In a file of unknown type nothing tells code from prose.
-        let could_be_code = path == finding.file || !FileType::of_file(path, version.shown().text()).is_empty();
-        needles.iter().filter(|_| could_be_code).find_map(|needle| {
-            let spots = version.squeezed().find(needle, version.shown());
-            let quoted: BTreeSet<u32> = spots.iter().flat_map(|spot| spot.line..=spot.end_line).collect();
-            if quoted.is_empty() {
-                return None;
-            }
-            let proves = |(_, code): &(u32, String)| {
-                needle.contains(&squeezed(code)) && !accused.contains(&squeezed(code)) && may_refute(code)
-            };
-            let code = code_lines(path, version.shown().text(), |line| quoted.contains(&line) && !is_accused(line));
-            let (line, _) = code.into_iter().find(proves)?;
-            let spot = spots.iter().find(|spot| (spot.line..=spot.end_line).contains(&line))?;
-            Some(Location::new(path, Side::New, (spot.line, spot.end_line)))
-        })
+    let mut accused_places = vec![Location::of(finding)];
+    accused_places.extend(detail.places.iter().cloned());
+    let search = ProofSearch {
+        needles: interpretations(quote, Side::New).into_iter().collect(),
+        finding_file: &finding.file,
+        accused_code: accused_places.iter().flat_map(|place| code_at(place, workspace)).collect(),
+        accused_places: &accused_places,
+        may_refute,
     };
-    let seen: BTreeSet<&String> = shown.iter().chain(places().map(|place| &place.file)).collect();
-    let mut unchanged = seen.into_iter().filter_map(|path| {
-        let is_read = workspace.files_to_review().any(|file| file.path() == path);
-        Some((path, Version::of_redacted(workspace.snapshot.read(path).ok().filter(|_| !is_read)?)))
-    });
-    // Removed code is not among these: what is gone guards nothing.
-    let changed = workspace.files_to_review().find_map(|file| proof_in(file.path(), &file.new));
-    changed.or_else(|| unchanged.find_map(|(path, version)| proof_in(path, &version)))
+
+    // Only new versions are searched, because code that was removed no longer guards against anything.
+    for file in workspace.files_to_review() {
+        if let Some(proof) = search.in_file(file.path(), &file.new) {
+            return Some(proof);
+        }
+    }
+    let other_paths: BTreeSet<&String> = shown_files.iter().chain(accused_places.iter().map(|place| &place.file)).collect();
+    for path in other_paths {
+        let was_searched = workspace.files_to_review().any(|file| file.path() == path);
+        if let Ok(lines) = workspace.snapshot.read(path)
+            && !was_searched
+            && let Some(proof) = search.in_file(path, &Version::of_redacted(lines))
+        {
+            return Some(proof);
+        }
+    }
+    None
 }
 
-fn holds(place: &Location, line: u32) -> bool {
+struct ProofSearch<'a> {
+    /// The interpretations of the quote, without white space.
+    needles: BTreeSet<String>,
+    finding_file: &'a str,
+    accused_places: &'a [Location],
+    /// The lines of code at those places. A copy of such a line elsewhere proves no more than the line itself.
+    accused_code: BTreeSet<String>,
+    may_refute: &'a dyn Fn(&str) -> bool,
+}
+
+impl ProofSearch<'_> {
+    fn in_file(&self, path: &str, version: &Version) -> Option<Location> {
+        // In a file of unknown type, code cannot be told from prose.
+        if path != self.finding_file && FileType::of_file(path, version.shown().text()).is_empty() {
+            return None;
+        }
+        self.needles.iter().find_map(|needle| self.find_needle(needle, path, version))
+    }
+
+    /// Returns the first match of `needle` that covers a line which counts as proof.
+    fn find_needle(&self, needle: &str, path: &str, version: &Version) -> Option<Location> {
+        let matches = version.squeezed().find(needle, version.shown());
+        let matched_lines: BTreeSet<u32> = matches.iter().flat_map(|found| found.line..=found.end_line).collect();
+        if matched_lines.is_empty() {
+            return None;
+        }
+        let is_candidate = |line| matched_lines.contains(&line) && !self.is_accused(path, line);
+        let candidates = code_lines(path, version.shown().text(), is_candidate);
+        let (line, _) = candidates.into_iter().find(|(_, code)| self.is_proof(needle, code))?;
+        let found = matches.iter().find(|found| (found.line..=found.end_line).contains(&line))?;
+        Some(Location::new(path, Side::New, (found.line, found.end_line)))
+    }
+
+    fn is_accused(&self, path: &str, line: u32) -> bool {
+        self.accused_places.iter().any(|place| place.file == path && place.side == Side::New && has_line(place, line))
+    }
+
+    /// Whether the line `code` is quoted in full, is not a copy of an accused line, and may refute the finding.
+    fn is_proof(&self, needle: &str, code: &str) -> bool {
+        let squeezed_code = squeezed(code);
+        needle.contains(&squeezed_code) && !self.accused_code.contains(&squeezed_code) && (self.may_refute)(code)
+    }
+}
+
+fn has_line(place: &Location, line: u32) -> bool {
     (place.line..=place.end_line).contains(&line)
 }
 
+/// Puts code in the form of a needle: as the model was shown it, and without white space.
 fn squeezed(code: &str) -> String {
     squeeze(&spell_out(code)).collect()
 }
 
-/// The accused code itself. A copy of it elsewhere proves no more than it does.
-fn accused_lines(place: &Location, workspace: &Workspace) -> BTreeSet<String> {
+/// Returns the lines of code at `place`, each in the form of a needle.
+fn code_at(place: &Location, workspace: &Workspace) -> BTreeSet<String> {
     let lines = match workspace.find(&place.file).filter(|file| !file.treatment.is_unchanged()) {
         Some(file) => file.version(place.side).shown().clone(),
         None => workspace.snapshot.read(&place.file).unwrap_or_default(),
     };
-    let code = code_lines(&place.file, lines.text(), |line| holds(place, line));
+    let code = code_lines(&place.file, lines.text(), |line| has_line(place, line));
     code.iter().map(|(_, code)| squeezed(code)).collect()
 }

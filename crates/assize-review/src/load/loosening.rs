@@ -1,4 +1,4 @@
-//! The ways in which one set-up checks less than another.
+//! Compares two set-ups, and lists the ways in which the new one checks less or blocks less.
 
 use std::fmt::Display;
 
@@ -6,15 +6,34 @@ use assize_config::{Config, Level, OutsideScanner, RuleSetting, Setup};
 use assize_core::gate::Handling;
 use assize_core::globs::Glob;
 use assize_core::overrule::Exception;
-use assize_core::{Locale, say};
+use assize_core::{Locale, Severity, say};
 use assize_scan::RulePack;
 
+/// One way in which the new set-up is looser.
 pub(super) struct Loosening {
-    /// None for the configuration file.
+    /// The file to report it in. `None` means the configuration file.
     pub(super) file: Option<String>,
-    /// Text on its line of the configuration file.
-    pub(super) near: String,
-    pub(super) what: String,
+    /// Text to search the configuration file for, to find the line to report.
+    pub(super) line_text: String,
+    pub(super) description: String,
+}
+
+pub(super) fn between(before: &Setup, after: &Setup, locale: Locale) -> Vec<Loosening> {
+    let mut comparison = Comparison { locale, found: Vec::new() };
+    let old = before.config();
+    let new = after.config();
+    comparison.compare_gate(old, new);
+    comparison.compare_exceptions(&old.exceptions, &new.exceptions);
+    comparison.compare_paths(old, new);
+    comparison.compare_severities(&old.rules, &new.rules);
+    comparison.compare_severities(&old.raising_rules, &new.raising_rules);
+    comparison.compare_review(old, new);
+    comparison.compare_deliberation(old, new);
+    comparison.compare_profiles(before, after);
+    comparison.compare_scanners(&before.scanners, &after.scanners);
+    comparison.compare_rules(before, after);
+    comparison.compare_skills(before, after);
+    comparison.found
 }
 
 struct Comparison {
@@ -22,259 +41,318 @@ struct Comparison {
     found: Vec<Loosening>,
 }
 
-pub(super) fn between(before: &Setup, now: &Setup, locale: Locale) -> Vec<Loosening> {
-    let mut comparison = Comparison { locale, found: Vec::new() };
-    comparison.gate(before.config(), now.config());
-    comparison.paths(before.config(), now.config());
-    comparison.severities(before.config(), now.config());
-    comparison.reading(before, now);
-    for scanner in &before.scanners {
-        comparison.scanner(scanner, now.scanners.iter().find(|kept| kept.name == scanner.name));
-    }
-    comparison.rules(before, now);
-    comparison.skills(before, now);
-    comparison.found
-}
-
 impl Comparison {
-    fn gate(&mut self, before: &Config, now: &Config) {
-        let (old, new) = (&before.gate, &now.gate);
-        self.setting("gate.fail_on", old.fail_on, new.fail_on, new.fail_on > old.fail_on);
-        self.setting("gate.waivers", old.waivers, new.waivers, new.waivers);
-        let is_new = |(reason, handling): &(_, &Handling)| {
-            **handling == Handling::Warn && old.inconclusive.get(*reason) != Some(handling)
-        };
-        let tolerated: Vec<&str> = new.inconclusive.iter().filter(is_new).map(|(reason, _)| reason.as_str()).collect();
-        if !tolerated.is_empty() {
-            self.note("inconclusive", say!(self.locale, "loosened-tolerates", reasons = tolerated.join(", ")));
+    fn compare_gate(&mut self, before: &Config, after: &Config) {
+        let old = &before.gate;
+        let new = &after.gate;
+        self.report_if_raised("gate.fail_on", old.fail_on, new.fail_on);
+        self.report_if_raised("gate.waivers", old.waivers, new.waivers);
+        let mut newly_tolerated = Vec::new();
+        for (reason, handling) in &new.inconclusive {
+            if *handling == Handling::Warn && old.inconclusive.get(reason) != Some(handling) {
+                newly_tolerated.push(reason.as_str());
+            }
         }
-        for exception in now.exceptions.iter().filter(|new| !before.exceptions.iter().any(|old| covers(old, new))) {
-            let path = exception.path.as_ref().map(Glob::as_str);
-            let names: Vec<&str> =
-                [exception.rule.as_deref(), path, exception.fingerprint.as_deref(), exception.sha256.as_deref()]
-                    .into_iter()
-                    .flatten()
-                    .collect();
-            let what = say!(self.locale, "loosened-gains", key = "exceptions", value = names.join(" "));
-            self.note(names.last().copied().unwrap_or_default(), what);
+        if !newly_tolerated.is_empty() {
+            self.report("inconclusive", say!(self.locale, "loosened-tolerates", reasons = newly_tolerated.join(", ")));
         }
     }
 
-    fn paths(&mut self, before: &Config, now: &Config) {
-        self.gained("ignore", &[], &beyond(&before.ignore, &now.ignore));
-        // What was ignored is not checked less by being scanned.
+    fn compare_exceptions(&mut self, old: &[Exception], new: &[Exception]) {
+        for exception in new {
+            if old.iter().any(|old| includes_exception(old, exception)) {
+                continue;
+            }
+            let Exception { rule, path, fingerprint, sha256, .. } = exception;
+            let fields = [rule.as_deref(), pattern_of(path), fingerprint.as_deref(), sha256.as_deref()];
+            let values: Vec<&str> = fields.into_iter().flatten().collect();
+            let description = say!(self.locale, "loosened-gains", key = "exceptions", value = values.join(" "));
+            self.report(values.last().copied().unwrap_or_default(), description);
+        }
+    }
+
+    fn compare_paths(&mut self, before: &Config, after: &Config) {
+        self.report_added("ignore", &[], &wider_patterns(&before.ignore, &after.ignore));
+        // Moving a path from `ignore` to `scan_only` checks it more, not less.
         let unread = [before.ignore.clone(), before.scan_only.clone()].concat();
-        self.gained("scan_only", &[], &beyond(&unread, &now.scan_only));
-        let secret = |config: &'_ Config| {
-            [patterns(&config.deliberation.secret_paths), patterns(&config.deliberation.doubted_secret_paths)].concat()
-        };
-        // One more keeps files from the model, and one fewer sends it secrets.
-        self.gained("deliberation.secret_paths", &secret(before), &secret(now));
-        self.lost("deliberation.secret_paths", &secret(before), &secret(now));
+        self.report_added("scan_only", &[], &wider_patterns(&unread, &after.scan_only));
+
+        // Adding a secret path keeps files from the model, and removing one may send it secrets.
+        let old = secret_patterns(before);
+        let new = secret_patterns(after);
+        self.report_added("deliberation.secret_paths", &old, &new);
+        self.report_removed("deliberation.secret_paths", &old, &new);
     }
 
-    /// The last setting that fits wins, so what is appended at `error`, or taken away from `off`, loosens nothing.
-    fn severities(&mut self, before: &Config, now: &Config) {
-        let words = |setting: &RuleSetting| {
-            let path = setting.path.as_ref().map(|path| format!(" {}", path.as_str())).unwrap_or_default();
-            format!("{}{path}: {}", setting.rule, setting.severity)
-        };
-        for (old, new) in [(&before.rules, &now.rules), (&before.raising_rules, &now.raising_rules)] {
-            let place = |setting: &RuleSetting| {
-                (setting.rule.clone(), setting.path.as_ref().map(|path| path.as_str().to_owned()))
-            };
-            let (mut next, mut added) = (0, Vec::new());
-            for setting in old {
-                match new[next..]
-                    .iter()
-                    .position(|now| place(now) == place(setting) && now.severity >= setting.severity)
-                {
-                    Some(passed) => {
-                        added.extend(&new[next..next + passed]);
-                        next += passed + 1;
-                    }
-                    None if setting.severity > Level::Off => self.lost("rules", &[words(setting)], &[]),
-                    None => {}
-                }
+    /// Compares two lists of rule severities. The last entry that matches a finding wins, so their order matters.
+    ///
+    /// Adding an entry at `error` loosens nothing, and neither does removing one that was `off`.
+    fn compare_severities(&mut self, old: &[RuleSetting], new: &[RuleSetting]) {
+        let mut unmatched = new;
+        let mut added = Vec::new();
+        for setting in old {
+            if let Some(index) = unmatched.iter().position(|new| is_at_least_as_strict(new, setting)) {
+                added.extend(&unmatched[..index]);
+                unmatched = &unmatched[index + 1..];
+            } else if setting.severity > Level::Off {
+                self.report_one_removed("rules", &describe_setting(setting));
             }
-            for setting in added.into_iter().chain(&new[next..]).filter(|setting| setting.severity < Level::Error) {
-                self.note(&setting.rule, say!(self.locale, "loosened-gains", key = "rules", value = words(setting)));
-            }
+        }
+        added.extend(unmatched);
+        for setting in added.into_iter().filter(|setting| setting.severity < Level::Error) {
+            let description = say!(self.locale, "loosened-gains", key = "rules", value = describe_setting(setting));
+            self.report(&setting.rule, description);
         }
     }
 
-    fn reading(&mut self, before: &Setup, now: &Setup) {
-        let (old, new) = (&before.config().review, &now.config().review);
-        self.lowered("review.require_model", old.require_model, new.require_model);
-        self.lowered("review.max_prompt_tokens", old.max_prompt_tokens, new.max_prompt_tokens);
-        self.lowered("review.max_batches", old.max_batches, new.max_batches);
-        let (old, new) = (&old.verification, &new.verification);
-        self.setting("review.verification.enabled", old.enabled, new.enabled, new.enabled);
-        self.setting("review.verification.max_calls", old.max_calls, new.max_calls, new.max_calls > old.max_calls);
+    fn compare_review(&mut self, before: &Config, after: &Config) {
+        let old = &before.review;
+        let new = &after.review;
+        self.report_if_lowered("review.require_model", old.require_model, new.require_model);
+        self.report_if_lowered("review.max_prompt_tokens", old.max_prompt_tokens, new.max_prompt_tokens);
+        self.report_if_lowered("review.max_batches", old.max_batches, new.max_batches);
+        // A verifier can only remove findings, so more verification blocks less.
+        self.report_if_raised("review.verification.enabled", old.verification.enabled, new.verification.enabled);
+        self.report_if_raised("review.verification.max_calls", old.verification.max_calls, new.verification.max_calls);
+    }
 
-        let old = &before.config().deliberation;
-        let new = &now.config().deliberation;
-        self.lowered("deliberation.enabled", old.enabled, new.enabled);
-        self.lowered("deliberation.max_rounds", old.max_rounds, new.max_rounds);
-        self.lowered("deliberation.max_cost_tokens", old.max_cost_tokens, new.max_cost_tokens);
-        self.lowered("deliberation.max_read_bytes", old.max_read_bytes, new.max_read_bytes);
-        self.lowered(
-            "deliberation.per_tool_timeout_seconds",
-            old.per_tool_timeout_seconds,
-            new.per_tool_timeout_seconds,
-        );
+    fn compare_deliberation(&mut self, before: &Config, after: &Config) {
+        let old = &before.deliberation;
+        let new = &after.deliberation;
+        self.report_if_lowered("deliberation.enabled", old.enabled, new.enabled);
+        self.report_if_lowered("deliberation.max_rounds", old.max_rounds, new.max_rounds);
+        self.report_if_lowered("deliberation.max_cost_tokens", old.max_cost_tokens, new.max_cost_tokens);
+        self.report_if_lowered("deliberation.max_read_bytes", old.max_read_bytes, new.max_read_bytes);
+        let timeout_key = "deliberation.per_tool_timeout_seconds";
+        self.report_if_lowered(timeout_key, old.per_tool_timeout_seconds, new.per_tool_timeout_seconds);
+    }
 
-        let (old, new) = (&before.guidance, &now.guidance);
+    fn compare_profiles(&mut self, before: &Setup, after: &Setup) {
+        let old = &before.guidance;
+        let new = &after.guidance;
         if old.has_general_review && !new.has_general_review {
-            self.note("profiles", say!(self.locale, "loosened-profiles"));
+            self.report("profiles", say!(self.locale, "loosened-profiles"));
         }
-        for profile in old.profiles.iter().filter(|_| !new.has_general_review || old.has_general_review) {
+        // Going from profiles alone to the general review is not a loosening, whatever happens to the profiles.
+        if !old.has_general_review && new.has_general_review {
+            return;
+        }
+        for profile in &old.profiles {
             match new.profiles.iter().find(|kept| kept.name == profile.name) {
-                None => self.lost("review.profiles", std::slice::from_ref(&profile.name), &[]),
+                None => self.report_one_removed("review.profiles", &profile.name),
                 Some(kept) if kept.text != profile.text => {
-                    self.rewritten(Some(&format!(".assize/profiles/{}.md", profile.name)), &profile.name)
+                    self.report_rewritten(Some(&format!(".assize/profiles/{}.md", profile.name)), &profile.name);
                 }
                 Some(_) => {}
             }
         }
     }
 
-    fn scanner(&mut self, old: &OutsideScanner, new: Option<&OutsideScanner>) {
-        let Some(new) = new else { return self.lost("quality_gates.scanners", std::slice::from_ref(&old.name), &[]) };
-        let key = |key: &str| format!("{}.{key}", old.name);
-        self.lowered(&key("required"), old.required, new.required);
-        self.lowered(&key("timeout_seconds"), old.settings.timeout_seconds, new.settings.timeout_seconds);
-        let excluded = |scanner: &OutsideScanner| {
-            scanner.settings.exclude.iter().map(|exclusion| exclusion.path.as_str().to_owned()).collect::<Vec<_>>()
-        };
-        self.gained(&key("exclude"), &excluded(old), &excluded(new));
-
-        let (before, now) = (&old.settings.options, &new.settings.options);
-        if !now.files.is_empty() {
-            let had = if before.files.is_empty() { vec!["**".to_owned()] } else { patterns(&before.files) };
-            self.lost(&key("files"), &had, &patterns(&now.files));
+    fn compare_scanners(&mut self, before: &[OutsideScanner], after: &[OutsideScanner]) {
+        for old in before {
+            match after.iter().find(|new| new.name == old.name) {
+                Some(new) => {
+                    self.compare_scanner_settings(old, new);
+                    self.compare_rule_packs(old, new);
+                }
+                None => self.report_one_removed("quality_gates.scanners", &old.name),
+            }
         }
-        let codes =
-            |codes: &Option<Vec<i32>>| codes.as_deref().unwrap_or(&[0]).iter().map(i32::to_string).collect::<Vec<_>>();
-        self.gained(&key("ok_exit_codes"), &codes(&before.ok_exit_codes), &codes(&now.ok_exit_codes));
-        self.setting(&key("command"), before.command.join(" "), now.command.join(" "), true);
+    }
 
-        let kept: Vec<_> = new.packs().iter().flat_map(RulePack::rules_by_id).collect();
+    fn compare_scanner_settings(&mut self, before: &OutsideScanner, after: &OutsideScanner) {
+        let key = |name: &str| format!("{}.{name}", before.name);
+        self.report_if_lowered(&key("required"), before.required, after.required);
+        self.report_if_lowered(&key("timeout_seconds"), before.settings.timeout_seconds, after.settings.timeout_seconds);
+        self.report_added(&key("exclude"), &excluded_patterns(before), &excluded_patterns(after));
+
+        let old = &before.settings.options;
+        let new = &after.settings.options;
+        // An empty `files` means every file.
+        if !new.files.is_empty() {
+            let old_files = if old.files.is_empty() { vec!["**".to_owned()] } else { patterns(&old.files) };
+            self.report_removed(&key("files"), &old_files, &patterns(&new.files));
+        }
+        self.report_added(&key("ok_exit_codes"), &ok_exit_codes(before), &ok_exit_codes(after));
+        // Nothing shows what another command checks, so any edit counts.
+        let old_command = old.command.join(" ");
+        let new_command = new.command.join(" ");
+        if old_command != new_command {
+            self.report_setting(&key("command"), old_command, new_command);
+        }
+    }
+
+    fn compare_rule_packs(&mut self, old: &OutsideScanner, new: &OutsideScanner) {
+        let new_rules: Vec<_> = new.packs().iter().flat_map(RulePack::rules_by_id).collect();
         for pack in old.packs().iter().filter(|pack| pack.fault().is_none()) {
             let file = if let RulePack::File { path, .. } = pack { Some(path.as_str()) } else { None };
-            for rule in pack.rules_by_id().into_iter().filter(|rule| !kept.contains(rule)) {
-                match kept.iter().any(|(id, _)| *id == rule.0) {
-                    true => self.rewritten(file, &rule.0),
-                    false => self.removed(file, &rule.0),
+            for (id, _) in pack.rules_by_id().into_iter().filter(|rule| !new_rules.contains(rule)) {
+                if new_rules.iter().any(|(new_id, _)| *new_id == id) {
+                    self.report_rewritten(file, &id);
+                } else {
+                    self.report_rule_removed(file, &id);
                 }
             }
         }
     }
 
-    fn rules(&mut self, before: &Setup, now: &Setup) {
+    /// Compares the project's structural rules.
+    fn compare_rules(&mut self, before: &Setup, after: &Setup) {
         for old in before.rules.reaches() {
-            match now.rules.reaches().find(|new| new.id == old.id) {
-                None => self.removed(Some(old.file), old.id),
-                Some(new) if new.severity < old.severity => self.milder(new.file, old.id, old.severity, new.severity),
-                Some(new) if new.matching != old.matching => self.rewritten(Some(new.file), old.id),
-                Some(_) => {}
+            let Some(new) = after.rules.reaches().find(|new| new.id == old.id) else {
+                self.report_rule_removed(Some(old.file), old.id);
+                continue;
+            };
+            if new.severity < old.severity {
+                self.report_lower_severity(new.file, old.id, Some(old.severity), Some(new.severity));
+            } else if new.matching != old.matching {
+                self.report_rewritten(Some(new.file), old.id);
             }
         }
     }
 
-    fn skills(&mut self, before: &Setup, now: &Setup) {
-        for (skill, old) in before.guidance.sections() {
-            match now.guidance.section(&old.id) {
-                None => self.removed(Some(&skill.file), &old.id),
-                Some((kept, new)) if new.floor < old.floor => {
-                    let name = |floor: Option<assize_core::Severity>| floor.map_or("-", |floor| floor.as_str());
-                    self.milder(&kept.file, &old.id, name(old.floor), name(new.floor));
-                }
-                Some((kept, new))
-                    if !kept.scope().is_empty() && kept.scope() != skill.scope() || !new.text.contains(&old.text) =>
-                {
-                    self.rewritten(Some(&kept.file), &old.id);
-                }
-                Some(_) => {}
+    fn compare_skills(&mut self, before: &Setup, after: &Setup) {
+        for (old_skill, old) in before.guidance.sections() {
+            let Some((new_skill, new)) = after.guidance.section(&old.id) else {
+                self.report_rule_removed(Some(&old_skill.file), &old.id);
+                continue;
+            };
+            // Applying a skill to every file loosens nothing, and neither does adding to its text.
+            let has_other_scope = !new_skill.scope().is_empty() && new_skill.scope() != old_skill.scope();
+            if new.floor < old.floor {
+                self.report_lower_severity(&new_skill.file, &old.id, old.floor, new.floor);
+            } else if has_other_scope || !new.text.contains(&old.text) {
+                self.report_rewritten(Some(&new_skill.file), &old.id);
             }
         }
     }
 
-    fn lowered<T: PartialOrd + Display>(&mut self, key: &str, old: T, new: T) {
-        let is_lower = new < old;
-        self.setting(key, old, new, is_lower);
-    }
-
-    fn setting<T: PartialEq + Display>(&mut self, key: &str, old: T, new: T, is_looser: bool) {
-        if is_looser && old != new {
-            let what = say!(self.locale, "loosened-setting", key = key, old = old.to_string(), new = new.to_string());
-            self.note(last_word(key), what);
+    /// Reports a setting that went down. For a flag, that means from `true` to `false`.
+    fn report_if_lowered<T: PartialOrd + Display>(&mut self, key: &str, old: T, new: T) {
+        if new < old {
+            self.report_setting(key, old, new);
         }
     }
 
-    fn gained(&mut self, key: &str, old: &[String], new: &[String]) {
+    /// Reports a setting that went up. For a flag, that means from `false` to `true`.
+    fn report_if_raised<T: PartialOrd + Display>(&mut self, key: &str, old: T, new: T) {
+        if new > old {
+            self.report_setting(key, old, new);
+        }
+    }
+
+    fn report_setting(&mut self, key: &str, old: impl Display, new: impl Display) {
+        let description = say!(self.locale, "loosened-setting", key = key, old = old.to_string(), new = new.to_string());
+        self.report(last_segment(key), description);
+    }
+
+    /// Reports each value that the list `key` gains.
+    fn report_added(&mut self, key: &str, old: &[String], new: &[String]) {
         for value in new.iter().filter(|value| !old.contains(value)) {
-            self.note(value, say!(self.locale, "loosened-gains", key = key, value = value.as_str()));
+            self.report(value, say!(self.locale, "loosened-gains", key = key, value = value.as_str()));
         }
     }
 
-    fn lost(&mut self, key: &str, old: &[String], new: &[String]) {
+    /// Reports each value that the list `key` loses.
+    fn report_removed(&mut self, key: &str, old: &[String], new: &[String]) {
         for value in old.iter().filter(|value| !new.contains(value)) {
-            self.note(last_word(key), say!(self.locale, "loosened-loses", key = key, value = value.as_str()));
+            self.report_one_removed(key, value);
         }
     }
 
-    fn removed(&mut self, file: Option<&str>, id: &str) {
-        self.note_in(file, say!(self.locale, "loosened-removed", id = id));
+    fn report_one_removed(&mut self, key: &str, value: &str) {
+        self.report(last_segment(key), say!(self.locale, "loosened-loses", key = key, value = value));
     }
 
-    fn rewritten(&mut self, file: Option<&str>, id: &str) {
-        self.note_in(file, say!(self.locale, "loosened-rewritten", id = id));
+    fn report_rule_removed(&mut self, file: Option<&str>, id: &str) {
+        self.report_in(file, say!(self.locale, "loosened-removed", id = id));
     }
 
-    fn milder(&mut self, file: &str, id: &str, old: impl Display, new: impl Display) {
-        self.note_in(
-            Some(file),
-            say!(self.locale, "loosened-setting", key = id, old = old.to_string(), new = new.to_string()),
-        );
+    fn report_rewritten(&mut self, file: Option<&str>, id: &str) {
+        self.report_in(file, say!(self.locale, "loosened-rewritten", id = id));
     }
 
-    fn note(&mut self, near: &str, what: String) {
-        self.found.push(Loosening { file: None, near: near.to_owned(), what });
+    fn report_lower_severity(&mut self, file: &str, id: &str, old: Option<Severity>, new: Option<Severity>) {
+        let [old, new] = [old, new].map(|severity| severity.map_or("-", Severity::as_str));
+        self.report_in(Some(file), say!(self.locale, "loosened-setting", key = id, old = old, new = new));
     }
 
-    fn note_in(&mut self, file: Option<&str>, what: String) {
-        self.found.push(Loosening { file: file.map(str::to_owned), near: "rule_packs".to_owned(), what });
+    /// Reports a loosening in the configuration file, on the line that holds `line_text`.
+    fn report(&mut self, line_text: &str, description: String) {
+        self.found.push(Loosening { file: None, line_text: line_text.to_owned(), description });
+    }
+
+    /// Reports a loosening in `file`. A rule pack that is not a file is reported at the configuration's `rule_packs`.
+    fn report_in(&mut self, file: Option<&str>, description: String) {
+        self.found.push(Loosening { file: file.map(str::to_owned), line_text: "rule_packs".to_owned(), description });
     }
 }
 
-fn last_word(key: &str) -> &str {
+/// Returns the last part of a dotted key: `fail_on` for `gate.fail_on`.
+fn last_segment(key: &str) -> &str {
     key.rsplit('.').next().unwrap_or(key)
+}
+
+fn pattern_of(path: &Option<Glob>) -> Option<&str> {
+    path.as_ref().map(Glob::as_str)
 }
 
 fn patterns(globs: &[Glob]) -> Vec<String> {
     globs.iter().map(|glob| glob.as_str().to_owned()).collect()
 }
 
-/// Those of the `new` patterns that may cover a path which no `old` one does.
-fn beyond(old: &[Glob], new: &[Glob]) -> Vec<String> {
-    let is_within = |new: &str, old: &Glob| {
-        // Read as a path, a pattern stands for all that it covers, if the other has no wildcard for one letter.
-        let path = new.trim_matches('/');
-        let is_anchored = new.trim_end_matches('/').contains('/');
-        let covers = old.matches(path) && (is_anchored || old.matches(&format!("any/{path}")));
-        old.as_str() == new || covers && !old.as_str().contains(['?', '[']) && !new.contains('{')
-    };
-    patterns(new).into_iter().filter(|new| !old.iter().any(|old| is_within(new, old))).collect()
+fn secret_patterns(config: &Config) -> Vec<String> {
+    [patterns(&config.deliberation.secret_paths), patterns(&config.deliberation.doubted_secret_paths)].concat()
 }
 
-/// Whether `old` names the same findings as `new`, for at least as long.
-fn covers(old: &Exception, new: &Exception) -> bool {
-    let path = |exception: &Exception| exception.path.as_ref().map(|path| path.as_str().to_owned());
-    let lasts = old.expires.is_none_or(|last| new.expires.is_some_and(|day| day <= last));
+fn excluded_patterns(scanner: &OutsideScanner) -> Vec<String> {
+    scanner.settings.exclude.iter().map(|exclusion| exclusion.path.as_str().to_owned()).collect()
+}
+
+fn ok_exit_codes(scanner: &OutsideScanner) -> Vec<String> {
+    scanner.settings.options.ok_exit_codes.as_deref().unwrap_or(&[0]).iter().map(i32::to_string).collect()
+}
+
+/// Returns the `new` patterns that may match a path which no `old` pattern matches.
+fn wider_patterns(old: &[Glob], new: &[Glob]) -> Vec<String> {
+    patterns(new).into_iter().filter(|new| !old.iter().any(|old| includes_pattern(old, new))).collect()
+}
+
+/// Whether `old` certainly matches every path that the pattern `new` matches.
+fn includes_pattern(old: &Glob, new: &str) -> bool {
+    if old.as_str() == new {
+        return true;
+    }
+    // The test below reads `new` as a literal path. That is unsound if `old` could match a `*` as one character, or if
+    // `new` has alternatives.
+    if old.as_str().contains(['?', '[']) || new.contains('{') {
+        return false;
+    }
+    let path = new.trim_matches('/');
+    // A pattern that is not anchored matches at any depth, so `old` has to match it in a subfolder too.
+    let is_anchored = new.trim_end_matches('/').contains('/');
+    old.matches(path) && (is_anchored || old.matches(&format!("any/{path}")))
+}
+
+/// Whether `old` covers the same findings as `new`, for at least as long.
+fn includes_exception(old: &Exception, new: &Exception) -> bool {
+    let lasts_as_long = old.expires.is_none_or(|last_day| new.expires.is_some_and(|day| day <= last_day));
     old.rule == new.rule
         && old.fingerprint == new.fingerprint
         && old.sha256 == new.sha256
-        && path(old) == path(new)
-        && lasts
+        && pattern_of(&old.path) == pattern_of(&new.path)
+        && lasts_as_long
+}
+
+/// Whether `new` is for the same rule and path as `old`, with at least its severity.
+fn is_at_least_as_strict(new: &RuleSetting, old: &RuleSetting) -> bool {
+    new.rule == old.rule && pattern_of(&new.path) == pattern_of(&old.path) && new.severity >= old.severity
+}
+
+/// Writes a rule's severity as `RULE: SEVERITY` or `RULE PATH: SEVERITY`.
+fn describe_setting(RuleSetting { rule, path, severity, .. }: &RuleSetting) -> String {
+    match pattern_of(path) {
+        Some(path) => format!("{rule} {path}: {severity}"),
+        None => format!("{rule}: {severity}"),
+    }
 }

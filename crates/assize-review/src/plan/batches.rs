@@ -8,66 +8,84 @@ use assize_syntax::{file_name, is_test_path};
 
 use crate::prompt::{Part, size_of};
 
-/// The files to review, by folder. A test stands beside the file that it is named after, and a move's halves together.
+/// Returns the files to review, sorted by path so that related files end up in the same batch.
+///
+/// A test follows the file that it is named after, and the old path of a moved file comes just before the new one.
 pub(super) fn in_order(workspace: &Workspace) -> Vec<&FileChange> {
     let mut files: Vec<&FileChange> = workspace.files_to_review().collect();
-    let subjects: HashMap<String, &str> =
+    let sources_by_stem: HashMap<String, &str> =
         files.iter().filter(|file| !is_test_path(file.path())).map(|file| (stem(file.path()), file.path())).collect();
     files.sort_by_cached_key(|file| {
         let path = file.moved_to.as_deref().unwrap_or(file.path());
-        let subject = subjects.get(&stem(path)).filter(|_| is_test_path(path));
-        (subject.copied().unwrap_or(path), subject.is_some(), path, file.moved_to.is_none())
+        let tested_file = if is_test_path(path) { sources_by_stem.get(&stem(path)).copied() } else { None };
+        (tested_file.unwrap_or(path), tested_file.is_some(), path, file.moved_to.is_none())
     });
     files
 }
 
+/// Returns the name that a file shares with its test: `cart` for both `src/cart.py` and `tests/test_cart.py`.
 fn stem(path: &str) -> String {
     let name = file_name(path).split('.').next().unwrap_or(path).to_lowercase();
-    let bare =
+    let without_test =
         name.trim_start_matches("test").trim_end_matches("tests").trim_end_matches("test").trim_end_matches("spec");
-    bare.trim_matches(['_', '-']).to_owned()
+    without_test.trim_matches(['_', '-']).to_owned()
 }
 
-/// Groups `parts`, in order, into batches of at most `room` bytes; into at most `wanted` of them if that can be done.
-pub(crate) fn group<'c>(parts: Vec<Part<'c>>, room: usize, wanted: usize) -> Vec<Vec<Part<'c>>> {
-    let parts: Vec<Part<'c>> = parts.into_iter().flat_map(|part| part.split(room)).collect();
-    let mut lengths = Vec::new();
-    halve(&parts, room, &mut lengths);
-    if lengths.len() > wanted {
-        // Filling each batch in turn needs the fewest, though one larger file then shifts all that follow it.
-        let mut used = usize::MAX;
-        lengths.clear();
-        for part in &parts {
-            used = used.saturating_add(part.size);
-            match lengths.last_mut().filter(|_| used <= room) {
-                Some(length) => *length += 1,
-                None => {
-                    lengths.push(1);
-                    used = part.size;
-                }
-            }
-        }
+/// Groups `parts`, in order, into batches of at most `max_bytes`. Makes no more than `max_batches` if that is possible.
+pub(crate) fn group<'c>(parts: Vec<Part<'c>>, max_bytes: usize, max_batches: usize) -> Vec<Vec<Part<'c>>> {
+    let parts: Vec<Part<'c>> = parts.into_iter().flat_map(|part| part.split(max_bytes)).collect();
+    let mut lengths = lengths_by_halving(&parts, max_bytes);
+    if lengths.len() > max_batches {
+        lengths = lengths_by_filling(&parts, max_bytes);
     }
     let mut parts = parts.into_iter();
     lengths.into_iter().map(|length| parts.by_ref().take(length).collect()).collect()
 }
 
-/// Cuts near the middle, at the widest change of folder. The names choose the place, so after a small push the cuts
-/// stay where they were and the other batches are still in the cache.
-fn halve(parts: &[Part<'_>], room: usize, lengths: &mut Vec<usize>) {
-    if parts.len() <= 1 || size_of(parts) <= room {
-        lengths.extend((!parts.is_empty()).then_some(parts.len()));
-        return;
+/// Returns the number of parts in each batch, when `parts` is halved until every piece fits.
+///
+/// The paths rather than the sizes choose each cut. After a small push the cuts therefore stay where they were, and the
+/// answers for the unchanged batches are still in the cache.
+fn lengths_by_halving(parts: &[Part<'_>], max_bytes: usize) -> Vec<usize> {
+    if parts.is_empty() {
+        return Vec::new();
     }
-    let strength = |at: &usize| {
-        let before = parts[at - 1].file.path();
-        let after = parts[*at].file.path();
-        let shared = before.split('/').zip(after.split('/')).take_while(|(a, b)| a == b).count();
-        // Inside one file nothing else tells the places apart.
-        (stem(before) == stem(after), shared, short_hash(after), at.abs_diff(parts.len() / 2))
+    if parts.len() == 1 || size_of(parts) <= max_bytes {
+        return vec![parts.len()];
+    }
+    let (first, second) = parts.split_at(best_cut(parts));
+    [lengths_by_halving(first, max_bytes), lengths_by_halving(second, max_bytes)].concat()
+}
+
+/// Chooses where to cut `parts` in two: within the middle half, between the two paths that are least related.
+fn best_cut(parts: &[Part<'_>]) -> usize {
+    let cost = |index: &usize| {
+        let before = parts[index - 1].file.path();
+        let after = parts[*index].file.path();
+        let has_same_stem = stem(before) == stem(after);
+        let shared_folders = before.split('/').zip(after.split('/')).take_while(|(a, b)| a == b).count();
+        // The hash breaks ties between files. Between the parts of one file, only the distance from the middle can.
+        (has_same_stem, shared_folders, short_hash(after), index.abs_diff(parts.len() / 2))
     };
     let quarter = parts.len() / 4;
-    let at = (quarter.max(1)..parts.len() - quarter).min_by_key(strength).unwrap_or(1);
-    halve(&parts[..at], room, lengths);
-    halve(&parts[at..], room, lengths);
+    (quarter.max(1)..parts.len() - quarter).min_by_key(cost).unwrap_or(1)
+}
+
+/// Returns the number of parts in each batch, when each batch is filled before the next is started.
+///
+/// This needs the fewest batches, but one file that grows then shifts all the files after it.
+fn lengths_by_filling(parts: &[Part<'_>], max_bytes: usize) -> Vec<usize> {
+    let mut lengths = Vec::new();
+    let mut batch_bytes: usize = 0;
+    for part in parts {
+        batch_bytes = batch_bytes.saturating_add(part.size);
+        match lengths.last_mut() {
+            Some(length) if batch_bytes <= max_bytes => *length += 1,
+            _ => {
+                lengths.push(1);
+                batch_bytes = part.size;
+            }
+        }
+    }
+    lengths
 }

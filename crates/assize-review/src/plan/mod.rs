@@ -13,7 +13,7 @@ use assize_core::replay::ModelFacts;
 pub(crate) use batches::group;
 
 use crate::memory::Carryover;
-use crate::prompt::{MIN_ROOM, Part, PromptBuilder, PromptTemplate, diff_bytes_in, files_of};
+use crate::prompt::{MIN_DIFF_BYTES, Part, PromptBuilder, PromptTemplate, diff_bytes_in, files_of};
 use crate::scan::{ScanRun, Scanners};
 use crate::tools;
 
@@ -104,13 +104,13 @@ fn cut(mut files: Vec<&FileChange>, max_bytes: usize, max_batches: usize) -> (Ve
     if total_bytes <= max_bytes && parts.len() == files.len() {
         return (vec![parts], None);
     }
-    if max_bytes < MIN_ROOM {
+    if max_bytes < MIN_DIFF_BYTES {
         return (Vec::new(), Some(LeftOut { files, reason: Skip::PromptTooSmall }));
     }
 
     let not_written = files.split_off(parts.len());
     // Diffs get 85% of a batch. The rest is kept for context and for the names of the other files.
-    let mut batches = group(parts, (max_bytes / 20 * 17).max(MIN_ROOM), max_batches);
+    let mut batches = group(parts, (max_bytes / 20 * 17).max(MIN_DIFF_BYTES), max_batches);
     let surplus = batches.split_off(max_batches.min(batches.len())).concat();
     let left_out = [files_of(&surplus), not_written].concat();
     if left_out.is_empty() {

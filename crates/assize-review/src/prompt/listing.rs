@@ -1,4 +1,4 @@
-//! Diffs and the code around them, as a model reads them: each file in the order of its lines, and no edit twice.
+//! Lays out diffs and their context for a model. Each file is shown in line order, and a repeated edit is shown once.
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::collections::{BTreeMap, VecDeque};
@@ -10,48 +10,47 @@ use assize_core::pack::{FileText, Snippet};
 use assize_core::text::{printable_line, spell_out};
 use assize_syntax::extension;
 
+/// The line that separates two hunks.
 const GAP: &str = "@@\n";
-/// Shorter lines cost less than a reference to them.
+/// Repeated code that is shorter than this is shown again, because a reference to it would save nothing.
 const MIN_REPEATED_BYTES: usize = 120;
 
-/// One line of a diff.
+/// One line of a diff, such as `12 +let x = 1;`.
 struct Row<'d> {
+    /// The line's range in the diff.
     bytes: Range<usize>,
     number: u32,
-    /// With its sign in front.
+    /// The line without its number, starting with its sign: `+`, `-` or a space.
     code: &'d str,
 }
 
 struct Listing<'w> {
     workspace: &'w Workspace,
     text: Redacted,
-    /// The number that the next new line has if there is no gap.
-    next: Option<u32>,
-    /// Where each stretch of a diff was first shown, by the file's extension and the stretch's code.
-    shown: HashMap<(String, String), String>,
+    /// The line number, in the new version, that would continue the listing without a gap.
+    next_line: Option<u32>,
+    /// The `PATH:LINE` at which each piece of a diff was first shown, by the file's extension and the piece's code.
+    first_shown_at: HashMap<(String, String), String>,
 }
 
-/// The `diffs`, each with the `context` from its own file between its hunks, and then the rest of the context.
+/// Writes the `diffs`, with the `context` from the same file between their hunks, and then the context from other files.
 pub(crate) fn write(diffs: &[FileText], context: &[Snippet], workspace: &Workspace) -> Redacted {
     let mut sorted: Vec<&Snippet> = context.iter().collect();
     sorted.sort_by_key(|snippet| snippet.start_line);
-    let mut by_file: BTreeMap<&str, VecDeque<&Snippet>> = BTreeMap::new();
-    sorted.into_iter().for_each(|snippet| by_file.entry(&snippet.path).or_default().push_back(snippet));
-
-    let mut listing = Listing { workspace, text: Redacted::default(), next: None, shown: HashMap::new() };
-    for parts in diffs.chunk_by(|a, b| a.path == b.path) {
-        listing.push_file(parts, by_file.remove(parts[0].path.as_str()).unwrap_or_default());
+    let mut context_by_file: BTreeMap<&str, VecDeque<&Snippet>> = BTreeMap::new();
+    for snippet in sorted {
+        context_by_file.entry(&snippet.path).or_default().push_back(snippet);
     }
-    if !by_file.is_empty() {
+
+    let mut listing = Listing { workspace, text: Redacted::default(), next_line: None, first_shown_at: HashMap::new() };
+    for parts in diffs.chunk_by(|a, b| a.path == b.path) {
+        listing.push_file(parts, context_by_file.remove(parts[0].path.as_str()).unwrap_or_default());
+    }
+    if !context_by_file.is_empty() {
         listing.push("\n# Context: unchanged code\n");
     }
-    for mut snippets in by_file.into_values() {
-        for run in snippets.make_contiguous().chunk_by(|a, b| a.end_line + 1 == b.start_line && a.why == b.why) {
-            let Snippet { path, start_line, why, .. } = run[0];
-            let (end_line, why) = (run[run.len() - 1].end_line, why.as_deref().unwrap_or_default());
-            listing.push(&(printable_line(&format!("# {path}:{start_line}-{end_line} ({why})")) + "\n"));
-            run.iter().for_each(|snippet| listing.push_context(snippet));
-        }
+    for mut snippets in context_by_file.into_values() {
+        listing.push_context_file(snippets.make_contiguous());
     }
     listing.text
 }
@@ -61,72 +60,97 @@ impl Listing<'_> {
         self.text.push(&Redacted::new(text));
     }
 
+    /// Writes the `parts` of one file's diff, with the file's `context` in line order between the hunks.
     fn push_file(&mut self, parts: &[FileText], mut context: VecDeque<&Snippet>) {
-        let mut heading = None;
+        let mut last_status = None;
         for FileText { path, status, text: diff } in parts {
-            if heading.replace(status) != Some(status) {
+            if last_status != Some(status) {
                 self.push(&format!("\n# {} ({})\n", printable_line(path), status.as_deref().unwrap_or_default()));
-                self.next = None;
+                self.next_line = None;
+                last_status = Some(status);
             }
             for hunk in hunks(diff) {
-                let mut new_lines = hunk.iter().filter(|row| !row.code.starts_with('-')).map(|row| row.number);
-                let (first, last) = (new_lines.clone().next(), new_lines.next_back());
-                while let Some(snippet) = context.pop_front_if(|snippet| Some(snippet.start_line) < first) {
-                    self.push_between(snippet);
+                // A hunk that has only removed lines has neither a first nor a last line in the new version.
+                let is_in_new_version = |row: &&Row<'_>| !row.code.starts_with('-');
+                let first_line = hunk.iter().find(is_in_new_version).map(|row| row.number);
+                let last_line = hunk.iter().rfind(is_in_new_version).map(|row| row.number);
+                while let Some(snippet) = context.pop_front_if(|snippet| Some(snippet.start_line) < first_line) {
+                    self.push_between_hunks(snippet);
                 }
-                let follows = first.is_some() && self.next == first;
-                self.push(if follows { "" } else { GAP });
-                self.next = last.map(|last| last + 1);
-                let is_alone = !follows && context.front().is_none_or(|snippet| Some(snippet.start_line) != self.next);
-                self.push_hunk(path, diff, &hunk, is_alone);
+                let joins_previous = first_line.is_some() && self.next_line == first_line;
+                if !joins_previous {
+                    self.push(GAP);
+                }
+                self.next_line = last_line.map(|line| line + 1);
+                let joins_next = context.front().is_some_and(|snippet| Some(snippet.start_line) == self.next_line);
+                self.push_hunk(path, diff, &hunk, !joins_previous && !joins_next);
             }
         }
-        context.into_iter().for_each(|snippet| self.push_between(snippet));
+        for snippet in context {
+            self.push_between_hunks(snippet);
+        }
     }
 
-    /// Context among a file's hunks.
-    fn push_between(&mut self, snippet: &Snippet) {
-        if self.next != Some(snippet.start_line) {
+    /// Writes the context from a file that has no diff here. Adjacent snippets with the same reason share a heading.
+    fn push_context_file(&mut self, snippets: &[&Snippet]) {
+        for adjacent in snippets.chunk_by(|a, b| a.end_line + 1 == b.start_line && a.why == b.why) {
+            let Snippet { path, start_line, why, .. } = adjacent[0];
+            let end_line = adjacent[adjacent.len() - 1].end_line;
+            let why = why.as_deref().unwrap_or_default();
+            self.push(&(printable_line(&format!("# {path}:{start_line}-{end_line} ({why})")) + "\n"));
+            for snippet in adjacent {
+                self.push_context(snippet);
+            }
+        }
+    }
+
+    /// Writes a snippet of context between a file's hunks. After a gap, it first says why the snippet is shown.
+    fn push_between_hunks(&mut self, snippet: &Snippet) {
+        if self.next_line != Some(snippet.start_line) {
             self.push(&format!("@@ {}\n", snippet.why.as_deref().unwrap_or_default()));
         }
         self.push_context(snippet);
-        self.next = Some(snippet.end_line + 1);
+        self.next_line = Some(snippet.end_line + 1);
     }
 
-    /// Context may reach into a hunk that is not shown, and its added lines must not pass for old ones.
+    /// Writes the lines of `snippet` with their numbers.
     fn push_context(&mut self, snippet: &Snippet) {
         let file = self.workspace.find(&snippet.path);
-        let sign = |number| if file.is_some_and(|file| file.adds(number..=number)) { '+' } else { ' ' };
-        let numbered = (snippet.start_line..).zip(snippet.text.lines());
-        self.push(
-            &numbered
-                .map(|(number, line)| format!("{number} {}{}\n", sign(number), spell_out(line)))
-                .collect::<String>(),
-        );
+        let mut text = String::new();
+        for (number, line) in (snippet.start_line..).zip(snippet.text.lines()) {
+            // The snippet may overlap a hunk that is not shown, whose added lines must not look like old ones.
+            let sign = if file.is_some_and(|file| file.adds(number..=number)) { '+' } else { ' ' };
+            text.push_str(&format!("{number} {sign}{}\n", spell_out(line)));
+        }
+        self.push(&text);
     }
 
-    /// The same edit may be right in one place and wrong in another, so the lines around it stay unless they repeat too.
-    fn push_hunk(&mut self, path: &str, diff: &Redacted, hunk: &[Row<'_>], is_alone: bool) {
+    /// Writes a hunk, with a reference in place of each edit that was already shown.
+    ///
+    /// The same edit may be right in one place and wrong in another, so the unchanged lines around it are kept. They are
+    /// left out only if they repeat too, and the hunk `is_isolated`: no other lines are shown directly next to it.
+    fn push_hunk(&mut self, path: &str, diff: &Redacted, hunk: &[Row<'_>], is_isolated: bool) {
         let is_edited = |row: &Row<'_>| !row.code.starts_with(' ');
         let runs: Vec<&[Row<'_>]> = hunk.chunk_by(|a, b| is_edited(a) == is_edited(b)).collect();
-        if is_alone && runs.len() > 1 && self.push_reference(path, hunk) {
+        if is_isolated && runs.len() > 1 && self.push_reference(path, hunk) {
             return;
         }
         for run in runs {
-            if !(is_edited(&run[0]) && self.push_reference(path, run)) {
-                self.text.push(&diff.part(run[0].bytes.start..run[run.len() - 1].bytes.end));
+            if is_edited(&run[0]) && self.push_reference(path, run) {
+                continue;
             }
+            self.text.push(&diff.part(run[0].bytes.start..run[run.len() - 1].bytes.end));
         }
     }
 
-    /// Says where `rows` were shown before, if they were.
+    /// If the same `rows` were shown before, writes a reference to them and returns true. Otherwise remembers their place.
     fn push_reference(&mut self, path: &str, rows: &[Row<'_>]) -> bool {
         let code: String = rows.iter().map(|row| row.code).collect();
         if code.len() < MIN_REPEATED_BYTES {
             return false;
         }
         let line = rows[0].number;
-        let earlier = match self.shown.entry((extension(path), code)) {
+        let earlier = match self.first_shown_at.entry((extension(path), code)) {
             Entry::Occupied(earlier) => earlier.get().clone(),
             Entry::Vacant(first) => {
                 first.insert(format!("{}:{line}", printable_line(path)));
@@ -138,17 +162,22 @@ impl Listing<'_> {
     }
 }
 
+/// Parses a diff into its hunks.
 fn hunks(diff: &str) -> Vec<Vec<Row<'_>>> {
-    let (mut hunks, mut start) = (vec![Vec::new()], 0);
+    let mut hunks = Vec::new();
+    let mut hunk = Vec::new();
+    let mut start = 0;
     for line in diff.split_inclusive('\n') {
         let bytes = start..start + line.len();
         start = bytes.end;
-        let (number, code) = line.split_once(' ').unwrap_or_default();
-        match hunks.last_mut().filter(|_| line != GAP) {
-            Some(hunk) => hunk.push(Row { bytes, number: number.parse().unwrap_or_default(), code }),
-            None => hunks.push(Vec::new()),
+        if line == GAP {
+            hunks.push(std::mem::take(&mut hunk));
+        } else {
+            let (number, code) = line.split_once(' ').unwrap_or_default();
+            hunk.push(Row { bytes, number: number.parse().unwrap_or_default(), code });
         }
     }
+    hunks.push(hunk);
     hunks.retain(|hunk| !hunk.is_empty());
     hunks
 }

@@ -14,5 +14,5 @@ mod system;
 
 pub(crate) use builder::{PromptBuilder, PromptTemplate};
 pub(crate) use evidence::{diff_bytes_in, pack_id_without_model};
-pub(crate) use parts::{MIN_ROOM, Part, files_of, size_of};
+pub(crate) use parts::{MIN_DIFF_BYTES, Part, files_of, size_of};
 pub(crate) use question::quoted;

@@ -1,4 +1,4 @@
-//! What the model is told of the lockfiles, which it does not read.
+//! Summarises the changes to lockfiles for the model, which does not read the lockfiles themselves.
 
 use assize_change::{FileChange, Workspace, shown_path};
 use assize_core::Redacted;
@@ -12,20 +12,29 @@ const MAX_PACKAGES: usize = 40;
 const MAX_PACKAGE_BYTES: usize = 100;
 const MAX_BYTES: usize = 3000;
 
+/// Lists the packages that the change adds or upgrades, on one line for each lockfile. Returns `None` if there are none.
 pub(super) fn added_and_upgraded(workspace: &Workspace) -> Option<Attachment> {
-    let list = |file: &FileChange| {
-        let (new, old) = (
-            Target { path: file.path(), text: &file.new.raw, added: &[] },
-            OldVersion::new(file.old_path(), &file.old.raw, &[]),
-        );
-        let all = dependency_changes(new, Some(old));
-        let shown = |package: &String| printable_line(&clip(&Redacted::new(package), MAX_PACKAGE_BYTES));
-        let rest = (all.len() > MAX_PACKAGES).then(|| format!("and {} more", all.len() - MAX_PACKAGES));
-        let packages: Vec<String> = all.iter().take(MAX_PACKAGES).map(shown).chain(rest).collect();
-        (!all.is_empty()).then(|| format!("{}: {}", shown_path(file.path()), packages.join("; ")))
-    };
     let lockfiles = workspace.files.iter().filter(|file| file.treatment.reason() == Some(Skip::Lockfile));
-    let lists: Vec<String> = lockfiles.filter_map(list).collect();
-    (!lists.is_empty())
-        .then(|| Attachment { name: NAME.to_owned(), text: Redacted::new(&clip(&lists.join("\n"), MAX_BYTES)) })
+    let lines: Vec<String> = lockfiles.filter_map(summarise).collect();
+    if lines.is_empty() {
+        return None;
+    }
+    Some(Attachment { name: NAME.to_owned(), text: Redacted::new(&clip(&lines.join("\n"), MAX_BYTES)) })
+}
+
+fn summarise(lockfile: &FileChange) -> Option<String> {
+    let new = Target { path: lockfile.path(), text: &lockfile.new.raw, added: &[] };
+    let old = OldVersion::new(lockfile.old_path(), &lockfile.old.raw, &[]);
+    let packages = dependency_changes(new, Some(old));
+    if packages.is_empty() {
+        return None;
+    }
+    let mut shown = Vec::new();
+    for package in packages.iter().take(MAX_PACKAGES) {
+        shown.push(printable_line(&clip(&Redacted::new(package), MAX_PACKAGE_BYTES)));
+    }
+    if packages.len() > MAX_PACKAGES {
+        shown.push(format!("and {} more", packages.len() - MAX_PACKAGES));
+    }
+    Some(format!("{}: {}", shown_path(lockfile.path()), shown.join("; ")))
 }

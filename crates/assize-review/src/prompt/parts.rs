@@ -1,4 +1,6 @@
-//! A file's diff as it goes into a prompt: whole, or cut into parts if it is too large.
+//! Cuts a file's diff into parts that each fit a prompt.
+//!
+//! Each line of a diff is a line number, a space, a sign and the code, as in `12 +let x = 1;`. A line `@@` ends a hunk.
 
 use std::ops::Range;
 
@@ -8,29 +10,41 @@ use assize_core::Redacted;
 use assize_core::finding::{Location, Side};
 use assize_core::pack::{FileText, json_bytes};
 
-/// A prompt with less room than this could show too little to judge.
-pub(crate) const MIN_ROOM: usize = 600;
-/// What a part may grow by for its number in the heading, and for the number and sign of a line that it starts in.
+/// A prompt with fewer bytes than this for diffs could not show enough to review.
+pub(crate) const MIN_DIFF_BYTES: usize = 600;
+/// The bytes to reserve in each part for "part 2 of 5" in its heading, and for repeating the number and sign of a cut line.
 const NUMBERING_BYTES: usize = 56;
 
-/// A file's diff or, if that is too large for a batch, a stretch of it.
+/// The text between two hunks, from the end of the last line of the first.
+const HUNK_SEPARATOR: &str = "\n@@\n";
+
+/// A file's whole diff, or a piece of a diff that is too large for one batch.
 #[derive(Clone)]
 pub(crate) struct Part<'c> {
     pub(crate) file: &'c FileChange,
-    /// Its bytes of the diff.
+    /// The part's range in the file's diff.
     pub(crate) bytes: Range<usize>,
-    /// Where the line that it starts in begins.
+    /// The offset in the diff of the line that the part starts in. It is before `bytes` if that line was cut.
     line_start: usize,
+    /// The text for the part's heading, which says how the file changed.
     status: String,
-    /// What it takes in a pack.
+    /// The number of bytes that the part takes in a pack.
     pub(crate) size: usize,
 }
 
-/// Bytes of a diff that are not cut apart, with the start of their first line and their size as JSON.
-struct Unit {
+/// A range of a diff that is kept in one piece.
+struct Chunk {
     bytes: Range<usize>,
+    /// The offset of the line that the chunk starts in.
     line_start: usize,
+    /// The chunk's size as JSON.
     size: usize,
+}
+
+impl Chunk {
+    fn new(diff: &str, bytes: Range<usize>, line_start: usize) -> Self {
+        Self { size: json_size(&diff[bytes.clone()]), bytes, line_start }
+    }
 }
 
 impl<'c> Part<'c> {
@@ -39,27 +53,33 @@ impl<'c> Part<'c> {
         Self { file, bytes: 0..file.diff().len(), line_start: 0, status: file.status(), size }
     }
 
-    /// The hunk that holds the first line of `place`, or as much around that line as fits `most` bytes.
-    pub(crate) fn around(file: &'c FileChange, place: &Location, most: usize) -> Option<Self> {
+    /// Returns the hunk that contains the first line of `place`, or as much around that line as fits `max_bytes`.
+    pub(crate) fn around(file: &'c FileChange, place: &Location, max_bytes: usize) -> Option<Self> {
         let diff = file.diff().as_str();
         let signs: &[char] = if place.side == Side::Old { &['-'] } else { &['+', ' '] };
-        let at = 1 + signs.iter().find_map(|sign| diff.find(&format!("\n{} {sign}", place.line)))?;
-        let earliest = diff.floor_char_boundary(at.saturating_sub(most / 2));
-        let hunk_start = diff[..at].rfind("\n@@\n").map_or(0, |end| end + 1);
-        let start = if hunk_start >= earliest { hunk_start } else { earliest + diff[earliest..at].find('\n')? + 1 };
-        let latest = diff.floor_char_boundary((start + most).max(at + MIN_ROOM));
-        let hunk_end = diff[at..].find("\n@@\n").map_or(diff.len(), |end| at + end + 1);
-        let end = hunk_end.min(diff[at..latest].rfind('\n').map_or(latest, |end| at + end + 1));
+        let line_offset = 1 + signs.iter().find_map(|sign| diff.find(&format!("\n{} {sign}", place.line)))?;
+
+        // Start at the hunk's start if that is within half of the limit, and otherwise at the first line that is.
+        let earliest = diff.floor_char_boundary(line_offset.saturating_sub(max_bytes / 2));
+        let hunk_start = diff[..line_offset].rfind(HUNK_SEPARATOR).map_or(0, |newline| newline + 1);
+        let start =
+            if hunk_start >= earliest { hunk_start } else { earliest + diff[earliest..line_offset].find('\n')? + 1 };
+
+        // End at the hunk's end, or after the last line that fits.
+        let latest = diff.floor_char_boundary((start + max_bytes).max(line_offset + MIN_DIFF_BYTES));
+        let hunk_end = diff[line_offset..].find(HUNK_SEPARATOR).map_or(diff.len(), |newline| line_offset + newline + 1);
+        let last_line_end = diff[line_offset..latest].rfind('\n').map_or(latest, |newline| line_offset + newline + 1);
+        let end = hunk_end.min(last_line_end);
         Some(Self { file, bytes: start..end, line_start: start, status: file.status(), size: end - start })
     }
 
-    /// As it goes into a pack. A line that is cut repeats its number and sign.
+    /// Returns the part as it goes into a pack. If it starts inside a line, that line's number and sign are repeated.
     pub(crate) fn text(&self) -> FileText {
         let diff = self.file.diff();
         let mut text = Redacted::default();
         if self.line_start < self.bytes.start {
-            let sign = self.line_start + diff[self.line_start..].find(' ').map_or(0, |space| space + 2);
-            text.push(&diff.part(self.line_start..sign.min(self.bytes.start)));
+            let sign_end = self.line_start + diff[self.line_start..].find(' ').map_or(0, |space| space + 2);
+            text.push(&diff.part(self.line_start..sign_end.min(self.bytes.start)));
         }
         text.push(&diff.part(self.bytes.clone()));
         if !text.is_empty() && !text.ends_with('\n') {
@@ -68,67 +88,71 @@ impl<'c> Part<'c> {
         FileText { path: self.file.path().to_owned(), status: Some(self.status.clone()), text }
     }
 
-    /// The lines of each version that it reaches.
+    /// Returns the ranges of old and new lines that the part shows, counted from 0.
     pub(crate) fn shown(&self) -> Shown<'c> {
-        let mut reached: [Option<Range<u32>>; 2] = [None, None];
         let diff = self.file.diff();
-        let later = diff[self.bytes.clone()].match_indices('\n').map(|(at, _)| self.bytes.start + at + 1);
-        for start in [self.line_start].into_iter().chain(later).filter(|start| *start < self.bytes.end) {
+        let mut old: Option<Range<u32>> = None;
+        let mut new: Option<Range<u32>> = None;
+        let after_newlines = diff[self.bytes.clone()].match_indices('\n').map(|(at, _)| self.bytes.start + at + 1);
+        let line_starts = std::iter::once(self.line_start).chain(after_newlines);
+        for start in line_starts.filter(|start| *start < self.bytes.end) {
             let digits = diff[start..].bytes().take_while(u8::is_ascii_digit).count();
-            if let Ok(number) = diff[start..start + digits].parse::<u32>() {
-                let is_removed = diff[start + digits..].starts_with(" -");
-                reached[usize::from(is_removed)].get_or_insert(number - 1..number).end = number;
-            }
+            let Ok(number) = diff[start..start + digits].parse::<u32>() else { continue };
+            let is_removed = diff[start + digits..].starts_with(" -");
+            let lines = if is_removed { &mut old } else { &mut new };
+            lines.get_or_insert(number - 1..number).end = number;
         }
-        let [new, old] = reached.map(Option::unwrap_or_default);
-        Shown { file: self.file, old, new }
+        Shown { file: self.file, old: old.unwrap_or_default(), new: new.unwrap_or_default() }
     }
 
-    /// This part, cut to fit `room`: between hunks where that is enough, else between lines, else inside one.
-    pub(crate) fn split(self, room: usize) -> Vec<Self> {
-        if self.size <= room {
+    /// Cuts the part into parts of at most `max_bytes`: between hunks if possible, else between lines, else inside a line.
+    pub(crate) fn split(self, max_bytes: usize) -> Vec<Self> {
+        if self.size <= max_bytes {
             return vec![self];
         }
-        let frame = frame_size(self.file, &self.status) + NUMBERING_BYTES;
-        let most = room.saturating_sub(frame).max(MIN_ROOM / 2);
-        let mut pieces: Vec<Unit> = Vec::new();
-        self.units(most, &mut |unit| match pieces.last_mut() {
-            Some(piece) if piece.size + unit.size <= most => {
-                piece.bytes.end = unit.bytes.end;
-                piece.size += unit.size;
+        let overhead = frame_size(self.file, &self.status) + NUMBERING_BYTES;
+        let max_text_bytes = max_bytes.saturating_sub(overhead).max(MIN_DIFF_BYTES / 2);
+        let mut merged: Vec<Chunk> = Vec::new();
+        self.for_each_chunk(max_text_bytes, |chunk| match merged.last_mut() {
+            Some(last) if last.size + chunk.size <= max_text_bytes => {
+                last.bytes.end = chunk.bytes.end;
+                last.size += chunk.size;
             }
-            _ => pieces.push(unit),
+            _ => merged.push(chunk),
         });
-        let total = pieces.len();
-        let part = |(number, Unit { bytes, line_start, size }): (usize, Unit)| {
+
+        let total = merged.len();
+        let mut parts = Vec::new();
+        for (number, Chunk { bytes, line_start, size }) in (1..).zip(merged) {
             let status = format!("{}, part {number} of {total}", self.status);
-            Self { file: self.file, bytes, line_start, status, size: frame + size }
-        };
-        (1..).zip(pieces).map(part).collect()
+            parts.push(Self { file: self.file, bytes, line_start, status, size: overhead + size });
+        }
+        parts
     }
 
-    /// Hands over its bytes in order, as the largest units that fit `most`.
-    fn units(&self, most: usize, take: &mut dyn FnMut(Unit)) {
+    /// Visits the part in order, in the largest chunks that fit `max_bytes`: hunks, else lines, else pieces of a line.
+    fn for_each_chunk(&self, max_bytes: usize, mut visit: impl FnMut(Chunk)) {
         let diff = self.file.diff().as_str();
-        let unit =
-            |bytes: Range<usize>, line_start: usize| Unit { size: json_size(&diff[bytes.clone()]), bytes, line_start };
-        let line_start = |start: usize| if start == self.bytes.start { self.line_start } else { start };
-        let hunk_ends = diff[self.bytes.clone()].match_indices("\n@@\n").map(|(at, _)| self.bytes.start + at + 1);
+        // Only the part's first line can have started earlier.
+        let line_start_at = |start: usize| if start == self.bytes.start { self.line_start } else { start };
+        let hunk_ends = diff[self.bytes.clone()].match_indices(HUNK_SEPARATOR).map(|(at, _)| self.bytes.start + at + 1);
         let mut start = self.bytes.start;
         for hunk_end in hunk_ends.chain([self.bytes.end]) {
-            if let Some(hunk) = (hunk_end - start <= most)
-                .then(|| unit(start..hunk_end, line_start(start)))
-                .filter(|hunk| hunk.size <= most)
-            {
-                take(hunk);
-                start = hunk_end;
+            // The length is tested first, because measuring a huge hunk as JSON takes time.
+            if hunk_end - start <= max_bytes {
+                let hunk = Chunk::new(diff, start..hunk_end, line_start_at(start));
+                if hunk.size <= max_bytes {
+                    visit(hunk);
+                    start = hunk_end;
+                    continue;
+                }
             }
             while start < hunk_end {
-                let line = line_start(start);
+                let line_start = line_start_at(start);
                 let line_end = diff[start..hunk_end].find('\n').map_or(hunk_end, |at| start + at + 1);
                 while start < line_end {
-                    let end = start + cut_length(&diff[start..line_end], most);
-                    take(unit(start..end, line));
+                    let end = start + fitting_length(&diff[start..line_end], max_bytes);
+                    visit(Chunk::new(diff, start..end, line_start));
                     start = end;
                 }
             }
@@ -136,32 +160,39 @@ impl<'c> Part<'c> {
     }
 }
 
-/// How much of the start of a line fits `most` bytes of JSON.
-fn cut_length(line: &str, most: usize) -> usize {
-    if line.len() <= most && json_size(line) <= most {
+/// Returns the length of a prefix of `line` that fits `max_bytes` as JSON. That is the whole line if it fits.
+fn fitting_length(line: &str, max_bytes: usize) -> usize {
+    if line.len() <= max_bytes && json_size(line) <= max_bytes {
         return line.len();
     }
-    // Escaping at most doubles the text, and a cut between words keeps a name or a quote in one piece.
-    let end = line.floor_char_boundary(most / 2);
-    line[..end].rfind([' ', ';', ',']).filter(|at| *at > end / 2).map_or(end, |at| at + 1)
+    // Escaping at most doubles the text.
+    let end = line.floor_char_boundary(max_bytes / 2);
+    // Cutting between words keeps a name or a quote in one piece.
+    match line[..end].rfind([' ', ';', ',']) {
+        Some(separator) if separator > end / 2 => separator + 1,
+        _ => end,
+    }
 }
 
-/// The size of a diff's text as JSON, without its quotes. Other control characters than these have been spelled out.
+/// Returns the size of a diff's text as a JSON string, without the quotes.
+///
+/// Only four characters need escaping, because the other control characters in a diff are already spelled out.
 fn json_size(text: &str) -> usize {
     text.len() + text.bytes().filter(|byte| matches!(byte, b'"' | b'\\' | b'\n' | b'\t')).count()
 }
 
+/// Returns the bytes that a part takes in a pack besides its text, including the comma before it.
 fn frame_size(file: &FileChange, status: &str) -> usize {
-    json_bytes(&FileText { path: file.path().to_owned(), status: Some(status.to_owned()), text: Redacted::default() })
-        + 1
+    let empty = FileText { path: file.path().to_owned(), status: Some(status.to_owned()), text: Redacted::default() };
+    json_bytes(&empty) + 1
 }
 
-/// The bytes that `parts` take in a pack.
+/// Returns the bytes that `parts` take in a pack.
 pub(crate) fn size_of(parts: &[Part<'_>]) -> usize {
     parts.iter().map(|part| part.size).sum()
 }
 
-/// The files that `parts` come from, each once and sorted by path.
+/// Returns the files that `parts` come from, sorted by path and without duplicates.
 pub(crate) fn files_of<'c>(parts: &[Part<'c>]) -> Vec<&'c FileChange> {
     let mut files: Vec<&FileChange> = parts.iter().map(|part| part.file).collect();
     files.sort_by_key(|file| file.path());

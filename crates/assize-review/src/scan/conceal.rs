@@ -1,11 +1,12 @@
-//! Keeping secrets out of scanners' messages.
+//! Keeps secrets out of the messages of scanners' findings.
 //!
-//! A rule's message may quote what it matched: a value that is too short to be hidden everywhere, or a piece of one.
+//! A rule's message may quote what it matched. Normal redaction misses that if it is a short secret, or part of a secret.
 
 use assize_change::Workspace;
 use assize_core::{Finding, Locale, Origin, Redacted, say};
 use assize_secrets::{Syntax, hide_values, values};
 
+/// Hides each file's secrets in the messages about that file. In a secret file, the whole message is replaced.
 pub(super) fn in_messages(findings: &mut [Finding], workspace: &Workspace, locale: Locale) {
     let mut quoting: Vec<&mut Finding> = findings.iter_mut().filter(|finding| !has_fixed_message(finding)).collect();
     quoting.sort_by(|a, b| a.file.cmp(&b.file));
@@ -27,6 +28,7 @@ pub(super) fn in_messages(findings: &mut [Finding], workspace: &Workspace, local
     }
 }
 
+/// Whether the finding comes from a built-in secret rule, whose messages never quote the code.
 fn has_fixed_message(finding: &Finding) -> bool {
     finding.origin == Origin::Analysis && finding.rule.starts_with("secret/")
 }

@@ -1,4 +1,4 @@
-//! Credentials that a change's commits hold, and its last tree does not: in their messages, or taken out again.
+//! Finds credentials in a change's commits that its final tree does not show: in commit messages, or added and then removed.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,19 +13,22 @@ use assize_secrets::{Syntax, detect};
 
 use crate::findings::fingerprint_in;
 
-/// The path of a finding in a commit's message.
+/// The path that a finding in a commit message is reported under.
 const MESSAGE_PATH: &str = "COMMIT_EDITMSG";
-const SHORT_ID: usize = 12;
+const SHORT_ID_DIGITS: usize = 12;
 const MAX_FINDINGS: usize = 1000;
 
-/// A finding, and the credential that it is about.
-type Leak = (Finding, String);
+/// A finding, with the credential that it is about.
+struct Leak {
+    finding: Finding,
+    secret: String,
+}
 
 pub(super) fn scan(workspace: &Workspace, change: &Change, config: &Config) -> Outcome {
     let locale = config.review.language;
     let failure =
         |cause: String| Problem::new(Reason::ScannerInvalidOutput, say!(locale, "history-unread", cause = cause));
-    let mut findings = match leaks(workspace, change, config) {
+    let mut findings = match find_leaks(workspace, change, config) {
         Ok(findings) => findings,
         Err(GitError::TimedOut) => return Outcome::failed(Problem::new(Reason::Timeout, say!(locale, "out-of-time"))),
         Err(error) => return Outcome::failed(failure(error.to_string())),
@@ -37,93 +40,150 @@ pub(super) fn scan(workspace: &Workspace, change: &Change, config: &Config) -> O
     Outcome::Unfinished { problem: failure(say!(locale, "history-too-many", most = MAX_FINDINGS)), findings }
 }
 
-fn leaks(workspace: &Workspace, change: &Change, config: &Config) -> Result<Vec<Finding>, GitError> {
-    let (steps, locale) = (workspace.snapshot.repository.steps(change)?, config.review.language);
+fn find_leaks(workspace: &Workspace, change: &Change, config: &Config) -> Result<Vec<Finding>, GitError> {
+    let locale = config.review.language;
+    let commits = workspace.snapshot.repository.steps(change)?;
     let mut candidates = Candidates::default();
-    let mut leaks = in_files(workspace, &steps, locale, &mut candidates)?;
-    for step in &steps {
-        candidates.add_found_in(&step.message, Syntax::Prose);
+    let mut leaks = leaks_in_files(workspace, &commits, locale, &mut candidates)?;
+    if !leaks.is_empty() {
+        let preexisting = secrets_before_the_change(workspace, &commits)?;
+        leaks.retain(|leak| !preexisting.contains(&leak.secret));
+    }
+    for commit in &commits {
+        candidates.add_found_in(&commit.message, Syntax::Prose);
     }
     workspace.remember_secrets(candidates)?;
-    // How gravely each credential has been reported. What is still there is the ordinary scan's to report.
-    let mut reported: HashMap<String, Option<Severity>> = HashMap::new();
-    let mut is_news = |finding: &mut Finding, value: &str| {
-        let (severity, known) = (config.severity_of(finding), reported.entry(value.to_owned()).or_default());
-        finding.severity = severity.unwrap_or(finding.severity);
-        std::mem::replace(known, severity.max(*known)) < severity
-    };
-    for file in workspace.files.iter().filter(|file| file.treatment.is_scanned() && !leaks.is_empty()) {
-        let left = assize_scan::secrets_in_text(file.path(), &file.new.raw, locale);
-        left.into_iter().for_each(|(mut finding, value, _)| _ = is_news(&mut finding, value));
+
+    // A credential that is still in the final tree is reported by the normal scan, so it counts as reported here.
+    let mut reported = ReportedSecrets::default();
+    if !leaks.is_empty() {
+        for file in workspace.files.iter().filter(|file| file.treatment.is_scanned()) {
+            for (finding, secret, _) in assize_scan::secrets_in_text(file.path(), &file.new.raw, locale) {
+                if let Some(severity) = config.severity_of(&finding) {
+                    reported.insert(secret, severity);
+                }
+            }
+        }
     }
-    for step in &steps {
-        leaks.extend(in_text(step, MESSAGE_PATH, &Lines::new(step.message.clone()), "secret-in-message", locale));
+    for commit in &commits {
+        let message = Lines::new(commit.message.clone());
+        leaks.extend(leaks_in_text(commit, MESSAGE_PATH, &message, "secret-in-message", locale));
     }
+
+    let mut findings = Vec::new();
     let mut fingerprints = HashSet::new();
-    leaks.retain_mut(|(finding, value)| is_news(finding, value) && fingerprints.insert(finding.fingerprint.clone()));
-    Ok(leaks.into_iter().map(|(finding, _)| finding).collect())
+    for Leak { finding, secret } in leaks {
+        // A rule that the configuration turns off has no severity.
+        let Some(severity) = config.severity_of(&finding) else { continue };
+        if reported.insert(&secret, severity) && fingerprints.insert(finding.fingerprint.clone()) {
+            findings.push(Finding { severity, ..finding });
+        }
+    }
+    Ok(findings)
 }
 
-/// Those that a commit wrote, and that were not in the files which the change found there.
+/// The highest severity at which each credential has been reported.
+#[derive(Default)]
+struct ReportedSecrets(HashMap<String, Severity>);
+
+impl ReportedSecrets {
+    /// Records a report. Returns false if `secret` was already reported at this severity or a higher one.
+    fn insert(&mut self, secret: &str, severity: Severity) -> bool {
+        if self.0.get(secret).is_some_and(|reported| *reported >= severity) {
+            return false;
+        }
+        self.0.insert(secret.to_owned(), severity);
+        true
+    }
+}
+
+/// Finds the credentials in every version of a file that one of `commits` wrote, except for the final version.
 ///
-/// All that the files hide is added to `candidates`, since the last tree may still have it without its name.
-fn in_files(
+/// Also adds those versions' secrets to `candidates`, because the final tree may still have a value without the name
+/// that shows it to be a secret.
+fn leaks_in_files(
     workspace: &Workspace,
-    steps: &[Step],
+    commits: &[Step],
     locale: Locale,
     candidates: &mut Candidates,
 ) -> Result<Vec<Leak>, GitError> {
-    let is_last_version = |path: &str, id: ObjectId| {
-        workspace.find(path).and_then(|file| file.git.new.as_ref()).is_some_and(|new| new.id == id)
-    };
-    let written = steps.iter().flat_map(|step| step.written.iter().map(move |(path, id)| (*id, (step, path))));
-    let (ids, places): (Vec<_>, Vec<_>) =
-        written.filter(|(id, (_, path))| !workspace.is_ignored(path) && !is_last_version(path, *id)).unzip();
-    let mut found = Vec::new();
-    for_each(workspace, &ids, |index, bytes| {
-        let (step, path) = places[index];
+    let mut blob_ids = Vec::new();
+    let mut origins = Vec::new();
+    for commit in commits {
+        for (path, id) in &commit.written {
+            if !workspace.is_ignored(path) && !is_final_version(workspace, path, *id) {
+                blob_ids.push(*id);
+                origins.push((commit, path));
+            }
+        }
+    }
+    let mut leaks = Vec::new();
+    for_each_blob(workspace, &blob_ids, |index, bytes| {
+        let (commit, path) = origins[index];
         if !is_media(path, bytes) {
             let text = Lines::new(decode(bytes).into_owned());
             workspace.snapshot.rules.collect_secrets(path, text.text(), candidates);
-            found.extend(in_text(step, path, &text, "secret-in-history", locale));
+            leaks.extend(leaks_in_text(commit, path, &text, "secret-in-history", locale));
         }
     })?;
+    Ok(leaks)
+}
 
-    let (mut seen, mut older, mut known) = (HashSet::new(), Vec::new(), HashSet::new());
-    for step in steps.iter().filter(|_| !found.is_empty()) {
-        older.extend(step.replaced.iter().filter(|id| seen.insert(**id)));
-        seen.extend(step.written.iter().map(|(_, id)| *id));
+fn is_final_version(workspace: &Workspace, path: &str, id: ObjectId) -> bool {
+    workspace.find(path).and_then(|file| file.git.new.as_ref()).is_some_and(|new| new.id == id)
+}
+
+/// Collects the credentials that the files edited by `commits` had before the change. The change did not leak those.
+fn secrets_before_the_change(workspace: &Workspace, commits: &[Step]) -> Result<HashSet<String>, GitError> {
+    // A blob is from before the change if a commit replaces it, and no earlier commit wrote it.
+    let mut seen = HashSet::new();
+    let mut original_blobs = Vec::new();
+    for commit in commits {
+        for id in &commit.replaced {
+            if seen.insert(*id) {
+                original_blobs.push(*id);
+            }
+        }
+        seen.extend(commit.written.iter().map(|(_, id)| *id));
     }
-    for_each(workspace, &older, |_, bytes| {
+    let mut secrets = HashSet::new();
+    for_each_blob(workspace, &original_blobs, |_, bytes| {
         let text = decode(bytes);
-        // The name that this version had is not known.
-        let secrets = [Syntax::Code, Syntax::Settings].into_iter().flat_map(|syntax| detect(&text, syntax));
-        known.extend(secrets.map(|secret| text[secret.range].to_owned()));
+        // The blob's file name is not known, so both syntaxes are tried.
+        for syntax in [Syntax::Code, Syntax::Settings] {
+            for secret in detect(&text, syntax) {
+                secrets.insert(text[secret.range].to_owned());
+            }
+        }
     })?;
-    found.retain(|(_, value)| !known.contains(value));
-    Ok(found)
+    Ok(secrets)
 }
 
-fn for_each(workspace: &Workspace, ids: &[ObjectId], mut each: impl FnMut(usize, &[u8])) -> Result<(), GitError> {
-    let mut failure = None;
-    if !ids.is_empty() {
-        workspace.snapshot.repository.for_each_blob(ids, MAX_MEDIA_BYTES, |index, blob| match blob {
-            Ok(bytes) => each(index, &bytes),
-            Err(error) => failure = Some(error),
-        })?;
+/// Calls `visit` with the index and the content of each blob. Fails at the end if any blob could not be read.
+fn for_each_blob(workspace: &Workspace, ids: &[ObjectId], mut visit: impl FnMut(usize, &[u8])) -> Result<(), GitError> {
+    if ids.is_empty() {
+        return Ok(());
     }
-    failure.map_or(Ok(()), Err)
+    let mut result = Ok(());
+    workspace.snapshot.repository.for_each_blob(ids, MAX_MEDIA_BYTES, |index, blob| match blob {
+        Ok(bytes) => visit(index, &bytes),
+        Err(error) => result = Err(error),
+    })?;
+    result
 }
 
-/// The fingerprints are those that a review of the commit gives, so that a waiver from then still holds.
-fn in_text(step: &Step, path: &str, text: &Lines, message: &str, locale: Locale) -> Vec<Leak> {
-    let commit = step.id.to_string();
-    let leak = |(finding, value, title): (Finding, &str, &str)| {
-        let message = Redacted::new(&say!(locale, message, commit = &commit[..SHORT_ID], title = title));
-        (Finding { message, ..finding }, value.to_owned())
-    };
-    let (mut findings, values): (Vec<_>, Vec<_>) =
-        assize_scan::secrets_in_text(path, text, locale).into_iter().map(leak).unzip();
+/// Finds the credentials in one `text` of `commit`, and gives each finding the message `message_key`.
+///
+/// The fingerprints are those that a review of that commit would give, so that a waiver from such a review still applies.
+fn leaks_in_text(commit: &Step, path: &str, text: &Lines, message_key: &str, locale: Locale) -> Vec<Leak> {
+    let commit_id = commit.id.to_string();
+    let mut findings = Vec::new();
+    let mut secrets = Vec::new();
+    for (finding, secret, title) in assize_scan::secrets_in_text(path, text, locale) {
+        let message = say!(locale, message_key, commit = &commit_id[..SHORT_ID_DIGITS], title = title);
+        findings.push(Finding { message: Redacted::new(&message), ..finding });
+        secrets.push(secret.to_owned());
+    }
     fingerprint_in(&mut findings, text);
-    findings.into_iter().zip(values).collect()
+    findings.into_iter().zip(secrets).map(|(finding, secret)| Leak { finding, secret }).collect()
 }
