@@ -79,7 +79,8 @@ pub struct Audit {
     /// The paths that the model did not read again, because the earlier review's result for them is still valid.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub read_earlier: Vec<String>,
-    /// The [ids](crate::memory::Reply::id) of the people's replies that this review answers, by the finding's fingerprint.
+    /// The [ids](crate::memory::Reply::id) of the people's replies that this review answers, by the
+    /// finding's fingerprint.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub heard: BTreeMap<String, Vec<String>>,
     /// The earlier review that this review continued from.
@@ -322,4 +323,3 @@ pub struct Suggestion {
     pub title: Redacted,
     pub description: Redacted,
 }
-

@@ -125,7 +125,8 @@ pub struct Detail {
     pub places: Vec<Location>,
     /// The code that the reviewer cited in support.
     pub evidence: Vec<Location>,
-    /// Whether the verifier gave no verdict. The [`Verification`] is then `uncertain`, and its `reason` gives the cause.
+    /// Whether the verifier gave no verdict.
+    /// The [`Verification`] is then `uncertain`, and its `reason` gives the cause.
     pub verifier_failed: bool,
 }
 
@@ -181,7 +182,8 @@ pub struct Finding {
     /// Code that replaces the lines `line..=end_line`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<Redacted>,
-    /// The hash of the lines that `fix` was written for. The excerpt cannot serve, because it may hold only the first few.
+    /// The hash of the lines that `fix` was written for.
+    /// The excerpt cannot serve, because it may hold only the first few.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix_replaces: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -55,7 +55,8 @@ pub fn code(text: &str) -> String {
     format!("{ticks}{padding}{text}{padding}{ticks}")
 }
 
-/// Formats `text` as a fenced block that the text cannot close. `info` follows the opening fence, and names the language.
+/// Formats `text` as a fenced block that the text cannot close. `info` follows the opening fence, and names
+/// the language.
 pub fn block(info: &str, text: &str) -> String {
     let fence = "`".repeat((longest_run_of_backticks(text) + 1).max(3));
     format!("{fence}{info}\n{}\n{fence}\n", printable(text.trim_end_matches('\n')))

@@ -39,7 +39,8 @@ impl Redacted {
         Self(hide_in_instructions(text))
     }
 
-    /// Copies `value`, and redacts every text in it again. Use it for a value that was made before all secrets were known.
+    /// Copies `value`, and redacts every text in it again.
+    /// Use it for a value that was made before all secrets were known.
     pub fn again<T: DeserializeOwned>(value: &impl Serialize) -> serde_json::Result<T> {
         serde_json::from_value(serde_json::to_value(value)?)
     }
@@ -79,7 +80,8 @@ impl RedactedLines {
         }
     }
 
-    /// Appends the line `number` to `text` as a line of a diff, such as `12 +let x = 1;`. Control characters are escaped.
+    /// Appends the line `number` to `text` as a line of a diff, such as `12 +let x = 1;`.
+    /// Control characters are escaped.
     pub fn push_line(&self, number: u32, sign: char, text: &mut Redacted) {
         let _ = writeln!(text.0, "{number} {sign}{}", spell_out(self.line(number)));
     }

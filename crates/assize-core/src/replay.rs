@@ -47,7 +47,8 @@ pub struct Transcript {
     pub turns: Vec<serde_json::Value>,
     /// Why the conversation failed, if it did.
     pub problem: Option<Problem>,
-    /// Whether the replies were removed from `turns`, leaving only errors, because the review exceeded a deliberation limit.
+    /// Whether the replies were removed from `turns`, leaving only errors, because the review exceeded a
+    /// deliberation limit.
     pub withheld: bool,
 }
 
@@ -62,7 +63,8 @@ pub struct PatchedFile {
     pub mode: Option<String>,
     /// The skip reason in the coverage, if the model was not meant to read the file. Its content is then not stored.
     pub skipped: Option<String>,
-    /// The lines that changed, as `[old start, old end, new start, new end]`. Lines count from 0, and ends are exclusive.
+    /// The lines that changed, as `[old start, old end, new start, new end]`.
+    /// Lines count from 0, and ends are exclusive.
     pub edits: Vec<[u32; 4]>,
     /// The replacements that turn the redacted old text into the redacted new text.
     pub hunks: Vec<Hunk>,

@@ -25,7 +25,8 @@ pub struct Options {
     pub profiles: Vec<String>,
     /// The operator's own waivers.
     pub waivers: Vec<Waiver>,
-    /// Waivers that other people wrote, such as in comments. If waivers are forbidden, these are ignored without an error.
+    /// Waivers that other people wrote, such as in comments.
+    /// If waivers are forbidden, these are ignored without an error.
     pub offered_waivers: Vec<Waiver>,
     pub require_model: bool,
     /// Reviews without a model, even if the repository requires one. It cannot override a policy that requires one.
@@ -66,7 +67,8 @@ impl Options {
         self.since.as_ref()?.memory.as_ref()
     }
 
-    /// Returns a copy with its texts redacted again, because the caller redacted them before the change's secrets were known.
+    /// Returns a copy with its texts redacted again, because the caller redacted them before the change's
+    /// secrets were known.
     pub(crate) fn redacted_again(&self) -> Result<Self, Refusal> {
         let texts = (&self.waivers, &self.offered_waivers, &self.background, &self.since);
         let (waivers, offered_waivers, background, since) = Redacted::again(&texts)

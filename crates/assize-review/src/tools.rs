@@ -51,7 +51,8 @@ fn scanner_tool(scanners: Arc<Scanners>, index: usize, scanner: &OutsideScanner)
         }
         match run.outcome.problem() {
             None => {
-                let summary = say!(locale, "scan-summary", name = run.record.name.as_str(), count = run.record.findings);
+                let summary =
+                    say!(locale, "scan-summary", name = run.record.name.as_str(), count = run.record.findings);
                 Ok(page.finish(summary, None))
             }
             Some(problem) => {

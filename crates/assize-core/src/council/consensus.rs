@@ -100,7 +100,12 @@ pub fn consensus(signals: usize, ballots: &[Ballot], quorum: usize, thresholds: 
         return undecided(DecisionBasis::NoContrarian);
     }
     let score = weighted_mean(counted);
-    Consensus { decision: thresholds.decision_for(score), ground: DecisionBasis::Score, score: Some(score), valid_votes }
+    Consensus {
+        decision: thresholds.decision_for(score),
+        ground: DecisionBasis::Score,
+        score: Some(score),
+        valid_votes,
+    }
 }
 
 /// Returns the weighted mean of one or more `(weight, score)` pairs, rounded to six decimals.

@@ -147,8 +147,10 @@ impl Council {
             result = Consensus { decision: Decision::NoGo, ground: DecisionBasis::NoQuorum, score: None, ..result };
         }
         // The votes cannot show why members failed, so an undecided board keeps the stated cause.
-        let states_a_failure =
-            matches!(self.reason, DecisionBasis::ModelUnavailable | DecisionBasis::Timeout | DecisionBasis::InternalError);
+        let states_a_failure = matches!(
+            self.reason,
+            DecisionBasis::ModelUnavailable | DecisionBasis::Timeout | DecisionBasis::InternalError
+        );
         if states_a_failure && result.ground != DecisionBasis::Score {
             result.ground = self.reason;
         }

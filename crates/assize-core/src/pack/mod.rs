@@ -224,7 +224,8 @@ impl Manifest {
     }
 }
 
-/// Computes the id of a pack from its layers. Keys are sorted first, so reformatting a saved pack does not change its id.
+/// Computes the id of a pack from its layers.
+/// Keys are sorted first, so reformatting a saved pack does not change its id.
 pub fn id_of(mut layers: Value) -> String {
     layers.sort_all_objects();
     format!("ctxp_{}", short_hash(layers.to_string()))

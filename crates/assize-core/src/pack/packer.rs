@@ -115,7 +115,8 @@ impl Packer {
         self.replace_summary(file)
     }
 
-    /// Adds `item`, and removes the summary of the same file if there is one. If the item does not fit, nothing changes.
+    /// Adds `item`, and removes the summary of the same file if there is one.
+    /// If the item does not fit, nothing changes.
     pub fn replace_summary<T: Item>(&mut self, item: T) -> Result<(), T> {
         let path = item.label();
         let summaries = &mut self.layers.l4.summaries;
@@ -140,7 +141,9 @@ impl Packer {
         self.dropped.push(Dropped { layer: T::LAYER.to_owned(), path, kept });
     }
 
-    /// Finishes the pack, with `files` as its manifest. L1, L2 and L4 are sorted by path. The other layers keep their order.
+    /// Finishes the pack, with `files` as its manifest.
+    /// L1, L2 and L4 are sorted by path.
+    /// The other layers keep their order.
     pub fn seal(mut self, files: Vec<SealedFile>) -> Pack {
         self.layers.l1.outline.sort_by(|a, b| a.path.cmp(&b.path));
         self.layers.l2.files.sort_by(|a, b| a.path.cmp(&b.path));

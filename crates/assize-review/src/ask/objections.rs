@@ -43,7 +43,11 @@ pub(super) struct Objections {
 
 impl Objections {
     /// Collects the objections in `reply`. `min_severity_of` gives the lowest severity of an issue that cites a rule.
-    pub(super) fn in_reply(reply: &ParsedReply, fail_on: Severity, min_severity_of: &dyn Fn(&str) -> Option<Severity>) -> Self {
+    pub(super) fn in_reply(
+        reply: &ParsedReply,
+        fail_on: Severity,
+        min_severity_of: &dyn Fn(&str) -> Option<Severity>,
+    ) -> Self {
         let mut reader = Reader { reply, fail_on, min_severity_of, found: Self::default(), has_approved: false };
         for object in reply.objects.iter().filter_map(Value::as_object) {
             if has_rejecting_field(object) {

@@ -1,6 +1,7 @@
 //! Turns a model's issue into a finding at a place that exists in the code.
 //!
-//! Models often get line numbers wrong, so the quoted code decides the place. The line number only chooses among matches.
+//! Models often get line numbers wrong, so the quoted code decides the place.
+//! The line number only chooses among matches.
 
 use assize_change::quote::{QuoteMatch, interpretations};
 use assize_change::{FileChange, Treatment, Version, Workspace, encoded};

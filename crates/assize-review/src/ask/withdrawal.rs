@@ -35,7 +35,11 @@ impl<'a> FinalAnswer<'a> {
 /// Says what `answer` leaves out of a reply's `objections`, if anything. With no answer, every objection is lost.
 ///
 /// The answer comes with the placed form of each of its issues.
-pub(super) fn find(objections: &Objections, answer: Option<(&Answer, &[PlacedIssue])>, fail_on: Severity) -> Option<Lost> {
+pub(super) fn find(
+    objections: &Objections,
+    answer: Option<(&Answer, &[PlacedIssue])>,
+    fail_on: Severity,
+) -> Option<Lost> {
     let answer = match answer {
         Some((answer, placed)) => FinalAnswer::new(answer, placed, fail_on),
         None => FinalAnswer::default(),

@@ -19,7 +19,8 @@ use crate::reconcile::TrackedFinding;
 
 /// The most places whose code the question shows. The verifier can read the others with its tools.
 const MAX_SHOWN_PLACES: usize = 10;
-/// New lines are sorted by their distance from the finding in steps of this many lines, so that neighbours stay in order.
+/// New lines are sorted by their distance from the finding in steps of this many lines, so that neighbours
+/// stay in order.
 const NEAR_LINES: u32 = 60;
 
 #[derive(Deserialize)]
@@ -45,7 +46,8 @@ impl Task for VerifyTask {
         if answer?.verdict != Judgement::Refuted {
             return None;
         }
-        let in_json = reply.values("verdict").into_iter().map(|value| value.as_str().unwrap_or_default().to_lowercase());
+        let in_json =
+            reply.values("verdict").into_iter().map(|value| value.as_str().unwrap_or_default().to_lowercase());
         let mut verdicts = in_json.chain(reply.loose_values("verdict"));
         let has_other_verdict = verdicts.any(|word| !word.trim().starts_with(Judgement::Refuted.as_str()));
         if has_other_verdict || wording::upholds(&reply.prose) { Some(Lost::Objection) } else { None }
@@ -96,7 +98,7 @@ pub(super) fn replies(replies: &[&Reply], max_bytes: usize) -> Redacted {
     Redacted::new(&text)
 }
 
-/// Lists the lines that are new since the finding last stood, nearest first, in at most `max_bytes`.
+/// Lists the lines that are new since the finding last stood, nearest first, in about `max_bytes`.
 ///
 /// Also returns the paths of the files that are shown.
 pub(super) fn new_code(carryover: &Carryover<'_>, finding: &Finding, max_bytes: usize) -> (Redacted, Vec<String>) {

@@ -36,7 +36,8 @@ pub(super) fn proof(
             return Some(proof);
         }
     }
-    let other_paths: BTreeSet<&String> = shown_files.iter().chain(accused_places.iter().map(|place| &place.file)).collect();
+    let other_paths: BTreeSet<&String> =
+        shown_files.iter().chain(accused_places.iter().map(|place| &place.file)).collect();
     for path in other_paths {
         let was_searched = workspace.files_to_review().any(|file| file.path() == path);
         if let Ok(lines) = workspace.snapshot.read(path)

@@ -79,7 +79,8 @@ fn hash_of_line(text: &Lines, finding: &Finding) -> String {
     short_hash(one_line(text.line(finding.line)))
 }
 
-/// Attaches the source lines to each finding. A secret file gets no excerpt, because redaction may miss some of its secrets.
+/// Attaches the source lines to each finding.
+/// A secret file gets no excerpt, because redaction may miss some of its secrets.
 pub(crate) fn add_excerpts(findings: &mut [Finding], workspace: &Workspace) {
     let may_be_shown =
         |finding: &&mut Finding| finding.status != Status::Unverified && !workspace.is_secret(&finding.file);

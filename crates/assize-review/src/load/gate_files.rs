@@ -34,7 +34,8 @@ impl GateChange<'_> {
     /// If the base's set-up is invalid and the change fixes it, the readable parts of the base's are used, tightened
     /// by the fixed version. Otherwise a broken configuration could never be fixed.
     pub fn setup(&self, profiles: &[String]) -> Result<Setup, Refusal> {
-        let of_base = LoadedConfig::for_change(self.base, self.overrides).and_then(|loaded| Setup::read(loaded, profiles));
+        let of_base =
+            LoadedConfig::for_change(self.base, self.overrides).and_then(|loaded| Setup::read(loaded, profiles));
         let error = match of_base {
             Ok(setup) => return Ok(self.with_fixed_pack(setup, profiles)),
             Err(error) if error.is_invalid() && self.overrides.file.is_none() => error,

@@ -163,7 +163,11 @@ impl Comparison {
     fn compare_scanner_settings(&mut self, before: &OutsideScanner, after: &OutsideScanner) {
         let key = |name: &str| format!("{}.{name}", before.name);
         self.report_if_lowered(&key("required"), before.required, after.required);
-        self.report_if_lowered(&key("timeout_seconds"), before.settings.timeout_seconds, after.settings.timeout_seconds);
+        self.report_if_lowered(
+            &key("timeout_seconds"),
+            before.settings.timeout_seconds,
+            after.settings.timeout_seconds,
+        );
         self.report_added(&key("exclude"), &excluded_patterns(before), &excluded_patterns(after));
 
         let old = &before.settings.options;
@@ -242,7 +246,8 @@ impl Comparison {
     }
 
     fn report_setting(&mut self, key: &str, old: impl Display, new: impl Display) {
-        let description = say!(self.locale, "loosened-setting", key = key, old = old.to_string(), new = new.to_string());
+        let description =
+            say!(self.locale, "loosened-setting", key = key, old = old.to_string(), new = new.to_string());
         self.report(last_segment(key), description);
     }
 

@@ -33,7 +33,8 @@ struct Listing<'w> {
     first_shown_at: HashMap<(String, String), String>,
 }
 
-/// Writes the `diffs`, with the `context` from the same file between their hunks, and then the context from other files.
+/// Writes the `diffs`, with the `context` from the same file between their hunks, and then the context from
+/// other files.
 pub(crate) fn write(diffs: &[FileText], context: &[Snippet], workspace: &Workspace) -> Redacted {
     let mut sorted: Vec<&Snippet> = context.iter().collect();
     sorted.sort_by_key(|snippet| snippet.start_line);
@@ -127,8 +128,8 @@ impl Listing<'_> {
 
     /// Writes a hunk, with a reference in place of each edit that was already shown.
     ///
-    /// The same edit may be right in one place and wrong in another, so the unchanged lines around it are kept. They are
-    /// left out only if they repeat too, and the hunk `is_isolated`: no other lines are shown directly next to it.
+    /// The same edit may be right in one place and wrong in another, so the unchanged lines around it are kept. They
+    /// are left out only if they repeat too, and the hunk `is_isolated`: no other lines are shown directly next to it.
     fn push_hunk(&mut self, path: &str, diff: &Redacted, hunk: &[Row<'_>], is_isolated: bool) {
         let is_edited = |row: &Row<'_>| !row.code.starts_with(' ');
         let runs: Vec<&[Row<'_>]> = hunk.chunk_by(|a, b| is_edited(a) == is_edited(b)).collect();
@@ -143,7 +144,8 @@ impl Listing<'_> {
         }
     }
 
-    /// If the same `rows` were shown before, writes a reference to them and returns true. Otherwise remembers their place.
+    /// If the same `rows` were shown before, writes a reference to them and returns true.
+    /// Otherwise remembers their place.
     fn push_reference(&mut self, path: &str, rows: &[Row<'_>]) -> bool {
         let code: String = rows.iter().map(|row| row.code).collect();
         if code.len() < MIN_REPEATED_BYTES {

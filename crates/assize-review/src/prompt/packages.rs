@@ -12,7 +12,8 @@ const MAX_PACKAGES: usize = 40;
 const MAX_PACKAGE_BYTES: usize = 100;
 const MAX_BYTES: usize = 3000;
 
-/// Lists the packages that the change adds or upgrades, on one line for each lockfile. Returns `None` if there are none.
+/// Lists the packages that the change adds or upgrades, on one line for each lockfile.
+/// Returns `None` if there are none.
 pub(super) fn added_and_upgraded(workspace: &Workspace) -> Option<Attachment> {
     let lockfiles = workspace.files.iter().filter(|file| file.treatment.reason() == Some(Skip::Lockfile));
     let lines: Vec<String> = lockfiles.filter_map(summarise).collect();

@@ -1,6 +1,7 @@
 //! Cuts a file's diff into parts that each fit a prompt.
 //!
-//! Each line of a diff is a line number, a space, a sign and the code, as in `12 +let x = 1;`. A line `@@` ends a hunk.
+//! Each line of a diff is a line number, a space, a sign and the code, as in `12 +let x = 1;`.
+//! A line `@@` separates hunks.
 
 use std::ops::Range;
 
@@ -12,7 +13,8 @@ use assize_core::pack::{FileText, json_bytes};
 
 /// A prompt with fewer bytes than this for diffs could not show enough to review.
 pub(crate) const MIN_DIFF_BYTES: usize = 600;
-/// The bytes to reserve in each part for "part 2 of 5" in its heading, and for repeating the number and sign of a cut line.
+/// The bytes to reserve in each part for "part 2 of 5" in its heading, and for repeating the number and
+/// sign of a cut line.
 const NUMBERING_BYTES: usize = 56;
 
 /// The text between two hunks, from the end of the last line of the first.
@@ -105,7 +107,8 @@ impl<'c> Part<'c> {
         Shown { file: self.file, old: old.unwrap_or_default(), new: new.unwrap_or_default() }
     }
 
-    /// Cuts the part into parts of at most `max_bytes`: between hunks if possible, else between lines, else inside a line.
+    /// Cuts the part into parts of at most `max_bytes`: between hunks if possible, else between lines, else
+    /// inside a line.
     pub(crate) fn split(self, max_bytes: usize) -> Vec<Self> {
         if self.size <= max_bytes {
             return vec![self];

@@ -1,6 +1,7 @@
 //! Keeps secrets out of the messages of scanners' findings.
 //!
-//! A rule's message may quote what it matched. Normal redaction misses that if it is a short secret, or part of a secret.
+//! A rule's message may quote what it matched.
+//! Normal redaction misses that if it is a short secret, or part of a secret.
 
 use assize_change::Workspace;
 use assize_core::{Finding, Locale, Origin, Redacted, say};

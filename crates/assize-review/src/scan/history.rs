@@ -1,4 +1,5 @@
-//! Finds credentials in a change's commits that its final tree does not show: in commit messages, or added and then removed.
+//! Finds credentials in a change's commits that its final tree does not show: in commit messages, or added
+//! and then removed.
 
 use std::collections::{HashMap, HashSet};
 
@@ -174,7 +175,8 @@ fn for_each_blob(workspace: &Workspace, ids: &[ObjectId], mut visit: impl FnMut(
 
 /// Finds the credentials in one `text` of `commit`, and gives each finding the message `message_key`.
 ///
-/// The fingerprints are those that a review of that commit would give, so that a waiver from such a review still applies.
+/// The fingerprints are those that a review of that commit would give, so that a waiver from such a review
+/// still applies.
 fn leaks_in_text(commit: &Step, path: &str, text: &Lines, message_key: &str, locale: Locale) -> Vec<Leak> {
     let commit_id = commit.id.to_string();
     let mut findings = Vec::new();

@@ -11,7 +11,8 @@ use assize_review::Reviewers;
 
 use super::reloaded::ReloadedReview;
 
-/// Whether the audit has the blocking issues of the recorded answers, and an answer for each path that it calls reviewed.
+/// Whether the audit has the blocking issues of the recorded answers, and an answer for each path that it
+/// calls reviewed.
 pub(super) fn agree_with_audit(review: &ReloadedReview<'_>) -> bool {
     if review.recorded.model.is_none() {
         return is_consistent_without_model(review);
@@ -65,7 +66,8 @@ fn has_answer_for_every_path(review: &ReloadedReview<'_>) -> bool {
         .all(|path| (answered_paths.contains(path) || was_read_earlier(path)) && !failed_paths.contains(path))
 }
 
-/// Whether a model's objection was set aside in a way that this release does not accept, though an earlier one may have.
+/// Whether a model's objection was set aside in a way that this release does not accept, though an earlier
+/// one may have.
 pub(super) fn has_dropped_objection(review: &ReloadedReview<'_>) -> bool {
     has_unproven_refutation(review) || has_withdrawn_objection(review)
 }

@@ -48,9 +48,12 @@ pub fn verify_attestation(
             let range = base.map_or(format!("{commit:.12}"), |base| format!("{base:.12}..{commit:.12}"));
             result.subject = say!(locale, "attested-landed", review = result.subject.as_str(), range = range);
         }
-        Some(Landing::Unknown) => {
-            result.add_difference(say!(locale, "attested-no-base", commit = commit, base = review.base.unwrap_or_default()))
-        }
+        Some(Landing::Unknown) => result.add_difference(say!(
+            locale,
+            "attested-no-base",
+            commit = commit,
+            base = review.base.unwrap_or_default()
+        )),
         _ => result.add_difference(say!(locale, "attested-other-change", commit = commit)),
     }
     Ok(result)

@@ -25,14 +25,20 @@ pub(super) fn open_repository(host: &Host, audit: &Audit) -> Result<Repository, 
 }
 
 /// Returns the change between the recorded commits. For uncommitted work, these are the commits that it was based on.
-pub(super) fn recorded_commits(repository: &mut Repository, audit: &Audit, recorded: &Replay) -> Result<Change, GitError> {
+pub(super) fn recorded_commits(
+    repository: &mut Repository,
+    audit: &Audit,
+    recorded: &Replay,
+) -> Result<Change, GitError> {
     let kind = audit.change.kind;
     let mut change = match (kind, &recorded.trusted, audit.change.head.clone()) {
         (ChangeKind::Commit, _, Some(head)) => repository.change(&ChangeSpec::Commit(head))?,
         (ChangeKind::Staged | ChangeKind::Patch, _, Some(head)) => {
             repository.change(&ChangeSpec::Range { base: head.clone(), head: Some(head) })?
         }
-        (_, Some(base), Some(head)) => repository.change(&ChangeSpec::Range { base: base.clone(), head: Some(head) })?,
+        (_, Some(base), Some(head)) => {
+            repository.change(&ChangeSpec::Range { base: base.clone(), head: Some(head) })?
+        }
         _ => repository.before_any_commit(),
     };
     change.base_ref.clone_from(&audit.change.base_ref);

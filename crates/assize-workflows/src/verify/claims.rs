@@ -21,7 +21,11 @@ use super::{config, rescan};
 /// Limits the work on a record that states a huge range of lines for a finding.
 const MAX_LINES_OF_A_SECRET: usize = 1000;
 
-pub(super) fn check(review: &ReloadedReview<'_>, options: &VerifyOptions, result: &mut Verification) -> Result<(), Refusal> {
+pub(super) fn check(
+    review: &ReloadedReview<'_>,
+    options: &VerifyOptions,
+    result: &mut Verification,
+) -> Result<(), Refusal> {
     let locale = result.language;
     rescan::check(review, result);
     if !config::matches_recorded_hash(review) {
@@ -84,7 +88,8 @@ fn blocker_without_patch(review: &ReloadedReview<'_>) -> Result<Option<String>, 
     Ok(unreported_secret(review))
 }
 
-/// Names the first thing that stops `loaded` from passing: a built-in finding, a recorded finding, or an unreadable file.
+/// Names the first thing that stops `loaded` from passing: a built-in finding, a recorded finding, or an
+/// unreadable file.
 fn first_blocker(loaded: &Loaded, recorded_findings: &[Finding]) -> Option<String> {
     let mut findings = loaded.scanners.rerun_built_in();
     // The exceptions in `loaded` apply now, rather than those of the recorded configuration.

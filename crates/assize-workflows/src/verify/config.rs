@@ -40,7 +40,11 @@ fn possible_encodings(text: &str) -> [Vec<u8>; 4] {
 /// Whether something other than the record shows that its configuration came from the operator or the base branch.
 ///
 /// If `assize verify` was given `--config`, that file settles the question, and a mismatch is added to `result`.
-pub(super) fn confirm(review: &ReloadedReview<'_>, options: &VerifyOptions, result: &mut Verification) -> Result<bool, Refusal> {
+pub(super) fn confirm(
+    review: &ReloadedReview<'_>,
+    options: &VerifyOptions,
+    result: &mut Verification,
+) -> Result<bool, Refusal> {
     let ReloadedReview { audit, recorded, loaded, .. } = review;
     if let Some(path) = &options.config {
         if recorded.config != Some(ConfigFile::at(&loaded.settings.host.dir, path)?.redacted()) {

@@ -20,7 +20,7 @@ pub(super) fn is_plausible(review: &ReloadedReview<'_>) -> bool {
     let with_same_content: BTreeSet<&str> =
         change.git.files.iter().filter(|file| has_same_content(file)).map(|file| file.path.as_str()).collect();
 
-    for file in &change.workspace.files {
+    for file in change.workspace.files.iter() {
         let path = shown_path(file.path());
         if file.moved_to.is_some() || unreviewed.contains(&path) {
             continue;
@@ -70,7 +70,8 @@ pub(super) fn has_every_required_scan(review: &ReloadedReview<'_>) -> bool {
     let mut required = review.loaded.settings.due_scanners(review.recorded.model.is_some());
     // In the first release, a policy's `quality_gates` replaced the repository's scanners instead of adding to them.
     if review.is_from_first_release() && config.record.policy.is_some() {
-        let policy_scanners = config.policy.as_ref().map_or(0, |policy| policy.layer.config.quality_gates.scanners.len());
+        let policy_scanners =
+            config.policy.as_ref().map_or(0, |policy| policy.layer.config.quality_gates.scanners.len());
         if policy_scanners > 0 || policy_replaced(review, "quality_gates") {
             // The built-in scanner comes first, then the policy's scanners, and then the repository's.
             required.truncate(1 + policy_scanners);

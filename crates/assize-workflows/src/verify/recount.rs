@@ -1,4 +1,5 @@
-//! Checks an audit whose prompts cannot be rebuilt: its decision has to follow from the scans and answers that it holds.
+//! Checks an audit whose prompts cannot be rebuilt: its decision has to follow from the scans and answers
+//! that it holds.
 
 use std::collections::BTreeSet;
 
@@ -68,7 +69,8 @@ fn check_decision(review: &ReloadedReview<'_>, result: &mut Verification) {
 
     let decision = ruling.verdict.decision();
     if gate.decision != decision {
-        let difference = say!(result.language, "replay-gate", stated = gate.decision.as_str(), actual = decision.as_str());
+        let difference =
+            say!(result.language, "replay-gate", stated = gate.decision.as_str(), actual = decision.as_str());
         result.add_difference(difference);
     } else if gate.exit_code != ruling.verdict.exit_code()
         || gate.reasons != ruling.reasons

@@ -7,7 +7,8 @@ const EARLIER: [(&str, &str); 3] = [
     ("0.1.2", include_str!("../../releases/0.1.2-rules.txt")),
 ];
 
-/// The rules that find more now than they used to: a prefix of their ids, and the last release in which they found less.
+/// The rules that find more now than they used to: a prefix of their ids, and the last release in which
+/// they found less.
 const WIDENED: [(&str, &str); 6] = [
     ("code/js-open-redirect", "0.1.1"),
     ("code/js-reflected-html", "0.1.1"),

@@ -50,7 +50,8 @@ impl<'r> ReloadedReview<'r> {
         let today = change::day_for_exceptions(&repository, &commits, audit.gate.day)?;
         let local_name = host.repository_name();
         let recorded_name = audit.subject.as_ref().and_then(|subject| subject.repository.clone());
-        let trusts_recorded_repository = local_name.is_none() && recorded_name.is_some() && audit.config.policy.is_some();
+        let trusts_recorded_repository =
+            local_name.is_none() && recorded_name.is_some() && audit.config.policy.is_some();
         let host = Host { today, repository: local_name.or(recorded_name), progress: Arc::new(Silent), ..host.clone() };
         let overrides = recorded_overrides(&host, &repository, audit, recorded, verify_options)?;
         let options = recorded_options(audit, recorded);
@@ -84,7 +85,8 @@ impl<'r> ReloadedReview<'r> {
 
     /// Loads only the committed part of the change, without the work that was rebuilt from the record.
     pub(super) fn load_commits_only(&self) -> Result<Loaded, Refusal> {
-        let source = change::source(self.repository(), self.loaded.change.git.clone(), self.audit, self.recorded, false)?;
+        let source =
+            change::source(self.repository(), self.loaded.change.git.clone(), self.audit, self.recorded, false)?;
         load_from(source, &self.loaded.settings.host, &self.options, &self.overrides, None)
     }
 

@@ -61,7 +61,11 @@ fn check_outside_scanners(review: &ReloadedReview<'_>, result: &mut Verification
 }
 
 /// Keeps the `findings` that the recorded scan of `scanner` lacks, has set aside, or has at a lower severity.
-fn missing_from_record<'f>(mut findings: Vec<&'f Finding>, review: &ReloadedReview<'_>, scanner: &str) -> Vec<&'f Finding> {
+fn missing_from_record<'f>(
+    mut findings: Vec<&'f Finding>,
+    review: &ReloadedReview<'_>,
+    scanner: &str,
+) -> Vec<&'f Finding> {
     // A forged record could give a finding the fingerprint that an exception names. So a recorded finding with such a
     // fingerprint counts only if the new scan has that fingerprint too.
     let exceptions = &review.loaded.settings.config().exceptions;
@@ -79,6 +83,7 @@ fn missing_from_record<'f>(mut findings: Vec<&'f Finding>, review: &ReloadedRevi
             *highest = finding.severity.max(*highest);
         }
     }
-    findings.retain(|finding| recorded_severities.get(&key(finding)).is_none_or(|severity| *severity < finding.severity));
+    findings
+        .retain(|finding| recorded_severities.get(&key(finding)).is_none_or(|severity| *severity < finding.severity));
     findings
 }
