@@ -1,8 +1,9 @@
-//! The scripts of a file that have a grammar. Each is parsed once, when a check first needs its tree.
+//! The scripts of a file that rules can run on. Each script is parsed once, when a check first needs its syntax tree.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
-use assize_syntax::{FileType, GaveUp, Language, scripts};
+use assize_syntax::{FileType, GaveUp, Language, is_word_char, parse_with, scripts, visit};
 use ast_grep_core::tree_sitter::LanguageExt;
 use ast_grep_language::SupportLang;
 use memchr::memmem;
@@ -12,30 +13,22 @@ use crate::gap::{Gap, MAX_BYTES};
 use crate::unwrapped::Unwrapped;
 use crate::{Job, Target};
 
+/// The deepest nesting of syntax nodes that the checks follow.
 pub(crate) const MAX_DEPTH: usize = 4000;
 
-/// The rows of the table of languages that have a grammar only for rules.
-const FOR_RULES: [(&str, SupportLang); 6] = [
-    ("hcl", SupportLang::Hcl),
-    ("json", SupportLang::Json),
-    ("kotlin", SupportLang::Kotlin),
-    ("shell", SupportLang::Bash),
-    ("swift", SupportLang::Swift),
-    ("yaml", SupportLang::Yaml),
-];
-
-/// A row as ast-grep knows it. That names more languages, and panics when one of those is used.
-pub(crate) fn language_of(row: &FileType) -> Option<SupportLang> {
-    match row.grammar() {
-        Some(grammar) => grammar.name().parse().ok(),
-        None => FOR_RULES.iter().find(|(name, _)| *name == row.name()).map(|(_, language)| *language),
-    }
+/// Returns the ast-grep language of a file type, if rules can be written for it.
+///
+/// Always get a [`SupportLang`] from here. ast-grep lists more languages than are compiled in, and panics on those.
+pub(crate) fn language_of(file_type: &FileType) -> Option<SupportLang> {
+    file_type.rule_language()
 }
 
+/// Returns the name that a rule's `language` key uses.
 pub(crate) fn language_name(language: SupportLang) -> String {
     language.to_string().to_ascii_lowercase()
 }
 
+/// One script of a scanned file, with its lazily parsed syntax tree.
 pub(crate) struct Code<'a> {
     pub job: &'a Job<'a>,
     pub unwrapped: Unwrapped<'a>,
@@ -44,13 +37,17 @@ pub(crate) struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
+    /// Returns the file's scripts, except for those that are empty or in a language without rules.
     pub fn in_file(job: &'a Job<'a>, file: Target<'a>) -> Result<Vec<Self>, Gap> {
-        let all = scripts(file.path, file.text.text()).map_err(|fault| Gap::Unparsed { line: fault.line })?;
-        let with_grammar = all.into_iter().filter(|script| !script.text.is_empty()).filter_map(|script| {
-            let language = language_of(script.file_type)?;
-            Some(Self { job, unwrapped: Unwrapped::new(file, script), language, tree: OnceCell::new() })
-        });
-        Ok(with_grammar.collect())
+        let mut found = Vec::new();
+        for script in scripts(file.path, file.text.text()).map_err(|error| Gap::Unparsed { line: error.line })? {
+            if !script.text.is_empty()
+                && let Some(language) = language_of(script.file_type)
+            {
+                found.push(Self { job, unwrapped: Unwrapped::new(file, script), language, tree: OnceCell::new() });
+            }
+        }
+        Ok(found)
     }
 
     pub fn target(&self) -> Target<'_> {
@@ -61,58 +58,90 @@ impl<'a> Code<'a> {
         self.target().text.text()
     }
 
+    /// Returns the script's language if Assize can also outline it. Some languages, such as YAML, only support rules.
     pub fn grammar(&self) -> Option<Language> {
         self.unwrapped.script.file_type.grammar()
     }
 
-    /// The line of the file that a byte of the script is on.
+    /// Converts a byte offset in the script to a line number of the file.
     pub fn file_line(&self, offset: usize) -> u32 {
         self.unwrapped.script.file_line(self.target().text.line_at(offset))
     }
 
     pub fn tree(&self) -> Result<&Tree, Gap> {
-        let parse = || match self.text() {
-            text if text.len() > MAX_BYTES => Err(Gap::TooLarge),
-            text => assize_syntax::parse_with(&self.language.get_ts_language(), text, self.job.deadline)
-                .map_err(|cause| if cause == GaveUp::Overdue { Gap::Overdue } else { Gap::TooCostly }),
-        };
-        self.tree.get_or_init(parse).as_ref().map_err(|gap| *gap)
+        self.tree.get_or_init(|| self.parse()).as_ref().map_err(|gap| *gap)
     }
 
-    /// Fails if one of the words at `offsets` is on an added line, and outside any construct, where no check can see it.
+    fn parse(&self) -> Result<Tree, Gap> {
+        let text = self.text();
+        if text.len() > MAX_BYTES {
+            return Err(Gap::TooLarge);
+        }
+        parse_with(&self.language.get_ts_language(), text, self.job.deadline).map_err(|cause| match cause {
+            GaveUp::Overdue => Gap::Overdue,
+            GaveUp::TooCostly => Gap::TooCostly,
+        })
+    }
+
+    /// Fails if a word at one of the `offsets` is on an added line and inside a syntax error, where no rule can match it.
     pub fn ensure_parsed(&self, offsets: impl Iterator<Item = usize>) -> Result<(), Gap> {
-        let (target, mut loose) = (self.target(), Vec::new());
-        assize_syntax::visit(self.tree()?.root_node(), |node, parent| {
-            let is_comment = node.is_extra() && !node.is_error();
-            let is_loose = node.is_error() || !is_comment && parent.is_some_and(|parent| parent.is_error());
-            if is_loose && node.child_count() == 0 {
-                loose.push(node.byte_range());
-            }
-            node.has_error()
-        });
-        let is_loose = |offset: &usize| {
-            loose.get(loose.partition_point(|range| range.end <= *offset)).is_some_and(|range| range.contains(offset))
-        };
-        let hidden = offsets.filter(is_loose).filter(|offset| {
+        let unparsed = unparsed_tokens(self.tree()?);
+        // A script that may be plain text is expected to have syntax errors.
+        if self.unwrapped.script.is_doubtful {
+            return Ok(());
+        }
+        let target = self.target();
+        let hidden = offsets.filter(|offset| is_in_any(&unparsed, *offset)).filter(|offset| {
             let line = target.text.line_at(*offset);
             target.adds_any(line, line)
         });
-        match hidden.min().filter(|_| !self.unwrapped.script.is_doubtful) {
+        match hidden.min() {
             Some(offset) => Err(Gap::Unparsed { line: self.file_line(offset) }),
             None => Ok(()),
         }
     }
 }
 
-/// The offsets at which `word` stands whole.
-pub(crate) fn whole_words<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
-    let bytes = text.as_bytes();
-    let is_word = |at: usize| bytes.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-    let splits_word = move |at: usize| at > 0 && is_word(at - 1) && is_word(at);
-    memmem::find_iter(bytes, word).filter(move |at| !splits_word(*at) && !splits_word(at + word.len()))
+/// Returns the byte ranges of the tokens that the parser could not fit into any construct, in order.
+fn unparsed_tokens(tree: &Tree) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    visit(tree.root_node(), |node, parent| {
+        // An extra node is a comment, which is valid anywhere.
+        let is_code_in_error = !node.is_extra() && parent.is_some_and(|parent| parent.is_error());
+        if (node.is_error() || is_code_in_error) && node.child_count() == 0 {
+            ranges.push(node.byte_range());
+        }
+        node.has_error()
+    });
+    ranges
 }
 
-/// The names and numbers in a text.
+fn is_in_any(sorted_ranges: &[Range<usize>], offset: usize) -> bool {
+    let index = sorted_ranges.partition_point(|range| range.end <= offset);
+    sorted_ranges.get(index).is_some_and(|range| range.contains(&offset))
+}
+
+/// Returns the offsets at which `word` occurs and is not part of a longer word.
+pub(crate) fn whole_words<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
+    let bytes = text.as_bytes();
+    let is_word_byte = |at: usize| bytes.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+    let is_inside_word = move |at: usize| at > 0 && is_word_byte(at - 1) && is_word_byte(at);
+    memmem::find_iter(bytes, word).filter(move |at| !is_inside_word(*at) && !is_inside_word(at + word.len()))
+}
+
+/// Returns the names and numbers in a text.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+    text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_grammar_of_every_rule_language_is_compiled_in() {
+        for language in FileType::all().filter_map(language_of) {
+            assert!(parse_with(&language.get_ts_language(), "", None).is_ok(), "{language}");
+        }
+    }
 }

@@ -1,45 +1,39 @@
-//! Patterns of names, as the data files write them: `os.{system,popen} *.execute`.
+//! Matches names against the patterns in the scanner's data files, such as `os.{system,popen} *.execute`.
 
+use assize_syntax::matches_wildcard;
 use serde::Deserialize;
 
-/// Words with `{a,b}` for alternatives and `*` for any text. Letter case does not count.
+/// A space-separated list of patterns. `{a,b}` gives alternatives, `*` matches any text, and letter case is ignored.
 #[derive(Default, Deserialize)]
 #[serde(from = "String")]
 pub(crate) struct Names(Vec<String>);
 
 impl From<String> for Names {
-    fn from(words: String) -> Self {
-        Self::new(&words)
+    fn from(patterns: String) -> Self {
+        Self::new(&patterns)
     }
 }
 
 impl Names {
-    pub fn new(words: &str) -> Self {
-        Self(words.to_ascii_lowercase().split_whitespace().flat_map(alternatives).collect())
+    pub fn new(patterns: &str) -> Self {
+        Self(patterns.to_ascii_lowercase().split_whitespace().flat_map(expand_braces).collect())
     }
 
-    /// `name` is in lower case.
+    /// Whether any pattern matches `name`, which must be in lower case.
     pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|pattern| fits(pattern, name))
+        self.0.iter().any(|pattern| matches_wildcard(pattern, name))
     }
 }
 
-fn alternatives(word: &str) -> Vec<String> {
-    let group = word.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
-    let Some((head, (choices, tail))) = group else { return vec![word.to_owned()] };
-    choices.split(',').flat_map(|choice| alternatives(&[head, choice, tail].concat())).collect()
-}
-
-fn fits(pattern: &str, name: &str) -> bool {
-    // Most patterns are told apart by their last letter.
-    if !pattern.ends_with('*') && pattern.as_bytes().last() != name.as_bytes().last() {
-        return false;
+/// Expands `os.{system,popen}` into `os.system` and `os.popen`.
+fn expand_braces(pattern: &str) -> Vec<String> {
+    if let Some((prefix, rest)) = pattern.split_once('{')
+        && let Some((choices, suffix)) = rest.split_once('}')
+    {
+        choices.split(',').flat_map(|choice| expand_braces(&[prefix, choice, suffix].concat())).collect()
+    } else {
+        vec![pattern.to_owned()]
     }
-    let Some((head, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = name.strip_prefix(head).and_then(|name| name.strip_suffix(tail));
-    let found = |left| middle.split('*').try_fold(left, |left: &str, piece| Some(left.split_once(piece)?.1));
-    between.and_then(found).is_some()
 }
 
 #[cfg(test)]

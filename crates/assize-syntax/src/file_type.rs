@@ -1,50 +1,88 @@
-//! What kind of text a file holds, told by its name and its first line.
+//! The description of a type of file, such as Python or Markdown: its names, extensions and comment syntax.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
-
-use crate::Language;
-use crate::paths::{extension, file_name};
-use crate::table::TABLE;
+use ast_grep_language::SupportLang;
 
 /// What a file is for.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Content {
     Code,
-    /// Values and settings, which a program may obey.
+    /// Values and settings, which may control a program.
     Data,
     /// Text for people, and tables.
     Prose,
 }
 
-/// How comments, and strings of several lines, are written.
+/// The delimiters of comments and multi-line strings. They are used when the file cannot be parsed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Comments {
+    /// The markers that start a comment which runs to the end of the line.
     pub line: &'static [&'static str],
+    /// Pairs of an opening and a closing delimiter.
     pub block: &'static [(&'static str, &'static str)],
 }
 
-/// How a file holds the code of another language.
+impl Comments {
+    pub const NONE: Self = Self { line: &[], block: &[] };
+    pub const SLASHES: Self = Self { line: &["//"], block: &[("/*", "*/"), ("\"\"\"", "\"\"\"")] };
+    pub const HASH: Self = Self { line: &["#"], block: &[("\"\"\"", "\"\"\""), ("'''", "'''")] };
+    pub const HASH_OR_SLASHES: Self = Self { line: &["#", "//"], block: &[("/*", "*/")] };
+    /// The markers of many languages together, for a file whose comment syntax is not known.
+    pub const ANY: Self = Self {
+        line: &["#", "//", "--", ";", "%", "*>", "::", "REM ", "rem "],
+        block: &[("/*", "*/"), ("<!--", "-->"), ("(*", "*)")],
+    };
+}
+
+/// How a file embeds the code of another language.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Wrapping {
+pub(crate) enum Embedding {
     ScriptTags,
     /// Script tags, and TypeScript between two lines of `---`.
     Astro,
     Notebook,
 }
 
-/// A row of the table of languages.
+/// What the outline heuristic looks for in a file that is not parsed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum TextOutline {
+    Nothing,
+    Headings,
+    /// Definitions that start with a keyword such as `fn` or `class`.
+    Keywords,
+    /// Keywords, and also shell functions such as `name() {`.
+    Shell,
+}
+
+/// Whether indentation changes the meaning of a file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Indentation {
+    /// Indentation is only a matter of style.
+    Ignored,
+    /// The indentation of every line matters, as in YAML.
+    OfLines,
+    /// Only the first line of each statement matters. Statements are the children of these kinds of node.
+    OfStatements(&'static [&'static str]),
+}
+
+/// A type of file. Its lists are separated by spaces.
 #[derive(Clone, Copy, Debug)]
 pub struct FileType {
     pub(crate) content: Content,
+    /// The main name, followed by its aliases.
     pub(crate) names: &'static str,
+    /// The usual extensions. Those after a `|` are rarer, and other tools may not know them.
     pub(crate) extensions: &'static str,
+    /// Whole file names in lower case, such as `makefile`.
     pub(crate) file_names: &'static str,
+    /// The programs that a `#!` line may name, without version numbers.
     pub(crate) interpreters: &'static str,
+    /// The extensions of the files whose code can call code of this type.
+    pub(crate) related_extensions: &'static [&'static str],
     pub(crate) comments: Comments,
-    pub(crate) grammar: Option<Language>,
-    pub(crate) related: &'static [&'static str],
-    pub(crate) wrapping: Option<Wrapping>,
+    pub(crate) embedding: Option<Embedding>,
+    pub(crate) text_outline: TextOutline,
+    pub(crate) indentation: Indentation,
+    pub(crate) rule_language: Option<SupportLang>,
     pub(crate) ends_lines_at_cr: bool,
 }
 
@@ -54,67 +92,71 @@ impl PartialEq for FileType {
     }
 }
 
-type Index = LazyLock<HashMap<&'static str, &'static FileType>>;
+/// The builders that declare file types.
+impl FileType {
+    pub(crate) const fn code(names: &'static str, extensions: &'static str, comments: Comments) -> Self {
+        Self {
+            content: Content::Code,
+            names,
+            extensions,
+            file_names: "",
+            interpreters: "",
+            related_extensions: &[],
+            comments,
+            embedding: None,
+            text_outline: TextOutline::Keywords,
+            indentation: Indentation::Ignored,
+            rule_language: None,
+            ends_lines_at_cr: false,
+        }
+    }
 
-static BY_EXTENSION: Index = LazyLock::new(|| index(|row| row.extensions));
-static BY_FILE_NAME: Index = LazyLock::new(|| index(|row| row.file_names));
+    pub(crate) const fn data(names: &'static str, extensions: &'static str, comments: Comments) -> Self {
+        Self { content: Content::Data, text_outline: TextOutline::Nothing, ..Self::code(names, extensions, comments) }
+    }
 
-fn index(words: fn(&FileType) -> &'static str) -> HashMap<&'static str, &'static FileType> {
-    let entries = TABLE.iter().flat_map(|row| words(row).split_whitespace().map(move |word| (word, row)));
-    entries.filter(|(word, _)| *word != "|").collect()
-}
+    pub(crate) const fn prose(names: &'static str, extensions: &'static str) -> Self {
+        Self { content: Content::Prose, ..Self::data(names, extensions, Comments::NONE) }
+    }
 
-fn lists(words: &str, word: &str) -> bool {
-    words.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
+    pub(crate) const fn with_file_names(self, file_names: &'static str) -> Self {
+        Self { file_names, ..self }
+    }
+
+    pub(crate) const fn with_interpreters(self, interpreters: &'static str) -> Self {
+        Self { interpreters, ..self }
+    }
+
+    pub(crate) const fn with_related_extensions(self, related_extensions: &'static [&'static str]) -> Self {
+        Self { related_extensions, ..self }
+    }
+
+    pub(crate) const fn with_embedding(self, embedding: Embedding) -> Self {
+        Self { embedding: Some(embedding), ..self }
+    }
+
+    pub(crate) const fn with_text_outline(self, text_outline: TextOutline) -> Self {
+        Self { text_outline, ..self }
+    }
+
+    pub(crate) const fn with_indentation(self, indentation: Indentation) -> Self {
+        Self { indentation, ..self }
+    }
+
+    /// Lets the scanner run rules on this type. The language's feature of `ast-grep-language` must be enabled in the
+    /// workspace's `Cargo.toml`, because ast-grep panics on a language whose feature is off.
+    pub(crate) const fn with_rules(self, language: SupportLang) -> Self {
+        Self { rule_language: Some(language), ..self }
+    }
+
+    /// Declares that a carriage return without a line feed ends a line, and so also ends a line comment.
+    pub(crate) const fn with_cr_line_endings(self) -> Self {
+        Self { ends_lines_at_cr: true, ..self }
+    }
 }
 
 impl FileType {
-    /// Every row.
-    pub fn all() -> &'static [Self] {
-        TABLE
-    }
-
-    /// By a name, an alias or an extension, in any letter case.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        let name = name.trim().to_ascii_lowercase();
-        TABLE.iter().find(|row| lists(row.names, &name)).or_else(|| BY_EXTENSION.get(name.as_str()).copied())
-    }
-
-    /// By a file's extension or its whole name, in any letter case.
-    pub fn of_path(path: &str) -> Option<&'static Self> {
-        let by_name = || BY_FILE_NAME.get(file_name(path).to_ascii_lowercase().as_str());
-        BY_EXTENSION.get(extension(path).as_str()).or_else(by_name).copied()
-    }
-
-    /// By the program that a first line of `#!` names, whatever launches it and whatever its version.
-    pub fn of_shebang(text: &str) -> Option<&'static Self> {
-        const MAX_LINE_BYTES: usize = 512;
-        let rest = text.trim_start_matches('\u{feff}').strip_prefix("#!").filter(|rest| !rest.starts_with('['))?;
-        let line = rest[..rest.floor_char_boundary(MAX_LINE_BYTES)].split(['\n', '\r']).next()?;
-        line.split([' ', '\t', '"', '\'']).find_map(|word| {
-            let program = file_name(word.trim_start_matches("-S"));
-            let program = program.split(|c: char| c.is_ascii_digit()).next().unwrap_or_default();
-            TABLE.iter().find(|row| lists(row.interpreters, program))
-        })
-    }
-
-    /// What a file can be run as: by its name, and by its first line where that names another kind of language.
-    pub fn of_file(path: &str, text: &str) -> Vec<&'static Self> {
-        const CPP_MARKS: [&str; 6] = ["class ", "namespace ", "template<", "template <", "public:", "::"];
-        let is_cpp_header = extension(path) == "h" && CPP_MARKS.iter().any(|mark| text.contains(mark));
-        let by_name = if is_cpp_header { Some(Language::Cpp.file_type()) } else { Self::of_path(path) };
-        // Bun's binary lockfile has a shebang, by which Bun prints it.
-        let is_lockfile = extension(path) == "lockb" && text.starts_with("#!/usr/bin/env bun\nbun-lockfile-format");
-        let is_another = |row: &&Self| !is_lockfile && by_name.is_none_or(|named| !named.is_related_to(row));
-        by_name.into_iter().chain(Self::of_shebang(text).filter(is_another)).collect()
-    }
-
-    /// Whether code in the one can call code in the other.
-    pub fn is_related_to(&self, other: &Self) -> bool {
-        self == other || !self.related.is_empty() && self.related == other.related
-    }
-
-    /// The lower-case name, which [`Self::named`] accepts.
+    /// Returns the main name in lower case, such as `python`.
     pub fn name(&self) -> &'static str {
         self.names.split(' ').next().unwrap_or_default()
     }
@@ -123,51 +165,23 @@ impl FileType {
         self.content
     }
 
-    pub fn grammar(&self) -> Option<Language> {
-        self.grammar
+    /// Returns the ast-grep language in which rules for this type are written, if rules are supported.
+    pub fn rule_language(&self) -> Option<SupportLang> {
+        self.rule_language
     }
 
-    /// The extensions by which every tool knows the language.
+    /// Returns the extensions that every tool recognises for this type.
     pub fn usual_extensions(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.extensions.split_whitespace().take_while(|word| *word != "|")
     }
 
-    /// Whether a carriage return alone ends a line.
+    /// Whether a carriage return without a line feed ends a line.
     pub fn ends_lines_at_cr(&self) -> bool {
         self.ends_lines_at_cr
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_extension_is_in_two_rows() {
-        let listed = TABLE.iter().flat_map(|row| row.extensions.split_whitespace()).filter(|word| *word != "|");
-        assert_eq!(listed.count(), BY_EXTENSION.len());
-    }
-
-    #[test]
-    fn a_shebang_is_read_through_launchers_and_versions() {
-        for (line, name) in [
-            ("#!/usr/bin/python3.11 -u\n", Some("python")),
-            ("\u{feff}#! /usr/bin/env -S FOO=1 node --flag\r\n", Some("javascript")),
-            ("#!/usr/bin/env -S uv run --script\r", Some("python")),
-            ("#!/usr/bin/env bash\n", Some("shell")),
-            ("#![forbid(node)]\n", None),
-            ("# python\n", None),
-        ] {
-            assert_eq!(FileType::of_shebang(line).map(FileType::name), name, "{line}");
-        }
-    }
-
-    #[test]
-    fn a_file_runs_as_its_name_and_its_first_line_say() {
-        let names = |path, text| FileType::of_file(path, text).iter().map(|row| row.name()).collect::<Vec<_>>();
-        assert_eq!(names("notes.TXT", "#!/usr/bin/env python\n"), ["text", "python"]);
-        assert_eq!(names("cli.ts", "#!/usr/bin/env node\n"), ["typescript"]);
-        assert!(names("bun.lockb", "#!/usr/bin/env bun\nbun-lockfile-format-v0\n\x02").is_empty());
-        assert_eq!(names("a.h", "namespace a {}"), ["cpp"]);
+    /// Whether code of one type can call code of the other, as with JavaScript and TypeScript.
+    pub fn is_related_to(&self, other: &Self) -> bool {
+        self == other || (!self.related_extensions.is_empty() && self.related_extensions == other.related_extensions)
     }
 }

@@ -1,69 +1,89 @@
-//! Definitions, calls and uses from source text. Text in, values out: nothing here touches the disk.
+//! Reads source text: its language, definitions, calls, imports and comments. This crate never touches the disk.
+//!
+//! Each language that can be parsed has one file under `languages/`. The other file types are rows in `other_types.rs`.
 
-mod calls;
 mod code_lines;
-mod definitions;
+mod conventions;
+mod detect;
 mod file_type;
+mod imports;
 mod indentation;
-mod language;
+mod languages;
+mod module_path;
+mod nodes;
+mod non_code;
+mod other_types;
 mod outline;
 mod parse;
 mod paths;
-mod plain;
 mod scripts;
 pub mod shell;
 mod signature;
-mod skeleton;
-mod table;
-mod uses;
+mod test_paths;
+mod text_outline;
+mod variable_types;
 mod walk;
+mod wildcard;
+mod words;
 
 pub use code_lines::{Lexed, SPACE_IN_STRING, bare_lines, code_lines, lex};
+pub use conventions::{Conventions, FolderScope, Visibility};
 pub use file_type::{Content, FileType};
+pub use imports::{imported_words, is_import, read_imports};
 pub use indentation::statement_indents;
-pub use language::Language;
+pub use languages::{Language, is_constructor_name, receiver_type};
+pub use module_path::{Import, Imports, ModulePath, ModuleRoot, is_folder_module, is_source_folder};
 pub use outline::{Call, Definition, Kind, Outline};
-pub use parse::{GaveUp, MAX_PARSED_BYTES, parse, parse_with, visit};
-pub use paths::{extension, file_name, is_test_path};
+pub use parse::{GaveUp, MAX_PARSED_BYTES, parse_with, visit};
+pub use paths::{extension, file_name, folder, stem};
 pub use scripts::{Script, Unreadable, scripts};
 pub use signature::MAX_SIGNATURE_CHARS;
-pub use uses::uses;
+pub use test_paths::is_test_path;
+pub use variable_types::TypeName;
+pub use wildcard::matches_wildcard;
+pub use words::{identifiers, is_word_char, occurrences, uses};
 
-/// The definitions and calls of a file.
+/// Returns the definitions and calls of a file.
 ///
-/// A line-by-line heuristic stands in for a language without a grammar, for text over [`MAX_PARSED_BYTES`] and for
-/// text that exhausts the parser's work budget. The budget counts steps, so the result is the same on every machine.
+/// Falls back to a line-by-line heuristic for a language without a grammar, for text over [`MAX_PARSED_BYTES`], and
+/// for text that exhausts the parser's budget. The budget counts steps, so the result is the same on every machine.
 pub fn outline(path: &str, text: &str) -> Outline {
-    outline_by(path, text, |language, text| {
-        Some(walk::outline(language, &parse::if_cheap(language, text)?, text, true))
+    outline_scripts(path, text, |language, text| {
+        let tree = parse::within_limits(language, text)?;
+        Some(walk::definitions_and_calls(language, &tree, text))
     })
 }
 
-/// The definitions of [`outline`] without its calls, in less time.
+/// Returns the definitions of a file. They are the same as in [`outline`], but skipping the calls is faster.
 pub fn definitions(path: &str, text: &str) -> Vec<Definition> {
-    let of_skeleton = |language, text: &str| {
-        let text = skeleton::skeleton(language, text);
-        Some(walk::outline(language, &parse::if_cheap(language, &text)?, &text, false))
-    };
-    outline_by(path, text, of_skeleton).definitions
+    let outline = outline_scripts(path, text, |language, text| {
+        let skeleton = (language.spec().skeleton)(text);
+        let tree = parse::within_limits(language, &skeleton)?;
+        Some(walk::definitions_only(language, &tree, &skeleton))
+    });
+    outline.definitions
 }
 
-/// The definitions that keywords and indentation show, in a fraction of the time that a grammar takes.
+/// Guesses the definitions of a file from its keywords and indentation, which is much faster than parsing.
 pub fn rough_definitions(path: &str, text: &str) -> Vec<Definition> {
-    plain::outline(path, text.strip_prefix('\u{feff}').unwrap_or(text)).definitions
+    text_outline::outline(path, words::without_bom(text)).definitions
 }
 
-fn outline_by(path: &str, text: &str, read: impl Fn(Language, &str) -> Option<Outline>) -> Outline {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let parsed = |script: &Script<'_>| read(script.file_type.grammar()?, &script.text);
+/// Joins the outlines of a file's scripts. Falls back to the heuristic if no script can be parsed.
+fn outline_scripts(path: &str, text: &str, outline_script: impl Fn(Language, &str) -> Option<Outline>) -> Outline {
+    let text = words::without_bom(text);
     let mut whole = Outline::default();
     let mut last_line = 0;
     for script in scripts(path, text).unwrap_or_default() {
-        // Definitions have to stay in the order of their lines, so a second reading of the same lines is left out.
-        if let Some(part) = (script.file_line(1) >= last_line).then(|| parsed(&script)).flatten() {
+        // Definitions must stay sorted by line, so a script that overlaps the previous script is skipped.
+        if script.file_line(1) < last_line {
+            continue;
+        }
+        let Some(language) = script.file_type.grammar() else { continue };
+        if let Some(part) = outline_script(language, &script.text) {
             whole.append(part, |line| script.file_line(line));
             last_line = script.last_file_line();
         }
     }
-    if whole.parsed { whole } else { plain::outline(path, text) }
+    if whole.parsed { whole } else { text_outline::outline(path, text) }
 }

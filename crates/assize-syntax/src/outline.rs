@@ -1,6 +1,6 @@
-//! The values that describe a file.
+//! The outline of a file: its definitions and calls.
 
-/// What a definition defines.
+/// The kind of a definition.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Kind {
     Function,
@@ -15,7 +15,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// The kind as a lower-case word.
+    /// Returns the kind as a lower-case word.
     pub fn name(self) -> &'static str {
         match self {
             Self::Function => "function",
@@ -29,7 +29,7 @@ impl Kind {
         }
     }
 
-    /// A function that a type holds is a method.
+    /// Turns a function into a method if its parent is a type or an `impl` block.
     pub(crate) fn inside(self, parent: Option<Self>) -> Self {
         if self == Self::Function && matches!(parent, Some(Self::Type | Self::Impl)) { Self::Method } else { self }
     }
@@ -42,12 +42,12 @@ pub struct Definition {
     pub kind: Kind,
     /// The index of the enclosing definition.
     pub parent: Option<usize>,
-    /// The first line, with decorators, attributes and the doc comment.
+    /// The first line, including decorators, attributes and the doc comment.
     pub start_line: u32,
     pub name_line: u32,
     pub signature_end_line: u32,
     pub end_line: u32,
-    /// The text up to the body, with whitespace folded, cut at [`crate::MAX_SIGNATURE_CHARS`].
+    /// The text up to the body, on one line and truncated to [`crate::MAX_SIGNATURE_CHARS`].
     pub signature: String,
 }
 
@@ -68,16 +68,16 @@ pub struct Outline {
     pub definitions: Vec<Definition>,
     /// Empty unless the file was `parsed`.
     pub calls: Vec<Call>,
-    /// Whether this comes from a syntax tree rather than from the text heuristic.
+    /// Whether the outline comes from a syntax tree rather than from the text heuristic.
     pub parsed: bool,
 }
 
 impl Outline {
-    /// Adds the outline of a later script of the same file.
+    /// Adds the outline of a later script in the same file. `file_line` maps a line of the script to a line of the file.
     pub(crate) fn append(&mut self, part: Self, file_line: impl Fn(u32) -> u32) {
-        let before = self.definitions.len();
+        let index_offset = self.definitions.len();
         self.definitions.extend(part.definitions.into_iter().map(|found| Definition {
-            parent: found.parent.map(|parent| before + parent),
+            parent: found.parent.map(|parent| index_offset + parent),
             start_line: file_line(found.start_line),
             name_line: file_line(found.name_line),
             signature_end_line: file_line(found.signature_end_line),
@@ -89,7 +89,7 @@ impl Outline {
         self.parsed = true;
     }
 
-    /// The innermost definition that holds a line.
+    /// Returns the innermost definition that contains a line.
     pub fn enclosing(&self, line: u32) -> Option<&Definition> {
         let mut index = self.definitions.partition_point(|found| found.start_line <= line).checked_sub(1)?;
         loop {
@@ -102,7 +102,7 @@ impl Outline {
     }
 }
 
-/// The one-based line of a zero-based row.
-pub(crate) fn line_of(row: usize) -> u32 {
+/// Converts a zero-based row to a one-based line number.
+pub(crate) fn line_number(row: usize) -> u32 {
     u32::try_from(row + 1).unwrap_or(u32::MAX)
 }

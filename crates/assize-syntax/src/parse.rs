@@ -1,4 +1,4 @@
-//! Parsing within a deadline, and a budget of work that is proportional to the text.
+//! Runs tree-sitter with a deadline and a work budget, so that hostile text cannot stall a review.
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
@@ -6,68 +6,76 @@ use std::time::Instant;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use crate::Language;
+use crate::languages::Language;
 
-/// Longer text is outlined by the text heuristic.
+/// Longer text is not parsed. Its outline comes from the text heuristic.
 pub const MAX_PARSED_BYTES: usize = 2 << 20;
 
-/// Text is handed over in pieces, so that a lexer which keeps rescanning it is seen doing so.
-const PIECE_BYTES: usize = 256;
-const MAX_READS_PER_PIECE: usize = 64;
-/// The parser reports once per hundred steps, so this allows six steps a byte.
-const BYTES_PER_REPORT: usize = 16;
-/// Room for error recovery in a short file.
-const ALLOWANCE: usize = 2000;
+/// The parser gets the text in chunks of this size. Counting its reads catches a lexer that keeps rescanning the text.
+const CHUNK_BYTES: usize = 256;
+const MAX_READS_PER_CHUNK: usize = 64;
+/// The parser reports progress every hundred steps, so this allows about six steps for each byte.
+const BYTES_PER_PROGRESS_REPORT: usize = 16;
+/// Extra reads and progress reports for every file, so that a short file can afford error recovery.
+const BASE_BUDGET: usize = 2000;
 
-/// Why there is no syntax tree.
+/// Why parsing produced no syntax tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GaveUp {
+    /// The deadline passed.
     Overdue,
+    /// The work budget ran out.
     TooCostly,
 }
 
-/// The syntax tree. The budget counts steps, so without a deadline the result is the same on every machine.
-pub fn parse(language: Language, text: &str, deadline: Option<Instant>) -> Result<Tree, GaveUp> {
-    parse_with(&language.grammar(), text, deadline)
-}
-
-/// As [`parse`], for a grammar that is not a [`Language`].
+/// Parses `text` within a work budget that is proportional to its length.
+///
+/// The budget counts steps, so without a deadline the result is the same on every machine.
 pub fn parse_with(grammar: &tree_sitter::Language, text: &str, deadline: Option<Instant>) -> Result<Tree, GaveUp> {
     let mut parser = Parser::new();
     parser.set_language(grammar).map_err(|_| GaveUp::TooCostly)?;
+
     let gave_up = Cell::new(None);
-    let spend = |left: &mut usize| {
-        *left = left.saturating_sub(1);
-        if *left == 0 {
+    // Takes one unit from a budget, and returns whether parsing may continue.
+    let spend = |budget: &mut usize| {
+        *budget = budget.saturating_sub(1);
+        if *budget == 0 {
             gave_up.set(Some(GaveUp::TooCostly));
         } else if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             gave_up.set(Some(GaveUp::Overdue));
         }
         gave_up.get().is_none()
     };
-    let mut reads = ALLOWANCE + text.len() / PIECE_BYTES * MAX_READS_PER_PIECE;
-    let mut reports = ALLOWANCE + text.len() / BYTES_PER_REPORT;
-    let mut read = |at: usize, _| {
-        let end = text.ceil_char_boundary(at + PIECE_BYTES);
-        if spend(&mut reads) { text.as_bytes().get(at..end).unwrap_or_default() } else { &[] }
+
+    let mut reads_left = BASE_BUDGET + text.len() / CHUNK_BYTES * MAX_READS_PER_CHUNK;
+    let mut read_chunk = |start: usize, _| {
+        let end = text.ceil_char_boundary(start + CHUNK_BYTES);
+        if spend(&mut reads_left) { text.as_bytes().get(start..end).unwrap_or_default() } else { &[] }
     };
-    let mut progress =
-        |_: &ParseState| if spend(&mut reports) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-    let tree = parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)));
+    let mut reports_left = BASE_BUDGET + text.len() / BYTES_PER_PROGRESS_REPORT;
+    let mut on_progress =
+        |_: &ParseState| if spend(&mut reports_left) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+
+    let options = ParseOptions::new().progress_callback(&mut on_progress);
+    let tree = parser.parse_with_options(&mut read_chunk, None, Some(options));
     match gave_up.get() {
         Some(cause) => Err(cause),
         None => tree.ok_or(GaveUp::TooCostly),
     }
 }
 
-/// The syntax tree, unless the text is too long or too costly.
-pub(crate) fn if_cheap(language: Language, text: &str) -> Option<Tree> {
-    (text.len() <= MAX_PARSED_BYTES).then(|| parse(language, text, None).ok())?
+/// Parses `text`, unless it is longer than [`MAX_PARSED_BYTES`] or exhausts the work budget.
+pub(crate) fn within_limits(language: Language, text: &str) -> Option<Tree> {
+    if text.len() > MAX_PARSED_BYTES {
+        return None;
+    }
+    parse_with(&(language.spec().grammar)(), text, None).ok()
 }
 
-/// Visits the nodes in the order of the text. `enter` gets each with its parent, and says whether to look inside.
+/// Visits the nodes in source order. `enter` gets each node with its parent, and returns whether to visit its children.
 pub fn visit<'t>(root: Node<'t>, mut enter: impl FnMut(Node<'t>, Option<Node<'t>>) -> bool) {
-    let (mut cursor, mut parents) = (root.walk(), Vec::new());
+    let mut cursor = root.walk();
+    let mut parents = Vec::new();
     loop {
         let node = cursor.node();
         if enter(node, parents.last().copied()) && cursor.goto_first_child() {

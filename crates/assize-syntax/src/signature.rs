@@ -1,28 +1,28 @@
-//! Source text as one short line.
+//! Shortens source text to one line, for the signatures and names in an outline.
 
-/// A longer signature or name is cut and ends in `…`.
+/// A longer signature or name is truncated and ends in `…`.
 pub const MAX_SIGNATURE_CHARS: usize = 300;
 
-/// Folds whitespace and drops the punctuation that opens a body.
+/// Returns the head of a definition as one line, without the punctuation that opens its body.
 pub(crate) fn signature(text: &str) -> String {
-    fold(text.trim_end().trim_end_matches(['{', ':', ';', '=', ' ']))
+    one_line(text.trim_end().trim_end_matches(['{', ':', ';', '=', ' ']))
 }
 
-/// Folds whitespace and caps the length.
-pub(crate) fn fold(text: &str) -> String {
-    let mut folded = String::new();
+/// Replaces each run of white space with one space, and truncates the result to [`MAX_SIGNATURE_CHARS`].
+pub(crate) fn one_line(text: &str) -> String {
+    let mut line = String::new();
     let mut length = 0;
-    for letter in text.trim().chars() {
-        if letter.is_whitespace() && folded.ends_with(' ') {
+    for c in text.trim().chars() {
+        if c.is_whitespace() && line.ends_with(' ') {
             continue;
         }
         if length == MAX_SIGNATURE_CHARS {
-            folded.pop();
-            folded.push('…');
+            line.pop();
+            line.push('…');
             break;
         }
-        folded.push(if letter.is_whitespace() { ' ' } else { letter });
+        line.push(if c.is_whitespace() { ' ' } else { c });
         length += 1;
     }
-    folded
+    line
 }

@@ -1,4 +1,4 @@
-//! The part of a changed file that one batch shows.
+//! The part of a changed file that one batch shows. A large file may be spread over several batches.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,9 +7,9 @@ use assize_git::Edit;
 use assize_syntax::Definition;
 
 use super::source::Source;
-use crate::file::FileChange;
+use crate::FileChange;
 
-/// A changed file, and the lines of each version that a batch's diff reaches: zero-based and half-open.
+/// A changed file, and the lines of each version that a batch's diff covers. The ranges are zero-based and half-open.
 #[derive(Clone)]
 pub struct Shown<'f> {
     pub file: &'f FileChange,
@@ -17,52 +17,72 @@ pub struct Shown<'f> {
     pub new: Range<u32>,
 }
 
-pub(super) struct Changed<'f> {
+pub(super) struct ChangedPart<'f> {
     pub file: &'f FileChange,
-    pub new: Arc<Source>,
-    /// Only those in the batch, and cut to its lines.
+    /// The new version of the whole file.
+    pub source: Arc<Source>,
+    /// The edits in this batch, trimmed to the batch's lines.
     pub edits: Vec<Edit>,
-    /// The new lines from the first that the batch's diff shows to the last, one-based.
-    pub reach: Range<u32>,
+    /// The one-based lines of the new version, from the first to the last that the batch's diff shows.
+    pub shown_lines: Range<u32>,
 }
 
-impl<'f> Changed<'f> {
-    pub fn new(shown: &Shown<'f>, new: Arc<Source>) -> Self {
-        let edits = &shown.file.edits;
-        let is_before = |lines: &Range<u32>, shown: &Range<u32>| shown.is_empty() || lines.end < shown.start;
-        let is_reached = |lines: &Range<u32>, shown: &Range<u32>| !shown.is_empty() && lines.start <= shown.end;
-        let first = edits.partition_point(|edit| is_before(&edit.old, &shown.old) && is_before(&edit.new, &shown.new));
-        let reached = edits[first..]
+impl<'f> ChangedPart<'f> {
+    pub fn new(shown: &Shown<'f>, source: Arc<Source>) -> Self {
+        let all_edits = &shown.file.edits;
+        let first =
+            all_edits.partition_point(|edit| ends_before(&edit.old, &shown.old) && ends_before(&edit.new, &shown.new));
+        let edits = all_edits[first..]
             .iter()
-            .take_while(|edit| is_reached(&edit.old, &shown.old) || is_reached(&edit.new, &shown.new));
-        let cut = |lines: &Range<u32>, shown: &Range<u32>| {
-            shown.start.clamp(lines.start, lines.end)..shown.end.clamp(lines.start, lines.end)
-        };
-        let edits = reached.map(|edit| Edit { old: cut(&edit.old, &shown.old), new: cut(&edit.new, &shown.new) });
-        Self { file: shown.file, new, edits: edits.collect(), reach: shown.new.start + 1..shown.new.end + 1 }
+            .take_while(|edit| starts_by_end_of(&edit.old, &shown.old) || starts_by_end_of(&edit.new, &shown.new))
+            .map(|edit| Edit { old: trim(&edit.old, &shown.old), new: trim(&edit.new, &shown.new) })
+            .collect();
+        Self { file: shown.file, source, edits, shown_lines: shown.new.start + 1..shown.new.end + 1 }
     }
 
+    /// Whether the change adds this line, in this batch or in another.
     pub fn adds(&self, line: u32) -> bool {
         self.file.adds(line..=line)
     }
 
-    /// The new lines from the batch's first edit to its last, one-based.
-    pub fn span(&self) -> Range<u32> {
-        self.edits.first().zip(self.edits.last()).map_or(0..0, |(first, last)| first.new.start + 1..last.new.end + 1)
+    /// Returns the one-based lines of the new version, from the batch's first edit to its last.
+    pub fn edited_span(&self) -> Range<u32> {
+        match (self.edits.first(), self.edits.last()) {
+            (Some(first), Some(last)) => first.new.start + 1..last.new.end + 1,
+            _ => 0..0,
+        }
     }
 
-    /// The functions that the edits are in, in order, without those that are new.
+    /// Returns the functions in which an edit starts or ends, in order. Functions that are entirely new are left out.
     pub fn edited_functions(&self) -> Vec<&Definition> {
-        let holders = |lines: &Range<u32>| {
-            let first = self.new.function_at(lines.start + 1);
-            let last = self.new.function_at(lines.end.max(1));
-            // Lines removed between two functions were in neither.
-            if lines.is_empty() && first != last { [None, None] } else { [first, last] }
-        };
-        let mut functions: Vec<_> = self.edits.iter().flat_map(|edit| holders(&edit.new)).flatten().collect();
-        functions.sort_by_key(|found| found.name_line);
+        let mut functions = Vec::new();
+        for edit in &self.edits {
+            let at_start = self.source.function_at(edit.new.start + 1);
+            let at_end = self.source.function_at(edit.new.end.max(1));
+            // Lines that were removed between two functions belonged to neither.
+            if edit.new.is_empty() && at_start != at_end {
+                continue;
+            }
+            functions.extend(at_start);
+            functions.extend(at_end);
+        }
+        functions.sort_by_key(|function| function.name_line);
         functions.dedup();
-        functions.retain(|found| !self.file.adds(found.name_line..=found.end_line));
+        functions.retain(|function| !self.file.adds(function.name_line..=function.end_line));
         functions
     }
+}
+
+/// Whether an edit ends before the shown lines. It is also true if the batch shows nothing of this version, so that the
+/// other version decides.
+fn ends_before(edit: &Range<u32>, shown: &Range<u32>) -> bool {
+    shown.is_empty() || edit.end < shown.start
+}
+
+fn starts_by_end_of(edit: &Range<u32>, shown: &Range<u32>) -> bool {
+    !shown.is_empty() && edit.start <= shown.end
+}
+
+fn trim(edit: &Range<u32>, shown: &Range<u32>) -> Range<u32> {
+    shown.start.clamp(edit.start, edit.end)..shown.end.clamp(edit.start, edit.end)
 }

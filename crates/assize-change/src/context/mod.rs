@@ -1,123 +1,141 @@
-//! The unchanged code that goes into a prompt with a change: little, ranked, and the same every time.
+//! Chooses the unchanged code that goes into a prompt beside a diff: callers, called definitions, the rest of the
+//! edited functions, and tests. The choice is small, ranked and deterministic.
+//!
+//! Everything that depends on a particular language comes from `assize_syntax`.
 
+mod arity;
 mod callees;
 mod callers;
 mod changed;
 mod claim;
-mod covering;
-mod dependence;
-mod imports;
-mod library;
-mod module;
-mod reading;
+mod enclosing;
+mod footprint;
+mod heuristics;
+mod loader;
+mod module_match;
+mod paths;
 mod receivers;
 mod reference;
+mod related_tests;
 mod selection;
 mod signatures;
 mod source;
-mod surroundings;
+mod usages;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use assize_core::pack::Snippet;
 use assize_git::GitError;
 use assize_system::parallel;
-use changed::Changed;
+use callees::Callees;
+use changed::ChangedPart;
 pub use changed::Shown;
 pub use claim::Claim;
-pub use dependence::{Footprint, lost_names};
-use library::Library;
-pub use reading::is_import;
+pub use footprint::{Footprint, lost_names};
+use loader::Loader;
+use related_tests::EditedFunctions;
 use selection::Selection;
 use signatures::Symbol;
 use source::{Excerpt, Source};
 
-use super::{FileChange, Workspace};
+use crate::Workspace;
 
-/// What is known of each changed file. It is worked out once, however many batches the file is spread over.
+/// Gathers context for a change. Each changed file is analysed once, even if it is spread over several batches.
 pub struct Context {
     workspace: Workspace,
-    files: HashMap<String, Known>,
+    files: HashMap<String, FileCache>,
 }
 
-/// The bytes that context may take.
+/// The limits on the size of the context, in bytes.
 #[derive(Clone, Copy)]
 pub struct Room {
-    /// For the rest of the edited functions.
+    /// The limit for the unchanged lines of the edited functions.
     pub functions: usize,
-    /// For callers, definitions and tests.
+    /// The limit for callers, called definitions and tests.
     pub others: usize,
-    /// For both together.
+    /// The limit for everything together.
     pub all: usize,
 }
 
+/// The results that are cached for one changed file.
 #[derive(Default)]
-struct Known {
+struct FileCache {
     source: OnceLock<Arc<Source>>,
-    symbols: OnceLock<Vec<Symbol>>,
+    changed_symbols: OnceLock<Vec<Symbol>>,
 }
 
 impl Context {
     pub fn new(workspace: &Workspace) -> Self {
-        let files = workspace.files_to_review().map(|file| (file.path().to_owned(), Known::default())).collect();
+        let files = workspace.files_to_review().map(|file| (file.path().to_owned(), FileCache::default())).collect();
         Self { workspace: workspace.clone(), files }
     }
 
-    /// The context for one batch of reviewed files.
+    /// Returns the context for one batch of reviewed files, most relevant first.
     ///
-    /// Ranked, best first, and within `room` as rendered: a heading `# path:start-end (why)` and each line as
+    /// The snippets fit in `limits` once they are rendered, with a heading `# path:start-end (why)` and each line as
     /// `NUMBER  text`.
-    pub fn gather(&self, batch: &[Shown<'_>], room: Room) -> Result<Vec<Snippet>, GitError> {
+    pub fn gather(&self, batch: &[Shown<'_>], limits: Room) -> Result<Vec<Snippet>, GitError> {
         let bytes: usize = batch.iter().map(|shown| shown.file.new.raw.text().len()).sum();
-        let threads = if bytes > source::PARALLEL_BYTES { parallel::cores() } else { 1 };
-        let parsed = parallel::map(batch, threads, |shown| {
-            let (changed, known) = (self.changed(shown), &self.files[shown.file.path()]);
-            changed.new.outline();
-            let symbols = signatures::in_batch(&changed, known.symbols.get_or_init(|| signatures::of_file(&changed)));
-            (changed, symbols)
+        let threads = if bytes > source::MIN_PARALLEL_BYTES { parallel::cores() } else { 1 };
+        let analysed = parallel::map(batch, threads, |shown| {
+            let part = self.changed_part(shown);
+            // Parse the file now, on this thread. The later steps read the cached outline on one thread.
+            part.source.outline();
+            let symbols = signatures::in_batch(&part, self.changed_symbols(&part));
+            (part, symbols)
         });
-        let (changed, symbols): (Vec<_>, Vec<_>) = parsed.into_iter().unzip();
-        select(&self.workspace, &changed, &signatures::ranked(symbols.concat()), room)
+        let (parts, symbols): (Vec<_>, Vec<_>) = analysed.into_iter().unzip();
+        select(&self.workspace, &parts, &signatures::most_important(symbols.concat()), limits)
     }
 
-    fn changed<'f>(&self, shown: &Shown<'f>) -> Changed<'f> {
-        Changed::new(shown, Arc::clone(self.source(shown.file)))
+    fn changed_part<'f>(&self, shown: &Shown<'f>) -> ChangedPart<'f> {
+        let file = shown.file;
+        let source = self.files[file.path()].source.get_or_init(|| Source::new(file.path(), file.new.shown().clone()));
+        ChangedPart::new(shown, Arc::clone(source))
     }
 
-    fn source(&self, file: &FileChange) -> &Arc<Source> {
-        self.files[file.path()].source.get_or_init(|| Source::new(file.path(), file.new.shown().clone()))
+    fn changed_symbols(&self, part: &ChangedPart<'_>) -> &[Symbol] {
+        self.files[part.file.path()].changed_symbols.get_or_init(|| signatures::changed_symbols(part))
     }
 }
 
 fn select(
     workspace: &Workspace,
-    changed: &[Changed<'_>],
+    parts: &[ChangedPart<'_>],
     symbols: &[Symbol],
-    room: Room,
+    limits: Room,
 ) -> Result<Vec<Snippet>, GitError> {
-    let callees = callees::called(changed);
-    let subjects = covering::subjects(changed);
-    let mut library = Library::of_batch(workspace, changed);
+    let callees = Callees::of_batch(parts);
+    let edited = related_tests::edited_functions(parts);
+    let mut loader = Loader::for_batch(workspace, parts);
 
-    let needles = symbols.iter().flat_map(Symbol::needles);
-    let needles = needles.chain(callees.needles()).chain(subjects.iter().flat_map(covering::Subject::needles));
-    let mentions = library.search(needles.collect(), |path| {
-        symbols.iter().any(|symbol| symbol.reaches(path))
-            || callees.may_be_in(path)
-            || subjects.iter().any(|subject| subject.is_tested_by(path))
+    // One search of the repository serves callers, callees and tests together.
+    let mut search_terms = BTreeSet::new();
+    search_terms.extend(symbols.iter().flat_map(Symbol::search_terms));
+    search_terms.extend(callees.search_terms());
+    search_terms.extend(edited.iter().flat_map(EditedFunctions::names));
+    let mentions = loader.search(search_terms, |path| {
+        symbols.iter().any(|symbol| symbol.is_visible_from(path))
+            || callees.may_be_defined_in(path)
+            || edited.iter().any(|functions| functions.may_be_tested_by(path))
     })?;
 
-    let mut selection = Selection::beside(changed, room.all);
-    let callers = callers::find(symbols, &mentions, &mut library, &selection)?;
-    // A busy function's callers leave some room for the rest, and get back what it does not use.
-    selection.take_within(&callers, room.others.min(room.all) / 8 * 7);
-    let of_callers = selection.bytes();
-    selection.take_within(&surroundings::find(changed), of_callers + room.functions);
-    let most = selection.bytes() - of_callers + room.others;
-    let is_unseen = |excerpt: &Excerpt| excerpt.lines.clone().any(|line| !selection.shows(&excerpt.source.path, line));
-    selection.take_within(&callees.find(&mentions, &mut library, is_unseen)?, most);
-    selection.take_within(&covering::find(&subjects, &mentions, &mut library)?, most);
-    selection.take_within(&callers, most);
-    Ok(selection.finish())
+    let mut selection = Selection::beside_diffs(parts, limits.all);
+    let callers = callers::find(symbols, &mentions, &mut loader, &selection)?;
+    // Callers first get seven eighths of their limit, so that a much-used function does not crowd out callees and tests.
+    selection.add_within(&callers, limits.others.min(limits.all) / 8 * 7);
+    let caller_bytes = selection.bytes();
+
+    selection.add_within(&enclosing::edited_functions(parts), caller_bytes + limits.functions);
+    let function_bytes = selection.bytes() - caller_bytes;
+
+    let max_bytes = function_bytes + limits.others;
+    let adds_lines = |excerpt: &Excerpt| excerpt.lines.clone().any(|line| !selection.shows(&excerpt.source.path, line));
+    let definitions = callees.find(&mentions, &mut loader, adds_lines)?;
+    selection.add_within(&definitions, max_bytes);
+    selection.add_within(&related_tests::find(&edited, &mentions, &mut loader)?, max_bytes);
+    // The remaining callers get the space that is left.
+    selection.add_within(&callers, max_bytes);
+    Ok(selection.into_snippets())
 }

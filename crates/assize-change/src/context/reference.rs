@@ -1,223 +1,286 @@
-//! Which definition a name in the code means: through the file's imports, its package or the type of a receiver.
+//! Resolves a name in the code to its definition, using the file's imports, its folder or the type of the receiver.
 
 use std::sync::Arc;
 
 use assize_git::GitError;
-use assize_syntax::{Definition, Kind, Language, file_name, is_test_path};
+use assize_syntax::{
+    Conventions, Definition, FolderScope, Import, Kind, ModulePath, TypeName, file_name, folder, identifiers,
+    is_source_folder, is_test_path, is_word_char,
+};
 
-use super::imports::Import;
-use super::library::{Library, Mentions};
-use super::module::{Module, Tie};
-use super::reading;
-use super::receivers::{self, TypeName};
-use super::source::{self, Excerpt, Source};
+use super::heuristics::{is_common, is_distinctive, qualifier, searchable_part, text_before_use};
+use super::loader::{Loader, Mentions};
+use super::module_match::{ModuleMatch, match_module};
+use super::paths::{are_related_languages, folder_distance, module_name};
+use super::receivers;
+use super::source::{Excerpt, Source};
 
 const MAX_OVERLOADS: usize = 3;
-const OWN_OBJECT: [&str; 4] = ["self", "Self", "this", "cls"];
+const MAX_BASE_TYPES: usize = 3;
+/// The words by which a method refers to its own object or type.
+const SELF_WORDS: [&str; 4] = ["self", "Self", "this", "cls"];
 
-/// Where a definition may be.
+/// The files in which to look for a definition.
 #[derive(Clone, PartialEq)]
-enum Place {
-    Home,
-    Module(Module),
-    /// The files that need no import, or whose name is among the imports.
-    Near,
+enum Scope {
+    /// The file that contains the reference.
+    SameFile,
+    Module(ModulePath),
+    /// The files that need no import, or whose name appears in an import.
+    Nearby,
     Anywhere,
 }
 
-/// What kind of definition it has to be.
+/// The kind of definition to look for.
 #[derive(Clone, PartialEq)]
-enum Shape {
-    /// No method.
-    Free,
-    MethodOf(String),
-    /// A method of a type that is not known.
-    Method,
-    /// Not a method, and in a file or a folder of this name.
-    In(String),
+enum Target {
     Any,
+    /// Anything except a method.
+    NonMethod,
+    /// Anything except a method, in a file or a folder with this name.
+    NonMethodIn(String),
+    /// A method of any type.
+    Method,
+    /// A method of the type with this name.
+    MethodOf(String),
 }
 
-/// A name, and the ways in which it may be defined, from the likeliest.
+/// A name that some code uses, with the lookups that may find its definition.
 pub(super) struct Reference {
-    home: Arc<Source>,
-    /// As the definition has it.
+    /// The file that uses the name.
+    source: Arc<Source>,
+    /// The name as its definition spells it. For `import { a as b }`, a use of `b` has the name `a`.
     pub name: String,
-    ways: Vec<(Place, Shape)>,
+    /// The lookups to try, most likely first.
+    lookups: Vec<(Scope, Target)>,
 }
 
 impl Reference {
-    /// The first use of `name` on a line.
-    pub fn at(home: &Arc<Source>, line: u32, name: &str) -> Option<Self> {
-        let text = home.lines.line(line);
-        let uses = reading::around(&text[..text.floor_char_boundary(1000)], name);
-        let (before, _) = uses.take(8).min_by_key(|(_, after)| !after.starts_with('('))?;
-        let mut reference = Self { home: Arc::clone(home), name: name.to_owned(), ways: Vec::new() };
-        match reading::qualifier(before) {
-            None => reference.read_bare(line),
-            Some(word) => {
-                let outer = before.trim_end_matches(|letter| !reading::is_word(letter)).strip_suffix(word);
-                reference.read_qualified(word, outer.and_then(reading::qualifier).is_some(), line);
+    /// Reads the use of `name` on a line. Returns `None` if there is no sound way to look the name up.
+    pub fn on_line(source: &Arc<Source>, line: u32, name: &str) -> Option<Self> {
+        let before = text_before_use(searchable_part(source.lines.line(line)), name)?;
+        let mut reference = Self { source: Arc::clone(source), name: name.to_owned(), lookups: Vec::new() };
+        match qualifier(before) {
+            None => reference.add_unqualified_lookups(source, line),
+            Some(receiver) => {
+                // In `self.cart.add()`, the receiver `cart` is itself qualified, so it is a field.
+                let before_receiver = before.trim_end_matches(|c| !is_word_char(c)).strip_suffix(receiver);
+                let is_field = before_receiver.and_then(qualifier).is_some();
+                reference.add_qualified_lookups(source, receiver, is_field, line);
             }
         }
-        Some(reference).filter(|reference| !reference.ways.is_empty())
+        if reference.lookups.is_empty() { None } else { Some(reference) }
     }
 
-    /// A name that the file does not use. Only one of several words is unlikely to have namesakes.
-    pub fn by_name(home: &Arc<Source>, name: &str) -> Option<Self> {
-        let ways = vec![(Place::Anywhere, Shape::Any)];
-        reading::is_distinctive(name).then(|| Self { home: Arc::clone(home), name: name.to_owned(), ways })
-    }
-
-    fn read_bare(&mut self, line: u32) {
-        let home = Arc::clone(&self.home);
-        let has_package = source::shares_folder_scope(&home.path);
-        if has_package && Language::of_path(&home.path) != Some(Language::Go) {
-            self.add_own_methods(line);
+    /// Looks up a name that `source` does not use. Only a distinctive name is accepted, because any other name would
+    /// match unrelated definitions.
+    pub fn by_name_only(source: &Arc<Source>, name: &str) -> Option<Self> {
+        if !is_distinctive(name) {
+            return None;
         }
-        self.ways.push((Place::Home, Shape::Free));
-        match home.import(&self.name) {
-            Some(Import { module, name }) => {
-                self.name = name.clone().unwrap_or_else(|| self.name.clone());
-                self.ways.extend([Shape::Free, Shape::Any].map(|shape| (Place::Module(module.clone()), shape)));
+        Some(Self { source: Arc::clone(source), name: name.to_owned(), lookups: vec![(Scope::Anywhere, Target::Any)] })
+    }
+
+    /// Adds the lookups for `name(..)`.
+    fn add_unqualified_lookups(&mut self, source: &Source, line: u32) {
+        let conventions = Conventions::of_path(&source.path);
+        if conventions.has_implicit_this {
+            self.add_own_method_lookups(source, line);
+        }
+        self.lookups.push((Scope::SameFile, Target::NonMethod));
+        if let Some(Import { module, name }) = source.import(&self.name) {
+            if let Some(original_name) = name {
+                self.name = original_name.clone();
             }
-            None if reading::is_common(&self.name) => {}
-            None if has_package || home.imports(&self.name) || home.imports("*") => {
-                self.ways.push((Place::Near, Shape::Free));
-            }
-            None => {}
+            self.lookups.push((Scope::Module(module.clone()), Target::NonMethod));
+            self.lookups.push((Scope::Module(module.clone()), Target::Any));
+            return;
+        }
+        if is_common(&self.name) {
+            return;
+        }
+        if conventions.shares_names_in_folder() || source.imports_word(&self.name) || source.imports_word("*") {
+            self.lookups.push((Scope::Nearby, Target::NonMethod));
         }
     }
 
-    fn read_qualified(&mut self, word: &str, is_field: bool, line: u32) {
-        let home = Arc::clone(&self.home);
-        if OWN_OBJECT.contains(&word) {
-            self.add_own_methods(line);
-        } else if let Some(owner) =
-            (!word.is_empty()).then(|| receivers::type_of(&home, word, line, is_field)).flatten()
+    /// Adds the lookups for `receiver.name(..)`. `receiver` is empty if it is an expression, as in `load().name()`.
+    fn add_qualified_lookups(&mut self, source: &Source, receiver: &str, is_field: bool, line: u32) {
+        if SELF_WORDS.contains(&receiver) {
+            self.add_own_method_lookups(source, line);
+        } else if !receiver.is_empty()
+            && let Some(receiver_type) = receivers::type_of(source, receiver, line, is_field)
         {
-            self.add_method(&owner);
-        } else if word.starts_with(char::is_uppercase) && home.import(word).is_none_or(|import| import.name.is_some()) {
-            self.add_method(&TypeName { package: None, name: word });
-        } else if let Some(Import { module, name }) = home.import(word) {
-            // It is a module itself, or an object that the module made.
-            self.ways.extend(name.iter().map(|name| (Place::Module(module.child(name)), Shape::Free)));
-            self.ways.extend(name.is_none().then(|| (Place::Module(module.clone()), Shape::Free)));
-            self.ways.extend((!reading::is_common(&self.name)).then(|| (Place::Module(module.clone()), Shape::Any)));
-        } else if !reading::is_common(&self.name) {
-            self.ways.extend((!word.is_empty()).then(|| (Place::Near, Shape::In(word.to_owned()))));
-            let guesses = [Place::Home, Place::Near].map(|place| (place, Shape::Method));
-            self.ways.extend(guesses.into_iter().filter(|_| reading::is_distinctive(&self.name)));
+            self.add_method_lookups(source, &receiver_type);
+        } else if is_type_name(source, receiver) {
+            self.add_method_lookups(source, &TypeName { package: None, name: receiver });
+        } else if let Some(import) = source.import(receiver) {
+            // The receiver is either a module, or an object that the imported module created.
+            self.lookups.push((Scope::Module(as_module(import)), Target::NonMethod));
+            if !is_common(&self.name) {
+                self.lookups.push((Scope::Module(import.module.clone()), Target::Any));
+            }
+        } else if !is_common(&self.name) {
+            if !receiver.is_empty() {
+                self.lookups.push((Scope::Nearby, Target::NonMethodIn(receiver.to_owned())));
+            }
+            if is_distinctive(&self.name) {
+                self.lookups.push((Scope::SameFile, Target::Method));
+                self.lookups.push((Scope::Nearby, Target::Method));
+            }
         }
     }
 
-    /// The methods of the type that `line` is in, and then those of the types that it names as its parents.
-    fn add_own_methods(&mut self, line: u32) {
-        let home = Arc::clone(&self.home);
-        let mut holders = std::iter::successors(home.outline().enclosing(line), |found| home.parent(found));
-        let Some(own) = holders.find(|found| matches!(found.kind, Kind::Type | Kind::Impl)) else { return };
-        let parents =
-            reading::words(&own.signature).filter(|word| word.starts_with(char::is_uppercase) && *word != own.name);
-        for name in [own.name.as_str()].into_iter().chain(parents.take(MAX_OVERLOADS)) {
-            self.add_method(&TypeName { package: None, name });
+    /// Adds lookups among the methods of the type around `line`, and then of the base types that its signature names.
+    fn add_own_method_lookups(&mut self, source: &Source, line: u32) {
+        let Some(own_type) = source.type_at(line) else { return };
+        self.add_method_lookups(source, &TypeName { package: None, name: &own_type.name });
+        let is_base_type = |word: &&str| word.starts_with(char::is_uppercase) && *word != own_type.name;
+        for name in identifiers(&own_type.signature).filter(is_base_type).take(MAX_BASE_TYPES) {
+            self.add_method_lookups(source, &TypeName { package: None, name });
         }
     }
 
-    fn add_method(&mut self, owner: &TypeName<'_>) {
-        let import = self.home.import(owner.package.unwrap_or(owner.name));
-        let (places, name) = match (import, owner.package) {
-            (Some(Import { module, name }), None) => (vec![Place::Module(module.clone())], name.as_deref()),
-            (Some(Import { module, name }), Some(_)) => {
-                (vec![Place::Module(name.as_ref().map_or_else(|| module.clone(), |name| module.child(name)))], None)
+    fn add_method_lookups(&mut self, source: &Source, owner: &TypeName<'_>) {
+        let method_of = |name: &str| Target::MethodOf(name.to_owned());
+        match source.import(owner.package.unwrap_or(owner.name)) {
+            Some(package) if owner.package.is_some() => {
+                self.lookups.push((Scope::Module(as_module(package)), method_of(owner.name)));
             }
-            (None, _) => (vec![Place::Home, Place::Near], None),
-        };
-        let shape = Shape::MethodOf(name.unwrap_or(owner.name).to_owned());
-        self.ways.extend(places.into_iter().map(|place| (place, shape.clone())));
-    }
-
-    /// Whether it has to be looked for in other files.
-    pub fn is_foreign(&self) -> bool {
-        let is_at_home = |shape| !self.fitting(&self.home, shape).is_empty();
-        let settled = self.ways.iter().position(|(place, shape)| *place == Place::Home && is_at_home(shape));
-        self.ways[..settled.unwrap_or(self.ways.len())].iter().any(|(place, _)| *place != Place::Home)
-    }
-
-    /// Whether `other` means the same thing.
-    pub fn is_like(&self, other: &Self) -> bool {
-        self.name == other.name && self.ways == other.ways
-    }
-
-    pub fn may_be_in(&self, path: &str) -> bool {
-        self.ways.iter().any(|(place, _)| self.tie(place, path).is_some())
-    }
-
-    fn tie(&self, place: &Place, path: &str) -> Option<Tie> {
-        let home = &self.home.path;
-        let tie = match place {
-            Place::Home => None,
-            Place::Module(module) => module.tie(path),
-            Place::Near => is_near(&self.home, path).then_some(Tie::Is),
-            Place::Anywhere => Some(Tie::Is),
-        };
-        tie.filter(|_| path != home && source::are_related(home, path) && (!is_test_path(path) || is_test_path(home)))
-    }
-
-    fn fitting<'s>(&'s self, source: &'s Source, shape: &Shape) -> Vec<&'s Definition> {
-        let fits = |found: &&Definition| match shape {
-            Shape::Any => true,
-            Shape::Free => found.kind != Kind::Method,
-            Shape::Method => found.kind == Kind::Method,
-            Shape::MethodOf(owner) => found.kind == Kind::Method && source.owner(found) == Some(owner.as_str()),
-            Shape::In(word) => {
-                let names = [source::module(&source.path), file_name(source::folder(&source.path))];
-                found.kind != Kind::Method && names.contains(&word.as_str())
+            Some(Import { module, name }) => {
+                let original_name = name.as_deref().unwrap_or(owner.name);
+                self.lookups.push((Scope::Module(module.clone()), method_of(original_name)));
             }
-        };
-        source.defining(&self.name).filter(fits).collect()
+            None => {
+                self.lookups.push((Scope::SameFile, method_of(owner.name)));
+                self.lookups.push((Scope::Nearby, method_of(owner.name)));
+            }
+        }
     }
 
-    /// Its definition, or a few overloads. Where two files could be meant, nothing is better than the wrong one.
-    pub fn find(&self, mentions: &Mentions<'_>, library: &mut Library<'_>) -> Result<Vec<Excerpt>, GitError> {
-        for (place, shape) in &self.ways {
-            for tie in [Tie::Is, Tie::Inside] {
-                let mut paths: Vec<&str> =
-                    mentions.of(&self.name).filter(|path| self.tie(place, path) == Some(tie)).collect();
-                paths.sort_by_cached_key(|path| {
-                    (source::module(path) != self.name, source::distance(&self.home.path, path))
-                });
-                let mut sources = library.definers(&self.name, &paths)?;
-                sources.extend((*place == Place::Home).then(|| Arc::clone(&self.home)));
-                sources.retain(|source| !self.fitting(source, shape).is_empty());
-                match &sources[..] {
+    /// Whether other files must be searched. That is not needed if the reference's own file gives the answer first.
+    pub fn needs_search(&self) -> bool {
+        for (scope, target) in &self.lookups {
+            if *scope != Scope::SameFile {
+                return true;
+            }
+            if !self.matching_definitions(&self.source, target).is_empty() {
+                return false;
+            }
+        }
+        false
+    }
+
+    /// Whether both references resolve in the same way.
+    pub fn has_same_target(&self, other: &Self) -> bool {
+        self.name == other.name && self.lookups == other.lookups
+    }
+
+    pub fn may_be_defined_in(&self, path: &str) -> bool {
+        self.lookups.iter().any(|(scope, _)| self.match_scope(scope, path).is_some())
+    }
+
+    /// Tells whether another file, at `path`, is in a scope.
+    fn match_scope(&self, scope: &Scope, path: &str) -> Option<ModuleMatch> {
+        let found = match scope {
+            Scope::SameFile => None,
+            Scope::Module(module) => match_module(module, path),
+            Scope::Nearby => is_nearby(&self.source, path).then_some(ModuleMatch::Exact),
+            Scope::Anywhere => Some(ModuleMatch::Exact),
+        }?;
+        let own_path = &self.source.path;
+        if path == own_path || !are_related_languages(own_path, path) {
+            return None;
+        }
+        // Only tests call code in test files.
+        if is_test_path(path) && !is_test_path(own_path) {
+            return None;
+        }
+        Some(found)
+    }
+
+    fn matching_definitions<'s>(&self, source: &'s Source, target: &Target) -> Vec<&'s Definition> {
+        source.definitions_of(&self.name).filter(|definition| target.matches(source, definition)).collect()
+    }
+
+    /// Returns the definition, or a few overloads of it.
+    ///
+    /// Returns nothing if the name is ambiguous, because showing the wrong definition is worse than showing none.
+    pub fn find_definitions(&self, mentions: &Mentions<'_>, loader: &mut Loader<'_>) -> Result<Vec<Excerpt>, GitError> {
+        for (scope, target) in &self.lookups {
+            for closeness in [ModuleMatch::Exact, ModuleMatch::InPackage] {
+                let mut files = loader.files_defining(&self.name, &self.candidate_paths(mentions, scope, closeness))?;
+                if *scope == Scope::SameFile {
+                    files.push(Arc::clone(&self.source));
+                }
+                files.retain(|file| !self.matching_definitions(file, target).is_empty());
+                match files.as_slice() {
                     [] => {}
-                    [only] => {
-                        let found = self.fitting(only, shape);
-                        let has_one_owner = found.iter().all(|other| only.owner(other) == only.owner(found[0]));
-                        let found = found.into_iter().take(if has_one_owner { MAX_OVERLOADS } else { 0 });
-                        return Ok(found.map(|found| only.definition(found)).collect());
-                    }
+                    [only] => return Ok(self.overloads(only, target)),
                     _ => return Ok(Vec::new()),
                 }
             }
         }
         Ok(Vec::new())
     }
+
+    /// Returns the files in a scope that mention the name. A file named after it comes first, and then the nearest.
+    fn candidate_paths<'m>(&self, mentions: &'m Mentions<'_>, scope: &Scope, closeness: ModuleMatch) -> Vec<&'m str> {
+        let mut paths: Vec<&str> =
+            mentions.files_with(&self.name).filter(|path| self.match_scope(scope, path) == Some(closeness)).collect();
+        paths.sort_by_cached_key(|path| (module_name(path) != self.name, folder_distance(&self.source.path, path)));
+        paths
+    }
+
+    /// Returns excerpts of the matching definitions in one file, or nothing if they belong to different types.
+    fn overloads(&self, file: &Arc<Source>, target: &Target) -> Vec<Excerpt> {
+        let definitions = self.matching_definitions(file, target);
+        if definitions.windows(2).any(|pair| file.owner(pair[0]) != file.owner(pair[1])) {
+            return Vec::new();
+        }
+        definitions.into_iter().take(MAX_OVERLOADS).map(|definition| file.definition_excerpt(definition)).collect()
+    }
 }
 
-/// Whether `home` names the file at `path` or its package in an import, or needs no import for it.
-fn is_near(home: &Source, path: &str) -> bool {
-    let folder = source::folder(path);
-    let is_beside = folder == source::folder(&home.path);
-    let package = Some(file_name(folder)).filter(|name| !matches!(*name, "src" | "lib"));
-    match Language::of_path(&home.path) {
-        Some(Language::Go) => is_beside,
-        // A type's methods may be in any file of its crate, and are most often beside it.
-        Some(Language::Rust) if is_beside => true,
-        _ => {
-            home.imports(source::module(path))
-                || package.is_some_and(|package| home.imports(package))
-                || is_beside && source::shares_folder_scope(&home.path)
+impl Target {
+    fn matches(&self, source: &Source, definition: &Definition) -> bool {
+        let is_method = definition.kind == Kind::Method;
+        match self {
+            Self::Any => true,
+            Self::NonMethod => !is_method,
+            Self::NonMethodIn(name) => {
+                !is_method && (module_name(&source.path) == name || file_name(folder(&source.path)) == name)
+            }
+            Self::Method => is_method,
+            Self::MethodOf(owner) => is_method && source.owner(definition) == Some(owner.as_str()),
         }
     }
+}
+
+/// A capitalised word is taken for a type, unless the file imports a whole module under that name.
+fn is_type_name(source: &Source, word: &str) -> bool {
+    word.starts_with(char::is_uppercase) && source.import(word).is_none_or(|import| import.name.is_some())
+}
+
+/// Treats the imported thing as a module. `from shop import pay` gives the module `shop.pay`.
+fn as_module(import: &Import) -> ModulePath {
+    match &import.name {
+        Some(name) => import.module.child(name),
+        None => import.module.clone(),
+    }
+}
+
+/// Whether `source` needs no import for the file at `path`, or has an import that names that file or its folder.
+fn is_nearby(source: &Source, path: &str) -> bool {
+    let is_in_same_folder = folder(path) == folder(&source.path);
+    match Conventions::of_path(&source.path).folder_scope {
+        FolderScope::Package => is_in_same_folder,
+        FolderScope::Everything | FolderScope::Methods => is_in_same_folder || is_named_in_imports(source, path),
+        FolderScope::Nothing => is_named_in_imports(source, path),
+    }
+}
+
+fn is_named_in_imports(source: &Source, path: &str) -> bool {
+    let folder_name = file_name(folder(path));
+    source.imports_word(module_name(path)) || (!is_source_folder(folder_name) && source.imports_word(folder_name))
 }

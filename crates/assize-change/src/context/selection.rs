@@ -1,4 +1,4 @@
-//! Fitting excerpts into the room there is, with no line shown twice.
+//! Fits excerpts into a byte limit, without showing any line twice.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,72 +6,81 @@ use assize_core::Redacted;
 use assize_core::pack::Snippet;
 use assize_core::text::{clip, printable_line, spell_out};
 
-use super::changed::Changed;
+use super::changed::ChangedPart;
 use super::source::{Excerpt, Source};
 
 /// Longer lines are clipped.
 pub(super) const MAX_LINE_BYTES: usize = 240;
-/// The unchanged lines that a diff shows on each side of an edit.
+/// How many unchanged lines a diff shows on each side of an edit.
 const DIFF_CONTEXT_LINES: u32 = 3;
 
 pub(super) struct Selection {
+    /// The lines of each file that the prompt already shows, in a diff or in a snippet.
     shown: BTreeMap<String, BTreeSet<u32>>,
     snippets: Vec<Snippet>,
     bytes: usize,
-    most_bytes: usize,
+    max_bytes: usize,
 }
 
 impl Selection {
-    /// An empty selection for a prompt that holds the diffs of `files`.
-    pub fn beside(files: &[Changed<'_>], most_bytes: usize) -> Self {
+    /// Creates an empty selection for a prompt that already shows the diffs of `parts`.
+    pub fn beside_diffs(parts: &[ChangedPart<'_>], max_bytes: usize) -> Self {
         let mut shown: BTreeMap<String, BTreeSet<u32>> = BTreeMap::new();
-        for changed in files {
-            let edits = changed.edits.iter().map(|edit| &edit.new);
-            let lines =
-                edits.flat_map(|new| new.start.saturating_sub(DIFF_CONTEXT_LINES) + 1..=new.end + DIFF_CONTEXT_LINES);
-            let lines = lines.filter(|line| changed.reach.contains(line));
-            shown.entry(changed.file.path().to_owned()).or_default().extend(lines);
+        for part in parts {
+            let lines = shown.entry(part.file.path().to_owned()).or_default();
+            for edit in &part.edits {
+                let hunk = edit.new.start.saturating_sub(DIFF_CONTEXT_LINES) + 1..=edit.new.end + DIFF_CONTEXT_LINES;
+                lines.extend(hunk.filter(|line| part.shown_lines.contains(line)));
+            }
         }
-        Self { shown, snippets: Vec::new(), bytes: 0, most_bytes }
+        Self { shown, snippets: Vec::new(), bytes: 0, max_bytes }
     }
 
     pub fn shows(&self, path: &str, line: u32) -> bool {
         self.shown.get(path).is_some_and(|lines| lines.contains(&line))
     }
 
-    pub fn take(&mut self, excerpts: &[Excerpt]) {
-        self.take_within(excerpts, self.most_bytes);
+    /// Adds each excerpt that fits in the selection's own limit.
+    pub fn add(&mut self, excerpts: &[Excerpt]) {
+        self.add_within(excerpts, self.max_bytes);
     }
 
-    /// Takes the new lines of each excerpt in turn, if they all fit in a total of `most_bytes`.
-    pub fn take_within(&mut self, excerpts: &[Excerpt], most_bytes: usize) {
-        for excerpt in excerpts {
-            let mut choices = std::iter::successors(Some(excerpt), |excerpt| excerpt.lesser.as_deref());
-            choices.any(|choice| self.take_one(choice, most_bytes.min(self.most_bytes)));
+    /// Adds each excerpt, or else its fallback, if the whole selection then stays within `max_bytes`.
+    pub fn add_within(&mut self, excerpts: &[Excerpt], max_bytes: usize) {
+        let max_bytes = max_bytes.min(self.max_bytes);
+        for mut excerpt in excerpts {
+            while !self.try_add(excerpt, max_bytes)
+                && let Some(fallback) = &excerpt.fallback
+            {
+                excerpt = fallback;
+            }
         }
     }
 
-    fn take_one(&mut self, excerpt: &Excerpt, most_bytes: usize) -> bool {
+    /// Adds the lines of an excerpt that are not shown yet. Returns `false`, and adds nothing, if they do not all fit.
+    fn try_add(&mut self, excerpt: &Excerpt, max_bytes: usize) -> bool {
         let Source { path, lines, .. } = &*excerpt.source;
-        let wanted = *excerpt.lines.start().max(&1)..=lines.count().min(*excerpt.lines.end());
-        let fresh: Vec<u32> = wanted.filter(|line| !self.shows(path, *line)).collect();
-        let runs = fresh.chunk_by(|before, after| before + 1 == *after);
+        let first = (*excerpt.lines.start()).max(1);
+        let last = (*excerpt.lines.end()).min(lines.count());
+        let new_lines: Vec<u32> = (first..=last).filter(|line| !self.shows(path, *line)).collect();
+        let runs = new_lines.chunk_by(|line, next| line + 1 == *next);
         let snippets: Vec<Snippet> = runs.map(|run| snippet(excerpt, run[0], run[run.len() - 1])).collect();
         let bytes = self.bytes + snippets.iter().map(rendered_bytes).sum::<usize>();
-        if bytes <= most_bytes {
-            self.bytes = bytes;
-            self.shown.entry(path.clone()).or_default().extend(fresh);
-            self.snippets.extend(snippets);
+        if bytes > max_bytes {
+            return false;
         }
-        bytes <= most_bytes
+        self.bytes = bytes;
+        self.shown.entry(path.clone()).or_default().extend(new_lines);
+        self.snippets.extend(snippets);
+        true
     }
 
-    /// The bytes that it has taken.
+    /// Returns the rendered size of the snippets that have been added.
     pub fn bytes(&self) -> usize {
         self.bytes
     }
 
-    pub fn finish(self) -> Vec<Snippet> {
+    pub fn into_snippets(self) -> Vec<Snippet> {
         self.snippets
     }
 }
@@ -82,6 +91,7 @@ fn snippet(excerpt: &Excerpt, start_line: u32, end_line: u32) -> Snippet {
     Snippet { path: excerpt.source.path.clone(), start_line, end_line, text, why: Some(printable_line(&excerpt.why)) }
 }
 
+/// Returns the size of a snippet in the prompt, including its heading and line numbers.
 fn rendered_bytes(snippet: &Snippet) -> usize {
     let Snippet { path, start_line, end_line, text, why } = snippet;
     let heading = format!("\n# {}:{start_line}-{end_line} ({})\n", printable_line(path), why.as_deref().unwrap_or(""));
@@ -96,12 +106,12 @@ mod tests {
     use super::*;
     use crate::Version;
 
-    fn select(text: &str, ranges: &[RangeInclusive<u32>], most_bytes: usize) -> Vec<Snippet> {
+    fn select(text: &str, ranges: &[RangeInclusive<u32>], max_bytes: usize) -> Vec<Snippet> {
         let source = Source::new("a.py", Version::new("a.py", text.to_owned()).shown().clone());
         let excerpts: Vec<_> = ranges.iter().map(|lines| source.excerpt(lines.clone(), "why".to_owned())).collect();
-        let mut selection = Selection::beside(&[], most_bytes);
-        selection.take(&excerpts);
-        selection.finish()
+        let mut selection = Selection::beside_diffs(&[], max_bytes);
+        selection.add(&excerpts);
+        selection.into_snippets()
     }
 
     #[test]

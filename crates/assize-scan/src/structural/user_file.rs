@@ -188,7 +188,7 @@ fn value_text(value: Value) -> String {
 /// Looks up a language by its name or an alias, in any letter case.
 fn language_named(given: &str) -> Result<SupportLang, String> {
     FileType::named(given).and_then(language_of).ok_or_else(|| {
-        let mut names: Vec<String> = FileType::all().iter().filter_map(language_of).map(language_name).collect();
+        let mut names: Vec<String> = FileType::all().filter_map(language_of).map(language_name).collect();
         names.sort();
         format!("rules cannot be written for the language `{given}`; use one of {}", names.join(", "))
     })

@@ -1,9 +1,13 @@
-//! Whether a script checks anything.
+//! Tells whether a script checks anything.
 
-use super::command::{Command, Join, base_name, listed};
+use super::command::{Command, is_listed};
+use super::files::executed_file;
+use super::masking::{any_unmasked, is_exit_zero};
 use super::rule::{self, Rule};
 use super::wrappers::commands;
+use crate::paths::file_name;
 
+/// The commands that are known to be checks.
 const CHECKS: &[Rule] = &[
     ("test [ [[ diff cmp grep egrep fgrep rg pg_isready", ""),
     ("pytest py.test unittest tox nox jest vitest mocha ava bats rspec phpunit ctest", ""),
@@ -26,52 +30,28 @@ const CHECKS: &[Rule] = &[
         "..test*|check*|lint*|verify*|typecheck",
     ),
 ];
-const CHECK_NAMES: &str = "test tests check checks verify validate lint smoke healthcheck ci";
+/// A script counts as a check if its file name has one of these words, as `run-tests.sh` does.
+const CHECK_SCRIPT_WORDS: &str = "test tests check checks verify validate lint smoke healthcheck ci";
 
-/// Whether the script runs a check that can fail, and does not mask it as `|| true` does.
+/// Whether the script runs a known check, and does not mask the check's failure as `|| true` would.
 pub fn verifies(script: &str) -> bool {
-    any_unmasked(script, is_check)
+    any_unmasked(&commands(script).unwrap_or_default(), is_check)
 }
 
-/// Whether anything in the script, known as a check or not, can make it fail.
+/// Whether any command, even one that is not a known check, can make the script fail.
 pub fn can_fail(script: &str) -> bool {
-    let always_succeeds = |command: &Command| command.is("true : echo printf set } fi done") || exits_well(command);
-    any_unmasked(script, |command| !command.words.is_empty() && !always_succeeds(command))
+    any_unmasked(&commands(script).unwrap_or_default(), |command| !always_succeeds(command))
 }
 
-fn exits_well(command: &Command) -> bool {
-    command.is("exit") && command.args() == ["0"]
-}
-
-fn any_unmasked(script: &str, counts: impl Fn(&Command) -> bool) -> bool {
-    let commands = commands(script).unwrap_or_default();
-    let pipes_fail = commands.iter().any(|command| command.args().iter().any(|arg| arg == "pipefail"));
-    // Read backwards, so that each command knows whether a later `||` swallows its failure.
-    let mut masked = false;
-    let mut next_succeeds = false;
-    let mut fails_later = false;
-    for command in commands.iter().rev().filter(|command| !command.substituted) {
-        match command.join {
-            Join::Or => masked = next_succeeds,
-            Join::Then if !command.words.is_empty() && !command.is("}") => masked = false,
-            _ => {}
-        }
-        // A pipeline ends as its last command does, and these only pass text on.
-        let is_lost_in_pipe = command.join == Join::Pipe && !pipes_fail;
-        let passes_text_on = command.is("tee tail head") || (command.is("cat") && command.args().is_empty());
-        if !masked && !is_lost_in_pipe && !passes_text_on && counts(command) {
-            return true;
-        }
-        if command.is("} false exit") {
-            fails_later = !command.is("}") && !exits_well(command);
-        }
-        next_succeeds = exits_well(command) || command.is("true :") || (command.is("echo printf") && !fails_later);
-    }
-    false
+fn always_succeeds(command: &Command) -> bool {
+    command.words.is_empty() || command.runs("true : echo printf set } fi done") || is_exit_zero(command)
 }
 
 pub(super) fn is_check(command: &Command) -> bool {
-    let named_check = super::files::script_of(command)
-        .is_some_and(|path| base_name(path).split(['.', '_', '-']).any(|part| listed(CHECK_NAMES, part)));
-    !rule::is_rehearsal(command) && (named_check || rule::any(CHECKS, command))
+    !rule::is_dry_run(command) && (runs_check_script(command) || rule::matches_any(CHECKS, command))
+}
+
+fn runs_check_script(command: &Command) -> bool {
+    let Some(path) = executed_file(command) else { return false };
+    file_name(path).split(['.', '_', '-']).any(|word| is_listed(CHECK_SCRIPT_WORDS, word))
 }

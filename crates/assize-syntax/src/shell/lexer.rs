@@ -1,25 +1,33 @@
-//! Splits a script into simple commands in one pass. Broken syntax is read as far as it goes.
+//! Splits a script into simple commands in one pass.
+//!
+//! A syntax error is not fatal: the lexer still finds every command, which a grammar's error recovery does not promise.
+//! That matters because scripts come from plans and prose, and a skipped command would be an unchecked command.
 
-use std::{iter::Peekable, mem::take, str::Chars};
+use std::iter::Peekable;
+use std::mem::take;
+use std::str::Chars;
 
-use super::command::{Command, Join};
+use super::command::{Command, Operator, SUBSTITUTION};
 
 pub(super) const MAX_NESTING: usize = 32;
 
-/// The script nests deeper than [`MAX_NESTING`].
+/// The error for a script that nests deeper than [`MAX_NESTING`].
 pub(super) struct TooDeep;
 
-/// The commands in running order. The end of a subshell is a command without words, which carries its join.
+/// Returns the commands in the order in which they run, so a substitution comes before the command that contains it.
+///
+/// The end of a subshell is a command without words, which carries the operator that follows the subshell.
 pub(super) fn split(script: &str, depth: usize) -> Result<Vec<Command>, TooDeep> {
     let mut lexer = Lexer::new(script);
-    lexer.list(None, depth)?;
+    lexer.read_commands(None, depth)?;
     Ok(lexer.commands)
 }
 
+/// The `<<END` that announces a here-document. The text follows after the end of the line.
 struct HereDocument {
     delimiter: String,
-    expands: bool,
-    owner: usize,
+    /// Whether the shell expands variables and substitutions in the text. Quoting the delimiter prevents that.
+    is_expanded: bool,
 }
 
 struct Lexer<'a> {
@@ -32,71 +40,99 @@ impl<'a> Lexer<'a> {
         Self { chars: text.chars().peekable(), commands: Vec::new() }
     }
 
+    /// Consumes the next character if it is `wanted`.
     fn eat(&mut self, wanted: char) -> bool {
         self.chars.next_if_eq(&wanted).is_some()
     }
 
-    fn list(&mut self, closer: Option<char>, depth: usize) -> Result<(), TooDeep> {
+    /// Reads commands up to the end of the text, or up to `closer`, which ends a substitution.
+    fn read_commands(&mut self, closer: Option<char>, depth: usize) -> Result<(), TooDeep> {
         if depth > MAX_NESTING {
             return Err(TooDeep);
         }
         let mut command = Command::default();
-        let (mut opened, mut pending) = (Vec::new(), Vec::new());
-        let (mut subshells, mut closed) = (0_usize, false);
+        let mut documents_of_command = Vec::new();
+        // The here-documents of the current line, each with the index of the command that reads it.
+        let mut documents_of_line = Vec::new();
+        let mut open_subshells = 0_usize;
+        let mut follows_subshell = false;
         loop {
-            let next = self.chars.peek().copied();
-            let last = next.is_none() || (next == closer && (subshells == 0 || closer == Some('`')));
-            match next {
-                _ if last => {}
-                None | Some('\n' | ';' | '&' | '|' | '(' | ')') => {}
-                Some(' ' | '\t' | '\r') => {
-                    self.chars.next();
-                    continue;
-                }
-                Some('#') => {
-                    while self.chars.next_if(|&c| c != '\n').is_some() {}
-                    continue;
-                }
-                Some('<' | '>') => {
-                    opened.extend(self.redirection(&mut command, closer, depth)?);
-                    continue;
-                }
-                Some(_) => {
-                    let word = self.word(&mut command, closer, depth)?;
-                    let descriptor = word.as_ref().is_some_and(|word| word.parse::<u8>().is_ok())
-                        && matches!(self.chars.peek(), Some('<' | '>'));
-                    command.words.extend(word.filter(|_| !descriptor));
-                    continue;
-                }
+            self.read_simple_command(&mut command, &mut documents_of_command, closer, depth)?;
+            let terminator = self.chars.next();
+            // `&>` is a redirection, so the command goes on.
+            if terminator == Some('&') && self.chars.peek() == Some(&'>') {
+                continue;
             }
-            self.chars.next();
-            command.join = match next {
-                Some('&') if self.chars.peek() == Some(&'>') => continue,
-                Some('&') if self.eat('&') => Join::And,
-                Some('|') if self.eat('|') => Join::Or,
-                Some('|') => Join::Pipe,
-                // The status of a subshell is that of its last command.
-                Some(')') => Join::And,
-                _ => Join::Then,
-            };
-            command.substituted = closer.is_some();
-            let owner = self.commands.len();
-            pending.extend(opened.drain(..).map(|document| HereDocument { owner, ..document }));
-            if closed || !(command.words.is_empty() && command.writes.is_empty() && command.reads.is_empty()) {
+            command.operator = self.read_operator(terminator);
+            command.is_substituted = closer.is_some();
+
+            let index = self.commands.len();
+            documents_of_line.extend(documents_of_command.drain(..).map(|document| (index, document)));
+            let is_empty = command.words.is_empty() && command.writes.is_empty() && command.reads.is_empty();
+            if follows_subshell || !is_empty {
                 self.commands.push(take(&mut command));
             }
-            closed = next == Some(')');
-            match next {
-                _ if last => return Ok(()),
-                Some('(') => subshells += 1,
-                Some(')') => subshells = subshells.saturating_sub(1),
-                Some('\n') => pending.drain(..).try_for_each(|document| self.here_document(&document, depth))?,
+            follows_subshell = terminator == Some(')');
+
+            match terminator {
+                None | Some('`') => return Ok(()),
+                Some(')') if closer == Some(')') && open_subshells == 0 => return Ok(()),
+                Some(')') => open_subshells = open_subshells.saturating_sub(1),
+                Some('(') => open_subshells += 1,
+                Some('\n') => {
+                    for (index, document) in documents_of_line.drain(..) {
+                        self.read_here_document(&document, index, depth)?;
+                    }
+                }
                 _ => {}
             }
         }
     }
 
-    fn redirection(
+    /// Adds words and redirections to `command`. Stops before an operator, a parenthesis, a line break or `closer`.
+    fn read_simple_command(
+        &mut self,
+        command: &mut Command,
+        documents: &mut Vec<HereDocument>,
+        closer: Option<char>,
+        depth: usize,
+    ) -> Result<(), TooDeep> {
+        while let Some(&next) = self.chars.peek()
+            && Some(next) != closer
+        {
+            match next {
+                '\n' | ';' | '&' | '|' | '(' | ')' => break,
+                ' ' | '\t' | '\r' => {
+                    self.chars.next();
+                }
+                '#' => while self.chars.next_if(|&c| c != '\n').is_some() {},
+                '<' | '>' => documents.extend(self.read_redirection(command, closer, depth)?),
+                _ => {
+                    let Some(word) = self.read_word(command, closer, depth)? else { continue };
+                    let is_file_descriptor = word.parse::<u8>().is_ok() && matches!(self.chars.peek(), Some('<' | '>'));
+                    if !is_file_descriptor {
+                        command.words.push(word);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the rest of the operator that starts with `first`.
+    fn read_operator(&mut self, first: Option<char>) -> Operator {
+        match first {
+            Some('&') if self.eat('&') => Operator::And,
+            Some('|') if self.eat('|') => Operator::Or,
+            Some('|') => Operator::Pipe,
+            // A subshell fails if its last command fails, and `&&` passes a failure on in the same way.
+            Some(')') => Operator::And,
+            _ => Operator::Sequence,
+        }
+    }
+
+    /// Reads a redirection into `command`. Returns the here-document if the redirection announces one.
+    fn read_redirection(
         &mut self,
         command: &mut Command,
         closer: Option<char>,
@@ -106,20 +142,22 @@ impl<'a> Lexer<'a> {
         while let Some(c) = self.chars.next_if(|&c| matches!(c, '<' | '>' | '&') || (c == '|' && operator == ">")) {
             operator.push(c);
         }
+        // `<(command)` is a process substitution.
         if self.eat('(') {
-            command.words.push("$(...)".into());
-            return self.list(Some(')'), depth + 1).map(|()| None);
+            command.words.push(SUBSTITUTION.into());
+            self.read_commands(Some(')'), depth + 1)?;
+            return Ok(None);
         }
         if operator == "<<" {
             self.eat('-');
         }
         while self.eat(' ') || self.eat('\t') {}
-        let expands = !matches!(self.chars.peek(), Some('\'' | '"' | '\\'));
-        let Some(target) = self.word(command, closer, depth)? else { return Ok(None) };
+        let is_quoted = matches!(self.chars.peek(), Some('\'' | '"' | '\\'));
+        let Some(target) = self.read_word(command, closer, depth)? else { return Ok(None) };
         match operator.as_str() {
-            // A number here is a shift in `((...))`.
+            // `<<` before a number is a shift, as in `((1 << 2))`.
             "<<" if target.parse::<u64>().is_err() => {
-                return Ok(Some(HereDocument { delimiter: target, expands, owner: 0 }));
+                return Ok(Some(HereDocument { delimiter: target, is_expanded: !is_quoted }));
             }
             "<<<" => command.input = target,
             "<" => command.reads.push(target),
@@ -129,53 +167,72 @@ impl<'a> Lexer<'a> {
         Ok(None)
     }
 
-    fn here_document(&mut self, document: &HereDocument, depth: usize) -> Result<(), TooDeep> {
-        let mut body = String::new();
+    /// Reads the text of a here-document, and makes it the input of the command at `index`.
+    fn read_here_document(&mut self, document: &HereDocument, index: usize, depth: usize) -> Result<(), TooDeep> {
+        let mut text = String::new();
         while self.chars.peek().is_some() {
             let line: String = self.chars.by_ref().take_while(|&c| c != '\n').collect();
             if line.trim() == document.delimiter {
                 break;
             }
-            body.push_str(&line);
-            body.push('\n');
+            text.push_str(&line);
+            text.push('\n');
         }
-        let mut seen = Command::default();
-        if document.expands {
-            let (mut inner, mut expanded) = (Lexer::new(&body), String::new());
-            inner.quoted(None, &mut expanded, &mut seen, depth)?;
+        // This command only collects the variables that the text expands.
+        let mut expansions = Command::default();
+        if document.is_expanded {
+            let mut inner = Lexer::new(&text);
+            let mut expanded = String::new();
+            inner.read_double_quoted(None, &mut expanded, &mut expansions, depth)?;
             self.commands.append(&mut inner.commands);
-            body = expanded;
+            text = expanded;
         }
-        if let Some(owner) = self.commands.get_mut(document.owner) {
-            owner.input = body;
-            owner.variables.append(&mut seen.variables);
+        if let Some(command) = self.commands.get_mut(index) {
+            command.input = text;
+            command.variables.append(&mut expansions.variables);
         }
         Ok(())
     }
 
-    /// `None` if there is only a line continuation, or nothing.
-    fn word(&mut self, command: &mut Command, closer: Option<char>, depth: usize) -> Result<Option<String>, TooDeep> {
-        let (mut word, mut quoted) = (String::new(), false);
+    /// Reads one word and removes its quotes. Returns `None` if there is no word, or only a line continuation.
+    fn read_word(
+        &mut self,
+        command: &mut Command,
+        closer: Option<char>,
+        depth: usize,
+    ) -> Result<Option<String>, TooDeep> {
+        let mut word = String::new();
+        let mut has_quotes = false;
         while let Some(c) = self.chars.next_if(|&c| !" \t\r\n;&|()<>".contains(c) && Some(c) != closer) {
-            quoted |= matches!(c, '\'' | '"');
+            has_quotes |= matches!(c, '\'' | '"');
             match c {
                 '\\' => word.extend(self.chars.next().filter(|&c| c != '\n')),
                 '\'' => word.extend(self.chars.by_ref().take_while(|&c| c != '\'')),
-                '"' => self.quoted(Some('"'), &mut word, command, depth)?,
+                '"' => self.read_double_quoted(Some('"'), &mut word, command, depth)?,
                 '$' if self.eat('\'') => {
-                    quoted = true;
-                    while let Some(c) = self.chars.next().filter(|&c| c != '\'') {
-                        let escaped = if c == '\\' { self.chars.next() } else { None };
-                        word.push(escaped.map_or(c, |c| if c == 'n' { '\n' } else { c }));
-                    }
+                    has_quotes = true;
+                    self.read_dollar_quoted(&mut word);
                 }
-                _ => self.expand(c, &mut word, command, depth)?,
+                _ => self.push_or_expand(c, &mut word, command, depth)?,
             }
         }
-        Ok((quoted || !word.is_empty()).then_some(word))
+        Ok((has_quotes || !word.is_empty()).then_some(word))
     }
 
-    fn quoted(
+    /// Reads the rest of a `$'..'` string. Of its escapes, only `\n` is decoded.
+    fn read_dollar_quoted(&mut self, word: &mut String) {
+        while let Some(c) = self.chars.next().filter(|&c| c != '\'') {
+            let escaped = if c == '\\' { self.chars.next() } else { None };
+            word.push(match escaped {
+                Some('n') => '\n',
+                Some(escaped) => escaped,
+                None => c,
+            });
+        }
+    }
+
+    /// Reads text by the rules of double quotes, up to `end` or the end of the input.
+    fn read_double_quoted(
         &mut self,
         end: Option<char>,
         word: &mut String,
@@ -186,17 +243,24 @@ impl<'a> Lexer<'a> {
             match c {
                 '\\' if self.eat('\n') => {}
                 '\\' => word.push(self.chars.next_if(|&c| "$`\"\\".contains(c)).unwrap_or(c)),
-                _ => self.expand(c, word, command, depth)?,
+                _ => self.push_or_expand(c, word, command, depth)?,
             }
         }
         Ok(())
     }
 
-    /// Adds `c` to the word, or the expansion that it opens.
-    fn expand(&mut self, c: char, word: &mut String, command: &mut Command, depth: usize) -> Result<(), TooDeep> {
+    /// Adds `c` to the word. If `c` starts a substitution or a variable, reads that too.
+    fn push_or_expand(
+        &mut self,
+        c: char,
+        word: &mut String,
+        command: &mut Command,
+        depth: usize,
+    ) -> Result<(), TooDeep> {
         if c == '`' || (c == '$' && self.eat('(')) {
-            word.push_str("$(...)");
-            return self.list(Some(if c == '`' { '`' } else { ')' }), depth + 1);
+            word.push_str(SUBSTITUTION);
+            let closer = if c == '`' { '`' } else { ')' };
+            return self.read_commands(Some(closer), depth + 1);
         }
         word.push(c);
         if c == '$' {

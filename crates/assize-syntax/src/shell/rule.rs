@@ -1,55 +1,68 @@
-//! The notation of the tables that classify commands.
+//! Matches commands against the tables that classify them.
 
 use super::command::Command;
+use crate::wildcard::matches_wildcard;
 
-/// Blank-separated programs, and the terms that their arguments must all meet.
+/// A pattern for commands: a list of programs, and a list of terms that the arguments must all match.
 ///
-/// `a|b` is the next operand, `..a|b` any later one, `-f|--force` a flag anywhere, and `!-n` a flag that is absent.
-/// A `*` may start or end the name of a program or operand.
+/// For example, `("git", "push -f|--force !-n")` matches a forced push that is not a dry run.
+///
+/// | term | matches if |
+/// |---|---|
+/// | `push` | the next operand is `push` |
+/// | `..push` | any later operand is `push` |
+/// | `-f` | the flag is given anywhere |
+/// | `!-n` | the flag is not given |
+///
+/// A `|` separates alternatives within a term. In the name of a program or an operand, `*` stands for any text.
 pub(super) type Rule = (&'static str, &'static str);
 
-pub(super) fn any(rules: &[Rule], command: &Command) -> bool {
+pub(super) fn matches_any(rules: &[Rule], command: &Command) -> bool {
     let program = command.program();
     rules.iter().any(|(programs, terms)| {
-        programs.split_ascii_whitespace().any(|name| fits(name, program)) && meets(command, terms)
+        programs.split_ascii_whitespace().any(|pattern| matches_wildcard(pattern, program))
+            && matches_arguments(command, terms)
     })
 }
 
-/// Whether the command only describes what it would do.
-pub(super) fn is_rehearsal(command: &Command) -> bool {
-    command.has("--dry-run|--dryrun|--help|-help") || command.args() == ["--version"]
+/// Whether the command only prints something: what it would do, its help or its version.
+pub(super) fn is_dry_run(command: &Command) -> bool {
+    command.has_flag("--dry-run|--dryrun|--help|-help") || command.args() == ["--version"]
 }
 
-pub(super) fn meets(command: &Command, terms: &str) -> bool {
+/// Whether the command's arguments match all `terms`, which are written as in a [`Rule`].
+pub(super) fn matches_arguments(command: &Command, terms: &str) -> bool {
     let mut args = command.args().iter();
     terms.split_ascii_whitespace().all(|term| {
         if let Some(flags) = term.strip_prefix('!') {
-            return !command.has(flags);
+            !command.has_flag(flags)
+        } else if term.starts_with('-') {
+            command.has_flag(term)
+        } else if let Some(patterns) = term.strip_prefix("..") {
+            args.any(|arg| is_matching_operand(arg, patterns))
+        } else {
+            next_operand_matches(&mut args, term)
         }
-        if term.starts_with('-') {
-            return command.has(term);
-        }
-        let (names, anywhere) = term.strip_prefix("..").map_or((term, false), |names| (names, true));
-        // What follows an option may be its value, as in `git -C dir push`.
-        let mut after_option = false;
-        for arg in args.by_ref() {
-            let option = arg.starts_with('-');
-            if !option && names.split('|').any(|name| fits(name, arg)) {
-                return true;
-            }
-            if !(anywhere || option || after_option || arg.starts_with('+')) {
-                return false;
-            }
-            after_option = option && !arg.contains('=');
-        }
-        false
     })
 }
 
-fn fits(pattern: &str, word: &str) -> bool {
-    match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
-        (Some(end), _) => word.ends_with(end),
-        (_, Some(start)) => word.starts_with(start),
-        _ => word == pattern,
+/// Consumes the arguments up to the next operand, and returns whether that operand matches.
+fn next_operand_matches<'a>(args: impl Iterator<Item = &'a String>, patterns: &str) -> bool {
+    // A word after an option may be the option's value, as `dir` is in `git -C dir push`.
+    let mut may_be_value = false;
+    for arg in args {
+        if is_matching_operand(arg, patterns) {
+            return true;
+        }
+        // A `+` selects a toolchain, as in `cargo +nightly publish`.
+        if !may_be_value && !arg.starts_with(['-', '+']) {
+            return false;
+        }
+        may_be_value = arg.starts_with('-') && !arg.contains('=');
     }
+    false
+}
+
+fn is_matching_operand(arg: &str, patterns: &str) -> bool {
+    !arg.starts_with('-') && patterns.split('|').any(|pattern| matches_wildcard(pattern, arg))
 }

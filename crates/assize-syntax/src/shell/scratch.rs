@@ -1,60 +1,83 @@
-//! The folders that a script makes for itself, and so may remove.
+//! Tracks the folders that a script creates for itself, and may therefore delete.
 
 use std::collections::HashSet;
 
-use super::command::{Command, is_assignment};
-use super::files::literal;
+use super::command::{Command, SUBSTITUTION, is_assignment};
+use super::files::literal_path;
 use super::surroundings::Surroundings;
 
-const MAX_DEPTH: usize = 16;
+/// How many leading parts of a path are compared with the scratch folders.
+const MAX_PATH_DEPTH: usize = 16;
 
 #[derive(Default)]
-pub(super) struct Scratch {
-    /// Each is `$NAME` or a relative path.
-    own: HashSet<String>,
+pub(super) struct ScratchFolders {
+    /// Each folder is a relative path, or a variable written as `$NAME`.
+    folders: HashSet<String>,
+    /// Whether the previous command was `$(mktemp)`.
     follows_mktemp: bool,
-    /// Whether relative paths no longer count from where the script started.
-    has_moved: bool,
-    has_moved_files: bool,
+    /// Whether the script has left its starting folder, so that relative paths mean something else.
+    has_changed_folder: bool,
+    /// Whether the script has moved other files into a scratch folder. Deleting the folder would lose them.
+    has_foreign_files: bool,
 }
 
-impl Scratch {
-    /// To be called with each command in turn.
-    pub fn note(&mut self, command: &Command, around: &dyn Surroundings) {
-        let declared = command.args().iter().filter(|_| command.is("export local readonly declare"));
-        for word in command.assignments.iter().chain(declared).filter(|word| is_assignment(word)) {
-            let (name, value) = word.split_once('=').unwrap_or_default();
-            let variable = format!("${name}");
-            if (value == "$(...)" && self.follows_mktemp) || self.holds(value) {
-                self.own.insert(variable);
-            } else {
-                self.own.remove(&variable);
-            }
+impl ScratchFolders {
+    /// Must be called with every command of the script, in order.
+    pub fn track(&mut self, command: &Command, surroundings: &dyn Surroundings) {
+        self.track_variables(command);
+        self.follows_mktemp = command.runs("mktemp") && command.is_substituted;
+        self.has_changed_folder |= command.runs("cd pushd");
+        if command.runs("mkdir") && !self.has_changed_folder && !command.is_remote {
+            self.folders.extend(command.operands().filter_map(literal_path).filter(|path| !surroundings.exists(path)));
         }
-        if command.is("for read") {
-            command.operands().for_each(|name| _ = self.own.remove(&format!("${name}")));
-        }
-        self.follows_mktemp = command.is("mktemp") && command.substituted;
-        self.has_moved |= command.is("cd pushd");
-        if command.is("mkdir") && !self.has_moved && !command.remote {
-            self.own.extend(command.operands().filter_map(literal).filter(|path| !around.exists(path)));
-        }
-        // What is moved into a folder is lost with it.
-        if command.is("mv") || (command.is("git") && command.operands().next() == Some("mv")) {
-            let targets: Vec<&str> = command.operands().skip(usize::from(!command.has("-t"))).collect();
-            let is_own_file = command.operands().all(|path| self.holds(path));
-            self.has_moved_files |= !is_own_file && targets.iter().any(|path| self.holds(path));
+        if command.runs("mv") || command.runs_git("mv") {
+            self.has_foreign_files |= self.receives_foreign_files(command);
         }
     }
 
-    /// Whether `path` is one of the script's own folders, or is inside one.
-    pub fn holds(&self, path: &str) -> bool {
+    fn track_variables(&mut self, command: &Command) {
+        let declarations = if command.runs("export local readonly declare") { command.args() } else { &[] };
+        for assignment in command.assignments.iter().chain(declarations).filter(|word| is_assignment(word)) {
+            let (name, value) = assignment.split_once('=').unwrap_or_default();
+            let variable = format!("${name}");
+            if (value == SUBSTITUTION && self.follows_mktemp) || self.contains(value) {
+                self.folders.insert(variable);
+            } else {
+                self.folders.remove(&variable);
+            }
+        }
+        // These commands overwrite a variable with an unknown value.
+        if command.runs("for read") {
+            for name in command.operands() {
+                self.folders.remove(&format!("${name}"));
+            }
+        }
+    }
+
+    fn receives_foreign_files(&self, mv: &Command) -> bool {
+        if mv.operands().all(|path| self.contains(path)) {
+            return false;
+        }
+        // The first operand can only be the destination when `-t` is given.
+        let certain_sources = if mv.has_flag("-t") { 0 } else { 1 };
+        mv.operands().skip(certain_sources).any(|path| self.contains(path))
+    }
+
+    /// Whether `path` is certainly one of the script's own folders, or inside one.
+    pub fn contains(&self, path: &str) -> bool {
+        if self.has_foreign_files {
+            return false;
+        }
+        // `${DIR:?}` and `${DIR}` both become `$DIR`.
         let path = path.replace(":?", "").replace("${", "$").replace('}', "");
+        if !path.starts_with('$') && (self.has_changed_folder || path.starts_with('/')) {
+            return false;
+        }
         let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-        let is_placed = path.starts_with('$') || !(self.has_moved || path.starts_with('/'));
-        let stays_inside = !parts.contains(&"..") && !parts.iter().skip(1).any(|part| part.contains('$'));
-        let is_below_own =
-            || (1..=parts.len().min(MAX_DEPTH)).any(|depth| self.own.contains(&parts[..depth].join("/")));
-        is_placed && stays_inside && !self.has_moved_files && is_below_own()
+        let may_leave_folder = parts.contains(&"..") || parts.iter().skip(1).any(|part| part.contains('$'));
+        if may_leave_folder {
+            return false;
+        }
+        (1..=parts.len().min(MAX_PATH_DEPTH)).any(|depth| self.folders.contains(&parts[..depth].join("/")))
     }
 }

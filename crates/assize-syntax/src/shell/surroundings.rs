@@ -1,18 +1,19 @@
-//! What a script's text does not say about the place where it runs.
+//! Facts about the place where a script runs, which the script's text does not show.
 
-use super::command::listed;
-
-/// Asked only when a command depends on it. A `folder` or a `path` counts from where the script starts.
+/// Answers questions about the place where a script runs. A method is only called when a command depends on its answer.
+///
+/// Each `folder` and `path` is relative to the folder in which the script starts.
 pub trait Surroundings {
     fn current_branch(&self, _folder: &str) -> Option<String> {
         None
     }
 
-    /// The default branch, which counts beside those with a usual name.
+    /// Returns the repository's default branch. `main`, `master` and `trunk` always count as default branches too.
     fn default_branch(&self, _folder: &str) -> Option<String> {
         None
     }
 
+    /// Whether the file holds secrets.
     fn is_secret(&self, _path: &str) -> bool {
         false
     }
@@ -20,12 +21,4 @@ pub trait Surroundings {
     fn exists(&self, _path: &str) -> bool {
         true
     }
-}
-
-pub(super) struct Unknown;
-
-impl Surroundings for Unknown {}
-
-pub(super) fn is_default_branch(around: &dyn Surroundings, folder: &str, name: &str) -> bool {
-    listed("main master trunk", name) || around.default_branch(folder).is_some_and(|default| default == name)
 }

@@ -1,41 +1,113 @@
-//! Looks through keywords and through programs that only run another command.
+//! Finds the commands that a script really runs, behind keywords and behind wrappers such as `sudo`, `xargs` or `ssh`.
 
-use super::command::{Command, Join, base_name, is_assignment, listed};
+use super::artifacts::finds_only_artifacts;
+use super::command::{Command, Operator, is_assignment, is_listed, skip_options};
+use super::files::SHELLS;
 use super::lexer::{MAX_NESTING, TooDeep, split};
+use crate::paths::file_name;
 
-pub(super) const SHELLS: &str = "sh bash zsh dash ksh ash";
-const KEYWORDS: &str = "then else elif do while until ! {";
+/// The shell keywords that may come directly before a command.
+const KEYWORDS: &str = "if then else elif do while until ! {";
 
+/// What a wrapper's remaining arguments are.
 #[derive(Clone, Copy, PartialEq)]
-enum Runs {
-    Words,
-    /// The wrapper also matters by itself, as it fetches or supplies something.
-    WordsAndItself,
-    RemoteWords,
+enum Inner {
+    Command,
+    /// A command from a package that the wrapper may download. The wrapper therefore also counts as a command.
+    Package,
+    RemoteCommand,
+    /// Text that a shell parses.
     Script,
     RemoteScript,
 }
 
-/// Programs, their subcommand, their options that take a value, operands before the command, and how it runs.
-const WRAPPERS: &[(&str, &str, &str, usize, Runs)] = &[
-    ("sudo doas", "", "-u -g -h -p -C -D --user --group", 0, Runs::Words),
-    ("env", "", "-u -C --unset --chdir", 0, Runs::Words),
-    ("time nohup exec command builtin setsid busybox stdbuf", "", "-f -o -a", 0, Runs::Words),
-    ("nice ionice", "", "-n -c", 0, Runs::Words),
-    ("timeout flock", "", "-s -k -w --signal --kill-after", 1, Runs::Words),
-    ("xargs", "", "-I -n -P -L -d -a -s -E", 0, Runs::Words),
-    ("npx bunx pnpx uvx", "", "-p --package --from --with", 0, Runs::WordsAndItself),
-    ("npm pnpm yarn bundle", "exec dlx", "-p --package", 0, Runs::WordsAndItself),
-    ("uv poetry pipenv pipx pdm hatch", "run", "--with --python --group --extra", 0, Runs::Words),
-    ("python python3", "-m", "", 0, Runs::Words),
-    ("docker podman", "exec", "-e -u -w --env --user --workdir", 1, Runs::RemoteWords),
-    ("docker-compose", "exec", "-e -u -w", 1, Runs::RemoteWords),
-    ("kubectl oc", "exec", "-n -c --namespace --container", 1, Runs::RemoteWords),
-    ("eval", "", "", 0, Runs::Script),
-    ("ssh", "", "-i -p -o -l -F -J -L -R -D -b -c -E -S", 1, Runs::RemoteScript),
+/// A program that runs another command. Its lists are separated by spaces.
+struct Wrapper {
+    programs: &'static str,
+    inner: Inner,
+    /// If this is not empty, one of these words must be the first argument.
+    subcommands: &'static str,
+    options_with_value: &'static str,
+    /// Whether one operand comes before the inner command, such as the host of `ssh` or the duration of `timeout`.
+    has_target: bool,
+}
+
+impl Wrapper {
+    const fn new(programs: &'static str, inner: Inner) -> Self {
+        Self { programs, inner, subcommands: "", options_with_value: "", has_target: false }
+    }
+
+    const fn subcommands(self, subcommands: &'static str) -> Self {
+        Self { subcommands, ..self }
+    }
+
+    const fn options(self, options_with_value: &'static str) -> Self {
+        Self { options_with_value, ..self }
+    }
+
+    const fn with_target(self) -> Self {
+        Self { has_target: true, ..self }
+    }
+
+    /// Returns the words that `command` passes on, if it is a use of this wrapper.
+    fn inner_words(&self, command: &Command) -> Option<Vec<String>> {
+        if !command.runs(self.programs) {
+            return None;
+        }
+        let mut rest = command.args();
+        if command.runs("docker podman") && rest.first()? == "compose" {
+            rest = skip_options(rest.get(1..)?, "-f -p");
+        }
+        if !self.subcommands.is_empty() {
+            rest = rest.split_first().filter(|(first, _)| is_listed(self.subcommands, first))?.1;
+        }
+        rest = skip_options(rest, self.options_with_value);
+        if self.has_target {
+            rest = skip_options(rest.get(1..)?, self.options_with_value);
+        }
+        let mut words = rest.to_vec();
+        // `lerna@8` runs `lerna`. An `@` at the start is part of the name, as in `@scope/tool`.
+        if self.inner == Inner::Package
+            && let Some(package) = words.first_mut()
+            && let Some(version_start) = package.rfind('@').filter(|&at| at > 0)
+        {
+            package.truncate(version_start);
+        }
+        // `xargs` adds arguments that are not known here.
+        if command.runs("xargs") && !words.is_empty() {
+            words.push("$@".into());
+        }
+        Some(words)
+    }
+}
+
+const WRAPPERS: &[Wrapper] = &[
+    Wrapper::new("sudo doas", Inner::Command).options("-u -g -h -p -C -D --user --group"),
+    Wrapper::new("env", Inner::Command).options("-u -C --unset --chdir"),
+    Wrapper::new("time nohup exec command builtin setsid busybox stdbuf", Inner::Command).options("-f -o -a"),
+    Wrapper::new("nice ionice", Inner::Command).options("-n -c"),
+    Wrapper::new("timeout flock", Inner::Command).options("-s -k -w --signal --kill-after").with_target(),
+    Wrapper::new("xargs", Inner::Command).options("-I -n -P -L -d -a -s -E"),
+    Wrapper::new("npx bunx pnpx uvx", Inner::Package).options("-p --package --from --with"),
+    Wrapper::new("npm pnpm yarn bundle", Inner::Package).subcommands("exec dlx").options("-p --package"),
+    Wrapper::new("uv poetry pipenv pipx pdm hatch", Inner::Command)
+        .subcommands("run")
+        .options("--with --python --group --extra"),
+    Wrapper::new("python python3", Inner::Command).subcommands("-m"),
+    Wrapper::new("docker podman", Inner::RemoteCommand)
+        .subcommands("exec")
+        .options("-e -u -w --env --user --workdir")
+        .with_target(),
+    Wrapper::new("docker-compose", Inner::RemoteCommand).subcommands("exec").options("-e -u -w").with_target(),
+    Wrapper::new("kubectl oc", Inner::RemoteCommand)
+        .subcommands("exec")
+        .options("-n -c --namespace --container")
+        .with_target(),
+    Wrapper::new("eval", Inner::Script),
+    Wrapper::new("ssh", Inner::RemoteScript).options("-i -p -o -l -F -J -L -R -D -b -c -E -S").with_target(),
 ];
 
-/// The commands that a script runs, in order and without their wrappers.
+/// Returns the commands that a script runs, in order and without their wrappers.
 pub(super) fn commands(script: &str) -> Result<Vec<Command>, TooDeep> {
     let mut out = Vec::new();
     let script = script.trim_start_matches('\u{feff}').replace("\r\n", "\n");
@@ -43,108 +115,109 @@ pub(super) fn commands(script: &str) -> Result<Vec<Command>, TooDeep> {
     Ok(out)
 }
 
+/// Adds the commands of a script. They run where `outer` runs, and the last of them takes `outer`'s operator.
 fn add_script(script: &str, outer: &Command, depth: usize, out: &mut Vec<Command>) -> Result<(), TooDeep> {
-    let (start, mut piped) = (out.len(), None);
+    let start = out.len();
+    let mut piped_text = None;
     for mut command in split(script, depth)? {
-        if let Some(text) = piped.take().filter(|_| command.input.is_empty()) {
+        if let Some(text) = piped_text.take()
+            && command.input.is_empty()
+        {
             command.input = text;
         }
-        if command.join == Join::Pipe && command.is("echo printf cat") {
-            piped = Some(format!("{}\n{}", command.operands().collect::<Vec<_>>().join(" "), command.input));
+        if command.operator == Operator::Pipe && command.runs("echo printf cat") {
+            piped_text = Some(format!("{}\n{}", command.operands().collect::<Vec<_>>().join(" "), command.input));
         }
-        command.remote = outer.remote;
-        command.substituted |= outer.substituted;
-        add(command, depth, out)?;
+        command.is_remote = outer.is_remote;
+        command.is_substituted |= outer.is_substituted;
+        add_command(command, depth, out)?;
     }
-    if let Some(last) = out.get_mut(start..).and_then(<[Command]>::last_mut) {
-        last.join = outer.join;
+    if let Some(last) = out[start..].last_mut() {
+        last.operator = outer.operator;
     }
     Ok(())
 }
 
-pub(super) fn skip_options<'a>(mut words: &'a [String], valued: &str) -> &'a [String] {
-    while let Some(option) = words.first().filter(|word| word.starts_with('-')) {
-        words = words.get(1 + usize::from(listed(valued, option))..).unwrap_or_default();
-    }
-    words
-}
-
-fn wrapped(command: &Command) -> Option<(Vec<String>, Runs)> {
-    if command.is("command") && command.args().first().is_some_and(|arg| listed("-v -V", arg)) {
-        return None;
-    }
-    WRAPPERS.iter().filter(|row| command.is(row.0)).find_map(|&(_, subcommand, valued, operands, runs)| {
-        let mut rest = command.args();
-        if command.is("docker podman") && rest.first()? == "compose" {
-            rest = skip_options(rest.get(1..)?, "-f -p");
-        }
-        if !subcommand.is_empty() {
-            rest = rest.split_first().filter(|(first, _)| listed(subcommand, first))?.1;
-        }
-        let mut words = skip_options(skip_options(rest, valued).get(operands..)?, valued).to_vec();
-        if let Some(package) = words.first_mut().filter(|_| runs == Runs::WordsAndItself) {
-            package.truncate(package.rfind('@').filter(|&at| at > 0).unwrap_or(package.len()));
-        }
-        if command.is("xargs") && !words.is_empty() {
-            words.push("$@".into());
-        }
-        Some((words, runs))
-    })
-}
-
-fn add(mut command: Command, depth: usize, out: &mut Vec<Command>) -> Result<(), TooDeep> {
+fn add_command(mut command: Command, depth: usize, out: &mut Vec<Command>) -> Result<(), TooDeep> {
     if depth > MAX_NESTING {
         return Err(TooDeep);
     }
-    if command.is("function") {
-        command.words.drain(..command.words.len().min(2));
-    }
-    let prefix = command.words.iter().take_while(|w| *w == "if" || listed(KEYWORDS, w) || is_assignment(w)).count();
-    command.assignments.extend(command.words.drain(..prefix).filter(|word| is_assignment(word)));
-
-    let (words, runs) = if let Some(found) = wrapped(&command) {
-        found
-    } else if command.is("trap") {
-        (command.operands().take(1).map(str::to_owned).collect(), Runs::Script)
-    } else if command.is(SHELLS) || command.is("su") {
-        let is_c = |arg: &String| arg.starts_with('-') && !arg.starts_with("--") && arg.contains('c');
-        match command.args().iter().skip_while(|arg| !is_c(arg)).find(|arg| !arg.starts_with('-')) {
-            Some(script) => (vec![script.clone()], Runs::Script),
-            None if !command.input.is_empty() => (Vec::new(), Runs::Script),
-            None => {
-                out.push(command);
-                return Ok(());
-            }
-        }
-    } else {
-        if command.is("find") {
+    remove_keywords_and_assignments(&mut command);
+    let Some((words, inner)) = wrapped_words(&command) else {
+        if command.runs("find") {
             add_find_actions(&command, depth, out)?;
         }
         out.push(command);
         return Ok(());
     };
-    if runs == Runs::WordsAndItself {
-        out.push(Command { words: command.words.clone(), remote: command.remote, ..Command::default() });
+    if inner == Inner::Package {
+        out.push(Command { words: command.words.clone(), is_remote: command.is_remote, ..Command::default() });
     }
-    if matches!(runs, Runs::Script | Runs::RemoteScript) {
-        let input = std::mem::take(&mut command.input);
-        let reads_script = words.first().is_none_or(|word| words.len() <= 2 && listed(SHELLS, base_name(word)));
-        let script = if reads_script && !input.is_empty() { input } else { words.join(" ") };
-        let remote = command.remote || runs == Runs::RemoteScript;
-        let outer = Command { remote, join: command.join, substituted: command.substituted, ..Command::default() };
-        // The wrapper's own redirections and variables still count.
-        out.push(Command { words: Vec::new(), join: Join::Then, ..command });
-        return add_script(&script, &outer, depth + 1, out);
+    let is_remote = command.is_remote || matches!(inner, Inner::RemoteCommand | Inner::RemoteScript);
+    if !matches!(inner, Inner::Script | Inner::RemoteScript) {
+        return add_command(Command { words, is_remote, ..command }, depth + 1, out);
     }
-    add(Command { words, remote: command.remote || runs == Runs::RemoteWords, ..command }, depth + 1, out)
+
+    let input = std::mem::take(&mut command.input);
+    // In `ssh host <<END` and `ssh host bash -s <<END`, the script is the standard input.
+    let runs_input = words.first().is_none_or(|program| words.len() <= 2 && is_listed(SHELLS, file_name(program)));
+    let script = if runs_input && !input.is_empty() { input } else { words.join(" ") };
+    let outer =
+        Command { is_remote, operator: command.operator, is_substituted: command.is_substituted, ..Command::default() };
+    // The wrapper's own redirections and variables still count.
+    out.push(Command { words: Vec::new(), operator: Operator::Sequence, ..command });
+    add_script(&script, &outer, depth + 1, out)
 }
 
+/// Makes the program the first word. `NAME=VALUE` words move to the command's assignments.
+fn remove_keywords_and_assignments(command: &mut Command) {
+    if command.runs("function") {
+        // Remove the keyword and the function's name.
+        command.words.drain(..command.words.len().min(2));
+    }
+    let count = command.words.iter().take_while(|word| is_listed(KEYWORDS, word) || is_assignment(word)).count();
+    command.assignments.extend(command.words.drain(..count).filter(|word| is_assignment(word)));
+}
+
+/// Returns the words that a wrapper passes on, and what they are. Returns `None` if the command is not a wrapper.
+fn wrapped_words(command: &Command) -> Option<(Vec<String>, Inner)> {
+    // `command -v name` only looks the name up.
+    if command.runs("command") && command.args().first().is_some_and(|arg| is_listed("-v -V", arg)) {
+        return None;
+    }
+    for wrapper in WRAPPERS {
+        if let Some(words) = wrapper.inner_words(command) {
+            return Some((words, wrapper.inner));
+        }
+    }
+    if command.runs("trap") {
+        return Some((command.operands().take(1).map(str::to_owned).collect(), Inner::Script));
+    }
+    if command.runs(SHELLS) || command.runs("su") {
+        let is_dash_c = |arg: &String| arg.starts_with('-') && !arg.starts_with("--") && arg.contains('c');
+        if let Some(script) = command.args().iter().skip_while(|arg| !is_dash_c(arg)).find(|arg| !arg.starts_with('-'))
+        {
+            return Some((vec![script.clone()], Inner::Script));
+        }
+        if !command.input.is_empty() {
+            return Some((Vec::new(), Inner::Script));
+        }
+    }
+    None
+}
+
+/// Adds the commands that `find` runs through `-exec` and similar actions.
 fn add_find_actions(find: &Command, depth: usize, out: &mut Vec<Command>) -> Result<(), TooDeep> {
-    let (mut args, finds_litter) = (find.args().iter(), super::irreversible::finds_only_litter(find));
-    while args.any(|arg| listed("-exec -execdir -ok -okdir", arg)) {
-        let words = args.by_ref().take_while(|arg| !listed("; +", arg));
-        let words = words.filter(|word| !(finds_litter && *word == "{}")).cloned().collect();
-        add(Command { words, remote: find.remote, substituted: true, ..Command::default() }, depth + 1, out)?;
+    let finds_only_artifacts = finds_only_artifacts(find);
+    let mut args = find.args().iter();
+    while args.any(|arg| is_listed("-exec -execdir -ok -okdir", arg)) {
+        let mut words: Vec<String> = args.by_ref().take_while(|arg| !is_listed("; +", arg)).cloned().collect();
+        // `{}` stands for the found files. Dropping it keeps `rm -r {}` on artifacts from counting as destructive.
+        if finds_only_artifacts {
+            words.retain(|word| word != "{}");
+        }
+        let action = Command { words, is_remote: find.is_remote, is_substituted: true, ..Command::default() };
+        add_command(action, depth + 1, out)?;
     }
     Ok(())
 }

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use assize_change::context::is_import;
 use assize_change::quote::squeeze;
 use assize_core::text::decode;
 use assize_git::{ChangedFile, Edit, Entry, GitError, Mode, PastCommit, Repository, diff_lines};
-use assize_syntax::{Content, FileType, code_lines, is_test_path};
+use assize_syntax::{Content, FileType, code_lines, is_import, is_test_path};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 const NON_PRODUCT_FOLDERS: [&str; 6] = ["bench", "benches", "benchmarks", "doc", "docs", "examples"];
