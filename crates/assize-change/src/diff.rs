@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use assize_core::text::{Lines, printable_line, spell_out};
+use assize_core::text::{Lines, escape_controls, printable_line};
 use assize_core::{Redacted, RedactedLines};
 use assize_git::{Edit, Mode, diff_lines};
 
@@ -102,7 +102,7 @@ fn push_hunk(text: &mut Redacted, old: &RedactedLines, new: &RedactedLines, edit
 fn push_lines(text: &mut Redacted, lines: &RedactedLines, sign: char, range: Range<u32>) {
     for (number, shortened) in encoded::rows(lines, range.start + 1..range.end + 1) {
         match shortened {
-            Some(line) => text.push(&Redacted::new(&format!("{number} {sign}{}\n", spell_out(&line)))),
+            Some(line) => text.push(&Redacted::new(&format!("{number} {sign}{}\n", escape_controls(&line)))),
             None => lines.push_line(number, sign, text),
         }
     }

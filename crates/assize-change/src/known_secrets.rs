@@ -98,7 +98,7 @@ pub(crate) fn in_secret_files(snapshot: &Snapshot) -> Result<Candidates, GitErro
     let in_tree = in_tree?;
     let mut candidates = on_disk?;
     // The change itself may have planted a value in the tree, in order to have code redacted.
-    candidates.doubt(&in_tree);
+    candidates.distrust(&in_tree);
     candidates.append(in_tree);
     Ok(candidates)
 }
@@ -148,7 +148,7 @@ fn read_from_disk(root: &Path, paths: &[String], rules: &PathRules) -> Candidate
         {
             let text = decode(&bytes);
             for value in rules.collect_secrets(&path, &text, &mut candidates) {
-                candidates.vouch_for(value);
+                candidates.trust(value);
             }
         }
     }

@@ -79,12 +79,12 @@ impl NetEdits {
     }
 
     /// Whether more copies of `line` were added than removed. `line` must have no comment.
-    pub fn brings(&self, line: &str) -> bool {
+    pub fn adds_line(&self, line: &str) -> bool {
         self.0.get(&line_hash(line)).is_some_and(|count| *count > 0)
     }
 
     /// Whether any line had more copies added than removed.
-    pub fn brings_any(&self) -> bool {
+    pub fn adds_any_line(&self) -> bool {
         self.0.values().any(|count| *count > 0)
     }
 

@@ -11,7 +11,7 @@ use assize_git::{ChangedFile, Edit, Entry, GitError, Mode, ObjectId, Repository,
 
 use crate::file::{self, FileChange, MAX_TEXT_BYTES};
 use crate::path_rules::PathRules;
-use crate::paths::{is_code, shown_path};
+use crate::paths::{is_code, redacted_path};
 use crate::treatment::Treatment;
 use crate::version::Version;
 use crate::{content, read};
@@ -24,8 +24,8 @@ impl FileChange {
     pub(crate) fn to_record(&self) -> PatchedFile {
         let mode = MODES.iter().find(|(_, mode)| self.new_mode() == Some(*mode));
         PatchedFile {
-            path: shown_path(self.path()),
-            renamed_from: self.git.renamed_from.as_deref().map(shown_path),
+            path: redacted_path(self.path()),
+            renamed_from: self.git.renamed_from.as_deref().map(redacted_path),
             has_old: self.git.old.is_some(),
             mode: mode.map(|(name, _)| (*name).to_owned()),
             skipped: self.treatment.reason().map(|reason| reason.to_string()),
@@ -82,7 +82,7 @@ impl Rebuilt {
         for file in &mut files {
             file.may_be_sampled = rules.may_omit_bulk(file.path());
             if !is_treatment_plausible(file, rules, &is_plain_rename) {
-                file.treatment = Treatment::Impossible(Skip::Unchecked);
+                file.treatment = Treatment::Unreviewable(Skip::Unchecked);
             }
         }
         file::sort_and_link_renames(&mut files);
@@ -95,7 +95,7 @@ fn is_treatment_plausible(file: &FileChange, rules: &PathRules, is_plain_rename:
     let path = file.path();
     let is_renamed = file.git.renamed_from.is_some();
     match file.treatment {
-        Treatment::Impossible(_) => true,
+        Treatment::Unreviewable(_) => true,
         Treatment::Ignore(Skip::Media) => content::has_media_extension(path),
         Treatment::Ignore(Skip::Excepted) => rules.accepted_hashes(path).next().is_some(),
         Treatment::Ignore(Skip::DeletedBinary) => file.is_deleted(),

@@ -17,7 +17,7 @@ const LOCKFILES: &str = "bun.lock bun.lockb cabal.project.freeze cargo.lock comp
 
 /// The kind of file that a path is, according to its name and the configuration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
+pub enum PathClass {
     /// An ordinary file, which the model may read.
     Source,
     Lockfile,
@@ -31,7 +31,7 @@ pub enum Class {
     Ignored,
 }
 
-impl Class {
+impl PathClass {
     pub fn is_secret(self) -> bool {
         matches!(self, Self::Secret | Self::SecretCode)
     }
@@ -49,7 +49,7 @@ pub struct PathRules {
     /// Whether an entry of `untrusted_secret` that names one file exactly, with no wildcard, is trusted anyway.
     trusts_exact_paths: bool,
     /// The new paths of renamed files that keep the class of their old path.
-    pub(crate) inherited: BTreeMap<String, Class>,
+    pub(crate) inherited: BTreeMap<String, PathClass>,
     /// The changed files that the base's `.gitattributes` marks as generated or vendored.
     pub(crate) generated: BTreeSet<String>,
     /// The paths that skills apply to.
@@ -64,28 +64,28 @@ impl PathRules {
             ignore: config.ignore.clone(),
             scan_only: config.scan_only.clone(),
             trusted_secret: config.deliberation.secret_paths.clone(),
-            untrusted_secret: config.deliberation.doubted_secret_paths.clone(),
+            untrusted_secret: config.deliberation.untrusted_secret_paths.clone(),
             trusts_exact_paths: config.deliberation.trusts_exact_paths,
             ..Self::default()
         }
     }
 
     /// Classifies `path`. The first rule that applies wins.
-    pub fn class(&self, path: &str) -> Class {
+    pub fn class(&self, path: &str) -> PathClass {
         if any_matches(&self.ignore, path) {
-            Class::Ignored
+            PathClass::Ignored
         } else if let Some(class) = self.secret_class(path) {
             class
         } else if has_word(LOCKFILES, file_name(path)) {
-            Class::Lockfile
+            PathClass::Lockfile
         } else if any_matches(&self.scan_only, path) {
-            Class::ScanOnly
+            PathClass::ScanOnly
         } else if let Some(class) = self.inherited.get(path) {
             *class
         } else if self.generated.contains(path) && self.may_omit_bulk(path) {
-            Class::ScanOnly
+            PathClass::ScanOnly
         } else {
-            Class::Source
+            PathClass::Source
         }
     }
 
@@ -110,18 +110,18 @@ impl PathRules {
     }
 
     /// Returns `Secret` or `SecretCode` if `path` is secret, even if it is also ignored.
-    pub(crate) fn secret_class(&self, path: &str) -> Option<Class> {
+    pub(crate) fn secret_class(&self, path: &str) -> Option<PathClass> {
         if is_secret(path) || self.is_declared_secret(path) {
-            return Some(Class::Secret);
+            return Some(PathClass::Secret);
         }
         if !matches_file_or_original(&self.untrusted_secret, path) {
             return None;
         }
         let may_be_script = FileType::of_path(path).is_none() && extension(path).is_empty();
         if is_code(path) || may_be_script || self.has_catch_all_pattern_for(path) {
-            Some(Class::SecretCode)
+            Some(PathClass::SecretCode)
         } else {
-            Some(Class::Secret)
+            Some(PathClass::Secret)
         }
     }
 
@@ -165,14 +165,14 @@ mod tests {
     fn names_alone_decide_the_class() {
         let rules = PathRules::default();
         for (path, class) in [
-            ("app/.env", Class::Secret),
-            (".ENV.production", Class::Secret),
-            ("certs/server.PEM", Class::Secret),
-            (".env.example", Class::Source),
-            (".env.js", Class::Source),
-            (".env.sh", Class::Source),
-            ("web/Package-Lock.json", Class::Lockfile),
-            ("src/lock.rs", Class::Source),
+            ("app/.env", PathClass::Secret),
+            (".ENV.production", PathClass::Secret),
+            ("certs/server.PEM", PathClass::Secret),
+            (".env.example", PathClass::Source),
+            (".env.js", PathClass::Source),
+            (".env.sh", PathClass::Source),
+            ("web/Package-Lock.json", PathClass::Lockfile),
+            ("src/lock.rs", PathClass::Source),
         ] {
             assert_eq!(rules.class(path), class, "{path}");
         }

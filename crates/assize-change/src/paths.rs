@@ -60,11 +60,11 @@ pub(crate) fn has_word(words: &str, word: &str) -> bool {
 }
 
 /// Returns `path` with any credential in it redacted, for use in output.
-pub fn shown_path(path: &str) -> String {
+pub fn redacted_path(path: &str) -> String {
     Redacted::new(path).into_string()
 }
 
 /// Whether the path itself contains a credential.
-pub fn holds_secret(path: &str) -> bool {
-    shown_path(path) != path
+pub fn contains_credential(path: &str) -> bool {
+    redacted_path(path) != path
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use assize_core::finding::Side;
-use assize_core::text::{Lines, spell_out};
+use assize_core::text::{Lines, escape_controls};
 
 /// A quote with this many matches is so common that further matches make no difference.
 const MAX_MATCHES: usize = 10_000;
@@ -48,7 +48,7 @@ impl Squeezed {
         for number in 1..=lines.count() {
             line_starts.push(text.len());
             // The model saw control characters spelled out, so it quotes them that way.
-            text.extend(squeeze(&spell_out(lines.line(number))));
+            text.extend(squeeze(&escape_controls(lines.line(number))));
         }
         Self { text, line_starts }
     }
@@ -113,7 +113,7 @@ struct CharPosition {
 
 /// Returns the position of each character that is not white space, or `None` if the line cannot be mapped.
 fn char_positions(line: &str) -> Option<impl Iterator<Item = CharPosition>> {
-    if line.len() > MAX_LINE_BYTES || spell_out(line) != line {
+    if line.len() > MAX_LINE_BYTES || escape_controls(line) != line {
         return None;
     }
     let mut squeezed_offset = 0;
@@ -229,7 +229,7 @@ mod fuzz {
             for needle in [Side::New, Side::Old].into_iter().flat_map(|side| interpretations(quote, side)) {
                 for spot in squeezed.find(&needle, &lines) {
                     assert!(1 <= spot.line && spot.line <= spot.end_line && spot.end_line <= lines.count());
-                    let shown = (spot.line..=spot.end_line).map(|number| spell_out(lines.line(number)));
+                    let shown = (spot.line..=spot.end_line).map(|number| escape_controls(lines.line(number)));
                     let shown: String = squeeze(&shown.collect::<String>()).collect();
                     assert!(shown.contains(&needle));
                     if let Some((before, after)) = spot.surroundings(&lines) {

@@ -12,7 +12,7 @@ use assize_syntax::{FileType, is_test_path};
 
 use crate::content;
 use crate::file::{FileChange, MAX_TEXT_BYTES};
-use crate::path_rules::{Class, PathRules, is_often_binary};
+use crate::path_rules::{PathClass, PathRules, is_often_binary};
 use crate::paths::is_code;
 use crate::renames::ChangedPath;
 use crate::treatment::Treatment;
@@ -131,7 +131,7 @@ fn has_type_changed(git: &ChangedFile) -> bool {
 /// Decides a file's treatment from its path and its git entries, without reading its content.
 pub(crate) fn treatment_by_path(git: &ChangedFile, rules: &PathRules) -> Treatment {
     let reason = match (rules.class(&git.path), &git.old, &git.new) {
-        (Class::Ignored, ..) => Skip::Ignore,
+        (PathClass::Ignored, ..) => Skip::Ignore,
         (_, None, None) => Skip::Submodule,
         (_, Some(old), Some(new)) if old.id == new.id && !has_type_changed(git) => {
             if git.renamed_from.is_some() {
@@ -140,11 +140,11 @@ pub(crate) fn treatment_by_path(git: &ChangedFile, rules: &PathRules) -> Treatme
                 Skip::ModeChange
             }
         }
-        (Class::Secret, ..) => Skip::SecretFile,
-        (Class::SecretCode, ..) => Skip::SecretCode,
-        (Class::Lockfile, ..) => Skip::Lockfile,
-        (Class::ScanOnly, ..) => Skip::ScanOnly,
-        (Class::Source, ..) => return Treatment::Review,
+        (PathClass::Secret, ..) => Skip::SecretFile,
+        (PathClass::SecretCode, ..) => Skip::SecretCode,
+        (PathClass::Lockfile, ..) => Skip::Lockfile,
+        (PathClass::ScanOnly, ..) => Skip::ScanOnly,
+        (PathClass::Source, ..) => return Treatment::Review,
     };
     Treatment::for_reason(reason)
 }
@@ -178,7 +178,7 @@ fn set_version(file: &mut FileChange, side: Side, bytes: Option<&[u8]>, rules: &
         file.treatment = Treatment::for_reason(reason);
     } else if reason == Skip::TooLarge && is_code(file.path()) {
         // The model would not see which code was removed.
-        file.treatment = Treatment::Impossible(Skip::TooLarge);
+        file.treatment = Treatment::Unreviewable(Skip::TooLarge);
     }
     // In any other case the old text stays empty, so all of the new text counts as added.
 }

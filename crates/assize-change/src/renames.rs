@@ -9,7 +9,7 @@ use assize_core::globs::Glob;
 use assize_git::{ChangedFile, Entry, Mode};
 use assize_syntax::{Content, FileType, file_name, is_test_path};
 
-use crate::path_rules::{Class, PathRules};
+use crate::path_rules::{PathClass, PathRules};
 use crate::paths::{auto_load_location, is_code};
 use crate::secret_names::is_example;
 
@@ -52,14 +52,14 @@ pub(crate) fn keep_renamed_files_secret(files: &[ChangedFile], rules: &mut PathR
         let Some(from) = &file.renamed_from else { continue };
         let Some(old_class) = rules.secret_class(from) else { continue };
         let to = &file.path;
-        if rules.class(to) != Class::Source || becomes_code(from, to) {
+        if rules.class(to) != PathClass::Source || becomes_code(from, to) {
             continue;
         }
         if id(&file.old) == id(&file.new) {
             rules.inherited.insert(to.clone(), old_class);
         } else if !is_example(to) {
             // The edit could have added anything, so the file stays hidden but counts as unreviewed.
-            rules.inherited.insert(to.clone(), Class::SecretCode);
+            rules.inherited.insert(to.clone(), PathClass::SecretCode);
         }
     }
 }

@@ -8,14 +8,14 @@ use memchr::memmem::Finder;
 
 use crate::corpus::{CachedContent, Corpus, CorpusFile, FILES_PER_THREAD, Found};
 use crate::file::{self, FileChange};
-use crate::path_rules::Class;
+use crate::path_rules::PathClass;
 use crate::snapshot::Snapshot;
 
 impl Snapshot {
     /// Finds the `wanted` files that contain any of `needles`. Each hit lists the indexes of the needles in that file.
     ///
     /// At most `max_files` files are searched: those with the smallest `distance`.
-    pub fn holding(
+    pub fn files_containing(
         &self,
         needles: &[&str],
         wanted: impl Fn(&str) -> bool + Sync,
@@ -32,7 +32,7 @@ impl Snapshot {
     }
 
     /// Finds the `wanted` files for which `is_match(path, text)` is true.
-    pub fn matching(
+    pub fn files_matching(
         &self,
         is_match: impl Fn(&str, &str) -> bool + Sync,
         wanted: impl Fn(&str) -> bool + Sync,
@@ -83,6 +83,6 @@ impl Snapshot {
     }
 
     fn is_visible(&self, file: &TreeFile) -> bool {
-        matches!(file.entry.mode, Mode::File | Mode::Executable) && self.rules.class(&file.path) == Class::Source
+        matches!(file.entry.mode, Mode::File | Mode::Executable) && self.rules.class(&file.path) == PathClass::Source
     }
 }

@@ -11,7 +11,7 @@ use assize_secrets::{Numbering, Syntax};
 use crate::content::is_binary;
 use crate::corpus::Corpus;
 use crate::file::{self, FileChange, MAX_TEXT_BYTES};
-use crate::path_rules::{Class, PathRules};
+use crate::path_rules::{PathClass, PathRules};
 use crate::treatment::Treatment;
 
 /// The reason why a path cannot be read.
@@ -79,18 +79,18 @@ impl Snapshot {
     }
 
     /// Checks that a model may access `path`, and returns the path without a leading `./` or a trailing slash.
-    pub fn admit<'p>(&self, path: &'p str) -> Result<&'p str, Denied> {
+    pub fn check_access<'p>(&self, path: &'p str) -> Result<&'p str, Denied> {
         if path.starts_with('/') || path.split('/').any(|part| part == "..") {
             return Err(Denied::Rule("denied-outside"));
         }
         let path = path.trim_start_matches("./").trim_end_matches('/');
         match self.rules.class(path) {
-            Class::Ignored => Err(Denied::Rule("denied-ignored")),
-            Class::Secret | Class::SecretCode => Err(Denied::Rule("denied-secret")),
-            Class::Lockfile | Class::ScanOnly => Err(Denied::Rule("denied-scan-only")),
+            PathClass::Ignored => Err(Denied::Rule("denied-ignored")),
+            PathClass::Secret | PathClass::SecretCode => Err(Denied::Rule("denied-secret")),
+            PathClass::Lockfile | PathClass::ScanOnly => Err(Denied::Rule("denied-scan-only")),
             // An unusual spelling of a path could bypass the patterns that the classes above depend on.
-            Class::Source if path.contains("//") || path.contains("/./") => Err(Denied::Rule("denied-outside")),
-            Class::Source => Ok(if path == "." { "" } else { path }),
+            PathClass::Source if path.contains("//") || path.contains("/./") => Err(Denied::Rule("denied-outside")),
+            PathClass::Source => Ok(if path == "." { "" } else { path }),
         }
     }
 
@@ -110,7 +110,7 @@ impl Snapshot {
 
     /// Reads the file at `path` without redacting it. Only fingerprints and anchors may use the result.
     pub fn read_raw(&self, path: &str) -> Result<Arc<Lines>, Denied> {
-        let path = self.admit(path)?;
+        let path = self.check_access(path)?;
         if let Some(file) = file::find(&self.overlay, path) {
             return self.read_from_overlay(file);
         }
@@ -131,7 +131,7 @@ impl Snapshot {
         }
     }
 
-    /// Reads the unredacted content of `entry`. The caller must have passed `path` through [`Self::admit`].
+    /// Reads the unredacted content of `entry`. The caller must have passed `path` through [`Self::check_access`].
     pub(crate) fn read_entry(&self, path: &str, entry: &Entry) -> Result<Arc<Lines>, Denied> {
         if matches!(entry.mode, Mode::Symlink | Mode::Submodule) {
             return Err(Denied::Rule("denied-link"));

@@ -12,7 +12,7 @@ pub enum Treatment {
     /// The file has nothing that needs checking.
     Ignore(Skip),
     /// The file needs checking, but cannot be checked.
-    Impossible(Skip),
+    Unreviewable(Skip),
 }
 
 impl Treatment {
@@ -22,7 +22,7 @@ impl Treatment {
             Skip::Lockfile | Skip::SecretFile | Skip::SecretCode | Skip::ScanOnly => Self::ScanOnly(reason),
             Skip::Ignore | Skip::Media | Skip::Rename | Skip::ModeChange | Skip::Submodule => Self::Ignore(reason),
             Skip::DeletedBinary | Skip::DeletedData | Skip::Excepted => Self::Ignore(reason),
-            _ => Self::Impossible(reason),
+            _ => Self::Unreviewable(reason),
         }
     }
 
@@ -30,7 +30,7 @@ impl Treatment {
     pub fn reason(self) -> Option<Skip> {
         match self {
             Self::Review => None,
-            Self::ScanOnly(reason) | Self::Ignore(reason) | Self::Impossible(reason) => Some(reason),
+            Self::ScanOnly(reason) | Self::Ignore(reason) | Self::Unreviewable(reason) => Some(reason),
         }
     }
 

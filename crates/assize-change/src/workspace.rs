@@ -13,7 +13,7 @@ use assize_system::parallel;
 
 use crate::file::{self, FileChange};
 use crate::patch::Rebuilt;
-use crate::path_rules::{Class, PathRules};
+use crate::path_rules::{PathClass, PathRules};
 use crate::snapshot::{Denied, Snapshot};
 use crate::treatment::Treatment;
 use crate::{generated, known_secrets, read, renames};
@@ -92,7 +92,7 @@ impl Workspace {
     pub fn accepting_binaries(mut self) -> Self {
         let Some(files) = Arc::get_mut(&mut self.files) else { return self };
         for file in files {
-            if let Treatment::Impossible(reason @ (Skip::Binary | Skip::LfsPointer)) = file.treatment {
+            if let Treatment::Unreviewable(reason @ (Skip::Binary | Skip::LfsPointer)) = file.treatment {
                 file.treatment = Treatment::Ignore(reason);
             }
         }
@@ -106,11 +106,11 @@ impl Workspace {
 
     /// Reads a file as it was before the change, if a model may see it. A renamed file is found under either name.
     pub fn read_old(&self, path: &str) -> Result<RedactedLines, Denied> {
-        let path = self.snapshot.admit(path)?;
+        let path = self.snapshot.check_access(path)?;
         let by_old_name = || self.files.iter().find(|file| file.git.renamed_from.as_deref() == Some(path));
         let Some(file) = self.find(path).or_else(by_old_name) else { return self.snapshot.read(path) };
         let entry = file.git.old.as_ref().ok_or(Denied::Rule("denied-new"))?;
-        let raw = self.snapshot.read_entry(self.snapshot.admit(file.old_path())?, entry)?;
+        let raw = self.snapshot.read_entry(self.snapshot.check_access(file.old_path())?, entry)?;
         Ok(self.snapshot.redact(file.old_path(), &raw))
     }
 
@@ -121,7 +121,7 @@ impl Workspace {
 
     /// Whether the configuration's `ignore` list matches `path`.
     pub fn is_ignored(&self, path: &str) -> bool {
-        self.snapshot.rules.class(path) == Class::Ignored
+        self.snapshot.rules.class(path) == PathClass::Ignored
     }
 
     /// Returns the changed files that the model reads.
@@ -159,7 +159,7 @@ fn path_rules(
     rules.skill_paths = setup.guidance.skills.iter().flat_map(|skill| skill.paths.clone()).collect();
     let exceptions = setup.config().exceptions.iter();
     rules.binary_exceptions =
-        exceptions.filter(|exception| exception.sha256.is_some() && exception.holds_on(today)).cloned().collect();
+        exceptions.filter(|exception| exception.sha256.is_some() && exception.is_in_force_on(today)).cloned().collect();
     // Under a policy, only the policy decides what is hidden from the model, so `.gitattributes` is not read.
     if setup.loaded.policy.is_none()
         && let Some(base) = change.trusted

@@ -68,7 +68,7 @@ impl Config {
     }
 
     /// Returns the `may_waive` entry that forbids `person` to waive `rule`, or `None` if the waiver is allowed.
-    pub fn bars(&self, person: &str, rule: &str) -> Option<&Waivers> {
+    pub fn waiver_restriction(&self, person: &str, rule: &str) -> Option<&Waivers> {
         let matching = self.may_waive.iter().filter(|entry| entry.covers(rule));
         let most_specific = matching.max_by_key(|entry| entry.specificity())?;
         if most_specific.allows(person) { None } else { Some(most_specific) }

@@ -45,7 +45,7 @@ impl ConfigFile {
         let config = yaml::parse::<Option<Config>>(&self.name, &self.content)?.unwrap_or_default();
         let per_repository = config.repositories.iter().flat_map(|entry| &entry.exceptions);
         for exception in config.exceptions.iter().chain(per_repository) {
-            if let Some(message) = exception.fault() {
+            if let Some(message) = exception.validation_error() {
                 let identifier =
                     exception.fingerprint.as_ref().or(exception.sha256.as_ref()).or(exception.rule.as_ref());
                 return Err(self.error_near(identifier.map_or("reason", String::as_str), message));

@@ -68,7 +68,7 @@ impl OutsideScanner {
     }
 
     /// Whether the scanner's `files` option selects `path`. An empty option selects every path.
-    pub fn wants(&self, path: &str) -> bool {
+    pub fn selects(&self, path: &str) -> bool {
         let files = &self.settings.options.files;
         files.is_empty() || any_matches(files, path)
     }

@@ -3,7 +3,7 @@
 //! A misspelled id matches no finding, so its setting would otherwise be ignored silently.
 
 use assize_core::gate::Decision;
-use assize_core::overrule::{BINARY_RULE, names_rule};
+use assize_core::overrule::{BINARY_RULE, matches_rule};
 use assize_core::{Reason, Severity, named};
 use assize_host::Refusal;
 use assize_scan::UserRules;
@@ -17,7 +17,7 @@ const MIN_PARTIAL_ID_BYTES: usize = 4;
 pub(crate) fn check(layer: &Layer, user_rules: &UserRules) -> Result<(), Refusal> {
     let check_id = |id: &str, validate: fn(&str) -> Result<(), String>| {
         let id = id.trim();
-        if user_rules.reaches().any(|rule| names_rule(id, rule.id)) {
+        if user_rules.scopes().any(|rule| matches_rule(id, rule.id)) {
             return Ok(());
         }
         validate(id).map_err(|message| layer.file.error_near(id, message))
@@ -44,8 +44,8 @@ fn validate_for_rules(id: &str) -> Result<(), String> {
     let lowercase = id.to_lowercase();
     let (family, name) = lowercase.rsplit_once('/').unwrap_or(("", &lowercase));
     let is_valid = match family {
-        "code" => assize_scan::built_in_ids().any(|rule| names_rule(id, rule)),
-        "secret" => assize_secrets::rules().any(|rule| names_rule(id, rule.id)),
+        "code" => assize_scan::built_in_ids().any(|rule| matches_rule(id, rule)),
+        "secret" => assize_secrets::rules().any(|rule| matches_rule(id, rule.id)),
         "codes" | "secrets" => false,
         // An id with no family may be an outside scanner's, unless it is a built-in id with `code/` left off.
         "" => !id.is_empty() && !assize_scan::built_in_ids().any(|rule| rule.strip_prefix("code/") == Some(name)),
@@ -76,7 +76,7 @@ fn validate_for_may_waive(id: &str) -> Result<(), String> {
         return Err(format!("`{id}` is no rule or reason: name each one, or write `*` for all"));
     }
     let known = waivable_ids();
-    if known.iter().any(|name| names_rule(&id, name)) {
+    if known.iter().any(|name| matches_rule(&id, name)) {
         return Ok(());
     }
     let families = ["secret/*", "code/*", "gate/*"].into_iter().filter(|family| *family != id);
@@ -98,7 +98,7 @@ fn waivable_ids() -> Vec<&'static str> {
 /// Whether someone who wrote `id` probably meant `known`.
 fn is_mistake_for(id: &str, known: &str) -> bool {
     let stem = without_wildcard(id);
-    if named::is_one_slip_from(stem, without_wildcard(known)) {
+    if named::is_one_typo_from(stem, without_wildcard(known)) {
         return true;
     }
     let last_part = known.rsplit_once('/').map_or(known, |(_, last)| last);

@@ -50,8 +50,8 @@ pub fn tighten(config: &mut Config, fixed: &Config) {
     config.gate.fail_on = config.gate.fail_on.min(fixed.gate.fail_on);
     config.gate.waivers &= fixed.gate.waivers;
     config.review.require_model |= fixed.review.require_model;
-    let secret_paths = fixed.deliberation.secret_paths.iter().chain(&fixed.deliberation.doubted_secret_paths);
-    config.deliberation.doubted_secret_paths.extend(secret_paths.cloned());
+    let secret_paths = fixed.deliberation.secret_paths.iter().chain(&fixed.deliberation.untrusted_secret_paths);
+    config.deliberation.untrusted_secret_paths.extend(secret_paths.cloned());
     config.deliberation.trusts_exact_paths = false;
 }
 

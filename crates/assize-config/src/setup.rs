@@ -64,6 +64,6 @@ impl Setup {
     pub fn broken_pack(&self, should_check: impl Fn(&str) -> bool) -> Option<FileError> {
         self.packs()
             .filter(|pack| matches!(pack, RulePack::File { path, .. } if should_check(path)))
-            .find_map(RulePack::fault)
+            .find_map(RulePack::parse_error)
     }
 }

@@ -27,7 +27,7 @@ pub struct Section {
     /// The rule's id, in the form `skill-name#heading-slug`.
     pub id: String,
     /// The minimum severity of a finding that cites this rule.
-    pub floor: Option<Severity>,
+    pub min_severity: Option<Severity>,
     pub text: String,
 }
 
@@ -181,11 +181,11 @@ fn parse_sections(name: &str, file: &str, lines: &[&str], body_start: usize) -> 
                     format!("the rule id `{id}` is empty or taken; reword this heading"),
                 ));
             }
-            sections.push(Section { id, floor: None, text: String::new() });
+            sections.push(Section { id, min_severity: None, text: String::new() });
         } else if let Some(section) = sections.last_mut() {
-            let is_first_line = section.text.trim().is_empty() && section.floor.is_none();
+            let is_first_line = section.text.trim().is_empty() && section.min_severity.is_none();
             if is_first_line && let Some(severity) = severity_in(trimmed) {
-                section.floor = Some(severity.parse().map_err(|message| error_at(file, index, message))?);
+                section.min_severity = Some(severity.parse().map_err(|message| error_at(file, index, message))?);
             } else {
                 section.text.extend([line, "\n"]);
             }
@@ -245,7 +245,8 @@ mod tests {
             SKILL.replace("Severity: HIGH", "- **Severity:** `high`"),
         ] {
             let skill = Skill::parse("db", "db.md", text.as_bytes()).unwrap();
-            let rules: Vec<_> = skill.sections.iter().map(|section| (section.id.as_str(), section.floor)).collect();
+            let rules: Vec<_> =
+                skill.sections.iter().map(|section| (section.id.as_str(), section.min_severity)).collect();
             assert_eq!(rules, [("db#no-select", Some(Severity::Error)), ("db#índices-úteis", None)]);
             assert!(skill.applies_to("src/a.sql", "") && skill.applies_to("src/tool", "#!/usr/bin/python\n"));
             assert!(!skill.applies_to("src/a.go", "") && !skill.applies_to("a.py", ""));

@@ -11,7 +11,7 @@ pub(crate) const THINKING_TAGS: [(&str, &str); 2] = [("<think>", "</think>"), ("
 const MAX_PROSE_BYTES: usize = 4000;
 
 /// Trims, redacts and shortens free text that a model wrote, so that it can be shown and stored.
-pub fn prose(text: &str) -> Redacted {
+pub fn clean_prose(text: &str) -> Redacted {
     Redacted::new(&clip(&Redacted::new(text.trim()), MAX_PROSE_BYTES))
 }
 

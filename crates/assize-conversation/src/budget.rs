@@ -6,7 +6,7 @@ use assize_model::Model;
 /// Returns how many input tokens a model accepts, if its context size is known.
 ///
 /// The space for the answer is subtracted: the model's output limit, but at most a quarter of the context.
-pub fn window(model: &dyn Model) -> Option<u64> {
+pub fn input_window(model: &dyn Model) -> Option<u64> {
     model.context_tokens().map(|tokens| tokens - model.max_output_tokens().min(tokens / 4))
 }
 

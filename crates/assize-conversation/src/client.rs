@@ -9,14 +9,14 @@ use assize_core::{Redacted, say};
 use assize_host::Host;
 use assize_model::{Completion, Ledger, Model, ModelError};
 
-use crate::budget::window;
+use crate::budget::input_window;
 use crate::cache::CacheEntry;
 use crate::conversation::{Conversation, Effort};
 use crate::failure::Failure;
 use crate::parsed_reply::ParsedReply;
 use crate::reply_source::{CachedReplies, Ending, LiveReplies, RecordedReplies, ReplySource};
 use crate::settings::ConversationSettings;
-use crate::task::{Lost, Task, worst_loss};
+use crate::task::{DroppedObjection, Task, worst_loss};
 use crate::tools::Toolbox;
 use crate::{repair, transcript};
 
@@ -56,7 +56,7 @@ pub struct ConversationResult<A> {
     pub answer: Option<A>,
     pub failure: Option<Failure>,
     /// Set if the model objected during the conversation, or may have, and the answer leaves that out.
-    pub lost: Option<Lost>,
+    pub lost: Option<DroppedObjection>,
     /// Every reply, including replies that broke off and replies of a model whose provider then failed.
     pub replies: Vec<ParsedReply>,
     /// The names of the tools that the model was offered.
@@ -114,8 +114,11 @@ impl<A> ConversationResult<A> {
 impl<'a> ModelClient<'a> {
     /// Creates a client that calls `model` and charges `ledger`. A scripted model is never cached.
     pub fn live(model: &'a dyn Model, ledger: &'a Ledger, cache_dir: Option<&'a Path>) -> Self {
-        let facts =
-            ModelFacts { name: model.name().to_owned(), window: window(model), can_call_tools: model.can_call_tools() };
+        let facts = ModelFacts {
+            name: model.name().to_owned(),
+            window: input_window(model),
+            can_call_tools: model.can_call_tools(),
+        };
         let cache_dir = if model.is_scripted() { None } else { cache_dir };
         Self::new(facts, Backend::Live { model, ledger, cache_dir })
     }
@@ -148,7 +151,7 @@ impl<'a> ModelClient<'a> {
             let note = say!(settings.locale, "fallback-asked", model = model, cause = cause.as_str());
             lock(&self.used_fallbacks).entry(index).or_insert(UsedFallback { model: model.to_owned(), note });
 
-            let settings = ConversationSettings { speaker: model, ..settings };
+            let settings = ConversationSettings { display_name: model, ..settings };
             let (mut next, _) = self.ask_one_model(settings, task, with_tools, &mut build_prompt, Some(index));
             next.prepend(result, task);
             result = next;
@@ -226,7 +229,7 @@ impl<'a> ModelClient<'a> {
         fallback: Option<usize>,
     ) -> ConversationResult<T::Answer> {
         let id = match fallback {
-            Some(index) => fallback_transcript_id(&prompt.id, index, settings.speaker),
+            Some(index) => fallback_transcript_id(&prompt.id, index, settings.display_name),
             None => prompt.id.clone(),
         };
         let run = |source: &mut dyn ReplySource| self.run_conversation(settings, task, prompt, source);

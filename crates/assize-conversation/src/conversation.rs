@@ -4,8 +4,8 @@
 
 use std::collections::BTreeSet;
 
-use assize_core::audit::{CallRecord, CallStatus};
 use assize_core::text::clip;
+use assize_core::usage::{CallRecord, CallStatus};
 use assize_core::{Reason, Redacted, say};
 use assize_model::{Completion, Message, ModelError, Reply, Request, Stop, ToolResult};
 
@@ -176,7 +176,12 @@ impl<'a> Conversation<'a> {
             return Err(settings.limit_exceeded(Reason::MaxCostTokens));
         }
         let round = self.effort.rounds + 1;
-        settings.host.progress.status(&say!(settings.locale, "waiting", speaker = settings.speaker, round = round));
+        settings.host.progress.status(&say!(
+            settings.locale,
+            "waiting",
+            speaker = settings.display_name,
+            round = round
+        ));
 
         let request = build_request(&self.system, &self.messages, self.toolbox, settings, may_call_tools);
         let prompt_tokens = request.estimated_tokens();
@@ -265,7 +270,7 @@ impl<'a> Conversation<'a> {
         CallLimits {
             locale: self.settings.locale,
             max_bytes: share.clamp(MIN_PAGE_BYTES, MAX_PAGE_BYTES),
-            deadline: self.settings.host.within(self.settings.limits.per_tool_timeout_seconds.get()),
+            deadline: self.settings.host.deadline_in(self.settings.limits.per_tool_timeout_seconds.get()),
         }
     }
 

@@ -6,7 +6,7 @@ use assize_core::Locale;
 use crate::tools::Toolbox;
 
 /// Returns the part of a system prompt that lists the tools and the limits. It is empty if there are no tools.
-pub fn offer(toolbox: &Toolbox, limits: &Limits) -> String {
+pub fn tool_instructions(toolbox: &Toolbox, limits: &Limits) -> String {
     if toolbox.specs().is_empty() {
         return String::new();
     }
@@ -20,7 +20,7 @@ pub fn offer(toolbox: &Toolbox, limits: &Limits) -> String {
 }
 
 /// Returns the instruction that sets the language of the model's prose.
-pub fn language(locale: Locale) -> &'static str {
+pub fn language_instruction(locale: Locale) -> &'static str {
     match locale {
         Locale::English => "",
         Locale::Portuguese => {

@@ -32,15 +32,15 @@ mod transcript;
 mod usage;
 pub mod wording;
 
-pub use answer::{extract, prose};
-pub use budget::{prompt_budget, window};
+pub use answer::{clean_prose, extract};
+pub use budget::{input_window, prompt_budget};
 pub use client::{ConversationResult, FirstPrompt, ModelClient, UsedFallback};
 pub use conversation::Effort;
 pub use failure::Failure;
-pub use instructions::{language, offer};
+pub use instructions::{language_instruction, tool_instructions};
 pub use parsed_reply::ParsedReply;
 pub use settings::ConversationSettings;
-pub use task::{Lost, Task};
+pub use task::{DroppedObjection, Task};
 pub use transcript::{paid_usage, recorded_replies};
 pub use usage::{UsageMark, model_names};
 

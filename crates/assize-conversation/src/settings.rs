@@ -17,7 +17,7 @@ pub struct ConversationSettings<'a> {
     pub locale: Locale,
     pub limits: &'a Limits,
     /// The name that the progress line shows: the model's, or a board member's.
-    pub speaker: &'a str,
+    pub display_name: &'a str,
     /// The size of the change under review, which is passed on in each request. It is 0 outside a review.
     pub changed_lines: usize,
 }
@@ -25,7 +25,7 @@ pub struct ConversationSettings<'a> {
 impl ConversationSettings<'_> {
     /// Tells the user that a reply is streaming in, or that a call is being retried.
     pub(crate) fn show_progress(&self, round: u32, event: Event<'_>) {
-        let Self { host, locale, speaker, .. } = *self;
+        let Self { host, locale, display_name: speaker, .. } = *self;
         match event {
             Event::Receiving { pieces } if pieces % PIECES_PER_STATUS == 1 => {
                 host.progress.status(&say!(locale, "receiving", speaker = speaker, round = round, pieces = pieces));

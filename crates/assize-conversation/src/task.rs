@@ -19,12 +19,12 @@ pub trait Task {
     /// Checks whether `reply` raises an objection that the final `answer` leaves out.
     ///
     /// This stops a model from objecting in one turn and then approving, for example after a repair request.
-    fn lost(&self, reply: &ParsedReply, answer: Option<&Self::Answer>) -> Option<Lost>;
+    fn lost(&self, reply: &ParsedReply, answer: Option<&Self::Answer>) -> Option<DroppedObjection>;
 }
 
 /// Something that the model said during a conversation and its final answer leaves out. Later variants are worse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Lost {
+pub enum DroppedObjection {
     /// Text that may have been an objection.
     Unclear,
     /// A clear objection.
@@ -32,6 +32,10 @@ pub enum Lost {
 }
 
 /// Returns the worst thing that any of `replies` says and `answer` leaves out.
-pub(crate) fn worst_loss<T: Task>(task: &T, replies: &[ParsedReply], answer: Option<&T::Answer>) -> Option<Lost> {
+pub(crate) fn worst_loss<T: Task>(
+    task: &T,
+    replies: &[ParsedReply],
+    answer: Option<&T::Answer>,
+) -> Option<DroppedObjection> {
     replies.iter().filter_map(|reply| task.lost(reply, answer)).max()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use assize_core::audit::UsageRecord;
+use assize_core::usage::UsageRecord;
 use assize_model::{Account, Ledger, Model, Usage};
 
 /// A snapshot of a ledger, from which later usage is measured.

@@ -12,7 +12,7 @@ use crate::memory::{CarriedFinding, EarlierReview, Memory};
 use crate::overrule::{Date, Waiver};
 use crate::replay::{ModelFacts, Replay};
 use crate::subject::Subject;
-pub use crate::usage::{CallRecord, CallStatus, UsageRecord};
+use crate::usage::{CallRecord, UsageRecord};
 use crate::{Finding, Locale, Origin, Problem, Reason, Redacted, Severity};
 
 /// The value of [`Audit::format`].
@@ -208,10 +208,15 @@ pub struct GateRecord {
 impl GateRecord {
     /// Whether the review failed only because of an outage, so that editing the change would not help.
     pub fn is_outage(&self) -> bool {
-        // When there is an outage, partial coverage is a consequence of it and not a separate failure.
-        let is_explained = |reason: &Reason| reason.is_outage() || *reason == Reason::PartialCoverage;
+        self.failed_only_for(Reason::is_outage)
+    }
+
+    /// Whether the review is inconclusive for reasons that all satisfy `is_cause`.
+    pub fn failed_only_for(&self, is_cause: impl Fn(Reason) -> bool) -> bool {
+        // Beside such a failure, partial coverage is its consequence and not a separate failure.
+        let is_explained = |reason: &Reason| is_cause(*reason) || *reason == Reason::PartialCoverage;
         self.exit_code == 1
-            && self.reasons.iter().any(|reason| reason.is_outage())
+            && self.reasons.iter().any(|reason| is_cause(*reason))
             && self.reasons.iter().all(is_explained)
     }
 

@@ -253,7 +253,7 @@ fn take_apart(outcomes: Vec<Outcome>) -> (Vec<Finding>, Vec<Problem>) {
 /// Applies the exceptions and the waivers to `finding`, and sets whether it blocks.
 fn judge(finding: &mut Finding, rules: &Rules) {
     let covering = rules.exceptions.iter().filter(|exception| exception.covers(finding));
-    let (holding, expired): (Vec<_>, Vec<_>) = covering.partition(|exception| exception.holds_on(rules.today));
+    let (holding, expired): (Vec<_>, Vec<_>) = covering.partition(|exception| exception.is_in_force_on(rules.today));
     if let Some(exception) = holding.first() {
         finding.status = Status::Excepted;
         finding.note = Some(Redacted::new(&exception.reason));

@@ -46,7 +46,7 @@ impl Memory {
     }
 
     /// Removes the findings for which `is_kept` is false, and marks their files as unread so they are reviewed again.
-    pub fn keep_findings(&mut self, is_kept: impl Fn(&RememberedFinding) -> bool) {
+    pub fn retain_findings(&mut self, is_kept: impl Fn(&RememberedFinding) -> bool) {
         for removed in self.findings.extract_if(.., |finding| !is_kept(finding)) {
             if let Some(digest) = self.paths.get_mut(&removed.finding.file) {
                 *digest = None;
@@ -186,7 +186,7 @@ pub struct Reply {
 
 impl Reply {
     /// The most replies that one finding is verified again for.
-    pub const MAX_HEARD: usize = 3;
+    pub const MAX_ANSWERED: usize = 3;
 
     pub fn new(fingerprint: &str, text: &str) -> Self {
         Self { fingerprint: fingerprint.to_owned(), text: Redacted::prose(text) }

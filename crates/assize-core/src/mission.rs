@@ -155,7 +155,7 @@ pub struct Run {
 
 impl Run {
     /// Works out how the mission ended from the votes and the steps, rather than trusting the stated `outcome`.
-    pub fn ending(&self) -> RunOutcome {
+    pub fn computed_outcome(&self) -> RunOutcome {
         if !says_go(&self.council) {
             return RunOutcome::Refused;
         }
@@ -184,7 +184,7 @@ impl Run {
     }
 
     pub fn exit_code(&self) -> u8 {
-        match self.ending() {
+        match self.computed_outcome() {
             RunOutcome::Refused => self.council.consensus().exit_code(),
             RunOutcome::Unconfirmed | RunOutcome::Interrupted => 1,
             RunOutcome::Parked => 5,
@@ -199,7 +199,7 @@ impl Run {
         if self.decision != self.council.decision || self.reason != self.council.reason {
             fields.push("decision");
         }
-        if self.outcome != self.ending() {
+        if self.outcome != self.computed_outcome() {
             fields.push("outcome");
         }
         if !self.has_consistent_steps() {

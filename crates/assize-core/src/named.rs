@@ -113,7 +113,7 @@ pub fn nearest<'n>(given: &str, names: &[&'n str]) -> Option<&'n str> {
 
 /// Whether `given` differs from `name` by at most one typo: a character added, left out, changed, or
 /// swapped with the next.
-pub fn is_one_slip_from(given: &str, name: &str) -> bool {
+pub fn is_one_typo_from(given: &str, name: &str) -> bool {
     given.len().abs_diff(name.len()) <= 1 && strsim::osa_distance(given, name) <= 1
 }
 

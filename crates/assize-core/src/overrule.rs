@@ -31,7 +31,7 @@ pub struct Exception {
 
 impl Exception {
     /// Says why the exception is invalid, or returns `None` if it is valid.
-    pub fn fault(&self) -> Option<&'static str> {
+    pub fn validation_error(&self) -> Option<&'static str> {
         if self.reason.trim().is_empty() {
             return Some("an exception needs a `reason`");
         }
@@ -51,21 +51,21 @@ impl Exception {
 
     /// Whether `finding` matches every field that the exception sets. The expiry date is not checked here.
     pub(crate) fn covers(&self, finding: &Finding) -> bool {
-        self.fault().is_none()
+        self.validation_error().is_none()
             && self.sha256.is_none()
-            && self.rule.as_ref().is_none_or(|pattern| names_rule(pattern, &finding.rule))
+            && self.rule.as_ref().is_none_or(|pattern| matches_rule(pattern, &finding.rule))
             && self.path.as_ref().is_none_or(|path| path.matches(&finding.file))
             && self.fingerprint.as_ref().is_none_or(|hash| hash.eq_ignore_ascii_case(&finding.fingerprint))
     }
 
     /// Whether the exception is still in force on `day`. If the day is unknown, any expiry date counts as passed.
-    pub fn holds_on(&self, day: Option<Date>) -> bool {
+    pub fn is_in_force_on(&self, day: Option<Date>) -> bool {
         self.expires.is_none_or(|last_day| day.is_some_and(|day| day <= last_day))
     }
 }
 
 /// Whether `pattern` matches the rule id `rule`, ignoring case. A `*` at the end matches any rest, as in `secret/*`.
-pub fn names_rule(pattern: &str, rule: &str) -> bool {
+pub fn matches_rule(pattern: &str, rule: &str) -> bool {
     let pattern = pattern.to_lowercase();
     let rule = rule.to_lowercase();
     match pattern.strip_suffix('*') {

@@ -110,7 +110,7 @@ mod fuzz {
                 Ok((Record::Council(council), _)) => check(&council),
                 Ok((Record::Run(run), _)) => {
                     check(&run.council);
-                    assert!(run.outcome == run.ending() || run.misstated().contains(&"outcome"));
+                    assert!(run.outcome == run.computed_outcome() || run.misstated().contains(&"outcome"));
                     assert!(run.exit_code() != 0 || run.council.consensus().decision == Decision::Go);
                 }
                 Ok((Record::Audit(_) | Record::Pack(_), json)) => assert!(json["format"].is_string()),

@@ -9,7 +9,7 @@ use assize_secrets::{Numbering, Syntax, hide, hide_in_instructions, hide_numbere
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::text::{Lines, spell_out};
+use crate::text::{Lines, escape_controls};
 
 /// Text whose secrets are hidden. Every constructor redacts, and so does deserializing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -83,7 +83,7 @@ impl RedactedLines {
     /// Appends the line `number` to `text` as a line of a diff, such as `12 +let x = 1;`.
     /// Control characters are escaped.
     pub fn push_line(&self, number: u32, sign: char, text: &mut Redacted) {
-        let _ = writeln!(text.0, "{number} {sign}{}", spell_out(self.line(number)));
+        let _ = writeln!(text.0, "{number} {sign}{}", escape_controls(self.line(number)));
     }
 }
 

@@ -40,7 +40,7 @@ pub fn is_active(character: char) -> bool {
 }
 
 /// Replaces each [active](is_active) character with a visible escape, such as `\u{1b}`.
-pub fn spell_out(text: &str) -> Cow<'_, str> {
+pub fn escape_controls(text: &str) -> Cow<'_, str> {
     if !text.contains(is_active) {
         return text.into();
     }
@@ -51,7 +51,7 @@ pub fn spell_out(text: &str) -> Cow<'_, str> {
 /// Makes `text` safe to print: escapes control characters, and breaks up anything that a CI runner takes for a command.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
-    for line in spell_out(&text.replace("\r\n", "\n")).split_inclusive('\n') {
+    for line in escape_controls(&text.replace("\r\n", "\n")).split_inclusive('\n') {
         // GitHub Actions takes a line that starts with `::` for a command.
         if line.trim_start().starts_with("::") {
             shown.push('·');

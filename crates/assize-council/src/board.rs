@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use assize_change::Workspace;
 use assize_config::Config;
-use assize_conversation::{UsageMark, UsedFallback, prompt_budget, window};
+use assize_conversation::{UsageMark, UsedFallback, input_window, prompt_budget};
 use assize_core::council::{Council, DecisionBasis, Vote};
 use assize_core::text::estimate_tokens;
 use assize_core::{Locale, Redacted, say};
@@ -53,8 +53,8 @@ impl<'a> Board<'a> {
     }
 
     /// Returns how many bytes of evidence fit in the prompt of every member.
-    pub fn room(&self) -> usize {
-        let smallest_window = self.voters.models().into_iter().filter_map(window).min();
+    pub fn max_evidence_bytes(&self) -> usize {
+        let smallest_window = self.voters.models().into_iter().filter_map(input_window).min();
         let tokens = prompt_budget(self.config, smallest_window).saturating_sub(OVERHEAD_TOKENS);
         usize::try_from(tokens.saturating_mul(4)).unwrap_or(usize::MAX)
     }
@@ -62,11 +62,11 @@ impl<'a> Board<'a> {
     /// Refuses evidence that is too long for some member to read in full.
     pub fn check_size(&self, evidence: &Evidence) -> Result<(), Refusal> {
         let size = prompt::render_question(&evidence.question).len();
-        if self.voters.models().is_empty() || size <= self.room() {
+        if self.voters.models().is_empty() || size <= self.max_evidence_bytes() {
             return Ok(());
         }
         let needed = estimate_tokens(size);
-        let available = estimate_tokens(self.room());
+        let available = estimate_tokens(self.max_evidence_bytes());
         Err(Refusal::Usage(format!(
             "the evidence takes about {needed} tokens and a member can read {available}; shorten it or raise review.max_prompt_tokens"
         )))

@@ -28,7 +28,7 @@ pub fn describe_change(evidence: &mut Evidence, workspace: &Workspace, blocking:
     evidence.fact(Fact::ChangeHasTests, untested);
     let findings: Vec<String> = blocking.iter().map(|finding| describe_finding(finding)).collect();
     evidence.fact(Fact::NothingBlocks, list(&findings));
-    evidence.fact(Fact::AllIsReadable, list_paths(files, |file| matches!(file.treatment, Treatment::Impossible(_))));
+    evidence.fact(Fact::AllIsReadable, list_paths(files, |file| matches!(file.treatment, Treatment::Unreviewable(_))));
 
     add_diffs(evidence, workspace, max_diff_bytes);
 }

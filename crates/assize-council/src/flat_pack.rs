@@ -12,7 +12,7 @@ use serde::Deserialize;
 use crate::board::Board;
 use crate::evidence::Evidence;
 use crate::options::Options;
-use crate::project::{Project, Trusted};
+use crate::project::{ConfigCommit, Project};
 
 /// A flat pack: what a board is asked to decide.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -68,7 +68,7 @@ fn clean_list(items: &[Option<String>]) -> Vec<Redacted> {
 
 /// Puts the question of a flat pack to a board, and returns the record of the vote.
 pub fn council(host: &Host, pack: &FlatPack, options: &Options) -> Result<Council, Refusal> {
-    let Project { loaded, workspace, .. } = Project::enter(host, options, Trusted::Head)?;
+    let Project { loaded, workspace, .. } = Project::enter(host, options, ConfigCommit::Head)?;
     let ledger = host.models.ledger(options.max_cost_usd)?;
     let board = Board::new(host, &loaded.config, options)?;
     let evidence = Evidence::new(pack.to_question(), loaded.config.review.language);

@@ -31,6 +31,6 @@ pub use change::describe_change;
 pub use evidence::{Evidence, Fact};
 pub use flat_pack::{FlatPack, council};
 pub use options::Options;
-pub use project::{Project, Trusted};
+pub use project::{ConfigCommit, Project};
 
 assize_core::catalog!();

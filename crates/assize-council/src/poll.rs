@@ -6,7 +6,8 @@ use assize_change::Workspace;
 use assize_config::Config;
 use assize_conversation::tools::{self, Toolbox};
 use assize_conversation::{
-    ConversationResult, ConversationSettings, Failure, FirstPrompt, ModelClient, UsedFallback, prompt_budget, window,
+    ConversationResult, ConversationSettings, Failure, FirstPrompt, ModelClient, UsedFallback, input_window,
+    prompt_budget,
 };
 use assize_core::council::Vote;
 use assize_core::text::estimate_tokens;
@@ -60,10 +61,11 @@ impl Poll<'_> {
             return (member.blank_vote(model.name()), Vec::new());
         }
         let mut host = self.host.clone();
-        host.deadline = Some(host.within(self.board.timeout_seconds.get()));
+        host.deadline = Some(host.deadline_in(self.board.timeout_seconds.get()));
         let locale = self.evidence.locale;
         let limits = &self.config.deliberation;
-        let settings = ConversationSettings { host: &host, locale, limits, speaker: &member.name, changed_lines: 0 };
+        let settings =
+            ConversationSettings { host: &host, locale, limits, display_name: &member.name, changed_lines: 0 };
         let task = VoteTask {
             question: &self.evidence.question,
             go_threshold: self.board.thresholds.go,
@@ -74,7 +76,7 @@ impl Poll<'_> {
         let client = ModelClient::live(model, self.ledger, None);
         let result = client.ask(settings, &task, limits.enabled, |with_tools| {
             let toolbox = match self.workspace {
-                Some(workspace) if with_tools => Toolbox::new(tools::of_workspace(workspace, None)),
+                Some(workspace) if with_tools => Toolbox::new(tools::repository_tools(workspace, None)),
                 _ => Toolbox::default(),
             };
             let system = prompt::system_prompt(member, &toolbox, limits, locale);
@@ -130,7 +132,7 @@ impl Poll<'_> {
             text.push_str(&format!("\n{}\n", prompt::quote(warning)));
         }
         let used_tokens = estimate_tokens(text.len()) + OVERHEAD_TOKENS;
-        let free_tokens = prompt_budget(self.config, window(model)).saturating_sub(used_tokens);
+        let free_tokens = prompt_budget(self.config, input_window(model)).saturating_sub(used_tokens);
         let mut budget = self.config.pack.budget.of(Some(model.name()), Some(&member.role()));
         budget.tokens = budget.tokens.min(free_tokens);
         match assize_pack::cut(&context.pack, budget) {

@@ -22,7 +22,7 @@ pub struct Project {
 
 /// The commit that the configuration is read from.
 #[derive(Clone, Copy)]
-pub enum Trusted {
+pub enum ConfigCommit {
     Head,
     /// The commit at which a mission started. It is `None` if there was no commit then.
     Start(Option<ObjectId>),
@@ -30,7 +30,7 @@ pub enum Trusted {
 
 impl Project {
     /// Loads the project around the host's folder.
-    pub fn enter(host: &Host, options: &Options, trusted: Trusted) -> Result<Self, Refusal> {
+    pub fn enter(host: &Host, options: &Options, trusted: ConfigCommit) -> Result<Self, Refusal> {
         match Repository::discover(&host.dir, host.deadline) {
             Ok(repository) if repository.work_tree().is_some() => {
                 Self::in_repository(host, options, trusted, repository)
@@ -50,15 +50,15 @@ impl Project {
     fn in_repository(
         host: &Host,
         options: &Options,
-        trusted: Trusted,
+        trusted: ConfigCommit,
         mut repository: Repository,
     ) -> Result<Self, Refusal> {
         let work = repository.change(&ChangeSpec::Uncommitted { base: None })?;
         let repository = Arc::new(repository);
         let overrides = read_overrides(host, options, repository.work_tree())?;
         let commit = match trusted {
-            Trusted::Head => work.trusted,
-            Trusted::Start(commit) => commit,
+            ConfigCommit::Head => work.trusted,
+            ConfigCommit::Start(commit) => commit,
         };
         let mut loaded = LoadedConfig::for_change(&Commit::new(&repository, commit), &overrides)?;
         for note in loaded.notes.drain(..) {

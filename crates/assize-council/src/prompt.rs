@@ -2,9 +2,9 @@
 
 use assize_config::Limits;
 use assize_conversation::tools::Toolbox;
-use assize_conversation::{language, offer};
+use assize_conversation::{language_instruction, tool_instructions};
 use assize_core::council::{BoardQuestion, Vote};
-use assize_core::text::spell_out;
+use assize_core::text::escape_controls;
 use assize_core::{Locale, Redacted};
 
 use crate::board_file::Member;
@@ -14,8 +14,8 @@ pub(crate) const OVERHEAD_TOKENS: u64 = 1500;
 
 pub(crate) fn system_prompt(member: &Member, toolbox: &Toolbox, limits: &Limits, locale: Locale) -> Redacted {
     let mut text = format!(include_str!("../prompts/council.md"), role = member.instructions());
-    text.push_str(&offer(toolbox, limits));
-    text.push_str(language(locale));
+    text.push_str(&tool_instructions(toolbox, limits));
+    text.push_str(language_instruction(locale));
     Redacted::instructions(&text)
 }
 
@@ -55,5 +55,5 @@ pub(crate) fn render_earlier_votes(votes: &[Vote]) -> String {
 
 /// Puts `> ` before every line of untrusted text but the first, so that no line can pose as another signal or vote.
 pub(crate) fn quote(text: &str) -> String {
-    text.lines().map(spell_out).collect::<Vec<_>>().join("\n> ")
+    text.lines().map(escape_controls).collect::<Vec<_>>().join("\n> ")
 }

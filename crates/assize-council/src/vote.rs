@@ -1,6 +1,6 @@
 //! Parses a member's vote, which has to cite evidence, and finds every score that the member gave along the way.
 
-use assize_conversation::{Lost, ParsedReply, Task, extract, prose, wording};
+use assize_conversation::{DroppedObjection, ParsedReply, Task, clean_prose, extract, wording};
 use assize_core::Redacted;
 use assize_core::council::{BoardQuestion, Vote};
 use serde::Deserialize;
@@ -34,7 +34,7 @@ impl VoteTask<'_> {
     /// Turns `[s1]` into `S1` if that signal or constraint exists. Any other citation is kept as prose.
     fn normalize_citation(&self, cite: &str) -> Redacted {
         let label = cite.trim().trim_matches(['[', ']']).to_uppercase();
-        if self.question.cited(&label).is_some() { Redacted::new(&label) } else { prose(cite) }
+        if self.question.cited(&label).is_some() { Redacted::new(&label) } else { clean_prose(cite) }
     }
 }
 
@@ -51,14 +51,14 @@ impl Task for VoteTask<'_> {
         if cites.len() > signal_count + MAX_LIST_ITEMS || !self.question.supports(&cites, self.is_known_file) {
             return Err(format!("`cites` must name evidence that exists, such as a signal from S1 to S{signal_count}"));
         }
-        let conditions = answer.conditions.iter().flatten().take(MAX_LIST_ITEMS).map(|text| prose(text));
+        let conditions = answer.conditions.iter().flatten().take(MAX_LIST_ITEMS).map(|text| clean_prose(text));
         let conditions = conditions.filter(|text| !text.is_empty()).collect();
-        let rationale = prose(answer.rationale.as_deref().unwrap_or_default());
+        let rationale = clean_prose(answer.rationale.as_deref().unwrap_or_default());
         Ok(Vote { score: Some(answer.score), rationale, cites, conditions, ..Vote::default() })
     }
 
     /// A low score is never lost, because the lowest score counts. An objection in words is lost if the vote is for GO.
-    fn lost(&self, reply: &ParsedReply, vote: Option<&Vote>) -> Option<Lost> {
+    fn lost(&self, reply: &ParsedReply, vote: Option<&Vote>) -> Option<DroppedObjection> {
         let scores = scores_in(reply);
         let votes_against = vote.is_some_and(|vote| vote.score < Some(self.go_threshold));
         if votes_against || scores.iter().any(|score| *score < self.go_threshold) {
@@ -66,10 +66,10 @@ impl Task for VoteTask<'_> {
         }
         let mut decisions = DECISION_KEYS.iter().flat_map(|key| reply.values(key)).filter_map(Value::as_str);
         if decisions.any(wording::forbids) || wording::forbids(&reply.prose) {
-            return Some(Lost::Objection);
+            return Some(DroppedObjection::Objection);
         }
         if reply.is_unusable && scores.is_empty() && !wording::is_harmless(&reply.words()) {
-            return Some(Lost::Unclear);
+            return Some(DroppedObjection::Unclear);
         }
         None
     }

@@ -119,7 +119,7 @@ fn drop_scan_results_and_fixes(memory: &mut Memory, _fail_on: Severity) {
 }
 
 fn drop_minor_findings(memory: &mut Memory, fail_on: Severity) {
-    memory.keep_findings(|remembered| remembered.finding.severity >= fail_on);
+    memory.retain_findings(|remembered| remembered.finding.severity >= fail_on);
 }
 
 fn drop_paths(memory: &mut Memory, _fail_on: Severity) {
@@ -139,7 +139,7 @@ fn drop_evidence(memory: &mut Memory, _fail_on: Severity) {
 
 /// Drops the findings that were fixed or refuted.
 fn drop_ended_findings(memory: &mut Memory, _fail_on: Severity) {
-    memory.keep_findings(|remembered| !remembered.is_fixed && remembered.proof.is_none());
+    memory.retain_findings(|remembered| !remembered.is_fixed && remembered.proof.is_none());
 }
 
 /// The oldest entries come first and are kept, so that a flood of new findings cannot push them out.

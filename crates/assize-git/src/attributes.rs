@@ -20,7 +20,7 @@ impl Repository {
     ) -> Result<BTreeSet<(String, String)>, GitError> {
         let folder = Scratch::new().map_err(GitError::file("the temporary folder (TMPDIR)"))?;
         self.export(commit, Some(files), folder.path())?;
-        let isolated = Self::around(folder.path(), self.git.deadline)?;
+        let isolated = Self::temporary_for(folder.path(), self.git.deadline)?;
         let settings = ["core.attributesFile=/dev/null", "core.ignoreCase=false"];
         let call = isolated.git.call_with(&settings, "check-attr", &[&["--stdin", "-z"], attributes].concat());
         let name = |path: &&str| [path::path_on_disk(path).as_os_str().as_encoded_bytes(), b"\0"].concat();

@@ -99,7 +99,7 @@ impl Repository {
     }
 
     /// Returns the commit that is being merged into HEAD, if a merge is in progress.
-    pub fn merging(&self) -> Result<Option<ObjectId>, GitError> {
+    pub fn merge_head(&self) -> Result<Option<ObjectId>, GitError> {
         // The file is checked first, because a branch may also be called `MERGE_HEAD`.
         if !self.index.with_file_name("MERGE_HEAD").is_file() {
             return Ok(None);

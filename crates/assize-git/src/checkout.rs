@@ -43,7 +43,7 @@ pub fn has_staged_work(dir: &Path, deadline: Option<Instant>) -> bool {
 }
 
 /// Counts how many times HEAD has moved in `dir`, according to its reflog.
-pub fn count_moves(dir: &Path, deadline: Option<Instant>) -> Option<usize> {
+pub fn reflog_len(dir: &Path, deadline: Option<Instant>) -> Option<usize> {
     try_run(dir, deadline, "rev-list", &["--walk-reflogs", "--count", "HEAD", "--"])?.parse().ok()
 }
 
@@ -68,7 +68,7 @@ pub fn origin(dir: &Path, deadline: Option<Instant>) -> Option<String> {
 
 /// Returns the URL of `origin` whose path names the repository.
 /// Returns `None` for a local folder, which names no owner.
-pub fn naming_origin(dir: &Path, deadline: Option<Instant>) -> Option<String> {
+pub fn canonical_origin(dir: &Path, deadline: Option<Instant>) -> Option<String> {
     let written = Git::at(dir, deadline).origin().filter(|url| Remote::parse(url).is_some())?;
     // An alias may abbreviate part of the name, so it is expanded.
     // A full URL is not, since a mirror may use other names.

@@ -19,7 +19,7 @@ type Trees = (ObjectId, ObjectId);
 
 /// The data needed to recognise a change later, when its commits and its new tree may be gone.
 #[derive(Clone, Debug)]
-pub struct Imprint {
+pub struct ChangeFingerprint {
     pub old_tree: ObjectId,
     pub new_tree: ObjectId,
     /// The result of [`Change::sha256`].
@@ -30,7 +30,7 @@ pub struct Imprint {
     pub marks: Vec<String>,
 }
 
-impl Imprint {
+impl ChangeFingerprint {
     pub fn new(old_tree: ObjectId, new_tree: ObjectId, sha256: String) -> Self {
         Self { old_tree, new_tree, sha256, range: None, marks: Vec::new() }
     }
@@ -127,7 +127,7 @@ impl Repository {
     }
 
     /// Checks whether `revision` makes the change, either alone or as the last of the change's own commits.
-    pub fn landing(&mut self, revision: &str, change: &Imprint) -> Result<Landing, GitError> {
+    pub fn landing(&mut self, revision: &str, change: &ChangeFingerprint) -> Result<Landing, GitError> {
         let tip = self.commit(revision)?;
         if let Some((base, head)) = change.range
             && head == tip.id

@@ -22,7 +22,7 @@ pub fn listed_files(base: &Path, folder: &Path) -> Result<Vec<PathBuf>, GitError
     let repository = match own {
         Some(Ok(repository)) if repository.work_tree() == Some(root) => repository,
         // Git refuses to open another user's repository, but its ignore files can still be read.
-        None | Some(Ok(_) | Err(GitError::NotARepository { .. })) => Repository::around(root, None)?,
+        None | Some(Ok(_) | Err(GitError::NotARepository { .. })) => Repository::temporary_for(root, None)?,
         Some(Err(error)) => return Err(error),
     };
 

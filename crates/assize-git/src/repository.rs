@@ -51,7 +51,7 @@ impl Repository {
     }
 
     /// Creates an empty, temporary repository whose work tree is `folder`. Nothing is written to `folder`.
-    pub fn around(folder: &Path, deadline: Option<Instant>) -> Result<Self, GitError> {
+    pub fn temporary_for(folder: &Path, deadline: Option<Instant>) -> Result<Self, GitError> {
         let home = Scratch::new().map_err(GitError::file("the temporary folder (TMPDIR)"))?;
         let folder = folder.canonicalize().map_err(GitError::file(folder))?;
         let environment = vec![("GIT_DIR", home.path().to_owned()), ("GIT_WORK_TREE", folder.clone())];

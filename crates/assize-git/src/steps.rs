@@ -7,7 +7,7 @@ use crate::{Change, GitError, Mode, ObjectId, Repository, path};
 
 /// One commit of a change.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct ChangeCommit {
     pub id: ObjectId,
     pub message: String,
     /// The paths and blobs that the commit has and none of its parents has.
@@ -19,9 +19,9 @@ pub struct Step {
 impl Repository {
     /// Returns the commits that a change adds, oldest first.
     /// If one commit is the whole change, its blobs are not listed.
-    pub fn steps(&self, change: &Change) -> Result<Vec<Step>, GitError> {
+    pub fn commits_of(&self, change: &Change) -> Result<Vec<ChangeCommit>, GitError> {
         let Some(head) = change.last_commit() else { return Ok(Vec::new()) };
-        let step = |id, message| Step { id, message, written: Vec::new(), replaced: Vec::new() };
+        let step = |id, message| ChangeCommit { id, message, written: Vec::new(), replaced: Vec::new() };
         let tip = self.commit_by_id(head)?;
         if tip.tree == change.new_tree && tip.parents == Vec::from_iter(change.base) {
             return Ok(vec![step(head, tip.message)]);
@@ -37,7 +37,7 @@ impl Repository {
         let output = call.run(&[&listed, SENTINEL_LINE.as_bytes()].concat())?;
         let garbled = || GitError::garbled("diff-tree");
         let mut records = fields(output.strip_suffix(SENTINEL_LINE.as_bytes()).ok_or_else(garbled)?, 0);
-        let mut steps: Vec<Step> = Vec::new();
+        let mut steps: Vec<ChangeCommit> = Vec::new();
         while let Some(record) = records.next() {
             if let Some(id) = ObjectId::from_hex(record) {
                 steps.push(step(id, self.commit_by_id(id)?.message));

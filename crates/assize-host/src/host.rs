@@ -72,12 +72,12 @@ impl Host {
 
     /// Returns the repository's name as `OWNER/NAME`, if the operator gave one or git's `origin` contains one.
     pub fn repository_name(&self) -> Option<String> {
-        let name_or_url = self.repository.clone().or_else(|| checkout::naming_origin(&self.dir, self.deadline))?;
+        let name_or_url = self.repository.clone().or_else(|| checkout::canonical_origin(&self.dir, self.deadline))?;
         repository_name(&name_or_url)
     }
 
     /// Returns the time `seconds` from now, or the command's deadline if that comes first.
-    pub fn within(&self, seconds: u32) -> Instant {
+    pub fn deadline_in(&self, seconds: u32) -> Instant {
         let timeout = Instant::now() + Duration::from_secs(seconds.into());
         self.deadline.map_or(timeout, |deadline| deadline.min(timeout))
     }

@@ -9,7 +9,7 @@ use std::path::Path;
 use assize_core::Redacted;
 use assize_core::text::{Lines, decode};
 use assize_secrets::Numbering;
-use assize_syntax::{Definition, Kind, Outline, definitions, is_test_path, rough_definitions};
+use assize_syntax::{Definition, DefinitionKind, Outline, definitions, is_test_path, rough_definitions};
 use sha2::{Digest, Sha256};
 
 use crate::store::Chunk;
@@ -110,9 +110,11 @@ pub(crate) const MAX_PROMINENCE: u8 = 4;
 fn prominence(definition: &Definition, outline: &Outline) -> u8 {
     let parent = definition.parent.and_then(|parent| outline.definitions.get(parent));
     match (definition.kind, parent.map(|parent| parent.kind)) {
-        (Kind::Impl | Kind::Module, _) | (_, Some(Kind::Function | Kind::Method)) => 1,
-        (Kind::Method | Kind::Heading, _) | (_, Some(Kind::Type | Kind::Impl)) => 2,
-        (Kind::Constant, _) => 3,
+        (DefinitionKind::Impl | DefinitionKind::Module, _)
+        | (_, Some(DefinitionKind::Function | DefinitionKind::Method)) => 1,
+        (DefinitionKind::Method | DefinitionKind::Heading, _)
+        | (_, Some(DefinitionKind::Type | DefinitionKind::Impl)) => 2,
+        (DefinitionKind::Constant, _) => 3,
         _ => MAX_PROMINENCE,
     }
 }
@@ -121,7 +123,8 @@ fn prominence(definition: &Definition, outline: &Outline) -> u8 {
 fn in_test_modules(outline: &Outline) -> Vec<bool> {
     let mut is_inside: Vec<bool> = Vec::with_capacity(outline.definitions.len());
     for definition in &outline.definitions {
-        let is_test_module = definition.kind == Kind::Module && matches!(definition.name.as_str(), "test" | "tests");
+        let is_test_module =
+            definition.kind == DefinitionKind::Module && matches!(definition.name.as_str(), "test" | "tests");
         is_inside.push(is_test_module || definition.parent.is_some_and(|parent| is_inside.get(parent) == Some(&true)));
     }
     is_inside

@@ -33,7 +33,7 @@ pub struct RefreshOptions<'a> {
 
 /// What a refresh did. Only files that contain text are counted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Refreshed {
+pub struct RefreshSummary {
     pub files: usize,
     pub chunks: usize,
     /// The number of files that were new or had changed.
@@ -44,7 +44,7 @@ pub struct Refreshed {
 
 impl Family {
     /// Makes the index contain exactly the files at and under `paths`. After an error, the index is unchanged.
-    pub fn refresh(&self, paths: &[PathBuf], options: &RefreshOptions<'_>) -> Result<Refreshed, IndexError> {
+    pub fn refresh(&self, paths: &[PathBuf], options: &RefreshOptions<'_>) -> Result<RefreshSummary, IndexError> {
         let sources = walk(&self.root, paths)?;
         let _lock = self.lock()?;
         let stored = self.load().unwrap_or_default();
@@ -55,7 +55,7 @@ impl Family {
     }
 
     /// Refreshes the index with the paths that it was last given. A path that is gone is remembered, but adds no files.
-    pub fn catch_up(&self, options: &RefreshOptions<'_>) -> Result<Refreshed, IndexError> {
+    pub fn refresh_saved_paths(&self, options: &RefreshOptions<'_>) -> Result<RefreshSummary, IndexError> {
         self.ensure_exists()?;
         let _lock = self.lock()?;
         let stored = self.load()?;
@@ -72,7 +72,7 @@ impl Family {
         roots: Vec<OsString>,
         mut sources: Vec<SourceFile>,
         options: &RefreshOptions<'_>,
-    ) -> Result<Refreshed, IndexError> {
+    ) -> Result<RefreshSummary, IndexError> {
         let cache_folder = fs::canonicalize(&self.project_folder).unwrap_or_else(|_| self.project_folder.clone());
         sources = sources
             .into_par_iter()
@@ -117,7 +117,7 @@ impl Family {
         }
         let is_indexed = |path| new.file(path).is_some_and(FileRecord::has_text);
         let removed = old.files.iter().filter(|file| file.has_text() && !is_indexed(file.path)).count();
-        Ok(Refreshed {
+        Ok(RefreshSummary {
             files: new.files.iter().filter(|file| file.has_text()).count(),
             chunks: new.files.iter().map(|file| file.chunks.len()).sum(),
             read,

@@ -31,7 +31,7 @@ pub struct Query<'a> {
 
 /// The answer to a search.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Found {
+pub struct SearchResults {
     /// Best first.
     pub hits: Vec<Hit>,
     /// Files that would have been hits, but changed or vanished since they were indexed. Sorted.
@@ -51,7 +51,7 @@ pub struct Hit {
 
 impl Family {
     /// Returns the chunks that best answer a query. Ties are ordered by path, then by line.
-    pub fn search(&self, query: &Query<'_>) -> Result<Found, IndexError> {
+    pub fn search(&self, query: &Query<'_>) -> Result<SearchResults, IndexError> {
         validate(query)?;
         let stored = self.load()?;
         let index = Index::decode(&stored).map_err(|cause| self.unusable(cause))?;
@@ -61,7 +61,7 @@ impl Family {
 
         let mut selector = MmrSelector::new(ranked, query);
         let mut texts: HashMap<&str, Option<Lines>> = HashMap::new();
-        let mut found = Found::default();
+        let mut found = SearchResults::default();
         while found.hits.len() < query.top
             && let Some(Scored { file, chunk, score }) = selector.take_best()
         {

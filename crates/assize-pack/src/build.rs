@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use assize_change::known_secrets::{self, Text};
-use assize_change::{Class, PathRules, holds_secret, shown_path};
+use assize_change::{PathClass, PathRules, contains_credential, redacted_path};
 use assize_config::{Config, LoadedConfig, project_root};
 use assize_core::pack::{Attachment, Budget, BudgetSource, Pack, Packer};
 use assize_core::text::estimate_tokens;
@@ -63,7 +63,7 @@ pub fn pack(host: &Host, options: &Options) -> Result<Pack, Refusal> {
     };
 
     let packer = Packer::new(Redacted::new(&options.brief), choose_budget(&config, options, &files))?;
-    if fits_twice(options, &files, estimate_tokens(packer.room())) {
+    if fits_twice(options, &files, estimate_tokens(packer.free_bytes())) {
         // Everything fits, so ranking is not needed. Every file will be parsed, which is faster done up front.
         file::parse_in_parallel(&files);
     } else {
@@ -148,8 +148,8 @@ impl<'h> Project<'h> {
     fn walk(&self, paths: &[PathBuf]) -> Result<Vec<SourceFile>, Refusal> {
         let mut files = Vec::new();
         for file in assize_index::walk(&self.working_dir, paths)? {
-            if holds_secret(&file.path) {
-                self.host.progress.warn(&say!(self.locale, "secret-name-left-out", path = shown_path(&file.path)));
+            if contains_credential(&file.path) {
+                self.host.progress.warn(&say!(self.locale, "secret-name-left-out", path = redacted_path(&file.path)));
             } else {
                 files.push(file);
             }
@@ -158,15 +158,15 @@ impl<'h> Project<'h> {
     }
 
     /// Classifies a path that is relative to the working folder.
-    fn class(&self, path: &str) -> Class {
+    fn class(&self, path: &str) -> PathClass {
         let prefix = self.working_dir.strip_prefix(&self.root).unwrap_or(Path::new(""));
         let from_root = format!("{}/{path}", prefix.display());
         self.rules.class(&normalize(from_root.trim_start_matches('/')).unwrap_or(from_root))
     }
 
     /// Classifies an attachment. Any file may be attached except a secret one.
-    fn attachment_class(&self, path: &str) -> Class {
-        if self.class(path) == Class::Secret { Class::Secret } else { Class::Source }
+    fn attachment_class(&self, path: &str) -> PathClass {
+        if self.class(path) == PathClass::Secret { PathClass::Secret } else { PathClass::Source }
     }
 
     /// Learns the secret values in the project and in these files, so that all of the files redact them alike.

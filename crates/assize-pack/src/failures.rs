@@ -43,7 +43,7 @@ pub(crate) fn of_council(council: &Council) -> Vec<String> {
 
 /// Lists what stopped a mission: the council that refused it, the step that failed, or the final review and validation.
 pub fn of_mission(run: &Run) -> Vec<String> {
-    if run.ending() == RunOutcome::Refused {
+    if run.computed_outcome() == RunOutcome::Refused {
         return of_council(&run.council);
     }
     let stopped_at = run.steps.iter().find(|step| !matches!(step.status, StepStatus::Done | StepStatus::Pending));

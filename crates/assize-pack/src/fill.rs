@@ -71,19 +71,19 @@ pub(crate) fn fill(mut packer: Packer, brief: &str, files: &[PackFile], extras: 
 
     // The files that the caller named come before everything else.
     let named_count = files.iter().take_while(|file| file.is_named).count();
-    let reserve = packer.room() / 2;
+    let reserve = packer.free_bytes() / 2;
     add_names(&mut packer, &mut slots[..named_count], reserve);
     add_whole_files(&mut packer, &mut slots[..named_count]);
 
-    let attachments_left = packer.add_within(extras.attachments, packer.room() / 2);
-    let snippets_left = packer.add_within(extras.snippets, packer.room() / 2);
-    let history_left = packer.add_within(extras.history, packer.room() / 4);
+    let attachments_left = packer.add_within(extras.attachments, packer.free_bytes() / 2);
+    let snippets_left = packer.add_within(extras.snippets, packer.free_bytes() / 2);
+    let history_left = packer.add_within(extras.history, packer.free_bytes() / 4);
 
     // If the other files do not fit easily, most of the space is saved for their functions and signatures.
-    let fits_easily = text_bytes(&files[named_count..]) < packer.room() / 2;
-    let reserve = if fits_easily { packer.room() / 8 * 4 } else { packer.room() / 8 * 7 };
+    let fits_easily = text_bytes(&files[named_count..]) < packer.free_bytes() / 2;
+    let reserve = if fits_easily { packer.free_bytes() / 8 * 4 } else { packer.free_bytes() / 8 * 7 };
     add_names(&mut packer, &mut slots, reserve);
-    let reserve = if fits_easily { 0 } else { packer.room() / 5 * 4 };
+    let reserve = if fits_easily { 0 } else { packer.free_bytes() / 5 * 4 };
     add_top_whole_files(&mut packer, &mut slots[named_count..], reserve);
 
     packer.add_or_drop(attachments_left);
@@ -129,9 +129,9 @@ fn add_top_whole_files(packer: &mut Packer, slots: &mut [Slot<'_>], reserve: usi
 fn add_whole_files(packer: &mut Packer, slots: &mut [Slot<'_>]) {
     for slot in slots.iter_mut().filter(|slot| slot.has_name && !slot.has_whole_text) {
         // Replacing a summary frees space, so such a file may fit even if it is larger than the free space.
-        let max_bytes = if slot.has_summary() { usize::MAX } else { packer.room() };
+        let max_bytes = if slot.has_summary() { usize::MAX } else { packer.free_bytes() };
         if let Some(whole) = slot.file.whole(max_bytes)
-            && packer.promote(whole).is_ok()
+            && packer.replace_summary(whole).is_ok()
         {
             *slot = Slot { has_name: true, has_whole_text: true, ..Slot::new(slot.file) };
         }
@@ -140,7 +140,7 @@ fn add_whole_files(packer: &mut Packer, slots: &mut [Slot<'_>]) {
 
 /// Spends up to four fifths of the free space on the functions that are most relevant to the brief.
 fn add_functions(packer: &mut Packer, slots: &mut [Slot<'_>], brief: &str) {
-    let max_files = MIN_SEARCHED_FILES.max(packer.room() / BYTES_PER_SEARCHED_FILE);
+    let max_files = MIN_SEARCHED_FILES.max(packer.free_bytes() / BYTES_PER_SEARCHED_FILE);
     let mut candidates: Vec<&mut Slot<'_>> = slots
         .iter_mut()
         .filter(|slot| slot.has_name && !slot.has_whole_text && may_have_functions(slot.file))
@@ -148,7 +148,7 @@ fn add_functions(packer: &mut Packer, slots: &mut [Slot<'_>], brief: &str) {
         .collect();
     let files: Vec<&PackFile> = candidates.iter().map(|slot| slot.file).collect();
 
-    let mut bytes_left = packer.room() / 5 * 4;
+    let mut bytes_left = packer.free_bytes() / 5 * 4;
     for FunctionIndex { file, part } in rank::functions(&files, brief) {
         let slot = &mut *candidates[file];
         // The plain length rules out a large function before the slower measuring of its JSON.
@@ -177,7 +177,7 @@ fn may_have_functions(file: &PackFile) -> bool {
 fn add_signatures<'s, 'f: 's>(packer: &mut Packer, slots: impl Iterator<Item = &'s mut Slot<'f>>) {
     let mut listed: Vec<_> = slots.filter(|slot| slot.has_name).collect();
     for group in listed.chunks_mut(PARSE_GROUP_SIZE) {
-        if packer.room() < MIN_SUMMARY_BYTES {
+        if packer.free_bytes() < MIN_SUMMARY_BYTES {
             return;
         }
         let summaries = parallel::map(group, parallel::cores(), |slot| slot.file.summary(&slot.functions, true));

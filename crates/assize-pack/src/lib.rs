@@ -23,6 +23,6 @@ mod verify;
 
 pub use build::{Options, cut, pack};
 pub use markdown::markdown;
-pub use verify::{differences_on_disk, sealed, verify};
+pub use verify::{differences_on_disk, seal_file, verify};
 
 assize_core::catalog!();

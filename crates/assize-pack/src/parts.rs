@@ -1,7 +1,7 @@
 //! Splits a file into its definitions, each of which a summary can show as a signature or in full.
 
 use assize_core::Redacted;
-use assize_syntax::{Definition, Kind, definitions};
+use assize_syntax::{Definition, DefinitionKind, definitions};
 
 /// A longer function is never shown in full. The functions inside it can be shown separately.
 const MAX_FUNCTION_BYTES: usize = 16 << 10;
@@ -67,8 +67,8 @@ pub(crate) fn parse_parts(path: &str, text: &Redacted) -> Vec<Part> {
 /// Whether the definition at `index` is a function, or a constant that has no definitions inside it.
 fn can_have_body(definitions: &[Definition], index: usize) -> bool {
     match definitions[index].kind {
-        Kind::Function | Kind::Method | Kind::Macro => true,
-        Kind::Constant => definitions.get(index + 1).is_none_or(|next| next.parent != Some(index)),
+        DefinitionKind::Function | DefinitionKind::Method | DefinitionKind::Macro => true,
+        DefinitionKind::Constant => definitions.get(index + 1).is_none_or(|next| next.parent != Some(index)),
         _ => false,
     }
 }

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use assize_change::{Class, is_binary, is_secret};
+use assize_change::{PathClass, is_binary, is_secret};
 use assize_core::pack::{SealedFile, Sealer};
 use assize_core::text::decode;
 use assize_host::Refusal;
@@ -19,7 +19,10 @@ const MAX_TEXT_BYTES: usize = 8 << 20;
 const MAX_TOTAL_BYTES: u64 = 2 << 30;
 
 /// Reads `files` in parallel. `class` classifies a file by its path.
-pub(crate) fn read_all(files: &[SourceFile], class: impl Fn(&str) -> Class + Sync) -> Result<Vec<PackFile>, Refusal> {
+pub(crate) fn read_all(
+    files: &[SourceFile],
+    class: impl Fn(&str) -> PathClass + Sync,
+) -> Result<Vec<PackFile>, Refusal> {
     let total_bytes = AtomicU64::new(0);
     let results = parallel::map(files, parallel::cores(), |file| {
         if total_bytes.load(Ordering::Relaxed) > MAX_TOTAL_BYTES {
@@ -33,18 +36,18 @@ pub(crate) fn read_all(files: &[SourceFile], class: impl Fn(&str) -> Class + Syn
     results.into_iter().collect()
 }
 
-fn read_one(file: &SourceFile, class: Class) -> Result<PackFile, Refusal> {
+fn read_one(file: &SourceFile, class: PathClass) -> Result<PackFile, Refusal> {
     let (sealed, bytes) = seal(&file.path, &file.location, MAX_TEXT_BYTES)
         .map_err(|cause| Refusal::Unreadable { path: file.path.clone(), cause })?;
-    if class == Class::Secret || links_to_secret(file) {
+    if class == PathClass::Secret || links_to_secret(file) {
         let mut secret_file = PackFile::new(sealed, file.named, Err("secret_file"));
         secret_file.secret_text = bytes.map(|bytes| decode(&bytes).into_owned());
         return Ok(secret_file);
     }
     let text = match (class, bytes) {
-        (Class::Ignored, _) if !file.named => Err("ignore"),
-        (Class::Lockfile, _) if !file.named => Err("lockfile"),
-        (Class::ScanOnly, _) if !file.named => Err("scan_only"),
+        (PathClass::Ignored, _) if !file.named => Err("ignore"),
+        (PathClass::Lockfile, _) if !file.named => Err("lockfile"),
+        (PathClass::ScanOnly, _) if !file.named => Err("scan_only"),
         (_, None) => Err("too_large"),
         (_, Some(bytes)) if is_binary(&file.path, &bytes) => Err("binary"),
         (_, Some(bytes)) => Ok(decode(&bytes).replace("\r\n", "\n")),

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use assize_change::{Class, PathRules, holds_secret, known_secrets};
+use assize_change::{PathClass, PathRules, contains_credential, known_secrets};
 use assize_config::{Config, LoadedConfig, project_root};
 use assize_core::pack::Snippet;
 use assize_core::say;
 use assize_host::files::real_path;
 use assize_host::{Host, Refusal};
-pub use assize_index::Refreshed;
+pub use assize_index::RefreshSummary;
 pub use assize_index::embedder::Hub;
 use assize_index::{Family, Query, RefreshOptions};
 
@@ -40,7 +40,7 @@ impl Search {
 }
 
 /// Builds or refreshes the project's index called `name`, so that it contains exactly `paths`.
-pub fn index(host: &Host, name: &str, paths: &[PathBuf], embedder: Option<&str>) -> Result<Refreshed, Refusal> {
+pub fn index(host: &Host, name: &str, paths: &[PathBuf], embedder: Option<&str>) -> Result<RefreshSummary, Refusal> {
     let config = LoadedConfig::on_disk(&host.dir)?.config;
     let working_dir = real_path(&host.dir)?;
     let family = open_family(host, name)?;
@@ -58,7 +58,7 @@ pub fn search(host: &Host, search: &Search) -> Result<Vec<Snippet>, Refusal> {
     }
     let config = LoadedConfig::on_disk(&host.dir)?.config;
     let family = open_family(host, &search.family)?;
-    let refreshed = with_refresh_options(host, &config, None, |options| family.catch_up(options));
+    let refreshed = with_refresh_options(host, &config, None, |options| family.refresh_saved_paths(options));
     let rules = PathRules::new(&config);
     // The project's secret values must be known before the excerpts are redacted.
     known_secrets::learn_on_disk(host, &project_root(&host.dir)?, &rules, &[])?;
@@ -115,5 +115,5 @@ fn with_refresh_options<T>(
 }
 
 fn may_index(rules: &PathRules, path: &str) -> bool {
-    rules.class(path) == Class::Source && !holds_secret(path)
+    rules.class(path) == PathClass::Source && !contains_credential(path)
 }

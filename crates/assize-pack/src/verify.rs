@@ -29,7 +29,7 @@ pub fn verify(pack: &Pack, layers: Value, dir: &Path, locale: Locale) -> Vec<Str
 pub fn differences_on_disk(pack: &Pack, dir: &Path, locale: Locale) -> Vec<String> {
     let compare = |in_pack: &SealedFile| {
         let path = in_pack.path.as_str();
-        match sealed(path, dir) {
+        match seal_file(path, dir) {
             Ok(on_disk) if on_disk == *in_pack => None,
             Ok(_) => Some(say!(locale, "file-changed", path = path)),
             Err(error) if error.kind() == ErrorKind::NotFound => Some(say!(locale, "file-missing", path = path)),
@@ -40,7 +40,7 @@ pub fn differences_on_disk(pack: &Pack, dir: &Path, locale: Locale) -> Vec<Strin
 }
 
 /// Hashes the regular file at `path` under `dir`. Anything else counts as not found.
-pub fn sealed(path: &str, dir: &Path) -> std::io::Result<SealedFile> {
+pub fn seal_file(path: &str, dir: &Path) -> std::io::Result<SealedFile> {
     let location = dir.join(path);
     // The path is untrusted, and reading a device or a pipe might never end.
     if !std::fs::metadata(&location)?.is_file() {

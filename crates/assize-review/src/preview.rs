@@ -1,6 +1,6 @@
 //! `assize review --dry-run`: what would be sent, and what it would cost.
 
-use assize_change::shown_path;
+use assize_change::redacted_path;
 use assize_core::coverage::Skipped;
 use assize_core::replay::ModelFacts;
 use assize_core::text::estimate_tokens;
@@ -52,7 +52,7 @@ pub fn preview(host: &Host, options: &Options) -> Result<Preview, Refusal> {
     // With no model, the preview is of one that can call tools and has no limit of its own.
     let facts = ModelFacts {
         name: model.as_ref().map_or("", |model| model.name()).to_owned(),
-        window: model.as_deref().and_then(assize_conversation::window),
+        window: model.as_deref().and_then(assize_conversation::input_window),
         can_call_tools: model.as_ref().is_none_or(|model| model.can_call_tools()),
     };
 
@@ -90,7 +90,7 @@ fn first_requests(plan: &Plan<'_>) -> Vec<PlannedRequest> {
             requests.push(PlannedRequest {
                 batch,
                 profile: reading.profile.map(|profile| profile.name.clone()),
-                files: files_of(parts).iter().map(|file| shown_path(file.path())).collect(),
+                files: files_of(parts).iter().map(|file| redacted_path(file.path())).collect(),
                 input_tokens: text_tokens + prompt.toolbox.declaration_tokens(),
                 system: prompt.system,
                 prompt: prompt.question,
@@ -105,11 +105,11 @@ fn unsent(plan: &Plan<'_>) -> Vec<Skipped> {
     let mut unsent = Vec::new();
     for file in plan.prompts.change.workspace.files.iter() {
         if let Some(reason) = file.treatment.reason() {
-            unsent.push(Skipped::new(&shown_path(file.path()), reason));
+            unsent.push(Skipped::new(&redacted_path(file.path()), reason));
         }
     }
     if let Some(left_out) = &plan.left_out {
-        unsent.extend(left_out.files.iter().map(|file| Skipped::new(&shown_path(file.path()), left_out.reason)));
+        unsent.extend(left_out.files.iter().map(|file| Skipped::new(&redacted_path(file.path()), left_out.reason)));
     }
     unsent
 }

@@ -5,9 +5,10 @@
 use std::sync::Arc;
 
 use assize_conversation::{ModelClient, UsageMark, model_names, paid_usage};
-use assize_core::audit::{Audit, UsageRecord};
+use assize_core::audit::Audit;
 use assize_core::council::Council;
 use assize_core::replay::{ModelFacts, Replay};
+use assize_core::usage::UsageRecord;
 use assize_core::{Problem, Reason, say};
 use assize_council::Board;
 use assize_host::Refusal;

@@ -32,7 +32,7 @@ pub(crate) fn all(workspace: &Workspace, setup: &Arc<Setup>, scanners: &Arc<Scan
     }
     let has_skills = setup.guidance.sections().next().is_some();
     let skill_tool = if has_skills { Some(skill_tool(Arc::clone(setup))) } else { None };
-    all.extend(tools::of_workspace(workspace, skill_tool));
+    all.extend(tools::repository_tools(workspace, skill_tool));
     Toolbox::new(all)
 }
 

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use assize_syntax::{FileType, GaveUp, Language, is_word_char, parse_with, scripts, visit};
+use assize_syntax::{FileType, Language, ParseError, is_word_char, parse_with, scripts, visit};
 use ast_grep_core::tree_sitter::LanguageExt;
 use ast_grep_language::SupportLang;
 use memchr::memmem;
@@ -78,8 +78,8 @@ impl<'a> Code<'a> {
             return Err(Gap::TooLarge);
         }
         parse_with(&self.language.get_ts_language(), text, self.job.deadline).map_err(|cause| match cause {
-            GaveUp::Overdue => Gap::Overdue,
-            GaveUp::TooCostly => Gap::TooCostly,
+            ParseError::Overdue => Gap::Overdue,
+            ParseError::TooCostly => Gap::TooCostly,
         })
     }
 

@@ -28,6 +28,6 @@ pub use description::RuleDescription;
 pub use job::{Job, OldVersion, Scan, Target};
 pub use sarif::SarifProgram;
 pub use semgrep::{RulePack, Semgrep};
-pub use structural::{RuleReach, UserRules};
+pub use structural::{RuleScope, UserRules};
 
 assize_core::catalog!();

@@ -3,12 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::known;
 use crate::matches::{Match, merge_spans};
 use crate::repeats::Repeats;
-use crate::search;
 use crate::value_set::ValueSet;
-use crate::{Numbering, Syntax, looks};
+use crate::{Numbering, Syntax, known, looks, search};
 
 /// Replacing a secret changes the context of the text around it, which can reveal a new match. So hiding repeats.
 const MAX_PASSES: usize = 8;

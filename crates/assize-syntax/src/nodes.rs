@@ -2,14 +2,14 @@
 
 use tree_sitter::Node;
 
-use crate::outline::Kind;
+use crate::outline::DefinitionKind;
 
 /// How many nested nodes are unwrapped to reach a name or a value. The limit keeps deeply nested code at linear cost.
 pub(crate) const MAX_UNWRAP_DEPTH: usize = 16;
 
 /// The nodes of a definition.
 pub(crate) struct DefinitionNodes<'t> {
-    pub kind: Kind,
+    pub kind: DefinitionKind,
     pub name: Node<'t>,
     /// The signature ends where this node starts.
     pub body: Option<Node<'t>>,
@@ -17,7 +17,7 @@ pub(crate) struct DefinitionNodes<'t> {
 
 impl<'t> DefinitionNodes<'t> {
     pub fn constant(name: Node<'t>) -> Self {
-        Self { kind: Kind::Constant, name, body: None }
+        Self { kind: DefinitionKind::Constant, name, body: None }
     }
 }
 
@@ -44,7 +44,7 @@ pub(crate) struct Visit<'t> {
     /// Whether a variable that is declared here is local.
     pub is_local: bool,
     /// The kind of the innermost definition around the node.
-    pub enclosing: Option<Kind>,
+    pub enclosing: Option<DefinitionKind>,
     /// The whole source text.
     pub text: &'t str,
 }
@@ -56,7 +56,7 @@ impl<'t> Visit<'t> {
     }
 
     /// Reads the visited node as a definition with the usual fields `name` and `body`.
-    pub fn definition(&self, kind: Kind) -> Option<DefinitionNodes<'t>> {
+    pub fn definition(&self, kind: DefinitionKind) -> Option<DefinitionNodes<'t>> {
         Some(DefinitionNodes { kind, name: self.field("name")?, body: self.field("body") })
     }
 

@@ -2,7 +2,7 @@
 
 /// The kind of a definition.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub enum Kind {
+pub enum DefinitionKind {
     Function,
     Method,
     /// A class, struct, enum, trait, interface or alias.
@@ -14,7 +14,7 @@ pub enum Kind {
     Heading,
 }
 
-impl Kind {
+impl DefinitionKind {
     /// Returns the kind as a lower-case word.
     pub fn name(self) -> &'static str {
         match self {
@@ -39,7 +39,7 @@ impl Kind {
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Definition {
     pub name: String,
-    pub kind: Kind,
+    pub kind: DefinitionKind,
     /// The index of the enclosing definition.
     pub parent: Option<usize>,
     /// The first line, including decorators, attributes and the doc comment.

@@ -21,7 +21,7 @@ const BASE_BUDGET: usize = 2000;
 
 /// Why parsing produced no syntax tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GaveUp {
+pub enum ParseError {
     /// The deadline passed.
     Overdue,
     /// The work budget ran out.
@@ -31,18 +31,18 @@ pub enum GaveUp {
 /// Parses `text` within a work budget that is proportional to its length.
 ///
 /// The budget counts steps, so without a deadline the result is the same on every machine.
-pub fn parse_with(grammar: &tree_sitter::Language, text: &str, deadline: Option<Instant>) -> Result<Tree, GaveUp> {
+pub fn parse_with(grammar: &tree_sitter::Language, text: &str, deadline: Option<Instant>) -> Result<Tree, ParseError> {
     let mut parser = Parser::new();
-    parser.set_language(grammar).map_err(|_| GaveUp::TooCostly)?;
+    parser.set_language(grammar).map_err(|_| ParseError::TooCostly)?;
 
     let gave_up = Cell::new(None);
     // Takes one unit from a budget, and returns whether parsing may continue.
     let spend = |budget: &mut usize| {
         *budget = budget.saturating_sub(1);
         if *budget == 0 {
-            gave_up.set(Some(GaveUp::TooCostly));
+            gave_up.set(Some(ParseError::TooCostly));
         } else if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            gave_up.set(Some(GaveUp::Overdue));
+            gave_up.set(Some(ParseError::Overdue));
         }
         gave_up.get().is_none()
     };
@@ -60,7 +60,7 @@ pub fn parse_with(grammar: &tree_sitter::Language, text: &str, deadline: Option<
     let tree = parser.parse_with_options(&mut read_chunk, None, Some(options));
     match gave_up.get() {
         Some(cause) => Err(cause),
-        None => tree.ok_or(GaveUp::TooCostly),
+        None => tree.ok_or(ParseError::TooCostly),
     }
 }
 

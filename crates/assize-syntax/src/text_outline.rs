@@ -1,7 +1,7 @@
 //! Guesses an outline without a grammar: from headings in Markdown, and from keywords and indentation in code.
 
 use crate::file_type::{FileType, TextOutline};
-use crate::outline::{Definition, Kind, Outline, line_number};
+use crate::outline::{Definition, DefinitionKind, Outline, line_number};
 use crate::paths::extension;
 use crate::signature::{one_line, signature};
 use crate::words::is_word_char;
@@ -40,7 +40,7 @@ impl Nesting {
         }
     }
 
-    fn open(&mut self, depth: usize, kind: Kind, name: &str, head: &str, start_line: u32, name_line: u32) {
+    fn open(&mut self, depth: usize, kind: DefinitionKind, name: &str, head: &str, start_line: u32, name_line: u32) {
         let parent = self.open.last().map(|&(_, index)| index);
         let kind = kind.inside(parent.map(|index| self.definitions[index].kind));
         self.open.push((depth, self.definitions.len()));
@@ -75,7 +75,7 @@ fn headings(text: &str) -> Vec<Definition> {
             open_fence = Some(fence);
         } else if let Some((level, title)) = heading(line) {
             nesting.close(level, last_text_line);
-            nesting.open(level, Kind::Heading, title, trimmed, number, number);
+            nesting.open(level, DefinitionKind::Heading, title, trimmed, number, number);
         }
         last_text_line = number;
     }
@@ -150,9 +150,9 @@ fn is_preamble(code: &str) -> bool {
 }
 
 /// Returns the kind and the name of what a trimmed line declares.
-fn declaration(code: &str, may_be_shell: bool) -> Option<(Kind, &str)> {
+fn declaration(code: &str, may_be_shell: bool) -> Option<(DefinitionKind, &str)> {
     let (keyword_kind, mut rest) = split_keywords(code);
-    if keyword_kind == Some(Kind::Function) {
+    if keyword_kind == Some(DefinitionKind::Function) {
         // Type parameters come before the name in Kotlin, and a receiver does in Go.
         if rest.starts_with('<') {
             rest = rest.split_once("> ")?.1;
@@ -165,14 +165,14 @@ fn declaration(code: &str, may_be_shell: bool) -> Option<(Kind, &str)> {
     let kind = match keyword_kind {
         Some(kind) => kind,
         // Outside a shell script, a bare `name()` is a call.
-        None if may_be_shell && opens_shell_function(&rest[path.len()..]) => Kind::Function,
+        None if may_be_shell && opens_shell_function(&rest[path.len()..]) => DefinitionKind::Function,
         None => return None,
     };
     name.starts_with(|c: char| c.is_alphabetic() || c == '_').then_some((kind, name))
 }
 
 /// Skips the modifiers and keywords at the start of a line. Returns the kind of the last keyword, and the rest.
-fn split_keywords(code: &str) -> (Option<Kind>, &str) {
+fn split_keywords(code: &str) -> (Option<DefinitionKind>, &str) {
     let mut kind = None;
     let mut rest = code;
     while let Some((word, after)) = rest.split_once([' ', '\t']) {
@@ -195,15 +195,15 @@ fn opens_shell_function(after_name: &str) -> bool {
     body.is_empty() || body.trim_start().starts_with(['{', '('])
 }
 
-fn keyword_kind(word: &str) -> Option<Kind> {
+fn keyword_kind(word: &str) -> Option<DefinitionKind> {
     Some(match word {
-        "fn" | "fun" | "func" | "function" | "def" | "defp" | "sub" | "proc" => Kind::Function,
+        "fn" | "fun" | "func" | "function" | "def" | "defp" | "sub" | "proc" => DefinitionKind::Function,
         "class" | "struct" | "enum" | "interface" | "trait" | "protocol" | "object" | "actor" | "typealias" => {
-            Kind::Type
+            DefinitionKind::Type
         }
-        "impl" | "extension" => Kind::Impl,
-        "module" | "defmodule" | "namespace" | "mod" => Kind::Module,
-        "defmacro" | "macro_rules!" => Kind::Macro,
+        "impl" | "extension" => DefinitionKind::Impl,
+        "module" | "defmodule" | "namespace" | "mod" => DefinitionKind::Module,
+        "defmacro" | "macro_rules!" => DefinitionKind::Macro,
         _ => return None,
     })
 }

@@ -6,7 +6,7 @@ use tree_sitter::{Node, Tree};
 
 use crate::languages::{Language, LanguageSpec};
 use crate::nodes::{CallNodes, DefinitionNodes, Visit};
-use crate::outline::{Call, Definition, Kind, Outline, line_number};
+use crate::outline::{Call, Definition, DefinitionKind, Outline, line_number};
 use crate::signature::{MAX_SIGNATURE_CHARS, one_line, signature};
 
 /// How many wrappers around one definition are considered. `export declare const a` has three.
@@ -107,7 +107,8 @@ impl<'t> Walk<'t> {
                 self.add_definition(&found, &frame, visit.enclosing);
                 frame.enclosing = Some(self.definitions.len() - 1);
                 frame.start_line = None;
-                frame.is_local = !matches!(found.kind, Kind::Type | Kind::Impl | Kind::Module);
+                frame.is_local =
+                    !matches!(found.kind, DefinitionKind::Type | DefinitionKind::Impl | DefinitionKind::Module);
                 self.take_wrapper_start_lines();
             }
             _ => frame.is_local |= self.spec.local_scope_kinds.contains(&kind),
@@ -182,7 +183,7 @@ impl<'t> Walk<'t> {
         start_line.max(previous_start_line).min(own_line)
     }
 
-    fn add_definition(&mut self, found: &DefinitionNodes<'t>, frame: &Frame<'t>, enclosing: Option<Kind>) {
+    fn add_definition(&mut self, found: &DefinitionNodes<'t>, frame: &Frame<'t>, enclosing: Option<DefinitionKind>) {
         let node = frame.node;
         let code_start = self.start_after_annotations(node);
         let signature_start = if code_start > node.start_byte() { code_start } else { frame.signature_start };
@@ -216,7 +217,7 @@ impl<'t> Walk<'t> {
         if let Some(body) = found.body {
             return end_before_body(node, body);
         }
-        if matches!(found.kind, Kind::Function | Kind::Method | Kind::Type) {
+        if matches!(found.kind, DefinitionKind::Function | DefinitionKind::Method | DefinitionKind::Type) {
             return (node.end_byte(), last_line(node));
         }
         // The value of a constant may be very long, so its signature stops at the end of the name's line.

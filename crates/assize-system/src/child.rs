@@ -36,7 +36,7 @@ pub struct Child {
 static WITHHELD_VARIABLES: OnceLock<Vec<OsString>> = OnceLock::new();
 
 /// Removes the named environment variables from every program started later. Only the first call has an effect.
-pub fn withhold(names: Vec<OsString>) {
+pub fn withhold_variables(names: Vec<OsString>) {
     // A child could otherwise read the variables from this process's entry in /proc.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable);

@@ -27,7 +27,7 @@ pub fn read_at_most(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
 }
 
 /// Atomically replaces the file at `path` with `bytes`. A device or a pipe, such as `/dev/stdout`, is written directly.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     match regular_file_at(path)? {
         Some(target) => replace(&target, bytes, permissions_for(&target)),
         // Reopening a redirected stdout would give a second file offset, and writes would overwrite each other.
@@ -52,16 +52,16 @@ fn replace(target: &Path, bytes: &[u8], permissions: Permissions) -> io::Result<
 /// Creates a folder, and its parents, that only the owner can enter. An existing folder is made private.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::DirBuilder::new().recursive(true).mode(0o700).create(path)?;
-    close_to_others(path)
+    make_private(path)
 }
 
 /// Removes all permissions of the group and of others from `path`.
-pub fn close_to_others(path: &Path) -> io::Result<()> {
+pub fn make_private(path: &Path) -> io::Result<()> {
     let mode = fs::metadata(path)?.permissions().mode();
     if mode & 0o077 == 0 { Ok(()) } else { fs::set_permissions(path, Permissions::from_mode(mode & !0o077)) }
 }
 
-/// Checks that [`write_whole`] could write to `path`, without leaving a file, so that a caller can fail early.
+/// Checks that [`write_atomically`] could write to `path`, without leaving a file, so that a caller can fail early.
 pub fn check_writable(path: &Path) -> io::Result<()> {
     let Some(target) = regular_file_at(path)? else { return Ok(()) };
     let _shutdown_guard = registry::lock_open()?;
@@ -121,8 +121,8 @@ mod tests {
         let path = scratch.path().join("new/out.json");
         check_writable(&path).unwrap();
         assert!(!path.exists());
-        write_whole(&path, b"one").unwrap();
-        write_whole(&path, b"two").unwrap();
+        write_atomically(&path, b"one").unwrap();
+        write_atomically(&path, b"two").unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"two");
         assert_eq!(fs::read_dir(scratch.path().join("new")).unwrap().count(), 1);
         assert!(check_writable(&path.join("below-a-file")).is_err());

@@ -14,10 +14,10 @@ mod run;
 mod scratch;
 mod tee;
 
-pub use child::{Child, spawn, withhold};
+pub use child::{Child, spawn, withhold_variables};
 pub use files::{
-    check_writable, close_to_others, create_private_folder, is_draft, read_at_most, regular_file_at, write_private,
-    write_whole,
+    check_writable, create_private_folder, is_draft, make_private, read_at_most, regular_file_at, write_atomically,
+    write_private,
 };
 pub use registry::shut_down;
 pub use run::{Limits, Output, RunError, run};

@@ -3,10 +3,9 @@
 //! A file is recognised by a hash of its exact content, because a file's name or format could be imitated.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
+use std::{fs, io};
 
 use sha2::{Digest, Sha256};
 
@@ -59,7 +58,7 @@ fn is_empty_or_own(file: &Path) -> bool {
 }
 
 /// Records the final content of the files chosen by [`claim_streams`]. Call it after everything has been printed.
-pub fn note_streams() {
+pub fn record_streams() {
     for file in STREAMS.get().into_iter().flatten() {
         if let Ok(content) = fs::read(file) {
             note(Some(file), &content);

@@ -93,7 +93,7 @@ fn program_version(host: &Host, program: &str) -> Result<String, String> {
         .env_clear()
         .envs(host.environment.iter().cloned())
         .env("SEMGREP_ENABLE_VERSION_CHECK", "0");
-    let limits = Limits { deadline: Some(host.within(TIMEOUT_SECONDS)), max_output: 4096 };
+    let limits = Limits { deadline: Some(host.deadline_in(TIMEOUT_SECONDS)), max_output: 4096 };
     match assize_system::run(command, &[], limits) {
         Ok(output) if output.status.success() => Ok(one_line(&decode(&output.stdout))),
         Ok(output) => Err(format!("{program} --version: {}", output.status)),
@@ -201,7 +201,7 @@ fn ping_model(host: &Host, model: &dyn Model, locale: Locale) -> Status {
         tools: &[ToolSpec { name: "ping".to_owned(), description: "Reports back.".to_owned(), parameters }],
         may_call_tools: true,
         changed_lines: 0,
-        deadline: Some(host.within(TIMEOUT_SECONDS)),
+        deadline: Some(host.deadline_in(TIMEOUT_SECONDS)),
     };
     let call = Call { request, max_output_tokens: model.max_output_tokens(), on_event: &|_| {} };
     match model.call(call).outcome {

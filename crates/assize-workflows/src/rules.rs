@@ -28,7 +28,7 @@ pub fn rules(host: &Host) -> Result<(Vec<RuleDescription>, Locale), Refusal> {
     rules.extend(describe_gate_rules(locale));
     rules.extend(setup.rules.describe());
     for (_, section) in setup.guidance.sections() {
-        rules.push(description(&section.id, section.floor.unwrap_or(Severity::Info), section.text.clone()));
+        rules.push(description(&section.id, section.min_severity.unwrap_or(Severity::Info), section.text.clone()));
     }
     Ok((rules, locale))
 }

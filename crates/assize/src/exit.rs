@@ -24,7 +24,7 @@ static EXIT_LOCK: Mutex<()> = Mutex::new(());
 #[allow(clippy::exit, reason = "this is the only function that exits")]
 pub fn now(code: u8) -> ! {
     let _guard = EXIT_LOCK.lock().unwrap_or_else(PoisonError::into_inner);
-    assize_system::own_files::note_streams();
+    assize_system::own_files::record_streams();
     assize_system::shut_down();
     std::process::exit(code.into())
 }
@@ -52,7 +52,7 @@ pub fn on_signal(code: Option<u8>) -> anyhow::Result<()> {
 ///
 /// The reason is [`Reason::InternalError`] if `work` panics, and [`Reason::Timeout`] if `work` is still running
 /// [`GRACE_PERIOD`] after `deadline`. Work that times out is not stopped: its thread is left running.
-pub fn bounded<T: Send + 'static>(
+pub fn run_with_deadline<T: Send + 'static>(
     deadline: Option<Instant>,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Reason> {
@@ -70,13 +70,16 @@ pub fn bounded<T: Send + 'static>(
 
 /// Runs `work` and returns its result. If `work` panics or times out, this prints an error and exits as inconclusive.
 ///
-/// A command that can write the failure into a record calls [`bounded`] instead.
-pub fn in_time<T, E>(deadline: Option<Instant>, work: impl FnOnce() -> Result<T, E> + Send + 'static) -> Result<T, E>
+/// A command that can write the failure into a record calls [`run_with_deadline`] instead.
+pub fn run_or_exit<T, E>(
+    deadline: Option<Instant>,
+    work: impl FnOnce() -> Result<T, E> + Send + 'static,
+) -> Result<T, E>
 where
     T: Send + 'static,
     E: Send + 'static,
 {
-    match bounded(deadline, work) {
+    match run_with_deadline(deadline, work) {
         Ok(result) => result,
         Err(reason) => {
             output::error(&anyhow!("the command did not finish ({reason})"));

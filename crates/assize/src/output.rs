@@ -34,7 +34,7 @@ pub fn print(text: &str) -> anyhow::Result<()> {
 /// Prints `text` on stdout, and fails if the pipe is closed.
 ///
 /// Use this when the exit code does not carry the answer, as for the reply of a hook.
-pub fn deliver(text: &str) -> anyhow::Result<()> {
+pub fn print_or_fail(text: &str) -> anyhow::Result<()> {
     write_to_stdout(text).context("cannot write to stdout")
 }
 
@@ -62,7 +62,7 @@ fn write_to_stdout(text: &str) -> std::io::Result<()> {
 }
 
 /// Prints text for a person on stderr, so that it stays out of a result that is piped to another program.
-pub fn aside(text: &str) {
+pub fn print_to_stderr(text: &str) {
     progress::clear();
     let _ = anstream::stderr().write_all(text.as_bytes());
 }
@@ -95,7 +95,8 @@ fn escape_for_logs(mut json: String) -> String {
 
 /// Writes a file atomically: either all of `content` is written, or the file stays as it was.
 pub fn write_file(path: &Path, content: &str) -> anyhow::Result<()> {
-    assize_system::write_whole(path, content.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+    assize_system::write_atomically(path, content.as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Writes a record or a report to `path`. If `path` is `None`, nothing is written and `content` is not called.
@@ -130,7 +131,7 @@ pub fn append(path: &Path, text: &str) -> anyhow::Result<()> {
 /// Returns a command's final exit code, given the code that it decided on and the results of writing its outputs.
 ///
 /// Each failed write is printed as an error. A failure turns success into inconclusive, and leaves other codes alone.
-pub fn settle(code: u8, writes: impl IntoIterator<Item = anyhow::Result<()>>) -> u8 {
+pub fn final_exit_code(code: u8, writes: impl IntoIterator<Item = anyhow::Result<()>>) -> u8 {
     let mut has_failed = false;
     for write in writes {
         if let Err(failure) = write {

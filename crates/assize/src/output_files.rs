@@ -123,7 +123,7 @@ impl EarlierResults {
 
     fn restore(&self) {
         for (file, content) in &self.backups {
-            if let Err(error) = assize_system::write_whole(file, content) {
+            if let Err(error) = assize_system::write_atomically(file, content) {
                 output::error(&anyhow::Error::new(error).context(format!("cannot restore {}", file.display())));
             }
         }

@@ -12,7 +12,7 @@ use assize_secrets::without_numbers;
 
 use self::joined::{AFTER, BEFORE, JoinedText, Occurrence, hashes_agree};
 use crate::file::FileChange;
-use crate::paths::shown_path;
+use crate::paths::redacted_path;
 use crate::quote::squeeze;
 use crate::version::Version;
 use crate::workspace::Workspace;
@@ -37,7 +37,7 @@ pub fn of_text(place: &Location, text: &str) -> Option<Anchor> {
 
 fn new_anchor(place: &Location, code: &str, keeps_comments: bool) -> Anchor {
     Anchor {
-        file: shown_path(&place.file),
+        file: redacted_path(&place.file),
         side: place.side,
         line: place.line,
         start: code[..code.floor_char_boundary(START_BYTES)].to_owned(),

@@ -11,7 +11,7 @@ use crate::FileChange;
 
 /// A changed file, and the lines of each version that a batch's diff covers. The ranges are zero-based and half-open.
 #[derive(Clone)]
-pub struct Shown<'f> {
+pub struct ShownLines<'f> {
     pub file: &'f FileChange,
     pub old: Range<u32>,
     pub new: Range<u32>,
@@ -28,7 +28,7 @@ pub(super) struct ChangedPart<'f> {
 }
 
 impl<'f> ChangedPart<'f> {
-    pub fn new(shown: &Shown<'f>, source: Arc<Source>) -> Self {
+    pub fn new(shown: &ShownLines<'f>, source: Arc<Source>) -> Self {
         let all_edits = &shown.file.edits;
         let first =
             all_edits.partition_point(|edit| ends_before(&edit.old, &shown.old) && ends_before(&edit.new, &shown.new));

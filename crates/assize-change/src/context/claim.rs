@@ -9,7 +9,7 @@ use assize_git::GitError;
 use assize_syntax::identifiers;
 
 use super::callees::Callees;
-use super::changed::Shown;
+use super::changed::ShownLines;
 use super::heuristics::{is_common, is_distinctive};
 use super::loader::Loader;
 use super::reference::Reference;
@@ -37,7 +37,12 @@ impl Context {
     /// Returns the code around a finding's locations, and the definitions of the names that the finding mentions.
     ///
     /// Lines that `hunks` already show are left out.
-    pub fn of_claim(&self, claim: &Claim<'_>, hunks: &[Shown<'_>], max_bytes: usize) -> Result<Vec<Snippet>, GitError> {
+    pub fn of_claim(
+        &self,
+        claim: &Claim<'_>,
+        hunks: &[ShownLines<'_>],
+        max_bytes: usize,
+    ) -> Result<Vec<Snippet>, GitError> {
         let parts: Vec<_> = hunks.iter().map(|shown| self.changed_part(shown)).collect();
         let mut loader = Loader::new(&self.workspace);
         let places = claim.places.iter().map(|place| (place, PLACE_MARGIN, "as it is now"));

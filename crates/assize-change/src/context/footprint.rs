@@ -7,7 +7,7 @@ use assize_core::short_hash;
 use assize_syntax::{Definition, Language, identifiers, is_constructor_name, is_import, stem};
 
 use super::Context;
-use super::changed::{ChangedPart, Shown};
+use super::changed::{ChangedPart, ShownLines};
 use super::heuristics::is_comment;
 use super::paths::module_name;
 use super::source::Source;
@@ -28,7 +28,8 @@ pub struct Footprint {
 
 impl Context {
     pub fn footprint(&self, file: &FileChange) -> Footprint {
-        let whole_file = self.changed_part(&Shown { file, old: 0..file.old.raw.count(), new: 0..file.new.raw.count() });
+        let whole_file =
+            self.changed_part(&ShownLines { file, old: 0..file.old.raw.count(), new: 0..file.new.raw.count() });
         let reviewed = reviewed_text(&whole_file);
 
         let mut edits = edited_definitions(&whole_file);

@@ -65,7 +65,7 @@ impl<'w> Loader<'w> {
         }
         let names: Vec<&str> = names.into_iter().collect();
         let origin = self.cache.keys().next().map_or("", String::as_str);
-        let found = self.workspace.snapshot.holding(
+        let found = self.workspace.snapshot.files_containing(
             &names,
             |path| is_wanted(path) && !self.is_in_other_batch(path),
             MAX_SEARCHED_FILES,

@@ -30,7 +30,7 @@ use assize_git::GitError;
 use assize_system::parallel;
 use callees::Callees;
 use changed::ChangedPart;
-pub use changed::Shown;
+pub use changed::ShownLines;
 pub use claim::Claim;
 pub use footprint::{Footprint, lost_names};
 use loader::Loader;
@@ -49,7 +49,7 @@ pub struct Context {
 
 /// The limits on the size of the context, in bytes.
 #[derive(Clone, Copy)]
-pub struct Room {
+pub struct ContextLimits {
     /// The limit for the unchanged lines of the edited functions.
     pub functions: usize,
     /// The limit for callers, called definitions and tests.
@@ -75,7 +75,7 @@ impl Context {
     ///
     /// The snippets fit in `limits` once they are rendered, with a heading `# path:start-end (why)` and each line as
     /// `NUMBER  text`.
-    pub fn gather(&self, batch: &[Shown<'_>], limits: Room) -> Result<Vec<Snippet>, GitError> {
+    pub fn gather(&self, batch: &[ShownLines<'_>], limits: ContextLimits) -> Result<Vec<Snippet>, GitError> {
         let bytes: usize = batch.iter().map(|shown| shown.file.new.raw.text().len()).sum();
         let threads = if bytes > source::MIN_PARALLEL_BYTES { parallel::cores() } else { 1 };
         let analysed = parallel::map(batch, threads, |shown| {
@@ -89,7 +89,7 @@ impl Context {
         select(&self.workspace, &parts, &signatures::most_important(symbols.concat()), limits)
     }
 
-    fn changed_part<'f>(&self, shown: &Shown<'f>) -> ChangedPart<'f> {
+    fn changed_part<'f>(&self, shown: &ShownLines<'f>) -> ChangedPart<'f> {
         let file = shown.file;
         let source = self.files[file.path()].source.get_or_init(|| Source::new(file.path(), file.new.shown().clone()));
         ChangedPart::new(shown, Arc::clone(source))
@@ -104,7 +104,7 @@ fn select(
     workspace: &Workspace,
     parts: &[ChangedPart<'_>],
     symbols: &[Symbol],
-    limits: Room,
+    limits: ContextLimits,
 ) -> Result<Vec<Snippet>, GitError> {
     let callees = Callees::of_batch(parts);
     let edited = related_tests::edited_functions(parts);

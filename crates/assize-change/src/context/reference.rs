@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use assize_git::GitError;
 use assize_syntax::{
-    Conventions, Definition, FolderScope, Import, Kind, ModulePath, TypeName, file_name, folder, identifiers,
+    Conventions, Definition, DefinitionKind, FolderScope, Import, ModulePath, TypeName, file_name, folder, identifiers,
     is_source_folder, is_test_path, is_word_char,
 };
 
@@ -244,7 +244,7 @@ impl Reference {
 
 impl Target {
     fn matches(&self, source: &Source, definition: &Definition) -> bool {
-        let is_method = definition.kind == Kind::Method;
+        let is_method = definition.kind == DefinitionKind::Method;
         match self {
             Self::Any => true,
             Self::NonMethod => !is_method,

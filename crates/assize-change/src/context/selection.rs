@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::Redacted;
 use assize_core::pack::Snippet;
-use assize_core::text::{clip, printable_line, spell_out};
+use assize_core::text::{clip, escape_controls, printable_line};
 
 use super::changed::ChangedPart;
 use super::source::{Excerpt, Source};
@@ -96,7 +96,7 @@ fn rendered_bytes(snippet: &Snippet) -> usize {
     let Snippet { path, start_line, end_line, text, why } = snippet;
     let heading = format!("\n# {}:{start_line}-{end_line} ({})\n", printable_line(path), why.as_deref().unwrap_or(""));
     let margin = format!("{end_line}  \n").len();
-    heading.len() + text.as_str().lines().map(|line| margin + spell_out(line).len()).sum::<usize>()
+    heading.len() + text.as_str().lines().map(|line| margin + escape_controls(line).len()).sum::<usize>()
 }
 
 #[cfg(test)]

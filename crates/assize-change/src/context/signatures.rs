@@ -6,7 +6,8 @@ use std::ops::RangeInclusive;
 
 use assize_git::Edit;
 use assize_syntax::{
-    Conventions, Definition, Kind, Visibility, folder, identifiers, is_constructor_name, is_test_path, occurrences,
+    Conventions, Definition, DefinitionKind, Visibility, folder, identifiers, is_constructor_name, is_test_path,
+    occurrences,
 };
 
 use super::arity::arity;
@@ -40,7 +41,7 @@ pub(super) struct Symbol {
     pub name: String,
     /// The type that the symbol is a method of. It is `None` for a constructor.
     pub owner: Option<String>,
-    pub kind: Kind,
+    pub kind: DefinitionKind,
     pub path: String,
     pub breakage: Breakage,
     pub old_arity: Option<RangeInclusive<usize>>,
@@ -140,7 +141,8 @@ fn compare(old: &Source, new: &Source) -> Vec<Symbol> {
                 return true;
             }
             // A constant's signature includes its value, and a new value does not break callers.
-            definition.kind != Kind::Constant && !new_signatures.contains(&normalised_signature(old, definition))
+            definition.kind != DefinitionKind::Constant
+                && !new_signatures.contains(&normalised_signature(old, definition))
         };
         for definition in old_overloads.into_iter().filter(has_changed).take(MAX_OVERLOADS) {
             symbols.push(symbol(old, definition, new_overloads));
@@ -164,7 +166,7 @@ fn symbol(old: &Source, definition: &Definition, new_overloads: &[&Definition]) 
     };
     let (name, owner, kind) = match old.owner(definition) {
         // Callers call a constructor like a function that has the name of the class.
-        Some(class) if class == name || is_constructor_name(name) => (class, None, Kind::Function),
+        Some(class) if class == name || is_constructor_name(name) => (class, None, DefinitionKind::Function),
         owner => (name, owner, definition.kind),
     };
     Symbol {
@@ -213,7 +215,7 @@ fn visibility(source: &Source, definition: &Definition) -> Visibility {
 
     let is_in_test_module = parent.is_some_and(|parent| parent.name == "tests");
     let is_test_function = is_test_path(&source.path) && name.to_ascii_lowercase().starts_with("test");
-    let is_nested_function = *kind == Kind::Function && parent.is_some_and(is_function);
+    let is_nested_function = *kind == DefinitionKind::Function && parent.is_some_and(is_function);
     let is_private = identifiers(modifiers).any(|word| word == "private");
     if is_in_test_module || is_test_function || is_nested_function || is_private {
         return Visibility::File;

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use assize_core::RedactedLines;
 use assize_syntax::{
-    Definition, Import, Imports, Kind, Outline, imported_words, outline, read_imports, receiver_type, uses,
+    Definition, DefinitionKind, Import, Imports, Outline, imported_words, outline, read_imports, receiver_type, uses,
 };
 use assize_system::parallel;
 
@@ -151,16 +151,16 @@ impl Excerpt {
 }
 
 pub(super) fn is_function(definition: &Definition) -> bool {
-    matches!(definition.kind, Kind::Function | Kind::Method)
+    matches!(definition.kind, DefinitionKind::Function | DefinitionKind::Method)
 }
 
 fn is_type(definition: &Definition) -> bool {
-    matches!(definition.kind, Kind::Type | Kind::Impl)
+    matches!(definition.kind, DefinitionKind::Type | DefinitionKind::Impl)
 }
 
 /// Whether a definition is something that code uses by name. Headings, `impl` blocks and modules only group things.
 pub(super) fn is_symbol(definition: &Definition) -> bool {
-    !matches!(definition.kind, Kind::Heading | Kind::Impl | Kind::Module)
+    !matches!(definition.kind, DefinitionKind::Heading | DefinitionKind::Impl | DefinitionKind::Module)
 }
 
 /// Returns the lines of a definition's signature, up to [`MAX_SIGNATURE_LINES`].

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use assize_syntax::{Conventions, Definition, Kind, identifiers, is_test_path};
+use assize_syntax::{Conventions, Definition, DefinitionKind, identifiers, is_test_path};
 
 use super::arity::{argument_count, arity};
 use super::heuristics::{is_common, qualifier, text_before_use};
@@ -144,7 +144,7 @@ impl<'a> Scorer<'a> {
     /// Scores whether the name is accessed in the way that the symbol would be, given the text before the name.
     fn qualifier_points(&self, before: &str) -> i32 {
         let symbol = self.symbol;
-        let is_method = symbol.kind == Kind::Method;
+        let is_method = symbol.kind == DefinitionKind::Method;
         match qualifier(before) {
             Some(word) if word.eq_ignore_ascii_case(symbol.container()) => 4,
             None | Some("self" | "Self" | "this") if self.is_shadowed() => -9,

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use assize_core::Reason;
 use assize_core::gate::Handling;
-use assize_core::overrule::{BINARY_RULE, Exception, names_rule};
+use assize_core::overrule::{BINARY_RULE, Exception, matches_rule};
 use assize_host::Refusal;
 
 use super::Policy;
@@ -95,7 +95,7 @@ impl Merger<'_> {
             secret_paths: policy.secret_paths.clone(),
             // The repository may declare a single file secret. Its patterns are not trusted, because one pattern
             // could cover all of its code.
-            doubted_secret_paths: repo.secret_paths.clone(),
+            untrusted_secret_paths: repo.secret_paths.clone(),
             trusts_exact_paths: true,
         }
     }
@@ -187,14 +187,14 @@ fn allowed_part(exception: &Exception, may_except: &[String]) -> AllowedPart {
     let allowed_rules = || may_except.iter().map(|pattern| pattern.trim());
     let is_for_binary = exception.sha256.is_some();
     let requested = if is_for_binary { BINARY_RULE } else { exception.rule.as_deref().unwrap_or("*") };
-    if allowed_rules().any(|allowed| names_rule(allowed, requested)) {
+    if allowed_rules().any(|allowed| matches_rule(allowed, requested)) {
         return AllowedPart { exceptions: vec![exception.clone()], is_complete: true };
     }
     if is_for_binary {
         return AllowedPart { exceptions: Vec::new(), is_complete: false };
     }
     let exceptions: Vec<Exception> = allowed_rules()
-        .filter(|allowed| names_rule(requested, allowed))
+        .filter(|allowed| matches_rule(requested, allowed))
         .map(|allowed| Exception { rule: Some(allowed.to_owned()), ..exception.clone() })
         .collect();
     // An exception with only a fingerprint does not say which rule it is for, so it may have lost nothing.

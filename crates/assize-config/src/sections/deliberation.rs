@@ -28,7 +28,7 @@ pub struct Limits {
     /// Secret paths from a source that may hide secrets from the model but may not hide code, such as a repository
     /// under a policy. Code that only these patterns match is still hidden, but it counts as unreviewed.
     #[serde(skip)]
-    pub doubted_secret_paths: Vec<Glob>,
+    pub untrusted_secret_paths: Vec<Glob>,
     /// Whether an entry of `doubted_secret_paths` that names one file exactly, with no wildcard, is fully trusted.
     #[serde(skip)]
     pub trusts_exact_paths: bool,
@@ -43,7 +43,7 @@ impl Default for Limits {
             per_tool_timeout_seconds: positive(120),
             max_read_bytes: positive(262_144).into(),
             secret_paths: Vec::new(),
-            doubted_secret_paths: Vec::new(),
+            untrusted_secret_paths: Vec::new(),
             trusts_exact_paths: false,
         }
     }

@@ -1,7 +1,7 @@
 //! The `rules` section, which overrides the severity of scanner findings by rule and by path.
 
 use assize_core::globs::Glob;
-use assize_core::overrule::names_rule;
+use assize_core::overrule::matches_rule;
 use assize_core::{Finding, Severity};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -47,6 +47,7 @@ impl RuleSetting {
     }
 
     fn matches(&self, finding: &Finding) -> bool {
-        names_rule(self.rule.trim(), &finding.rule) && self.path.as_ref().is_none_or(|path| path.matches(&finding.file))
+        matches_rule(self.rule.trim(), &finding.rule)
+            && self.path.as_ref().is_none_or(|path| path.matches(&finding.file))
     }
 }

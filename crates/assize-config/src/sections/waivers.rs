@@ -1,6 +1,6 @@
 //! A policy's `may_waive` section, which says who may waive which rules.
 
-use assize_core::overrule::names_rule;
+use assize_core::overrule::matches_rule;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -17,7 +17,7 @@ pub struct Waivers {
 impl Waivers {
     /// Whether this entry is about `rule`.
     pub(crate) fn covers(&self, rule: &str) -> bool {
-        names_rule(self.rule.trim(), rule)
+        matches_rule(self.rule.trim(), rule)
     }
 
     /// Returns a sort key that ranks an exact id above any pattern, and a longer pattern above a shorter one.

@@ -14,7 +14,7 @@ pub(super) fn find_changed_file<'w>(
     locale: Locale,
 ) -> Result<&'w FileChange, ToolFailure> {
     let deny = |denied| ToolFailure::denied(path, denied, locale);
-    let normalized_path = workspace.snapshot.admit(path).map_err(deny)?;
+    let normalized_path = workspace.snapshot.check_access(path).map_err(deny)?;
     match workspace.find(normalized_path) {
         Some(file) if file.is_link() => Err(deny(Denied::Rule("denied-link"))),
         Some(file) if file.treatment == Treatment::Review || file.treatment.is_unchanged() => Ok(file),

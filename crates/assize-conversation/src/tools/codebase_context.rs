@@ -6,7 +6,7 @@ use std::ops::Range;
 use assize_change::{FileChange, Workspace};
 use assize_core::{RedactedLines, say};
 use assize_git::{Edit, GitError};
-use assize_syntax::{Definition, Kind, Language, is_test_path, outline, uses};
+use assize_syntax::{Definition, DefinitionKind, Language, is_test_path, outline, uses};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -66,7 +66,9 @@ fn changed_names<'d>(file: &FileChange, old_symbols: &'d [Definition], new_symbo
     if symbols.is_empty() {
         symbols.extend(new_symbols.iter().filter(|symbol| symbol.parent.is_none()));
     }
-    symbols.retain(|symbol| !matches!(symbol.kind, Kind::Heading | Kind::Impl | Kind::Module));
+    symbols.retain(|symbol| {
+        !matches!(symbol.kind, DefinitionKind::Heading | DefinitionKind::Impl | DefinitionKind::Module)
+    });
     let names: BTreeSet<&str> = symbols.iter().map(|symbol| symbol.name.as_str()).take(MAX_SYMBOLS).collect();
     names.into_iter().collect()
 }

@@ -3,7 +3,7 @@
 use assize_change::Workspace;
 use assize_core::text::printable_line;
 use assize_core::{Locale, RedactedLines, say};
-use assize_syntax::{Definition, Kind, outline, uses};
+use assize_syntax::{Definition, DefinitionKind, outline, uses};
 use assize_system::parallel;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -69,7 +69,7 @@ fn unqualified(name: &str) -> &str {
 
 fn definitions_of(name: &str, path: &str, lines: &RedactedLines) -> Vec<Definition> {
     let mut definitions = outline(path, lines.text()).definitions;
-    definitions.retain(|definition| definition.name == name && definition.kind != Kind::Heading);
+    definitions.retain(|definition| definition.name == name && definition.kind != DefinitionKind::Heading);
     definitions
 }
 

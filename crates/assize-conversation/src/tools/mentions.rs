@@ -28,7 +28,7 @@ pub(super) fn find_mentions(
     path_filter: impl Fn(&str) -> bool + Sync,
     page: &mut Page,
 ) -> Result<Mentions, GitError> {
-    let found = workspace.snapshot.holding(names, path_filter, usize::MAX, |_| 0)?;
+    let found = workspace.snapshot.files_containing(names, path_filter, usize::MAX, |_| 0)?;
     let mut paths = page.take_search_hits(found);
     let has_name_in_path = |path: &str| names.iter().any(|name| path.to_lowercase().contains(&name.to_lowercase()));
     paths.sort_by_cached_key(|path| (Language::of_path(path).is_none(), is_test_path(path), !has_name_in_path(path)));

@@ -1,7 +1,7 @@
 //! The read-only tools that a model may call.
 //!
 //! Each tool has a file of its own, named after it. To add a tool, copy `changed_file_diff.rs`, declare the new module
-//! here, and add a line to [`of_workspace`].
+//! here, and add a line to [`repository_tools`].
 
 // The tools.
 mod changed_file_diff;
@@ -27,7 +27,7 @@ pub use toolbox::Toolbox;
 /// Returns the repository tools, in the order in which the model is offered them.
 ///
 /// `extra` is a tool of the caller's own, which is offered just before `read_file`.
-pub fn of_workspace(workspace: &Workspace, extra: Option<Tool>) -> Vec<Tool> {
+pub fn repository_tools(workspace: &Workspace, extra: Option<Tool>) -> Vec<Tool> {
     let has_change = !workspace.files.is_empty();
     let mut tools = Vec::new();
     if has_change {

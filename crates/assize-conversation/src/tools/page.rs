@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use assize_change::{Denied, Found, Workspace, encoded};
-use assize_core::text::{Lines, clip, printable_line, spell_out};
+use assize_core::text::{Lines, clip, escape_controls, printable_line};
 use assize_core::{RedactedLines, say};
 use assize_git::GitError;
 
@@ -41,7 +41,7 @@ impl Page {
     ///
     /// The first line is always added, shortened if necessary, so that a model that reads page by page makes progress.
     pub fn push(&mut self, line: &str) -> bool {
-        let line = spell_out(line);
+        let line = escape_controls(line);
         if !self.text.is_empty() && self.text.len() + line.len() >= self.limits.max_bytes {
             self.is_truncated = true;
         }

@@ -29,7 +29,7 @@ pub(super) fn tool(workspace: &Workspace) -> Tool {
 fn run(workspace: &Workspace, arguments: Arguments, limits: &CallLimits) -> Result<Output, ToolFailure> {
     let locale = limits.locale;
     let deny = |denied| ToolFailure::denied(&arguments.path, denied, locale);
-    let path = workspace.snapshot.admit(&arguments.path).map_err(deny)?;
+    let path = workspace.snapshot.check_access(&arguments.path).map_err(deny)?;
     let lines = if arguments.old == Some(true) { workspace.read_old(path) } else { workspace.snapshot.read(path) };
     let lines = lines.map_err(deny)?;
 

@@ -36,7 +36,7 @@ fn run(workspace: &Workspace, arguments: Arguments, limits: &CallLimits) -> Resu
     let snapshot = &workspace.snapshot;
     let patterns = compile_patterns(&arguments, locale)?;
     let scope = arguments.path.as_deref().unwrap_or_default();
-    let scope = Scope::new(snapshot.admit(scope).map_err(|denied| ToolFailure::denied(scope, denied, locale))?);
+    let scope = Scope::new(snapshot.check_access(scope).map_err(|denied| ToolFailure::denied(scope, denied, locale))?);
 
     let is_match = |text: &str| patterns.iter().all(|pattern| pattern.is_match(text));
     // A regular expression runs on redacted text. On raw text, a series of patterns could reveal a secret letter by
@@ -45,7 +45,7 @@ fn run(workspace: &Workspace, arguments: Arguments, limits: &CallLimits) -> Resu
         Some(_) => is_match(&Redacted::file(path, text, &snapshot.numbering)),
         None => is_match(text),
     };
-    let found = snapshot.matching(file_matches, |path| scope.contains(path))?;
+    let found = snapshot.files_matching(file_matches, |path| scope.contains(path))?;
 
     let mut page = Page::new(limits);
     let mut match_count = 0;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use assize_core::audit::CallStatus;
 use assize_core::text::{clip, estimate_tokens};
+use assize_core::usage::CallStatus;
 use assize_core::{Locale, Problem, Reason, say};
 use assize_model::{ToolCall, ToolSpec};
 

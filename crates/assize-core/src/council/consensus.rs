@@ -77,7 +77,7 @@ impl Ballot {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Consensus {
     pub decision: Decision,
-    pub ground: DecisionBasis,
+    pub basis: DecisionBasis,
     /// The weighted mean score. `None` if the board could not decide, because no mean is computed then.
     pub score: Option<f64>,
     pub valid_votes: usize,
@@ -89,7 +89,7 @@ pub struct Consensus {
 pub fn consensus(signals: usize, ballots: &[Ballot], quorum: usize, thresholds: Thresholds) -> Consensus {
     let counted: Vec<(f64, f64)> = ballots.iter().filter_map(Ballot::counted).collect();
     let valid_votes = counted.len();
-    let undecided = |ground| Consensus { decision: Decision::NoGo, ground, score: None, valid_votes };
+    let undecided = |ground| Consensus { decision: Decision::NoGo, basis: ground, score: None, valid_votes };
     if signals == 0 {
         return undecided(DecisionBasis::NoEvidence);
     }
@@ -100,12 +100,7 @@ pub fn consensus(signals: usize, ballots: &[Ballot], quorum: usize, thresholds: 
         return undecided(DecisionBasis::NoContrarian);
     }
     let score = weighted_mean(counted);
-    Consensus {
-        decision: thresholds.decision_for(score),
-        ground: DecisionBasis::Score,
-        score: Some(score),
-        valid_votes,
-    }
+    Consensus { decision: thresholds.decision_for(score), basis: DecisionBasis::Score, score: Some(score), valid_votes }
 }
 
 /// Returns the weighted mean of one or more `(weight, score)` pairs, rounded to six decimals.
@@ -121,7 +116,7 @@ fn weighted_mean(mut votes: Vec<(f64, f64)>) -> f64 {
 
 impl Consensus {
     pub fn exit_code(&self) -> u8 {
-        match (self.ground, self.decision) {
+        match (self.basis, self.decision) {
             (DecisionBasis::Score, Decision::Go) => 0,
             (DecisionBasis::Score, Decision::NoGo) => 3,
             (DecisionBasis::Score, Decision::Pivot) => 4,
@@ -179,7 +174,7 @@ mod tests {
                 prop_assert!(sound.iter().any(|ballot| ballot.score >= Some(0.6999995)));
             }
             prop_assert!(result.score.is_none_or(|score| (0.0..=1.0).contains(&score)));
-            prop_assert_eq!(consensus(0, &ballots, quorum, Thresholds::default()).ground, DecisionBasis::NoEvidence);
+            prop_assert_eq!(consensus(0, &ballots, quorum, Thresholds::default()).basis, DecisionBasis::NoEvidence);
         }
 
         #[test]

@@ -144,15 +144,15 @@ impl Council {
         let ballots: Vec<Ballot> = self.votes.iter().map(|vote| self.ballot(vote)).collect();
         let mut result = self.count(&ballots);
         if result.decision == Decision::Go && !self.is_go_with_invalid_low_scores(ballots) {
-            result = Consensus { decision: Decision::NoGo, ground: DecisionBasis::NoQuorum, score: None, ..result };
+            result = Consensus { decision: Decision::NoGo, basis: DecisionBasis::NoQuorum, score: None, ..result };
         }
         // The votes cannot show why members failed, so an undecided board keeps the stated cause.
         let states_a_failure = matches!(
             self.reason,
             DecisionBasis::ModelUnavailable | DecisionBasis::Timeout | DecisionBasis::InternalError
         );
-        if states_a_failure && result.ground != DecisionBasis::Score {
-            result.ground = self.reason;
+        if states_a_failure && result.basis != DecisionBasis::Score {
+            result.basis = self.reason;
         }
         result
     }
@@ -175,7 +175,7 @@ impl Council {
         for index in 0..self.votes.len() {
             self.votes[index].valid = self.ballot(&self.votes[index]).counted().is_some();
         }
-        let Consensus { decision, ground, score, valid_votes } = self.consensus();
+        let Consensus { decision, basis: ground, score, valid_votes } = self.consensus();
         // If the board could not decide, the members worth listing are those who were against a GO.
         let majority = if ground == DecisionBasis::Score { decision } else { Decision::Go };
         let dissenting = self.votes.iter().filter(|vote| vote.valid && self.decision_if_unanimous(vote) != majority);

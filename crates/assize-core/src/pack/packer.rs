@@ -75,7 +75,7 @@ impl Packer {
     }
 
     /// Returns the number of bytes that are still free.
-    pub fn room(&self) -> usize {
+    pub fn free_bytes(&self) -> usize {
         usize::try_from(self.budget.tokens.saturating_mul(4)).unwrap_or(usize::MAX) - self.used_bytes
     }
 
@@ -83,7 +83,7 @@ impl Packer {
     pub fn add<T: Item>(&mut self, item: T, reserve: usize) -> Result<(), T> {
         let comma_bytes = usize::from(!T::list(&mut self.layers).is_empty());
         let size = json_bytes(&item) + comma_bytes;
-        if size > self.room().saturating_sub(reserve) {
+        if size > self.free_bytes().saturating_sub(reserve) {
             return Err(item);
         }
         self.used_bytes += size;
@@ -93,7 +93,7 @@ impl Packer {
 
     /// Adds, in order, each item that still fits within `max_bytes`. Returns the items that did not fit.
     pub fn add_within<T: Item>(&mut self, items: impl IntoIterator<Item = T>, max_bytes: usize) -> Vec<T> {
-        let reserve = self.room().saturating_sub(max_bytes);
+        let reserve = self.free_bytes().saturating_sub(max_bytes);
         let mut left_out = Vec::new();
         for item in items {
             if let Err(item) = self.add(item, reserve) {
@@ -108,11 +108,6 @@ impl Packer {
         for item in self.add_within(items, usize::MAX) {
             self.note_dropped::<T>(item.label(), Kept::Nothing);
         }
-    }
-
-    /// Adds a whole file in place of its signatures, if it fits.
-    pub fn promote(&mut self, file: FileText) -> Result<(), FileText> {
-        self.replace_summary(file)
     }
 
     /// Adds `item`, and removes the summary of the same file if there is one.

@@ -3,8 +3,7 @@
 
 use assize_core::coverage::{Coverage, Skipped};
 use assize_core::finding::Status;
-use assize_core::gate::{self, Checks};
-use assize_core::gate::{Decision, Handling, Outcome, Rules, Ruling, Verdict, would_block};
+use assize_core::gate::{self, Checks, Decision, Handling, Outcome, Rules, Ruling, Verdict, would_block};
 use assize_core::overrule::{Date, Exception, Waiver};
 use assize_core::{Finding, Origin, Problem, Reason, Severity};
 use proptest::collection::vec;

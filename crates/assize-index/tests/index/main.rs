@@ -9,7 +9,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use assize_index::embedder::Hub;
-use assize_index::{Family, Found, IndexError, Query, RefreshOptions, Refreshed};
+use assize_index::{Family, IndexError, Query, RefreshOptions, RefreshSummary, SearchResults};
 use tempfile::TempDir;
 
 struct Project {
@@ -45,21 +45,21 @@ impl Project {
         Family::new(self.cache.path(), self.root.path(), name).unwrap()
     }
 
-    fn try_refresh(&self, family: &str, path: &str, embedder: Option<&str>) -> Result<Refreshed, IndexError> {
+    fn try_refresh(&self, family: &str, path: &str, embedder: Option<&str>) -> Result<RefreshSummary, IndexError> {
         let admit = &|path: &str| !path.ends_with(".env");
         let options = RefreshOptions { embedder, hub: &Hub::default(), admit, progress: &|_, _| {} };
         self.family(family).refresh(&[path.into()], &options)
     }
 
-    fn refresh(&self, family: &str) -> Refreshed {
+    fn refresh(&self, family: &str) -> RefreshSummary {
         self.try_refresh(family, ".", None).unwrap()
     }
 
-    fn try_search(&self, family: &str, text: &str, mmr_lambda: Option<f64>) -> Result<Found, IndexError> {
+    fn try_search(&self, family: &str, text: &str, mmr_lambda: Option<f64>) -> Result<SearchResults, IndexError> {
         self.family(family).search(&Query { text, top: 10, mmr_lambda, hub: &Hub::default() })
     }
 
-    fn search(&self, text: &str) -> Found {
+    fn search(&self, text: &str) -> SearchResults {
         self.try_search("main", text, None).unwrap()
     }
 

@@ -14,7 +14,11 @@ mod responses;
 
 use serde_json::Value;
 
-pub(crate) use self::{anthropic::Anthropic, chat::Chat, gemini::Gemini, ollama::Ollama, responses::Responses};
+pub(crate) use self::anthropic::Anthropic;
+pub(crate) use self::chat::Chat;
+pub(crate) use self::gemini::Gemini;
+pub(crate) use self::ollama::Ollama;
+pub(crate) use self::responses::Responses;
 use crate::rejection::Rejection;
 use crate::{Reply, Request};
 

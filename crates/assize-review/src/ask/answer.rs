@@ -1,6 +1,6 @@
 //! Parses the reviewer's JSON answer. The verdict and the issues are parsed strictly, and the remarks leniently.
 
-use assize_conversation::{extract, prose};
+use assize_conversation::{clean_prose, extract};
 use assize_core::audit::{Advice, Suggestion};
 use assize_core::{Redacted, Severity};
 use serde::de::Error;
@@ -185,9 +185,9 @@ impl Answer {
 
 fn remark_text(value: &Value) -> Redacted {
     match value {
-        Value::String(text) => prose(text),
+        Value::String(text) => clean_prose(text),
         Value::Null => Redacted::default(),
-        other => prose(&other.to_string()),
+        other => clean_prose(&other.to_string()),
     }
 }
 

@@ -1,9 +1,10 @@
 //! One conversation about one batch.
 
-use assize_change::shown_path;
-use assize_conversation::{ConversationResult, Failure, Lost, ModelClient};
-use assize_core::audit::{BatchRecord, CallRecord};
+use assize_change::redacted_path;
+use assize_conversation::{ConversationResult, DroppedObjection, Failure, ModelClient};
+use assize_core::audit::BatchRecord;
 use assize_core::text::estimate_tokens;
+use assize_core::usage::CallRecord;
 use assize_core::{Finding, Locale, Problem, Reason, say};
 
 use super::opinion::{Opinion, ReviewTask};
@@ -115,7 +116,7 @@ impl<'a> BatchAsker<'_, 'a> {
         let locale = self.plan.prompts.settings.locale();
         let failure = failure.map(|failure| failure.into_problem(locale));
         let withdrawal = if lost.is_some() { withdrawal(failure.as_ref(), locale) } else { None };
-        let withdrawn_objection = if lost == Some(Lost::Objection) { withdrawal.clone() } else { None };
+        let withdrawn_objection = if lost == Some(DroppedObjection::Objection) { withdrawal.clone() } else { None };
         let problems: Vec<Problem> = failure.into_iter().chain(withdrawal).collect();
 
         let profile = self.plan.readings[reading].profile.map(|profile| profile.name.clone());
@@ -128,7 +129,7 @@ impl<'a> BatchAsker<'_, 'a> {
             id: id.to_owned(),
             profile,
             pack: pack_id,
-            files: files_of(parts).iter().map(|file| shown_path(file.path())).collect(),
+            files: files_of(parts).iter().map(|file| redacted_path(file.path())).collect(),
             outcome: problems.first().map_or("answered", |problem| problem.reason.as_str()).to_owned(),
             rounds: effort.rounds,
             cached: was_cached,

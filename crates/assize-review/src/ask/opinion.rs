@@ -2,7 +2,7 @@
 
 use assize_change::Workspace;
 use assize_config::Setup;
-use assize_conversation::{Lost, ParsedReply, Task};
+use assize_conversation::{DroppedObjection, ParsedReply, Task};
 use assize_core::audit::Advice;
 use assize_core::finding::Status;
 use assize_core::{Finding, Severity};
@@ -57,10 +57,10 @@ impl Task for ReviewTask<'_> {
         Some(format!("the `quote` of issue {} is not in the `file` named; copy the code exactly", numbers.join(", ")))
     }
 
-    fn lost(&self, reply: &ParsedReply, opinion: Option<&Opinion>) -> Option<Lost> {
+    fn lost(&self, reply: &ParsedReply, opinion: Option<&Opinion>) -> Option<DroppedObjection> {
         let min_severity_of = |rule: &str| {
             let (_, section) = self.setup.guidance.section(rule)?;
-            section.floor
+            section.min_severity
         };
         let objections = Objections::in_reply(reply, self.fail_on(), &min_severity_of);
         let answer = opinion.map(|opinion| (&opinion.answer, opinion.placed.as_slice()));
@@ -89,7 +89,7 @@ fn has_finding_for(issue: &Issue, findings: &[Finding]) -> bool {
     findings.iter().any(|finding| {
         finding.is_from_model()
             && finding.severity >= issue.severity
-            && are_alike(&finding.message, &assize_conversation::prose(&issue.message))
+            && are_alike(&finding.message, &assize_conversation::clean_prose(&issue.message))
     })
 }
 
@@ -111,7 +111,8 @@ pub fn withdraws_an_objection(replies: &[Reply], tools: &[String], workspace: &W
         }
         parsed_replies.push(parsed);
     }
-    let drops_an_objection =
-        |opinion| parsed_replies.iter().any(|reply| task.lost(reply, Some(opinion)) == Some(Lost::Objection));
+    let drops_an_objection = |opinion| {
+        parsed_replies.iter().any(|reply| task.lost(reply, Some(opinion)) == Some(DroppedObjection::Objection))
+    };
     !opinions.is_empty() && opinions.iter().all(drops_an_objection)
 }

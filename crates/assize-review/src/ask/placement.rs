@@ -6,7 +6,7 @@
 use assize_change::quote::{QuoteMatch, interpretations};
 use assize_change::{FileChange, Treatment, Version, Workspace, encoded};
 use assize_config::Setup;
-use assize_conversation::prose;
+use assize_conversation::clean_prose;
 use assize_core::finding::{Location, Side, Status};
 use assize_core::text::Lines;
 use assize_core::{Finding, Origin, Redacted};
@@ -166,9 +166,10 @@ fn issue_at(issue: &Issue, citation: &Citation) -> Issue {
 
 /// Makes the finding for the issue's own place. Its status is `Unverified` if the place cannot be found.
 fn to_finding(issue: &Issue, workspace: &Workspace, setup: &Setup) -> Finding {
-    let file = prose(issue.file.as_deref().unwrap_or_default());
+    let file = clean_prose(issue.file.as_deref().unwrap_or_default());
     let line = issue.line.unwrap_or(1);
-    let mut finding = Finding::new(Origin::Model, "model", issue.severity, &file, (line, line), &prose(&issue.message));
+    let mut finding =
+        Finding::new(Origin::Model, "model", issue.severity, &file, (line, line), &clean_prose(&issue.message));
     finding.status = Status::Unverified;
     match issue.quote.as_deref().map(encoded::with_gaps) {
         Some(quote) if !is_blank(&quote) => place_by_quote(&mut finding, issue, &quote, workspace),
@@ -180,7 +181,7 @@ fn to_finding(issue: &Issue, workspace: &Workspace, setup: &Setup) -> Finding {
     if let Some(section) = issue.rule.as_ref().and_then(|rule| setup.guidance.cited(rule, &finding.file, text)) {
         finding.origin = Origin::Skills;
         finding.rule = section.id.clone();
-        finding.severity = finding.severity.max(section.floor.unwrap_or(finding.severity));
+        finding.severity = finding.severity.max(section.min_severity.unwrap_or(finding.severity));
     }
     finding
 }

@@ -1,6 +1,6 @@
 //! Checks that the model's final answer keeps the objections that it made in a reply.
 
-use assize_conversation::Lost;
+use assize_conversation::DroppedObjection;
 use assize_core::Severity;
 
 use super::answer::{Answer, Issue, Stance};
@@ -39,16 +39,16 @@ pub(super) fn find(
     objections: &Objections,
     answer: Option<(&Answer, &[PlacedIssue])>,
     fail_on: Severity,
-) -> Option<Lost> {
+) -> Option<DroppedObjection> {
     let answer = match answer {
         Some((answer, placed)) => FinalAnswer::new(answer, placed, fail_on),
         None => FinalAnswer::default(),
     };
     if !keeps_issues(objections, &answer) || !keeps_verdict(objections, &answer) {
-        return Some(Lost::Objection);
+        return Some(DroppedObjection::Objection);
     }
     if objections.is_unclear && answer.blocking.is_empty() {
-        return Some(Lost::Unclear);
+        return Some(DroppedObjection::Unclear);
     }
     None
 }

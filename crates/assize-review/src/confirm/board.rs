@@ -66,7 +66,7 @@ fn evidence(
     if let Some(goal) = goal {
         evidence.signal(&say!(locale, "signal-goal", text = goal.trim()));
     }
-    let max_bytes = board.room().saturating_sub(goal.map_or(0, str::len)) / 4 * 3;
+    let max_bytes = board.max_evidence_bytes().saturating_sub(goal.map_or(0, str::len)) / 4 * 3;
     describe_change(&mut evidence, workspace, blocking, max_bytes);
     evidence
 }
@@ -79,7 +79,7 @@ fn has_objection(council: &Council) -> bool {
 /// What a board's votes mean for the gate: NO_GO and PIVOT block, no decision is inconclusive, and GO clears nothing.
 pub fn board_outcome(council: &Council, workspace: &Workspace, locale: Locale) -> Outcome {
     let consensus = council.consensus();
-    let reason = match consensus.ground {
+    let reason = match consensus.basis {
         DecisionBasis::Score if consensus.decision == Decision::Go => return Outcome::Finished(Vec::new()),
         DecisionBasis::Score => return Outcome::Finished(vec![objection(council, workspace, locale)]),
         DecisionBasis::NoEvidence => Reason::NoEvidence,

@@ -7,8 +7,8 @@ mod verifier;
 
 use std::cmp::Reverse;
 
-use assize_core::audit::CallRecord;
 use assize_core::finding::{Judgement, Status};
+use assize_core::usage::CallRecord;
 use assize_system::parallel;
 pub use board::board_outcome;
 pub(crate) use board::{BoardResult, ask_board};

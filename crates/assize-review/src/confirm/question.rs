@@ -3,7 +3,7 @@
 use assize_change::context::Claim;
 use assize_change::{FileChange, Workspace};
 use assize_config::Setup;
-use assize_conversation::{Lost, ParsedReply, Task, extract, wording};
+use assize_conversation::{DroppedObjection, ParsedReply, Task, extract, wording};
 use assize_core::finding::{Judgement, Location, Side};
 use assize_core::memory::Reply;
 use assize_core::pack::FileText;
@@ -42,7 +42,7 @@ impl Task for VerifyTask {
     }
 
     /// A refutation drops an objection if `reply` gave any other verdict, or upheld the finding in prose.
-    fn lost(&self, reply: &ParsedReply, answer: Option<&Answer>) -> Option<Lost> {
+    fn lost(&self, reply: &ParsedReply, answer: Option<&Answer>) -> Option<DroppedObjection> {
         if answer?.verdict != Judgement::Refuted {
             return None;
         }
@@ -50,7 +50,7 @@ impl Task for VerifyTask {
             reply.values("verdict").into_iter().map(|value| value.as_str().unwrap_or_default().to_lowercase());
         let mut verdicts = in_json.chain(reply.loose_values("verdict"));
         let has_other_verdict = verdicts.any(|word| !word.trim().starts_with(Judgement::Refuted.as_str()));
-        if has_other_verdict || wording::upholds(&reply.prose) { Some(Lost::Objection) } else { None }
+        if has_other_verdict || wording::upholds(&reply.prose) { Some(DroppedObjection::Objection) } else { None }
     }
 }
 

@@ -6,7 +6,7 @@ use assize_change::quote::{interpretations, squeeze};
 use assize_change::{Version, Workspace};
 use assize_core::Finding;
 use assize_core::finding::{Detail, Location, Side};
-use assize_core::text::spell_out;
+use assize_core::text::escape_controls;
 use assize_syntax::{FileType, code_lines};
 
 /// Finds the code that `quote` cites against a finding. Returns `None` if the quote proves nothing.
@@ -100,7 +100,7 @@ fn has_line(place: &Location, line: u32) -> bool {
 
 /// Puts code in the form of a needle: as the model was shown it, and without white space.
 fn squeezed(code: &str) -> String {
-    squeeze(&spell_out(code)).collect()
+    squeeze(&escape_controls(code)).collect()
 }
 
 /// Returns the lines of code at `place`, each in the form of a needle.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use assize_conversation::tools::Toolbox;
-use assize_conversation::{Failure, FirstPrompt, ModelClient, prose};
-use assize_core::audit::CallRecord;
+use assize_conversation::{Failure, FirstPrompt, ModelClient, clean_prose};
 use assize_core::finding::{Detail, Judgement, Location, Verification};
+use assize_core::usage::CallRecord;
 use assize_core::{Finding, Redacted, say};
 
 use super::question::{self, Answer, VerifyTask};
@@ -116,8 +116,8 @@ impl<'a> Verifier<'a> {
         };
         let system = [
             include_str!("../../prompts/verify.md"),
-            &assize_conversation::offer(&toolbox, &self.settings.config().deliberation),
-            assize_conversation::language(self.settings.locale()),
+            &assize_conversation::tool_instructions(&toolbox, &self.settings.config().deliberation),
+            assize_conversation::language_instruction(self.settings.locale()),
         ];
         let system = Redacted::instructions(&system.concat());
         FirstPrompt { id: id.to_owned(), toolbox, system, question: question.clone() }
@@ -133,8 +133,8 @@ impl<'a> Verifier<'a> {
     ) -> (Verification, Option<Location>) {
         let verification = Verification {
             verdict: answer.verdict,
-            reason: prose(answer.reason.as_deref().unwrap_or_default()),
-            quote: prose(answer.quote.as_deref().unwrap_or_default()),
+            reason: clean_prose(answer.reason.as_deref().unwrap_or_default()),
+            quote: clean_prose(answer.quote.as_deref().unwrap_or_default()),
         };
         if verification.verdict != Judgement::Refuted {
             return (verification, None);

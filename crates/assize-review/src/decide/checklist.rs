@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use assize_change::{FileChange, Treatment, shown_path};
+use assize_change::{FileChange, Treatment, redacted_path};
 use assize_core::coverage::{Check, Coverage, Skip, Skipped};
 use assize_core::gate::{Checks, Outcome, Rules, Ruling};
 use assize_core::{Finding, Locale, Problem, Reason, say};
@@ -153,7 +153,7 @@ impl<'a> Checklist<'a> {
         let is_model_due = self.readings > 0;
         match file.treatment {
             Treatment::Ignore(reason) => PathResult::Ignored(reason),
-            Treatment::Impossible(reason) => PathResult::Unreviewed(reason.as_str()),
+            Treatment::Unreviewable(reason) => PathResult::Unreviewed(reason.as_str()),
             Treatment::ScanOnly(reason @ Skip::SecretCode) if is_model_due => PathResult::Unreviewed(reason.as_str()),
             Treatment::ScanOnly(reason) if progress.is_scanned() => PathResult::Ignored(reason),
             Treatment::Review if progress.is_complete(self.readings, file) => {
@@ -182,7 +182,7 @@ impl<'a> Checklist<'a> {
             {
                 continue;
             }
-            let path = shown_path(file.path());
+            let path = redacted_path(file.path());
             match result {
                 PathResult::Ignored(reason) => coverage.ignored.push(Skipped::new(&path, reason)),
                 PathResult::Unreviewed(reason) => coverage.unreviewed.push(Skipped::new(&path, reason)),

@@ -1,13 +1,13 @@
 //! Stage 7: ticks off what was checked, and asks the gate for the verdict.
 //!
 //! This stage only reports facts. Every rule about what blocks, what is inconclusive and what may be tolerated or
-//! waived is in [`assize_core::gate`].
+//! waived is in `assize_core::gate`.
 
 mod checklist;
 
 use std::collections::BTreeSet;
 
-use assize_change::{Workspace, shown_path};
+use assize_change::{Workspace, redacted_path};
 use assize_core::Problem;
 use assize_core::gate::{self, Checks, Outcome, Rules, Ruling};
 pub(crate) use checklist::Decided;
@@ -112,7 +112,7 @@ fn ask_gate(rules: &Rules, checks: Checks) -> Ruling {
     #[allow(clippy::disallowed_methods, reason = "this is the one way into the gate")]
     let mut ruling = gate::decide(rules, checks);
     for finding in &mut ruling.findings {
-        finding.file = shown_path(&finding.file);
+        finding.file = redacted_path(&finding.file);
     }
     ruling
 }

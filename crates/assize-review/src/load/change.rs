@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use assize_change::context::Context;
-use assize_change::{Rebuilt, Workspace, folders_above, shown_path};
+use assize_change::{Rebuilt, Workspace, folders_above, redacted_path};
 use assize_config::Setup;
 use assize_core::audit::{self, ChangeRecord};
 use assize_core::overrule::Date;
@@ -38,7 +38,7 @@ impl ChangeSource {
         let mut repository = match Repository::discover(&host.dir, host.deadline) {
             // Whole files can be scanned in a folder that is no repository.
             Err(GitError::NotARepository { .. }) if options.checks_whole_files() => {
-                Repository::around(&host.dir, host.deadline)?
+                Repository::temporary_for(&host.dir, host.deadline)?
             }
             found => found?,
         };
@@ -47,7 +47,7 @@ impl ChangeSource {
         } else {
             repository.change(&options.change)?
         };
-        let merging = if change.kind == ChangeKind::Staged { repository.merging()? } else { None };
+        let merging = if change.kind == ChangeKind::Staged { repository.merge_head()? } else { None };
         if let Some(other) = merging {
             change = repository.beyond_merge(change, other)?;
         }
@@ -118,7 +118,7 @@ impl LoadedChange {
             },
             base: self.git.base.map(|id| id.to_string()),
             head: self.git.head.map(|id| id.to_string()),
-            base_ref: self.git.base_ref.as_deref().map(shown_path),
+            base_ref: self.git.base_ref.as_deref().map(redacted_path),
             files: self.workspace.count(),
             added_lines,
             removed_lines,

@@ -1,6 +1,6 @@
 //! Checks that the record given to `--since` is about the change under review.
 
-use assize_change::shown_path;
+use assize_change::redacted_path;
 use assize_core::memory::Memory;
 use assize_git::ObjectId;
 use assize_host::Refusal;
@@ -67,7 +67,7 @@ impl Comparison<'_> {
     }
 
     fn was_changed_earlier(&self, path: &str) -> bool {
-        self.memory.paths.contains_key(&shown_path(path))
+        self.memory.paths.contains_key(&redacted_path(path))
     }
 
     fn shares_files_or_findings(&self) -> bool {
@@ -93,7 +93,7 @@ impl Comparison<'_> {
     /// Whether any file has the very diff that the earlier review read.
     fn shares_a_diff(&self) -> bool {
         self.change.workspace.files_to_review().any(|file| {
-            let then = self.memory.diff_hash(&shown_path(file.path()));
+            let then = self.memory.diff_hash(&redacted_path(file.path()));
             then.is_some_and(|then| then == self.change.context.footprint(file).view)
         })
     }

@@ -128,7 +128,9 @@ impl GateRules {
                 rules.push(Reason::PartialCoverage.as_str());
             }
         }
-        rules.into_iter().find_map(|rule| Some(Ban { rule, allowed: self.setup.config().bars(&waiver.by, rule)? }))
+        rules
+            .into_iter()
+            .find_map(|rule| Some(Ban { rule, allowed: self.setup.config().waiver_restriction(&waiver.by, rule)? }))
     }
 }
 

@@ -76,7 +76,7 @@ impl Settings {
             host: &self.host,
             locale: self.locale(),
             limits: &self.config().deliberation,
-            speaker: &model.name,
+            display_name: &model.name,
             changed_lines: added + removed,
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use assize_change::net::{self, NetEdits};
-use assize_change::{FileChange, Workspace, shown_path};
+use assize_change::{FileChange, Workspace, redacted_path};
 use assize_core::Finding;
 use assize_core::finding::{Location, Side};
 use assize_core::memory::{Anchor, EarlierReview, Memory, RememberedFinding, Reply};
@@ -117,7 +117,7 @@ impl<'a> Carryover<'a> {
             self.changed_findings().into_iter().map(|finding| self.file_to_reread(finding)).collect();
         let mut unaffected = BTreeSet::new();
         for (path, now) in self.digests() {
-            let then = memory.paths.get(&shown_path(path)).and_then(Option::as_ref);
+            let then = memory.paths.get(&redacted_path(path)).and_then(Option::as_ref);
             if then == Some(&now.digest) && !now.is_affected_by_base && !to_reread.contains(path) {
                 unaffected.insert(*path);
             }
@@ -201,12 +201,12 @@ impl<'a> Carryover<'a> {
 
     /// Whether a line of code, without its comment, is new since the earlier review. If that is unknown, it is.
     pub(crate) fn is_new(&self, line: &str) -> bool {
-        self.new_edits().is_none_or(|edits| edits.brings(line))
+        self.new_edits().is_none_or(|edits| edits.adds_line(line))
     }
 
     pub(crate) fn has_new_code(&self) -> bool {
         match self.new_edits() {
-            Some(edits) => edits.brings_any(),
+            Some(edits) => edits.adds_any_line(),
             None => self.memory.is_some_and(|memory| memory.head != self.change.git.head.map(|id| id.to_string())),
         }
     }

@@ -79,7 +79,7 @@ fn settings_hash(settings: &Settings, model: &str) -> String {
     let config = loaded.operators_text.as_deref().or(loaded.record.sha256.as_deref());
     let policy = loaded.record.policy.as_ref().map(|policy| &policy.sha256);
     let rules: Vec<_> =
-        guidance.sections().map(|(skill, rule)| (&rule.id, rule.floor, &rule.text, skill.scope())).collect();
+        guidance.sections().map(|(skill, rule)| (&rule.id, rule.min_severity, &rule.text, skill.scope())).collect();
     let instructions: Vec<_> = guidance.instructions.iter().map(|file| &file.text).collect();
     let profiles: Vec<_> = guidance.profiles.iter().map(|profile| &profile.text).collect();
     short_hash(json!([env!("CARGO_PKG_VERSION"), model, config, policy, rules, instructions, profiles]).to_string())

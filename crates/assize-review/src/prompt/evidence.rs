@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
-use assize_change::context::Room;
+use assize_change::context::ContextLimits;
 use assize_change::{FileChange, Workspace};
 use assize_core::pack::{Attachment, Budget, BudgetSource, Entry, Pack, Packer, Precedent};
 use assize_core::text::clip;
@@ -95,17 +95,17 @@ impl<'a> EvidencePacker<'a> {
     /// Adds the rest of the edited functions, their callers, and the definitions that they use.
     fn add_context(&self, packer: &mut Packer, parts: &[Part<'_>]) {
         let diff_bytes: usize = parts.iter().map(|part| part.bytes.len()).sum();
-        let room = Room {
+        let room = ContextLimits {
             functions: (diff_bytes / 4).max(MIN_FUNCTION_BYTES),
             others: (diff_bytes / 4).max(MIN_CONTEXT_BYTES),
-            all: (packer.room() / 8 * 7).saturating_sub(CONTEXT_HEADING_BYTES),
+            all: (packer.free_bytes() / 8 * 7).saturating_sub(CONTEXT_HEADING_BYTES),
         };
         let mut shown: Vec<_> = parts.iter().filter(|part| !part.file.is_sampled()).map(Part::shown).collect();
         shown.sort_by_key(|shown| shown.file.path());
         match self.change.context.gather(&shown, room) {
             Ok(snippets) => {
                 let lines: usize = snippets.iter().map(|snippet| snippet.text.lines().count()).sum();
-                packer.add_within(snippets, packer.room().saturating_sub(lines * LINE_NUMBER_BYTES));
+                packer.add_within(snippets, packer.free_bytes().saturating_sub(lines * LINE_NUMBER_BYTES));
             }
             // Context only helps. The whole diff is still reviewed without it.
             Err(error) => self.notes.add(say!(self.locale, "no-context", cause = error.to_string())),
@@ -156,7 +156,7 @@ fn add_file_names(packer: &mut Packer, files: &[&FileChange], mut others: Vec<&F
         let (added, removed) = file.size();
         entries.push(entry(file, format!("+{added} -{removed}")));
     }
-    packer.add_within(entries, packer.room() / 3);
+    packer.add_within(entries, packer.free_bytes() / 3);
 }
 
 fn add_commit_messages(packer: &mut Packer, messages: &[&str]) {
@@ -166,7 +166,7 @@ fn add_commit_messages(packer: &mut Packer, messages: &[&str]) {
         decision: String::new(),
         points: Vec::new(),
     });
-    packer.add_within(commits, (packer.room() / 4).min(MAX_ALL_MESSAGES_BYTES));
+    packer.add_within(commits, (packer.free_bytes() / 4).min(MAX_ALL_MESSAGES_BYTES));
 }
 
 fn add_background(packer: &mut Packer, background: &[Attachment]) {
@@ -174,7 +174,7 @@ fn add_background(packer: &mut Packer, background: &[Attachment]) {
         name: name.clone(),
         text: shortened(text, MAX_BACKGROUND_BYTES),
     });
-    packer.add_within(attachments, packer.room() / 3);
+    packer.add_within(attachments, packer.free_bytes() / 3);
 }
 
 /// The text is redacted before it is cut, because half of a secret is not recognised.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use assize_change::Workspace;
 use assize_core::Redacted;
 use assize_core::pack::{FileText, Snippet};
-use assize_core::text::{printable_line, spell_out};
+use assize_core::text::{escape_controls, printable_line};
 use assize_syntax::extension;
 
 /// The line that separates two hunks.
@@ -121,7 +121,7 @@ impl Listing<'_> {
         for (number, line) in (snippet.start_line..).zip(snippet.text.lines()) {
             // The snippet may overlap a hunk that is not shown, whose added lines must not look like old ones.
             let sign = if file.is_some_and(|file| file.adds(number..=number)) { '+' } else { ' ' };
-            text.push_str(&format!("{number} {sign}{}\n", spell_out(line)));
+            text.push_str(&format!("{number} {sign}{}\n", escape_controls(line)));
         }
         self.push(&text);
     }

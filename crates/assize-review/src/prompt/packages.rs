@@ -1,6 +1,6 @@
 //! Summarises the changes to lockfiles for the model, which does not read the lockfiles themselves.
 
-use assize_change::{FileChange, Workspace, shown_path};
+use assize_change::{FileChange, Workspace, redacted_path};
 use assize_core::Redacted;
 use assize_core::coverage::Skip;
 use assize_core::pack::Attachment;
@@ -37,5 +37,5 @@ fn summarise(lockfile: &FileChange) -> Option<String> {
     if packages.len() > MAX_PACKAGES {
         shown.push(format!("and {} more", packages.len() - MAX_PACKAGES));
     }
-    Some(format!("{}: {}", shown_path(lockfile.path()), shown.join("; ")))
+    Some(format!("{}: {}", redacted_path(lockfile.path()), shown.join("; ")))
 }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use assize_change::FileChange;
-use assize_change::context::Shown;
+use assize_change::context::ShownLines;
 use assize_core::Redacted;
 use assize_core::finding::{Location, Side};
 use assize_core::pack::{FileText, json_bytes};
@@ -91,7 +91,7 @@ impl<'c> Part<'c> {
     }
 
     /// Returns the ranges of old and new lines that the part shows, counted from 0.
-    pub(crate) fn shown(&self) -> Shown<'c> {
+    pub(crate) fn shown(&self) -> ShownLines<'c> {
         let diff = self.file.diff();
         let mut old: Option<Range<u32>> = None;
         let mut new: Option<Range<u32>> = None;
@@ -104,7 +104,7 @@ impl<'c> Part<'c> {
             let lines = if is_removed { &mut old } else { &mut new };
             lines.get_or_insert(number - 1..number).end = number;
         }
-        Shown { file: self.file, old: old.unwrap_or_default(), new: new.unwrap_or_default() }
+        ShownLines { file: self.file, old: old.unwrap_or_default(), new: new.unwrap_or_default() }
     }
 
     /// Cuts the part into parts of at most `max_bytes`: between hunks if possible, else between lines, else

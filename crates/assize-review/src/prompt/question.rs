@@ -2,7 +2,7 @@
 
 use assize_change::Workspace;
 use assize_core::pack::{Attachment, Entry, Pack};
-use assize_core::text::{clip, one_line, printable_line, spell_out};
+use assize_core::text::{clip, escape_controls, one_line, printable_line};
 use assize_core::{Finding, Redacted};
 
 use super::listing;
@@ -53,5 +53,5 @@ pub(super) fn about_earlier_findings(findings: &[&Finding]) -> Redacted {
 
 /// Marks each line of someone else's text with `>`, so that none can pose as a heading or an instruction.
 pub(crate) fn quoted(text: &str) -> String {
-    text.lines().filter(|line| !line.trim().is_empty()).map(|line| format!("> {}\n", spell_out(line))).collect()
+    text.lines().filter(|line| !line.trim().is_empty()).map(|line| format!("> {}\n", escape_controls(line))).collect()
 }

@@ -24,8 +24,8 @@ pub(super) fn write(
     budget: u64,
 ) -> Redacted {
     let mut text = include_str!("../../prompts/review.md").to_owned();
-    text.push_str(&assize_conversation::offer(toolbox, &settings.config().deliberation));
-    text.push_str(assize_conversation::language(settings.locale()));
+    text.push_str(&assize_conversation::tool_instructions(toolbox, &settings.config().deliberation));
+    text.push_str(assize_conversation::language_instruction(settings.locale()));
     text.push_str(&instructions::of_repository(settings, workspace, budget));
     let can_fetch_rules = !toolbox.specs().is_empty();
     text.push_str(&team_rules(&settings.setup.guidance.skills, workspace, can_fetch_rules));
@@ -65,7 +65,7 @@ fn team_rules(skills: &[Skill], workspace: &Workspace, can_fetch: bool) -> Strin
 fn exceptions(settings: &Settings, workspace: &Workspace) -> String {
     let mut lines = Vec::new();
     for exception in &settings.config().exceptions {
-        if exception.sha256.is_some() || !exception.holds_on(settings.host.today) {
+        if exception.sha256.is_some() || !exception.is_in_force_on(settings.host.today) {
             continue;
         }
         let scope = match &exception.path {

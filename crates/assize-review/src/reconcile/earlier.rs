@@ -287,7 +287,7 @@ impl<'a> Matcher<'_, 'a> {
         }
         let mut answered = tracked.earlier.map(|earlier| earlier.heard.clone()).unwrap_or_default();
         for reply in replies {
-            if answered.len() < Reply::MAX_HEARD && answered.insert(reply.id()) {
+            if answered.len() < Reply::MAX_ANSWERED && answered.insert(reply.id()) {
                 tracked.replies.push(reply);
                 tracked.needed_check = NeededCheck::Full;
             }

@@ -1,6 +1,7 @@
 //! The part of the record that says which tools the model was offered, and what it did with them.
 
-use assize_core::audit::{CallRecord, Deliberation, LimitsRecord};
+use assize_core::audit::{Deliberation, LimitsRecord};
+use assize_core::usage::CallRecord;
 use assize_core::{Reason, say};
 
 use crate::ask::Answers;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use assize_change::net::NetEdits;
-use assize_change::shown_path;
-use assize_core::audit::UsageRecord;
+use assize_change::redacted_path;
 use assize_core::finding::{Excerpt, Location, Status};
 use assize_core::memory::{Anchor, Baseline, CarriedFinding, CarriedOutcome, Memory, RememberedFinding};
+use assize_core::usage::UsageRecord;
 use assize_core::{Finding, Origin};
 
 use crate::decide::Decided;
@@ -62,7 +62,7 @@ impl MemoryWriter<'_, '_> {
         }
         Remembered {
             carried,
-            read_earlier: read_earlier.map(|file| shown_path(file.path())).collect(),
+            read_earlier: read_earlier.map(|file| redacted_path(file.path())).collect(),
             answered_replies,
             memory: leaves_memory.then(|| self.memory(scans, scanned.to_remember, usage)),
         }
@@ -74,7 +74,8 @@ impl MemoryWriter<'_, '_> {
         for TrackedFinding { finding, .. } in self.model.tracked.iter().filter(|tracked| tracked.earlier.is_some()) {
             let outcome =
                 if finding.status == Status::Refuted { CarriedOutcome::Refuted } else { CarriedOutcome::Standing };
-            carried.push(CarriedFinding { file: shown_path(&finding.file), ..CarriedFinding::new(finding, outcome) });
+            carried
+                .push(CarriedFinding { file: redacted_path(&finding.file), ..CarriedFinding::new(finding, outcome) });
         }
         for gone in self.model.gone.iter().filter(|gone| gone.is_newly_fixed) {
             carried.push(CarriedFinding::new(&gone.earlier.finding, CarriedOutcome::Fixed));
@@ -156,7 +157,7 @@ impl MemoryWriter<'_, '_> {
         });
         let mut paths = BTreeMap::new();
         for file in self.change.workspace.files.iter() {
-            let path = shown_path(file.path());
+            let path = redacted_path(file.path());
             let may_be_skipped =
                 read.contains(&path) && (self.carryover.was_read(file.path()) || !has_unplaced_objection);
             let digest = if may_be_skipped { self.carryover.digest(file.path()) } else { None };
@@ -173,7 +174,8 @@ impl MemoryWriter<'_, '_> {
                 remembered.is_disputed = true;
             }
         }
-        memory.keep_findings(|remembered| remembered.proof.is_none() && !self.gate.is_overridden(&remembered.finding));
+        memory
+            .retain_findings(|remembered| remembered.proof.is_none() && !self.gate.is_overridden(&remembered.finding));
     }
 
     /// The code that will not count as new in the next review. It is needed only while a finding could block.
@@ -209,7 +211,7 @@ impl MemoryWriter<'_, '_> {
         let stands = finding.status == Status::Standing && self.gate.is_serious(finding);
         let answered_earlier = earlier.iter().flat_map(|earlier| earlier.heard.clone());
         Some(RememberedFinding {
-            finding: Finding { file: shown_path(&finding.file), excerpt, ..finding.undecided() },
+            finding: Finding { file: redacted_path(&finding.file), excerpt, ..finding.undecided() },
             places,
             evidence: self.anchors(&detail.evidence),
             proof: tracked.proof.as_ref().and_then(|proof| self.change.workspace.anchor(proof)),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use assize_change::shown_path;
+use assize_change::redacted_path;
 use assize_core::Redacted;
 use assize_core::pack::Attachment;
 use assize_core::replay::Replay;
@@ -24,7 +24,7 @@ pub(super) fn write(
     for run in scans {
         let mut outcome = run.outcome.clone();
         for finding in outcome.findings_mut() {
-            finding.file = shown_path(&finding.file);
+            finding.file = redacted_path(&finding.file);
         }
         outcomes.insert(run.record.name.clone(), outcome);
     }

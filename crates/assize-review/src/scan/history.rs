@@ -8,7 +8,7 @@ use assize_config::Config;
 use assize_core::gate::Outcome;
 use assize_core::text::{Lines, decode};
 use assize_core::{Finding, Locale, Problem, Reason, Redacted, Severity, say};
-use assize_git::{Change, GitError, ObjectId, Step};
+use assize_git::{Change, ChangeCommit, GitError, ObjectId};
 use assize_secrets::known::Candidates;
 use assize_secrets::{Syntax, detect};
 
@@ -43,7 +43,7 @@ pub(super) fn scan(workspace: &Workspace, change: &Change, config: &Config) -> O
 
 fn find_leaks(workspace: &Workspace, change: &Change, config: &Config) -> Result<Vec<Finding>, GitError> {
     let locale = config.review.language;
-    let commits = workspace.snapshot.repository.steps(change)?;
+    let commits = workspace.snapshot.repository.commits_of(change)?;
     let mut candidates = Candidates::default();
     let mut leaks = leaks_in_files(workspace, &commits, locale, &mut candidates)?;
     if !leaks.is_empty() {
@@ -104,7 +104,7 @@ impl ReportedSecrets {
 /// that shows it to be a secret.
 fn leaks_in_files(
     workspace: &Workspace,
-    commits: &[Step],
+    commits: &[ChangeCommit],
     locale: Locale,
     candidates: &mut Candidates,
 ) -> Result<Vec<Leak>, GitError> {
@@ -135,7 +135,7 @@ fn is_final_version(workspace: &Workspace, path: &str, id: ObjectId) -> bool {
 }
 
 /// Collects the credentials that the files edited by `commits` had before the change. The change did not leak those.
-fn secrets_before_the_change(workspace: &Workspace, commits: &[Step]) -> Result<HashSet<String>, GitError> {
+fn secrets_before_the_change(workspace: &Workspace, commits: &[ChangeCommit]) -> Result<HashSet<String>, GitError> {
     // A blob is from before the change if a commit replaces it, and no earlier commit wrote it.
     let mut seen = HashSet::new();
     let mut original_blobs = Vec::new();
@@ -177,7 +177,7 @@ fn for_each_blob(workspace: &Workspace, ids: &[ObjectId], mut visit: impl FnMut(
 ///
 /// The fingerprints are those that a review of that commit would give, so that a waiver from such a review
 /// still applies.
-fn leaks_in_text(commit: &Step, path: &str, text: &Lines, message_key: &str, locale: Locale) -> Vec<Leak> {
+fn leaks_in_text(commit: &ChangeCommit, path: &str, text: &Lines, message_key: &str, locale: Locale) -> Vec<Leak> {
     let commit_id = commit.id.to_string();
     let mut findings = Vec::new();
     let mut secrets = Vec::new();

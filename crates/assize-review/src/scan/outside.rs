@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use assize_change::{FileChange, shown_path};
+use assize_change::{FileChange, redacted_path};
 use assize_config::{OutsideScanner, Program};
 use assize_core::coverage::Skipped;
 use assize_core::gate::Outcome;
@@ -17,7 +17,7 @@ pub(super) fn scan(scanner: &OutsideScanner, input: &ScanInput, deadline: Option
     let files: Vec<&FileChange> =
         wanted_files(scanner, input).filter(|file| scanner.exclusion(file.path()).is_none()).collect();
     let targets: Vec<Target<'_>> = files.iter().map(|file| target(file, &file.added)).collect();
-    let own_deadline = input.host.within(scanner.settings.timeout_seconds.get());
+    let own_deadline = input.host.deadline_in(scanner.settings.timeout_seconds.get());
     let job = Job {
         targets: &targets,
         locale: input.locale(),
@@ -46,14 +46,14 @@ pub(super) fn into_run(scan: Scan, scanner: &OutsideScanner, input: &ScanInput, 
     };
     for file in wanted_files(scanner, input) {
         if let Some(exclusion) = scanner.exclusion(file.path()) {
-            run.record.excluded.push(Skipped::new(&shown_path(file.path()), &exclusion.reason));
+            run.record.excluded.push(Skipped::new(&redacted_path(file.path()), &exclusion.reason));
         }
     }
     run
 }
 
 fn wanted_files<'a>(scanner: &'a OutsideScanner, input: &'a ScanInput) -> impl Iterator<Item = &'a FileChange> {
-    input.scanned_files().filter(|file| file.git.new.is_some() && scanner.wants(file.path()))
+    input.scanned_files().filter(|file| file.git.new.is_some() && scanner.selects(file.path()))
 }
 
 fn run_sarif(program: &SarifProgram, job: &Job<'_>, input: &ScanInput) -> Scan {

@@ -46,7 +46,7 @@ impl RulePack {
     }
 
     /// Returns an error if the file is not a list of rules. Only Semgrep can tell whether each rule is valid.
-    pub fn fault(&self) -> Option<FileError> {
+    pub fn parse_error(&self) -> Option<FileError> {
         self.parse()?.err()
     }
 

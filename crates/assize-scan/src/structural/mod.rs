@@ -10,7 +10,7 @@ use assize_core::{Finding, Severity};
 use assize_syntax::{extension, is_test_path};
 use ast_grep_language::SupportLang;
 
-pub use user::{RuleReach, UserRules};
+pub use user::{RuleScope, UserRules};
 
 use crate::Target;
 use crate::catalog::{CodeRule, RULE_ENTRIES};

@@ -21,7 +21,7 @@ pub struct UserRules {
 
 /// What a rule matches and how severely it reports. Comparing two versions shows whether an edit weakened the rule.
 #[derive(Clone, Copy, Debug)]
-pub struct RuleReach<'r> {
+pub struct RuleScope<'r> {
     pub id: &'r str,
     pub file: &'r str,
     pub severity: Severity,
@@ -66,8 +66,8 @@ impl UserRules {
         self.rules.iter().map(describe).collect()
     }
 
-    pub fn reaches(&self) -> impl Iterator<Item = RuleReach<'_>> {
-        self.rules.iter().map(|rule| RuleReach {
+    pub fn scopes(&self) -> impl Iterator<Item = RuleScope<'_>> {
+        self.rules.iter().map(|rule| RuleScope {
             id: &rule.config.id,
             file: &rule.file,
             severity: rule.severity,

@@ -136,12 +136,12 @@ impl Candidates {
     }
 
     /// Marks a value as trusted: it comes from the operator, so the change under review cannot have planted it.
-    pub fn vouch_for(&mut self, value: &str) {
+    pub fn trust(&mut self, value: &str) {
         self.trusted.insert(value.to_owned());
     }
 
     /// Stops trusting the values that are also in `planted`.
-    pub fn doubt(&mut self, planted: &Self) {
+    pub fn distrust(&mut self, planted: &Self) {
         self.trusted.retain(|value| !planted.values.contains(value));
     }
 

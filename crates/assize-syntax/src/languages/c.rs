@@ -7,7 +7,7 @@ use super::spec::LanguageSpec;
 use crate::conventions::{Conventions, Visibility};
 use crate::file_type::{Comments, FileType};
 use crate::nodes::{CallNodes, DefinitionNodes, MAX_UNWRAP_DEPTH, Visit, field, last_segment};
-use crate::outline::Kind;
+use crate::outline::DefinitionKind;
 use crate::words::identifiers;
 
 pub(super) const RELATED_EXTENSIONS: &[&str] =
@@ -31,12 +31,12 @@ fn find_definition<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
         "function_definition" | "declaration" | "field_declaration" => function_or_constant(visit),
         "type_definition" => {
             let body = visit.field("type").and_then(|aliased| field(aliased, "body"));
-            Some(DefinitionNodes { kind: Kind::Type, name: declarator(visit.node)?.name, body })
+            Some(DefinitionNodes { kind: DefinitionKind::Type, name: declarator(visit.node)?.name, body })
         }
         "struct_specifier" | "class_specifier" | "union_specifier" | "enum_specifier" => compound_type(visit),
-        "alias_declaration" | "concept_definition" => visit.definition(Kind::Type),
-        "namespace_definition" => visit.definition(Kind::Module),
-        "preproc_def" | "preproc_function_def" => visit.definition(Kind::Macro),
+        "alias_declaration" | "concept_definition" => visit.definition(DefinitionKind::Type),
+        "namespace_definition" => visit.definition(DefinitionKind::Module),
+        "preproc_def" | "preproc_function_def" => visit.definition(DefinitionKind::Macro),
         _ => None,
     }
 }
@@ -50,9 +50,9 @@ fn function_or_constant<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
     let declarator = declarator(visit.node)?;
     let name = last_segment(declarator.name)?;
     let kind = if declarator.is_function {
-        if declarator.name.kind() == "qualified_identifier" { Kind::Method } else { Kind::Function }
+        if declarator.name.kind() == "qualified_identifier" { DefinitionKind::Method } else { DefinitionKind::Function }
     } else if body.is_none() && is_constant(visit, name) {
-        Kind::Constant
+        DefinitionKind::Constant
     } else {
         return None;
     };
@@ -74,7 +74,7 @@ fn compound_type<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
     if alias.is_some_and(|alias| visit.text_of(alias.name) == visit.text_of(name)) {
         return None;
     }
-    Some(DefinitionNodes { kind: Kind::Type, name, body: Some(visit.field("body")?) })
+    Some(DefinitionNodes { kind: DefinitionKind::Type, name, body: Some(visit.field("body")?) })
 }
 
 struct Declarator<'t> {

@@ -6,7 +6,7 @@ use super::java::constant_field;
 use super::spec::LanguageSpec;
 use crate::file_type::{Comments, FileType};
 use crate::nodes::{CallNodes, DefinitionNodes, Visit};
-use crate::outline::Kind;
+use crate::outline::DefinitionKind;
 
 const FILE_TYPE: FileType = FileType::code("csharp c# c-sharp c_sharp", "cs | csx", Comments::SLASHES)
     .with_related_extensions(&["cs", "cshtml", "razor"])
@@ -27,17 +27,21 @@ fn find_definition<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
         | "enum_declaration"
         | "record_declaration"
         | "struct_declaration"
-        | "delegate_declaration" => visit.definition(Kind::Type),
-        "method_declaration" | "constructor_declaration" | "destructor_declaration" => visit.definition(Kind::Method),
-        "local_function_statement" => visit.definition(Kind::Function),
-        "operator_declaration" => {
-            Some(DefinitionNodes { kind: Kind::Method, name: visit.field("operator")?, body: visit.field("body") })
+        | "delegate_declaration" => visit.definition(DefinitionKind::Type),
+        "method_declaration" | "constructor_declaration" | "destructor_declaration" => {
+            visit.definition(DefinitionKind::Method)
         }
+        "local_function_statement" => visit.definition(DefinitionKind::Function),
+        "operator_declaration" => Some(DefinitionNodes {
+            kind: DefinitionKind::Method,
+            name: visit.field("operator")?,
+            body: visit.field("body"),
+        }),
         "property_declaration" => {
             let body = visit.field("accessors").or_else(|| visit.field("value"));
-            Some(DefinitionNodes { kind: Kind::Method, name: visit.field("name")?, body })
+            Some(DefinitionNodes { kind: DefinitionKind::Method, name: visit.field("name")?, body })
         }
-        "namespace_declaration" | "file_scoped_namespace_declaration" => visit.definition(Kind::Module),
+        "namespace_declaration" | "file_scoped_namespace_declaration" => visit.definition(DefinitionKind::Module),
         "field_declaration" if !visit.is_local => constant_field(visit),
         _ => None,
     }

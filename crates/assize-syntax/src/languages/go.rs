@@ -7,7 +7,7 @@ use crate::conventions::{Conventions, FolderScope, Visibility};
 use crate::file_type::{Comments, FileType};
 use crate::module_path::{Import, Imports, ModulePath, ModuleRoot};
 use crate::nodes::{CallNodes, DefinitionNodes, Visit, child_of_kind};
-use crate::outline::Kind;
+use crate::outline::DefinitionKind;
 use crate::variable_types::{Construction, TypeName, after_name, annotated_type, assigned_value};
 use crate::words::identifiers;
 
@@ -37,13 +37,13 @@ pub(super) static SPEC: LanguageSpec = LanguageSpec {
 
 fn find_definition<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
     match visit.kind {
-        "function_declaration" => visit.definition(Kind::Function),
-        "method_declaration" | "method_elem" => visit.definition(Kind::Method),
+        "function_declaration" => visit.definition(DefinitionKind::Function),
+        "method_declaration" | "method_elem" => visit.definition(DefinitionKind::Method),
         "type_spec" | "type_alias" => {
             let body = visit.field("type").and_then(|node| child_of_kind(node, &["field_declaration_list", "{"]));
-            Some(DefinitionNodes { kind: Kind::Type, name: visit.field("name")?, body })
+            Some(DefinitionNodes { kind: DefinitionKind::Type, name: visit.field("name")?, body })
         }
-        "const_spec" | "var_spec" if !visit.is_local => visit.definition(Kind::Constant),
+        "const_spec" | "var_spec" if !visit.is_local => visit.definition(DefinitionKind::Constant),
         _ => None,
     }
 }

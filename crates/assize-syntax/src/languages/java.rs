@@ -6,7 +6,7 @@ use super::spec::LanguageSpec;
 use crate::file_type::{Comments, FileType};
 use crate::module_path::read_class_import;
 use crate::nodes::{CallNodes, DefinitionNodes, Visit, child_of_kind, field};
-use crate::outline::Kind;
+use crate::outline::DefinitionKind;
 
 const FILE_TYPE: FileType = FileType::code("java", "java", Comments::SLASHES)
     .with_related_extensions(&["java", "kt", "kts", "scala", "groovy"])
@@ -28,11 +28,11 @@ fn find_definition<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
         | "interface_declaration"
         | "enum_declaration"
         | "record_declaration"
-        | "annotation_type_declaration" => visit.definition(Kind::Type),
+        | "annotation_type_declaration" => visit.definition(DefinitionKind::Type),
         "method_declaration"
         | "constructor_declaration"
         | "compact_constructor_declaration"
-        | "annotation_type_element_declaration" => visit.definition(Kind::Method),
+        | "annotation_type_element_declaration" => visit.definition(DefinitionKind::Method),
         "field_declaration" | "constant_declaration" if !visit.is_local => constant_field(visit),
         _ => None,
     }

@@ -8,7 +8,7 @@ use crate::conventions::{Conventions, FolderScope};
 use crate::file_type::{Comments, FileType};
 use crate::module_path::{Import, Imports, ModulePath, ModuleRoot, add_import_list};
 use crate::nodes::{CallNodes, DefinitionNodes, MAX_UNWRAP_DEPTH, Visit, child_of_kind, field, last_segment};
-use crate::outline::Kind;
+use crate::outline::DefinitionKind;
 use crate::paths::folder;
 use crate::words::identifiers;
 
@@ -61,26 +61,32 @@ pub(super) static SPEC: LanguageSpec = LanguageSpec {
 fn find_definition<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
     match visit.kind {
         "function_declaration" | "generator_function_declaration" | "function_signature" => {
-            visit.definition(Kind::Function)
+            visit.definition(DefinitionKind::Function)
         }
-        "method_definition" | "method_signature" | "abstract_method_signature" => visit.definition(Kind::Method),
+        "method_definition" | "method_signature" | "abstract_method_signature" => {
+            visit.definition(DefinitionKind::Method)
+        }
         "class_declaration" | "abstract_class_declaration" | "interface_declaration" | "enum_declaration" => {
-            visit.definition(Kind::Type)
+            visit.definition(DefinitionKind::Type)
         }
         "type_alias_declaration" => {
             let body = visit.field("value").filter(|value| value.kind() == "object_type");
-            Some(DefinitionNodes { kind: Kind::Type, name: visit.field("name")?, body })
+            Some(DefinitionNodes { kind: DefinitionKind::Type, name: visit.field("name")?, body })
         }
-        "internal_module" | "module" => visit.definition(Kind::Module),
+        "internal_module" | "module" => visit.definition(DefinitionKind::Module),
         "export_statement" => {
-            function_or_class(child_of_kind(visit.node, &["default"])?, visit.field("value")?, Kind::Function)
+            function_or_class(child_of_kind(visit.node, &["default"])?, visit.field("value")?, DefinitionKind::Function)
         }
-        "pair" => function_or_class(visit.field("key")?, visit.field("value")?, Kind::Method),
-        "field_definition" => function_or_class(visit.field("property")?, visit.field("value")?, Kind::Method),
-        "public_field_definition" => function_or_class(visit.field("name")?, visit.field("value")?, Kind::Method),
-        "property_signature" if visit.enclosing == Some(Kind::Type) => {
+        "pair" => function_or_class(visit.field("key")?, visit.field("value")?, DefinitionKind::Method),
+        "field_definition" => {
+            function_or_class(visit.field("property")?, visit.field("value")?, DefinitionKind::Method)
+        }
+        "public_field_definition" => {
+            function_or_class(visit.field("name")?, visit.field("value")?, DefinitionKind::Method)
+        }
+        "property_signature" if visit.enclosing == Some(DefinitionKind::Type) => {
             let is_function = child_of_kind(visit.field("type")?, &["function_type"]).is_some();
-            if is_function { visit.definition(Kind::Method) } else { None }
+            if is_function { visit.definition(DefinitionKind::Method) } else { None }
         }
         "assignment_expression" => assignment(visit),
         "variable_declarator" => variable(visit),
@@ -93,7 +99,11 @@ fn assignment<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
     let target = visit.field("left")?;
     let value = visit.field("right")?;
     let object = field(target, "object").map_or("", |object| visit.text_of(object));
-    let kind = if object == "this" || object.ends_with(".prototype") { Kind::Method } else { Kind::Function };
+    let kind = if object == "this" || object.ends_with(".prototype") {
+        DefinitionKind::Method
+    } else {
+        DefinitionKind::Function
+    };
     let name = match field(value, "name") {
         // `module.exports = function pay() {}` defines `pay`, not `exports`.
         Some(own_name) if visit.text_of(target) == "module.exports" => own_name,
@@ -108,7 +118,7 @@ fn variable<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
     if let Some(value) = visit.field("value") {
         let callee = field(value, "function").map_or("", |callee| visit.text_of(callee));
         let value = wrapped_function(value, callee).unwrap_or(value);
-        if let Some(definition) = function_or_class(name, value, Kind::Function) {
+        if let Some(definition) = function_or_class(name, value, DefinitionKind::Function) {
             return Some(definition);
         }
         if callee == "require" {
@@ -127,11 +137,15 @@ fn wrapped_function<'t>(call: Node<'t>, callee: &str) -> Option<Node<'t>> {
 }
 
 /// Returns a definition of `name` if `value` is a function or a class. A function gets `function_kind`.
-fn function_or_class<'t>(name: Node<'t>, mut value: Node<'t>, function_kind: Kind) -> Option<DefinitionNodes<'t>> {
+fn function_or_class<'t>(
+    name: Node<'t>,
+    mut value: Node<'t>,
+    function_kind: DefinitionKind,
+) -> Option<DefinitionNodes<'t>> {
     for _ in 0..MAX_UNWRAP_DEPTH {
         let kind = match value.kind() {
             "arrow_function" | "function_expression" | "generator_function" => function_kind,
-            "class" => Kind::Type,
+            "class" => DefinitionKind::Type,
             "parenthesized_expression" | "as_expression" | "satisfies_expression" => {
                 value = value.named_child(0)?;
                 continue;

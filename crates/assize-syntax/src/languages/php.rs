@@ -6,7 +6,7 @@ use super::spec::LanguageSpec;
 use crate::file_type::{Comments, FileType};
 use crate::module_path::read_class_import;
 use crate::nodes::{CallNodes, DefinitionNodes, Visit};
-use crate::outline::Kind;
+use crate::outline::DefinitionKind;
 
 const FILE_TYPE: FileType = FileType::code("php", "php | phtml", Comments::HASH_OR_SLASHES)
     .with_related_extensions(&["php", "phtml"])
@@ -25,12 +25,12 @@ pub(super) static SPEC: LanguageSpec = LanguageSpec {
 
 fn find_definition<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
     match visit.kind {
-        "function_definition" => visit.definition(Kind::Function),
-        "method_declaration" => visit.definition(Kind::Method),
+        "function_definition" => visit.definition(DefinitionKind::Function),
+        "method_declaration" => visit.definition(DefinitionKind::Method),
         "class_declaration" | "interface_declaration" | "trait_declaration" | "enum_declaration" => {
-            visit.definition(Kind::Type)
+            visit.definition(DefinitionKind::Type)
         }
-        "namespace_definition" => visit.definition(Kind::Module),
+        "namespace_definition" => visit.definition(DefinitionKind::Module),
         "const_element" => visit.node.named_child(0).map(DefinitionNodes::constant),
         _ => None,
     }

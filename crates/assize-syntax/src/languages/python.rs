@@ -7,7 +7,7 @@ use crate::conventions::{Conventions, FolderScope};
 use crate::file_type::{Comments, FileType, Indentation};
 use crate::module_path::{Import, Imports, ModulePath, ModuleRoot, add_import_list};
 use crate::nodes::{CallNodes, DefinitionNodes, Visit, field, last_segment};
-use crate::outline::Kind;
+use crate::outline::DefinitionKind;
 use crate::paths::folder;
 use crate::words::identifiers;
 
@@ -34,11 +34,11 @@ pub(super) static SPEC: LanguageSpec = LanguageSpec {
 
 fn find_definition<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
     match visit.kind {
-        "function_definition" => visit.definition(Kind::Function),
-        "class_definition" => visit.definition(Kind::Type),
+        "function_definition" => visit.definition(DefinitionKind::Function),
+        "class_definition" => visit.definition(DefinitionKind::Type),
         "type_alias_statement" => {
             let name = last_segment(visit.field("left")?.named_child(0)?)?;
-            Some(DefinitionNodes { kind: Kind::Type, name, body: None })
+            Some(DefinitionNodes { kind: DefinitionKind::Type, name, body: None })
         }
         "assignment" if !visit.is_local => assignment(visit),
         _ => None,
@@ -49,7 +49,7 @@ fn find_definition<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
 fn assignment<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
     let name = visit.field("left").filter(|left| left.kind() == "identifier")?;
     if let Some(lambda) = visit.field("right").filter(|value| value.kind() == "lambda") {
-        return Some(DefinitionNodes { kind: Kind::Function, name, body: field(lambda, "body") });
+        return Some(DefinitionNodes { kind: DefinitionKind::Function, name, body: field(lambda, "body") });
     }
     let is_constant = visit.enclosing.is_none() || !visit.text_of(name).contains(char::is_lowercase);
     is_constant.then_some(DefinitionNodes::constant(name))

@@ -6,7 +6,7 @@ use super::spec::LanguageSpec;
 use crate::conventions::Conventions;
 use crate::file_type::{Comments, FileType};
 use crate::nodes::{CallNodes, DefinitionNodes, Visit, child_of_kind, last_segment};
-use crate::outline::Kind;
+use crate::outline::DefinitionKind;
 
 const FILE_TYPE: FileType = FileType::code("ruby", "rb | rake gemspec rbw ru", Comments::HASH)
     .with_file_names("gemfile rakefile")
@@ -23,10 +23,10 @@ pub(super) static SPEC: LanguageSpec = LanguageSpec {
 
 fn find_definition<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
     let kind = match visit.kind {
-        "method" => Kind::Function,
-        "singleton_method" => Kind::Method,
-        "class" => Kind::Type,
-        "module" => Kind::Module,
+        "method" => DefinitionKind::Function,
+        "singleton_method" => DefinitionKind::Method,
+        "class" => DefinitionKind::Type,
+        "module" => DefinitionKind::Module,
         "assignment" => {
             return visit.field("left").filter(|left| left.kind() == "constant").map(DefinitionNodes::constant);
         }

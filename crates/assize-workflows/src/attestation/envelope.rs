@@ -31,14 +31,14 @@ struct Signature {
 }
 
 /// Why no statement could be taken from an envelope.
-pub(crate) enum Unopened {
+pub(crate) enum OpenError {
     /// The envelope or its statement is malformed. The text is the parser's error.
     Damaged(String),
     /// The envelope has no valid signature by the key.
     NotSigned,
 }
 
-impl From<serde_json::Error> for Unopened {
+impl From<serde_json::Error> for OpenError {
     fn from(error: serde_json::Error) -> Self {
         Self::Damaged(error.to_string())
     }
@@ -58,21 +58,21 @@ impl Envelope {
     }
 
     /// Reads an envelope. The outer error is an unreadable file, and the inner error is a file of another format.
-    pub(crate) fn read(path: &Path) -> Result<Result<Self, Unopened>, Refusal> {
-        Ok(serde_json::from_str(&decode(&read_file(path, MAX_BYTES)?)).map_err(Unopened::from))
+    pub(crate) fn read(path: &Path) -> Result<Result<Self, OpenError>, Refusal> {
+        Ok(serde_json::from_str(&decode(&read_file(path, MAX_BYTES)?)).map_err(OpenError::from))
     }
 
     /// Verifies the signature, and only then parses the statement.
-    pub(crate) fn open(&self, key: &PublicKey) -> Result<Statement, Unopened> {
+    pub(crate) fn open(&self, key: &PublicKey) -> Result<Statement, OpenError> {
         if self.payload_type != PAYLOAD_TYPE {
-            return Err(Unopened::NotSigned);
+            return Err(OpenError::NotSigned);
         }
-        let payload = from_base64(&self.payload).ok_or(Unopened::NotSigned)?;
+        let payload = from_base64(&self.payload).ok_or(OpenError::NotSigned)?;
         let message = signed_bytes(&payload);
         let mut signatures =
             self.signatures.iter().take(MAX_SIGNATURES).filter_map(|signature| from_base64(&signature.sig));
         if !signatures.any(|signature| key.verify(&message, &signature)) {
-            return Err(Unopened::NotSigned);
+            return Err(OpenError::NotSigned);
         }
         Ok(serde_json::from_slice(&payload)?)
     }

@@ -9,7 +9,7 @@ use std::path::Path;
 use assize_core::audit::Audit;
 use assize_git::{ObjectId, Repository};
 use assize_host::{Host, Refusal};
-pub(crate) use envelope::{Envelope, Unopened};
+pub(crate) use envelope::{Envelope, OpenError};
 pub(crate) use keys::PublicKey;
 pub use keys::SigningKey;
 pub(crate) use statement::{Review, Statement};

@@ -6,7 +6,7 @@ use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_core::subject::Subject;
 use assize_core::{Reason, sha256_hex};
-use assize_git::{Imprint, ObjectId};
+use assize_git::{ChangeFingerprint, ObjectId};
 use serde::{Deserialize, Serialize};
 
 /// An in-toto statement about a review. A statement of any other type fails to parse.
@@ -93,12 +93,14 @@ impl Statement {
 
 impl Review {
     /// Returns what identifies the reviewed change. It is `None` if the review ended before it had read the change.
-    pub(crate) fn imprint(&self) -> Option<Imprint> {
+    pub(crate) fn fingerprint_of_change(&self) -> Option<ChangeFingerprint> {
         let parse_id = |hex: &Option<String>| ObjectId::from_hex(hex.as_ref()?);
         let Subject { base_tree, head_tree, change_sha256, .. } = &self.subject;
-        let mut imprint = Imprint::new(parse_id(base_tree)?, parse_id(head_tree)?, change_sha256.clone()?);
-        imprint.range = parse_id(&self.base).zip(parse_id(&self.head)).filter(|(base, head)| base != head);
-        imprint.marks.clone_from(&self.commits);
-        Some(imprint)
+        let mut fingerprint_of_change =
+            ChangeFingerprint::new(parse_id(base_tree)?, parse_id(head_tree)?, change_sha256.clone()?);
+        fingerprint_of_change.range =
+            parse_id(&self.base).zip(parse_id(&self.head)).filter(|(base, head)| base != head);
+        fingerprint_of_change.marks.clone_from(&self.commits);
+        Some(fingerprint_of_change)
     }
 }

@@ -17,7 +17,8 @@ use std::sync::Arc;
 
 use assize_config::{LoadedConfig, Overrides};
 use assize_conversation::UsageMark;
-use assize_core::audit::{Audit, UsageRecord};
+use assize_core::audit::Audit;
+use assize_core::usage::UsageRecord;
 use assize_core::{Locale, Problem, Reason, say};
 use assize_git::GitError;
 use assize_host::files::{read_file, real_path};

@@ -1,8 +1,9 @@
 //! The report of an evaluation: the result of each case, and the totals.
 
-use assize_core::audit::{Audit, UsageRecord};
+use assize_core::audit::Audit;
 use assize_core::finding::Status;
 use assize_core::gate::Decision;
+use assize_core::usage::UsageRecord;
 use assize_core::{Finding, Locale, Problem, Reason, Redacted};
 use serde::Serialize;
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use assize_config::Config;
 use assize_conversation::tools::Toolbox;
 use assize_conversation::{
-    ConversationSettings, Failure, FirstPrompt, Lost, ModelClient, ParsedReply, Task, extract, language, prompt_budget,
-    window,
+    ConversationSettings, DroppedObjection, Failure, FirstPrompt, ModelClient, ParsedReply, Task, extract,
+    input_window, language_instruction, prompt_budget,
 };
 use assize_core::text::{clip, is_active, one_line};
 use assize_core::{Problem, Redacted, say};
@@ -80,7 +80,7 @@ impl Task for DraftTask<'_> {
     }
 
     /// Dropping a lesson cannot weaken a review, so nothing counts as lost.
-    fn lost(&self, _: &ParsedReply, _: Option<&Vec<Lesson>>) -> Option<Lost> {
+    fn lost(&self, _: &ParsedReply, _: Option<&Vec<Lesson>>) -> Option<DroppedObjection> {
         None
     }
 }
@@ -96,13 +96,20 @@ pub(super) fn draft_lessons(
 ) -> Result<Vec<Lesson>, Problem> {
     let locale = config.review.language;
     let question = user_prompt(host, config, model, findings, existing_lessons);
-    let settings =
-        ConversationSettings { host, locale, limits: &config.deliberation, speaker: model.name(), changed_lines: 0 };
+    let settings = ConversationSettings {
+        host,
+        locale,
+        limits: &config.deliberation,
+        display_name: model.name(),
+        changed_lines: 0,
+    };
     let result = ModelClient::live(model, ledger, None).ask(settings, &DraftTask { findings }, false, |_| {
         Ok(FirstPrompt {
             id: "lessons".to_owned(),
             toolbox: Toolbox::default(),
-            system: Redacted::instructions(&[include_str!("../../prompts/learn.md"), language(locale)].concat()),
+            system: Redacted::instructions(
+                &[include_str!("../../prompts/learn.md"), language_instruction(locale)].concat(),
+            ),
             question: Redacted::new(&question),
         })
     });
@@ -115,7 +122,7 @@ pub(super) fn draft_lessons(
 /// Renders the findings that fit in the prompt, and the existing lessons. It warns if findings are left out.
 fn user_prompt(host: &Host, config: &Config, model: &dyn Model, findings: &PastFindings, existing: &str) -> String {
     // Counting three bytes a token, where four is usual, leaves space for the rest of the prompt.
-    let max_bytes = usize::try_from(prompt_budget(config, window(model)).saturating_mul(3)).unwrap_or(usize::MAX);
+    let max_bytes = usize::try_from(prompt_budget(config, input_window(model)).saturating_mul(3)).unwrap_or(usize::MAX);
     let existing = clip(existing.trim(), max_bytes / 4);
     let descriptions = past_findings::describe_within(findings.all(), max_bytes.saturating_sub(existing.len()));
     let left_out = findings.all().count() - descriptions.len();

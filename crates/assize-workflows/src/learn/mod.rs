@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use assize_core::council::{BoardQuestion, Council};
 use assize_core::{Locale, Redacted, say};
-use assize_council::{Board, Evidence, Options, Project, Trusted};
+use assize_council::{Board, ConfigCommit, Evidence, Options, Project};
 use assize_host::{Host, Refusal};
 use assize_model::Availability;
 use draft::Lesson;
@@ -48,7 +48,7 @@ impl Learned {
 
 /// Drafts and judges lessons from the reviews whose records are at `records`. It writes no file.
 pub fn learn(host: &Host, records: &[PathBuf], options: &Options) -> Result<Learned, Refusal> {
-    let Project { loaded, workspace, .. } = Project::enter(host, options, Trusted::Head)?;
+    let Project { loaded, workspace, .. } = Project::enter(host, options, ConfigCommit::Head)?;
     let config = &loaded.config;
     let locale = config.review.language;
     let ledger = host.models.ledger(options.max_cost_usd)?;
@@ -72,7 +72,7 @@ pub fn learn(host: &Host, records: &[PathBuf], options: &Options) -> Result<Lear
         let extended_file = lesson.check(&findings).and_then(|()| file.with_lesson(&lesson).ok_or("lesson-unfit"));
         match extended_file {
             Ok(extended_file) => {
-                let evidence = evidence(&lesson, &findings, board.room() / 2, locale);
+                let evidence = evidence(&lesson, &findings, board.max_evidence_bytes() / 2, locale);
                 let council = board.vote(evidence, workspace.as_ref(), &ledger);
                 if council.consensus().exit_code() == GO {
                     file = extended_file;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use assize_core::audit::Audit;
 use assize_core::finding::Status;
-use assize_core::text::{clip, one_line, spell_out};
+use assize_core::text::{clip, escape_controls, one_line};
 use assize_core::{Finding, Record, sha256_hex};
 use assize_host::Refusal;
 
@@ -125,5 +125,5 @@ impl PastFinding {
 
 /// Puts untrusted text on one short line, so that it cannot pose as another field or another finding.
 fn field(text: &str) -> String {
-    spell_out(&clip(&one_line(text), MAX_FIELD_BYTES)).to_string()
+    escape_controls(&clip(&one_line(text), MAX_FIELD_BYTES)).to_string()
 }

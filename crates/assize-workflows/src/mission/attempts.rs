@@ -64,7 +64,7 @@ fn are_done(steps: &[StepRecord]) -> bool {
 
 /// Whether the failure lies in the work that a retry repeats, and not in the board or the reviewer.
 fn retry_could_help(mission: &Mission, run: &Run) -> bool {
-    match run.ending() {
+    match run.computed_outcome() {
         RunOutcome::Failed => {
             run.steps[mission.first_retried_step..].iter().any(|step| step.status == StepStatus::Failed)
         }

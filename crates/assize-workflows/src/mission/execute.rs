@@ -78,7 +78,7 @@ impl Runner<'_> {
 
     /// Updates the run's outcome, and has the operator save the record. Returns whether it was saved.
     pub(super) fn save(&self, run: &mut Run) -> bool {
-        run.outcome = run.ending();
+        run.outcome = run.computed_outcome();
         self.operator.keep(run)
     }
 

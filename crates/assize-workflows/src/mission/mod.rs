@@ -123,7 +123,7 @@ fn prepare_steps(host: &Host, request: &Request<'_>, mission: &Mission, locale: 
     // A resumed record may say `Unconfirmed`, which `ending` would keep.
     run.outcome = RunOutcome::Interrupted;
     parking::park(run, &mission.steps, &request.options.approve, locale);
-    run.outcome = run.ending();
+    run.outcome = run.computed_outcome();
 }
 
 /// Shows the board's decision to the operator, and returns whether the steps may run.

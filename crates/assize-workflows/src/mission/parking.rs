@@ -7,7 +7,7 @@ use super::plan::Step;
 
 /// Marks each unfinished step as pending or, from the first irreversible step that is not approved, as parked.
 pub(super) fn park(run: &mut Run, steps: &[Step], approved: &[String], locale: Locale) {
-    if run.ending() == RunOutcome::Refused {
+    if run.computed_outcome() == RunOutcome::Refused {
         return;
     }
     let mut first_parked: Option<&str> = None;

@@ -2,7 +2,7 @@
 
 use assize_core::Redacted;
 use assize_core::mission::{Run, RunOutcome};
-use assize_council::{Board, Project, Trusted};
+use assize_council::{Board, ConfigCommit, Project};
 use assize_host::files::Document;
 use assize_host::{Host, Refusal};
 
@@ -38,7 +38,7 @@ pub fn judge(
     options: &assize_council::Options,
 ) -> Result<(Run, Option<String>), Refusal> {
     let mission = proposal.to_mission(host)?;
-    let Project { loaded, workspace, .. } = Project::enter(host, options, Trusted::Head)?;
+    let Project { loaded, workspace, .. } = Project::enter(host, options, ConfigCommit::Head)?;
     mission.register_secrets(host, &loaded.config)?;
     let board = Board::new(host, &loaded.config, options)?;
     let ledger = host.models.ledger(options.max_cost_usd)?;
@@ -48,7 +48,7 @@ pub fn judge(
     parking::park(&mut run, &mission.steps, &[], board.locale());
     // `ending` keeps `Unconfirmed`, unless the board rejected the plan.
     run.outcome = if run.steps.is_empty() { RunOutcome::Decided } else { RunOutcome::Unconfirmed };
-    run.outcome = run.ending();
+    run.outcome = run.computed_outcome();
     let irreversible =
         mission.irreversible_in_plan.or_else(|| mission.steps.into_iter().find_map(|step| step.irreversible));
     Ok((run, irreversible.map(|command| Redacted::new(&command).into_string())))

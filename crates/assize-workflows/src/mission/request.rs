@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use assize_config::{Config, LoadedConfig};
 use assize_core::mission::{Run, StartSettings};
 use assize_core::{Redacted, named, say};
-use assize_council::{Project, Trusted};
+use assize_council::{ConfigCommit, Project};
 use assize_git::ObjectId;
 use assize_host::files::Document;
 use assize_host::{Host, Refusal};
@@ -85,8 +85,8 @@ impl<'a> Request<'a> {
     /// may have committed a looser one.
     pub(super) fn enter_project(&self, host: &Host) -> Result<Project, Refusal> {
         let trusted = match self.earlier.as_ref().and_then(|run| run.start.as_ref()) {
-            Some(start) => Trusted::Start(start.commit.as_deref().and_then(ObjectId::from_hex)),
-            None => Trusted::Head,
+            Some(start) => ConfigCommit::Start(start.commit.as_deref().and_then(ObjectId::from_hex)),
+            None => ConfigCommit::Head,
         };
         Project::enter(host, &self.council, trusted)
     }

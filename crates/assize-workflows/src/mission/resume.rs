@@ -18,21 +18,21 @@ pub(super) fn read(host: &Host, path: &Path) -> Result<Run, Refusal> {
     };
     if !saved.misstated().is_empty() {
         refuse(format!("its {} do not follow from its votes and steps", saved.misstated().join(", ")))
-    } else if saved.ending() == RunOutcome::Refused {
+    } else if saved.computed_outcome() == RunOutcome::Refused {
         refuse(format!("the board said {}", saved.decision))
     } else {
         Ok(without_an_outage(*saved))
     }
 }
 
-/// A validation that has been given stands: a board is never rerun until it agrees. An outage gave none.
+/// Drops a validation that a provider's failure stopped. Any other stands, so that nobody can retry until a board agrees.
 fn without_an_outage(mut saved: Run) -> Run {
     let gate = saved.review.as_ref().map(|review| &review.gate);
-    if gate.is_some_and(|gate| gate.is_outage() && gate.reasons.contains(&Reason::ProviderFailure)) {
+    if gate.is_some_and(|gate| gate.failed_only_for(|reason| reason == Reason::ProviderFailure)) {
         saved.validation = None;
         saved.review = None;
     }
-    // With no gate and no board, all that was found is that nothing had changed.
+    // Without `--validate`, a validation can only say that no file had changed, and that may be different now.
     if !saved.validate {
         saved.validation = None;
     }

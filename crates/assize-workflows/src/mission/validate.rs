@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use assize_change::{Workspace, shown_path};
+use assize_change::{Workspace, redacted_path};
 use assize_config::{Overrides, Setup};
 use assize_core::council::{BoardQuestion, Council, DecisionBasis};
 use assize_core::mission::{Run, Start};
@@ -40,19 +40,19 @@ pub(super) struct Validator<'a> {
 
 /// Hashes each file that the goal names. Git may ignore such a file, and then no diff would show that it changed.
 pub(super) fn goal_files(host: &Host, mission: &Mission) -> BTreeMap<String, Option<String>> {
-    let hash = |path: &str| assize_pack::sealed(path, &host.dir).ok().map(|SealedFile { sha256, .. }| sha256);
+    let hash = |path: &str| assize_pack::seal_file(path, &host.dir).ok().map(|SealedFile { sha256, .. }| sha256);
     goal::named_files(&mission.goal.text).into_iter().map(|path| (path.to_owned(), hash(path))).collect()
 }
 
 /// Records the state of the work tree before the first step. `work` is its uncommitted change.
 pub(super) fn start_of(work: &Change) -> Start {
-    let uncommitted = work.files.iter().map(|file| (shown_path(&file.path), content_id(file)));
+    let uncommitted = work.files.iter().map(|file| (redacted_path(&file.path), content_id(file)));
     Start { commit: work.head.map(|id| id.to_string()), uncommitted: uncommitted.collect() }
 }
 
 /// Records the state before the first step for a folder that is not in any repository.
 pub(super) fn start_of_folder(host: &Host) -> Result<Start, GitError> {
-    Ok(start_of(&Repository::around(&host.dir, host.deadline)?.work_since(None)?))
+    Ok(start_of(&Repository::temporary_for(&host.dir, host.deadline)?.work_since(None)?))
 }
 
 /// Returns the object id of the file's new content, or `None` if the file is deleted.
@@ -70,11 +70,11 @@ pub(super) fn note_what_checks_leave(host: &Host, run: &mut Run, run_checks: imp
         changed_files().into_iter().filter(|file| !is_left_by_checks(file, run)).map(|file| file.path).collect();
     run_checks(run);
     let changed_by_checks = changed_files().into_iter().filter(|file| !changed_by_steps.contains(&file.path));
-    run.trace.left_by_checks = changed_by_checks.map(|file| (shown_path(&file.path), content_id(&file))).collect();
+    run.trace.left_by_checks = changed_by_checks.map(|file| (redacted_path(&file.path), content_id(&file))).collect();
 }
 
 fn is_left_by_checks(file: &ChangedFile, run: &Run) -> bool {
-    run.trace.left_by_checks.get(&shown_path(&file.path)) == Some(&content_id(file))
+    run.trace.left_by_checks.get(&redacted_path(&file.path)) == Some(&content_id(file))
 }
 
 impl Validator<'_> {
@@ -173,17 +173,19 @@ fn evidence(
     let is_missing = |path: &&str| !host.dir.join(path).exists() && workspace.find(path).is_none();
     let missing: Vec<&str> = goal::named_files(&mission.goal.text).into_iter().filter(is_missing).collect();
     evidence.fact(Fact::OutputsExist, (!missing.is_empty()).then(|| missing.join(", ")));
-    describe_change(&mut evidence, workspace, &[], board.room() / 2);
+    describe_change(&mut evidence, workspace, &[], board.max_evidence_bytes() / 2);
     evidence
 }
 
 /// Returns everything that has changed since `start`, whether it is committed or not.
 fn changes_since(start: &Start, host: &Host) -> Result<ChangeSource, GitError> {
     let mut repository = match Repository::discover(&host.dir, host.deadline) {
-        Err(GitError::NotARepository { .. }) if start.commit.is_none() => Repository::around(&host.dir, host.deadline)?,
+        Err(GitError::NotARepository { .. }) if start.commit.is_none() => {
+            Repository::temporary_for(&host.dir, host.deadline)?
+        }
         found => found?,
     };
     let mut change = repository.work_since(start.commit.as_deref())?;
-    change.files.retain(|file| start.uncommitted.get(&shown_path(&file.path)) != Some(&content_id(file)));
+    change.files.retain(|file| start.uncommitted.get(&redacted_path(&file.path)) != Some(&content_id(file)));
     Ok(ChangeSource::new(Arc::new(repository), change))
 }

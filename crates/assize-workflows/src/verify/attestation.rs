@@ -10,7 +10,7 @@ use assize_host::{Host, Refusal};
 
 use super::options::VerifyOptions;
 use super::result::Verification;
-use crate::attestation::{Envelope, PublicKey, Review, Unopened};
+use crate::attestation::{Envelope, OpenError, PublicKey, Review};
 
 /// Checks that the attestation at `path` is signed with `key`, that its review passed, and that `commit` makes the
 /// change that was reviewed.
@@ -28,8 +28,8 @@ pub fn verify_attestation(
         Err(unopened) => {
             let mut result = Verification::new(locale, say!(locale, "attested-unread"));
             result.add_difference(match unopened {
-                Unopened::Damaged(cause) => say!(locale, "attested-damaged", cause = clip(&cause, 200)),
-                Unopened::NotSigned => say!(locale, "attested-unsigned"),
+                OpenError::Damaged(cause) => say!(locale, "attested-damaged", cause = clip(&cause, 200)),
+                OpenError::NotSigned => say!(locale, "attested-unsigned"),
             });
             return Ok(result);
         }
@@ -39,7 +39,7 @@ pub fn verify_attestation(
         result.add_difference(say!(locale, "attested-stopped", code = review.exit_code));
     }
     check_repository_and_rules(host, &review, options, &mut result)?;
-    let landing = match review.imprint() {
+    let landing = match review.fingerprint_of_change() {
         Some(change) => Some(Repository::discover(&host.dir, host.deadline)?.landing(commit, &change)?),
         None => None,
     };

@@ -18,7 +18,7 @@ pub(super) fn open_repository(host: &Host, audit: &Audit) -> Result<Repository, 
     match Repository::discover(&host.dir, host.deadline) {
         // A mission may have run in a folder that is not in any repository.
         Err(GitError::NotARepository { .. }) if audit.change.head.is_none() => {
-            Repository::around(&host.dir, host.deadline)
+            Repository::temporary_for(&host.dir, host.deadline)
         }
         result => result,
     }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use assize_change::{Treatment, shown_path};
+use assize_change::{Treatment, redacted_path};
 use assize_core::finding::Status;
 use assize_core::{Finding, say};
 use assize_host::Refusal;
@@ -98,8 +98,8 @@ fn first_blocker(loaded: &Loaded, recorded_findings: &[Finding]) -> Option<Strin
         return Some(label(finding));
     }
     let files = &loaded.change.workspace.files;
-    let unreadable = files.iter().find(|file| matches!(file.treatment, Treatment::Impossible(_)))?;
-    Some(shown_path(unreadable.path()))
+    let unreadable = files.iter().find(|file| matches!(file.treatment, Treatment::Unreviewable(_)))?;
+    Some(redacted_path(unreadable.path()))
 }
 
 fn without_exception(finding: &Finding) -> Finding {

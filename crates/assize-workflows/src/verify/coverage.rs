@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use assize_change::{FileChange, Treatment, shown_path};
+use assize_change::{FileChange, Treatment, redacted_path};
 use assize_config::BUILT_IN;
 use assize_core::coverage::Skip;
 use assize_git::ChangedFile;
@@ -13,15 +13,15 @@ use super::reloaded::ReloadedReview;
 pub(super) fn is_plausible(review: &ReloadedReview<'_>) -> bool {
     let coverage = &review.audit.coverage;
     let change = &review.loaded.change;
-    let reviewed: BTreeSet<String> = coverage.reviewed.iter().map(|path| shown_path(path)).collect();
-    let unreviewed: BTreeSet<String> = coverage.unreviewed.iter().map(|skipped| shown_path(&skipped.path)).collect();
+    let reviewed: BTreeSet<String> = coverage.reviewed.iter().map(|path| redacted_path(path)).collect();
+    let unreviewed: BTreeSet<String> = coverage.unreviewed.iter().map(|skipped| redacted_path(&skipped.path)).collect();
     let ignored: BTreeMap<String, &str> =
-        coverage.ignored.iter().map(|skipped| (shown_path(&skipped.path), skipped.reason.as_str())).collect();
+        coverage.ignored.iter().map(|skipped| (redacted_path(&skipped.path), skipped.reason.as_str())).collect();
     let with_same_content: BTreeSet<&str> =
         change.git.files.iter().filter(|file| has_same_content(file)).map(|file| file.path.as_str()).collect();
 
     for file in change.workspace.files.iter() {
-        let path = shown_path(file.path());
+        let path = redacted_path(file.path());
         if file.moved_to.is_some() || unreviewed.contains(&path) {
             continue;
         }
@@ -35,7 +35,7 @@ pub(super) fn is_plausible(review: &ReloadedReview<'_>) -> bool {
             return false;
         }
     }
-    let changed: BTreeSet<String> = change.workspace.files.iter().map(|file| shown_path(file.path())).collect();
+    let changed: BTreeSet<String> = change.workspace.files.iter().map(|file| redacted_path(file.path())).collect();
     reviewed.iter().chain(&unreviewed).chain(ignored.keys()).all(|path| changed.contains(path))
 }
 
@@ -58,8 +58,8 @@ fn may_be_ignored(file: &FileChange, reason: &str, is_pure_rename: bool) -> bool
 fn must_be_unreviewed(file: &FileChange) -> bool {
     match file.treatment {
         // A record may list these kinds of file as reviewed or as ignored.
-        Treatment::Impossible(Skip::LfsPointer | Skip::LinkedCode | Skip::Encoding) => false,
-        Treatment::Impossible(_) => true,
+        Treatment::Unreviewable(Skip::LfsPointer | Skip::LinkedCode | Skip::Encoding) => false,
+        Treatment::Unreviewable(_) => true,
         _ => false,
     }
 }

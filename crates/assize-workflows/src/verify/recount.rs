@@ -3,11 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use assize_change::shown_path;
+use assize_change::redacted_path;
 use assize_config::BUILT_IN;
 use assize_core::audit::{ConfigRecord, GateRecord};
 use assize_core::finding::Status;
-use assize_core::gate::{Checks, Outcome, Rules};
+use assize_core::gate::{Checks, Outcome, Rules, Ruling};
 use assize_core::{Finding, Reason, say};
 
 use super::reloaded::ReloadedReview;
@@ -56,7 +56,8 @@ fn check_decision(review: &ReloadedReview<'_>, result: &mut Verification) {
     let ReloadedReview { audit, recorded, loaded, .. } = review;
     let gate = &audit.gate;
     let outcomes = recorded_outcomes(review);
-    let built_in_failure = recorded.scans.get(BUILT_IN).and_then(Outcome::problem).map(|problem| problem.reason);
+    let recorded_failure = recorded.scans.get(BUILT_IN).and_then(Outcome::problem).map(|problem| problem.reason);
+    let built_in_failure = loaded.scanners.built_in_failure().or(recorded_failure);
     let waivers = loaded.gate.with_waivers(outcomes.iter().flat_map(Outcome::findings), built_in_failure).waivers;
     let rules = Rules { waivers, ..review.deciding_config().gate_rules(loaded.settings.host.today) };
     let checks = Checks {
@@ -72,14 +73,21 @@ fn check_decision(review: &ReloadedReview<'_>, result: &mut Verification) {
         let difference =
             say!(result.language, "replay-gate", stated = gate.decision.as_str(), actual = decision.as_str());
         result.add_difference(difference);
-    } else if gate.exit_code != ruling.verdict.exit_code()
-        || gate.reasons != ruling.reasons
-        || gate.fail_on != rules.fail_on
-    {
+    } else if gate.fail_on != rules.fail_on || !states_ruling(gate, &ruling) {
         result.add_differing_field("gate");
     }
     result.add_differing_findings("replay-missing", findings_not_in(&ruling.findings, &audit.findings));
     result.add_differing_findings("replay-extra", findings_not_in(&audit.findings, &ruling.findings));
+}
+
+/// Whether the record has the ruling's exit code and reasons.
+fn states_ruling(gate: &GateRecord, ruling: &Ruling) -> bool {
+    let has_same_tolerance = match &gate.intolerable {
+        Some(intolerable) => *intolerable == ruling.intolerable && gate.tolerated == ruling.tolerated,
+        // Records before 0.1.3 have neither list.
+        None => gate.tolerated.is_empty(),
+    };
+    gate.exit_code == ruling.verdict.exit_code() && gate.reasons == ruling.reasons && has_same_tolerance
 }
 
 /// Rebuilds the gate's input from the recorded scans, the model's findings, the failures and the board's vote.
@@ -119,7 +127,7 @@ fn intolerable_reasons(gate: &GateRecord) -> BTreeSet<Reason> {
 fn findings_not_in<'f>(findings: &'f [Finding], others: &[Finding]) -> impl Iterator<Item = &'f Finding> {
     let key = |finding: &Finding| {
         let identity = (finding.fingerprint.clone(), finding.rule.clone());
-        let content = (shown_path(&finding.file), finding.line, finding.message.to_string());
+        let content = (redacted_path(&finding.file), finding.line, finding.message.to_string());
         (identity, content, finding.severity, finding.status, finding.blocking)
     };
     let known: BTreeSet<_> = others.iter().map(key).collect();

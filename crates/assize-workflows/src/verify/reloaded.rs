@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use assize_change::{FileChange, shown_path};
+use assize_change::{FileChange, redacted_path};
 use assize_config::{Config, ConfigFile, Overrides};
 use assize_core::audit::{Audit, ChangeKind};
 use assize_core::replay::Replay;
@@ -116,8 +116,8 @@ impl<'r> ReloadedReview<'r> {
     /// Whether a path in the record is redacted for a value that was a known secret in the review, but is not here.
     pub(super) fn has_path_with_unknown_secret(&self) -> bool {
         let local_paths: BTreeSet<String> =
-            self.loaded.change.workspace.files.iter().map(|file| shown_path(file.path())).collect();
-        let is_redacted_only_in_record = |path: &String| has_mark(path) && !local_paths.contains(&shown_path(path));
+            self.loaded.change.workspace.files.iter().map(|file| redacted_path(file.path())).collect();
+        let is_redacted_only_in_record = |path: &String| has_mark(path) && !local_paths.contains(&redacted_path(path));
         self.recorded.hid_known_secrets && self.audit.coverage.paths().any(is_redacted_only_in_record)
     }
 

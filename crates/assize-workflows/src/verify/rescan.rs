@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use assize_change::shown_path;
+use assize_change::redacted_path;
 use assize_config::BUILT_IN;
 use assize_core::finding::Status;
 use assize_core::gate::Outcome;
@@ -21,7 +21,7 @@ pub(super) fn check(review: &ReloadedReview<'_>, result: &mut Verification) {
 fn check_built_in(review: &ReloadedReview<'_>, result: &mut Verification) {
     let loaded = &review.loaded;
     let release = Release::named(&review.audit.version).unwrap_or(Release::This);
-    let project_rules: BTreeSet<&str> = loaded.settings.setup.rules.reaches().map(|rule| rule.id).collect();
+    let project_rules: BTreeSet<&str> = loaded.settings.setup.rules.scopes().map(|rule| rule.id).collect();
     let release_could_find = |finding: &&Finding| {
         if project_rules.contains(finding.rule.as_str()) {
             return true;
@@ -75,7 +75,7 @@ fn missing_from_record<'f>(
         suspect_fingerprints.remove(&finding.fingerprint);
     }
 
-    let key = |finding: &Finding| (finding.rule.clone(), shown_path(&finding.file), finding.line);
+    let key = |finding: &Finding| (finding.rule.clone(), redacted_path(&finding.file), finding.line);
     let mut recorded_severities: BTreeMap<_, Severity> = BTreeMap::new();
     for finding in review.recorded.scans.get(scanner).map(Outcome::findings).unwrap_or_default() {
         if finding.status == Status::Standing && !suspect_fingerprints.contains(&finding.fingerprint.to_lowercase()) {

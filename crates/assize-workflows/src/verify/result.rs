@@ -70,5 +70,5 @@ impl Verification {
 
 /// Names a finding in a message, as `PATH:LINE RULE`.
 pub(super) fn label(finding: &Finding) -> String {
-    format!("{}:{} {}", assize_change::shown_path(&finding.file), finding.line, finding.rule)
+    format!("{}:{} {}", assize_change::redacted_path(&finding.file), finding.line, finding.rule)
 }

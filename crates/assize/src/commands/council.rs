@@ -89,7 +89,7 @@ pub fn run(Arguments { pack, format, audit, board, model, gate }: Arguments, mut
     let mut record = earlier_results.restore_if_refused(decide(host.clone(), pack, options))?;
     record.subject = Some(host.subject());
 
-    log::keep(&host, &record);
+    log::save(&host, &record);
     let saved = output::save_result(audit.as_deref(), || output::json(&record));
     let text = match format {
         Format::Text => Ok(render::council::terminal(&record)),
@@ -97,12 +97,12 @@ pub fn run(Arguments { pack, format, audit, board, model, gate }: Arguments, mut
         Format::Markdown => Ok(render::council::markdown(&record)),
     };
     let printed = text.and_then(|text| output::print_result(&text));
-    Ok(output::settle(record.consensus().exit_code(), [saved, printed]))
+    Ok(output::final_exit_code(record.consensus().exit_code(), [saved, printed]))
 }
 
 /// Has the board vote on the question in the file `pack`. A timeout or a panic gives a record without votes.
 fn decide(host: Host, pack: PathBuf, options: Options) -> anyhow::Result<Council> {
-    match exit::bounded(host.deadline, move || council(&host, &FlatPack::read(&pack)?, &options)) {
+    match exit::run_with_deadline(host.deadline, move || council(&host, &FlatPack::read(&pack)?, &options)) {
         Ok(result) => Ok(result?),
         Err(reason) => Ok(unfinished_record(reason)),
     }

@@ -116,7 +116,7 @@ fn show(audit: &Audit, format: Format) -> anyhow::Result<()> {
         Format::Sarif => output::json(&render::sarif(audit))?,
         Format::Github => render::terminal(audit) + &render::ci::annotations(audit),
         Format::Gitlab => {
-            output::aside(&render::terminal(audit));
+            output::print_to_stderr(&render::terminal(audit));
             output::json(&render::ci::code_quality(audit))?
         }
     })?;

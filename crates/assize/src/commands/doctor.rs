@@ -24,12 +24,12 @@ pub struct Arguments {
 pub fn run(Arguments { model, policy, format }: Arguments, mut host: Host) -> anyhow::Result<u8> {
     host.models = environment::models(model.as_deref())?;
     let policy = environment::policy(policy)?;
-    let diagnoses = exit::in_time(host.deadline, move || anyhow::Ok(doctor(&host, policy.as_deref())))?;
+    let diagnoses = exit::run_or_exit(host.deadline, move || anyhow::Ok(doctor(&host, policy.as_deref())))?;
     let text = match format {
         TextOrJson::Json => output::json(&diagnoses)?,
         TextOrJson::Text => render::doctor::terminal(&diagnoses),
     };
     let is_failing = diagnoses.iter().any(|diagnosis| diagnosis.health == Health::Failing);
     let code = if is_failing { exit_code::INCONCLUSIVE } else { exit_code::SUCCESS };
-    Ok(output::settle(code, [output::print(&text)]))
+    Ok(output::final_exit_code(code, [output::print(&text)]))
 }

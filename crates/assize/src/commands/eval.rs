@@ -51,18 +51,18 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     }
     let options = Options { cases, repos, config, limit, max_cost_usd: max_cost };
 
-    let evaluation = exit::in_time(host.deadline, move || evaluate(&host, &options))?;
+    let evaluation = exit::run_or_exit(host.deadline, move || evaluate(&host, &options))?;
     let text = match format {
         TextOrJson::Text => Ok(render::eval::terminal(&evaluation)),
         TextOrJson::Json => output::json(&evaluation),
     };
     let code = if evaluation.total.inconclusive == 0 { exit_code::SUCCESS } else { exit_code::INCONCLUSIVE };
-    Ok(output::settle(code, [text.and_then(|text| output::print(&text))]))
+    Ok(output::final_exit_code(code, [text.and_then(|text| output::print(&text))]))
 }
 
 /// Prints cases from the history of the repository, one JSON object on each line.
 fn print_mined(host: Host, limit: Option<NonZeroUsize>) -> anyhow::Result<u8> {
-    let cases = exit::in_time(host.deadline, move || mine(&host, limit))?;
+    let cases = exit::run_or_exit(host.deadline, move || mine(&host, limit))?;
     let lines = cases.iter().map(output::json_line).collect::<anyhow::Result<String>>();
-    Ok(output::settle(exit_code::SUCCESS, [lines.and_then(|lines| output::print(&lines))]))
+    Ok(output::final_exit_code(exit_code::SUCCESS, [lines.and_then(|lines| output::print(&lines))]))
 }

@@ -19,5 +19,5 @@ pub fn run(Arguments { audit }: Arguments, host: &Host) -> anyhow::Result<u8> {
     for warning in &fixes.skipped {
         host.progress.warn(warning);
     }
-    Ok(output::settle(exit_code::SUCCESS, [output::print(&fixes.patch)]))
+    Ok(output::final_exit_code(exit_code::SUCCESS, [output::print(&fixes.patch)]))
 }

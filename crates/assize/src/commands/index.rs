@@ -28,7 +28,7 @@ pub struct Arguments {
 pub fn run(Arguments { paths, family, embedder, format }: Arguments, host: Host) -> anyhow::Result<u8> {
     let locale = assize_config::language(&host.dir);
     let name = family.clone();
-    let counts = exit::in_time(host.deadline, move || retrieval::index(&host, &name, &paths, embedder.as_deref()))?;
+    let counts = exit::run_or_exit(host.deadline, move || retrieval::index(&host, &name, &paths, embedder.as_deref()))?;
     let text = match format {
         TextOrJson::Json => output::json(&counts)?,
         TextOrJson::Text => {

@@ -29,7 +29,7 @@ pub fn run(Arguments { records, board, model, gate }: Arguments, mut host: Host)
     let options = board.options(&model, &gate)?;
     let records = log::resolve_all(&host, records, &[Kind::Review])?;
     let progress = std::sync::Arc::clone(&host.progress);
-    let learned = match exit::bounded(host.deadline, move || learn(&host, &records, &options)) {
+    let learned = match exit::run_with_deadline(host.deadline, move || learn(&host, &records, &options)) {
         Ok(learned) => learned?,
         Err(reason) => {
             progress.warn(&say!(Locale::default(), "verdict-inconclusive", reasons = reason.as_str()));
@@ -37,10 +37,10 @@ pub fn run(Arguments { records, board, model, gate }: Arguments, mut host: Host)
         }
     };
     for council in &learned.councils {
-        output::aside(&(render::council::terminal(council) + "\n"));
+        output::print_to_stderr(&(render::council::terminal(council) + "\n"));
     }
     for note in &learned.notes {
         progress.warn(note);
     }
-    Ok(output::settle(learned.exit_code(), [output::print(&learned.patch)]))
+    Ok(output::final_exit_code(learned.exit_code(), [output::print(&learned.patch)]))
 }

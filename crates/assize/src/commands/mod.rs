@@ -31,9 +31,8 @@ mod verify;
 
 use assize_host::Host;
 
-use crate::exit_code;
 use crate::global_flags::GlobalFlags;
-use crate::output;
+use crate::{exit_code, output};
 
 /// A gate for code changes and agents' plans: what was not checked never passes.
 #[derive(clap::Parser)]

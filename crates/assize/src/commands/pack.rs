@@ -79,14 +79,14 @@ pub fn run(arguments: Arguments, host: Host, quiet: bool) -> anyhow::Result<u8> 
         max_budget: None,
     };
     let locale = assize_config::language(&host.dir);
-    let pack = exit::in_time(host.deadline, move || pack(&host, &options))?;
+    let pack = exit::run_or_exit(host.deadline, move || pack(&host, &options))?;
     let text = match arguments.format {
         Format::Json => output::json(&pack)?,
         Format::Markdown => markdown(&pack),
     };
     let printed = output::print_result(&text);
     if !quiet {
-        output::aside(&render::pack::token_table(&pack, locale));
+        output::print_to_stderr(&render::pack::token_table(&pack, locale));
     }
-    Ok(output::settle(exit_code::SUCCESS, [printed]))
+    Ok(output::final_exit_code(exit_code::SUCCESS, [printed]))
 }

@@ -66,6 +66,6 @@ pub fn run(Arguments { files, model, no_model, gate }: Arguments, host: Host) ->
 
 fn check(host: Host, options: Options) -> anyhow::Result<u8> {
     let report = super::review::review_in_time(&host, options)?;
-    log::keep(&host, &report.audit);
-    Ok(output::settle(report.verdict.exit_code(), [output::print(&render::terminal(&report.audit))]))
+    log::save(&host, &report.audit);
+    Ok(output::final_exit_code(report.verdict.exit_code(), [output::print(&render::terminal(&report.audit))]))
 }

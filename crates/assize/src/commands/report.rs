@@ -34,7 +34,7 @@ pub fn run(Arguments { records, output: output_file }: Arguments, host: &Host) -
 
     let locale = assize_config::language(&host.dir);
     let page_path = output_file.clone();
-    let Page { html, unreadable } = exit::in_time(host.deadline, move || match records.as_slice() {
+    let Page { html, unreadable } = exit::run_or_exit(host.deadline, move || match records.as_slice() {
         [record] if !record.is_dir() => record_page(record),
         _ => overview_page(&records, page_path.as_deref(), locale),
     })?;
@@ -44,7 +44,7 @@ pub fn run(Arguments { records, output: output_file }: Arguments, host: &Host) -
     };
     // A page that lacks some of the records is still written, but the command does not exit with 0.
     let read_errors = unreadable.into_iter().map(|message| Err(anyhow::Error::msg(message)));
-    Ok(output::settle(exit_code::SUCCESS, read_errors.chain([written])))
+    Ok(output::final_exit_code(exit_code::SUCCESS, read_errors.chain([written])))
 }
 
 fn record_page(record: &Path) -> anyhow::Result<Page> {

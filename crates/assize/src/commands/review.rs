@@ -106,15 +106,16 @@ pub fn run(mut arguments: Arguments, mut host: Host, repo: Option<String>) -> an
         }
     };
 
-    // `settle` turns exit 0 into exit 1 if an output failed. The attestation and the status state the code, so they come last.
-    log::keep(&host, &audit);
+    // An output that fails turns exit 0 into exit 1. The attestation and the status state the code, so they come last.
+    log::save(&host, &audit);
     let [saved, saved_as_sarif, printed] = arguments.outputs.deliver(&audit);
     let commented = on_forge(&|pull| pull.comment(&audit));
-    let mut code = output::settle(verdict.exit_code(), [marked_pending, saved, saved_as_sarif, printed, commented]);
+    let mut code =
+        output::final_exit_code(verdict.exit_code(), [marked_pending, saved, saved_as_sarif, printed, commented]);
     if let Some(attestation) = attestation {
-        code = output::settle(code, [attestation.write(&host, &audit, code)]);
+        code = output::final_exit_code(code, [attestation.write(&host, &audit, code)]);
     }
-    Ok(output::settle(code, [on_forge(&|pull| pull.conclude(&audit, code))]))
+    Ok(output::final_exit_code(code, [on_forge(&|pull| pull.conclude(&audit, code))]))
 }
 
 /// Runs a review. If it crashes or outlasts `--timeout`, returns a report of what it had found by then.
@@ -137,13 +138,13 @@ fn in_time(
             Ok(assize_review::review(&host, &options, &interim)?)
         }
     };
-    exit::bounded(host.deadline, review).unwrap_or_else(|reason| Ok(interim.report(reason)))
+    exit::run_with_deadline(host.deadline, review).unwrap_or_else(|reason| Ok(interim.report(reason)))
 }
 
 fn dry_run(arguments: Arguments, mut options: Options, mut host: Host, repo: Option<String>) -> anyhow::Result<u8> {
     let pull = arguments.pull.open(&mut host, repo)?.map(Arc::new);
     let target = Target::new(pull, arguments.change);
-    let preview = exit::in_time(host.deadline, move || {
+    let preview = exit::run_or_exit(host.deadline, move || {
         target.fill_in(&host, &mut options)?;
         anyhow::Ok(assize_review::preview(&host, &options)?)
     })?;

@@ -90,7 +90,7 @@ pub fn run(arguments: Arguments, mut host: Host) -> anyhow::Result<u8> {
     });
 
     let operator = Arc::clone(&terminal);
-    let result = exit::in_time(terminal.host.deadline, move || mission::run(&operator.host, &options, &*operator));
+    let result = exit::run_or_exit(terminal.host.deadline, move || mission::run(&operator.host, &options, &*operator));
     let run = earlier_results.restore_if_refused(result.map_err(Into::into))?;
     Ok(terminal.finish(&run))
 }
@@ -131,7 +131,7 @@ impl Terminal {
         let text =
             if self.is_json { output::json(run) } else { Ok(render::mission::ending(run, record_name.as_deref())) };
         let printed = text.and_then(|text| output::print_result(&text));
-        output::settle(run.exit_code(), [saved, printed])
+        output::final_exit_code(run.exit_code(), [saved, printed])
     }
 
     /// Saves the record in the log, and returns its id there.
@@ -151,8 +151,8 @@ impl Terminal {
 
     /// Asks whether to run the steps. Only a yes in English or Portuguese, given before the timeout, counts.
     fn ask_user(&self, locale: Locale) -> bool {
-        output::aside(&format!("\n{} ", say!(locale, "confirm")));
-        let answer = exit::bounded(self.host.deadline, || std::io::stdin().lines().next());
+        output::print_to_stderr(&format!("\n{} ", say!(locale, "confirm")));
+        let answer = exit::run_with_deadline(self.host.deadline, || std::io::stdin().lines().next());
         let Ok(Some(Ok(line))) = answer else { return false };
         matches!(line.trim().to_lowercase().as_str(), "y" | "yes" | "s" | "sim")
     }
@@ -169,7 +169,7 @@ impl Operator for Terminal {
 
         if self.is_json {
             // Printing an empty text still takes the spinner off the screen.
-            output::aside(if must_ask { &text } else { "" });
+            output::print_to_stderr(if must_ask { &text } else { "" });
         } else if let Err(error) = output::print(&text) {
             output::error(&error);
             return false;
@@ -183,7 +183,7 @@ impl Operator for Terminal {
     }
 
     fn begin(&self, step: &StepRecord) -> Stdio {
-        output::aside(&render::mission::step_heading(step));
+        output::print_to_stderr(&render::mission::step_heading(step));
         if self.is_json { std::io::stderr().into() } else { Stdio::inherit() }
     }
 
@@ -193,6 +193,6 @@ impl Operator for Terminal {
     }
 
     fn retry(&self, run: &Run, attempt: u32, attempts: u32) {
-        output::aside(&render::mission::retry(run, attempt, attempts));
+        output::print_to_stderr(&render::mission::retry(run, attempt, attempts));
     }
 }

@@ -40,7 +40,7 @@ pub fn run(Arguments { paths, gate, outputs }: Arguments, host: Host) -> anyhow:
     inputs.push(("--config", options.config.as_deref()));
     let earlier_results = outputs.prepare(None, &inputs, None)?;
     let report = earlier_results.restore_if_refused(review_in_time(&host, options))?;
-    Ok(output::settle(report.verdict.exit_code(), outputs.deliver(&report.audit)))
+    Ok(output::final_exit_code(report.verdict.exit_code(), outputs.deliver(&report.audit)))
 }
 
 /// `path` as git names it, from the repository's `root`.

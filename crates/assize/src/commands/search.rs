@@ -47,7 +47,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { query, family, ranking, format }: Arguments, host: Host) -> anyhow::Result<u8> {
     let locale = assize_config::language(&host.dir);
-    let hits = exit::in_time(host.deadline, move || retrieval::search(&host, &ranking.search(query, family)))?;
+    let hits = exit::run_or_exit(host.deadline, move || retrieval::search(&host, &ranking.search(query, family)))?;
     let text = match format {
         TextOrJson::Json => output::json(&hits)?,
         TextOrJson::Text => render::pack::hits(&hits, MAX_LINES_PER_HIT, locale),

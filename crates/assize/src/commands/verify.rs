@@ -33,7 +33,7 @@ pub struct Arguments {
 pub fn run(Arguments { record, key, commit, config, policy, format }: Arguments, host: Host) -> anyhow::Result<u8> {
     let record = log::resolve(&host, record, &Kind::ALL)?;
     let options = VerifyOptions { config, policy: environment::policy(policy)? };
-    let verification = exit::in_time(host.deadline, move || match key {
+    let verification = exit::run_or_exit(host.deadline, move || match key {
         Some(key) => verify_attestation(&host, &record, &key, commit.as_deref().unwrap_or("HEAD"), &options),
         None => verify(&host, &record, &options),
     })?;
@@ -41,5 +41,5 @@ pub fn run(Arguments { record, key, commit, config, policy, format }: Arguments,
         TextOrJson::Json => output::json(&verification)?,
         TextOrJson::Text => render::verification(&verification),
     };
-    Ok(output::settle(verification.exit_code(), [output::print(&text)]))
+    Ok(output::final_exit_code(verification.exit_code(), [output::print(&text)]))
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, ensure};
 use assize_core::overrule::Date;
 use assize_host::Host;
 use assize_model::Settings;
-use assize_system::{close_to_others, create_private_folder, own_files, write_private};
+use assize_system::{create_private_folder, make_private, own_files, write_private};
 pub use secrets::{register_secrets, signing_key, withhold_signing_key};
 
 use crate::global_flags::GlobalFlags;
@@ -45,10 +45,10 @@ pub fn host(global: &GlobalFlags, deadline: Option<Instant>) -> Host {
     // An earlier release may have left these folders readable by other users. Errors are ignored: a folder that does
     // not exist yet is made private when it is created.
     if let Some(cache) = &host.cache {
-        let _ = close_to_others(cache);
+        let _ = make_private(cache);
     }
     if let Some(state) = state_folder() {
-        let _ = close_to_others(&state);
+        let _ = make_private(&state);
         own_files::keep_in(state.join("written"));
     }
     host

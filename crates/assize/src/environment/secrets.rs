@@ -69,7 +69,7 @@ pub fn withhold_signing_key() {
         }
     }
     withheld.push(SIGNING_KEY.into());
-    assize_system::withhold(withheld);
+    assize_system::withhold_variables(withheld);
 }
 
 /// Returns the environment for scanners and model programs: this process's variables, minus the private ones.

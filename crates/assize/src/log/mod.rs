@@ -10,4 +10,4 @@ mod write;
 pub use entry::{Entry, Kind};
 pub use files::is_support_file;
 pub use read::{entries, resolve, resolve_all};
-pub use write::{RecordFile, keep};
+pub use write::{RecordFile, save};

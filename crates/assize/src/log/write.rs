@@ -15,7 +15,7 @@ use crate::{environment, output};
 /// Saves `record` in the log under a new id, and returns the id.
 ///
 /// Returns `None` if the log is switched off or cannot be written.
-pub fn keep(host: &Host, record: &impl Loggable) -> Option<String> {
+pub fn save(host: &Host, record: &impl Loggable) -> Option<String> {
     let file = RecordFile::new()?;
     if file.save(host, record) { Some(file.id()) } else { None }
 }

@@ -1,6 +1,6 @@
 //! Reduces a record to the few fields that an overview needs, so that many records fit in memory.
 
-use assize_core::audit::{Audit, UsageRecord};
+use assize_core::audit::Audit;
 use assize_core::council::Council;
 use assize_core::finding::Status;
 use assize_core::gate::Decision;
@@ -8,6 +8,7 @@ use assize_core::memory::{CarriedFinding, CarriedOutcome};
 use assize_core::mission::{Run, StepStatus};
 use assize_core::overrule::Waiver;
 use assize_core::subject::Subject;
+use assize_core::usage::UsageRecord;
 use assize_core::{Finding, Reason, Record, sha256_hex};
 
 /// What an overview keeps of one record.

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use assize_core::Reason;
-use assize_core::audit::UsageRecord;
 use assize_core::gate::Decision;
 use assize_core::memory::CarriedFinding;
 use assize_core::overrule::{Date, Waiver, is_fingerprint};
+use assize_core::usage::UsageRecord;
 use jiff::tz::Offset;
 
 use super::summary::{OutcomeKind, RecordSummary, ReviewSummary};

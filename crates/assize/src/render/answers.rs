@@ -36,7 +36,7 @@ fn answer(audit: &Audit, finding: &Finding) -> Option<Answer> {
         return Some(Answer::new(fingerprint, reply_ids, verifier_answer(audit, finding)?));
     }
 
-    let is_at_reply_limit = examined_before.is_some_and(|ids| ids.len() >= Reply::MAX_HEARD);
+    let is_at_reply_limit = examined_before.is_some_and(|ids| ids.len() >= Reply::MAX_ANSWERED);
     if finding.status == Status::Standing && is_at_reply_limit {
         return Some(standard_answer(audit, finding, "answer-enough"));
     }

@@ -1,9 +1,9 @@
 //! Renders the result of `assize eval` for a terminal: the scores, a row for each case, the totals and a legend.
 
 use anstyle::{AnsiColor, Style};
-use assize_core::audit::UsageRecord;
 use assize_core::gate::Decision;
 use assize_core::text::printable_line;
+use assize_core::usage::UsageRecord;
 use assize_core::{Locale, say};
 use assize_workflows::eval::{Evaluation, Measure, Score, Tally};
 

@@ -49,7 +49,7 @@ fn step_row(step: &StepRecord, name_width: usize, locale: Locale) -> String {
 /// Says why the last attempt failed, and that the work is now run again.
 pub fn retry(run: &Run, attempt: u32, attempts: u32) -> String {
     let locale = run.council.language;
-    let ending = say!(locale, &format!("ending-{}", run.ending()));
+    let ending = say!(locale, &format!("ending-{}", run.computed_outcome()));
     let text = say!(locale, "attempt", ending = ending, attempt = attempt, attempts = attempts);
     format!("\n{}", headline('↻', AnsiColor::Yellow, &text))
 }
@@ -59,7 +59,7 @@ pub fn retry(run: &Run, attempt: u32, attempts: u32) -> String {
 /// `record` is the path or the id of the mission's record, if one was saved.
 pub fn ending(run: &Run, record: Option<&str>) -> String {
     let locale = run.council.language;
-    let outcome = run.ending();
+    let outcome = run.computed_outcome();
     let (mark, color) = match outcome {
         RunOutcome::Completed | RunOutcome::Decided => ('✓', AnsiColor::Green),
         RunOutcome::Refused | RunOutcome::Failed | RunOutcome::ValidationFailed => ('✗', AnsiColor::Red),
@@ -97,7 +97,7 @@ fn resume_hint(run: &Run, record: Option<&str>) -> String {
     let locale = run.council.language;
     let Some(record) = record else { return say!(locale, "resume-needs-record") };
     let mut command = format!("assize run --resume {}", shell_quoted(record));
-    if run.ending() == RunOutcome::Parked
+    if run.computed_outcome() == RunOutcome::Parked
         && let Some(step) = run.steps.iter().find(|step| step.status == StepStatus::Parked)
     {
         command.push_str(&format!(" --approve {}", shell_quoted(&step.name)));

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use assize_core::audit::UsageRecord;
 use assize_core::coverage::Skipped;
+use assize_core::usage::UsageRecord;
 use assize_core::{Locale, Severity, say};
 
 const MAX_LISTED_PATHS: usize = 8;

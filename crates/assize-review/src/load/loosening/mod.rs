@@ -171,7 +171,7 @@ fn compare_scanner_settings(found: &mut Loosenings, before: &OutsideScanner, aft
 
 fn compare_rule_packs(found: &mut Loosenings, old: &OutsideScanner, new: &OutsideScanner) {
     let new_rules: Vec<_> = new.packs().iter().flat_map(RulePack::rules_by_id).collect();
-    for pack in old.packs().iter().filter(|pack| pack.fault().is_none()) {
+    for pack in old.packs().iter().filter(|pack| pack.parse_error().is_none()) {
         let file = if let RulePack::File { path, .. } = pack { Some(path.as_str()) } else { None };
         for (id, _) in pack.rules_by_id().into_iter().filter(|rule| !new_rules.contains(rule)) {
             if new_rules.iter().any(|(new_id, _)| *new_id == id) {
@@ -185,8 +185,8 @@ fn compare_rule_packs(found: &mut Loosenings, old: &OutsideScanner, new: &Outsid
 
 /// Compares the project's structural rules.
 fn compare_rules(found: &mut Loosenings, before: &Setup, after: &Setup) {
-    for old in before.rules.reaches() {
-        let Some(new) = after.rules.reaches().find(|new| new.id == old.id) else {
+    for old in before.rules.scopes() {
+        let Some(new) = after.rules.scopes().find(|new| new.id == old.id) else {
             found.report_rule_removed(Some(old.file), old.id);
             continue;
         };
@@ -206,8 +206,8 @@ fn compare_skills(found: &mut Loosenings, before: &Setup, after: &Setup) {
         };
         // Applying a skill to every file loosens nothing, and neither does adding to its text.
         let has_other_scope = !new_skill.scope().is_empty() && new_skill.scope() != old_skill.scope();
-        if new.floor < old.floor {
-            found.report_lower_severity(&new_skill.file, &old.id, old.floor, new.floor);
+        if new.min_severity < old.min_severity {
+            found.report_lower_severity(&new_skill.file, &old.id, old.min_severity, new.min_severity);
         } else if has_other_scope || !new.text.contains(&old.text) {
             found.report_rewritten(Some(&new_skill.file), &old.id);
         }
@@ -223,7 +223,7 @@ fn patterns(globs: &[Glob]) -> Vec<String> {
 }
 
 fn secret_patterns(config: &Config) -> Vec<String> {
-    [patterns(&config.deliberation.secret_paths), patterns(&config.deliberation.doubted_secret_paths)].concat()
+    [patterns(&config.deliberation.secret_paths), patterns(&config.deliberation.untrusted_secret_paths)].concat()
 }
 
 fn excluded_patterns(scanner: &OutsideScanner) -> Vec<String> {

@@ -10,7 +10,7 @@ use crate::conventions::{Conventions, FolderScope};
 use crate::file_type::{Comments, FileType};
 use crate::module_path::{Import, Imports, ModulePath, ModuleRoot};
 use crate::nodes::{CallNodes, DefinitionNodes, Visit, last_segment};
-use crate::outline::Kind;
+use crate::outline::DefinitionKind;
 use crate::paths::folder;
 use crate::words::identifiers;
 
@@ -36,19 +36,19 @@ pub(super) static SPEC: LanguageSpec = LanguageSpec {
 
 fn find_definition<'t>(visit: &Visit<'t>) -> Option<DefinitionNodes<'t>> {
     match visit.kind {
-        "function_item" | "function_signature_item" => visit.definition(Kind::Function),
+        "function_item" | "function_signature_item" => visit.definition(DefinitionKind::Function),
         "struct_item" | "enum_item" | "union_item" | "trait_item" | "type_item" | "associated_type" => {
             // The fields of a tuple struct are its constructor's parameters, so they stay in the signature.
             let body = visit.field("body").filter(|body| body.kind() != "ordered_field_declaration_list");
-            Some(DefinitionNodes { kind: Kind::Type, name: visit.field("name")?, body })
+            Some(DefinitionNodes { kind: DefinitionKind::Type, name: visit.field("name")?, body })
         }
-        "mod_item" => visit.definition(Kind::Module),
-        "const_item" | "static_item" if !visit.is_local => visit.definition(Kind::Constant),
-        "macro_definition" => visit.definition(Kind::Macro),
+        "mod_item" => visit.definition(DefinitionKind::Module),
+        "const_item" | "static_item" if !visit.is_local => visit.definition(DefinitionKind::Constant),
+        "macro_definition" => visit.definition(DefinitionKind::Macro),
         "impl_item" => {
             let target = visit.field("type")?;
             let name = last_segment(target).unwrap_or(target);
-            Some(DefinitionNodes { kind: Kind::Impl, name, body: visit.field("body") })
+            Some(DefinitionNodes { kind: DefinitionKind::Impl, name, body: visit.field("body") })
         }
         _ => None,
     }

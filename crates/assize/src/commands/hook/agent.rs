@@ -96,7 +96,7 @@ impl Agent {
     }
 
     /// Returns the reply to a stop event that makes the agent continue working.
-    pub(super) fn return_to_work(self, reason: &str) -> Value {
+    pub(super) fn continue_reply(self, reason: &str) -> Value {
         let decision = if self == Self::GeminiCli { "deny" } else { "block" };
         json!({"decision": decision, "reason": reason})
     }

@@ -36,7 +36,7 @@ pub(super) fn run(agent: Agent, payload: &Payload, mut host: Host) -> anyhow::Re
     if let Some(command) = irreversible(&host, &script) {
         let command = Redacted::new(&command);
         let reason = say!(language(&host.dir), "hook-held", command = clip(&command, MAX_QUOTED_BYTES).as_ref());
-        output::deliver(&output::json_line(&agent.denial(&reason))?)?;
+        output::print_or_fail(&output::json_line(&agent.denial(&reason))?)?;
     }
     Ok(exit_code::SUCCESS)
 }

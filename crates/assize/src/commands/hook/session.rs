@@ -77,7 +77,7 @@ impl Session {
             return;
         }
         let commit = checkout::current_commit(&root, host.deadline).map(|id| id.to_string());
-        let moves = checkout::count_moves(&root, host.deadline).unwrap_or(0);
+        let moves = checkout::reflog_len(&root, host.deadline).unwrap_or(0);
         if let Ok(json) = serde_json::to_string(&Start { root, commit, moves }) {
             self.write(Some(file), &json);
         }

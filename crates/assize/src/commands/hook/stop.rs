@@ -93,15 +93,15 @@ pub fn run(arguments: Arguments, payload: anyhow::Result<Payload>, mut host: Hos
     let answer = if can_be_mended && tries <= arguments.tries && count_this_try() {
         let lead = say!(locale, "hook-sent-back", tries = tries, most = arguments.tries);
         let shown = if details.is_empty() { &headline } else { &details };
-        arguments.agent.return_to_work(&format!("{lead}\n\n{}", clip(shown, MAX_FINDINGS_BYTES)))
+        arguments.agent.continue_reply(&format!("{lead}\n\n{}", clip(shown, MAX_FINDINGS_BYTES)))
     } else {
         session.set_tries(0);
         let kept = record.map(|id| say!(locale, "hook-record", id = id)).unwrap_or_default();
         let message = format!("{} {headline} {kept}", say!(locale, "hook-let-go"));
-        output::aside(&format!("{message}\n{details}"));
+        output::print_to_stderr(&format!("{message}\n{details}"));
         json!({"systemMessage": message.trim_end()})
     };
-    output::deliver(&output::json_line(&answer)?)?;
+    output::print_or_fail(&output::json_line(&answer)?)?;
     Ok(0)
 }
 
@@ -111,7 +111,7 @@ fn could_not_review(error: &anyhow::Error, host: Host, locale: Locale) -> NotPas
     // Without a record of this failure, the log would end with an earlier pass.
     if host.dir.is_dir() {
         let audit = unfinished_audit(Problem::new(Reason::InternalError, &headline), None, Some(host.subject()));
-        record = log::keep(&host, &audit);
+        record = log::save(&host, &audit);
     }
     NotPassed { headline, details: String::new(), can_be_mended: true, record }
 }
@@ -140,9 +140,9 @@ fn review_all(
             let audit = review(arguments, change, last_record.as_deref(), &host)?;
             session.write(last_record, &output::json_line(&audit)?);
             if audit.gate.decision != Decision::Pass {
-                not_passed.push(NotPassed::of(&audit, log::keep(&host, &audit)));
+                not_passed.push(NotPassed::of(&audit, log::save(&host, &audit)));
             } else if audit.change.files > 0 {
-                log::keep(&host, &audit);
+                log::save(&host, &audit);
             }
         }
         if not_passed.is_empty() {
@@ -166,7 +166,7 @@ fn scan_staged(arguments: &Arguments, mut host: Host) -> anyhow::Result<Option<N
     if audit.gate.exit_code == 0 || lacks_only_the_model {
         return Ok(None);
     }
-    Ok(Some(NotPassed::of(&audit, log::keep(&host, &audit))))
+    Ok(Some(NotPassed::of(&audit, log::save(&host, &audit))))
 }
 
 fn options(arguments: &Arguments, change: ChangeSpec) -> anyhow::Result<Options> {

@@ -74,7 +74,7 @@ impl Operator {
         self.interim = interim.clone();
 
         let max_bytes = self.max_result_bytes;
-        let answer = match exit::bounded(self.host.deadline, move || request.answer(&self)) {
+        let answer = match exit::run_with_deadline(self.host.deadline, move || request.answer(&self)) {
             Ok(result) => result?,
             Err(reason) => R::cut_short(reason, &interim)?,
         };

@@ -26,7 +26,7 @@ impl Request for Question {
         ensure!(!self.0.question.trim().is_empty(), "`question` is empty: say what is to be decided");
         let record = council(&operator.host, &self.0, &operator.council_options())?;
         let record = Council { subject: Some(operator.host.subject()), ..record };
-        log::keep(&operator.host, &record);
+        log::save(&operator.host, &record);
         to_answer(&record)
     }
 
@@ -43,7 +43,7 @@ fn to_answer(record: &Council) -> anyhow::Result<Answer> {
 /// Returns the first line of the answer. It is for the calling model, so it is never translated.
 pub(super) fn verdict_line(record: &Council) -> &'static str {
     let consensus = record.consensus();
-    match (consensus.ground, consensus.decision) {
+    match (consensus.basis, consensus.decision) {
         (DecisionBasis::Score, Decision::Go) => "GO",
         (DecisionBasis::Score, Decision::Pivot) => "PIVOT: do not go ahead as proposed.",
         (DecisionBasis::Score, Decision::NoGo) => "NO_GO: do not go ahead.",

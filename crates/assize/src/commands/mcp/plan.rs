@@ -30,7 +30,7 @@ impl Request for Plan {
         };
         let text = format!("{verdict}\n\n{}{}", render::council::terminal(&run.council), render::mission::steps(&run));
         let run = Run { subject: Some(operator.host.subject()), ..run };
-        log::keep(&operator.host, &run);
+        log::save(&operator.host, &run);
 
         // The two fields that the caller has to act on come first, and the mission's record follows them.
         let mut record = Map::new();

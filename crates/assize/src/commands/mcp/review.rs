@@ -82,7 +82,7 @@ impl Request for Review {
         options.require_model = operator.require_model;
         options.max_cost_usd = operator.max_cost_usd;
         let audit = review(&operator.host, &options, &operator.interim)?.audit;
-        log::keep(&operator.host, &audit);
+        log::save(&operator.host, &audit);
         present(&audit)
     }
 

@@ -1,6 +1,6 @@
 //! Formats names and numbers for the HTML pages.
 
-use assize_core::audit::UsageRecord;
+use assize_core::usage::UsageRecord;
 use assize_core::{Locale, say};
 
 use crate::render::wording::Row;

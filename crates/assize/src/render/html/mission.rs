@@ -9,7 +9,7 @@ use super::{board, review};
 
 pub(super) fn page(run: &Run) -> Value {
     let locale = run.council.language;
-    let outcome = run.ending();
+    let outcome = run.computed_outcome();
     let (tone, mark) = match outcome {
         RunOutcome::Completed | RunOutcome::Decided => ("good", "✓"),
         RunOutcome::Refused | RunOutcome::Failed | RunOutcome::ValidationFailed => ("bad", "✗"),

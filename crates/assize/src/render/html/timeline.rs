@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use assize_core::audit::{Audit, BatchRecord, CallRecord, CallStatus, LimitsRecord};
+use assize_core::audit::{Audit, BatchRecord, LimitsRecord};
+use assize_core::usage::{CallRecord, CallStatus};
 use assize_core::{Locale, say};
 use serde_json::{Value, json};
 
