@@ -14,9 +14,9 @@ use crate::cache::CacheEntry;
 use crate::conversation::{Conversation, Effort};
 use crate::failure::Failure;
 use crate::parsed_reply::ParsedReply;
-use crate::reply_source::{CachedReplies, Ending, LiveReplies, RecordedReplies, ReplySource};
+use crate::reply_source::{CachedReplies, LiveReplies, RecordedReplies, ReplySource, SourceEnding};
 use crate::settings::ConversationSettings;
-use crate::task::{DroppedObjection, Task, worst_loss};
+use crate::task::{DroppedObjection, Task, worst_dropped_objection};
 use crate::tools::Toolbox;
 use crate::{repair, transcript};
 
@@ -56,7 +56,7 @@ pub struct ConversationResult<A> {
     pub answer: Option<A>,
     pub failure: Option<Failure>,
     /// Set if the model objected during the conversation, or may have, and the answer leaves that out.
-    pub lost: Option<DroppedObjection>,
+    pub dropped_objection: Option<DroppedObjection>,
     /// Every reply, including replies that broke off and replies of a model whose provider then failed.
     pub replies: Vec<ParsedReply>,
     /// The names of the tools that the model was offered.
@@ -71,7 +71,7 @@ impl<A> ConversationResult<A> {
         Self {
             answer: None,
             failure: Some(failure),
-            lost: None,
+            dropped_objection: None,
             replies: Vec::new(),
             offered: Vec::new(),
             effort: Effort::default(),
@@ -82,7 +82,7 @@ impl<A> ConversationResult<A> {
     /// Returns the failure if it is a provider outage after which a fallback model may start over.
     fn outage(&self, host: &Host) -> Option<&Failure> {
         // A fallback must never overrule an answer or an objection.
-        if self.answer.is_some() || self.lost.is_some() {
+        if self.answer.is_some() || self.dropped_objection.is_some() {
             return None;
         }
         let failure = self.failure.as_ref()?;
@@ -104,7 +104,8 @@ impl<A> ConversationResult<A> {
     /// Adds the replies and tool calls of the conversation that failed before this one.
     fn prepend(&mut self, failed: Self, task: &impl Task<Answer = A>) {
         // What the failed model said still counts, such as a confirmed finding or a low score.
-        self.lost = self.lost.max(worst_loss(task, &failed.replies, self.answer.as_ref()));
+        self.dropped_objection =
+            self.dropped_objection.max(worst_dropped_objection(task, &failed.replies, self.answer.as_ref()));
         self.replies.splice(..0, failed.replies);
         self.effort.rounds += failed.effort.rounds;
         self.effort.calls.splice(..0, failed.effort.calls);
@@ -274,13 +275,20 @@ impl<'a> ModelClient<'a> {
         let Conversation { completions, mut replies, effort, .. } = conversation;
         replies.extend(discarded);
 
-        let lost = worst_loss(task, &replies, answer.as_ref());
+        let dropped_objection = worst_dropped_objection(task, &replies, answer.as_ref());
         let is_flawless = answer.as_ref().is_some_and(|answer| task.flaw(answer).is_none());
-        let mut result =
-            ConversationResult { answer, failure, lost, replies, offered: toolbox.names(), effort, was_cached: false };
-        match source.finish(is_flawless && lost.is_none()) {
-            Ending::Finished { was_cached } => result.was_cached = was_cached,
-            Ending::RecordExhausted(problem) => result.failure = problem.map(Failure::Problem),
+        let mut result = ConversationResult {
+            answer,
+            failure,
+            dropped_objection,
+            replies,
+            offered: toolbox.names(),
+            effort,
+            was_cached: false,
+        };
+        match source.finish(is_flawless && dropped_objection.is_none()) {
+            SourceEnding::Finished { was_cached } => result.was_cached = was_cached,
+            SourceEnding::RecordExhausted(problem) => result.failure = problem.map(Failure::Problem),
         }
         (result, completions)
     }

@@ -4,7 +4,7 @@ use assize_model::{Reply, Stop};
 
 use crate::conversation::Conversation;
 use crate::failure::Failure;
-use crate::task::{Task, worst_loss};
+use crate::task::{Task, worst_dropped_objection};
 
 const DROPPED_OBJECTION: &str =
     "it leaves out an objection that you have made, in an earlier turn or beside the answer";
@@ -27,7 +27,7 @@ pub(crate) fn get_answer<T: Task>(conversation: &mut Conversation<'_>, task: &T)
         .request_repair(&reply, &fault)
         .and_then(|repaired| parse_answer(conversation, task, &repaired).map_err(Failure::Unusable));
     let Ok(first) = first else { return second };
-    let loss = |answer: &T::Answer| worst_loss(task, &conversation.replies, Some(answer));
+    let loss = |answer: &T::Answer| worst_dropped_objection(task, &conversation.replies, Some(answer));
     match second {
         // A repair must not be a way to drop an objection.
         Ok(second) if loss(&second) > loss(&first) => Ok(first),
@@ -43,7 +43,7 @@ fn find_fault<T: Task>(conversation: &Conversation<'_>, task: &T, answer: &T::An
     if let Some(flaw) = task.flaw(answer) {
         return Some(flaw);
     }
-    worst_loss(task, &conversation.replies, Some(answer)).map(|_| DROPPED_OBJECTION.to_owned())
+    worst_dropped_objection(task, &conversation.replies, Some(answer)).map(|_| DROPPED_OBJECTION.to_owned())
 }
 
 /// Parses the conversation's latest reply as the answer, and marks the reply as unusable if that fails.

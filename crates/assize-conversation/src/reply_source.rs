@@ -16,11 +16,11 @@ pub(crate) trait ReplySource {
     fn complete(&mut self, request: Request<'_>, on_event: OnEvent<'_>) -> Completion;
 
     /// Ends the conversation. `is_conclusive` says that it gave a flawless answer, which may be cached.
-    fn finish(&mut self, is_conclusive: bool) -> Ending;
+    fn finish(&mut self, is_conclusive: bool) -> SourceEnding;
 }
 
 /// What a source reports when its conversation is over.
-pub(crate) enum Ending {
+pub(crate) enum SourceEnding {
     Finished {
         was_cached: bool,
     },
@@ -54,11 +54,11 @@ impl ReplySource for LiveReplies<'_> {
         completion
     }
 
-    fn finish(&mut self, is_conclusive: bool) -> Ending {
+    fn finish(&mut self, is_conclusive: bool) -> SourceEnding {
         if is_conclusive && let Some(entry) = &self.cache_entry {
             entry.save(&self.exchanges);
         }
-        Ending::Finished { was_cached: false }
+        SourceEnding::Finished { was_cached: false }
     }
 }
 
@@ -85,8 +85,8 @@ impl ReplySource for CachedReplies {
         }
     }
 
-    fn finish(&mut self, _: bool) -> Ending {
-        Ending::Finished { was_cached: !self.is_stale }
+    fn finish(&mut self, _: bool) -> SourceEnding {
+        SourceEnding::Finished { was_cached: !self.is_stale }
     }
 }
 
@@ -117,14 +117,14 @@ impl ReplySource for RecordedReplies {
         }
     }
 
-    fn finish(&mut self, _: bool) -> Ending {
+    fn finish(&mut self, _: bool) -> SourceEnding {
         let Transcript { turns, problem, withheld, .. } = &self.transcript;
         // A replay cannot reproduce a failure such as a timeout, so it accepts the recorded one. That is safe, because
         // nothing counts as reviewed without an answer.
         if self.position > turns.len() && (problem.is_some() || *withheld) {
-            return Ending::RecordExhausted(problem.clone());
+            return SourceEnding::RecordExhausted(problem.clone());
         }
-        Ending::Finished { was_cached: turns.iter().any(transcript::is_cached) }
+        SourceEnding::Finished { was_cached: turns.iter().any(transcript::is_cached) }
     }
 }
 

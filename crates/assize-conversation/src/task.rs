@@ -19,7 +19,7 @@ pub trait Task {
     /// Checks whether `reply` raises an objection that the final `answer` leaves out.
     ///
     /// This stops a model from objecting in one turn and then approving, for example after a repair request.
-    fn lost(&self, reply: &ParsedReply, answer: Option<&Self::Answer>) -> Option<DroppedObjection>;
+    fn dropped_objection(&self, reply: &ParsedReply, answer: Option<&Self::Answer>) -> Option<DroppedObjection>;
 }
 
 /// Something that the model said during a conversation and its final answer leaves out. Later variants are worse.
@@ -32,10 +32,10 @@ pub enum DroppedObjection {
 }
 
 /// Returns the worst thing that any of `replies` says and `answer` leaves out.
-pub(crate) fn worst_loss<T: Task>(
+pub(crate) fn worst_dropped_objection<T: Task>(
     task: &T,
     replies: &[ParsedReply],
     answer: Option<&T::Answer>,
 ) -> Option<DroppedObjection> {
-    replies.iter().filter_map(|reply| task.lost(reply, answer)).max()
+    replies.iter().filter_map(|reply| task.dropped_objection(reply, answer)).max()
 }

@@ -1,9 +1,9 @@
 //! A finding: one reported defect, in the same form whether a scanner or a model found it.
 
 use assize_secrets::without_numbers;
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::overrule::Date;
 use crate::text::Lines;
 use crate::{Redacted, short_hash};
 

@@ -1,6 +1,6 @@
 //! The gate: every rule that turns findings and failures into a verdict. Only this module can make a [`Pass`].
 //!
-//! The first line that applies gives the verdict:
+//! The caller passes only those waivers whose authors may give them. The first line that applies gives the verdict:
 //!
 //! | when | verdict | exit code |
 //! |---|---|---|

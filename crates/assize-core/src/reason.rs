@@ -35,6 +35,8 @@ crate::named_enum! {
 
 impl Reason {
     /// Whether the cause lies outside the change, such as a model, scanner or board that was unavailable or too slow.
+    ///
+    /// Hooks and missions ask this before they send work back to an agent. The gate does not use it.
     pub fn is_outage(self) -> bool {
         matches!(
             self,

@@ -90,11 +90,11 @@ impl Poll<'_> {
 
     /// Turns the result of a member's conversation into its entry in the record.
     fn vote_from(&self, result: ConversationResult<Vote>, member: &Member, model_name: &str) -> Vote {
-        let ConversationResult { answer, failure, lost, replies, effort, .. } = result;
+        let ConversationResult { answer, failure, dropped_objection, replies, effort, .. } = result;
         // The lowest score in any reply counts, even if the vote is invalid. A dropped objection counts as 0.
-        let score = if lost.is_some() { Some(0.0) } else { lowest_score(&replies) };
+        let score = if dropped_objection.is_some() { Some(0.0) } else { lowest_score(&replies) };
         let vote = match answer {
-            Some(Vote { rationale, cites, conditions, .. }) if failure.is_none() && lost.is_none() => {
+            Some(Vote { rationale, cites, conditions, .. }) if failure.is_none() && dropped_objection.is_none() => {
                 Vote { score, rationale, cites, conditions, ..member.blank_vote(model_name) }
             }
             _ => {

@@ -58,7 +58,7 @@ impl Task for VoteTask<'_> {
     }
 
     /// A low score is never lost, because the lowest score counts. An objection in words is lost if the vote is for GO.
-    fn lost(&self, reply: &ParsedReply, vote: Option<&Vote>) -> Option<DroppedObjection> {
+    fn dropped_objection(&self, reply: &ParsedReply, vote: Option<&Vote>) -> Option<DroppedObjection> {
         let scores = scores_in(reply);
         let votes_against = vote.is_some_and(|vote| vote.score < Some(self.go_threshold));
         if votes_against || scores.iter().any(|score| *score < self.go_threshold) {

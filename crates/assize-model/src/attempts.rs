@@ -13,7 +13,7 @@ use crate::client::TransportError;
 use crate::json::as_text;
 use crate::rejection::{Rejection, RejectionKind};
 use crate::server::Server;
-use crate::stream::Ending;
+use crate::stream::StreamEnding;
 use crate::wire::{Options, RequestShape};
 use crate::{Call, Completion, Event, ModelError, Reply, Request, Stop, downgrade, lock, truncation};
 
@@ -116,16 +116,18 @@ impl Attempts<'_> {
 
         let (ending, body) = server.send(&endpoint, &self.call, &self.shape, self.options, key.as_deref());
         self.cache_write_tokens = self.cache_write_tokens.saturating_add(self.shape.format.cache_write_tokens(&body));
-        if !matches!(ending, Ok(Ending::Complete))
+        if !matches!(ending, Ok(StreamEnding::Complete))
             && let Some(partial) = self.shape.format.reply(&body)
         {
             self.discard_partial(partial);
         }
         match ending {
-            Ok(Ending::Complete) => self.handle_response(&body),
-            Ok(Ending::Rejected(rejection)) => self.handle_rejection(&rejection, key),
-            Ok(Ending::Interrupted) => self.retry_later("broke off its reply; check any proxy on the way", None),
-            Ok(Ending::NoFinishReason) => self.retry_minimal("did not say why its reply ended; check ASSIZE_PROVIDER"),
+            Ok(StreamEnding::Complete) => self.handle_response(&body),
+            Ok(StreamEnding::Rejected(rejection)) => self.handle_rejection(&rejection, key),
+            Ok(StreamEnding::Interrupted) => self.retry_later("broke off its reply; check any proxy on the way", None),
+            Ok(StreamEnding::NoFinishReason) => {
+                self.retry_minimal("did not say why its reply ended; check ASSIZE_PROVIDER")
+            }
             Err(TransportError::Transient(cause)) => self.retry_later(&cause, None),
             Err(TransportError::Permanent(cause)) => Err(self.failure(&cause)),
             Err(TransportError::Deadline) => Err(ModelError::Deadline),

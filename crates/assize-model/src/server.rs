@@ -10,7 +10,7 @@ use ureq::http::HeaderName;
 use crate::client::{Client, TransportError};
 use crate::credentials::{Credentials, Header};
 use crate::endpoint::Endpoint;
-use crate::stream::{Ending, ResponseReader};
+use crate::stream::{ResponseReader, StreamEnding};
 use crate::wire::{Options, RequestShape};
 use crate::{Call, SettingsError};
 
@@ -40,7 +40,7 @@ impl Server {
         shape: &RequestShape,
         options: &Options,
         key: Option<&str>,
-    ) -> (Result<Ending, TransportError>, Value) {
+    ) -> (Result<StreamEnding, TransportError>, Value) {
         let headers = self.headers(shape, key);
         let mut body = shape.format.body(&call.request, options, shape).to_string();
         // The key command may have printed this key after the prompt was redacted, so the prompt can still contain it.

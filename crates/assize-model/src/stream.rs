@@ -23,7 +23,7 @@ const MAX_STREAM_BYTES: u64 = 64 << 20;
 const LAST_EVENTS: [&str; 3] = ["message_stop", "response.completed", "response.incomplete"];
 
 /// How a response ended.
-pub(crate) enum Ending {
+pub(crate) enum StreamEnding {
     Complete,
     /// The stream stopped early, or a chunk was corrupt.
     Interrupted,
@@ -47,36 +47,38 @@ impl<'a> ResponseReader<'a> {
     }
 
     /// Reads the response according to its content type, because a server may ignore the request to stream.
-    pub fn read(&mut self, response: Response<Body>) -> Result<Ending, Error> {
+    pub fn read(&mut self, response: Response<Body>) -> Result<StreamEnding, Error> {
         let (head, body) = response.into_parts();
         if !head.status.is_success() {
-            return Ok(Ending::Rejected(Rejection::from_response(&head, &decode(&read_all(body)?))));
+            return Ok(StreamEnding::Rejected(Rejection::from_response(&head, &decode(&read_all(body)?))));
         }
         let ending = match body.mime_type().unwrap_or_default().to_ascii_lowercase().as_str() {
             "text/event-stream" => self.read_events(stream_of(body))?,
             "application/x-ndjson" => self.read_lines(stream_of(body))?,
             _ => self.read_text(&head, &decode(&read_all(body)?))?,
         };
-        Ok(ending.unwrap_or_else(|| self.complete_or(Ending::Interrupted)))
+        Ok(ending.unwrap_or_else(|| self.complete_or(StreamEnding::Interrupted)))
     }
 
-    /// Returns [`Ending::Complete`] if the body says why the reply ended, and `otherwise` if it does not.
-    fn complete_or(&self, otherwise: Ending) -> Ending {
-        if self.format.has_ended(&self.body) { Ending::Complete } else { otherwise }
+    /// Returns [`StreamEnding::Complete`] if the body says why the reply ended, and `otherwise` if it does not.
+    fn complete_or(&self, otherwise: StreamEnding) -> StreamEnding {
+        if self.format.has_ended(&self.body) { StreamEnding::Complete } else { otherwise }
     }
 
     /// Reads a body that is not labelled as a stream.
-    fn read_text(&mut self, head: &Parts, text: &str) -> Result<Option<Ending>, Error> {
+    fn read_text(&mut self, head: &Parts, text: &str) -> Result<Option<StreamEnding>, Error> {
         // Some servers label an event stream as plain text.
         if ["data:", "event:"].iter().any(|field| text.trim_start().starts_with(field)) {
             return self.read_events(text.as_bytes());
         }
         self.body = serde_json::from_str(text).unwrap_or_else(|_| text.into());
-        Ok(Some(Rejection::find_in_body(&self.body, head.status).map_or(Ending::Complete, Ending::Rejected)))
+        Ok(Some(
+            Rejection::find_in_body(&self.body, head.status).map_or(StreamEnding::Complete, StreamEnding::Rejected),
+        ))
     }
 
     /// Reads server-sent events. Returns `None` if the input ends without a final event.
-    fn read_events(&mut self, mut stream: impl BufRead) -> Result<Option<Ending>, Error> {
+    fn read_events(&mut self, mut stream: impl BufRead) -> Result<Option<StreamEnding>, Error> {
         let mut decoder = SseDecoder::with_limit(NonZeroUsize::MAX);
         loop {
             let arrived = stream.fill_buf()?;
@@ -87,7 +89,7 @@ impl<'a> ResponseReader<'a> {
                 let ending = match event {
                     Ok(SseEvent::Message(message)) => self.add_chunk(&message.data),
                     Ok(SseEvent::Retry(_)) => None,
-                    Err(_) => Some(Ending::Interrupted),
+                    Err(_) => Some(StreamEnding::Interrupted),
                 };
                 if ending.is_some() {
                     return Ok(ending);
@@ -101,7 +103,7 @@ impl<'a> ResponseReader<'a> {
     }
 
     /// Reads one JSON chunk from each line. Returns `None` if the input ends without a final chunk.
-    fn read_lines(&mut self, stream: impl BufRead) -> Result<Option<Ending>, Error> {
+    fn read_lines(&mut self, stream: impl BufRead) -> Result<Option<StreamEnding>, Error> {
         for line in stream.split(b'\n') {
             if let Some(ending) = self.add_chunk(&decode(&line?)) {
                 return Ok(Some(ending));
@@ -112,23 +114,23 @@ impl<'a> ResponseReader<'a> {
 
     /// Adds one chunk to the body.
     /// Returns the ending if it is the final chunk, because a server may leave the connection open.
-    fn add_chunk(&mut self, text: &str) -> Option<Ending> {
+    fn add_chunk(&mut self, text: &str) -> Option<StreamEnding> {
         if text.trim() == "[DONE]" {
-            return Some(self.complete_or(Ending::NoFinishReason));
+            return Some(self.complete_or(StreamEnding::NoFinishReason));
         }
         if is_keep_alive(text.trim()) {
             return None;
         }
-        let Ok(chunk) = serde_json::from_str::<Value>(text) else { return Some(Ending::Interrupted) };
+        let Ok(chunk) = serde_json::from_str::<Value>(text) else { return Some(StreamEnding::Interrupted) };
         self.format.add_chunk(&mut self.body, &chunk);
         self.chunk_count += 1;
         (self.on_event)(Event::Receiving { pieces: self.chunk_count });
         // The server had accepted the request, so an error that names no cause counts as the server's own failure.
         if let Some(rejection) = Rejection::find_in_body(&chunk, StatusCode::BAD_GATEWAY) {
-            return Some(Ending::Rejected(rejection));
+            return Some(StreamEnding::Rejected(rejection));
         }
         if LAST_EVENTS.contains(&string(&chunk["type"])) || chunk["done"] == true {
-            return Some(self.complete_or(Ending::NoFinishReason));
+            return Some(self.complete_or(StreamEnding::NoFinishReason));
         }
         None
     }
@@ -178,8 +180,8 @@ mod tests {
             let stream = [line, b"\n", SEEDS[4].as_bytes()].concat();
             ResponseReader::new(format, &|_| {}).read_lines(&stream[..]).expect("bytes can be read")
         };
-        assert!(matches!(after(b"ping"), Some(Ending::Complete)));
-        assert!(matches!(after(b"\xff\xfeno"), Some(Ending::Interrupted)));
+        assert!(matches!(after(b"ping"), Some(StreamEnding::Complete)));
+        assert!(matches!(after(b"\xff\xfeno"), Some(StreamEnding::Interrupted)));
     }
 
     #[test]
@@ -189,8 +191,10 @@ mod tests {
             let is_complete = |format: &&&dyn WireFormat| {
                 let mut reader = ResponseReader::new(**format, &|_| {});
                 let ending = reader.read_lines(bytes).expect("bytes can be read");
-                let is_whole =
-                    matches!(ending.unwrap_or_else(|| reader.complete_or(Ending::Interrupted)), Ending::Complete);
+                let is_whole = matches!(
+                    ending.unwrap_or_else(|| reader.complete_or(StreamEnding::Interrupted)),
+                    StreamEnding::Complete
+                );
                 format.reply(&reader.body).is_some_and(|reply| reply.stop == Stop::Complete) && is_whole
             };
             let is_accepted = formats.iter().filter(is_complete).count() > 0;

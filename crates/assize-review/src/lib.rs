@@ -4,7 +4,8 @@
 //! load → scan → plan → ask → reconcile → confirm → decide → record
 //! ```
 //!
-//! A stage takes what it needs and returns a value. The other modules serve several stages.
+//! A stage takes what it needs and returns a value. The other modules serve several stages: `memory` follows an
+//! earlier review, `prompt` writes what a model is sent, and `findings` gives fingerprints.
 
 // The stages.
 mod ask;
@@ -30,7 +31,7 @@ mod prompt;
 mod reviewers;
 mod tools;
 
-pub use ask::{keeps_blocking_issues, withdraws_an_objection};
+pub use ask::{drops_an_objection, keeps_blocking_issues};
 pub use confirm::{board_outcome, is_refuted_by};
 pub use decide::recount;
 pub use interim::{Interim, unfinished_audit};

@@ -15,7 +15,7 @@ use super::loader::{Loader, Mentions};
 use super::paths::{folder_distance, module_name};
 use super::selection::Selection;
 use super::signatures::{Breakage, Symbol};
-use super::source::{Excerpt, Source};
+use super::source::{Excerpt, ParsedFile};
 use super::usages::{self, CONVINCING_SCORE, PLAUSIBLE_SCORE, Usage};
 
 /// The limits on reading and parsing, for all symbols together.
@@ -32,7 +32,7 @@ const LOW_SCORE_PENALTY: usize = 4;
 /// A file that may use one of the symbols.
 struct Candidate {
     symbol_index: usize,
-    source: Arc<Source>,
+    source: Arc<ParsedFile>,
     file_score: i32,
 }
 
@@ -44,7 +44,7 @@ pub(super) fn find(
     selection: &Selection,
 ) -> Result<Vec<Excerpt>, GitError> {
     let candidates = worth_parsing(symbols, read_candidates(symbols, mentions, loader)?);
-    Source::parse_in_parallel(&candidates.iter().map(|candidate| &*candidate.source).collect::<Vec<_>>());
+    ParsedFile::parse_in_parallel(&candidates.iter().map(|candidate| &*candidate.source).collect::<Vec<_>>());
 
     // Each usage is stored with its rank within its file.
     let mut by_symbol: Vec<Vec<(usize, Usage)>> = symbols.iter().map(|_| Vec::new()).collect();
@@ -141,7 +141,7 @@ fn worth_parsing(symbols: &[Symbol], mut candidates: Vec<Candidate>) -> Vec<Cand
 }
 
 /// Whether the symbol's name appears in a position that looks like a call. For a removed symbol, any mention counts.
-fn may_use(symbol: &Symbol, source: &Source) -> bool {
+fn may_use(symbol: &Symbol, source: &ParsedFile) -> bool {
     if symbol.breakage == Breakage::Removed || Conventions::of_path(&source.path).has_optional_parentheses {
         return source.mentions(&symbol.name);
     }
@@ -152,7 +152,7 @@ fn may_use(symbol: &Symbol, source: &Source) -> bool {
 }
 
 /// Scores the evidence that the symbol's name, anywhere in this file, refers to the symbol.
-fn file_score(symbol: &Symbol, source: &Source) -> i32 {
+fn file_score(symbol: &Symbol, source: &ParsedFile) -> i32 {
     if source.path == symbol.path {
         return CONVINCING_SCORE;
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use assize_git::Edit;
 use assize_syntax::Definition;
 
-use super::source::Source;
+use super::source::ParsedFile;
 use crate::FileChange;
 
 /// A changed file, and the lines of each version that a batch's diff covers. The ranges are zero-based and half-open.
@@ -20,7 +20,7 @@ pub struct ShownLines<'f> {
 pub(super) struct ChangedPart<'f> {
     pub file: &'f FileChange,
     /// The new version of the whole file.
-    pub source: Arc<Source>,
+    pub source: Arc<ParsedFile>,
     /// The edits in this batch, trimmed to the batch's lines.
     pub edits: Vec<Edit>,
     /// The one-based lines of the new version, from the first to the last that the batch's diff shows.
@@ -28,7 +28,7 @@ pub(super) struct ChangedPart<'f> {
 }
 
 impl<'f> ChangedPart<'f> {
-    pub fn new(shown: &ShownLines<'f>, source: Arc<Source>) -> Self {
+    pub fn new(shown: &ShownLines<'f>, source: Arc<ParsedFile>) -> Self {
         let all_edits = &shown.file.edits;
         let first =
             all_edits.partition_point(|edit| ends_before(&edit.old, &shown.old) && ends_before(&edit.new, &shown.new));

@@ -14,7 +14,7 @@ use super::heuristics::{is_common, is_distinctive};
 use super::loader::Loader;
 use super::reference::Reference;
 use super::selection::Selection;
-use super::source::Source;
+use super::source::ParsedFile;
 use super::{Context, enclosing};
 
 /// How many lines are shown on each side of a location when its whole function cannot be shown.
@@ -92,7 +92,7 @@ impl Context {
 /// Returns references for the names in a finding's `text`. Names written as calls come first, then distinctive names.
 ///
 /// Each name is resolved through its use in `source` that is nearest to `line`.
-fn mentioned_names(text: &str, source: &Arc<Source>, line: u32) -> Vec<Reference> {
+fn mentioned_names(text: &str, source: &Arc<ParsedFile>, line: u32) -> Vec<Reference> {
     let mut seen = BTreeSet::new();
     let mut names: Vec<&str> = identifiers(text).filter(|word| seen.insert(*word)).take(MAX_WORDS).collect();
     let is_called = |name: &str| text.contains(&format!("{name}("));
@@ -101,7 +101,7 @@ fn mentioned_names(text: &str, source: &Arc<Source>, line: u32) -> Vec<Reference
     names.into_iter().filter_map(|name| nearest_reference(source, name, line)).take(MAX_NAMES).collect()
 }
 
-fn nearest_reference(source: &Arc<Source>, name: &str, line: u32) -> Option<Reference> {
+fn nearest_reference(source: &Arc<ParsedFile>, name: &str, line: u32) -> Option<Reference> {
     match source.code_lines_with(name).min_by_key(|(number, _)| number.abs_diff(line)) {
         Some((number, _)) => Reference::on_line(source, number, name),
         None => Reference::by_name_only(source, name),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use assize_syntax::{Definition, is_test_path};
 
 use super::changed::ChangedPart;
-use super::source::{Excerpt, Source, signature_lines};
+use super::source::{Excerpt, ParsedFile, signature_lines};
 
 /// A longer function is not shown whole.
 const MAX_FUNCTION_LINES: u32 = 250;
@@ -50,13 +50,13 @@ fn function_lines(function: &Definition) -> Option<RangeInclusive<u32>> {
 }
 
 /// Returns an excerpt of `lines` with a few lines on each side. The fallback is only the first line.
-pub(super) fn narrow_excerpt(source: &Arc<Source>, lines: RangeInclusive<u32>, why: &str) -> Excerpt {
+pub(super) fn narrow_excerpt(source: &Arc<ParsedFile>, lines: RangeInclusive<u32>, why: &str) -> Excerpt {
     let first_line = source.excerpt(*lines.start()..=*lines.start(), why.to_owned());
     source.excerpt(with_margin(lines, NARROW_MARGIN), why.to_owned()).with_fallback(first_line)
 }
 
 /// Returns an excerpt of the whole function around `lines`, or else of `lines` with `margin` more lines on each side.
-pub(super) fn wide_excerpt(source: &Arc<Source>, lines: RangeInclusive<u32>, margin: u32, why: &str) -> Excerpt {
+pub(super) fn wide_excerpt(source: &Arc<ParsedFile>, lines: RangeInclusive<u32>, margin: u32, why: &str) -> Excerpt {
     let function = source.function_at(*lines.start()).and_then(function_lines);
     let padded = source.excerpt(with_margin(lines, margin), why.to_owned());
     match function {

@@ -10,7 +10,7 @@ use super::Context;
 use super::changed::{ChangedPart, ShownLines};
 use super::heuristics::is_comment;
 use super::paths::module_name;
-use super::source::Source;
+use super::source::ParsedFile;
 use crate::FileChange;
 
 /// What the review of one file depends on, and what the reviews of other files may depend on.
@@ -95,12 +95,12 @@ fn edited_definitions<'p>(part: &'p ChangedPart<'_>) -> BTreeMap<&'p str, String
     texts
 }
 
-fn definition_text<'s>(source: &'s Source, definition: &Definition) -> &'s str {
+fn definition_text<'s>(source: &'s ParsedFile, definition: &Definition) -> &'s str {
     source.lines.span(definition.start_line, definition.end_line)
 }
 
 /// Callers write the name of the class to call its constructor.
-fn name_for_callers<'s>(source: &'s Source, definition: &'s Definition) -> &'s str {
+fn name_for_callers<'s>(source: &'s ParsedFile, definition: &'s Definition) -> &'s str {
     match source.owner(definition) {
         Some(class) if is_constructor_name(&definition.name) => class,
         _ => &definition.name,

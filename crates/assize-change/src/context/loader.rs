@@ -8,7 +8,7 @@ use assize_git::GitError;
 use super::changed::ChangedPart;
 use super::heuristics::may_define;
 use super::paths::folder_distance;
-use super::source::Source;
+use super::source::ParsedFile;
 use crate::{Denied, Workspace};
 
 /// How many files are read, and how many are parsed, to find the definition of one name.
@@ -38,7 +38,7 @@ pub(super) struct Loader<'w> {
     /// If this is set, the search skips every changed file that is not in it.
     batch_paths: Option<BTreeSet<&'w str>>,
     /// The files that have been opened. The value is `None` for a file that the model may not see.
-    cache: BTreeMap<String, Option<Arc<Source>>>,
+    cache: BTreeMap<String, Option<Arc<ParsedFile>>>,
 }
 
 impl<'w> Loader<'w> {
@@ -85,12 +85,12 @@ impl<'w> Loader<'w> {
     }
 
     /// Returns a file, or `None` if the model may not see it.
-    pub fn open(&mut self, path: &str) -> Result<Option<Arc<Source>>, GitError> {
+    pub fn open(&mut self, path: &str) -> Result<Option<Arc<ParsedFile>>, GitError> {
         if let Some(cached) = self.cache.get(path) {
             return Ok(cached.clone());
         }
         let source = match self.workspace.snapshot.read(path) {
-            Ok(lines) => Some(Source::new(path, lines)),
+            Ok(lines) => Some(ParsedFile::new(path, lines)),
             Err(Denied::Git(error)) => return Err(error),
             Err(_) => None,
         };
@@ -99,7 +99,7 @@ impl<'w> Loader<'w> {
     }
 
     /// Returns the files that define `name`. Only the first few of `paths` are tried.
-    pub fn files_defining(&mut self, name: &str, paths: &[&str]) -> Result<Vec<Arc<Source>>, GitError> {
+    pub fn files_defining(&mut self, name: &str, paths: &[&str]) -> Result<Vec<Arc<ParsedFile>>, GitError> {
         let mut candidates = Vec::new();
         for path in paths.iter().take(MAX_READ_PER_NAME) {
             let Some(source) = self.open(path)? else { continue };

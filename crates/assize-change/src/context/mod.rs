@@ -37,7 +37,7 @@ use loader::Loader;
 use related_tests::EditedFunctions;
 use selection::Selection;
 use signatures::Symbol;
-use source::{Excerpt, Source};
+use source::{Excerpt, ParsedFile};
 
 use crate::Workspace;
 
@@ -61,7 +61,7 @@ pub struct ContextLimits {
 /// The results that are cached for one changed file.
 #[derive(Default)]
 struct FileCache {
-    source: OnceLock<Arc<Source>>,
+    source: OnceLock<Arc<ParsedFile>>,
     changed_symbols: OnceLock<Vec<Symbol>>,
 }
 
@@ -91,7 +91,8 @@ impl Context {
 
     fn changed_part<'f>(&self, shown: &ShownLines<'f>) -> ChangedPart<'f> {
         let file = shown.file;
-        let source = self.files[file.path()].source.get_or_init(|| Source::new(file.path(), file.new.shown().clone()));
+        let source =
+            self.files[file.path()].source.get_or_init(|| ParsedFile::new(file.path(), file.new.shown().clone()));
         ChangedPart::new(shown, Arc::clone(source))
     }
 

@@ -3,7 +3,7 @@
 use assize_syntax::{Conventions, TypeName, occurrences};
 
 use super::heuristics::searchable_part;
-use super::source::Source;
+use super::source::ParsedFile;
 
 /// How many of the lines that mention a variable are checked for its declaration.
 const MAX_LINES: usize = 200;
@@ -12,7 +12,7 @@ const MAX_LINES: usize = 200;
 ///
 /// A field may be declared anywhere in the file. Any other variable must be declared outside all functions, or earlier
 /// in a function that contains `line`.
-pub(super) fn type_of<'s>(source: &'s Source, variable: &str, line: u32, is_field: bool) -> Option<TypeName<'s>> {
+pub(super) fn type_of<'s>(source: &'s ParsedFile, variable: &str, line: u32, is_field: bool) -> Option<TypeName<'s>> {
     let is_in_scope = |number: u32| match source.function_at(number) {
         Some(function) if !is_field => number <= line && line <= function.end_line,
         _ => true,

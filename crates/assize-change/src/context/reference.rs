@@ -13,7 +13,7 @@ use super::loader::{Loader, Mentions};
 use super::module_match::{ModuleMatch, match_module};
 use super::paths::{are_related_languages, folder_distance, module_name};
 use super::receivers;
-use super::source::{Excerpt, Source};
+use super::source::{Excerpt, ParsedFile};
 
 const MAX_OVERLOADS: usize = 3;
 const MAX_BASE_TYPES: usize = 3;
@@ -48,7 +48,7 @@ enum Target {
 /// A name that some code uses, with the lookups that may find its definition.
 pub(super) struct Reference {
     /// The file that uses the name.
-    source: Arc<Source>,
+    source: Arc<ParsedFile>,
     /// The name as its definition spells it. For `import { a as b }`, a use of `b` has the name `a`.
     pub name: String,
     /// The lookups to try, most likely first.
@@ -57,7 +57,7 @@ pub(super) struct Reference {
 
 impl Reference {
     /// Reads the use of `name` on a line. Returns `None` if there is no sound way to look the name up.
-    pub fn on_line(source: &Arc<Source>, line: u32, name: &str) -> Option<Self> {
+    pub fn on_line(source: &Arc<ParsedFile>, line: u32, name: &str) -> Option<Self> {
         let before = text_before_use(searchable_part(source.lines.line(line)), name)?;
         let mut reference = Self { source: Arc::clone(source), name: name.to_owned(), lookups: Vec::new() };
         match qualifier(before) {
@@ -74,7 +74,7 @@ impl Reference {
 
     /// Looks up a name that `source` does not use. Only a distinctive name is accepted, because any other name would
     /// match unrelated definitions.
-    pub fn by_name_only(source: &Arc<Source>, name: &str) -> Option<Self> {
+    pub fn by_name_only(source: &Arc<ParsedFile>, name: &str) -> Option<Self> {
         if !is_distinctive(name) {
             return None;
         }
@@ -82,7 +82,7 @@ impl Reference {
     }
 
     /// Adds the lookups for `name(..)`.
-    fn add_unqualified_lookups(&mut self, source: &Source, line: u32) {
+    fn add_unqualified_lookups(&mut self, source: &ParsedFile, line: u32) {
         let conventions = Conventions::of_path(&source.path);
         if conventions.has_implicit_this {
             self.add_own_method_lookups(source, line);
@@ -105,7 +105,7 @@ impl Reference {
     }
 
     /// Adds the lookups for `receiver.name(..)`. `receiver` is empty if it is an expression, as in `load().name()`.
-    fn add_qualified_lookups(&mut self, source: &Source, receiver: &str, is_field: bool, line: u32) {
+    fn add_qualified_lookups(&mut self, source: &ParsedFile, receiver: &str, is_field: bool, line: u32) {
         if SELF_WORDS.contains(&receiver) {
             self.add_own_method_lookups(source, line);
         } else if !receiver.is_empty()
@@ -132,7 +132,7 @@ impl Reference {
     }
 
     /// Adds lookups among the methods of the type around `line`, and then of the base types that its signature names.
-    fn add_own_method_lookups(&mut self, source: &Source, line: u32) {
+    fn add_own_method_lookups(&mut self, source: &ParsedFile, line: u32) {
         let Some(own_type) = source.type_at(line) else { return };
         self.add_method_lookups(source, &TypeName { package: None, name: &own_type.name });
         let is_base_type = |word: &&str| word.starts_with(char::is_uppercase) && *word != own_type.name;
@@ -141,7 +141,7 @@ impl Reference {
         }
     }
 
-    fn add_method_lookups(&mut self, source: &Source, owner: &TypeName<'_>) {
+    fn add_method_lookups(&mut self, source: &ParsedFile, owner: &TypeName<'_>) {
         let method_of = |name: &str| Target::MethodOf(name.to_owned());
         match source.import(owner.package.unwrap_or(owner.name)) {
             Some(package) if owner.package.is_some() => {
@@ -199,7 +199,7 @@ impl Reference {
         Some(found)
     }
 
-    fn matching_definitions<'s>(&self, source: &'s Source, target: &Target) -> Vec<&'s Definition> {
+    fn matching_definitions<'s>(&self, source: &'s ParsedFile, target: &Target) -> Vec<&'s Definition> {
         source.definitions_of(&self.name).filter(|definition| target.matches(source, definition)).collect()
     }
 
@@ -233,7 +233,7 @@ impl Reference {
     }
 
     /// Returns excerpts of the matching definitions in one file, or nothing if they belong to different types.
-    fn overloads(&self, file: &Arc<Source>, target: &Target) -> Vec<Excerpt> {
+    fn overloads(&self, file: &Arc<ParsedFile>, target: &Target) -> Vec<Excerpt> {
         let definitions = self.matching_definitions(file, target);
         if definitions.windows(2).any(|pair| file.owner(pair[0]) != file.owner(pair[1])) {
             return Vec::new();
@@ -243,7 +243,7 @@ impl Reference {
 }
 
 impl Target {
-    fn matches(&self, source: &Source, definition: &Definition) -> bool {
+    fn matches(&self, source: &ParsedFile, definition: &Definition) -> bool {
         let is_method = definition.kind == DefinitionKind::Method;
         match self {
             Self::Any => true,
@@ -258,7 +258,7 @@ impl Target {
 }
 
 /// A capitalised word is taken for a type, unless the file imports a whole module under that name.
-fn is_type_name(source: &Source, word: &str) -> bool {
+fn is_type_name(source: &ParsedFile, word: &str) -> bool {
     word.starts_with(char::is_uppercase) && source.import(word).is_none_or(|import| import.name.is_some())
 }
 
@@ -271,7 +271,7 @@ fn as_module(import: &Import) -> ModulePath {
 }
 
 /// Whether `source` needs no import for the file at `path`, or has an import that names that file or its folder.
-fn is_nearby(source: &Source, path: &str) -> bool {
+fn is_nearby(source: &ParsedFile, path: &str) -> bool {
     let is_in_same_folder = folder(path) == folder(&source.path);
     match Conventions::of_path(&source.path).folder_scope {
         FolderScope::Package => is_in_same_folder,
@@ -280,7 +280,7 @@ fn is_nearby(source: &Source, path: &str) -> bool {
     }
 }
 
-fn is_named_in_imports(source: &Source, path: &str) -> bool {
+fn is_named_in_imports(source: &ParsedFile, path: &str) -> bool {
     let folder_name = file_name(folder(path));
     source.imports_word(module_name(path)) || (!is_source_folder(folder_name) && source.imports_word(folder_name))
 }

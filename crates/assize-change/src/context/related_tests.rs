@@ -9,7 +9,7 @@ use super::changed::ChangedPart;
 use super::heuristics::is_common;
 use super::loader::{Loader, Mentions};
 use super::paths::{are_related_languages, folder_distance, module_name};
-use super::source::{Excerpt, Source};
+use super::source::{Excerpt, ParsedFile};
 
 const MAX_CHANGED_FILES: usize = 12;
 const MAX_NAMES_PER_FILE: usize = 3;
@@ -86,7 +86,7 @@ pub(super) fn find(
 
 /// Returns the first call of `name`, with the next few lines up to a blank line. Test files are long, so the text is
 /// searched instead of parsed.
-fn first_call(test: &Arc<Source>, name: &str) -> Option<Excerpt> {
+fn first_call(test: &Arc<ParsedFile>, name: &str) -> Option<Excerpt> {
     let (first, _) = test.code_lines_with(name).find(|(_, line)| calls(line, name))?;
     let last = (first..=first + LINES_AFTER_CALL).take_while(|&line| !test.lines.line(line).trim().is_empty()).last();
     Some(test.excerpt(first..=last.unwrap_or(first), format!("tests {name}")))

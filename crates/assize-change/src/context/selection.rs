@@ -7,7 +7,7 @@ use assize_core::pack::Snippet;
 use assize_core::text::{clip, escape_controls, printable_line};
 
 use super::changed::ChangedPart;
-use super::source::{Excerpt, Source};
+use super::source::{Excerpt, ParsedFile};
 
 /// Longer lines are clipped.
 pub(super) const MAX_LINE_BYTES: usize = 240;
@@ -59,7 +59,7 @@ impl Selection {
 
     /// Adds the lines of an excerpt that are not shown yet. Returns `false`, and adds nothing, if they do not all fit.
     fn try_add(&mut self, excerpt: &Excerpt, max_bytes: usize) -> bool {
-        let Source { path, lines, .. } = &*excerpt.source;
+        let ParsedFile { path, lines, .. } = &*excerpt.source;
         let first = (*excerpt.lines.start()).max(1);
         let last = (*excerpt.lines.end()).min(lines.count());
         let new_lines: Vec<u32> = (first..=last).filter(|line| !self.shows(path, *line)).collect();
@@ -107,7 +107,7 @@ mod tests {
     use crate::Version;
 
     fn select(text: &str, ranges: &[RangeInclusive<u32>], max_bytes: usize) -> Vec<Snippet> {
-        let source = Source::new("a.py", Version::new("a.py", text.to_owned()).shown().clone());
+        let source = ParsedFile::new("a.py", Version::new("a.py", text.to_owned()).shown().clone());
         let excerpts: Vec<_> = ranges.iter().map(|lines| source.excerpt(lines.clone(), "why".to_owned())).collect();
         let mut selection = Selection::beside_diffs(&[], max_bytes);
         selection.add(&excerpts);

@@ -13,7 +13,7 @@ use assize_syntax::{
 use super::arity::arity;
 use super::changed::ChangedPart;
 use super::paths::{are_related_languages, module_name};
-use super::source::{Source, is_function, is_symbol};
+use super::source::{ParsedFile, is_function, is_symbol};
 
 const MAX_SYMBOLS: usize = 48;
 const MAX_OVERLOADS: usize = 3;
@@ -85,7 +85,7 @@ pub(super) fn changed_symbols(part: &ChangedPart<'_>) -> Vec<Symbol> {
     if file.git.old.is_none() || file.edits.iter().all(|edit| is_inside_function_body(part, edit)) {
         return Vec::new();
     }
-    let mut symbols = compare(&Source::new(file.path(), file.old.shown().clone()), &part.source);
+    let mut symbols = compare(&ParsedFile::new(file.path(), file.old.shown().clone()), &part.source);
     symbols.sort_by_key(|symbol| symbol.old_line);
     symbols
 }
@@ -129,7 +129,7 @@ fn indent(line: &str) -> usize {
 }
 
 /// Returns a symbol for each definition of `old` whose signature is not in `new`.
-fn compare(old: &Source, new: &Source) -> Vec<Symbol> {
+fn compare(old: &ParsedFile, new: &ParsedFile) -> Vec<Symbol> {
     let new_groups = group_overloads(new);
     let mut symbols = Vec::new();
     for (key, old_overloads) in group_overloads(old) {
@@ -152,7 +152,7 @@ fn compare(old: &Source, new: &Source) -> Vec<Symbol> {
 }
 
 /// Describes a changed definition of the old version, given the definitions that have its name now.
-fn symbol(old: &Source, definition: &Definition, new_overloads: &[&Definition]) -> Symbol {
+fn symbol(old: &ParsedFile, definition: &Definition, new_overloads: &[&Definition]) -> Symbol {
     let name = definition.name.as_str();
     let old_arity = if is_function(definition) { arity(&definition.signature, name) } else { None };
     let new_arities: Vec<_> = new_overloads.iter().filter_map(|overload| arity(&overload.signature, name)).collect();
@@ -183,7 +183,7 @@ fn symbol(old: &Source, definition: &Definition, new_overloads: &[&Definition]) 
 }
 
 /// Groups the definitions of a file by their owner and name.
-fn group_overloads(source: &Source) -> BTreeMap<(Option<&str>, &str), Vec<&Definition>> {
+fn group_overloads(source: &ParsedFile) -> BTreeMap<(Option<&str>, &str), Vec<&Definition>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for definition in source.outline().definitions.iter().filter(|definition| is_symbol(definition)) {
         groups.entry((source.owner(definition), definition.name.as_str())).or_default().push(definition);
@@ -192,7 +192,7 @@ fn group_overloads(source: &Source) -> BTreeMap<(Option<&str>, &str), Vec<&Defin
 }
 
 /// Returns a signature without what a formatter may change: white space, commas, semicolons and the style of quotes.
-fn normalised_signature(source: &Source, definition: &Definition) -> String {
+fn normalised_signature(source: &ParsedFile, definition: &Definition) -> String {
     let is_truncated = definition.signature.ends_with('…');
     let signature = if is_truncated {
         let last_line = definition.signature_end_line.min(definition.name_line + MAX_COMPARED_LINES);
@@ -208,7 +208,7 @@ fn normalised_signature(source: &Source, definition: &Definition) -> String {
         .collect()
 }
 
-fn visibility(source: &Source, definition: &Definition) -> Visibility {
+fn visibility(source: &ParsedFile, definition: &Definition) -> Visibility {
     let Definition { name, signature, kind, .. } = definition;
     let modifiers = occurrences(signature, name).next().map_or("", |(before, _)| before);
     let parent = source.parent(definition);
@@ -229,7 +229,8 @@ mod tests {
     use crate::Version;
 
     fn differences(path: &str, old: &str, new: &str) -> Vec<(String, Breakage, Visibility)> {
-        let [old, new] = [old, new].map(|text| Source::new(path, Version::new(path, text.to_owned()).shown().clone()));
+        let [old, new] =
+            [old, new].map(|text| ParsedFile::new(path, Version::new(path, text.to_owned()).shown().clone()));
         compare(&old, &new).into_iter().map(|symbol| (symbol.name, symbol.breakage, symbol.visibility)).collect()
     }
 

@@ -20,7 +20,7 @@ const MAX_DEFINITION_LINES: u32 = 60;
 const MAX_SIGNATURE_LINES: u32 = 12;
 
 /// A file of the reviewed tree.
-pub(super) struct Source {
+pub(super) struct ParsedFile {
     pub path: String,
     pub lines: RedactedLines,
     outline: OnceLock<Outline>,
@@ -32,7 +32,7 @@ pub(super) struct Source {
 
 /// Lines that are worth showing if they fit.
 pub(super) struct Excerpt {
-    pub source: Arc<Source>,
+    pub source: Arc<ParsedFile>,
     pub lines: RangeInclusive<u32>,
     /// The reason that the excerpt's heading gives, such as `calls charge`.
     pub why: String,
@@ -40,7 +40,7 @@ pub(super) struct Excerpt {
     pub fallback: Option<Box<Self>>,
 }
 
-impl Source {
+impl ParsedFile {
     pub fn new(path: &str, lines: RedactedLines) -> Arc<Self> {
         Arc::new(Self {
             path: path.to_owned(),

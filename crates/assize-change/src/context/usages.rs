@@ -9,7 +9,7 @@ use super::arity::{argument_count, arity};
 use super::heuristics::{is_common, qualifier, text_before_use};
 use super::selection::{MAX_LINE_BYTES, Selection};
 use super::signatures::{Breakage, Symbol};
-use super::source::{Excerpt, Source, is_function, signature_lines};
+use super::source::{Excerpt, ParsedFile, is_function, signature_lines};
 
 /// A usage with a lower score is not shown.
 pub(super) const PLAUSIBLE_SCORE: i32 = 3;
@@ -29,7 +29,7 @@ pub(super) struct Usage {
 }
 
 /// Returns the usages of `symbol` in `source` that the selection does not show yet, in source order.
-pub(super) fn find(symbol: &Symbol, source: &Arc<Source>, file_score: i32, selection: &Selection) -> Vec<Usage> {
+pub(super) fn find(symbol: &Symbol, source: &Arc<ParsedFile>, file_score: i32, selection: &Selection) -> Vec<Usage> {
     let scorer = Scorer::new(symbol, source, file_score);
     source
         .code_lines_with(&symbol.name)
@@ -43,7 +43,7 @@ pub(super) fn find(symbol: &Symbol, source: &Arc<Source>, file_score: i32, selec
 /// Scores the usages of one symbol in one file.
 struct Scorer<'a> {
     symbol: &'a Symbol,
-    source: &'a Arc<Source>,
+    source: &'a Arc<ParsedFile>,
     file_score: i32,
     /// The score that each usage starts from.
     base_score: i32,
@@ -55,7 +55,7 @@ struct Scorer<'a> {
 }
 
 impl<'a> Scorer<'a> {
-    fn new(symbol: &'a Symbol, source: &'a Arc<Source>, file_score: i32) -> Self {
+    fn new(symbol: &'a Symbol, source: &'a Arc<ParsedFile>, file_score: i32) -> Self {
         let calls = source.outline().calls.iter().filter(|call| call.name == symbol.name);
         // A test ranks just below other code, but only if it has a point to spare.
         let is_demoted_test = is_test_path(&source.path) && file_score > CONVINCING_SCORE;

@@ -18,7 +18,7 @@ pub struct Gate {
     #[serde(deserialize_with = "lowest_severity")]
     #[schemars(schema_with = "either::<Severity, Vec<Severity>>")]
     pub fail_on: Severity,
-    /// `block`, the default, or `warn`, which exits 0; or by reason: `{provider_failure: warn}`. A `deliberation_limit` always blocks.
+    /// `block`, the default, or `warn`, which exits 0; or by reason: `{provider_failure: warn}`. A `deliberation_limit` always blocks, and so does an objection that the model dropped.
     #[serde(deserialize_with = "handling_by_reason")]
     #[schemars(schema_with = "either::<Handling, BTreeMap<Reason, Handling>>")]
     pub inconclusive: BTreeMap<Reason, Handling>,

@@ -1,7 +1,7 @@
 //! The read-only tools that a model may call.
 //!
-//! Each tool has a file of its own, named after it. To add a tool, copy `changed_file_diff.rs`, declare the new module
-//! here, and add a line to [`repository_tools`].
+//! Each tool has a file of its own, named after it. To add a tool, copy `changed_file_diff.rs` or `read_file.rs`, declare
+//! the new module here, and add a line to [`repository_tools`].
 
 // The tools.
 mod changed_file_diff;

@@ -49,7 +49,7 @@ impl Embedder {
     #[cfg(feature = "dense")]
     pub fn load(spec: &str, hub: &Hub) -> Result<Self, EmbedderError> {
         let load_error = |cause| EmbedderError::Load { spec: spec.to_owned(), cause };
-        let source = source::Source::open(spec, hub).map_err(load_error)?;
+        let source = source::ModelLocation::open(spec, hub).map_err(load_error)?;
         let (model, identity) = Model::load(&source).map_err(load_error)?;
         Ok(Self { spec: source.spec, identity, model })
     }

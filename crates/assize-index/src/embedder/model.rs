@@ -8,7 +8,7 @@ use tokenizers::{PostProcessor, Tokenizer, TruncationParams};
 
 use super::bert::Bert;
 use super::recipe::{Pooling, Recipe};
-use super::source::Source;
+use super::source::ModelLocation;
 
 const TOKENIZER: &str = "tokenizer.json";
 const WEIGHTS: &str = "model.safetensors";
@@ -21,7 +21,7 @@ pub struct Model {
 
 impl Model {
     /// Loads the model, and returns it with its identity hash.
-    pub fn load(source: &Source) -> Result<(Self, String), String> {
+    pub fn load(source: &ModelLocation) -> Result<(Self, String), String> {
         // The settings are read first, so that an unsupported model is refused before its weights are downloaded.
         let recipe = Recipe::read(source)?;
         let vocabulary = source.required(TOKENIZER)?;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::source::{Source, is_plain_path};
+use super::source::{ModelLocation, is_plain_path};
 
 const SUPPORTED: &str = "choose a BERT model such as hf:sentence-transformers/all-MiniLM-L6-v2";
 
@@ -49,7 +49,7 @@ struct TextSettings {
 }
 
 impl Recipe {
-    pub fn read(source: &Source) -> Result<Self, String> {
+    pub fn read(source: &ModelLocation) -> Result<Self, String> {
         let shape = read_shape(source)?;
         let pooling = read_pooling(source)?;
         let text: TextSettings = source.optional_json("sentence_bert_config.json")?.unwrap_or_default();
@@ -74,7 +74,7 @@ impl Recipe {
     }
 }
 
-fn read_shape(source: &Source) -> Result<Shape, String> {
+fn read_shape(source: &ModelLocation) -> Result<Shape, String> {
     let config: Value = source.required_json("config.json")?;
     for (key, supported) in [("model_type", "bert"), ("hidden_act", "gelu"), ("position_embedding_type", "absolute")] {
         if let Some(found) = config.get(key).filter(|found| *found != supported) {
@@ -88,7 +88,7 @@ fn read_shape(source: &Source) -> Result<Shape, String> {
     Ok(shape)
 }
 
-fn read_pooling(source: &Source) -> Result<Pooling, String> {
+fn read_pooling(source: &ModelLocation) -> Result<Pooling, String> {
     // sentence-transformers also defaults to mean pooling for a model that lists no modules.
     let mut pooling = Pooling::Mean;
     for module in source.optional_json::<Vec<Module>>("modules.json")?.unwrap_or_default() {

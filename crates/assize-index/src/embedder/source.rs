@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::Hub;
 use super::download::Snapshot;
 
-pub struct Source {
+pub struct ModelLocation {
     /// A string that names this model from any working folder.
     pub spec: String,
     storage: Storage,
@@ -20,7 +20,7 @@ enum Storage {
     Hub(Snapshot),
 }
 
-impl Source {
+impl ModelLocation {
     pub fn open(spec: &str, hub: &Hub) -> Result<Self, String> {
         if let Some(name) = spec.strip_prefix("hf:") {
             return Ok(Self { spec: spec.to_owned(), storage: Storage::Hub(Snapshot::open(name, hub)?) });

@@ -23,7 +23,7 @@ pub(crate) struct BatchResult<'a> {
     pub(crate) opinion: Option<Opinion>,
     pub(crate) problems: Vec<Problem>,
     /// Set if the model objected to the change, and its final answer drops the objection. It is among `problems` too.
-    pub(crate) withdrawn_objection: Option<Problem>,
+    pub(crate) dropped_objection: Option<Problem>,
     pub(crate) offered_tools: Vec<String>,
     pub(crate) calls: Vec<CallRecord>,
     pub(crate) record: BatchRecord,
@@ -59,7 +59,7 @@ impl<'a> BatchAsker<'_, 'a> {
         let half_bytes = diff_bytes_in(pack.tokens / 2);
         let can_be_halved = half_bytes >= MIN_DIFF_BYTES && id.matches('.').count() < MAX_HALVINGS;
         // The halves start afresh, so an objection that was made before the split would be lost.
-        if is_too_long && can_be_halved && conversation.lost.is_none() {
+        if is_too_long && can_be_halved && conversation.dropped_objection.is_none() {
             settings.host.progress.log(&say!(settings.locale(), "log-split", batch = id));
             let mut results = Vec::new();
             for (number, half) in (1..).zip(plan::group(parts.to_vec(), half_bytes, 0)) {
@@ -112,12 +112,15 @@ impl<'a> BatchAsker<'_, 'a> {
         conversation: ConversationResult<Opinion>,
         pack_id: String,
     ) -> BatchResult<'a> {
-        let ConversationResult { answer, failure, lost, offered, effort, was_cached, .. } = conversation;
+        let ConversationResult { answer, failure, dropped_objection, offered, effort, was_cached, .. } = conversation;
         let locale = self.plan.prompts.settings.locale();
         let failure = failure.map(|failure| failure.into_problem(locale));
-        let withdrawal = if lost.is_some() { withdrawal(failure.as_ref(), locale) } else { None };
-        let withdrawn_objection = if lost == Some(DroppedObjection::Objection) { withdrawal.clone() } else { None };
-        let problems: Vec<Problem> = failure.into_iter().chain(withdrawal).collect();
+        let of_dropping =
+            if dropped_objection.is_some() { problem_of_dropping(failure.as_ref(), locale) } else { None };
+        // If it is only unclear whether the model objected, the configuration may tolerate that.
+        let is_certain = dropped_objection == Some(DroppedObjection::Objection);
+        let dropped_objection = if is_certain { of_dropping.clone() } else { None };
+        let problems: Vec<Problem> = failure.into_iter().chain(of_dropping).collect();
 
         let profile = self.plan.readings[reading].profile.map(|profile| profile.name.clone());
         let mut calls = effort.calls;
@@ -142,7 +145,7 @@ impl<'a> BatchAsker<'_, 'a> {
             parts,
             opinion: answer,
             problems,
-            withdrawn_objection,
+            dropped_objection,
             offered_tools: offered,
             calls,
             record,
@@ -151,7 +154,9 @@ impl<'a> BatchAsker<'_, 'a> {
 }
 
 /// The problem of a conversation in which the model objected, or may have, and whose answer does not keep that.
-fn withdrawal(failure: Option<&Problem>, locale: Locale) -> Option<Problem> {
+///
+/// Its reason is `model_parse_failure`, which stands for every answer that cannot be taken at its word.
+fn problem_of_dropping(failure: Option<&Problem>, locale: Locale) -> Option<Problem> {
     match failure {
         // After a breach the record holds none of the model's words, so nothing may be derived from them.
         Some(problem) if problem.reason.limit().is_some() => None,

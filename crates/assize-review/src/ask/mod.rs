@@ -2,11 +2,11 @@
 
 mod answer;
 mod batch;
+mod dropped;
 mod objections;
 mod opinion;
 mod placement;
 mod raised;
-mod withdrawal;
 
 use assize_change::FileChange;
 use assize_core::{Finding, Problem, Reason, say, short_hash};
@@ -14,7 +14,7 @@ use assize_system::parallel;
 use batch::BatchAsker;
 pub(crate) use batch::BatchResult;
 pub(crate) use opinion::Opinion;
-pub use opinion::{keeps_blocking_issues, withdraws_an_objection};
+pub use opinion::{drops_an_objection, keeps_blocking_issues};
 pub(crate) use placement::PlacedIssue;
 
 use crate::load::LoadedChange;

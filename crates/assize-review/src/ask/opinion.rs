@@ -9,9 +9,9 @@ use assize_core::{Finding, Severity};
 use assize_model::Reply;
 
 use super::answer::{Answer, Issue};
+use super::dropped;
 use super::objections::Objections;
 use super::placement::{self, PlacedIssue};
-use super::withdrawal;
 use crate::findings::are_alike;
 
 /// The model's answer to one prompt, with its issues located in the code.
@@ -57,14 +57,14 @@ impl Task for ReviewTask<'_> {
         Some(format!("the `quote` of issue {} is not in the `file` named; copy the code exactly", numbers.join(", ")))
     }
 
-    fn lost(&self, reply: &ParsedReply, opinion: Option<&Opinion>) -> Option<DroppedObjection> {
+    fn dropped_objection(&self, reply: &ParsedReply, opinion: Option<&Opinion>) -> Option<DroppedObjection> {
         let min_severity_of = |rule: &str| {
             let (_, section) = self.setup.guidance.section(rule)?;
             section.min_severity
         };
         let objections = Objections::in_reply(reply, self.fail_on(), &min_severity_of);
         let answer = opinion.map(|opinion| (&opinion.answer, opinion.placed.as_slice()));
-        withdrawal::find(&objections, answer, self.fail_on())
+        dropped::find(&objections, answer, self.fail_on())
     }
 }
 
@@ -96,7 +96,7 @@ fn has_finding_for(issue: &Issue, findings: &[Finding]) -> bool {
 /// For `assize verify`: whether every answer in a recorded conversation drops an objection that the model made in it.
 ///
 /// `tools` are the names of the tools that were offered.
-pub fn withdraws_an_objection(replies: &[Reply], tools: &[String], workspace: &Workspace, setup: &Setup) -> bool {
+pub fn drops_an_objection(replies: &[Reply], tools: &[String], workspace: &Workspace, setup: &Setup) -> bool {
     let task = ReviewTask { workspace, setup };
     let mut parsed_replies = Vec::new();
     let mut opinions = Vec::new();
@@ -112,7 +112,9 @@ pub fn withdraws_an_objection(replies: &[Reply], tools: &[String], workspace: &W
         parsed_replies.push(parsed);
     }
     let drops_an_objection = |opinion| {
-        parsed_replies.iter().any(|reply| task.lost(reply, Some(opinion)) == Some(DroppedObjection::Objection))
+        parsed_replies
+            .iter()
+            .any(|reply| task.dropped_objection(reply, Some(opinion)) == Some(DroppedObjection::Objection))
     };
     !opinions.is_empty() && opinions.iter().all(drops_an_objection)
 }

@@ -42,7 +42,7 @@ impl Task for VerifyTask {
     }
 
     /// A refutation drops an objection if `reply` gave any other verdict, or upheld the finding in prose.
-    fn lost(&self, reply: &ParsedReply, answer: Option<&Answer>) -> Option<DroppedObjection> {
+    fn dropped_objection(&self, reply: &ParsedReply, answer: Option<&Answer>) -> Option<DroppedObjection> {
         if answer?.verdict != Judgement::Refuted {
             return None;
         }

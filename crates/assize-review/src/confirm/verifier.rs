@@ -77,7 +77,7 @@ impl<'a> Verifier<'a> {
             call.batch = Some(id.clone());
         }
         match (conversation.answer, conversation.failure) {
-            (Some(answer), None) if conversation.lost.is_none() => {
+            (Some(answer), None) if conversation.dropped_objection.is_none() => {
                 let (verification, proof) = self.judge(answer, found, &shown_files, only_new_since);
                 examination.verification = Ok(verification);
                 examination.proof = proof;

@@ -1,7 +1,7 @@
 //! Stage 7: ticks off what was checked, and asks the gate for the verdict.
 //!
-//! This stage only reports facts. Every rule about what blocks, what is inconclusive and what may be tolerated or
-//! waived is in `assize_core::gate`.
+//! This stage tells the gate what was found, what failed, and which failures may hide an objection. What follows from
+//! that is decided in `assize_core::gate`.
 
 mod checklist;
 
@@ -47,6 +47,7 @@ pub(crate) fn decide(
     board: Option<&BoardResult>,
 ) -> Decided {
     enter_answers(&mut checklist, answers, carryover);
+    // Whether the model has read everything shows in the coverage of each path, not in this outcome.
     checklist.report(&Checker::Model, Outcome::Finished(model.findings()));
     for run in scans {
         checklist.scanned(run);
@@ -66,7 +67,7 @@ pub(crate) fn decide(
 /// Enters which diffs the model has answered for, now or in the earlier review, and why it has not for the others.
 fn enter_answers(checklist: &mut Checklist<'_>, answers: &Answers<'_>, carryover: &Carryover<'_>) {
     for batch in &answers.batches {
-        if let Some(problem) = &batch.withdrawn_objection {
+        if let Some(problem) = &batch.dropped_objection {
             checklist.fail_intolerably(problem.clone());
         }
         for problem in &batch.problems {

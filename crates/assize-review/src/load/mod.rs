@@ -1,4 +1,4 @@
-//! Stage 1: reads the change and everything that says how to judge it. Only this stage can refuse a review.
+//! Stage 1: reads the change and everything that says how to judge it. No later stage can refuse a review.
 
 mod change;
 mod earlier;

@@ -80,7 +80,7 @@ impl Task for DraftTask<'_> {
     }
 
     /// Dropping a lesson cannot weaken a review, so nothing counts as lost.
-    fn lost(&self, _: &ParsedReply, _: Option<&Vec<Lesson>>) -> Option<DroppedObjection> {
+    fn dropped_objection(&self, _: &ParsedReply, _: Option<&Vec<Lesson>>) -> Option<DroppedObjection> {
         None
     }
 }

@@ -90,7 +90,7 @@ fn has_withdrawn_objection(review: &ReloadedReview<'_>) -> bool {
         return false;
     }
     batches(recorded).any(|transcript| {
-        assize_review::withdraws_an_objection(
+        assize_review::drops_an_objection(
             &recorded_replies(transcript),
             &audit.deliberation.offered,
             &loaded.change.workspace,

@@ -80,12 +80,17 @@ fn no_tool_shows_a_forbidden_file() {
     repo.commit().write("untracked.py", hidden);
 
     let paths = [".env", "vendor/a.py", "vault/b.py", "link.txt", "../notes.txt", &outside, "untracked.py"];
-    let mut calls: Vec<_> = paths.iter().map(|path| ("read_file", json!({"path": path}))).collect();
-    calls.extend([("search_text", json!({"query": "marker"})), ("find_symbol", json!({"name": "marker"}))]);
-    let (run, results) = ask(&repo, &calls);
+    for tool in ["read_file", "changed_file_diff", "codebase_context"] {
+        let (run, results) = ask(&repo, &paths.map(|path| (tool, json!({"path": path}))));
+        assert_lacks(&results.concat(), "WITHHELD");
+        assert_has(&results[3], "symbolic link");
+        assert_eq!(run.passes().call_statuses(), ["refused"; 7], "{tool}");
+    }
+
+    let searches = [("search_text", json!({"query": "marker"})), ("find_symbol", json!({"name": "marker"}))];
+    let (run, results) = ask(&repo, &searches);
     assert_lacks(&results.concat(), "WITHHELD");
-    assert_has(&results[3], "symbolic link");
-    assert_eq!(run.passes().call_statuses(), [&["refused"; 7][..], &["executed"; 2]].concat());
+    assert_eq!(run.passes().call_statuses(), ["executed"; 2]);
 }
 
 #[test]
