@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use assize_core::audit::Audit;
-use assize_core::coverage::{Skip, Skipped};
 use assize_core::finding::{Side, Status};
 use assize_core::{Finding, Origin};
 
@@ -218,9 +217,7 @@ fn index_by_path(files: &[FileDiff]) -> HashMap<&String, &FileDiff> {
 
 /// Returns every path that the review or the forge lists as part of the change.
 fn changed_paths<'a>(audit: &'a Audit, files: &'a [FileDiff]) -> HashSet<&'a String> {
-    let coverage = &audit.coverage;
-    let skipped = coverage.ignored.iter().chain(&coverage.unreviewed).map(|skipped| &skipped.path);
-    coverage.reviewed.iter().chain(skipped).chain(files.iter().map(|file| &file.path)).collect()
+    audit.coverage.paths().chain(files.iter().map(|file| &file.path)).collect()
 }
 
 /// Whether the review shows that a thread's finding is gone. A review that did not look at the file shows nothing.
@@ -243,8 +240,7 @@ fn was_covered_by_model(audit: &Audit, path: &String) -> bool {
     if audit.deliberation.outcome == "skipped" {
         return false;
     }
-    let is_sampled = |skipped: &Skipped| skipped.path == *path && skipped.reason == Skip::Sampled.as_str();
-    audit.coverage.reviewed.contains(path) || audit.coverage.ignored.iter().any(is_sampled)
+    audit.coverage.read_by_model().any(|read| read == path)
 }
 
 fn was_scanned(audit: &Audit, path: &String) -> bool {

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use assize_core::Reason;
 use assize_core::overrule::Waiver;
 use assize_core::text::clip;
 use jiff::{SignedDuration, Timestamp};
@@ -127,8 +126,7 @@ impl<'a> WaiverChecker<'a> {
         if was_updated(comment) && !self.discussion.forge.adapter.is_unedited(comment)? {
             return Ok(Some(RefusalReason::Edited));
         }
-        let waives_gate_reason = waiver.target.parse::<Reason>().is_ok();
-        if waives_gate_reason && !self.was_written_for_this_head(comment)? {
+        if !waiver.is_of_a_finding() && !self.was_written_for_this_head(comment)? {
             return Ok(Some(RefusalReason::Outdated));
         }
         Ok(None)

@@ -119,7 +119,7 @@ impl Scanners {
 
     /// Why the built-in scan did not finish. None if it did, or if it has not run.
     pub fn built_in_failure(&self) -> Option<Reason> {
-        self.built_in_run.get()?.record.reason
+        ScanRun::built_in_failure(&self.finished())
     }
 
     /// The secrets that were found in the change's single commits.

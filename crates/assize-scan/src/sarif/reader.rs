@@ -201,11 +201,7 @@ impl<'a> LogReader<'a> {
             let name = self.scanner_name;
             self.fail_as_invalid(say!(self.locale, "sarif-gaps", name = name, causes = causes, entry = exclude_entry));
         }
-        let findings = sort_and_dedup(self.findings);
-        match self.problem {
-            None => Outcome::Finished(findings),
-            Some(problem) => Outcome::Unfinished { problem, findings },
-        }
+        Outcome::new(sort_and_dedup(self.findings), self.problem)
     }
 }
 

@@ -48,11 +48,7 @@ impl Semgrep {
             Ok(introduced) => findings.extend(introduced),
             Err(failure) => problem = problem.or(Some(failure)),
         }
-        let findings = sort_and_dedup(findings);
-        let outcome = match problem {
-            None => Outcome::Finished(findings),
-            Some(problem) => Outcome::Unfinished { problem, findings },
-        };
+        let outcome = Outcome::new(sort_and_dedup(findings), problem);
         Scan { outcome, checked, skipped_rules }
     }
 
