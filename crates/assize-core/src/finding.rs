@@ -166,6 +166,9 @@ pub struct Finding {
     pub blocking: bool,
     /// The finding's id. It stays the same when the lines move or the message is reworded.
     pub fingerprint: String,
+    /// The fingerprint that the first line alone gives, if that is another. Releases up to 0.1.2 used it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub former_fingerprint: Option<String>,
     #[serde(default)]
     pub status: Status,
     /// The reason for the status, as given by the exception, the waiver or the verifier.
@@ -207,6 +210,7 @@ impl Finding {
             message: Redacted::new(message),
             blocking: false,
             fingerprint: String::new(),
+            former_fingerprint: None,
             status: Status::Standing,
             note: None,
             exception_expired: None,

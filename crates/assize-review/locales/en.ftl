@@ -5,6 +5,8 @@ model-withheld = { $variable } is set but empty, as on a pull request from a for
 no-model = The model was left out, so only the scanners judged this change.
 no-model-overruled = The policy requires a model, and `--no-model` cannot overrule it.
 waiver-unused = note: nothing in this review is { $target }, so its waiver has no effect
+waiver-outdated = The waiver of { $old } does not cover { $place }: a fingerprint stands for all the lines of a finding, and for one copy of them. If this is the code that was accepted, waive { $new }.
+exception-outdated = The exception for { $old } does not cover { $place }: a fingerprint stands for all the lines of a finding, and for one copy of them. If this is the code that was accepted, write { $new } in the exception.
 waiver-barred = The waiver of { $target } by { $by } does not count: { $count ->
     [0] the policy lets nobody waive { $rule }.
    *[other] the policy lets only { $names } waive { $rule }.

@@ -5,6 +5,8 @@ model-withheld = { $variable } está definida mas vazia, como no pull request de
 no-model = O modelo ficou de fora, então só os scanners julgaram esta mudança.
 no-model-overruled = A política exige um modelo, e `--no-model` não se sobrepõe a ela.
 waiver-unused = nota: nada nesta revisão é { $target }, então essa dispensa não tem efeito
+waiver-outdated = A dispensa de { $old } não cobre { $place }: uma impressão digital vale por todas as linhas de um achado, e por uma só cópia delas. Se é este o código que foi aceito, dispense { $new }.
+exception-outdated = A exceção para { $old } não cobre { $place }: uma impressão digital vale por todas as linhas de um achado, e por uma só cópia delas. Se é este o código que foi aceito, escreva { $new } na exceção.
 waiver-barred = A dispensa de { $target } por { $by } não vale: { $count ->
     [0] a política não permite que ninguém dispense { $rule }.
    *[other] a política só permite que { $names } dispense { $rule }.

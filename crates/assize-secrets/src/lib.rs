@@ -30,6 +30,7 @@ mod tests;
 mod value_set;
 
 pub use hide::{hide, hide_in_instructions, hide_numbered, hide_reported, hide_values, values};
+pub use looks::cannot_be_guessed;
 pub use marks::{MARK, has_mark, without_numbers};
 pub use numbering::Numbering;
 pub use report::{detect, rules};

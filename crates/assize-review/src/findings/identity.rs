@@ -2,11 +2,14 @@
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use assize_change::{FileChange, Workspace};
 use assize_core::finding::{Excerpt, Status};
-use assize_core::text::{Lines, clip, one_line};
+use assize_core::text::{Lines, clip};
 use assize_core::{Finding, Redacted, short_hash};
+
+use super::source::Source;
 
 const MAX_EXCERPT_LINES: u32 = 8;
 const MAX_EXCERPT_LINE_BYTES: usize = 400;
@@ -26,57 +29,61 @@ pub(crate) fn by_place(a: &Finding, b: &Finding) -> Ordering {
 
 /// Sorts the findings by place, and gives a fingerprint to each that has none.
 ///
-/// A fingerprint hashes the rule, the path and the text of the first line, so it survives moved lines and new wording.
-/// Findings that have all three in common are told apart by a number, in the order of their lines.
+/// A fingerprint hashes the rule, the path and the text of the lines, so it survives moved lines and new wording.
 pub(crate) fn fingerprint(findings: &mut [Finding], workspace: &Workspace) {
     findings.sort_by(by_place);
-    assign_fingerprints(findings, |finding| line_hash(finding, workspace));
-}
-
-/// Gives fingerprints to findings in a `text` outside the change, such as an old commit's. They must be in line order.
-pub(crate) fn fingerprint_in(findings: &mut [Finding], text: &Lines) {
-    assign_fingerprints(findings, |finding| hash_of_line(text, finding));
-}
-
-fn assign_fingerprints(findings: &mut [Finding], line_hash: impl Fn(&Finding) -> String) {
-    let mut occurrences: HashMap<String, u32> = HashMap::new();
-    // The last line's hash is cached, because hashing a long line again for each of its findings would be quadratic.
-    let mut cached_place = None;
-    let mut cached_hash = String::new();
-    for finding in findings.iter_mut().filter(|finding| finding.fingerprint.is_empty()) {
-        // An unverified finding has no real line, so its message identifies it.
-        let content_hash = if finding.status == Status::Unverified {
-            short_hash(finding.message.as_bytes())
-        } else {
-            let place = Some((finding.file.clone(), finding.side, finding.line));
-            if cached_place != place {
-                cached_hash = line_hash(finding);
-                cached_place = place;
-            }
-            cached_hash.clone()
+    let mut new: Vec<&mut Finding> = findings.iter_mut().filter(|finding| finding.fingerprint.is_empty()).collect();
+    new.sort_by(|a, b| (&a.file, a.side).cmp(&(&b.file, b.side)));
+    for of_file in new.chunk_by_mut(|a, b| a.file == b.file && a.side == b.side) {
+        let path = of_file[0].file.clone();
+        let text = match changed_file(of_file[0], workspace) {
+            Some(file) => Arc::clone(&file.version(of_file[0].side).raw),
+            None => workspace.snapshot.read_raw(&path).unwrap_or_default(),
         };
+        fingerprint_in(of_file.iter_mut().map(|finding| &mut **finding), &path, &text);
+    }
+}
+
+/// Gives fingerprints to findings in one `text` of the file at `path`. They must be in line order.
+pub(crate) fn fingerprint_in<'f>(findings: impl IntoIterator<Item = &'f mut Finding>, path: &str, text: &Lines) {
+    let mut source = None;
+    let mut numbers = Numbers::default();
+    let mut former_numbers = Numbers::default();
+    // Hashing a long line again for each of its findings would be quadratic.
+    let mut hashes = HashMap::new();
+    for finding in findings {
+        // An unverified finding has no real line, so its message identifies it.
+        if finding.status == Status::Unverified {
+            finding.fingerprint = numbers.fingerprint(finding, &short_hash(finding.message.as_bytes()));
+            continue;
+        }
+        let source = source.get_or_insert_with(|| Source::new(path, text));
+        let (hash, first_line_hash) = hashes
+            .entry((finding.line, finding.end_line, finding.rule.clone()))
+            .or_insert_with(|| (source.hash(finding), source.first_line_hash(finding)));
+        finding.fingerprint = numbers.fingerprint(finding, hash);
+        let former = former_numbers.fingerprint(finding, first_line_hash);
+        finding.former_fingerprint = (former != finding.fingerprint).then_some(former);
+    }
+}
+
+/// Tells apart, by a number, the findings that one rule makes about the very same code.
+#[derive(Default)]
+struct Numbers(HashMap<String, u32>);
+
+impl Numbers {
+    fn fingerprint(&mut self, finding: &Finding, content_hash: &str) -> String {
         let identity = format!("{}\0{}\0{}\0{content_hash}", finding.rule, finding.file, finding.side);
-        let count = occurrences.entry(identity.clone()).or_default();
-        finding.fingerprint = short_hash(format!("{identity}\0{count}"));
+        let count = self.0.entry(identity.clone()).or_default();
+        let fingerprint = short_hash(format!("{identity}\0{count}"));
         *count += 1;
+        fingerprint
     }
 }
 
 /// Returns the changed file that `finding` is in, if the text of the finding's side was loaded.
 fn changed_file<'w>(finding: &Finding, workspace: &'w Workspace) -> Option<&'w FileChange> {
     workspace.find(&finding.file).filter(|file| file.version(finding.side).raw.count() > 0)
-}
-
-/// Hashes the finding's first line before redaction, so that waiving one secret does not waive another on that line.
-fn line_hash(finding: &Finding, workspace: &Workspace) -> String {
-    match changed_file(finding, workspace) {
-        Some(file) => hash_of_line(&file.version(finding.side).raw, finding),
-        None => hash_of_line(&workspace.snapshot.read_raw(&finding.file).unwrap_or_default(), finding),
-    }
-}
-
-fn hash_of_line(text: &Lines, finding: &Finding) -> String {
-    short_hash(one_line(text.line(finding.line)))
 }
 
 /// Attaches the source lines to each finding.

@@ -1,12 +1,15 @@
 //! Identifying and comparing findings, whoever made them.
 
 mod identity;
+mod outdated;
+mod source;
 
 use std::collections::BTreeSet;
 
 use assize_core::Finding;
 use assize_core::text::{clip, one_line, printable_line};
 pub(crate) use identity::{add_excerpts, by_place, fingerprint, fingerprint_in, identify};
+pub(crate) use outdated::outdated_fingerprints;
 
 /// Whether two messages have at least half of their words in common.
 pub(crate) fn are_alike(a: &str, b: &str) -> bool {

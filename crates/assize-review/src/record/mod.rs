@@ -19,6 +19,7 @@ pub(crate) use subject::SubjectLookup;
 use crate::ask::Answers;
 use crate::confirm::{BoardResult, Confirmed};
 use crate::decide::Decided;
+use crate::findings::outdated_fingerprints;
 use crate::load::{GateRules, Loaded};
 use crate::memory::Carryover;
 use crate::notes::Notes;
@@ -129,7 +130,11 @@ fn warn_of_unused_waivers(
     scans: &[&ScanRun],
     notes: &Notes,
 ) {
-    for waiver in &gate.waivers {
+    let outdated = outdated_fingerprints(&ruling.findings, gate);
+    for message in outdated.values() {
+        notes.add(message.clone());
+    }
+    for waiver in gate.waivers.iter().filter(|waiver| !outdated.contains_key(&waiver.target)) {
         let is_used = ruling.waivers.iter().any(|used| used.target == waiver.target);
         // A waiver from an earlier review is expected to outlive its finding.
         if !is_used && !carryover.has_waiver(waiver) {

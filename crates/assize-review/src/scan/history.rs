@@ -186,6 +186,6 @@ fn leaks_in_text(commit: &ChangeCommit, path: &str, text: &Lines, message_key: &
         findings.push(Finding { message: Redacted::new(&message), ..finding });
         secrets.push(secret.to_owned());
     }
-    fingerprint_in(&mut findings, text);
+    fingerprint_in(&mut findings, path, text);
     findings.into_iter().zip(secrets).map(|(finding, secret)| Leak { finding, secret }).collect()
 }

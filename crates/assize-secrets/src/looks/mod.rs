@@ -4,6 +4,7 @@ mod randomness;
 mod templates;
 mod words;
 
+pub use randomness::cannot_be_guessed;
 pub(crate) use randomness::{
     is_documented, is_hex_key, is_only_a_pattern, is_patterned, is_placeholder, is_placeholder_password, is_random,
 };

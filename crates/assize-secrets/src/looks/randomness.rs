@@ -101,6 +101,12 @@ pub(crate) fn is_random(value: &str) -> bool {
     percent_in_words(bytes) < 55 && !is_placeholder(value) && !is_template(value)
 }
 
+/// Whether a value is so long and so random that nobody could find it from its hash.
+pub fn cannot_be_guessed(value: &str) -> bool {
+    const MIN_LEN: usize = 16;
+    value.len() >= MIN_LEN && is_random(value)
+}
+
 /// Whether a value is a hex string or a UUID that is long enough to be a key.
 pub(crate) fn is_hex_key(value: &str) -> bool {
     const MIN_LEN: usize = 16;

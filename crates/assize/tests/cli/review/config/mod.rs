@@ -2,6 +2,7 @@
 
 mod config_changes;
 mod exceptions_and_waivers;
+mod fingerprints;
 mod guidance;
 mod loading;
 mod organisation_policy;
