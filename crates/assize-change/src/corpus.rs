@@ -17,6 +17,8 @@ pub(crate) const FILES_PER_THREAD: usize = 2000;
 pub(crate) struct Corpus {
     /// Sorted by path.
     files: Vec<CorpusFile>,
+    /// The paths that no search reads.
+    hidden: Vec<(String, LeftOut)>,
     cached_bytes: usize,
 }
 
@@ -35,14 +37,27 @@ pub(crate) enum CachedContent {
     Unreadable,
 }
 
+/// Why a search does not read a path. The kinds that are likeliest to hold code come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LeftOut {
+    Submodule,
+    /// The file is too large, or is missing from the repository.
+    Unreadable,
+    Ignored,
+    ScanOnly,
+    Link,
+    Secret,
+    Binary,
+}
+
 /// The result of a search.
 ///
 /// A search looks at unredacted text. So a caller must read each file again, and show only what it finds there.
 pub struct Found<T> {
     /// The path of each matching file, in order, with the details of the match.
     pub hits: Vec<(String, T)>,
-    /// The paths of the files that could not be searched.
-    pub unreadable: Vec<String>,
+    /// How many files the search was given.
+    pub searched: usize,
 }
 
 /// What one thread found. Files are identified by their index in the corpus.
@@ -52,9 +67,19 @@ struct ChunkResult<T> {
 }
 
 impl Corpus {
-    pub(crate) fn new(mut files: Vec<CorpusFile>) -> Self {
+    pub(crate) fn new(mut files: Vec<CorpusFile>, hidden: Vec<(String, LeftOut)>) -> Self {
         files.sort_by(|a, b| a.git.path.cmp(&b.git.path));
-        Self { files, cached_bytes: 0 }
+        Self { files, hidden, cached_bytes: 0 }
+    }
+
+    /// Returns the paths that are hidden, and those that the searches so far could not read as text.
+    pub(crate) fn left_out(&self) -> impl Iterator<Item = (&str, LeftOut)> {
+        let unread = self.files.iter().filter_map(|file| match file.content {
+            CachedContent::Binary => Some((file.git.path.as_str(), LeftOut::Binary)),
+            CachedContent::Unreadable => Some((file.git.path.as_str(), LeftOut::Unreadable)),
+            CachedContent::Unknown | CachedContent::Text(_) => None,
+        });
+        self.hidden.iter().map(|(path, why)| (path.as_str(), *why)).chain(unread)
     }
 
     fn path(&self, index: usize) -> &str {
@@ -103,11 +128,9 @@ impl Corpus {
             }
         }
         hits.sort_unstable_by_key(|(index, _)| *index);
-        let unreadable =
-            selected.iter().filter(|index| matches!(self.files[**index].content, CachedContent::Unreadable));
         Ok(Found {
             hits: hits.into_iter().map(|(index, hit)| (self.path(index).to_owned(), hit)).collect(),
-            unreadable: unreadable.map(|index| self.path(*index).to_owned()).collect(),
+            searched: selected.len(),
         })
     }
 

@@ -40,7 +40,7 @@ mod version;
 mod workspace;
 
 pub use content::{is_binary, is_media};
-pub use corpus::Found;
+pub use corpus::{Found, LeftOut};
 pub use file::{FileChange, MAX_TEXT_BYTES};
 pub use patch::{Rebuilt, rebuild};
 pub use path_rules::{PathClass, PathRules};

@@ -6,7 +6,7 @@ use assize_git::{GitError, Mode, TreeFile};
 use assize_system::parallel;
 use memchr::memmem::Finder;
 
-use crate::corpus::{CachedContent, Corpus, CorpusFile, FILES_PER_THREAD, Found};
+use crate::corpus::{CachedContent, Corpus, CorpusFile, FILES_PER_THREAD, Found, LeftOut};
 use crate::file::{self, FileChange};
 use crate::path_rules::PathClass;
 use crate::snapshot::Snapshot;
@@ -40,6 +40,13 @@ impl Snapshot {
         self.search(|path, text| is_match(path, text).then_some(()), wanted, usize::MAX, |_| 0)
     }
 
+    /// Returns the `wanted` paths that a search did not read. Call it after a search of the same paths.
+    pub fn left_out(&self, wanted: impl Fn(&str, LeftOut) -> bool) -> Vec<(String, LeftOut)> {
+        let corpus = self.corpus.lock().unwrap_or_else(PoisonError::into_inner);
+        let left_out = corpus.iter().flat_map(Corpus::left_out).filter(|(path, why)| wanted(path, *why));
+        left_out.map(|(path, why)| (path.to_owned(), why)).collect()
+    }
+
     fn search<T: Send>(
         &self,
         find: impl Fn(&str, &str) -> Option<T> + Sync,
@@ -56,7 +63,7 @@ impl Snapshot {
         corpus.search(&self.repository, &selected, find)
     }
 
-    /// Lists the files that a model may see, from both the tree and the overlay.
+    /// Lists the files of both the tree and the overlay, and sets apart those that a model may not see.
     fn build_corpus(&self) -> Result<Corpus, GitError> {
         let in_tree = self.all_files()?.iter().filter(|file| !self.is_replaced_by_overlay(&file.path));
         let mut files: Vec<CorpusFile> =
@@ -65,11 +72,18 @@ impl Snapshot {
 
         // Classifying every path of a large tree is slow, so it is done in parallel.
         let chunks: Vec<&[CorpusFile]> = files.chunks(FILES_PER_THREAD).collect();
-        let visibility = parallel::map(&chunks, parallel::cores(), |chunk| {
-            chunk.iter().map(|file| self.is_visible(&file.git)).collect::<Vec<bool>>()
+        let reasons = parallel::map(&chunks, parallel::cores(), |chunk| {
+            chunk.iter().map(|file| self.why_hidden(&file.git)).collect::<Vec<_>>()
         });
-        let visible = files.into_iter().zip(visibility.into_iter().flatten()).filter(|(_, is_visible)| *is_visible);
-        Ok(Corpus::new(visible.map(|(file, _)| file).collect()))
+        let mut visible = Vec::new();
+        let mut hidden = Vec::new();
+        for (file, reason) in files.into_iter().zip(reasons.into_iter().flatten()) {
+            match reason {
+                Some(reason) => hidden.push((file.git.path, reason)),
+                None => visible.push(file),
+            }
+        }
+        Ok(Corpus::new(visible, hidden))
     }
 
     fn is_replaced_by_overlay(&self, path: &str) -> bool {
@@ -78,11 +92,19 @@ impl Snapshot {
 
     /// Returns a file of the overlay with its text already cached, because git does not have that text.
     fn overlay_corpus_file(&self, file: &FileChange) -> Option<CorpusFile> {
-        let content = CachedContent::Text(self.read(file.path()).ok()?.text().into());
+        let content =
+            self.read(file.path()).map_or(CachedContent::Binary, |read| CachedContent::Text(read.text().into()));
         Some(CorpusFile { git: TreeFile { path: file.path().to_owned(), entry: file.git.new.clone()? }, content })
     }
 
-    fn is_visible(&self, file: &TreeFile) -> bool {
-        matches!(file.entry.mode, Mode::File | Mode::Executable) && self.rules.class(&file.path) == PathClass::Source
+    fn why_hidden(&self, file: &TreeFile) -> Option<LeftOut> {
+        match (file.entry.mode, self.rules.class(&file.path)) {
+            (Mode::Submodule, _) => Some(LeftOut::Submodule),
+            (_, PathClass::Ignored) => Some(LeftOut::Ignored),
+            (_, PathClass::Secret | PathClass::SecretCode) => Some(LeftOut::Secret),
+            (_, PathClass::Lockfile | PathClass::ScanOnly) => Some(LeftOut::ScanOnly),
+            (Mode::Symlink, PathClass::Source) => Some(LeftOut::Link),
+            (Mode::File | Mode::Executable, PathClass::Source) => None,
+        }
     }
 }

@@ -116,8 +116,19 @@ impl Snapshot {
         }
         match self.repository.entry(self.tree, path)? {
             Some(entry) if !self.moved_away.contains(path) => self.read_entry(path, &entry),
+            _ if self.is_behind_a_link(path)? => Err(Denied::Rule("denied-behind-link")),
             _ => Err(Denied::Rule("denied-missing")),
         }
+    }
+
+    /// Whether a folder above `path` is a submodule or a symbolic link, so that a checkout may well have the file.
+    fn is_behind_a_link(&self, path: &str) -> Result<bool, GitError> {
+        for (end, _) in path.match_indices('/') {
+            if let Some(entry) = self.repository.entry(self.tree, &path[..end])? {
+                return Ok(matches!(entry.mode, Mode::Submodule | Mode::Symlink));
+            }
+        }
+        Ok(false)
     }
 
     fn read_from_overlay(&self, file: &FileChange) -> Result<Arc<Lines>, Denied> {

@@ -45,6 +45,11 @@ impl Workspace {
         let mut files = files?;
         // Secrets are numbered in the order in which they are met, so the files are sorted first.
         file::sort_and_link_renames(&mut files);
+        for file in files.iter_mut().filter(|file| change.inner_work.contains(&file.git.path)) {
+            if snapshot.rules.class(file.path()) != PathClass::Ignored {
+                file.treatment = Treatment::Unreviewable(Skip::InnerWork);
+            }
+        }
         snapshot.numbering = Arc::new(known_secrets::learn_in_change(&snapshot, &files, candidates?)?);
         for file in &mut files {
             file.old.numbering = Arc::clone(&snapshot.numbering);

@@ -23,6 +23,7 @@ call-failed = tool failure: { $cause }
 call-crashed = the tool crashed
 call-timed-out = the tool ran out of time
 call-too-late = no tool can be called in the last round
+call-no-room = its result was left out, because this round has no room for more; ask for less at a time
 unknown-tool = there is no such tool; the tools are { $tools }
 too-many-calls = a round takes at most { $most } calls
 bad-arguments = the arguments do not fit the tool's schema: { $cause }
@@ -37,6 +38,7 @@ denied-scan-only = { $path } is for scanners only
 denied-missing = there is no file { $path } in the reviewed revision
 denied-new = { $path } is new, so it has no old version
 denied-link = { $path } is a symbolic link or a submodule
+denied-behind-link = { $path } is inside a submodule or a linked folder, which cannot be read from here
 denied-binary = { $path } is not text
 denied-too-large = { $path } is too large to read
 denied-damaged = { $path } cannot be read: its content is missing from the repository
@@ -45,7 +47,14 @@ denied-unchanged = { $path } is not a changed file; use read_file
 ## Output of any tool
 
 page-cut = (there is more; ask for something narrower)
-page-unreadable = ({ $count } file(s) not searched, being too large or missing from the repository: { $paths })
+left-out = (not searched: { $kinds })
+left-out-submodule = { $count } submodule(s): { $paths }
+left-out-unreadable = { $count } too large or missing from the repository: { $paths }
+left-out-ignored = { $count } ignored: { $paths }
+left-out-scan-only = { $count } for scanners only: { $paths }
+left-out-link = { $count } symbolic link(s): { $paths }
+left-out-secret = { $count } secret file(s)
+left-out-binary = { $count } binary
 
 ## Tool: changed_file_diff
 
@@ -69,4 +78,5 @@ read-more = (continue with start_line { $next })
 ## Tool: search_text
 
 bad-pattern = the pattern is no regular expression: { $cause }
+no-such-path = nothing was searched, because no file matches { $path }; give a file, folder or glob from the root, such as **/name.py
 search-summary = { $count } match(es)

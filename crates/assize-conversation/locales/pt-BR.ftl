@@ -23,6 +23,7 @@ call-failed = falha da ferramenta: { $cause }
 call-crashed = a ferramenta quebrou
 call-timed-out = a ferramenta esgotou o tempo
 call-too-late = nenhuma ferramenta pode ser chamada na última rodada
+call-no-room = o resultado ficou de fora, pois esta rodada não comporta mais; peça menos de cada vez
 unknown-tool = essa ferramenta não existe; as ferramentas são { $tools }
 too-many-calls = uma rodada aceita no máximo { $most } chamadas
 bad-arguments = os argumentos não seguem o schema da ferramenta: { $cause }
@@ -37,6 +38,7 @@ denied-scan-only = { $path } é só para os scanners
 denied-missing = não há arquivo { $path } na revisão analisada
 denied-new = { $path } é novo, então não tem versão antiga
 denied-link = { $path } é um link simbólico ou um submódulo
+denied-behind-link = { $path } fica em um submódulo ou em uma pasta que é um link, e não pode ser lido daqui
 denied-binary = { $path } não é texto
 denied-too-large = { $path } é grande demais para ler
 denied-damaged = { $path } não pode ser lido: o conteúdo falta no repositório
@@ -45,7 +47,14 @@ denied-unchanged = { $path } não é um arquivo alterado; use read_file
 ## Saída de qualquer ferramenta
 
 page-cut = (há mais; peça algo mais específico)
-page-unreadable = ({ $count } arquivo(s) fora da busca, por serem grandes demais ou faltarem no repositório: { $paths })
+left-out = (fora da busca: { $kinds })
+left-out-submodule = { $count } submódulo(s): { $paths }
+left-out-unreadable = { $count } grande(s) demais ou em falta no repositório: { $paths }
+left-out-ignored = { $count } ignorado(s): { $paths }
+left-out-scan-only = { $count } só para scanners: { $paths }
+left-out-link = { $count } link(s) simbólico(s): { $paths }
+left-out-secret = { $count } arquivo(s) secreto(s)
+left-out-binary = { $count } binário(s)
 
 ## Ferramenta: changed_file_diff
 
@@ -69,4 +78,5 @@ read-more = (continue com start_line { $next })
 ## Ferramenta: search_text
 
 bad-pattern = o padrão não é uma expressão regular: { $cause }
+no-such-path = nada foi buscado, pois nenhum arquivo corresponde a { $path }; dê um arquivo, pasta ou glob a partir da raiz, como **/nome.py
 search-summary = { $count } ocorrência(s)

@@ -16,8 +16,11 @@ use crate::settings::ConversationSettings;
 use crate::token_meter::TokenMeter;
 use crate::tools::{CallLimits, CallResult, MAX_PAGE_BYTES, Toolbox};
 
-/// A tool result may always take this many bytes. When the budget allows less, the next round is the last.
-const MIN_PAGE_BYTES: usize = 512;
+/// A round's tool results may always take this many bytes. When a limit allows less, the next round is the last.
+const MIN_ROUND_BYTES: u64 = 512;
+/// The room that each result needs besides its lines: for its summary, and to say how to get the rest.
+const FRAME_BYTES: usize = 256;
+const MIN_PAGE_BYTES: usize = MIN_ROUND_BYTES as usize - FRAME_BYTES;
 const LAST_ROUND_NOTICE: &str = "This is the last round, and no tool can be called. Answer now with what you have.";
 
 /// The resources that a conversation used, for the record.
@@ -140,8 +143,10 @@ impl<'a> Conversation<'a> {
     fn limit_that_forces_an_answer(&self) -> Option<Reason> {
         if self.effort.rounds + 1 == self.settings.limits.max_rounds.get() {
             Some(Reason::MaxRounds)
-        } else if self.max_result_bytes() < MIN_PAGE_BYTES as u64 {
+        } else if self.max_result_bytes() < MIN_ROUND_BYTES {
             Some(Reason::MaxCostTokens)
+        } else if self.read_bytes_left() < MIN_ROUND_BYTES {
+            Some(Reason::MaxReadBytes)
         } else {
             None
         }
@@ -204,7 +209,9 @@ impl<'a> Conversation<'a> {
     fn run_tools(&mut self, reply: Reply) -> Result<(), Failure> {
         let ConversationSettings { host, locale, limits, .. } = self.settings;
         host.progress.status(&say!(locale, "running-tools", count = reply.calls.len()));
-        let mut results = self.toolbox.call(&reply.calls, self.call_limits(reply.calls.len()));
+        let room = self.max_result_bytes().min(self.read_bytes_left()).max(MIN_ROUND_BYTES);
+        let mut results = self.toolbox.call(&reply.calls, self.call_limits(room, reply.calls.len()));
+        CallResult::cut_round(&mut results, room, locale);
         self.record_calls(&reply, &results);
         for result in &mut results {
             self.effort.read_bytes += result.read_bytes;
@@ -264,12 +271,12 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    /// Returns the limits for each of a round's tool calls. The calls share the available bytes equally.
-    fn call_limits(&self, call_count: usize) -> CallLimits {
-        let share = usize::try_from(self.max_result_bytes()).unwrap_or(usize::MAX) / call_count.max(1);
+    /// Returns the limits for each of a round's tool calls. The calls share the `room` equally.
+    fn call_limits(&self, room: u64, call_count: usize) -> CallLimits {
+        let share = usize::try_from(room).unwrap_or(usize::MAX) / call_count.max(1);
         CallLimits {
             locale: self.settings.locale,
-            max_bytes: share.clamp(MIN_PAGE_BYTES, MAX_PAGE_BYTES),
+            max_bytes: share.saturating_sub(FRAME_BYTES).clamp(MIN_PAGE_BYTES, MAX_PAGE_BYTES),
             deadline: self.settings.host.deadline_in(self.settings.limits.per_tool_timeout_seconds.get()),
         }
     }
@@ -280,6 +287,10 @@ impl<'a> Conversation<'a> {
 
     fn next_prompt_tokens(&self) -> u64 {
         build_request(&self.system, &self.messages, self.toolbox, self.settings, true).estimated_tokens()
+    }
+
+    fn read_bytes_left(&self) -> u64 {
+        self.settings.limits.max_read_bytes.get().saturating_sub(self.effort.read_bytes)
     }
 
     fn tokens_left(&self) -> u64 {

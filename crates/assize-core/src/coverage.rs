@@ -62,6 +62,8 @@ crate::named_enum! {
         LinkedCode = "linked_code",
         /// Text in UTF-32, or in UTF-16 without a byte order mark.
         Encoding = "encoding",
+        /// A submodule or nested repository with uncommitted work or new commits inside it.
+        InnerWork = "inner_work",
         MaxBatches = "max_batches",
         PromptTooSmall = "prompt_too_small",
         /// No checker reported that it had checked the path.

@@ -18,7 +18,7 @@ impl Repository {
         attributes: &[&str],
         paths: &[&str],
     ) -> Result<BTreeSet<(String, String)>, GitError> {
-        let folder = Scratch::new().map_err(GitError::file("the temporary folder (TMPDIR)"))?;
+        let folder = Scratch::new().map_err(GitError::TempFolder)?;
         self.export(commit, Some(files), folder.path())?;
         let isolated = Self::temporary_for(folder.path(), self.git.deadline)?;
         let settings = ["core.attributesFile=/dev/null", "core.ignoreCase=false"];

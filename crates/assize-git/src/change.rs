@@ -1,16 +1,20 @@
 //! Resolves each way of naming a change to a pair of trees.
 
+use crate::base::Bases;
 use crate::command::{error_message, fields};
 use crate::commit::Commit;
+use crate::index::OnDisk;
 use crate::{ChangedFile, GitError, ObjectId, Repository};
 
 /// How the user named a change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ChangeSpec {
-    /// Everything that the branch and the work tree add to the default branch. If that is nothing, the last commit.
+    /// Everything that the branch and the work tree add to their base. If that is nothing, the last commit.
     Auto,
     /// From the merge base to `head`, which is HEAD unless given.
     Range { base: String, head: Option<String> },
+    /// What a push adds, which moves the remote's `branch` from `before` to `head`.
+    Push { branch: String, before: String, head: String },
     /// One commit against its first parent.
     Commit(String),
     /// The index against HEAD.
@@ -47,6 +51,8 @@ pub struct Change {
     pub new_tree: ObjectId,
     /// Sorted by path.
     pub files: Vec<ChangedFile>,
+    /// The submodules and nested repositories that have uncommitted work or new commits. Neither tree holds that work.
+    pub inner_work: Vec<String>,
 }
 
 impl Repository {
@@ -55,7 +61,12 @@ impl Repository {
         let mut change = match spec {
             ChangeSpec::Auto => self.auto_change()?,
             ChangeSpec::Range { base, head } => {
-                self.range_change(&self.commit(base)?, &self.commit(head.as_deref().unwrap_or("HEAD"))?)?
+                let head = self.commit(head.as_deref().unwrap_or("HEAD"))?;
+                self.range_change(&self.named_base(base, &head, false)?, &head)?
+            }
+            ChangeSpec::Push { branch, before, head } => {
+                let head = self.commit(head)?;
+                self.range_change(&self.base_of_push(self.commit(before)?, &head, branch)?, &head)?
             }
             ChangeSpec::Commit(name) => self.commit_change(&self.commit(name)?)?,
             ChangeSpec::Staged => {
@@ -64,10 +75,13 @@ impl Repository {
             }
             ChangeSpec::Uncommitted { base } => {
                 let start = match base {
-                    Some(base) => self.range_change(&self.commit(base)?, &self.commit("HEAD")?)?,
+                    Some(base) => {
+                        let head = self.commit("HEAD")?;
+                        self.range_change(&self.named_base(base, &head, true)?, &head)?
+                    }
                     None => self.empty_change(ChangeKind::Uncommitted, self.head()?.as_ref()),
                 };
-                Change { kind: ChangeKind::Uncommitted, new_tree: self.tree_on_disk(start.old_tree)?, ..start }
+                self.up_to_work_tree(start)?
             }
             ChangeSpec::Patch { patch, onto } => {
                 let commit = match onto {
@@ -87,8 +101,8 @@ impl Repository {
     pub fn work_since(&mut self, commit: Option<&str>) -> Result<Change, GitError> {
         let commit = commit.map(|name| self.commit(name)).transpose()?;
         let start = self.empty_change(ChangeKind::Uncommitted, commit.as_ref());
-        let new_tree = self.tree_on_disk(start.old_tree)?;
-        Ok(Change { new_tree, files: self.changed_files(start.old_tree, new_tree)?, ..start })
+        let work = self.up_to_work_tree(start)?;
+        Ok(Change { files: self.changed_files(work.old_tree, work.new_tree)?, ..work })
     }
 
     /// Returns how the tree of `to` differs from the tree of `from`, whatever their history.
@@ -123,7 +137,7 @@ impl Repository {
     /// Files that git ignores are left out.
     pub fn files_as_new(&mut self, paths: &[String]) -> Result<Change, GitError> {
         let start = self.empty_change(ChangeKind::Uncommitted, self.head()?.as_ref());
-        let new_tree = self.tree_on_disk(start.old_tree)?;
+        let (new_tree, _) = self.tree_on_disk(start.old_tree)?;
         let mut files = Vec::new();
         for path in paths {
             match self.entry(new_tree, path)? {
@@ -142,26 +156,38 @@ impl Repository {
 
     /// Resolves [`ChangeSpec::Auto`].
     fn auto_change(&mut self) -> Result<Change, GitError> {
-        let head = self.head()?;
-        let mut change = match (&head, self.default_branch()?) {
-            (Some(head), Some(branch)) => self.range_change(&branch, head)?,
-            _ => self.empty_change(ChangeKind::Uncommitted, head.as_ref()),
+        let Some(head) = self.head()? else {
+            let nothing = self.before_any_commit();
+            return if self.work_tree().is_some() { self.up_to_work_tree(nothing) } else { Ok(nothing) };
         };
+        let Bases { default, nearest } = self.bases(&head)?;
+        // A history of one commit has no branch that could be missed.
+        let base_or_root = |base: Option<Commit>| match base {
+            Some(base) => Ok(base),
+            None if head.parents.is_empty() => Ok(head.clone()),
+            None => Err(GitError::NoBase),
+        };
+        let commits = self.range_change(&base_or_root(nearest)?, &head)?;
+        // Commits that undo each other still count as the change, because they may contain a secret.
+        let has_commits = commits.base != commits.head;
         if self.work_tree().is_some() {
-            let on_disk = self.tree_on_disk(change.old_tree)?;
-            let has_commits = change.base != change.head;
-            if on_disk != change.new_tree {
-                let would_replace_last_commit = !has_commits && head.is_some();
-                if !would_replace_last_commit || !self.adds_only_empty_files(change.new_tree, on_disk)? {
-                    change = Change { kind: ChangeKind::Uncommitted, new_tree: on_disk, ..change };
-                }
+            let work = self.up_to_work_tree(commits.clone())?;
+            if work.new_tree != head.tree && (has_commits || !self.adds_only_empty_files(head.tree, work.new_tree)?) {
+                return Ok(work);
             }
         }
-        match head {
-            // Commits that undo each other still count as the change, because they may contain a secret.
-            Some(head) if change.old_tree == change.new_tree && change.base == change.head => self.commit_change(&head),
-            _ => Ok(change),
+        if has_commits {
+            return Ok(commits);
         }
+        // The branch adds nothing to its base, so it is reviewed as that base would be.
+        let commits = self.range_change(&base_or_root(default)?, &head)?;
+        if commits.base == commits.head { self.commit_change(&head) } else { Ok(commits) }
+    }
+
+    /// Extends `start` to the work tree.
+    fn up_to_work_tree(&mut self, start: Change) -> Result<Change, GitError> {
+        let OnDisk { tree, inner_work } = self.on_disk(start.old_tree)?;
+        Ok(Change { kind: ChangeKind::Uncommitted, new_tree: tree, inner_work, ..start })
     }
 
     /// Whether the only differences are new, empty files. `assize review | tee log` creates such a file before the
@@ -188,6 +214,16 @@ impl Repository {
     fn empty_change(&self, kind: ChangeKind, commit: Option<&Commit>) -> Change {
         let id = commit.map(|commit| commit.id);
         let tree = commit.map_or(self.empty_tree, |commit| commit.tree);
-        Change { kind, base_ref: None, base: id, head: id, trusted: id, old_tree: tree, new_tree: tree, files: vec![] }
+        Change {
+            kind,
+            base_ref: None,
+            base: id,
+            head: id,
+            trusted: id,
+            old_tree: tree,
+            new_tree: tree,
+            files: vec![],
+            inner_work: vec![],
+        }
     }
 }

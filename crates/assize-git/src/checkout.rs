@@ -26,6 +26,11 @@ pub fn current_commit(dir: &Path, deadline: Option<Instant>) -> Option<ObjectId>
     ObjectId::from_hex(try_run(dir, deadline, "rev-parse", &["--quiet", "--verify", "HEAD"])?)
 }
 
+/// Returns the commit that HEAD in `dir` has for the submodule at `path`.
+pub fn submodule_commit(dir: &Path, path: &str, deadline: Option<Instant>) -> Option<ObjectId> {
+    ObjectId::from_hex(try_run(dir, deadline, "rev-parse", &["--quiet", "--verify", &format!("HEAD:{path}")])?)
+}
+
 /// Returns the root commit of HEAD in `dir`, following first parents.
 pub fn first_commit(dir: &Path, deadline: Option<Instant>) -> Option<ObjectId> {
     ObjectId::from_hex(try_run(dir, deadline, "rev-list", &["--first-parent", "--max-parents=0", "HEAD", "--"])?)
@@ -49,10 +54,9 @@ pub fn reflog_len(dir: &Path, deadline: Option<Instant>) -> Option<usize> {
 
 /// Returns the commits that were created in `dir`, and not fetched, after HEAD's first `moves` moves. Newest first.
 pub fn commits_made_after(moves: usize, dir: &Path, deadline: Option<Instant>) -> Result<Vec<ObjectId>, GitError> {
-    let arguments = ["--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs", "HEAD", "--"];
-    let log = run(dir, deadline, "log", &arguments)?;
-    let newer = log.lines().take(log.lines().count().saturating_sub(moves)).filter_map(|line| line.split_once(' '));
-    Ok(newer.filter(|(_, reason)| reason.starts_with("commit")).filter_map(|(id, _)| ObjectId::from_hex(id)).collect())
+    let log = Git::at(dir, deadline).reflog("HEAD")?;
+    let newer = log.iter().take(log.len().saturating_sub(moves));
+    Ok(newer.filter(|entry| entry.made_its_commit()).map(|entry| entry.to).collect())
 }
 
 /// Returns the branches that contain `commit` and are not merged into HEAD.

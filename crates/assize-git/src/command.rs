@@ -1,6 +1,7 @@
 //! Runs git in such a way that the user's settings cannot alter what it reports.
 
 use std::collections::HashMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
@@ -34,6 +35,10 @@ const SETTINGS: &[&str] = &[
 /// A path at which no file can exist.
 const NONEXISTENT_PATH: &str = "/dev/null/none";
 
+/// The variables by which git tells a hook about its repository, besides `GIT_DIR` and `GIT_WORK_TREE`.
+const HOOK_VARIABLES: [&str; 4] =
+    ["GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"];
+
 /// The folder, environment and deadline with which git runs.
 #[derive(Debug)]
 pub(crate) struct Git {
@@ -47,6 +52,7 @@ pub(crate) struct Call {
     pub command: Command,
     name: &'static str,
     deadline: Option<Instant>,
+    writes_to_temp_folder: bool,
 }
 
 impl Git {
@@ -74,7 +80,7 @@ impl Git {
             .envs([("GIT_NO_REPLACE_OBJECTS", "1"), ("GIT_GRAFT_FILE", NONEXISTENT_PATH)])
             .env_remove("GIT_ATTR_SOURCE");
         command.envs(self.environment.iter().map(|(name, value)| (name, value)));
-        Call { command, name, deadline: self.deadline }
+        Call { command, name, deadline: self.deadline, writes_to_temp_folder: false }
     }
 
     /// Returns the URL of the remote `origin` as it is written in the settings.
@@ -102,14 +108,31 @@ impl Call {
         self
     }
 
-    /// Runs the command and returns its output, whatever the exit status.
+    /// Keeps a hook's index and objects from a command that runs in another repository.
+    pub fn outside_any_hook(mut self) -> Self {
+        for name in HOOK_VARIABLES {
+            self.command.env_remove(name);
+        }
+        self
+    }
+
+    /// Marks a command that writes only to the temporary folder, so that a lack of space is blamed on that folder.
+    pub fn in_temp_folder(self) -> Self {
+        Self { writes_to_temp_folder: true, ..self }
+    }
+
+    /// Runs the command and returns its output, whatever the exit status. A full temporary folder is an error.
     pub fn output(self, input: &[u8]) -> Result<Output, GitError> {
         let limits = Limits { deadline: self.deadline, max_output: MAX_OUTPUT };
-        assize_system::run(self.command, input, limits).map_err(|error| match error {
+        let output = assize_system::run(self.command, input, limits).map_err(|error| match error {
             RunError::TimedOut => GitError::TimedOut,
             RunError::Spawn(cause) => GitError::Unavailable(cause),
             other => GitError::failed(self.name, other),
-        })
+        })?;
+        if self.writes_to_temp_folder && !output.status.success() && says_out_of_space(&output.stderr) {
+            return Err(GitError::TempFolder(assize_system::in_temp_folder(io::ErrorKind::StorageFull.into())));
+        }
+        Ok(output)
     }
 
     /// Runs the command and returns its stdout. A failing exit status is an error.
@@ -118,6 +141,11 @@ impl Call {
         let output = self.output(input)?;
         if output.status.success() { Ok(output.stdout) } else { Err(GitError::failed(name, error_message(&output))) }
     }
+}
+
+fn says_out_of_space(stderr: &[u8]) -> bool {
+    let message = text(stderr).to_lowercase();
+    ["no space left on device", "out of diskspace", "quota exceeded"].iter().any(|words| message.contains(words))
 }
 
 /// Returns git's error message, or its exit status if it printed none.

@@ -1,11 +1,8 @@
-//! Reads commits, and answers questions about their ancestry.
+//! Reads commits.
 
 use crate::command::{error_message, fields, text};
 use crate::reader::Kind;
 use crate::{GitError, ObjectId, Repository};
-
-const DEFAULT_BRANCHES: [&str; 5] =
-    ["remotes/origin/main", "remotes/origin/master", "heads/main", "heads/master", "heads/trunk"];
 
 /// A commit as it is stored. At the boundary of a shallow clone, it still names its parents.
 #[derive(Clone)]
@@ -17,7 +14,7 @@ pub(crate) struct Commit {
     pub parents: Vec<ObjectId>,
     pub message: String,
     /// The commit time, in seconds since 1970.
-    committed_at: Option<i64>,
+    pub committed_at: Option<i64>,
     /// The `author` header: `Name <email>`, followed by the author date.
     pub author_line: String,
 }
@@ -110,60 +107,16 @@ impl Repository {
 
     pub(crate) fn first_parent(&self, commit: &Commit) -> Result<Option<Commit>, GitError> {
         let Some(&parent) = commit.parents.first() else { return Ok(None) };
-        let boundary = std::fs::read(&self.shallow_file).unwrap_or_default();
-        if fields(&boundary, b'\n').any(|line| ObjectId::from_hex(line) == Some(commit.id)) {
+        if self.shallow_boundary()?.contains(&commit.id) {
             return Err(GitError::ShallowParent(commit.id));
         }
         self.commit_by_id(parent).map(Some)
-    }
-
-    pub(crate) fn merge_base(&self, base: &Commit, head: &Commit) -> Result<Commit, GitError> {
-        // A shallow clone always asks git, so that a one-commit branch behaves like a longer one there.
-        if base.id == head.id || (head.parents.contains(&base.id) && !self.is_shallow()) {
-            return Ok(base.clone());
-        }
-        let output = self.git.call("merge-base", &[&base.id.to_string(), &head.id.to_string()]).output(&[])?;
-        match (output.status.code(), ObjectId::from_hex(output.stdout.trim_ascii())) {
-            (Some(0), Some(id)) => self.commit_by_id(id),
-            (Some(1), None) => Err(GitError::NoMergeBase {
-                base: base.name.clone(),
-                head: head.name.clone(),
-                shallow: self.is_shallow(),
-            }),
-            _ => Err(GitError::failed("merge-base", error_message(&output))),
-        }
-    }
-
-    pub(crate) fn default_branch(&self) -> Result<Option<Commit>, GitError> {
-        let declared = self.branch_tip("remotes/origin/HEAD")?;
-        for name in DEFAULT_BRANCHES {
-            let Some(tip) = self.branch_tip(name)? else { continue };
-            // If origin/HEAD exists, it decides. A remote branch at the same commit only supplies a better name.
-            if declared.as_ref().is_none_or(|declared| declared.id == tip.id && name.starts_with("remotes/")) {
-                return Ok(Some(tip));
-            }
-        }
-        Ok(declared)
-    }
-
-    /// Reads the commit at `refs/NAME`, and gives it a short name: `heads/main` becomes `main`.
-    fn branch_tip(&self, name: &str) -> Result<Option<Commit>, GitError> {
-        let short = name.split_once('/').map_or(name, |(_, short)| short).to_owned();
-        Ok(self.find_commit(&format!("refs/{name}"))?.map(|tip| Commit { name: short, ..tip }))
     }
 
     /// Returns the name of the branch that is checked out, if its tip is `commit`.
     pub fn branch_at(&self, commit: ObjectId) -> Option<String> {
         let name = self.git.call("symbolic-ref", &["--quiet", "--short", "HEAD"]).run(&[]).ok()?;
         (self.head().ok()??.id == commit).then(|| text(&name).trim().to_owned())
-    }
-
-    /// Returns the id of the default branch's tip, if it separates new work from old: HEAD is ahead of it, or it is
-    /// remote.
-    pub fn base_of_work(&self) -> Result<Option<String>, GitError> {
-        let Some((head, default)) = self.head()?.zip(self.default_branch()?) else { return Ok(None) };
-        let is_base = default.name.starts_with("origin/") || self.merge_base(&default, &head)?.id != head.id;
-        Ok(is_base.then(|| default.id.to_string()))
     }
 
     /// Returns the time that a commit states, in seconds since 1970.
@@ -175,15 +128,6 @@ impl Repository {
     pub fn author_of(&self, commit: ObjectId) -> Option<String> {
         let author_line = self.commit_by_id(commit).ok()?.author_line;
         Some(author_line[..=author_line.rfind('>')?].to_owned())
-    }
-
-    /// Whether `commit` is in the history of the commit that `name` resolves to now.
-    pub fn is_in_history(&self, commit: ObjectId, name: &str) -> Result<bool, GitError> {
-        let Some(tip) = self.find_commit(name)? else { return Ok(false) };
-        match self.merge_base(&self.commit_by_id(commit)?, &tip) {
-            Err(GitError::NoMergeBase { .. }) => Ok(false),
-            found => Ok(found?.id == commit),
-        }
     }
 
     /// Lists the ids of the newest `max_commits` commits that are in `head` and not in `base`, one on each line.

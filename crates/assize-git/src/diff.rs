@@ -2,10 +2,9 @@
 
 use crate::command::fields;
 use crate::object::Node;
+use crate::renames::FILES_THAT_GIT_COMPARES;
 use crate::{Entry, GitError, ObjectId, Repository, path};
 
-/// Git looks for renames with edits only among up to this many additions and deletions. It always finds exact renames.
-const RENAME_LIMIT: &str = "-l2000";
 /// A sentinel for `diff-tree --stdin`, which echoes any line that names no object. Output without it was truncated.
 pub(crate) const SENTINEL_LINE: &str = "the end\n";
 
@@ -27,7 +26,8 @@ impl Repository {
             return Ok(Vec::new());
         }
         let trees = format!("{old} {new}\n");
-        let arguments = ["--stdin", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", "-M", RENAME_LIMIT];
+        let limit = format!("-l{FILES_THAT_GIT_COMPARES}");
+        let arguments = ["--stdin", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", "-M", &limit];
         let call = self.git.call("diff-tree", &arguments);
         // Git would load the whole index just to look for attributes. An empty file name means that there is no index.
         let call = call.env("GIT_INDEX_FILE", "").env("GIT_ATTR_SOURCE", self.empty_tree.to_string());
@@ -35,6 +35,7 @@ impl Repository {
         let raw = output.strip_prefix(trees.as_bytes()).and_then(|rest| rest.strip_suffix(SENTINEL_LINE.as_bytes()));
         let mut files = raw.and_then(parse).ok_or_else(|| GitError::garbled("diff-tree"))?;
         files.sort_by(|left, right| left.path.cmp(&right.path));
+        self.find_remaining_renames(&mut files)?;
         Ok(files)
     }
 }

@@ -24,6 +24,14 @@ pub enum GitError {
     UnknownRef { name: String, shallow: bool },
     #[error("{base} and {head} have no merge base{}", if *shallow { DEEPEN } else { UNRELATED })]
     NoMergeBase { base: String, head: String, shallow: bool },
+    #[error("some of the history between {base} and {head} is missing{DEEPEN}")]
+    ShallowRange { base: String, head: String },
+    #[error(
+        "cannot tell where this work starts, because no default branch is known here; name the base with --base REF, \
+         fetching it first if need be, or set `git config init.defaultBranch NAME`. \
+         For a part of the work, use --commit HEAD or --uncommitted"
+    )]
+    NoBase,
     #[error("the parent of {0} is not in this shallow clone; run `git fetch --deepen=1` or `git fetch --unshallow`")]
     ShallowParent(ObjectId),
     #[error("{0:?} has an unresolved merge conflict; resolve it and run `git add`, or use --uncommitted")]
@@ -38,6 +46,9 @@ pub enum GitError {
     Failed { command: String, cause: String },
     #[error("cannot use {}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
+    /// The cause names the folder and the way out.
+    #[error(transparent)]
+    TempFolder(io::Error),
 }
 
 const FETCH: &str = "check the name with `git branch --all`, or run `git fetch`";
@@ -55,6 +66,12 @@ impl GitError {
     }
 
     pub(crate) fn file(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        |cause| Self::File { path: path.into(), cause }
+        |cause| {
+            // This crate writes only to the temporary folder.
+            if assize_system::is_out_of_space(&cause) {
+                return Self::TempFolder(assize_system::in_temp_folder(cause));
+            }
+            Self::File { path: path.into(), cause }
+        }
     }
 }

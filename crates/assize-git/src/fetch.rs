@@ -20,7 +20,8 @@ impl Repository {
             if self.shallow_file.exists() { &[Some("--deepen=100"), Some("--unshallow")] } else { &[None] };
         for depth in depths {
             match check() {
-                Err(GitError::UnknownRef { .. } | GitError::NoMergeBase { .. } | GitError::BadObject(_)) => {}
+                Err(GitError::UnknownRef { .. } | GitError::BadObject(_)) => {}
+                Err(GitError::NoMergeBase { .. } | GitError::ShallowRange { .. }) => {}
                 outcome => return outcome,
             }
             self.fetch_with_fallbacks(remote, *depth, &[base, head])?;

@@ -11,6 +11,7 @@ use assize_system::own_files::OwnFiles;
 use assize_system::{Scratch, parallel};
 
 use crate::command::{Call, Git, error_message, fields, split_once};
+use crate::inner_work::InnerRepository;
 use crate::reader::Reader;
 use crate::repository::lock;
 use crate::{GitError, ObjectId, Repository, listing, path};
@@ -41,6 +42,7 @@ impl ScratchIndex<'_> {
             .env("GIT_OBJECT_DIRECTORY", &self.objects)
             .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", &self.real_objects)
             .env("GIT_ATTR_SOURCE", self.attributes.to_string())
+            .in_temp_folder()
     }
 
     pub fn write_tree(&self) -> Result<ObjectId, GitError> {
@@ -69,6 +71,13 @@ impl ScratchIndex<'_> {
     }
 }
 
+/// The state of the work tree.
+pub(crate) struct OnDisk {
+    pub tree: ObjectId,
+    /// See [`Change::inner_work`](crate::Change::inner_work).
+    pub inner_work: Vec<String>,
+}
+
 impl Repository {
     /// Returns an empty temporary index. The `.gitattributes` of the tree `attributes` apply to it.
     pub(crate) fn scratch_index(&mut self, attributes: ObjectId) -> Result<ScratchIndex<'_>, GitError> {
@@ -88,7 +97,7 @@ impl Repository {
     /// Creates the temporary folder. Readers see its objects as an alternate, so that any object which they have to
     /// fetch is still stored in the repository.
     fn start_scratch(&mut self) -> Result<Scratch, GitError> {
-        let scratch = Scratch::new().map_err(GitError::file("the temporary folder (TMPDIR)"))?;
+        let scratch = Scratch::new().map_err(GitError::TempFolder)?;
         let objects = scratch.path().join("objects");
         assize_system::create_folders(objects.join("pack")).map_err(GitError::file(&objects))?;
         self.git.environment.push(("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted(&objects).into()));
@@ -114,10 +123,21 @@ impl Repository {
         })
     }
 
+    /// Reads the work tree. A repository inside it that has work of its own gets an id that stands for that work.
+    pub(crate) fn on_disk(&mut self, attributes: ObjectId) -> Result<OnDisk, GitError> {
+        let (mut tree, inner) = self.tree_on_disk(attributes)?;
+        let inner_work = self.find_inner_work(tree, &inner)?;
+        if !inner_work.is_empty() {
+            let pointers = inner_work.iter().map(|(path, id)| (format!("160000 {id}"), path));
+            tree = self.tree_with(tree, pointers)?;
+        }
+        Ok(OnDisk { tree, inner_work: inner_work.into_iter().map(|(path, _)| path).collect() })
+    }
+
     /// Builds the tree that committing the whole work tree would give, without the records that Assize wrote there.
     ///
-    /// A file with a merge conflict is taken as it is on disk.
-    pub(crate) fn tree_on_disk(&mut self, attributes: ObjectId) -> Result<ObjectId, GitError> {
+    /// A file with a merge conflict is taken as it is on disk. The repositories inside the tree are returned too.
+    pub(crate) fn tree_on_disk(&mut self, attributes: ObjectId) -> Result<(ObjectId, Vec<InnerRepository>), GitError> {
         let placeholder = self.empty_tree;
         let (scratch_index, root) = self.copy_of_index(attributes)?;
         scratch_index.update(&["-z", "--index-info"], format!("100644 {placeholder}\t{SENTINEL_PATH}\0").as_bytes())?;
@@ -137,17 +157,26 @@ impl Repository {
         scratch_index.update(&["-z", "--index-info"], &updates.entries)?;
         let paths = [updates.tracked, updates.untracked].concat();
         scratch_index.update(&["--add", "--remove", "--replace", "-z", "--stdin"], &paths)?;
-        scratch_index.write_tree()
+        Ok((scratch_index.write_tree()?, updates.inner))
     }
 
     /// Builds a copy of `tree` from which `paths` are removed.
     pub(crate) fn tree_without(&mut self, tree: ObjectId, paths: &[String]) -> Result<ObjectId, GitError> {
-        let placeholder = self.empty_tree;
-        let scratch_index = self.scratch_index(placeholder)?;
+        let absent = format!("0 {}", self.empty_tree);
+        self.tree_with(tree, paths.iter().map(|path| (absent.clone(), path)))
+    }
+
+    /// Builds a copy of `tree` with `entries`. Each is `MODE ID` and a path.
+    fn tree_with<'p>(
+        &mut self,
+        tree: ObjectId,
+        entries: impl Iterator<Item = (String, &'p String)>,
+    ) -> Result<ObjectId, GitError> {
+        let scratch_index = self.scratch_index(self.empty_tree)?;
         scratch_index.call("read-tree", &[&tree.to_string()]).run(&[])?;
         let mut updates = Updates::default();
-        for name in paths {
-            updates.set(format!("0 {placeholder}").as_bytes(), path::path_on_disk(name).as_os_str().as_bytes());
+        for (mode_and_id, name) in entries {
+            updates.set(mode_and_id.as_bytes(), path::path_on_disk(name).as_os_str().as_bytes());
         }
         scratch_index.update(&["-z", "--index-info"], &updates.entries)?;
         scratch_index.write_tree()
@@ -162,6 +191,8 @@ struct Updates {
     /// Paths to read from disk. They go before `untracked`, since an untracked file may replace one of them.
     tracked: Vec<u8>,
     untracked: Vec<u8>,
+    /// The submodules and nested repositories that were met.
+    inner: Vec<InnerRepository>,
 }
 
 impl Updates {
@@ -174,10 +205,16 @@ impl Updates {
         if tag == b'?' {
             match rest.strip_suffix(b"/") {
                 // A nested repository may have no commit to point at, but should still show in the change.
-                Some(nested) => self.set(format!("160000 {placeholder}").as_bytes(), nested),
+                Some(nested) => {
+                    self.set(format!("160000 {placeholder}").as_bytes(), nested);
+                    self.inner.push(InnerRepository { path: path::escape(nested), is_tracked: false });
+                }
                 None => self.untracked.extend(rest.iter().chain(&[0])),
             }
             return Some(());
+        }
+        if !tag.eq_ignore_ascii_case(&b'C') && rest.starts_with(b"160000 ") {
+            self.inner.push(InnerRepository { path: path::escape(split_once(rest, b'\t')?.1), is_tracked: true });
         }
         // `H` needs no update. A `c` entry is also in the `--stage` listing, and is handled there.
         if matches!(tag, b'H' | b'c') {

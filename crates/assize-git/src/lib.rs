@@ -3,8 +3,11 @@
 //! This crate never writes to refs, the index or the work tree.
 //! Trees for uncommitted work are built in a temporary folder.
 
+mod ancestry;
 mod attributes;
+mod base;
 mod blobs;
+mod branch_settings;
 mod change;
 pub mod checkout;
 mod command;
@@ -16,6 +19,7 @@ mod fetch;
 mod history;
 mod hunks;
 mod index;
+mod inner_work;
 mod landed;
 mod lines;
 mod listing;
@@ -25,6 +29,8 @@ mod partial;
 mod patch;
 mod path;
 mod reader;
+mod reflog;
+mod renames;
 mod repository;
 mod steps;
 mod tree;

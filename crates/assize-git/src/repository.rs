@@ -52,11 +52,11 @@ impl Repository {
 
     /// Creates an empty, temporary repository whose work tree is `folder`. Nothing is written to `folder`.
     pub fn temporary_for(folder: &Path, deadline: Option<Instant>) -> Result<Self, GitError> {
-        let home = Scratch::new().map_err(GitError::file("the temporary folder (TMPDIR)"))?;
+        let home = Scratch::new().map_err(GitError::TempFolder)?;
         let folder = folder.canonicalize().map_err(GitError::file(folder))?;
         let environment = vec![("GIT_DIR", home.path().to_owned()), ("GIT_WORK_TREE", folder.clone())];
         let git = Git { dir: folder, environment, deadline };
-        git.call("init", &["--quiet", "--template="]).run(&[])?;
+        git.call("init", &["--quiet", "--template="]).in_temp_folder().run(&[])?;
         Ok(Self { _home: Some(home), ..Self::open(git)? })
     }
 

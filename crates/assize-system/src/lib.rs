@@ -21,5 +21,5 @@ pub use files::{
 };
 pub use registry::shut_down;
 pub use run::{Limits, Output, RunError, run};
-pub use scratch::{Scratch, create_folders, remove_abandoned};
+pub use scratch::{Scratch, create_folders, in_temp_folder, is_out_of_space, remove_abandoned};
 pub use tee::{Sink, TeeOutput, tee};

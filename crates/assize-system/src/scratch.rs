@@ -24,9 +24,9 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// Creates a scratch folder in the system's temporary folder.
+    /// Creates a scratch folder in the system's temporary folder. An error names that folder.
     pub fn new() -> io::Result<Self> {
-        Self::under(&std::env::temp_dir())
+        Self::under(&std::env::temp_dir()).map_err(in_temp_folder)
     }
 
     fn under(parent: &Path) -> io::Result<Self> {
@@ -53,6 +53,23 @@ impl Drop for Scratch {
         let _ = fs::remove_dir_all(&self.root);
         registry::lock().folders.retain(|folder| *folder != self.root);
     }
+}
+
+/// Whether a write failed because the disk or the user's quota is full.
+pub fn is_out_of_space(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+}
+
+/// Rewords the failure of a write to a [`Scratch`], so that it names the temporary folder and the way out.
+pub fn in_temp_folder(error: io::Error) -> io::Error {
+    let folder = std::env::temp_dir();
+    let folder = folder.display();
+    let message = if is_out_of_space(&error) {
+        format!("the temporary folder {folder} is full; free some space there, or set TMPDIR to another folder")
+    } else {
+        format!("cannot write to the temporary folder {folder} (TMPDIR): {error}")
+    };
+    io::Error::new(error.kind(), message)
 }
 
 /// Creates a folder and its parents. Fails during shutdown, when it could recreate a [`Scratch`] that was just removed.

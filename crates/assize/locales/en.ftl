@@ -71,6 +71,7 @@ unreviewed-secret-code = code that is kept from the model as a secret file: { $p
 unreviewed-lfs-pointer = only a Git LFS pointer, so its content was not checked: { $paths }. To accept that, add an exception with its `sha256`, or list it under `ignore`.
 unreviewed-under-policy = Only the policy's `ignore` counts here, and a repository's `sha256` needs its `may_except: [binary]`.
 unreviewed-encoding = text in UTF-32, or in UTF-16 with no byte order mark at its start: { $paths }. Save it as UTF-8.
+unreviewed-inner-work = a submodule or nested repository with work of its own: { $paths }. Review that with `assize -C PATH review`. To leave it out here, use --staged or --base, or list it under `ignore`.
 unreviewed-linked-code = a link that runs as code, to a file that is not checked as that code: { $paths }. Give the target a name of the same kind, or list the link under `ignore`.
 and-more = { $paths } and { $count } more
 row-reviewed = Reviewed

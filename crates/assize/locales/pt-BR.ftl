@@ -71,6 +71,7 @@ unreviewed-secret-code = código escondido do modelo como arquivo secreto: { $pa
 unreviewed-lfs-pointer = só um ponteiro do Git LFS, então seu conteúdo não foi conferido: { $paths }. Para aceitar isso, adicione uma exceção com o seu `sha256`, ou liste-o em `ignore`.
 unreviewed-under-policy = Aqui só vale o `ignore` da política, e o `sha256` de um repositório precisa do `may_except: [binary]` dela.
 unreviewed-encoding = texto em UTF-32, ou em UTF-16 sem marca de ordem de bytes no início: { $paths }. Salve-o em UTF-8.
+unreviewed-inner-work = um submódulo ou repositório aninhado com trabalho próprio: { $paths }. Revise-o com `assize -C CAMINHO review`. Para deixá-lo de fora aqui, use --staged ou --base, ou liste-o em `ignore`.
 unreviewed-linked-code = um link que roda como código, para um arquivo que não é conferido como tal: { $paths }. Dê ao alvo um nome do mesmo tipo, ou liste o link em `ignore`.
 and-more = { $paths } e mais { $count }
 row-reviewed = Revisados

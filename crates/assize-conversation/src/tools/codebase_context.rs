@@ -47,10 +47,10 @@ fn run(workspace: &Workspace, arguments: Arguments, limits: &CallLimits) -> Resu
     let names = changed_names(file, &old_symbols, &new_symbols);
 
     let mut page = Page::new(limits);
+    let mentions = find_possible_dependents(workspace, path, &names, &mut page)?;
     for symbol in new_symbols.iter().take(MAX_SYMBOLS) {
         page.push(&format!("{}-{} {}", symbol.name_line, symbol.end_line, symbol.signature));
     }
-    let mentions = find_possible_dependents(workspace, path, &names, &mut page)?;
     let dependents = push_uses(&mut page, &mentions.files, &names);
     if mentions.has_more || new_symbols.len() > MAX_SYMBOLS {
         page.mark_truncated();

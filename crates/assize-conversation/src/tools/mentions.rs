@@ -1,6 +1,6 @@
 //! Finds the files that mention a symbol, for the tools that look up definitions and uses.
 
-use assize_change::Workspace;
+use assize_change::{LeftOut, Workspace};
 use assize_core::RedactedLines;
 use assize_git::GitError;
 use assize_syntax::{Language, is_test_path};
@@ -19,7 +19,7 @@ pub(super) struct Mentions {
     pub(super) has_more: bool,
 }
 
-/// Reads the files that pass `path_filter` and contain any of `names`. Unreadable files are reported on `page`.
+/// Reads the files that pass `path_filter` and contain any of `names`. What is left out is named on `page`.
 ///
 /// Source files come before other files, then other code before tests, then files named after one of the names.
 pub(super) fn find_mentions(
@@ -28,8 +28,9 @@ pub(super) fn find_mentions(
     path_filter: impl Fn(&str) -> bool + Sync,
     page: &mut Page,
 ) -> Result<Mentions, GitError> {
-    let found = workspace.snapshot.files_containing(names, path_filter, usize::MAX, |_| 0)?;
-    let mut paths = page.take_search_hits(found);
+    let found = workspace.snapshot.files_containing(names, &path_filter, usize::MAX, |_| 0)?;
+    page.name_left_out(workspace.snapshot.left_out(|path, why| why == LeftOut::Submodule || path_filter(path)));
+    let mut paths: Vec<String> = found.hits.into_iter().map(|(path, _)| path).collect();
     let has_name_in_path = |path: &str| names.iter().any(|name| path.to_lowercase().contains(&name.to_lowercase()));
     paths.sort_by_cached_key(|path| (Language::of_path(path).is_none(), is_test_path(path), !has_name_in_path(path)));
 

@@ -12,8 +12,10 @@ mod search_text;
 
 // The code that the tools share.
 mod arguments;
+mod left_out;
 mod mentions;
 mod page;
+mod scope;
 mod tool;
 mod toolbox;
 

@@ -3,17 +3,16 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use assize_change::{Denied, Found, Workspace, encoded};
+use assize_change::{Denied, LeftOut, Workspace, encoded};
 use assize_core::text::{Lines, clip, escape_controls, printable_line};
-use assize_core::{RedactedLines, say};
+use assize_core::{Redacted, RedactedLines, say};
 use assize_git::GitError;
 
+use super::left_out::LeftOutPaths;
 use super::tool::{CallLimits, Output};
 
 /// How much of a matching line is shown on either side of the match.
 const AROUND_MATCH_BYTES: usize = 120;
-/// How many of the unreadable files the output names.
-const MAX_NAMED_FILES: usize = 10;
 
 /// A tool's output under construction. Once a line does not fit, that line and all later ones are dropped.
 pub struct Page {
@@ -22,8 +21,10 @@ pub struct Page {
     is_truncated: bool,
     /// The files whose lines were added.
     shown_paths: BTreeSet<String>,
-    /// The files that a search had to skip.
-    unreadable_paths: BTreeSet<String>,
+    /// The paths that a search did not read.
+    left_out: LeftOutPaths,
+    /// The bytes that are left for lines once those paths are named.
+    max_text_bytes: usize,
 }
 
 impl Page {
@@ -33,7 +34,8 @@ impl Page {
             limits: *limits,
             is_truncated: false,
             shown_paths: BTreeSet::new(),
-            unreadable_paths: BTreeSet::new(),
+            left_out: LeftOutPaths::default(),
+            max_text_bytes: limits.max_bytes,
         }
     }
 
@@ -42,13 +44,13 @@ impl Page {
     /// The first line is always added, shortened if necessary, so that a model that reads page by page makes progress.
     pub fn push(&mut self, line: &str) -> bool {
         let line = escape_controls(line);
-        if !self.text.is_empty() && self.text.len() + line.len() >= self.limits.max_bytes {
+        if !self.text.is_empty() && self.text.len() + line.len() >= self.max_text_bytes {
             self.is_truncated = true;
         }
         if self.is_truncated {
             return false;
         }
-        self.text.push_str(&clip(&line, self.limits.max_bytes));
+        self.text.push_str(&clip(&line, self.max_text_bytes));
         self.text.push('\n');
         true
     }
@@ -92,10 +94,18 @@ impl Page {
         self.push(&format!("{}:{number}: {ellipsis}{shown}", printable_line(path)))
     }
 
-    /// Returns the paths that a search found. The files that it could not read will be named in the output.
-    pub(super) fn take_search_hits<T>(&mut self, found: Found<T>) -> Vec<String> {
-        self.unreadable_paths.extend(found.unreadable);
-        found.hits.into_iter().map(|(path, _)| path).collect()
+    /// Has the output name the paths that a search did not read. Call it before any line is added.
+    pub(super) fn name_left_out(&mut self, paths: Vec<(String, LeftOut)>) {
+        for (path, why) in paths {
+            self.left_out.add(path, why);
+        }
+        self.max_text_bytes = self.limits.max_bytes.saturating_sub(self.left_out_line().len());
+    }
+
+    fn left_out_line(&self) -> String {
+        let Some(line) = self.left_out.describe(self.limits.locale) else { return String::new() };
+        // Redacting comes before clipping, which could leave a secret too short to be recognised.
+        format!("{}\n", clip(&Redacted::new(&line), self.limits.max_bytes / 2))
     }
 
     /// Reads a file that a search found. If the file cannot be read, it will be named in the output.
@@ -108,7 +118,7 @@ impl Page {
             Ok(lines) => Ok(Some(lines)),
             Err(Denied::Git(error)) => Err(error),
             Err(Denied::Rule(_)) => {
-                self.unreadable_paths.insert(path.to_owned());
+                self.left_out.add(path.to_owned(), LeftOut::Unreadable);
                 Ok(None)
             }
         }
@@ -119,19 +129,12 @@ impl Page {
         self.is_truncated = true;
     }
 
-    /// Builds the output: `summary`, the lines, the unreadable files, and a hint if anything was left out.
+    /// Builds the output: `summary`, the lines, the paths that were not searched, and a hint if lines were cut.
     ///
     /// `truncation_hint` tells the model how to get the rest. The default tells it to ask for something narrower.
     pub fn finish(self, summary: String, truncation_hint: Option<String>) -> Output {
         let locale = self.limits.locale;
-        let mut text = format!("{summary}\n{}", self.text);
-        if !self.unreadable_paths.is_empty() {
-            let count = self.unreadable_paths.len();
-            let named: Vec<String> =
-                self.unreadable_paths.iter().take(MAX_NAMED_FILES).map(|path| printable_line(path)).collect();
-            text.push_str(&say!(locale, "page-unreadable", count = count, paths = named.join(", ")));
-            text.push('\n');
-        }
+        let mut text = format!("{summary}\n{}{}", self.text, self.left_out_line());
         if self.is_truncated {
             text.push_str(&truncation_hint.unwrap_or_else(|| say!(locale, "page-cut")));
         }

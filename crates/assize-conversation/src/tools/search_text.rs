@@ -1,15 +1,15 @@
 //! The `search_text` tool, which finds the lines that contain a text or match a regular expression.
 
 use assize_change::Workspace;
-use assize_core::text::one_line;
+use assize_core::text::{one_line, printable_line};
 use assize_core::{Locale, Redacted, say};
-use globset::{Glob, GlobMatcher};
 use regex::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::{MAX_SEARCH_TERM_BYTES, check_search_term};
 use super::page::Page;
+use super::scope::Scope;
 use super::tool::{CallLimits, Output, Tool, ToolFailure};
 
 const MAX_MATCHES: usize = 60;
@@ -35,8 +35,8 @@ fn run(workspace: &Workspace, arguments: Arguments, limits: &CallLimits) -> Resu
     let locale = limits.locale;
     let snapshot = &workspace.snapshot;
     let patterns = compile_patterns(&arguments, locale)?;
-    let scope = arguments.path.as_deref().unwrap_or_default();
-    let scope = Scope::new(snapshot.check_access(scope).map_err(|denied| ToolFailure::denied(scope, denied, locale))?);
+    let path = arguments.path.as_deref().unwrap_or_default();
+    let scope = Scope::new(snapshot.check_access(path).map_err(|denied| ToolFailure::denied(path, denied, locale))?);
 
     let is_match = |text: &str| patterns.iter().all(|pattern| pattern.is_match(text));
     // A regular expression runs on redacted text. On raw text, a series of patterns could reveal a secret letter by
@@ -46,10 +46,15 @@ fn run(workspace: &Workspace, arguments: Arguments, limits: &CallLimits) -> Resu
         None => is_match(text),
     };
     let found = snapshot.files_matching(file_matches, |path| scope.contains(path))?;
+    let left_out = snapshot.left_out(|path, why| scope.reaches(path, why));
+    if found.searched == 0 && left_out.is_empty() && !path.is_empty() {
+        return Err(ToolFailure::Refused(say!(locale, "no-such-path", path = printable_line(path))));
+    }
 
     let mut page = Page::new(limits);
+    page.name_left_out(left_out);
     let mut match_count = 0;
-    'files: for path in page.take_search_hits(found) {
+    'files: for (path, ()) in found.hits {
         let Some(lines) = page.read_search_hit(workspace, &path)? else { continue };
         for number in 1..=lines.count() {
             let line = lines.line(number);
@@ -93,26 +98,4 @@ fn compile(source: &str, locale: Locale) -> Result<Regex, ToolFailure> {
 fn matched_text<'l>(patterns: &[Regex], line: &'l str) -> &'l str {
     let matched = patterns.iter().find_map(|pattern| pattern.find(line)).map_or("", |found| found.as_str());
     &matched[..matched.floor_char_boundary(MAX_SEARCH_TERM_BYTES)]
-}
-
-/// The files to search: one file, a folder, a glob, or the whole tree if the path is empty.
-struct Scope<'p> {
-    path: &'p str,
-    glob: Option<GlobMatcher>,
-}
-
-impl<'p> Scope<'p> {
-    fn new(path: &'p str) -> Self {
-        let glob = if path.contains('*') { Glob::new(path).ok() } else { None };
-        Self { path, glob: glob.map(|glob| glob.compile_matcher()) }
-    }
-
-    fn contains(&self, file: &str) -> bool {
-        if self.path.is_empty() {
-            return true;
-        }
-        let is_at_or_under_path =
-            file.strip_prefix(self.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-        is_at_or_under_path || self.glob.as_ref().is_some_and(|glob| glob.is_match(file))
-    }
 }

@@ -41,6 +41,17 @@ impl CallResult {
         Self::with_message(CallStatus::Refused, say!(locale, "call-refused", cause = clip(cause, 400)))
     }
 
+    /// Leaves out each read of a round that does not fit in `room` bytes after the earlier ones, and tells the model so.
+    pub fn cut_round(results: &mut [Self], mut room: u64, locale: Locale) {
+        for result in results {
+            if result.read_bytes > room {
+                let left_out = Self::refused(locale, &say!(locale, "call-no-room"));
+                *result = Self { timed_out: result.timed_out, duration: result.duration, ..left_out };
+            }
+            room -= result.read_bytes;
+        }
+    }
+
     /// Builds the result of a call whose failure ends the conversation.
     fn fatal(locale: Locale, cause: &str) -> Self {
         let text = say!(locale, "call-failed", cause = cause);

@@ -33,7 +33,7 @@ fn auto_takes_the_branch_and_the_disk_else_the_last_commit() {
     assert_eq!(chosen("echo c > c"), (ChangeKind::Uncommitted, Some("main".into()), 2));
     let remote = "cd .git; git update-ref refs/remotes/origin/dev topic; git update-ref refs/remotes/origin/main main
         git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/dev";
-    assert_eq!(chosen(remote), (ChangeKind::Uncommitted, Some("origin/HEAD".into()), 1));
+    assert_eq!(chosen(remote), (ChangeKind::Uncommitted, Some("origin/dev".into()), 1));
 }
 
 #[test]
@@ -75,4 +75,21 @@ fn other_layouts_work() {
         assert!(sandbox.error_of("bare", &UNCOMMITTED).contains("no work tree"));
         assert_eq!(sandbox.changes("linked/sub", &UNCOMMITTED), ["a=2"]);
     }
+}
+
+#[test]
+fn renames_with_edits_are_found_among_any_number_of_files() {
+    let sandbox = Sandbox::new();
+    let write = |name: &str, number: usize, last_line: &str| {
+        let content = format!("import os\nfirst_{number} = 'one'\nsecond_{number} = 'two'\n{last_line}\n");
+        std::fs::write(sandbox.path(&format!("{name}_{number}.py")), content).unwrap();
+    };
+    (0..2002).for_each(|number| write("old", number, "a = 1"));
+    sandbox.sh("save old; rm old_*");
+    (1..2003).for_each(|number| write("new", number, "a = 2"));
+    sandbox.sh("save new");
+    let files = sandbox.open("").change(&last_commit()).unwrap().files;
+    let (renamed, others): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.renamed_from.is_some());
+    assert!(renamed.iter().all(|file| file.renamed_from == Some(file.path.replace("new", "old"))));
+    assert_eq!(others.iter().map(|file| &file.path).collect::<Vec<_>>(), ["new_2002.py", "old_0.py"]);
 }

@@ -41,7 +41,8 @@ impl Program {
     fn run(&self, prompt: &TextPrompt, deadline: Option<Instant>) -> Result<Output, ModelError> {
         let setup_failure = |error: std::io::Error| self.failure(&format!("has no folder to run in: {error}"));
         let scratch = Scratch::new().map_err(setup_failure)?;
-        let (command, input) = self.command(scratch.path(), prompt).map_err(setup_failure)?;
+        let (command, input) =
+            self.command(scratch.path(), prompt).map_err(assize_system::in_temp_folder).map_err(setup_failure)?;
         let own_deadline = Instant::now() + self.timeout;
         let earliest_deadline = deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline));
         let limits = Limits { deadline: Some(earliest_deadline), max_output: MAX_REPLY_BYTES };

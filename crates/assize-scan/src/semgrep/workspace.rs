@@ -31,7 +31,10 @@ pub(super) struct Workspace {
 
 impl Workspace {
     pub(super) fn new(packs: &[RulePack], files: &TargetsByPath<'_>) -> io::Result<Self> {
-        let scratch = Scratch::new()?;
+        Self::write(Scratch::new()?, packs, files).map_err(assize_system::in_temp_folder)
+    }
+
+    fn write(scratch: Scratch, packs: &[RulePack], files: &TargetsByPath<'_>) -> io::Result<Self> {
         let rules = scratch.path().join(RULES);
         let code = scratch.path().join(CODE);
         fs::create_dir(&rules)?;

@@ -34,7 +34,7 @@ pub(super) struct FeedbackFile {
 impl FeedbackFile {
     /// Creates the file, empty.
     pub(super) fn create() -> Result<Self, Refusal> {
-        let refuse = |cause: io::Error| Refusal::Usage(format!("the temporary folder (TMPDIR): {cause}"));
+        let refuse = |cause: io::Error| Refusal::Usage(cause.to_string());
         let folder = Scratch::new().map_err(refuse)?;
         let file = Self { path: folder.path().join("feedback.md"), _folder: folder };
         file.write("").map_err(refuse)?;
@@ -42,7 +42,7 @@ impl FeedbackFile {
     }
 
     pub(super) fn write(&self, text: &str) -> io::Result<()> {
-        std::fs::write(&self.path, text)
+        std::fs::write(&self.path, text).map_err(assize_system::in_temp_folder)
     }
 }
 

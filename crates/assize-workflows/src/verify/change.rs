@@ -75,7 +75,8 @@ pub(super) fn work_on_disk(host: &Host, commits: &Change, merging: Option<Object
         return None;
     }
     let work = beyond_merge(&mut repository, work, merging).ok()?;
-    Some((repository, Change { new_tree: work.new_tree, files: work.files, ..commits.clone() }))
+    let Change { new_tree, files, inner_work, .. } = work;
+    Some((repository, Change { new_tree, files, inner_work, ..commits.clone() }))
 }
 
 /// Prepares `change` for loading, with the recorded scans. With `is_rebuilt`, its files come from the recorded patch.

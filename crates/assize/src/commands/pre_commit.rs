@@ -39,7 +39,12 @@ pub fn run(Arguments { files, model, no_model, gate }: Arguments, host: Host) ->
     let reference = |name| environment::variable(name).filter(|name| !name.is_empty());
     // For a push, or with `--from-ref`, pre-commit names a range of commits.
     if let Some(base) = reference("PRE_COMMIT_FROM_REF") {
-        options.change = ChangeSpec::Range { base, head: reference("PRE_COMMIT_TO_REF") };
+        options.change = match (reference("PRE_COMMIT_REMOTE_BRANCH"), reference("PRE_COMMIT_TO_REF")) {
+            (Some(branch), Some(head)) => {
+                ChangeSpec::Push { branch: branch.trim_start_matches("refs/heads/").to_owned(), before: base, head }
+            }
+            (_, head) => ChangeSpec::Range { base, head },
+        };
         return check(with_model, options);
     }
 

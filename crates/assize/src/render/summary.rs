@@ -67,6 +67,7 @@ fn unreviewed_files(reason: &str, paths: &[&str], locale: Locale) -> String {
             | Skip::LfsPointer
             | Skip::SecretCode
             | Skip::LinkedCode
+            | Skip::InnerWork
             | Skip::Encoding),
         ) => say!(locale, &format!("unreviewed-{}", skip.as_str().replace('_', "-")), paths = paths),
         _ => say!(locale, "unreviewed", paths = paths, reason = reason),

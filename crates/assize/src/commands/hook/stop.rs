@@ -1,6 +1,7 @@
 //! The stop hook: an agent finishes only with work that passes, or with a clear message that it did not.
 
-use std::path::Path;
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,7 @@ use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_core::text::{clip, printable};
 use assize_core::{Locale, Problem, Reason, Redacted, say};
-use assize_git::{ChangeSpec, checkout};
+use assize_git::{ChangeSpec, checkout, path_on_disk};
 use assize_host::{Host, Silent};
 use assize_review::{Options, since_record, unfinished_audit};
 use serde_json::json;
@@ -126,20 +127,34 @@ fn review_all(
     host: &Host,
 ) -> anyhow::Result<Option<NotPassed>> {
     let starts = session.starts();
-    let roots = work::checkouts(arguments.agent.project_folder().into_iter().chain([folder.to_owned()]), &starts);
+    let mut roots = work::checkouts(arguments.agent.project_folder().into_iter().chain([folder.to_owned()]), &starts);
     anyhow::ensure!(!roots.is_empty(), "{} is in no git repository", folder.display());
-    let mut not_passed = Vec::new();
-    for root in roots {
-        let host = Host { dir: root, models: arguments.no_model.settings(&arguments.model)?, ..host.clone() };
+    let models = arguments.no_model.settings(&arguments.model)?;
+    let host_at = |root: PathBuf| Host { dir: root, models: models.clone(), ..host.clone() };
+    let mut pending = VecDeque::new();
+    for host in roots.iter().cloned().map(host_at) {
         let changes = match &arguments.base {
-            Some(base) => [("work".to_owned(), ChangeSpec::Uncommitted { base: Some(base.clone()) })].into(),
+            Some(base) => work::since(base.clone()),
             None => work::changes(&host, starts.iter().find(|start| start.root == host.dir))?,
         };
+        pending.push_back((host, changes));
+    }
+
+    let mut not_passed = Vec::new();
+    while let Some((host, changes)) = pending.pop_front() {
         for (name, change) in changes {
             let last_record = session.file(&host.dir, &format!("review-{name}.json"));
             let audit = review(arguments, change, last_record.as_deref(), &host)?;
             session.write(last_record, &output::json_line(&audit)?);
-            if audit.gate.decision != Decision::Pass {
+            let inner_checkouts = work::inner_checkouts(&audit, &host.dir);
+            for path in &inner_checkouts {
+                let inner = host_at(host.dir.join(path_on_disk(path)));
+                if roots.insert(inner.dir.clone()) {
+                    let changes = work::inner_changes(&inner, &host.dir, path)?;
+                    pending.push_back((inner, changes));
+                }
+            }
+            if audit.gate.decision != Decision::Pass && !lacks_only(&inner_checkouts, &audit) {
                 not_passed.push(NotPassed::of(&audit, log::save(&host, &audit)));
             } else if audit.change.files > 0 {
                 log::save(&host, &audit);
@@ -150,6 +165,14 @@ fn review_all(
         }
     }
     Ok(not_passed.into_iter().max_by_key(|not_passed| not_passed.can_be_mended))
+}
+
+/// Whether `audit` would pass but for the work in `inner_checkouts`, each of which gets a review of its own.
+fn lacks_only(inner_checkouts: &[&str], audit: &Audit) -> bool {
+    audit.gate.decision != Decision::Blocked
+        && audit.problems.is_empty()
+        && audit.gate.reasons == [Reason::PartialCoverage]
+        && audit.coverage.unreviewed.len() == inner_checkouts.len()
 }
 
 /// A defect that is fixed on disk may still be staged, and the next commit would take it. The scanners look for that.

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use assize_git::{ChangeSpec, ObjectId, Repository, checkout};
+use assize_core::audit::Audit;
+use assize_core::coverage::Skip;
+use assize_git::{ChangeSpec, ObjectId, Repository, checkout, path_on_disk};
 use assize_host::Host;
 
 use super::session::{Start, checkout_root};
@@ -49,8 +51,10 @@ pub(super) fn changes(host: &Host, start: Option<&Start>) -> anyhow::Result<BTre
     session_commits.truncate(MAX_COMMITS);
 
     let mut changes = BTreeMap::new();
-    let base = if let Some(branch) = default_branch_as_base(&repository, &session_commits)? {
-        branch
+    let start_commit = start.and_then(|start| ObjectId::from_hex(start.commit.as_ref()?));
+    let base_of = |branch: Option<&str>| repository.base_of_work(branch, &session_commits, start_commit);
+    let base = if let Some(base) = base_of(None)? {
+        base.to_string()
     } else if let Some(Start { commit: Some(commit), .. }) = start {
         commit.clone()
     } else if start.is_some() && checkout::current_commit(&host.dir, host.deadline).is_some() {
@@ -64,34 +68,37 @@ pub(super) fn changes(host: &Host, start: Option<&Start>) -> anyhow::Result<BTre
     };
 
     // The agent may have committed on a branch and then switched away from it.
-    for commit in commits_missing_from(&repository, "HEAD", &session_commits)? {
+    for &commit in &session_commits {
+        if repository.is_in_history(commit, "HEAD")? {
+            continue;
+        }
         for branch in checkout::other_branches_with(commit, &host.dir, host.deadline)? {
             let key = assize_core::short_hash(&branch);
-            changes.insert(key, ChangeSpec::Range { base: base.clone(), head: Some(branch) });
+            let base = base_of(branch.strip_prefix("refs/heads/"))?.map_or(base.clone(), |id| id.to_string());
+            changes.insert(key, ChangeSpec::Range { base, head: Some(branch) });
         }
     }
     changes.insert("work".to_owned(), ChangeSpec::Uncommitted { base: Some(base) });
     Ok(changes)
 }
 
-/// Returns the default branch, unless it contains a commit of the session. As a base it would then hide that commit.
-fn default_branch_as_base(repository: &Repository, session_commits: &[ObjectId]) -> anyhow::Result<Option<String>> {
-    let Some(branch) = repository.base_of_work()? else { return Ok(None) };
-    let lacks_all = commits_missing_from(repository, &branch, session_commits)? == session_commits;
-    Ok(lacks_all.then_some(branch))
+/// Returns the paths of the submodules and nested repositories whose work `audit` had to leave out.
+pub(super) fn inner_checkouts<'a>(audit: &'a Audit, root: &Path) -> Vec<&'a str> {
+    let inner_work = audit.coverage.unreviewed.iter().filter(|skipped| skipped.reason == Skip::InnerWork.as_str());
+    let paths = inner_work.map(|skipped| skipped.path.as_str());
+    paths.filter(|path| root.join(path_on_disk(path)).join(".git").exists()).collect()
 }
 
-/// Returns those of `commits` that are not in the history of `revision`.
-fn commits_missing_from(
-    repository: &Repository,
-    revision: &str,
-    commits: &[ObjectId],
-) -> anyhow::Result<Vec<ObjectId>> {
-    let mut missing = Vec::new();
-    for &commit in commits {
-        if !repository.is_in_history(commit, revision)? {
-            missing.push(commit);
-        }
+/// Returns the changes in the checkout `host.dir`, which is at `path` in the checkout `outer`.
+pub(super) fn inner_changes(host: &Host, outer: &Path, path: &str) -> anyhow::Result<BTreeMap<String, ChangeSpec>> {
+    if let Some(commit) = checkout::submodule_commit(outer, path, host.deadline) {
+        return Ok(since(commit.to_string()));
     }
-    Ok(missing)
+    // The outer repository has none of it, so every commit that was made there counts.
+    changes(host, Some(&Start { root: host.dir.clone(), commit: None, moves: 0 }))
+}
+
+/// Returns one change: all that HEAD and the work tree add to `base`.
+pub(super) fn since(base: String) -> BTreeMap<String, ChangeSpec> {
+    [("work".to_owned(), ChangeSpec::Uncommitted { base: Some(base) })].into()
 }

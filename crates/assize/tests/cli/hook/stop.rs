@@ -98,6 +98,15 @@ fn a_secret_that_is_still_staged_or_in_a_nested_repository_sends_the_agent_back(
 }
 
 #[test]
+fn work_inside_a_submodule_gets_a_review_of_its_own() {
+    let repo = Repo::with_submodule("");
+    assert_has(&sent_back(stop(repo.write("libs/core/rates.py", leak()))), "rates.py:1");
+    passes(stop(repo.write("libs/core/rates.py", "RATE = 2\n")));
+    repo.write("inner/leak.py", leak()).git(&["init", "-q", "inner"]);
+    assert_has(&sent_back(stop(&repo)), "leak.py:1");
+}
+
+#[test]
 fn the_project_is_reviewed_wherever_the_agent_stands() {
     let (project, elsewhere) = (Repo::with_base(&[]), Repo::with_base(&[]));
     project.write("leak.py", leak());

@@ -62,6 +62,25 @@ impl Repo {
         repo
     }
 
+    /// Creates a project with `config` and a submodule at `libs/core`, which holds `rates.py`. `topic` adds nothing.
+    pub fn with_submodule(config: &str) -> Self {
+        let repo = Self::empty();
+        repo.write("libs/core/rates.py", "RATE = 1\n").write(".assize/config.yml", config);
+        let origin = repo.outside("core.git").display().to_string();
+        for command in [
+            &["init", "-q", "-b", "main"][..],
+            &["add", "-A"],
+            &["commit", "-qm", "Start"],
+            &["init", "-q", "--bare", &origin],
+            &["remote", "add", "origin", &origin],
+            &["push", "-q", "origin", "main"],
+        ] {
+            repo.git(&[&["-C", "libs/core"], command].concat());
+        }
+        repo.commit().git(&["switch", "-qc", "topic"]);
+        repo
+    }
+
     /// A path in the work tree.
     pub fn path(&self, path: &str) -> PathBuf {
         self.outside("repo").join(path)

@@ -3,5 +3,6 @@
 mod commit_history;
 mod false_positives;
 mod file_types;
+mod inner_work;
 mod planted_findings;
 mod selection;

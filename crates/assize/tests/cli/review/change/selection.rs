@@ -141,3 +141,29 @@ fn source_is_read_whatever_its_name_bytes_or_attributes() {
     }
     assert_lacks(&model.received_text(), "only_on_disk");
 }
+
+#[test]
+fn a_review_against_the_remote_copy_of_a_stale_base_can_be_verified() {
+    let repo = Repo::with_base(&[]);
+    repo.write("theirs.py", "a = 1\n").commit().git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
+    repo.write("mine.py", "b = 1\n").commit();
+    let run = repo.assize(&["review", "--base", "main"]).recorded_at(&repo.last_record()).run().passes();
+    assert_eq!(run.reviewed(), ["mine.py"]);
+    assert_has(&run.stdout, "against origin/main");
+    repo.assize(&["verify", &repo.last_record()]).run().exits(0);
+}
+
+#[test]
+fn a_full_temporary_folder_is_named() {
+    let repo = layered();
+    let patch = repo.write_outside("change.patch", repo.git(&["diff", "--staged"]) + "\n");
+    fs::rename(repo.outside("bin/git"), repo.outside("git")).unwrap();
+    let full = "echo 'fatal: unable to write loose object file: No space left on device' >&2; exit 128";
+    repo.program(
+        "git",
+        &format!(r#"case " $* " in *" update-index "* | *" apply "*) {full};; esac; exec "$SANDBOX/git" "$@""#),
+    );
+    for flags in [&["--uncommitted"][..], &["--patch", &patch]] {
+        repo.assize(&["review"]).args(flags).run().refuses(&["temporary folder", "is full", "TMPDIR"]);
+    }
+}

@@ -49,6 +49,24 @@ fn reading_too_much_is_a_breach() {
 }
 
 #[test]
+fn a_round_of_reads_is_cut_to_what_is_left() {
+    let table: String = (0..3000).map(|row| format!("row number {row}\n")).collect();
+    let reads = vec![("read_file", json!({"path": "table.txt"})); 20];
+    for (limit, value, notice) in [
+        ("max_read_bytes", 50_000, "continue with start_line"),
+        ("max_read_bytes", 2000, "no room"),
+        ("max_cost_tokens", 3000, "no room"),
+    ] {
+        let repo = Repo::with_change_over(&[(".assize/config.yml", &lenient(limit, value)), ("table.txt", &table)]);
+        let model = Model::replying([Reply::calls(&reads), Reply::approve()]);
+        repo.review().model(&model).run().passes();
+        let requests = model.requests();
+        assert_has(requests[1].tool_results()[0], "1 row number 0");
+        assert_has(requests[1].tool_results()[19], notice);
+    }
+}
+
+#[test]
 fn a_tool_that_hangs_is_a_breach() {
     let repo = Repo::with_semgrep(false, &lenient("per_tool_timeout_seconds", 1));
     repo.program("semgrep", "sleep 600");

@@ -146,6 +146,39 @@ fn a_search_takes_a_pattern_and_a_glob() {
 }
 
 #[test]
+fn a_path_that_matches_no_file_is_not_a_search_that_found_nothing() {
+    let repo = Repo::with_change_over(&[("app/[id]/page.py", "cart_total()\n")]);
+    let paths = ["{shop,lib}/cart.py", "{shop,lib}", "sh?p/[a-d]art.py", "app/[id]", "cart.py", "shop/{a", "*.rs"];
+    let (run, results) = ask(&repo, &paths.map(|path| ("search_text", json!({"query": "cart_total", "path": path}))));
+    results[..3].iter().for_each(|result| assert_has(result, "shop/cart.py:1"));
+    assert_has(&results[3], "page.py:1");
+    results[4..].iter().for_each(|result| assert_has(result, "no file matches"));
+    run.passes();
+}
+
+#[test]
+fn a_search_says_what_it_left_out() {
+    let repo = Repo::with_submodule("ignore: [vendor/]\n");
+    for number in 0..9 {
+        repo.write(&format!("vendor/money/m{number}.py"), "RATE = 1\n");
+    }
+    repo.write(".env", "RATE=1\n").write("app.py", "print(RATE)\n").commit();
+    let calls = [
+        ("find_symbol", json!({"name": "RATE"})),
+        ("search_text", json!({"query": "RATE", "path": "**/*.py"})),
+        ("search_text", json!({"query": "RATE", "path": "libs/core/rates.py"})),
+        ("search_text", json!({"query": "RATE", "path": "app.py"})),
+        ("read_file", json!({"path": "libs/core/rates.py"})),
+    ];
+    let (_, results) = ask(&repo, &calls);
+    assert_has(&results[0], "(not searched: 1 submodule(s): libs/core; 9 ignored: vendor/money/; 1 secret file(s))");
+    assert_has(&results[1], "libs/core; 9 ignored: vendor/money/)");
+    assert_has(&results[2], "libs/core)");
+    assert_lacks(&results[3], "not searched");
+    assert_has(&results[4], "inside a submodule");
+}
+
+#[test]
 fn the_old_version_can_be_read_unless_it_is_secret() {
     let repo = Repo::with_change_over(&[("gone.py", "was_here()\n"), (".env", "MODE=private\n")]);
     repo.git(&["rm", "-q", "gone.py"]);
