@@ -25,6 +25,8 @@ pub struct OutsideScanner {
     /// A name that is unique among the scanners of the policy and the repository.
     pub name: String,
     pub required: bool,
+    /// Whether the policy names it, and not the repository's or the operator's configuration.
+    pub is_of_policy: bool,
     pub settings: Scanner,
     pub program: Program,
 }
@@ -40,6 +42,7 @@ impl OutsideScanner {
         };
         for scanner in &mut scanners {
             scanner.required = true;
+            scanner.is_of_policy = true;
         }
         scanners.extend(Self::read_layer(&loaded.own, &scanners)?);
         Ok(scanners)
@@ -62,7 +65,13 @@ impl OutsideScanner {
                 Engine::Semgrep => Program::Semgrep(semgrep(settings, layer)?),
                 Engine::Sarif => Program::Sarif(sarif_program(&name, settings, layer)?),
             };
-            scanners.push(Self { name, required: settings.required, settings: settings.clone(), program });
+            scanners.push(Self {
+                name,
+                required: settings.required,
+                is_of_policy: false,
+                settings: settings.clone(),
+                program,
+            });
         }
         Ok(scanners)
     }
@@ -84,6 +93,12 @@ impl OutsideScanner {
             Program::Semgrep(semgrep) => &semgrep.rule_packs,
             Program::Sarif(_) => &[],
         }
+    }
+
+    /// Whether the scanner is Semgrep with local rules, which runs no code and needs no network.
+    pub fn is_self_contained(&self) -> bool {
+        let has_local_rules = self.packs().iter().all(|pack| matches!(pack, RulePack::File { .. }));
+        matches!(self.program, Program::Semgrep(_)) && has_local_rules
     }
 
     /// Returns every pattern that the scanner or one of its rules uses to select files.

@@ -195,34 +195,34 @@ impl Run {
 
     /// Names the fields whose stated value does not follow from the votes and the steps.
     pub fn misstated(&self) -> Vec<&'static str> {
-        let mut fields = Vec::new();
-        if self.decision != self.council.decision || self.reason != self.council.reason {
-            fields.push("decision");
-        }
-        if self.outcome != self.computed_outcome() {
-            fields.push("outcome");
-        }
-        if !self.has_consistent_steps() {
-            fields.push("steps");
-        }
-        if self.validation.as_ref().is_some_and(|validation| !validation.misstated().is_empty()) {
-            fields.push("validation");
-        }
-        fields.extend(self.council.misstated());
-
         let has_succeeded = self.exit_code() == 0;
         let has_failed_review = self.review.as_ref().is_some_and(|review| review.gate.exit_code != 0);
-        if has_succeeded && has_failed_review {
-            fields.push("outcome");
-        }
+        let has_misstated_vote = self.validation.as_ref().is_some_and(|board| !board.misstated().is_empty());
         // The vote on the plan must not be copied in as the vote on the result.
         let plan_question = &self.council.matter.question;
         let is_copied_vote = self.validation.as_ref().is_some_and(|board| board.matter.question == *plan_question);
         let lacks_review = has_succeeded && self.validate && self.settings.is_some() && self.review.is_none();
-        if is_copied_vote || lacks_review {
-            fields.push("validation");
+
+        let mut fields = self.council.misstated();
+        let checks = [
+            ("decision", self.decision != self.council.decision || self.reason != self.council.reason),
+            ("outcome", self.outcome != self.computed_outcome() || has_succeeded && has_failed_review),
+            ("steps", !self.has_consistent_steps()),
+            ("validation", has_misstated_vote || is_copied_vote || lacks_review),
+            ("review", self.has_review_of_other_work()),
+        ];
+        for (field, is_misstated) in checks {
+            if is_misstated && !fields.contains(&field) {
+                fields.push(field);
+            }
         }
         fields
+    }
+
+    /// Whether the review starts from another commit than the mission did.
+    fn has_review_of_other_work(&self) -> bool {
+        let (Some(start), Some(review)) = (&self.start, &self.review) else { return false };
+        review.change.base != start.commit
     }
 
     /// Whether the steps ran only after a GO, finished in order, and exited with 0 if they count as done.

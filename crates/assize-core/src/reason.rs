@@ -54,6 +54,11 @@ impl Reason {
         )
     }
 
+    /// Whether the reason says that a scanner did not finish.
+    pub fn is_of_a_scanner(self) -> bool {
+        self.as_str().starts_with("sast_") || self.as_str().starts_with("scanner_")
+    }
+
     /// For a reason that means a deliberation limit was exceeded, returns the limit's name, such as `max_rounds`.
     pub fn limit(self) -> Option<&'static str> {
         self.as_str().strip_prefix("deliberation_limit:")

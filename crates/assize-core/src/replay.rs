@@ -1,4 +1,4 @@
-//! The part of an audit that lets `assize verify` repeat the review with no model and no outside scanner.
+//! The part of an audit that lets `assize verify` repeat the review with no model.
 
 use std::collections::BTreeMap;
 
@@ -17,6 +17,9 @@ pub struct Replay {
     pub config: Option<Redacted>,
     /// For uncommitted work, how each changed file differs from the base.
     pub patch: Option<Vec<PatchedFile>>,
+    /// Whether the change was a series of patches. The record holds only their sum, and not their messages.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_series: bool,
     /// What the model was told besides the change, such as a pull request's description.
     pub background: Vec<Attachment>,
     /// The result of each scanner, by the scanner's name.

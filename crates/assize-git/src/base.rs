@@ -68,6 +68,16 @@ impl Repository {
         Ok(Bases { nearest: self.nearest(default.iter().cloned().chain(others).collect(), head)?, default })
     }
 
+    /// Whether `commit` is in the history of the default branch. If that branch is not known, it is not.
+    pub fn is_on_default_branch(&self, commit: ObjectId) -> Result<bool, GitError> {
+        for branch in Finder::new(self)?.default_branch(None)? {
+            if self.is_in_history(commit, &branch.tip.id.to_string())? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Returns the base of a push that moves the remote's `branch` from `before` to `head`.
     ///
     /// That is `before`, unless a rebase or a merge has since brought in the commits of a base. A local base does not

@@ -4,7 +4,7 @@ use crate::base::Bases;
 use crate::command::{error_message, fields};
 use crate::commit::Commit;
 use crate::index::OnDisk;
-use crate::{ChangedFile, GitError, ObjectId, Repository};
+use crate::{ChangeCommit, ChangedFile, GitError, ObjectId, Repository};
 
 /// How the user named a change.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +53,8 @@ pub struct Change {
     pub files: Vec<ChangedFile>,
     /// The submodules and nested repositories that have uncommitted work or new commits. Neither tree holds that work.
     pub inner_work: Vec<String>,
+    /// The change's commits, if they are not those from `base` to `head`, as for a series of patches.
+    pub commits: Option<Vec<ChangeCommit>>,
 }
 
 impl Repository {
@@ -89,8 +91,7 @@ impl Repository {
                     None => self.head()?,
                 };
                 let start = self.empty_change(ChangeKind::Patch, commit.as_ref());
-                let new_tree = self.patched_tree(start.old_tree, onto.as_deref().unwrap_or("HEAD"), patch)?;
-                Change { new_tree, ..start }
+                self.patched(start, onto.as_deref().unwrap_or("HEAD"), patch)?
             }
         };
         change.files = self.changed_files(change.old_tree, change.new_tree)?;
@@ -110,6 +111,11 @@ impl Repository {
         let start = self.empty_change(ChangeKind::Range, Some(&self.commit_by_id(from)?));
         let new_tree = self.commit_by_id(to)?.tree;
         Ok(Change { head: Some(to), new_tree, files: self.changed_files(start.old_tree, new_tree)?, ..start })
+    }
+
+    /// Returns `change` with `new_tree` as its result.
+    pub fn leading_to(&self, change: &Change, new_tree: ObjectId) -> Result<Change, GitError> {
+        Ok(Change { new_tree, files: self.changed_files(change.old_tree, new_tree)?, ..change.clone() })
     }
 
     /// Returns the commit that is being merged into HEAD, if a merge is in progress.
@@ -224,6 +230,7 @@ impl Repository {
             new_tree: tree,
             files: vec![],
             inner_work: vec![],
+            commits: None,
         }
     }
 }

@@ -80,6 +80,15 @@ pub fn canonical_origin(dir: &Path, deadline: Option<Instant>) -> Option<String>
     if is_full_url { Some(written) } else { origin(dir, deadline).filter(|url| Remote::parse(url).is_some()) }
 }
 
+/// Returns every URL of every remote, both as it is written and with any `insteadOf` setting applied.
+pub fn remote_urls(dir: &Path, deadline: Option<Instant>) -> Vec<String> {
+    let written = try_run(dir, deadline, "config", &["--get-regexp", r"^remote\..*\.(push)?url$"]).unwrap_or_default();
+    let rewritten = try_run(dir, deadline, "remote", &["--verbose"]).unwrap_or_default();
+    // Each line starts with the name of the setting or of the remote.
+    let urls = written.lines().chain(rewritten.lines()).filter_map(|line| line.split_whitespace().nth(1));
+    urls.map(str::to_owned).collect()
+}
+
 /// Returns `Name <email>` from git's settings, or just the name or the email if only one is set.
 pub fn user(dir: &Path, deadline: Option<Instant>) -> Option<String> {
     Git::at(dir, deadline).user()

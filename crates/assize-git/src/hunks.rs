@@ -3,7 +3,7 @@
 /// The starts of lines that describe a change, but that git treats as prose between patches.
 const UNSUPPORTED_FORMATS: [&str; 6] =
     ["diff --cc ", "diff --combined ", "@@@ ", "Only in ", "Binary files ", "Files "];
-const GIT_HEADER: &str = "diff --git ";
+pub(crate) const GIT_HEADER: &str = "diff --git ";
 
 /// The section of a patch that a line is in.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,12 +46,12 @@ pub(crate) fn first_skipped_line(patch: &[u8]) -> Option<usize> {
     None
 }
 
-fn has_prefix(line: &[u8], text: &str) -> bool {
+pub(crate) fn has_prefix(line: &[u8], text: &str) -> bool {
     line.starts_with(text.as_bytes())
 }
 
 /// Whether `line` is the `---` or the `+++` line that comes before a file's hunks.
-fn is_file_header(line: &[u8], next: &[u8]) -> bool {
+pub(crate) fn is_file_header(line: &[u8], next: &[u8]) -> bool {
     let is_old_name = has_prefix(line, "--- ") && has_prefix(next, "+++ ");
     let is_new_name = has_prefix(line, "+++ ") && has_prefix(next, "@@ -");
     is_old_name || is_new_name
@@ -94,14 +94,14 @@ fn is_encoded_mail(line: &[u8]) -> bool {
 
 /// The number of old and new lines that remain in the current hunk.
 #[derive(Default)]
-struct Hunk {
+pub(crate) struct Hunk {
     old: u64,
     new: u64,
 }
 
 impl Hunk {
     /// Parses a header such as `@@ -1,4 +1,5 @@`.
-    fn from_header(line: &[u8]) -> Option<Self> {
+    pub(crate) fn from_header(line: &[u8]) -> Option<Self> {
         let mut ranges = line.strip_prefix(b"@@ -")?.split(|byte| *byte == b' ');
         let mut length = || match str::from_utf8(ranges.next()?).ok()?.split_once(',') {
             Some((_, length)) => length.parse().ok(),
@@ -111,7 +111,7 @@ impl Hunk {
     }
 
     /// Counts `line`, and returns whether the hunk still expected one. Git checks later that the line is valid there.
-    fn consume(&mut self, line: &[u8]) -> bool {
+    pub(crate) fn consume(&mut self, line: &[u8]) -> bool {
         let is_open = self.old > 0 || self.new > 0;
         self.old = self.old.saturating_sub(u64::from(!matches!(line.first(), Some(b'+' | b'\\'))));
         self.new = self.new.saturating_sub(u64::from(!matches!(line.first(), Some(b'-' | b'\\'))));
@@ -120,7 +120,7 @@ impl Hunk {
 }
 
 /// Whether `line` starts an email from `git format-patch`, or an entry of `git log`.
-fn starts_a_commit(line: &[u8]) -> bool {
+pub(crate) fn starts_a_commit(line: &[u8]) -> bool {
     let rest = line.strip_prefix(b"From ").or_else(|| line.strip_prefix(b"commit "));
     rest.and_then(|rest| rest.get(..7)).is_some_and(|id| id.iter().all(u8::is_ascii_hexdigit))
 }

@@ -102,7 +102,7 @@ impl Repository {
     }
 
     /// Hashes the lines that the commit adds and removes, without the line numbers and context that a rebase changes.
-    fn commit_mark(&self, commit: &Commit) -> Result<String, GitError> {
+    pub(crate) fn commit_mark(&self, commit: &Commit) -> Result<String, GitError> {
         let parent = self.first_parent(commit)?.map_or(self.empty_tree, |parent| parent.tree);
         let old = parent.to_string();
         let new = commit.tree.to_string();

@@ -4,6 +4,7 @@
 //! Trees for uncommitted work are built in a temporary folder.
 
 mod ancestry;
+mod arrived;
 mod attributes;
 mod base;
 mod blobs;
@@ -32,9 +33,11 @@ mod reader;
 mod reflog;
 mod renames;
 mod repository;
+mod series;
 mod steps;
 mod tree;
 
+pub use arrived::Arrival;
 pub use change::{Change, ChangeKind, ChangeSpec};
 pub use diff::ChangedFile;
 pub use error::GitError;

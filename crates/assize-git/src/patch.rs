@@ -1,12 +1,14 @@
-//! Applies a patch to a tree.
+//! Applies a patch, or a series of patches, to a tree.
 
 use crate::command::{error_message, text};
 use crate::hunks::first_skipped_line;
-use crate::{GitError, ObjectId, Repository};
+use crate::index::ScratchIndex;
+use crate::series::{Step, steps};
+use crate::{Change, ChangeCommit, Entry, GitError, Mode, ObjectId, Repository};
 
 impl Repository {
-    /// Returns the tree that results from applying `patch` to `tree`. `onto` names that tree in error messages.
-    pub(crate) fn patched_tree(&mut self, tree: ObjectId, onto: &str, patch: &[u8]) -> Result<ObjectId, GitError> {
+    /// Returns the change that `patch` makes on top of the empty change `start`. `onto` names that in error messages.
+    pub(crate) fn patched(&mut self, start: Change, onto: &str, patch: &[u8]) -> Result<Change, GitError> {
         // Only UTF-16 is decoded. Other bytes stay as they are, because the patched files may be in any encoding.
         let decoded;
         let patch = if patch.starts_with(b"\xff\xfe") || patch.starts_with(b"\xfe\xff") {
@@ -16,12 +18,91 @@ impl Repository {
             patch.strip_prefix(b"\xef\xbb\xbf").unwrap_or(patch)
         };
         if patch.trim_ascii().is_empty() {
-            return Ok(tree);
+            return Ok(start);
         }
         if let Some(line) = first_skipped_line(patch) {
             let cause = format!("line {line} is in no hunk, so git would leave it out");
             return Err(GitError::BadPatch { onto: onto.to_owned(), cause });
         }
+        let mut steps = steps(patch, !lacks_prefixes(patch));
+        if !steps.iter().any(|step| step.has_files) {
+            // Git says what is wrong with it.
+            steps = vec![Step { patch, has_files: true, ..Step::default() }];
+        }
+
+        let mut applied = self.trees_after(&steps, start.old_tree, onto);
+        // `git log` prints the newest commit first.
+        if matches!(applied, Err(GitError::BadPatch { .. }))
+            && steps.iter().filter(|step| step.id.is_some()).count() > 1
+        {
+            let commits = steps.chunk_by(|_, next| next.message.is_empty());
+            steps = commits.rev().flatten().copied().collect();
+            applied = self.trees_after(&steps, start.old_tree, onto).or(applied);
+        }
+        let trees = applied?;
+        let new_tree = trees.last().copied().unwrap_or(start.old_tree);
+        let commits = self.as_commits(&steps, start.old_tree, &trees)?;
+        Ok(Change { new_tree, commits, ..start })
+    }
+
+    /// Applies `steps` to `tree` in order, and returns the tree after each.
+    fn trees_after(&mut self, steps: &[Step<'_>], mut tree: ObjectId, onto: &str) -> Result<Vec<ObjectId>, GitError> {
+        let scratch_index = self.scratch_index(tree)?;
+        scratch_index.call("read-tree", &[&tree.to_string()]).run(&[])?;
+        let mut trees = Vec::new();
+        for (index, step) in steps.iter().enumerate() {
+            if step.has_files {
+                if let Some(mut cause) = scratch_index.apply(step.patch)? {
+                    if steps.len() > 1 {
+                        cause = format!("in part {} of {}, {cause}", index + 1, steps.len());
+                    }
+                    return Err(GitError::BadPatch { onto: onto.to_owned(), cause });
+                }
+                tree = scratch_index.write_tree()?;
+            }
+            trees.push(tree);
+        }
+        Ok(trees)
+    }
+
+    /// Describes each step as a commit. Returns `None` for a single diff with no message, which hides nothing.
+    fn as_commits(
+        &self,
+        steps: &[Step<'_>],
+        mut tree: ObjectId,
+        trees: &[ObjectId],
+    ) -> Result<Option<Vec<ChangeCommit>>, GitError> {
+        if matches!(steps, [only] if only.message.is_empty()) {
+            return Ok(None);
+        }
+        let blob = |entry: Option<Entry>| entry.filter(|entry| entry.mode != Mode::Submodule).map(|entry| entry.id);
+        let mut commits = Vec::new();
+        for (step, next) in steps.iter().zip(trees) {
+            let message = self.readable_message(step.message)?;
+            let mut commit = ChangeCommit { id: step.id, message, written: Vec::new(), replaced: Vec::new() };
+            for file in self.changed_files(tree, *next)? {
+                commit.replaced.extend(blob(file.old));
+                commit.written.extend(blob(file.new).map(|id| (file.path, id)));
+            }
+            commits.push(commit);
+            tree = *next;
+        }
+        Ok(Some(commits))
+    }
+
+    /// An email encodes a subject that is not ASCII, so the decoded headers are put after such a message.
+    fn readable_message(&self, message: &[u8]) -> Result<String, GitError> {
+        if !lines(message).any(|line| line.starts_with(b"Subject: ") && line.windows(2).any(|pair| pair == b"=?")) {
+            return Ok(text(message));
+        }
+        let headers = self.git.call("mailinfo", &["-k", "/dev/null", "/dev/null"]).run(message)?;
+        Ok(text(&[message, &headers].concat()))
+    }
+}
+
+impl ScratchIndex<'_> {
+    /// Applies `patch` to the index. Returns git's reason if it does not apply.
+    fn apply(&self, patch: &[u8]) -> Result<Option<String>, GitError> {
         let mut arguments = vec!["--cached", "--whitespace=nowarn"];
         if lacks_context(patch) {
             arguments.push("--unidiff-zero");
@@ -29,18 +110,15 @@ impl Repository {
         if lacks_prefixes(patch) {
             arguments.push("-p0");
         }
-
-        let scratch_index = self.scratch_index(tree)?;
-        scratch_index.call("read-tree", &[&tree.to_string()]).run(&[])?;
         let mut first_cause = None;
         for variant in line_ending_variants(patch) {
-            let output = scratch_index.call("apply", &arguments).output(&variant)?;
+            let output = self.call("apply", &arguments).output(&variant)?;
             if output.status.success() {
-                return scratch_index.write_tree();
+                return Ok(None);
             }
             first_cause.get_or_insert_with(|| error_message(&output).replace(" (allow with \"--allow-empty\")", ""));
         }
-        Err(GitError::BadPatch { onto: onto.to_owned(), cause: first_cause.unwrap_or_default() })
+        Ok(Some(first_cause.unwrap_or_default()))
     }
 }
 

@@ -8,7 +8,8 @@ use crate::{Change, GitError, Mode, ObjectId, Repository, path};
 /// One commit of a change.
 #[derive(Clone, Debug)]
 pub struct ChangeCommit {
-    pub id: ObjectId,
+    /// `None` for a patch that names no commit.
+    pub id: Option<ObjectId>,
     pub message: String,
     /// The paths and blobs that the commit has and none of its parents has.
     pub written: Vec<(String, ObjectId)>,
@@ -20,8 +21,11 @@ impl Repository {
     /// Returns the commits that a change adds, oldest first.
     /// If one commit is the whole change, its blobs are not listed.
     pub fn commits_of(&self, change: &Change) -> Result<Vec<ChangeCommit>, GitError> {
+        if let Some(commits) = &change.commits {
+            return Ok(commits.clone());
+        }
         let Some(head) = change.last_commit() else { return Ok(Vec::new()) };
-        let step = |id, message| ChangeCommit { id, message, written: Vec::new(), replaced: Vec::new() };
+        let step = |id, message| ChangeCommit { id: Some(id), message, written: Vec::new(), replaced: Vec::new() };
         let tip = self.commit_by_id(head)?;
         if tip.tree == change.new_tree && tip.parents == Vec::from_iter(change.base) {
             return Ok(vec![step(head, tip.message)]);

@@ -23,7 +23,7 @@ const MAX_AUTHOR_BYTES: usize = 200;
 pub struct Host {
     /// The folder that the command runs in.
     pub dir: PathBuf,
-    /// The repository's name, as given by the operator or by CI. If `None`, the name is taken from git's `origin`.
+    /// The repository's name or address, as given by the operator or by CI. If `None`, the name is taken from git's `origin`.
     pub repository: Option<String>,
     pub models: Settings,
     /// The complete environment that scanners run with. It must not contain any key or token.
@@ -74,6 +74,14 @@ impl Host {
     pub fn repository_name(&self) -> Option<String> {
         let name_or_url = self.repository.clone().or_else(|| checkout::canonical_origin(&self.dir, self.deadline))?;
         repository_name(&name_or_url)
+    }
+
+    /// Returns the addresses that say which repository this is: what the operator gave, or else those of all remotes.
+    pub fn repository_addresses(&self) -> Vec<String> {
+        match &self.repository {
+            Some(name_or_url) => vec![name_or_url.clone()],
+            None => checkout::remote_urls(&self.dir, self.deadline),
+        }
     }
 
     /// Returns the time `seconds` from now, or the command's deadline if that comes first.

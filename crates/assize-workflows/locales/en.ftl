@@ -49,9 +49,19 @@ replay-gate = the record says { $stated }, and repeating the review gives { $act
 replay-missing = the record lacks or alters the finding { $finding }
 replay-extra = repeating the review does not give the recorded finding { $finding }
 unknown-release = it was written by release { $version }, which this one ({ $own }) does not know; use that release or a later one
-rests-on-config = the decision rests on a configuration that only the record vouches for, and under the base's own there is { $what }. If it was yours, pass it with --config
-rests-on-patch = the decision rests on uncommitted work that is no longer here, and without the record's word there is { $what }
+rests-on-config = the decision rests on a configuration that only the record vouches for; if it was yours, pass it with --config. The base's own stops the change: { $what }
+rests-on-patch = the decision rests on uncommitted work that is no longer here, and its commits alone do not pass: { $what }
 rests-on-withdrawal = the decision rests on setting aside a model's objection, with no refutation that this release accepts
+rests-on-name = the policy depends on the repository's name, which only the record gives; pass --repo
+blocks-today = today's rules block { $finding }; review the change again
+differs-today = by today's rules, { $difference }; review the change again
+review-not-recorded = the mission was to be validated, and the record holds no review of its result
+not-run-again = the scan by { $name } did not run again: { $cause }
+unconfirmed-policy = only the record names the policy that starts it; pass that with --policy
+unconfirmed-file = only the record names the configuration that starts it; pass that with --config
+unconfirmed-base = its configuration is from a commit outside the default branch; if you trust that commit, name its branch with --base
+work-gone = the work is neither on disk nor in a commit, and the record holds only part of it; put it back, or review its commit
+series-gone = the record holds only the sum of the patches; apply them, and review their commits
 
 ## assize verify: what could not be repeated
 
@@ -65,7 +75,7 @@ unrepeated-repository = the repository's name, for which the policy was read; pa
 unrepeated-result = what the steps did, of which the record holds no review
 unrepeated-config = the operator's configuration, which --config would confirm
 unrepeated-prompts = the prompts, the pack's id and the placing of the model's findings (release { $version })
-unrepeated-later-rules = rules that its release did not have find { $count } more, such as { $first }
+unrepeated-more = { $name } finds { $count } more today, such as { $first }
 
 ## assize verify: attestations
 
@@ -83,6 +93,8 @@ attested-other-policy = the review did not obey this policy
 attested-other-config = the review was not under this configuration
 attested-other-change = { $commit } does not make the change that was reviewed
 attested-no-base = { $commit } changes other content than was reviewed, and the review's base is not in this clone to tell why; fetch { $base }
+attested-more-commits = the range holds { $count } commits that the review did not see, such as { $first }; review it again
+attested-other-rules = the review ran under another configuration or policy; pass those with --config and --policy
 
 ## assize fix
 

@@ -49,9 +49,19 @@ replay-gate = o registro diz { $stated }, e repetir a revisão dá { $actual }
 replay-missing = o registro omite ou altera o achado { $finding }
 replay-extra = repetir a revisão não dá o achado registrado { $finding }
 unknown-release = foi escrito pela versão { $version }, que esta ({ $own }) não conhece; use essa versão ou uma posterior
-rests-on-config = a decisão depende de uma configuração que só o registro atesta, e sob a da base há { $what }. Se era sua, passe-a com --config
-rests-on-patch = a decisão depende de trabalho sem commit que não está mais aqui, e sem a palavra do registro há { $what }
+rests-on-config = a decisão depende de uma configuração que só o registro atesta; se era sua, passe-a com --config. A da base barra a mudança: { $what }
+rests-on-patch = a decisão depende de trabalho sem commit que não está mais aqui, e os commits sozinhos não passam: { $what }
 rests-on-withdrawal = a decisão depende de descartar uma objeção do modelo, sem refutação que esta versão aceite
+rests-on-name = a política depende do nome do repositório, que só o registro informa; passe --repo
+blocks-today = as regras de hoje bloqueiam { $finding }; revise a mudança de novo
+differs-today = pelas regras de hoje, { $difference }; revise a mudança de novo
+review-not-recorded = a missão devia ser validada, e o registro não tem revisão do resultado
+not-run-again = a varredura de { $name } não rodou de novo: { $cause }
+unconfirmed-policy = só o registro indica a política que a inicia; passe-a com --policy
+unconfirmed-file = só o registro indica a configuração que a inicia; passe-a com --config
+unconfirmed-base = sua configuração vem de um commit fora do branch padrão; se você confia nele, indique seu branch com --base
+work-gone = o trabalho não está no disco nem em um commit, e o registro guarda só parte dele; restaure-o, ou revise seu commit
+series-gone = o registro guarda só a soma dos patches; aplique-os, e revise seus commits
 
 ## assize verify: o que não pôde ser repetido
 
@@ -65,7 +75,7 @@ unrepeated-repository = o nome do repositório, para o qual a política foi lida
 unrepeated-result = o que os passos fizeram, de que o registro não tem revisão
 unrepeated-config = a configuração do operador, que --config confirmaria
 unrepeated-prompts = os prompts, o id do pacote e a localização dos achados do modelo (versão { $version })
-unrepeated-later-rules = regras que sua versão não tinha encontram mais { $count }, como { $first }
+unrepeated-more = { $name } encontra hoje mais { $count }, como { $first }
 
 ## assize verify: atestados
 
@@ -83,6 +93,8 @@ attested-other-policy = a revisão não obedeceu a esta política
 attested-other-config = a revisão não usou esta configuração
 attested-other-change = { $commit } não faz a mudança que foi revisada
 attested-no-base = { $commit } muda outro conteúdo que o revisado, e a base da revisão não está neste clone para dizer por quê; busque { $base }
+attested-more-commits = o intervalo tem { $count } commits que a revisão não viu, como { $first }; revise-o de novo
+attested-other-rules = a revisão rodou sob outra configuração ou política; passe-as com --config e --policy
 
 ## assize fix
 

@@ -28,5 +28,7 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn parse_repository(text: &str) -> Result<String, &'static str> {
-    assize_core::subject::repository_name(text).ok_or("the repository is malformed; pass --repo OWNER/NAME")
+    assize_core::subject::repository_name(text).ok_or("the repository is malformed; pass --repo OWNER/NAME")?;
+    // An address is kept as it is, because its path may hold more than the name.
+    Ok(text.to_owned())
 }

@@ -1,17 +1,20 @@
 //! Reads a central policy: configuration that is kept outside the repository, and that the repository cannot loosen.
 
+mod address;
 mod entries;
 pub(crate) mod merge;
 
+use std::cell::LazyCell;
 use std::path::Path;
 
+use assize_core::subject::Remote;
 use assize_host::files::real_path;
 use assize_host::{Host, Refusal};
 use serde_json::Value;
 
 use crate::file::{ConfigFile, Layer};
 use crate::keys::{Keys, keys_of, parse_untyped};
-use crate::sections::Waivers;
+use crate::sections::{Repositories, Waivers};
 use crate::source::FileSource;
 
 /// A central policy, as it applies to one repository.
@@ -25,6 +28,8 @@ pub struct Policy {
     pub(crate) explicit_keys: Keys,
     /// The patterns of the matching entries of `repositories`.
     pub matches: Vec<String>,
+    /// Whether `repositories` has any entry, so that the policy depends on the repository's name.
+    pub has_entries: bool,
 }
 
 impl Policy {
@@ -41,7 +46,9 @@ impl Policy {
         }
         let layer = Layer::new(Some(file), FileSource::Policy(folder.to_owned()))?;
         let data = parse_untyped(&layer.file)?;
-        let mut policy = Self { layer, folder: folder_name, explicit_keys: keys_of(&data), matches: Vec::new() };
+        let has_entries = !layer.config.repositories.is_empty();
+        let mut policy =
+            Self { layer, has_entries, folder: folder_name, explicit_keys: keys_of(&data), matches: Vec::new() };
         policy.apply_matching_entries(host, &data["repositories"])?;
         if let Some(team) = policy.layer.config.may_waive.iter().find_map(Waivers::team) {
             let message = format!("`{team}` is a team, and `by` takes people: list its members");
@@ -68,6 +75,7 @@ impl Policy {
             let message = "the policy has `repositories`, and this one's name is unknown; pass --repo OWNER/NAME";
             return Err(Refusal::Usage(message.to_owned()));
         };
+        self.ensure_none_is_missed(host, &name, &all_entries, untyped_entries)?;
         for (index, entry) in all_entries.into_iter().enumerate().filter(|(_, entry)| entry.matches(&name)) {
             let explicit_keys = keys_of(&untyped_entries[index]);
             // `may_except: []` looks as if it revoked the policy's general `may_except`, but it does not.
@@ -80,6 +88,33 @@ impl Policy {
             self.matches.push(entry.pattern.as_str().to_owned());
             entries::apply(entry, &mut self.layer.config, &explicit_keys);
             self.explicit_keys.extend(explicit_keys);
+        }
+        Ok(())
+    }
+
+    /// Refuses to go on if an entry that does not match `name` may still be meant for this repository.
+    fn ensure_none_is_missed(
+        &self,
+        host: &Host,
+        name: &str,
+        entries: &[Repositories],
+        untyped_entries: &Value,
+    ) -> Result<(), Refusal> {
+        let addresses = LazyCell::new(|| host.repository_addresses());
+        for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| !entry.matches(name)) {
+            let pattern = &entry.pattern;
+            if addresses.iter().any(|url| address::may_name(pattern, url)) {
+                return Err(Refusal::Usage(format!(
+                    "the policy's entry `{}` may be meant for this repository, whose address gives the name `{name}`; \
+                     pass --repo with the name as the policy writes it",
+                    pattern.as_str()
+                )));
+            }
+            let written = untyped_entries[index]["match"].as_str().unwrap_or_default();
+            if Remote::parse(written).is_some() && address::may_hold_name(pattern, name) {
+                let message = format!("this address may be that of `{name}`; write `match` as a name, with no host");
+                return Err(self.layer.file.error_near(written, message));
+            }
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use assize_core::globs::Glob;
 use assize_core::overrule::Exception;
 use assize_core::subject::Remote;
+use percent_encoding::percent_decode_str;
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -50,8 +51,18 @@ pub struct Repositories {
 impl Repositories {
     /// Whether this entry applies to the repository called `name`.
     pub(crate) fn matches(&self, name: &str) -> bool {
-        self.pattern.matches(&name.to_lowercase())
+        self.pattern.matches(&comparable_name(name))
     }
+}
+
+/// A repository's name in lower case, without percent-encoding and without `.git`.
+pub(crate) fn comparable_name(name: &str) -> String {
+    let name = decoded(name);
+    name.strip_suffix(".git").unwrap_or(&name).to_owned()
+}
+
+fn decoded(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().to_lowercase()
 }
 
 fn name_pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Glob, D::Error> {
@@ -80,7 +91,7 @@ fn parse_name_pattern(written: &str) -> Result<Glob, String> {
         let advice = format!("write `{rest}` for a host, or `https://HOST/{path}` for a group");
         return Err(format!("`{first}` may be a host or a group; {advice}"));
     }
-    pattern.parse()
+    decoded(pattern).parse()
 }
 
 /// Removes `.git`, `/` or `/**` from the end of `path`, provided that what is left still has an owner and a name.

@@ -1,4 +1,4 @@
-//! The part of the record that lets `assize verify` repeat the review with no model and no outside scanner.
+//! The part of the record that lets `assize verify` repeat the review with no model.
 
 use std::collections::BTreeMap;
 
@@ -32,6 +32,7 @@ pub(super) fn write(
         trusted: change.git.trusted.map(|id| id.to_string()),
         config: settings.setup.loaded.operators_text.as_deref().map(Redacted::new),
         patch: if change.is_committed() { None } else { Some(change.workspace.to_patch()) },
+        is_series: change.git.commits.is_some(),
         background: background.to_vec(),
         scans: outcomes,
         model: reviewers.model_facts().cloned(),

@@ -18,7 +18,7 @@ pub(super) struct BuiltInScanner {
     /// False if files are checked whole. Rules about what a change removes do not apply then.
     compares_versions: bool,
     /// The secrets in the change's single commits.
-    pub(super) history: Outcome,
+    history: Outcome,
     /// What the change does to the configuration, the rules and the skills.
     gate_findings: Vec<Finding>,
     /// What a scan that is still running has found.

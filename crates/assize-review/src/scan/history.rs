@@ -66,9 +66,9 @@ fn find_leaks(workspace: &Workspace, change: &Change, config: &Config) -> Result
             }
         }
     }
-    for commit in &commits {
+    for (index, commit) in commits.iter().enumerate() {
         let message = Lines::new(commit.message.clone());
-        leaks.extend(leaks_in_text(commit, MESSAGE_PATH, &message, "secret-in-message", locale));
+        leaks.extend(leaks_in_text(&name_of(&commits, index), MESSAGE_PATH, &message, "secret-in-message", locale));
     }
 
     let mut findings = Vec::new();
@@ -110,11 +110,11 @@ fn leaks_in_files(
 ) -> Result<Vec<Leak>, GitError> {
     let mut blob_ids = Vec::new();
     let mut origins = Vec::new();
-    for commit in commits {
+    for (index, commit) in commits.iter().enumerate() {
         for (path, id) in &commit.written {
             if !workspace.is_ignored(path) && !is_final_version(workspace, path, *id) {
                 blob_ids.push(*id);
-                origins.push((commit, path));
+                origins.push((index, path));
             }
         }
     }
@@ -124,10 +124,18 @@ fn leaks_in_files(
         if !is_media(path, bytes) {
             let text = Lines::new(decode(bytes).into_owned());
             workspace.snapshot.rules.collect_secrets(path, text.text(), candidates);
-            leaks.extend(leaks_in_text(commit, path, &text, "secret-in-history", locale));
+            leaks.extend(leaks_in_text(&name_of(commits, commit), path, &text, "secret-in-history", locale));
         }
     })?;
     Ok(leaks)
+}
+
+/// Names a commit by its id. A patch that has none is named by its place in the series, as `2/5`.
+fn name_of(commits: &[ChangeCommit], index: usize) -> String {
+    match commits[index].id {
+        Some(id) => format!("{id:.SHORT_ID_DIGITS$}"),
+        None => format!("{}/{}", index + 1, commits.len()),
+    }
 }
 
 fn is_final_version(workspace: &Workspace, path: &str, id: ObjectId) -> bool {
@@ -177,12 +185,11 @@ fn for_each_blob(workspace: &Workspace, ids: &[ObjectId], mut visit: impl FnMut(
 ///
 /// The fingerprints are those that a review of that commit would give, so that a waiver from such a review
 /// still applies.
-fn leaks_in_text(commit: &ChangeCommit, path: &str, text: &Lines, message_key: &str, locale: Locale) -> Vec<Leak> {
-    let commit_id = commit.id.to_string();
+fn leaks_in_text(commit: &str, path: &str, text: &Lines, message_key: &str, locale: Locale) -> Vec<Leak> {
     let mut findings = Vec::new();
     let mut secrets = Vec::new();
     for (finding, secret, title) in assize_scan::secrets_in_text(path, text, locale) {
-        let message = say!(locale, message_key, commit = &commit_id[..SHORT_ID_DIGITS], title = title);
+        let message = say!(locale, message_key, commit = commit, title = title);
         findings.push(Finding { message: Redacted::new(&message), ..finding });
         secrets.push(secret.to_owned());
     }

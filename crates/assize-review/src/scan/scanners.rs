@@ -8,12 +8,12 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use assize_change::Workspace;
-use assize_config::{BUILT_IN, OutsideScanner, Program, Setup};
+use assize_config::{BUILT_IN, OutsideScanner, Setup};
 use assize_core::gate::Outcome;
 use assize_core::{Finding, Origin, Problem, Reason, say};
 use assize_git::Change;
 use assize_host::Host;
-use assize_scan::{RulePack, Scan};
+use assize_scan::Scan;
 use assize_system::parallel;
 
 use super::built_in::BuiltInScanner;
@@ -122,11 +122,6 @@ impl Scanners {
         ScanRun::built_in_failure(&self.finished())
     }
 
-    /// The secrets that were found in the change's single commits.
-    pub fn history_findings(&self) -> &[Finding] {
-        self.built_in.history.findings()
-    }
-
     pub(super) fn is_recorded(&self, name: &str) -> bool {
         self.recorded.as_ref().is_some_and(|recorded| recorded.scans.contains_key(name))
     }
@@ -137,25 +132,17 @@ impl Scanners {
     }
 
     /// For `assize verify`: what the built-in scan finds, whatever the record says.
-    pub fn rerun_built_in(&self) -> Vec<Finding> {
+    pub fn rerun_built_in(&self) -> Outcome {
         match self.recorded_built_in() {
-            Some(_) => self.built_in.run(&self.input).outcome.findings().to_vec(),
-            None => self.run_built_in().outcome.findings().to_vec(),
+            Some(_) => self.built_in.run(&self.input).outcome,
+            None => self.run_built_in().outcome.clone(),
         }
     }
 
     /// For `assize verify`: what an outside scanner finds, whatever the record says.
     ///
-    /// Only Semgrep with local rules is run, since that runs no code and needs no network. Returns None for any other
-    /// scanner, and if the scan fails with nothing found.
-    pub fn rerun_outside(&self, scanner: &OutsideScanner) -> Option<Vec<Finding>> {
-        let has_local_rules = scanner.packs().iter().all(|pack| matches!(pack, RulePack::File { .. }));
-        if !matches!(scanner.program, Program::Semgrep(_)) || !has_local_rules {
-            return None;
-        }
-        match outside::scan(scanner, &self.input, None).outcome {
-            Outcome::Unfinished { findings, .. } if findings.is_empty() => None,
-            Outcome::Finished(findings) | Outcome::Unfinished { findings, .. } => Some(findings),
-        }
+    /// This starts the scanner's command. The caller has to know that the record did not choose it.
+    pub fn rerun_outside(&self, scanner: &OutsideScanner) -> Outcome {
+        outside::scan(scanner, &self.input, None).outcome
     }
 }

@@ -1,8 +1,9 @@
 //! The in-toto statement that an attestation signs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::audit::Audit;
+use assize_core::finding::Status;
 use assize_core::gate::Decision;
 use assize_core::subject::Subject;
 use assize_core::{Reason, sha256_hex};
@@ -45,8 +46,11 @@ pub(crate) struct Review {
     pub(crate) decision: Decision,
     /// The exit code of the whole command. It is worse than the gate's if publishing the review failed.
     pub(crate) exit_code: u8,
-    reasons: Vec<Reason>,
+    pub(crate) reasons: Vec<Reason>,
     waivers: usize,
+    /// The fingerprints of the findings that a waiver or an exception set aside.
+    #[serde(default)]
+    pub(crate) accepted: BTreeSet<String>,
     pub(crate) policy_sha256: Option<String>,
     policy_matches: Vec<String>,
     pub(crate) config_sha256: Option<String>,
@@ -62,12 +66,15 @@ pub(crate) struct Review {
 
 impl Statement {
     pub(super) fn of(audit: &Audit, saved: &[u8], exit_code: u8, commits: Vec<String>) -> Self {
+        let accepted =
+            audit.findings.iter().filter(|finding| matches!(finding.status, Status::Waived | Status::Excepted));
         let review = Review {
             version: audit.version.clone(),
             decision: audit.gate.decision,
             exit_code,
             reasons: audit.gate.reasons.clone(),
             waivers: audit.gate.waivers.len(),
+            accepted: accepted.map(|finding| finding.fingerprint.clone()).collect(),
             policy_sha256: audit.config.policy.as_ref().map(|policy| policy.sha256.clone()),
             policy_matches: audit.policy_matches.clone(),
             config_sha256: audit.config.sha256.clone(),

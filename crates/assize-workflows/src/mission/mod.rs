@@ -45,6 +45,7 @@ use plan::Mission;
 pub use proposal::{Proposal, judge};
 pub use request::Options;
 use request::Request;
+pub(crate) use validate::keep_work_since;
 use validate::{Gate, Validator};
 
 /// Has a board judge a mission and, after a GO and the operator's confirmation, runs it.

@@ -186,6 +186,11 @@ fn changes_since(start: &Start, host: &Host) -> Result<ChangeSource, GitError> {
         found => found?,
     };
     let mut change = repository.work_since(start.commit.as_deref())?;
-    change.files.retain(|file| start.uncommitted.get(&redacted_path(&file.path)) != Some(&content_id(file)));
+    keep_work_since(start, &mut change);
     Ok(ChangeSource::new(Arc::new(repository), change))
+}
+
+/// Takes the files out of `change` that are still as they were at `start`.
+pub(crate) fn keep_work_since(start: &Start, change: &mut Change) {
+    change.files.retain(|file| start.uncommitted.get(&redacted_path(&file.path)) != Some(&content_id(file)));
 }

@@ -26,7 +26,7 @@ fn is_consistent_without_model(review: &ReloadedReview<'_>) -> bool {
     if shows_model_use {
         return false;
     }
-    let needed_model = review.deciding_config().review.require_model || recorded.model_missing.is_some();
+    let needed_model = review.loaded.settings.config().review.require_model || recorded.model_missing.is_some();
     !needed_model || audit.coverage.reviewed.is_empty()
 }
 

@@ -1,14 +1,18 @@
 //! Checks that a signed attestation proves that a commit passed review.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use assize_config::{ConfigFile, Policy};
+use assize_config::{ConfigFile, Overrides, Policy};
 use assize_core::text::clip;
 use assize_core::{Locale, say, sha256_hex};
-use assize_git::{Landing, Repository};
-use assize_host::{Host, Refusal};
+use assize_git::{Arrival, ChangeSpec, Landing, Repository};
+use assize_host::{Host, Refusal, Silent};
+use assize_review::{ChangeSource, Options, load_from};
+use jiff::tz::TimeZone;
 
 use super::options::VerifyOptions;
+use super::rerun::{Confirmed, Rerun};
 use super::result::Verification;
 use crate::attestation::{Envelope, OpenError, PublicKey, Review};
 
@@ -39,24 +43,75 @@ pub fn verify_attestation(
         result.add_difference(say!(locale, "attested-stopped", code = review.exit_code));
     }
     check_repository_and_rules(host, &review, options, &mut result)?;
-    let landing = match review.fingerprint_of_change() {
-        Some(change) => Some(Repository::discover(&host.dir, host.deadline)?.landing(commit, &change)?),
-        None => None,
+    let Some(reviewed) = review.fingerprint_of_change() else {
+        result.add_difference(say!(locale, "attested-other-change", commit = commit));
+        return Ok(result);
     };
-    match landing {
-        Some(Landing::Same { base, commit }) => {
+    let mut repository = Repository::discover(&host.dir, host.deadline)?;
+    match repository.landing(commit, &reviewed)? {
+        Landing::Same { base, commit } => {
             let range = base.map_or(format!("{commit:.12}"), |base| format!("{base:.12}..{commit:.12}"));
             result.subject = say!(locale, "attested-landed", review = result.subject.as_str(), range = range);
+            let Arrival { change, unreviewed } = repository.arrival(base, commit, &reviewed)?;
+            // One such commit is a squash. It takes two to add something and take it out again.
+            if let [first, _, ..] = unreviewed[..] {
+                let first = format!("{first:.12}");
+                result.add_difference(say!(locale, "attested-more-commits", count = unreviewed.len(), first = first));
+            }
+            if !result.is_refuted() {
+                scan_again(host, ChangeSource::new(Arc::new(repository), change), &review, options, &mut result)?;
+            }
         }
-        Some(Landing::Unknown) => result.add_difference(say!(
+        Landing::Unknown => result.add_difference(say!(
             locale,
             "attested-no-base",
             commit = commit,
             base = review.base.unwrap_or_default()
         )),
-        _ => result.add_difference(say!(locale, "attested-other-change", commit = commit)),
+        Landing::Other => result.add_difference(say!(locale, "attested-other-change", commit = commit)),
     }
     Ok(result)
+}
+
+/// Scans the change as it landed, and what its commits hold that the review did not see.
+///
+/// The signature shows that the outside scanners ran, so they run again only if the review says that one did not finish.
+fn scan_again(
+    host: &Host,
+    source: ChangeSource,
+    review: &Review,
+    options: &VerifyOptions,
+    result: &mut Verification,
+) -> Result<(), Refusal> {
+    let host = Host {
+        today: review.subject.time.map(|time| time.to_zoned(TimeZone::UTC).date()).or(host.today),
+        repository: review.subject.repository.clone().or(host.repository.clone()),
+        progress: Arc::new(Silent),
+        ..host.clone()
+    };
+    let work_tree = source.repository.work_tree();
+    let overrides = Overrides::read(&host, options.config.as_deref(), options.policy.as_deref(), work_tree)?;
+    let loaded = load_from(source, &host, &Options::new(ChangeSpec::Auto), &overrides, None)?;
+
+    let mut reruns = vec![Rerun::built_in(&loaded)];
+    if review.reasons.iter().any(|reason| reason.is_of_a_scanner()) {
+        let confirmed = Confirmed::of(&loaded, options, true)?;
+        let due = loaded.settings.due_scanners(review.model.is_some());
+        let scanners = loaded.settings.setup.scanners.iter().filter(|scanner| due.contains(&scanner.name.as_str()));
+        reruns.extend(scanners.map(|scanner| Rerun::outside(scanner, &loaded, confirmed)));
+    }
+    for mut rerun in reruns {
+        rerun.findings.retain(|finding| !review.accepted.contains(&finding.fingerprint));
+        if let Some(obstacle) = rerun.obstacle(&loaded) {
+            result.add_doubt(obstacle);
+        }
+    }
+    let lacks_policy = review.policy_sha256.is_some() && options.policy.is_none();
+    let has_other_config = review.config_sha256 != loaded.settings.setup.loaded.record.sha256;
+    if result.inconclusive && (lacks_policy || has_other_config) {
+        result.add_doubt(say!(result.language, "attested-other-rules"));
+    }
+    Ok(())
 }
 
 /// Checks that the review was of this repository, under the expected policy and configuration.

@@ -1,6 +1,7 @@
 //! Checks an audit: reloads its change, replays or recounts the review, and then checks the remaining claims.
 
 use assize_core::audit::Audit;
+use assize_core::mission::Start;
 use assize_core::text::clip;
 use assize_core::{Redacted, say};
 use assize_host::{Host, Refusal};
@@ -19,9 +20,11 @@ pub(super) enum Method {
     Recount,
 }
 
+/// `start` is the state before the mission, if the review is a mission's.
 pub(super) fn check(
     host: &Host,
     audit: &Audit,
+    start: Option<&Start>,
     options: &VerifyOptions,
     method: Method,
     result: &mut Verification,
@@ -31,7 +34,7 @@ pub(super) fn check(
         result.add_difference(say!(locale, "replay-impossible"));
         return Ok(());
     };
-    let mut review = ReloadedReview::load(host, audit, recorded, options)?;
+    let mut review = ReloadedReview::load(host, audit, recorded, start, options)?;
     // The record was parsed before the secrets of its change were known. Redacting it again hides the same values on
     // both sides of each comparison.
     let redacted: Audit = Redacted::again(audit).map_err(|error| Refusal::Usage(error.to_string()))?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use assize_change::rebuild;
 use assize_core::audit::{Audit, ChangeKind};
+use assize_core::mission::Start;
 use assize_core::overrule::Date;
 use assize_core::replay::Replay;
 use assize_git::{Change, ChangeSpec, GitError, ObjectId, Repository};
@@ -64,7 +65,11 @@ pub(super) fn beyond_merge(
 }
 
 /// Reads the staged or uncommitted work that is on disk now. Returns `None` unless it has the same base as `commits`.
-pub(super) fn work_on_disk(host: &Host, commits: &Change, merging: Option<ObjectId>) -> Option<(Repository, Change)> {
+pub(super) fn work_on_disk(
+    host: &Host,
+    commits: &Change,
+    merging: Option<ObjectId>,
+) -> Option<(Arc<Repository>, Change)> {
     let spec = match commits.kind {
         assize_git::ChangeKind::Staged => ChangeSpec::Staged,
         _ => ChangeSpec::Uncommitted { base: commits.trusted.map(|id| id.to_string()) },
@@ -76,7 +81,25 @@ pub(super) fn work_on_disk(host: &Host, commits: &Change, merging: Option<Object
     }
     let work = beyond_merge(&mut repository, work, merging).ok()?;
     let Change { new_tree, files, inner_work, .. } = work;
-    Some((repository, Change { new_tree, files, inner_work, ..commits.clone() }))
+    Some((Arc::new(repository), Change { new_tree, files, inner_work, ..commits.clone() }))
+}
+
+/// Reads the work from the tree that the record names. Git has that tree if the work has been committed since.
+pub(super) fn work_in_git(
+    repository: &Arc<Repository>,
+    commits: &Change,
+    audit: &Audit,
+) -> Option<(Arc<Repository>, Change)> {
+    let tree = ObjectId::from_hex(audit.subject.as_ref()?.head_tree.as_ref()?)?;
+    Some((Arc::clone(repository), repository.leading_to(commits, tree).ok()?))
+}
+
+/// Leaves out the files that were already uncommitted when a mission began, as its review did.
+pub(super) fn without_earlier_work(mut work: Change, start: Option<&Start>) -> Change {
+    if let Some(start) = start {
+        crate::mission::keep_work_since(start, &mut work);
+    }
+    work
 }
 
 /// Prepares `change` for loading, with the recorded scans. With `is_rebuilt`, its files come from the recorded patch.

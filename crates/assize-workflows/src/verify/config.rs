@@ -46,8 +46,8 @@ pub(super) fn confirm(
     result: &mut Verification,
 ) -> Result<bool, Refusal> {
     let ReloadedReview { audit, recorded, loaded, .. } = review;
-    if let Some(path) = &options.config {
-        if recorded.config != Some(ConfigFile::at(&loaded.settings.host.dir, path)?.redacted()) {
+    if options.config.is_some() {
+        if !is_operators_file(review, options)? {
             result.add_differing_field("replay.config");
         }
         return Ok(true);
@@ -62,10 +62,16 @@ pub(super) fn confirm(
     if git.base == Some(trusted) {
         return Ok(true);
     }
-    match &audit.change.base_ref {
+    match options.base.as_ref().or(audit.change.base_ref.as_ref()) {
         Some(branch) => Ok(review.repository().is_in_history(trusted, branch)?),
         None => Ok(false),
     }
+}
+
+/// Whether the record's configuration is the file that `assize verify` was given as `--config`.
+pub(super) fn is_operators_file(review: &ReloadedReview<'_>, options: &VerifyOptions) -> Result<bool, Refusal> {
+    let Some(path) = &options.config else { return Ok(false) };
+    Ok(review.recorded.config == Some(ConfigFile::at(&review.loaded.settings.host.dir, path)?.redacted()))
 }
 
 /// Whether the `--config` file that the record names is outside the work tree, and still holds `text`.

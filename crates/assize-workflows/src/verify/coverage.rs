@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use assize_change::{FileChange, Treatment, redacted_path};
-use assize_config::BUILT_IN;
 use assize_core::coverage::Skip;
 use assize_git::ChangedFile;
 
@@ -56,31 +55,11 @@ fn may_be_ignored(file: &FileChange, reason: &str, is_pure_rename: bool) -> bool
 
 /// Whether `file` cannot be reviewed, so that a record has to list it as unreviewed.
 fn must_be_unreviewed(file: &FileChange) -> bool {
-    match file.treatment {
-        // A record may list these kinds of file as reviewed or as ignored.
-        Treatment::Unreviewable(Skip::LfsPointer | Skip::LinkedCode | Skip::Encoding) => false,
-        Treatment::Unreviewable(_) => true,
-        _ => false,
-    }
+    matches!(file.treatment, Treatment::Unreviewable(_))
 }
 
 /// Whether the record has a scan by each scanner that had to run.
 pub(super) fn has_every_required_scan(review: &ReloadedReview<'_>) -> bool {
-    let config = &review.loaded.settings.setup.loaded;
-    let mut required = review.loaded.settings.due_scanners(review.recorded.model.is_some());
-    // In the first release, a policy's `quality_gates` replaced the repository's scanners instead of adding to them.
-    if review.is_from_first_release() && config.record.policy.is_some() {
-        let policy_scanners =
-            config.policy.as_ref().map_or(0, |policy| policy.layer.config.quality_gates.scanners.len());
-        if policy_scanners > 0 || policy_replaced(review, "quality_gates") {
-            // The built-in scanner comes first, then the policy's scanners, and then the repository's.
-            required.truncate(1 + policy_scanners);
-        }
-    }
-    required.contains(&BUILT_IN) && required.iter().all(|name| review.recorded.scans.contains_key(*name))
-}
-
-/// Whether the record says that the policy replaced a `section` of the repository's configuration.
-fn policy_replaced(review: &ReloadedReview<'_>, section: &str) -> bool {
-    review.audit.config.policy.as_ref().is_some_and(|policy| policy.replaced.iter().any(|replaced| replaced == section))
+    let required = review.loaded.settings.due_scanners(review.recorded.model.is_some());
+    required.iter().all(|name| review.recorded.scans.contains_key(*name))
 }

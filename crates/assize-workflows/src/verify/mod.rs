@@ -12,9 +12,10 @@ mod config;
 mod coverage;
 mod options;
 mod recount;
-mod releases;
+mod release;
 mod reloaded;
 mod replay;
+mod rerun;
 mod rescan;
 mod result;
 
@@ -26,7 +27,7 @@ use assize_host::{Host, Refusal};
 pub use attestation::verify_attestation;
 use audit::Method;
 pub use options::VerifyOptions;
-use releases::Release;
+use release::Release;
 pub use result::Verification;
 
 /// Checks the record at `path`. No model is called.
@@ -34,7 +35,7 @@ pub fn verify(host: &Host, path: &Path, options: &VerifyOptions) -> Result<Verif
     let (record, mut json) = assize_host::files::read_record_with_json(&host.dir.join(path))?;
     let locale = assize_config::language(&host.dir);
     let mut result = Verification::new(locale, describe(&record, locale));
-    if let Some(version) = versions(&record).into_iter().find(|version| Release::named(version).is_none()) {
+    if let Some(version) = versions(&record).into_iter().find(|version| Release::named(version) == Release::Unknown) {
         result.add_doubt(say!(locale, "unknown-release", version = clip(version, 40), own = env!("CARGO_PKG_VERSION")));
         return Ok(result);
     }
@@ -50,17 +51,20 @@ pub fn verify(host: &Host, path: &Path, options: &VerifyOptions) -> Result<Verif
             result.add_misstated_fields(run.misstated());
             match &run.review {
                 // The record lacks the work that was uncommitted before the mission, so the prompts cannot be rebuilt.
-                Some(review) => audit::check(host, review, options, Method::Recount, &mut result)?,
+                Some(review) => audit::check(host, review, run.start.as_ref(), options, Method::Recount, &mut result)?,
+                None if run.exit_code() == 0 && (run.validate || run.validation.is_some()) => {
+                    result.add_doubt(say!(locale, "review-not-recorded"));
+                }
                 None => result.unrepeated.push(say!(locale, "unrepeated-result")),
             }
         }
         Record::Audit(saved) => {
             // Another release may have written different prompts.
             let method = match Release::named(&saved.version) {
-                Some(Release::This) => Method::Replay,
+                Release::This => Method::Replay,
                 _ => Method::Recount,
             };
-            audit::check(host, &saved, options, method, &mut result)?;
+            audit::check(host, &saved, None, options, method, &mut result)?;
         }
     }
     Ok(result)

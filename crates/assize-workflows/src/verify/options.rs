@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-/// The files that the operator trusts, which a record is checked against.
+/// What the operator trusts, which a record is checked against.
 #[derive(Clone, Debug, Default)]
 pub struct VerifyOptions {
     /// The central policy that the review had to obey. By default, the policy that the record names is used.
     pub policy: Option<PathBuf>,
     /// The file that was given to the review as `--config`.
     pub config: Option<PathBuf>,
+    /// The branch whose configuration may start a scanner. By default, that is the default branch.
+    pub base: Option<String>,
 }

@@ -19,8 +19,6 @@ pub(super) fn check(review: &ReloadedReview<'_>, result: &mut Verification) {
     let checks = [
         ("change", has_same_change(review)),
         ("config", has_same_config(review)),
-        ("coverage", coverage::is_plausible(review)),
-        ("replay.scans", coverage::has_every_required_scan(review)),
         ("replay.transcripts", answers::agree_with_audit(review)),
         ("council", audit.council.as_ref().is_none_or(|council| council.misstated().is_empty())),
     ];
@@ -29,11 +27,34 @@ pub(super) fn check(review: &ReloadedReview<'_>, result: &mut Verification) {
             result.add_differing_field(field);
         }
     }
-    check_decision(review, result);
+    check_by_todays_rules(review, result);
     if audit.gate.exit_code == 0 && answers::has_dropped_objection(review) {
         result.add_doubt(say!(result.language, "rests-on-withdrawal"));
     }
     result.unrepeated.push(say!(result.language, "unrepeated-prompts", version = audit.version.as_str()));
+}
+
+/// Checks what depends on the release: which files and scanners were due, and how a policy is merged.
+///
+/// An earlier release may have had other rules for these, so a difference does not show its record to be wrong.
+fn check_by_todays_rules(review: &ReloadedReview<'_>, result: &mut Verification) {
+    let mut by_todays_rules = Verification::new(result.language, String::new());
+    if !coverage::is_plausible(review) {
+        by_todays_rules.add_differing_field("coverage");
+    }
+    if !coverage::has_every_required_scan(review) {
+        by_todays_rules.add_differing_field("replay.scans");
+    }
+    let has_policy = review.audit.config.policy.is_some();
+    check_decision(review, if has_policy { &mut by_todays_rules } else { result });
+
+    for difference in by_todays_rules.differences {
+        if review.is_of_earlier_release() {
+            result.add_doubt(say!(result.language, "differs-today", difference = difference));
+        } else {
+            result.add_difference(difference);
+        }
+    }
 }
 
 fn has_same_change(review: &ReloadedReview<'_>) -> bool {
@@ -59,7 +80,7 @@ fn check_decision(review: &ReloadedReview<'_>, result: &mut Verification) {
     let recorded_failure = recorded.scans.get(BUILT_IN).and_then(Outcome::problem).map(|problem| problem.reason);
     let built_in_failure = loaded.scanners.built_in_failure().or(recorded_failure);
     let waivers = loaded.gate.with_waivers(outcomes.iter().flat_map(Outcome::findings), built_in_failure).waivers;
-    let rules = Rules { waivers, ..review.deciding_config().gate_rules(loaded.settings.host.today) };
+    let rules = Rules { waivers, ..loaded.settings.config().gate_rules(loaded.settings.host.today) };
     let checks = Checks {
         outcomes,
         coverage: audit.coverage.clone(),

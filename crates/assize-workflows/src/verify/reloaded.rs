@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use assize_change::{FileChange, redacted_path};
-use assize_config::{Config, ConfigFile, Overrides};
+use assize_config::{ConfigFile, Overrides};
 use assize_core::audit::{Audit, ChangeKind};
+use assize_core::mission::Start;
 use assize_core::replay::Replay;
 use assize_git::{Change, ChangeSpec, ObjectId, Repository};
 use assize_host::{Host, Refusal, Silent};
@@ -16,7 +17,7 @@ use serde_json::json;
 
 use super::change;
 use super::options::VerifyOptions;
-use super::releases::Release;
+use super::release::Release;
 
 /// A saved review, and the inputs that it would have if it ran now.
 pub(super) struct ReloadedReview<'r> {
@@ -24,19 +25,25 @@ pub(super) struct ReloadedReview<'r> {
     /// The `replay` field of `audit`.
     pub(super) recorded: &'r Replay,
     pub(super) loaded: Loaded,
-    /// Whether the work was never committed and is no longer on disk, so it was rebuilt from the redacted patch.
+    /// Whether the work is neither on disk nor in git, so it was rebuilt from the redacted patch.
     pub(super) is_rebuilt: bool,
-    /// Whether a policy was applied for a repository whose name is known only from the record.
+    /// Whether the work is no longer on disk, so that only the record says what was added to its commits.
+    pub(super) is_gone: bool,
+    /// Whether a policy's entries were chosen by a name that is known only from the record.
     pub(super) trusts_recorded_repository: bool,
+    /// The committed part of the change.
+    commits: Change,
     overrides: Overrides,
     options: Options,
 }
 
 impl<'r> ReloadedReview<'r> {
+    /// `start` is the state before the mission, if the review is a mission's.
     pub(super) fn load(
         host: &Host,
         audit: &'r Audit,
         recorded: &'r Replay,
+        start: Option<&Start>,
         verify_options: &VerifyOptions,
     ) -> Result<Self, Refusal> {
         let mut repository = change::open_repository(host, audit)?;
@@ -48,30 +55,47 @@ impl<'r> ReloadedReview<'r> {
         let commits = change::beyond_merge(&mut repository, commits, merging)?;
 
         let today = change::day_for_exceptions(&repository, &commits, audit.gate.day)?;
-        let local_name = host.repository_name();
-        let recorded_name = audit.subject.as_ref().and_then(|subject| subject.repository.clone());
-        let trusts_recorded_repository =
-            local_name.is_none() && recorded_name.is_some() && audit.config.policy.is_some();
-        let host = Host { today, repository: local_name.or(recorded_name), progress: Arc::new(Silent), ..host.clone() };
+        let mut host = Host { today, progress: Arc::new(Silent), ..host.clone() };
+        let has_own_name = host.repository_name().is_some();
+        if !has_own_name {
+            host.repository = audit.subject.as_ref().and_then(|subject| subject.repository.clone());
+        }
         let overrides = recorded_overrides(&host, &repository, audit, recorded, verify_options)?;
+        let trusts_recorded_repository =
+            !has_own_name && overrides.policy.as_ref().is_some_and(|policy| policy.has_entries);
         let options = recorded_options(audit, recorded);
 
         let load = |repository, change, is_rebuilt| {
-            let source = change::source(Arc::new(repository), change, audit, recorded, is_rebuilt)?;
+            let source = change::source(repository, change, audit, recorded, is_rebuilt)?;
             load_from(ChangeSource { merging, ..source }, &host, &options, &overrides, None)
         };
-        // Uncommitted work is read from disk if it is still the same, because the record has only a redacted copy.
-        let is_uncommitted = !matches!(audit.change.kind, ChangeKind::Range | ChangeKind::Commit);
-        let (loaded, is_rebuilt) = if is_uncommitted
-            && let Some((repository, work)) = change::work_on_disk(&host, &commits, merging)
-            && let Ok(loaded) = load(repository, work, false)
-            && json!(loaded.change.workspace.to_patch()) == json!(recorded.patch)
-        {
-            (loaded, false)
-        } else {
-            (load(repository, commits, is_uncommitted)?, is_uncommitted)
+        let repository = Arc::new(repository);
+        // The record has only a redacted copy of uncommitted work, so the work itself is read if it can be found.
+        let load_if_same = |(repository, work)| {
+            let loaded = load(repository, change::without_earlier_work(work, start), false).ok()?;
+            let is_same = json!(loaded.change.workspace.to_patch()) == json!(recorded.patch);
+            (is_same && !recorded.is_series).then_some(loaded)
         };
-        Ok(Self { audit, recorded, loaded, is_rebuilt, trusts_recorded_repository, overrides, options })
+        let (loaded, is_gone, is_rebuilt) = if matches!(audit.change.kind, ChangeKind::Range | ChangeKind::Commit) {
+            (load(repository, commits.clone(), false)?, false, false)
+        } else if let Some(loaded) = change::work_on_disk(&host, &commits, merging).and_then(load_if_same) {
+            (loaded, false, false)
+        } else if let Some(loaded) = change::work_in_git(&repository, &commits, audit).and_then(load_if_same) {
+            (loaded, true, false)
+        } else {
+            (load(repository, commits.clone(), true)?, true, true)
+        };
+        Ok(Self {
+            audit,
+            recorded,
+            loaded,
+            is_rebuilt,
+            is_gone,
+            trusts_recorded_repository,
+            commits,
+            overrides,
+            options,
+        })
     }
 
     /// Loads the same change with only the policy and the configuration at its base, ignoring the operator's.
@@ -83,25 +107,14 @@ impl<'r> ReloadedReview<'r> {
         load_from(source, &self.loaded.settings.host, &options, &overrides, None)
     }
 
-    /// Loads only the committed part of the change, without the work that was rebuilt from the record.
+    /// Loads only the committed part of the change, without the work that the record adds to it.
     pub(super) fn load_commits_only(&self) -> Result<Loaded, Refusal> {
-        let source =
-            change::source(self.repository(), self.loaded.change.git.clone(), self.audit, self.recorded, false)?;
+        let source = change::source(self.repository(), self.commits.clone(), self.audit, self.recorded, false)?;
         load_from(source, &self.loaded.settings.host, &self.options, &self.overrides, None)
     }
 
-    /// Returns the configuration that decided the review.
-    ///
-    /// In the first release a policy replaced the repository's configuration, even where that was stricter.
-    pub(super) fn deciding_config(&self) -> &Config {
-        match &self.loaded.settings.setup.loaded.policy {
-            Some(policy) if self.is_from_first_release() => &policy.layer.config,
-            _ => self.loaded.settings.config(),
-        }
-    }
-
-    pub(super) fn is_from_first_release(&self) -> bool {
-        Release::named(&self.audit.version) == Some(Release::FIRST)
+    pub(super) fn is_of_earlier_release(&self) -> bool {
+        Release::named(&self.audit.version) == Release::Earlier
     }
 
     /// Whether the prompts depend on secret values that may not be known on this machine.

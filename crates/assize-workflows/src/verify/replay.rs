@@ -13,7 +13,7 @@ use super::result::Verification;
 /// The fields that the comparison skips. A `*` in a path stands for every item of a list.
 ///
 /// They come from the clock, the price list or the operator's disk, or they are compared in another way.
-const NOT_RECOMPUTED: [&str; 20] = [
+const NOT_RECOMPUTED: [&str; 21] = [
     "subject/repository",
     "subject/pull_request",
     "subject/author",
@@ -33,6 +33,7 @@ const NOT_RECOMPUTED: [&str; 20] = [
     "memory/spent",
     "memory/waivers",
     "replay/transcripts/*/turns",
+    "replay/is_series",
     "replay/hid_known_secrets",
 ];
 /// The fields whose differences are reported as a whole, rather than key by key.

@@ -1,62 +1,87 @@
-//! Runs the scanners again, to check that an audit leaves out none of their findings.
+//! Compares an audit with a second run of its scanners.
+//!
+//! A pass holds only if every scanner that was due runs to its end again, and nothing that they find blocks today.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use assize_change::redacted_path;
+use assize_change::{FileChange, Treatment, redacted_path};
 use assize_config::BUILT_IN;
 use assize_core::finding::Status;
 use assize_core::gate::Outcome;
 use assize_core::{Finding, Severity, say};
+use assize_review::Loaded;
+use assize_secrets::has_mark;
 
-use super::releases::Release;
 use super::reloaded::ReloadedReview;
+use super::rerun::{Confirmed, Rerun};
 use super::result::{Verification, label};
 
-/// Runs every scanner that can be run without trusting the record, and reports the findings that the record lacks.
-pub(super) fn check(review: &ReloadedReview<'_>, result: &mut Verification) {
-    check_built_in(review, result);
-    check_outside_scanners(review, result);
-}
-
-fn check_built_in(review: &ReloadedReview<'_>, result: &mut Verification) {
-    let loaded = &review.loaded;
-    let release = Release::named(&review.audit.version).unwrap_or(Release::This);
-    let project_rules: BTreeSet<&str> = loaded.settings.setup.rules.scopes().map(|rule| rule.id).collect();
-    let release_could_find = |finding: &&Finding| {
-        if project_rules.contains(finding.rule.as_str()) {
-            return true;
-        }
-        if !release.had_rule(&finding.rule) {
-            return false;
-        }
-        // An earlier release is not expected to have found a secret in the history of the commits.
-        release == Release::This || !loaded.scanners.history_findings().contains(finding)
-    };
-
-    let findings = loaded.scanners.rerun_built_in();
-    let (expected, from_later_rules): (Vec<_>, Vec<_>) = findings.iter().partition(release_could_find);
-    if let Some(first) = from_later_rules.first() {
-        let count = from_later_rules.len();
-        result.unrepeated.push(say!(result.language, "unrepeated-later-rules", count = count, first = label(first)));
+pub(super) fn check(review: &ReloadedReview<'_>, confirmed: Confirmed, result: &mut Verification) {
+    if result.is_refuted() {
+        return;
     }
-    if result.differences.is_empty() {
-        result.add_differing_findings("replay-missing", missing_from_record(expected, review, BUILT_IN));
+    // A record that stops the change gains nothing by hiding a finding, so its outside scanners are not run.
+    if review.audit.gate.exit_code != 0 {
+        compare(&Rerun::built_in(&review.loaded), review, result);
+        for name in review.recorded.scans.keys().filter(|name| *name != BUILT_IN) {
+            result.unrepeated.push(say!(result.language, "unrepeated-scanner", name = name.as_str()));
+        }
+        return;
+    }
+    for rerun in due_scans(&review.loaded, review, confirmed) {
+        compare(&rerun, review, result);
+        if !result.is_refuted()
+            && let Some(obstacle) = rerun.obstacle(&review.loaded)
+        {
+            result.add_doubt(obstacle);
+        }
     }
 }
 
-fn check_outside_scanners(review: &ReloadedReview<'_>, result: &mut Verification) {
-    // A record that stops the change gains nothing by hiding a finding.
-    let is_worth_running = review.audit.gate.exit_code == 0 && !review.is_rebuilt;
-    for scanner in &review.loaded.settings.setup.scanners {
-        if !review.recorded.scans.contains_key(&scanner.name) {
+/// Runs the scanners that `loaded` makes due, and the optional ones that ran in the review.
+pub(super) fn due_scans(loaded: &Loaded, review: &ReloadedReview<'_>, confirmed: Confirmed) -> Vec<Rerun> {
+    let locale = loaded.settings.locale();
+    let mut built_in = Rerun::built_in(loaded);
+    if review.recorded.is_series {
+        built_in.failure = Rerun::not_run(BUILT_IN, "series-gone", locale).failure;
+    } else if review.is_rebuilt && !loaded.change.workspace.files.iter().all(is_whole_in_record) {
+        built_in.failure = Rerun::not_run(BUILT_IN, "work-gone", locale).failure;
+    }
+
+    let mut reruns = vec![built_in];
+    let due = loaded.settings.due_scanners(review.recorded.model.is_some());
+    for scanner in &loaded.settings.setup.scanners {
+        if !due.contains(&scanner.name.as_str()) && !review.recorded.scans.contains_key(&scanner.name) {
             continue;
         }
-        if is_worth_running && let Some(findings) = review.loaded.scanners.rerun_outside(scanner) {
-            let missing = missing_from_record(findings.iter().collect(), review, &scanner.name);
-            result.add_differing_findings("replay-missing", missing);
+        if review.is_rebuilt {
+            reruns.push(Rerun::not_run(&scanner.name, "work-gone", locale));
         } else {
-            result.unrepeated.push(say!(result.language, "unrepeated-scanner", name = scanner.name.as_str()));
+            reruns.push(Rerun::outside(scanner, loaded, confirmed));
         }
+    }
+    reruns
+}
+
+/// Whether a file that was rebuilt from the record still has all that the built-in scan has to read.
+fn is_whole_in_record(file: &FileChange) -> bool {
+    match file.treatment {
+        Treatment::Review => !file.added.iter().cloned().flatten().any(|line| has_mark(file.new.raw.line(line))),
+        treatment => !treatment.is_scanned() || file.git.new.is_none(),
+    }
+}
+
+/// Reports the findings that the record lacks. They show it to be wrong only if its scan had to find them too.
+fn compare(rerun: &Rerun, review: &ReloadedReview<'_>, result: &mut Verification) {
+    let missing = missing_from_record(rerun.findings.iter().collect(), review, &rerun.name);
+    let Some(first) = missing.first() else { return };
+    let had_finished = review.recorded.scans.get(&rerun.name).is_some_and(|scan| scan.problem().is_none());
+    if rerun.is_repeatable && had_finished && !review.is_of_earlier_release() {
+        result.add_differing_findings("replay-missing", missing);
+    } else {
+        let name = rerun.name.as_str();
+        let more = say!(result.language, "unrepeated-more", name = name, count = missing.len(), first = label(first));
+        result.unrepeated.push(more);
     }
 }
 

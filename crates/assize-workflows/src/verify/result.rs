@@ -34,6 +34,11 @@ impl Verification {
         }
     }
 
+    /// Whether the record has been shown to be wrong.
+    pub(super) fn is_refuted(&self) -> bool {
+        !self.differences.is_empty() && !self.inconclusive
+    }
+
     /// Reports something that shows the record to be wrong.
     pub(super) fn add_difference(&mut self, difference: String) {
         self.inconclusive = false;

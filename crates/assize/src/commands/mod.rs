@@ -97,7 +97,9 @@ impl Command {
     /// Runs the command, and returns its exit code.
     pub fn run(self, host: Host, global: &GlobalFlags) -> anyhow::Result<u8> {
         match self {
-            Self::Review(arguments) => review::run(*arguments, host, global.repo.clone()),
+            Self::Review(arguments) => {
+                review::run(*arguments, host, global.repo.as_deref().and_then(assize_core::subject::repository_name))
+            }
             Self::Scan(arguments) => scan::run(arguments, host),
             Self::Council(arguments) => council::run(*arguments, host),
             Self::Run(arguments) => run::run(*arguments, host),

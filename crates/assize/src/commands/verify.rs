@@ -25,14 +25,20 @@ pub struct Arguments {
     /// The central policy that the review had to obey, instead of ASSIZE_POLICY or the recorded folder
     #[arg(long, alias = "politica", value_name = "DIR")]
     policy: Option<PathBuf>,
+    /// The branch whose configuration may start a scanner, instead of the default branch
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
     /// What to print on stdout
     #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: TextOrJson,
 }
 
-pub fn run(Arguments { record, key, commit, config, policy, format }: Arguments, host: Host) -> anyhow::Result<u8> {
+pub fn run(
+    Arguments { record, key, commit, config, policy, base, format }: Arguments,
+    host: Host,
+) -> anyhow::Result<u8> {
     let record = log::resolve(&host, record, &Kind::ALL)?;
-    let options = VerifyOptions { config, policy: environment::policy(policy)? };
+    let options = VerifyOptions { config, base, policy: environment::policy(policy)? };
     let verification = exit::run_or_exit(host.deadline, move || match key {
         Some(key) => verify_attestation(&host, &record, &key, commit.as_deref().unwrap_or("HEAD"), &options),
         None => verify(&host, &record, &options),

@@ -91,3 +91,24 @@ fn only_a_review_that_an_outage_stopped_is_done_again() {
         repo.assize(&["run", "--resume", "../run.json", "--yes"]).model(&eager(Reply::approve())).run().exits(code);
     }
 }
+
+#[test]
+fn a_validated_mission_verifies_only_with_its_review() {
+    let repo = mission(&[], "echo 'x = 1' > app.py", "T2");
+    repo.write("earlier.py", "y = 1\n");
+    validate(&repo).model(&eager(Reply::approve())).run().exits(0);
+    let mut record: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(repo.outside("run.json")).unwrap()).unwrap();
+    let verify = |record: &serde_json::Value| {
+        repo.assize(&["verify", &repo.write_outside("saved.json", record.to_string())]).run()
+    };
+    assert_lacks(&verify(&record).exits(0).stdout, "redacted patch");
+
+    let mut misstated = record.clone();
+    misstated["council"]["decision"] = json!("NO_GO");
+    assert_eq!(verify(&misstated).exits(3).stdout.matches("`decision`").count(), 1);
+
+    record["review"].take();
+    record["settings"].take();
+    assert_has(&verify(&record).exits(1).stdout, "no review of its result");
+}

@@ -108,6 +108,63 @@ fn a_merge_a_squash_and_a_rebase_are_proved_though_the_same_file_has_changed() {
 }
 
 #[test]
+fn commits_that_came_after_the_review_and_cancel_out_are_not_proved() {
+    let leak = format!("t = '{}'\n", token());
+    for content in ["x = 1\n", &leak] {
+        for landing in [&["merge", "--no-ff", "--no-edit", "topic"][..], &["merge", "--ff-only", "topic"]] {
+            let signer = Signer::of_a_branch();
+            let repo = &signer.repo;
+            repo.git(&["switch", "-q", "topic"]);
+            repo.write("b.py", content).commit().git(&["rm", "-q", "b.py"]);
+            repo.commit().git(&["switch", "-q", "main"]);
+            repo.git(landing);
+            signer.forget_the_branch();
+            signer.verify("main").run().exits(3);
+        }
+    }
+}
+
+#[test]
+fn a_key_that_lands_beside_the_reviewed_edits_is_found() {
+    let before_a_rebase = Signer::of_a_branch();
+    let repo = &before_a_rebase.repo;
+    repo.write("b.py", format!("t = '{}'\n", token())).commit().git(&["rm", "-q", "b.py"]);
+    repo.commit().git(&["cherry-pick", "main..topic"]);
+    assert_has(&before_a_rebase.verify("main").run().exits(1).stdout, "b.py:1");
+
+    let in_a_squash = Signer::of_a_branch();
+    in_a_squash.repo.git(&["merge", "--squash", "topic"]);
+    in_a_squash.repo.git(&["commit", "-qm", &format!("Use {}", token())]);
+    assert_has(&in_a_squash.verify("main").run().exits(1).stdout, "COMMIT_EDITMSG");
+}
+
+#[test]
+fn a_branch_that_was_brought_up_to_date_is_proved_with_its_waived_findings() {
+    let signer = Signer::of(Repo::with_base(&[]));
+    let repo = &signer.repo;
+    repo.write("a.py", format!("t = '{}'\n", token())).commit().write("b.py", "b = 1\n").commit();
+    let audit = repo.review().run().blocks().audit();
+    let waive = ["--waive", audit["findings"][0]["fingerprint"].as_str().unwrap(), "--because", "revoked"];
+    signer.attest(repo.review().args(&waive)).run().exits(0);
+    repo.git(&["switch", "-q", "main"]);
+    repo.write("other.py", "").commit().git(&["switch", "-q", "topic"]);
+    repo.git(&["merge", "--no-edit", "main"]);
+    repo.git(&["switch", "-q", "main"]);
+    repo.git(&["merge", "--no-ff", "--no-edit", "topic"]);
+    signer.verify("main").run().exits(0);
+}
+
+#[test]
+fn a_signature_vouches_only_for_a_scanner_that_finished() {
+    let signer = Signer::of(Repo::with_semgrep(true, "gate: {inconclusive: warn}"));
+    signer.attest(signer.repo.review()).run().exits(0);
+    assert_has(&signer.verify("HEAD").run().exits(1).stdout, "semgrep");
+    signer.attest(signer.repo.fake_semgrep(&[]).review()).run().passes();
+    signer.repo.program("semgrep", "exit 2");
+    signer.verify("HEAD").run().exits(0);
+}
+
+#[test]
 fn a_commit_that_also_undoes_anothers_work_is_not_proved() {
     let signer = Signer::of_a_branch();
     signer.repo.write("a.py", lines(&[(30, "guard = 1")])).commit();

@@ -2,3 +2,4 @@
 
 mod attestations;
 mod review_records;
+mod scanners;

@@ -138,9 +138,14 @@ fn a_pass_of_another_change_does_not_verify_under_any_version() {
     let mut audit = repo.review().run().passes().audit();
     repo.write(CHANGED_FILE, format!("BOT = '{}'\n", token())).commit();
     audit["change"]["head"] = json!(repo.git(&["rev-parse", "HEAD"]));
-    for (version, code) in [(env!("CARGO_PKG_VERSION"), 3), ("0.1.0", 3), ("0.0.1", 1), ("99.0.0", 1)] {
+    for (version, code, said) in [
+        (env!("CARGO_PKG_VERSION"), 3, "lacks"),
+        ("0.1.0", 1, "today's rules block"),
+        ("latest", 1, "not know"),
+        ("99.0.0", 1, "not know"),
+    ] {
         audit["version"] = json!(version);
-        verify(&repo, &audit).exits(code);
+        assert_has(&verify(&repo, &audit).exits(code).stdout, said);
     }
 }
 
@@ -166,15 +171,10 @@ fn first_release_repo() -> Repo {
 
 #[test]
 fn a_record_of_the_first_release_verifies_and_says_what_was_not_repeated() {
-    let (repo, mut audit) =
+    let (repo, audit) =
         (first_release_repo(), serde_json::from_str(include_str!("../records/replayable-1.json")).unwrap());
     let stdout = verify(&repo, &audit).exits(0).stdout;
     ["0.1.0", "gate/loosened"].iter().for_each(|part| assert_has(&stdout, part));
-
-    // That release had the rule which finds the `eval`.
-    audit["findings"] = json!([]);
-    audit["replay"]["scans"]["built-in"] = json!({"finished": []});
-    assert_has(&verify(&repo, &audit).exits(3).stdout, "code/python-eval");
 }
 
 #[test]

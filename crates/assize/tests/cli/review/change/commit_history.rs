@@ -113,3 +113,56 @@ fn the_record_of_a_merge_verifies_before_and_after_the_commit() {
     repo.assize(&["verify", &record]).run().exits(0);
     repo.commit().assize(&["verify", &record]).run().exits(0);
 }
+
+/// A branch that adds a key, renames its file and takes the key out, with `main` checked out.
+fn with_a_key_in_between() -> Repo {
+    let repo = Repo::with_base(&[("a.py", "a = 1\n")]);
+    repo.write("a.py", format!("a = 1\n{}", leak())).commit().git(&["mv", "a.py", "b.py"]);
+    repo.commit().write("b.py", "a = 2\n").commit().git(&["switch", "-q", "main"]);
+    repo
+}
+
+fn review_patch(repo: &Repo, patch: &str) -> Run {
+    repo.assize(&["review", "--patch", "-"]).recorded().stdin(&format!("{patch}\n")).run()
+}
+
+#[test]
+fn a_series_of_patches_is_scanned_as_its_commits_are() {
+    let repo = with_a_key_in_between();
+    let of_range = repo.review().args(&["--head", "topic"]).run().blocks().audit();
+    let joined = |options: &[&str]| {
+        let diff = |commit| repo.git(&[&["show", "--format=", commit], options].concat());
+        ["topic~2", "topic~1", "topic"].map(diff).join("\n")
+    };
+    let mails = repo.git(&["format-patch", "--stdout", "main..topic"]);
+    for series in [
+        mails.replace('\n', "\r\n"),
+        mails,
+        repo.git(&["log", "-p", "main..topic"]),
+        repo.git(&["log", "-p", "--reverse", "--stat", "-U0", "main..topic"]),
+        joined(&[]),
+        joined(&["--no-prefix"]),
+        joined(&["--no-renames"]),
+    ] {
+        let run = review_patch(&repo, &series).blocks();
+        assert_eq!(run.audit()["findings"][0]["fingerprint"], of_range["findings"][0]["fingerprint"], "{series}");
+        assert_lacks(&run.everything(), &token());
+        repo.assize(&["verify", &repo.write_outside("saved.json", run.audit().to_string())]).run().exits(0);
+    }
+}
+
+#[test]
+fn the_message_of_a_patch_is_scanned_and_a_sound_series_passes() {
+    let repo = Repo::with_base(&[("a.py", &leak())]);
+    repo.write("a.py", format!("{}a = 1\n", leak())).commit().write("a.py", "a = 2\n").commit();
+    repo.git(&["switch", "-q", "main"]);
+    let mails = || repo.git(&["format-patch", "--stdout", "main..topic"]);
+    let audit = review_patch(&repo, &mails()).passes().audit();
+    let verified = repo.assize(&["verify", &repo.write_outside("saved.json", audit.to_string())]).run();
+    assert_has(&verified.exits(1).stdout, "sum of the patches");
+
+    repo.git(&["switch", "-q", "topic"]);
+    repo.git(&["commit", "-q", "--amend", "-m", &format!("Configuração com {}", token())]);
+    repo.git(&["switch", "-q", "main"]);
+    assert_eq!(review_patch(&repo, &mails()).blocks().audit()["findings"][0]["file"], "COMMIT_EDITMSG");
+}

@@ -6,5 +6,6 @@ mod fingerprints;
 mod guidance;
 mod loading;
 mod organisation_policy;
+mod policy_addresses;
 mod policy_minimum;
 mod rule_severities;

@@ -67,7 +67,8 @@ fn a_record_verifies_only_for_the_repository_that_it_was_judged_as() {
     let repo = adding("", "a.py", "eval(x)\n");
     let audit = repo.review_under(STRICT_FOR_BILLING).args(&["--repo", "acme/site"]).run().passes().audit();
     let verify = || repo.assize(&["verify", &repo.write_outside("saved.json", audit.to_string())]);
-    assert_has(&verify().run().exits(0).stdout, "the repository's name");
+    assert_has(&verify().run().exits(1).stdout, "--repo");
+    verify().args(&["--repo", "acme/site"]).run().exits(0);
     verify().args(&["--repo", "acme/billing"]).run().exits(3);
 }
 
