@@ -15,10 +15,13 @@ pub(crate) fn outdated_fingerprints(findings: &[Finding], gate: &GateRules) -> B
     let excepted: HashSet<String> =
         exceptions.iter().filter_map(|exception| Some(exception.fingerprint.as_ref()?.to_lowercase())).collect();
     let waived: HashSet<&String> = gate.waivers.iter().map(|waiver| &waiver.target).collect();
+    let current: HashSet<&String> = findings.iter().map(|finding| &finding.fingerprint).collect();
 
     let mut messages = BTreeMap::new();
     for finding in findings.iter().filter(|finding| finding.status == Status::Standing) {
-        let Some(former) = &finding.former_fingerprint else { continue };
+        let Some(former) = finding.former_fingerprint.as_ref().filter(|former| !current.contains(former)) else {
+            continue;
+        };
         let key = if excepted.contains(former) {
             "exception-outdated"
         } else if waived.contains(former) {

@@ -92,7 +92,9 @@ fn a_doubted_state_lends_no_waiver_to_another_finding() {
         pull.waive(pull.review_with_a_new_key(&Model::finding(&[at(2, quote, MESSAGE)], None))).blocks();
     }
     let pull = Pull::blocked();
-    pull.waive(pull.review_with_a_new_key(&Model::finding(&[at(2, &wider, MESSAGE)], None))).exits(0);
+    pull.waive(pull.review_with_a_new_key(&Model::finding(&[at(2, &wider, MESSAGE)], None))).blocks();
+    let pull = Pull::blocked();
+    pull.waive(pull.review_with_a_new_key(&Model::finding(&[at(2, ADDED_LINE, MESSAGE)], None))).exits(0);
 }
 
 #[test]
