@@ -45,6 +45,24 @@ pub fn is_media(path: &str, bytes: &[u8]) -> bool {
     has_signature && count_non_text_bytes(bytes) > (bytes.len() / 20).max(8)
 }
 
+/// Whether a shell that is given these bytes would find a command in them. It skips the lines that make no sense to it.
+pub(crate) fn has_command(bytes: &[u8]) -> bool {
+    const MIN_COMMAND_BYTES: usize = 7;
+    /// Compressed data almost never has so much text in a row, so it does not matter what follows it.
+    const LONG_COMMAND_BYTES: usize = 16;
+    bytes.split(|byte| matches!(byte, b'\n' | b';')).any(|statement| {
+        let statement = statement.trim_ascii();
+        let text_bytes = statement.iter().take_while(|byte| matches!(byte, b' '..=b'~' | b'\t')).count();
+        let is_text =
+            text_bytes >= LONG_COMMAND_BYTES || (text_bytes == statement.len() && text_bytes >= MIN_COMMAND_BYTES);
+        let program = statement[..text_bytes].split(u8::is_ascii_whitespace).next().unwrap_or_default();
+        let is_name = program.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'/' | b'_' | b'-'));
+        // Metadata has lines of hex, and lines that hold a number or one word.
+        let is_call = program.len() < text_bytes || program.contains(&b'/') || program.contains(&b'_');
+        is_text && is_name && is_call && !program.first().is_some_and(u8::is_ascii_digit)
+    })
+}
+
 /// Counts the control characters and the bytes that are not valid UTF-8.
 fn count_non_text_bytes(bytes: &[u8]) -> usize {
     let chunks = bytes.utf8_chunks();
@@ -94,6 +112,10 @@ pub(crate) fn lfs_sha256(bytes: &[u8]) -> Option<String> {
 
 /// Whether the content is not text that a model could read.
 pub fn is_binary(path: &str, bytes: &[u8]) -> bool {
+    // A short key has too few control bytes for the tests below.
+    if assize_secrets::is_key_store(path, bytes) {
+        return true;
+    }
     match bytes {
         [0xff, 0xfe, rest @ ..] => !is_utf16(path, rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => !is_utf16(path, rest, u16::from_be_bytes),

@@ -4,21 +4,44 @@
 
 use std::ops::Range;
 
+use assize_core::coverage::Skip;
+use assize_core::replay::SubmoduleCommits;
 use assize_core::text::{Lines, escape_controls, printable_line};
 use assize_core::{Redacted, RedactedLines};
 use assize_git::{Edit, Mode, diff_lines};
 
 use crate::file::{FileChange, RenderedDiff};
-use crate::{encoded, sample};
+use crate::{encoded, lockfiles, sample};
 
 const CONTEXT_LINES: u32 = 3;
 /// The diff of a data file is sampled if it is longer than this.
 const MAX_DATA_DIFF_BYTES: usize = 128 << 10;
+/// The limit is lower for a lockfile that was parsed, because the model only has to see what the parser passed over.
+const MAX_PARSED_LOCKFILE_DIFF_BYTES: usize = 32 << 10;
 
 impl FileChange {
     /// Describes in a few words how the file changed, such as `added, executable`.
     pub fn status(&self) -> String {
-        let status = match (&self.git.old, &self.git.new, &self.git.renamed_from) {
+        let is_only_a_submodule = self.submodule.is_some() && self.git.old.is_none() && self.git.new.is_none();
+        let mut remarks = Vec::new();
+        if !is_only_a_submodule {
+            remarks.push(self.path_status());
+        } else if let Some(from) = &self.git.renamed_from {
+            remarks.push(format!("renamed from {}", printable_line(from)));
+        }
+        remarks.extend(self.submodule.as_ref().map(submodule_status));
+        remarks.extend(self.mode_status().map(str::to_owned));
+        match self.withheld {
+            Some(Skip::Rename | Skip::ModeChange) => remarks.push("same content".to_owned()),
+            Some(_) => remarks.push("content not shown".to_owned()),
+            None if self.is_sampled() => remarks.push("data; only a sample of its lines is shown".to_owned()),
+            None => {}
+        }
+        remarks.join(", ")
+    }
+
+    fn path_status(&self) -> String {
+        match (&self.git.old, &self.git.new, &self.git.renamed_from) {
             (_, None, _) => match &self.moved_to {
                 Some(to) => format!("deleted; it moved to {}", printable_line(to)),
                 None => "deleted".to_owned(),
@@ -27,16 +50,17 @@ impl FileChange {
             (None, _, None) => "added".to_owned(),
             (_, _, Some(from)) => format!("renamed from {}", printable_line(from)),
             _ => "modified".to_owned(),
-        };
-        let was_executable = self.git.old.as_ref().is_some_and(|entry| entry.mode == Mode::Executable);
-        if self.is_link() {
-            status + ", symbolic link"
-        } else if self.new_mode() == Some(Mode::Executable) && !was_executable {
-            status + ", executable"
-        } else if self.is_sampled() {
-            status + ", data; only a sample of its lines is shown"
-        } else {
-            status
+        }
+    }
+
+    fn mode_status(&self) -> Option<&'static str> {
+        match (self.git.old.as_ref().map(|entry| entry.mode), self.new_mode()?) {
+            (_, Mode::Symlink) => Some("symbolic link"),
+            (Some(Mode::Executable), Mode::Executable) => None,
+            (_, Mode::Executable) => Some("executable"),
+            (Some(Mode::Executable), _) => Some("no longer executable"),
+            (Some(Mode::Symlink), _) => Some("no longer a symbolic link"),
+            _ => None,
         }
     }
 
@@ -53,12 +77,24 @@ impl FileChange {
     fn rendered(&self) -> &RenderedDiff {
         self.rendered_diff.get_or_init(|| {
             let text = self.render_hunks(&self.edits);
-            if text.len() > MAX_DATA_DIFF_BYTES && self.may_be_sampled && sample::is_data(self) {
-                RenderedDiff { text: self.render_sample(), is_sample: true }
-            } else {
-                RenderedDiff { text, is_sample: false }
+            match self.sample_of(&text) {
+                Some(sample) => RenderedDiff { text: sample, is_sample: true },
+                None => RenderedDiff { text, is_sample: false },
             }
         })
+    }
+
+    /// Returns what the model gets in place of `diff`, if that is a large change to data or to a lockfile.
+    fn sample_of(&self, diff: &Redacted) -> Option<Redacted> {
+        if !self.may_be_sampled {
+            return None;
+        }
+        if diff.len() > MAX_PARSED_LOCKFILE_DIFF_BYTES && assize_scan::is_lockfile(self.path()) {
+            let reading = lockfiles::reading(self);
+            let is_large = reading.is_parsed || diff.len() > MAX_DATA_DIFF_BYTES;
+            return is_large.then(|| sample::sample(diff, &reading.notable_lines));
+        }
+        (diff.len() > MAX_DATA_DIFF_BYTES && sample::is_data(self)).then(|| self.render_sample())
     }
 
     /// Renders a shorter diff for a large change to a data file.
@@ -66,7 +102,7 @@ impl FileChange {
         // Indentation is ignored, so that a few real edits are not lost in a reformatted file.
         let edits = diff_lines(&trim_lines(self.old.shown()), &trim_lines(self.new.shown()));
         let text = self.render_hunks(&edits);
-        if text.len() <= MAX_DATA_DIFF_BYTES { text } else { sample::sample(&text) }
+        if text.len() <= MAX_DATA_DIFF_BYTES { text } else { sample::sample(&text, &[]) }
     }
 
     fn render_hunks(&self, edits: &[Edit]) -> Redacted {
@@ -79,6 +115,15 @@ impl FileChange {
             push_hunk(&mut text, self.old.shown(), self.new.shown(), hunk);
         }
         text
+    }
+}
+
+fn submodule_status(commits: &SubmoduleCommits) -> String {
+    match (&commits.old, &commits.new) {
+        (Some(old), Some(new)) if old == new => format!("submodule at commit {}", printable_line(new)),
+        (Some(old), Some(new)) => printable_line(&format!("submodule moved from commit {old} to {new}")),
+        (None, Some(new)) => format!("submodule added at commit {}", printable_line(new)),
+        (_, None) => "submodule removed".to_owned(),
     }
 }
 

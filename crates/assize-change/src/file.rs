@@ -4,8 +4,10 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
 use assize_core::Redacted;
+use assize_core::coverage::Skip;
 use assize_core::finding::Side;
 use assize_core::pack::SealedFile;
+use assize_core::replay::SubmoduleCommits;
 use assize_git::{ChangedFile, Edit, Mode};
 
 use crate::treatment::Treatment;
@@ -27,6 +29,14 @@ pub struct FileChange {
     pub edits: Vec<Edit>,
     /// The lines that the change adds, as sorted, one-based, half-open ranges.
     pub added: Vec<Range<u32>>,
+    /// The commits of the submodule, if the path is one on either side.
+    pub(crate) submodule: Option<SubmoduleCommits>,
+    /// The hash of the new version, if that is a binary key or key store which the change brings in.
+    pub key_store_sha256: Option<String>,
+    /// What the model gets in place of a file that it does not read.
+    pub(crate) notice: Option<Box<Self>>,
+    /// Of a notice: why the model does not read the file.
+    pub(crate) withheld: Option<Skip>,
     /// Whether the model may get only a sample of the diff, should this be a large data file.
     pub(crate) may_be_sampled: bool,
     pub(crate) rendered_diff: OnceLock<RenderedDiff>,
@@ -50,6 +60,10 @@ impl FileChange {
             new: Version::default(),
             edits: Vec::new(),
             added: Vec::new(),
+            submodule: None,
+            key_store_sha256: None,
+            notice: None,
+            withheld: None,
             may_be_sampled: false,
             rendered_diff: OnceLock::new(),
             seal: OnceLock::new(),
@@ -69,7 +83,7 @@ impl FileChange {
         self.new_mode() == Some(Mode::Symlink)
     }
 
-    pub(crate) fn is_deleted(&self) -> bool {
+    pub fn is_deleted(&self) -> bool {
         self.git.new.is_none()
     }
 

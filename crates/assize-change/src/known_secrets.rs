@@ -47,6 +47,9 @@ impl PathRules {
     ///
     /// Returns, in order, the values that are recognizable as secrets by their format or by their variable's name.
     pub fn collect_secrets<'t>(&self, path: &str, text: &'t str, candidates: &mut Candidates) -> Vec<&'t str> {
+        for login in assize_secrets::logins(path, text) {
+            candidates.add_secret(&text[login.range]);
+        }
         if file_name(path) == DIRENV_FILE {
             candidates.add_exports(text);
         } else if self.secret_class(path).is_some() && !is_code(path) && !text.contains('\0') {

@@ -5,8 +5,8 @@
 //! | modules | job |
 //! |---|---|
 //! | `workspace`, `read`, `renames`, `patch` | build a [`Workspace`] from git, or from a saved record |
-//! | `file`, `version`, `treatment`, `newly_run` | one changed file, as [`FileChange`] |
-//! | `paths`, `path_rules`, `secret_names`, [`generated`], `content` | classify a file by its path and its bytes |
+//! | `file`, `version`, `treatment`, `newly_run`, `notice` | one changed file, as [`FileChange`] |
+//! | `paths`, `path_rules`, `secret_names`, [`generated`], `content`, `lockfiles` | classify a file by its path and its bytes |
 //! | `diff`, `sample`, [`encoded`], `diff_around` | render a diff for the model or for a record |
 //! | `snapshot`, `search`, `corpus` | read and search the reviewed tree, as [`Snapshot`] |
 //! | [`known_secrets`] | learns the project's secret values, so that they are redacted everywhere |
@@ -23,8 +23,10 @@ pub mod encoded;
 mod file;
 pub mod generated;
 pub mod known_secrets;
+mod lockfiles;
 pub mod net;
 mod newly_run;
+mod notice;
 mod patch;
 mod path_rules;
 mod paths;

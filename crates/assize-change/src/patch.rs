@@ -10,11 +10,11 @@ use assize_core::text::{Lines, decode};
 use assize_git::{ChangedFile, Edit, Entry, GitError, Mode, ObjectId, Repository, diff_lines};
 
 use crate::file::{self, FileChange, MAX_TEXT_BYTES};
-use crate::path_rules::PathRules;
+use crate::path_rules::{PathClass, PathRules};
 use crate::paths::{is_code, redacted_path};
 use crate::treatment::Treatment;
 use crate::version::Version;
-use crate::{content, read};
+use crate::{content, notice, read};
 
 /// The name that a record uses for each file mode.
 const MODES: [(&str, Mode); 3] = [("file", Mode::File), ("executable", Mode::Executable), ("symlink", Mode::Symlink)];
@@ -31,6 +31,7 @@ impl FileChange {
             skipped: self.treatment.reason().map(|reason| reason.to_string()),
             edits: self.edits.iter().map(|Edit { old, new }| [old.start, old.end, new.start, new.end]).collect(),
             hunks: if self.treatment == Treatment::Review { self.redacted_hunks() } else { Vec::new() },
+            submodule: self.submodule.clone(),
         }
     }
 
@@ -86,6 +87,7 @@ impl Rebuilt {
             }
         }
         file::sort_and_link_renames(&mut files);
+        notice::attach(&mut files);
         files.into()
     }
 }
@@ -105,6 +107,7 @@ fn is_treatment_plausible(file: &FileChange, rules: &PathRules, is_plain_rename:
         Treatment::Ignore(Skip::Rename) if !is_plain_rename(file.old_path(), path) => false,
         // Earlier releases treated fewer files as secret. Neither of these treatments lets a file pass unread.
         Treatment::Review | Treatment::ScanOnly(Skip::SecretCode) if rules.class(path).is_secret() => true,
+        Treatment::Review if rules.class(path) == PathClass::Lockfile => true,
         // Earlier releases treated no file as generated.
         Treatment::Review if rules.generated.contains(path) => true,
         // The record has no content that could show whether a secret file was only moved.
@@ -131,6 +134,7 @@ fn rebuild_file(record: &PatchedFile, repository: &Repository, base: ObjectId) -
     let git = ChangedFile { path: record.path.clone(), renamed_from: record.renamed_from.clone(), old, new };
 
     let mut file = FileChange::new(git, treatment);
+    file.submodule.clone_from(&record.submodule);
     let mut edits = recorded_edits(record);
     // For any other treatment the record has no text, and the edits only count towards the size of the change.
     if treatment == Treatment::Review {

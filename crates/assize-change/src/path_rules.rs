@@ -5,15 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use assize_config::Config;
 use assize_core::globs::{Glob, any_matches};
 use assize_core::overrule::Exception;
-use assize_syntax::{FileType, extension, file_name};
+use assize_syntax::{FileType, extension};
 
 use crate::paths::{has_word, is_code};
 use crate::secret_names::{is_secret, possible_originals};
-
-const LOCKFILES: &str = "bun.lock bun.lockb cabal.project.freeze cargo.lock composer.lock conda-lock.yml deno.lock \
-    flake.lock gemfile.lock go.sum go.work.sum gradle.lockfile mix.lock npm-shrinkwrap.json package-lock.json \
-    package.resolved packages.lock.json paket.lock pdm.lock pipfile.lock pixi.lock pnpm-lock.yaml podfile.lock \
-    poetry.lock pubspec.lock renv.lock uv.lock yarn.lock .terraform.lock.hcl";
 
 /// The kind of file that a path is, according to its name and the configuration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,9 +71,9 @@ impl PathRules {
             PathClass::Ignored
         } else if let Some(class) = self.secret_class(path) {
             class
-        } else if has_word(LOCKFILES, file_name(path)) {
+        } else if assize_scan::is_lockfile(path) {
             PathClass::Lockfile
-        } else if any_matches(&self.scan_only, path) {
+        } else if self.matches_scan_only(path) {
             PathClass::ScanOnly
         } else if let Some(class) = self.inherited.get(path) {
             *class
@@ -99,7 +94,11 @@ impl PathRules {
 
     /// Whether a source that may ignore files has declared that this file is only scanned, whatever it contains.
     pub(crate) fn is_declared_scan_only(&self, path: &str) -> bool {
-        self.matches_trusted_secret(path) || any_matches(&self.scan_only, path) || self.generated.contains(path)
+        self.matches_trusted_secret(path) || self.matches_scan_only(path) || self.generated.contains(path)
+    }
+
+    pub(crate) fn matches_scan_only(&self, path: &str) -> bool {
+        any_matches(&self.scan_only, path)
     }
 
     /// Whether the file may be sampled, or hidden from the model as generated, to save tokens.
@@ -150,11 +149,6 @@ impl PathRules {
 /// Whether one of `patterns` matches `path`, or a file that `path` could be a backup copy of.
 fn matches_file_or_original(patterns: &[Glob], path: &str) -> bool {
     !patterns.is_empty() && possible_originals(path).iter().any(|name| any_matches(patterns, name))
-}
-
-/// Whether files with this name are often binary: key stores, encrypted secrets and Bun's lock file.
-pub(crate) fn is_often_binary(path: &str) -> bool {
-    is_secret(path) || file_name(path).eq_ignore_ascii_case("bun.lockb")
 }
 
 #[cfg(test)]

@@ -4,19 +4,22 @@ use std::cell::LazyCell;
 
 use assize_core::coverage::Skip;
 use assize_core::finding::Side;
+use assize_core::replay::SubmoduleCommits;
 use assize_core::sha256_hex;
 use assize_core::text::decode;
 use assize_git::{ChangedFile, Edit, Entry, GitError, Mode, Repository, diff_lines};
 use assize_host::files::link_target;
+use assize_secrets::is_key_store;
 use assize_syntax::{FileType, is_test_path};
 
-use crate::content;
 use crate::file::{FileChange, MAX_TEXT_BYTES};
-use crate::path_rules::{PathClass, PathRules, is_often_binary};
+use crate::path_rules::{PathClass, PathRules};
 use crate::paths::is_code;
 use crate::renames::ChangedPath;
+use crate::secret_names::is_secret;
 use crate::treatment::Treatment;
 use crate::version::Version;
+use crate::{content, lockfiles};
 
 /// The size limit for a file that is loaded to see whether it is a picture, a font or a document.
 pub const MAX_MEDIA_BYTES: u64 = 128 << 20;
@@ -61,9 +64,12 @@ pub(crate) fn read_files(
 ) -> Result<Vec<FileChange>, GitError> {
     let mut pending = Vec::with_capacity(changed.len());
     for ChangedPath { git, is_only_moved } in changed {
+        let submodule = submodule_commits(&git);
         let git = without_submodules(git);
         let treatment = treatment_by_path(&git, rules);
-        pending.push(PendingFile { file: FileChange::new(git, treatment), is_only_moved });
+        let mut file = FileChange::new(git, treatment);
+        file.submodule = submodule;
+        pending.push(PendingFile { file, is_only_moved });
     }
     let mut budget = TextBudget { bytes: MAX_CHANGE_BYTES, lines: MAX_CHANGE_LINES };
     // The new side comes first, because it decides whether the old side is needed at all.
@@ -74,6 +80,9 @@ pub(crate) fn read_files(
     for file in &mut files {
         file.set_edits(compute_edits(file));
         file.may_be_sampled = rules.may_omit_bulk(file.path());
+        if lockfiles::needs_review(file, rules) {
+            file.treatment = Treatment::Review;
+        }
     }
     Ok(files)
 }
@@ -95,7 +104,12 @@ fn load_side(
     repository.for_each_blob(&ids, MAX_MEDIA_BYTES, |index, blob| {
         let PendingFile { file, is_only_moved } = &mut *to_load[index];
         match blob {
-            Ok(bytes) => set_version(file, side, Some(&bytes), rules, budget),
+            Ok(bytes) => {
+                if side == Side::New && !*is_only_moved {
+                    file.key_store_sha256 = unaccepted_key_store(file, &bytes, rules);
+                }
+                set_version(file, side, Some(&bytes), rules, budget);
+            }
             Err(GitError::TooLarge { .. }) => set_version(file, side, None, rules, budget),
             Err(error) => outcome = Err(error),
         }
@@ -112,6 +126,13 @@ fn entry_on(side: Side, git: &ChangedFile) -> Option<&Entry> {
         Side::Old => git.old.as_ref(),
         Side::New => git.new.as_ref(),
     }
+}
+
+fn submodule_commits(git: &ChangedFile) -> Option<SubmoduleCommits> {
+    let commit =
+        |side| entry_on(side, git).filter(|entry| entry.mode == Mode::Submodule).map(|entry| entry.id.to_string());
+    let commits = SubmoduleCommits { old: commit(Side::Old), new: commit(Side::New) };
+    (commits.old.is_some() || commits.new.is_some()).then_some(commits)
 }
 
 /// Treats a submodule as no file at all, so that a file that replaces one is added, and a file that it replaces is
@@ -189,6 +210,11 @@ fn has_exception(file: &FileChange, bytes: &[u8], rules: &PathRules) -> bool {
     rules.accepted_hashes(file.path()).any(|accepted| accepted.eq_ignore_ascii_case(&hash))
 }
 
+/// Returns the hash of `bytes` if they are a binary key or key store that no exception accepts.
+fn unaccepted_key_store(file: &FileChange, bytes: &[u8], rules: &PathRules) -> Option<String> {
+    (is_key_store(file.path(), bytes) && !has_exception(file, bytes, rules)).then(|| sha256_hex(bytes))
+}
+
 /// Detects a new version that is code, but whose name would let it escape the checks that such code gets.
 fn disguised_code(file: &FileChange, bytes: &[u8], rules: &PathRules) -> Option<Skip> {
     let path = file.path();
@@ -224,16 +250,20 @@ fn reason_not_text(file: &FileChange, bytes: Option<&[u8]>, rules: &PathRules) -
         return Some(if is_deleted_non_code() { Skip::DeletedData } else { Skip::TooLarge });
     };
     let is_pointer = content::is_lfs_pointer(bytes);
-    if file.new_mode() != Some(Mode::Executable) {
-        let is_pointer_to_media = is_pointer && content::has_media_extension(path);
-        if is_pointer_to_media || content::is_media(path, bytes) {
-            return Some(Skip::Media);
-        }
+    // Some file systems set the run bit on every file. It matters only if there may be something to run.
+    let is_executable = file.new_mode() == Some(Mode::Executable);
+    if is_pointer && content::has_media_extension(path) && !is_executable {
+        return Some(Skip::Media);
+    }
+    if content::is_media(path, bytes) && !(is_executable && content::has_command(bytes)) {
+        return Some(Skip::Media);
     }
     if is_pointer {
         return Some(if is_deleted_non_code() { Skip::DeletedBinary } else { Skip::LfsPointer });
     }
-    if content::is_binary(path, bytes) {
+    // Bun's binary lockfile starts like a script.
+    let is_binary_lockfile = assize_scan::is_lockfile(path) && bytes.contains(&0) && !content::has_utf16_bom(bytes);
+    if is_binary_lockfile || content::is_binary(path, bytes) {
         if is_scanned_despite_binary(file, bytes, rules) {
             return None;
         }
@@ -255,7 +285,7 @@ fn is_scanned_despite_binary(file: &FileChange, bytes: &[u8], rules: &PathRules)
     if rules.is_declared_scan_only(file.path()) {
         return true;
     }
-    is_often_binary(file.path()) && !content::is_program_or_archive(bytes)
+    is_secret(file.path()) && !content::is_program_or_archive(bytes)
 }
 
 /// Diffs the two versions. Text that now runs as something else counts as entirely new, however little of it changed.

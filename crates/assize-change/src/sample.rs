@@ -14,6 +14,7 @@ use crate::file::FileChange;
 use crate::paths::{has_word, is_code};
 
 const SAMPLE_BYTES: usize = 12_000;
+const NOTABLE_BYTES: usize = 20_000;
 /// A longer line is cut short in the sample.
 const MAX_LINE_BYTES: usize = 1500;
 const FIRST_LINES: usize = 20;
@@ -58,7 +59,9 @@ fn is_settings_path(path: &str) -> bool {
 }
 
 /// Samples a rendered diff: first its two ends, then the lines with the rarest shapes, then evenly spread lines.
-pub(crate) fn sample(diff: &Redacted) -> Redacted {
+///
+/// The added lines with the numbers `notable` come on top of that, in their order and as far as they fit.
+pub(crate) fn sample(diff: &Redacted, notable: &[u32]) -> Redacted {
     let mut sampler = Sampler::new(diff);
     let count = sampler.lines.len();
     let first = 0..count.min(FIRST_LINES);
@@ -67,6 +70,7 @@ pub(crate) fn sample(diff: &Redacted) -> Redacted {
     sampler.choose(first.chain(last), SAMPLE_BYTES / 3);
     sampler.choose(sampler.rarest_shapes_first(), SAMPLE_BYTES);
     sampler.choose(spread, SAMPLE_BYTES);
+    sampler.choose(sampler.indexes_of_added(notable), SAMPLE_BYTES + NOTABLE_BYTES);
     sampler.render()
 }
 
@@ -103,6 +107,17 @@ impl<'d> Sampler<'d> {
         let mut by_count: Vec<(usize, usize)> = shapes.into_values().collect();
         by_count.sort_unstable();
         by_count.into_iter().map(|(_, first_index)| first_index).collect()
+    }
+
+    /// Returns the indexes of the added lines that have these `numbers` in the file.
+    fn indexes_of_added(&self, numbers: &[u32]) -> Vec<usize> {
+        if numbers.is_empty() {
+            return Vec::new();
+        }
+        let number_of = |line: &Range<usize>| self.diff[line.clone()].split_once(" +")?.0.parse::<u32>().ok();
+        let indexes: HashMap<u32, usize> =
+            self.lines.iter().enumerate().filter_map(|(index, line)| Some((number_of(line)?, index))).collect();
+        numbers.iter().filter_map(|number| indexes.get(number).copied()).collect()
     }
 
     /// Adds each of the lines at `indexes` that keeps the whole sample within `max_bytes`.

@@ -47,7 +47,8 @@ impl Snapshot {
         left_out.map(|(path, why)| (path.to_owned(), why)).collect()
     }
 
-    fn search<T: Send>(
+    /// Collects what `find(path, text)` returns for the `wanted` files.
+    pub(crate) fn search<T: Send>(
         &self,
         find: impl Fn(&str, &str) -> Option<T> + Sync,
         wanted: impl Fn(&str) -> bool,

@@ -1,13 +1,12 @@
 //! Recognizes files of secrets, and backup copies of them, by their names.
 
+use assize_secrets::is_login_file;
 use assize_syntax::{extension, file_name};
 
 use crate::paths::{has_word, is_code};
 
-const SECRET_NAMES: &str = ".env .git-credentials .htpasswd .netrc .pgpass .pypirc _netrc id_dsa id_ecdsa id_ecdsa_sk \
-    id_ed25519 id_ed25519_sk id_rsa";
-const SECRET_EXTENSIONS: &str = "env jks kdbx key keystore p12 p8 pem pfx ppk tfstate";
-const SECRET_PATH_SUFFIXES: [&str; 3] = [".aws/credentials", ".docker/config.json", ".kube/config"];
+const SECRET_NAMES: &str = ".env id_dsa id_ecdsa id_ecdsa_sk id_ed25519 id_ed25519_sk id_rsa";
+const SECRET_EXTENSIONS: &str = "bcfks bks env jceks jks kdbx key keystore keytab p12 p8 pem pfx pk8 ppk tfstate";
 /// A file such as `.env.example` documents settings, so a reviewer needs to read it.
 const EXAMPLE_EXTENSIONS: &str = "dist example sample template";
 /// The words that people, editors and tools append to the name of a backup copy.
@@ -22,10 +21,15 @@ pub fn is_secret(path: &str) -> bool {
 fn is_listed_as_secret(path: &str) -> bool {
     let name = file_name(path).trim_start_matches('#');
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let is_editors_copy = name.len() < file_name(path).len();
+    if is_editors_copy && is_login_file(name) {
+        return true;
+    }
     if has_word(SECRET_NAMES, name) || has_word(SECRET_EXTENSIONS, extension) {
         return true;
     }
-    if SECRET_PATH_SUFFIXES.iter().any(|suffix| path.ends_with(suffix)) {
+    // `.npmrc` also says where packages come from, so it is reviewed with its tokens hidden.
+    if is_login_file(path) && !name.to_ascii_lowercase().starts_with(".npmrc") {
         return true;
     }
     let is_dotenv = name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(".env."));

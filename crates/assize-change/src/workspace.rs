@@ -16,7 +16,7 @@ use crate::patch::Rebuilt;
 use crate::path_rules::{PathClass, PathRules};
 use crate::snapshot::{Denied, Snapshot};
 use crate::treatment::Treatment;
-use crate::{generated, known_secrets, read, renames};
+use crate::{generated, known_secrets, notice, read, renames};
 
 /// Everything that a review reads from the repository. Cloning it is cheap.
 #[derive(Clone)]
@@ -50,6 +50,7 @@ impl Workspace {
                 file.treatment = Treatment::Unreviewable(Skip::InnerWork);
             }
         }
+        notice::attach(&mut files);
         snapshot.numbering = Arc::new(known_secrets::learn_in_change(&snapshot, &files, candidates?)?);
         for file in &mut files {
             file.old.numbering = Arc::clone(&snapshot.numbering);
@@ -129,9 +130,9 @@ impl Workspace {
         self.snapshot.rules.class(path) == PathClass::Ignored
     }
 
-    /// Returns the changed files that the model reads.
+    /// Returns the changed files that the model reads, and the notices of those that it is only told about.
     pub fn files_to_review(&self) -> impl Iterator<Item = &FileChange> {
-        self.files.iter().filter(|file| file.treatment == Treatment::Review)
+        self.files.iter().filter_map(FileChange::for_model)
     }
 
     /// Returns the number of changed paths. A rename counts once.

@@ -71,6 +71,15 @@ pub struct PatchedFile {
     pub edits: Vec<[u32; 4]>,
     /// The replacements that turn the redacted old text into the redacted new text.
     pub hunks: Vec<Hunk>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submodule: Option<SubmoduleCommits>,
+}
+
+/// The commits that a submodule is at before and after a change. `None` means that there is no submodule on that side.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SubmoduleCommits {
+    pub old: Option<String>,
+    pub new: Option<String>,
 }
 
 /// A replacement for the old lines `old[0]..old[1]`, counted from 0.

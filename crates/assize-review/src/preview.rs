@@ -104,7 +104,9 @@ fn first_requests(plan: &Plan<'_>) -> Vec<PlannedRequest> {
 fn unsent(plan: &Plan<'_>) -> Vec<Skipped> {
     let mut unsent = Vec::new();
     for file in plan.prompts.change.workspace.files.iter() {
-        if let Some(reason) = file.treatment.reason() {
+        if let Some(reason) = file.treatment.reason()
+            && file.for_model().is_none()
+        {
             unsent.push(Skipped::new(&redacted_path(file.path()), reason));
         }
     }

@@ -21,7 +21,7 @@ fn main() -> io::Result<()> {
         };
         let text = Lines::new(decode(&bytes).into_owned());
         let whole = 1..text.count() + 1;
-        let targets = [Target { path: &path, text: &text, added: slice::from_ref(&whole) }];
+        let targets = [Target::new(&path, &text, slice::from_ref(&whole))];
         let job = Job { targets: &targets, locale: Locale::English, deadline: None, environment: &[] };
         let start = Instant::now();
         let outcome = builtin_scan(&job, &UserRules::default(), None, &|_| {}).outcome;

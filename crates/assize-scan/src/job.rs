@@ -8,6 +8,9 @@ use std::time::Instant;
 use assize_core::Locale;
 use assize_core::gate::Outcome;
 use assize_core::text::Lines;
+use assize_syntax::is_test_path;
+
+use crate::paths::is_example;
 
 /// One changed file.
 #[derive(Clone, Copy)]
@@ -18,9 +21,28 @@ pub struct Target<'a> {
     pub text: &'a Lines,
     /// The lines that the change adds: sorted, one-based and half-open.
     pub added: &'a [Range<u32>],
+    /// Tells a deleted file from an empty one.
+    pub is_deleted: bool,
+    /// Says whether product code imports a path that is named like a test. The first call may search the repository.
+    pub is_imported: &'a (dyn Fn(&str) -> bool + Sync),
 }
 
-impl Target<'_> {
+impl<'a> Target<'a> {
+    /// Creates a file that exists, and that nothing is known to import.
+    pub fn new(path: &'a str, text: &'a Lines, added: &'a [Range<u32>]) -> Self {
+        Self { path, text, added, is_deleted: false, is_imported: &|_| false }
+    }
+
+    /// Whether the file is named like a test, and no product code imports it. This can be slow, so ask it last.
+    pub(crate) fn is_test(&self) -> bool {
+        is_test_path(self.path) && !(self.is_imported)(self.path)
+    }
+
+    /// Whether the file is documentation, an example, a fixture or [a test](Self::is_test).
+    pub(crate) fn is_test_or_example(&self) -> bool {
+        is_example(self.path) || self.is_test()
+    }
+
     pub(crate) fn has_added_lines(&self) -> bool {
         self.adds_any(1, u32::MAX)
     }
@@ -51,7 +73,7 @@ pub struct OldVersion<'a> {
 impl<'a> OldVersion<'a> {
     /// `removed` are the lines that the change takes out of `text`: sorted, one-based and half-open.
     pub fn new(path: &'a str, text: &'a Lines, removed: &'a [Range<u32>]) -> Self {
-        Self { target: Target { path, text, added: removed } }
+        Self { target: Target::new(path, text, removed) }
     }
 }
 

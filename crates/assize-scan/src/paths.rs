@@ -1,6 +1,6 @@
 //! Classifies files by their paths, for the checks that treat some kinds of file differently.
 
-use assize_syntax::is_test_path;
+use assize_syntax::{folder, is_test_path};
 
 const WORKFLOW_FOLDERS: [&str; 3] = [".github/workflows/", ".gitea/workflows/", ".forgejo/workflows/"];
 
@@ -22,12 +22,27 @@ pub(crate) fn is_workflow(path: &str) -> bool {
 ///
 /// In such a file, a password without a vendor's prefix is nearly always made up, and code may be broken on purpose.
 pub(crate) fn is_test_or_example(path: &str) -> bool {
+    is_test_path(path) || is_example(path)
+}
+
+/// Whether the file is in a folder of tests or of their data. Its own name does not count, as in `compose.test.yml`.
+pub(crate) fn is_fixture(path: &str) -> bool {
+    let folder = folder(path);
+    is_test_path(&format!("{folder}/")) || folder.to_ascii_lowercase().contains("fixture")
+}
+
+/// Whether the file is in a folder of documentation or examples.
+pub(crate) fn is_in_examples(path: &str) -> bool {
+    is_example(&format!("{}/", folder(path)))
+}
+
+/// Whether the file is documentation, an example or a fixture.
+pub(crate) fn is_example(path: &str) -> bool {
     let lower = path.to_ascii_lowercase();
     let (folders, file) = lower.rsplit_once('/').unwrap_or(("", &lower));
     // Below a JVM source root, folders name a package, so `com/example` is not a folder of examples.
     let mut folders = folders.split('/').take_while(|folder| !matches!(*folder, "com" | "org" | "net"));
-    is_test_path(path)
-        || folders.any(|folder| EXAMPLE_FOLDERS.contains(&folder))
+    folders.any(|folder| EXAMPLE_FOLDERS.contains(&folder))
         || file.split('.').skip(1).any(|suffix| EXAMPLE_SUFFIXES.contains(&suffix))
 }
 

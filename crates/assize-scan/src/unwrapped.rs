@@ -56,7 +56,7 @@ impl<'a> Unwrapped<'a> {
 
     pub fn target(&self) -> Target<'_> {
         match &self.extracted {
-            Some(ExtractedText { text, added }) => Target { path: self.file.path, text, added },
+            Some(ExtractedText { text, added }) => Target { text, added, ..self.file },
             None => self.file,
         }
     }

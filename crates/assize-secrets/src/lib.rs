@@ -5,15 +5,18 @@
 //! values, any literal assigned to a name such as `password`, and the [`known`] secrets of this run.
 //!
 //! `search` runs the matchers: `formats` recognises a secret by its shape, `named` by the name that it is assigned to,
-//! and `layers` decodes escapes and base64 so that the other two can search the result.
+//! and `layers` decodes escapes and base64 so that the other two can search the result. `logins` and `key_stores`
+//! know whole kinds of file.
 //!
 //! The matchers are written by hand over bytes, so that no regular expression has to be compiled at startup.
 
 mod bytes;
 mod formats;
 mod hide;
+mod key_stores;
 pub mod known;
 mod layers;
+mod logins;
 mod looks;
 mod marks;
 mod matches;
@@ -30,6 +33,8 @@ mod tests;
 mod value_set;
 
 pub use hide::{hide, hide_in_instructions, hide_numbered, hide_reported, hide_values, values};
+pub use key_stores::{KEY_STORE, is_key_store};
+pub use logins::{is_login_file, logins};
 pub use looks::cannot_be_guessed;
 pub use marks::{MARK, has_mark, without_numbers};
 pub use numbering::Numbering;

@@ -7,7 +7,7 @@ use crate::formats::table::FORMATS;
 use crate::formats::token_format::Format;
 use crate::formats::{jwk, keys, signed_urls, urls};
 use crate::named::generic;
-use crate::{Secret, SecretRule, Syntax, search};
+use crate::{KEY_STORE, Secret, SecretRule, Syntax, logins, search};
 
 /// Lists every rule once. Token formats that share an id are one rule.
 pub fn rules() -> impl Iterator<Item = SecretRule> {
@@ -19,6 +19,7 @@ pub fn rules() -> impl Iterator<Item = SecretRule> {
     listed
         .map(|(format, shape)| SecretRule { id: format.id, title: format.title, severity: format.severity, shape })
         .chain([keys::RULE, jwk::RULE, signed_urls::SAS, signed_urls::WORKFLOW, urls::RULE, generic::RULE])
+        .chain([KEY_STORE, logins::RULE])
 }
 
 /// Finds the credentials in `text`, in order. Where matches overlap, the most specific rule is reported.

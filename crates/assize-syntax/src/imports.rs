@@ -49,7 +49,7 @@ pub fn imported_words(text: &str) -> BTreeSet<String> {
     words
 }
 
-fn import_reader(path: &str) -> Option<ImportReader> {
+pub(crate) fn import_reader(path: &str) -> Option<ImportReader> {
     let own_language = Language::of_path(path);
     let extension = extension(path);
     let reads_file = |language: &&Language| match language.spec().import_extensions {
@@ -59,21 +59,21 @@ fn import_reader(path: &str) -> Option<ImportReader> {
     Language::ALL.iter().find(reads_file)?.spec().read_import
 }
 
-fn without_comments(statement: &str) -> String {
+pub(crate) fn without_comments(statement: &str) -> String {
     let lines = statement.lines().filter_map(|line| line.split(" #").next()?.split(" //").next());
     let code: Vec<&str> = lines.filter(|line| !line.starts_with("//") && !line.starts_with('#')).collect();
     code.join("\n")
 }
 
 /// Returns a file's import statements. A statement that opens a bracket includes the lines up to the closing bracket.
-fn import_statements(text: &str) -> Vec<String> {
+pub(crate) fn import_statements(text: &str) -> Vec<String> {
     let mut statements: Vec<String> = Vec::new();
     let mut lines_left = 0;
     for line in text.lines().map(str::trim).filter(|line| line.len() < MAX_LINE_BYTES) {
         if is_import(line) {
             statements.push(line.to_owned());
             // The braces of `mod name {` contain code, not imported names.
-            let opens_list = line.ends_with(['{', '(']) && !line.starts_with("mod ");
+            let opens_list = line.ends_with(['{', '(']) && !line.split(' ').any(|word| word == "mod");
             lines_left = if opens_list { MAX_IMPORT_LINES } else { 0 };
         } else if lines_left > 0
             && let Some(statement) = statements.last_mut()

@@ -4,6 +4,7 @@
 //! them across a workspace. `joined` does the matching within one file.
 
 mod joined;
+mod path;
 
 use assize_core::finding::{Location, Side};
 use assize_core::memory::Anchor;
@@ -59,6 +60,12 @@ fn anchor_in(version: &Version, place: &Location, keeps_comments: bool) -> Optio
 impl Workspace {
     /// Creates an anchor for the code at `place`, or returns `None` if there is nothing there.
     pub fn anchor(&self, place: &Location) -> Option<Anchor> {
+        // The code of a secret file is never followed.
+        let of_code = if self.is_secret(&place.file) { None } else { self.anchor_code(place) };
+        of_code.or_else(|| self.anchor_path(place))
+    }
+
+    fn anchor_code(&self, place: &Location) -> Option<Anchor> {
         let edited_file = self.find(&place.file).filter(|file| !file.treatment.is_unchanged());
         let version = match edited_file {
             Some(file) => file.version(place.side),
@@ -85,6 +92,9 @@ impl Workspace {
     pub fn follow(&self, anchor: &Anchor) -> Option<FoundAnchor> {
         // The more of its neighbouring code an occurrence has kept, the more likely it is to be the original.
         const STRICTEST_FIRST: [&[usize]; 4] = [&[BEFORE, AFTER], &[BEFORE], &[AFTER], &[]];
+        if anchor.bytes == 0 {
+            return self.follow_path(anchor);
+        }
         let occurrences = self.occurrences(anchor);
         STRICTEST_FIRST.into_iter().find_map(|neighbours| best_match(anchor, &occurrences, neighbours))
     }

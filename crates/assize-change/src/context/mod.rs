@@ -11,7 +11,9 @@ mod claim;
 mod enclosing;
 mod footprint;
 mod heuristics;
+mod imported_tests;
 mod loader;
+mod lost_paths;
 mod module_match;
 mod paths;
 mod receivers;
@@ -34,6 +36,7 @@ pub use changed::ShownLines;
 pub use claim::Claim;
 pub use footprint::{Footprint, lost_names};
 use loader::Loader;
+use lost_paths::LostPath;
 use related_tests::EditedFunctions;
 use selection::Selection;
 use signatures::Symbol;
@@ -109,6 +112,7 @@ fn select(
 ) -> Result<Vec<Snippet>, GitError> {
     let callees = Callees::of_batch(parts);
     let edited = related_tests::edited_functions(parts);
+    let lost = lost_paths::in_batch(parts);
     let mut loader = Loader::for_batch(workspace, parts);
 
     // One search of the repository serves callers, callees and tests together.
@@ -116,13 +120,17 @@ fn select(
     search_terms.extend(symbols.iter().flat_map(Symbol::search_terms));
     search_terms.extend(callees.search_terms());
     search_terms.extend(edited.iter().flat_map(EditedFunctions::names));
+    search_terms.extend(lost.iter().map(LostPath::search_term));
     let mentions = loader.search(search_terms, |path| {
-        symbols.iter().any(|symbol| symbol.is_visible_from(path))
+        // Any kind of file may name a path.
+        !lost.is_empty()
+            || symbols.iter().any(|symbol| symbol.is_visible_from(path))
             || callees.may_be_defined_in(path)
             || edited.iter().any(|functions| functions.may_be_tested_by(path))
     })?;
 
     let mut selection = Selection::beside_diffs(parts, limits.all);
+    selection.add_within(&lost_paths::find(&lost, &mentions, &mut loader)?, limits.others / 2);
     let callers = callers::find(symbols, &mentions, &mut loader, &selection)?;
     // Callers first get seven eighths of their limit, so that a much-used function does not crowd out callees and tests.
     selection.add_within(&callers, limits.others.min(limits.all) / 8 * 7);

@@ -63,7 +63,7 @@ fn may_start_in(module: &ModulePath, folder: &[String]) -> bool {
     }
 }
 
-fn module_of_file(path: &str) -> ModulePath {
+pub(super) fn module_of_file(path: &str) -> ModulePath {
     if Conventions::of_exact_extension(path).folder_is_module {
         ModulePath::of_parent_folder(path)
     } else {

@@ -175,6 +175,9 @@ fn to_finding(issue: &Issue, workspace: &Workspace, setup: &Setup) -> Finding {
         Some(quote) if !is_blank(&quote) => place_by_quote(&mut finding, issue, &quote, workspace),
         _ => place_by_line_number(&mut finding, issue, workspace),
     }
+    if finding.status == Status::Unverified {
+        place_at_changed_path(&mut finding, issue, workspace);
+    }
 
     // An issue that cites one of the team's rules takes that rule's id and its minimum severity.
     let text = workspace.find(&finding.file).map_or("", FileChange::latest_text);
@@ -222,6 +225,25 @@ fn place_by_line_number(finding: &mut Finding, issue: &Issue, workspace: &Worksp
         finding.end_line = issue.end_line.unwrap_or(line).clamp(line, line_count);
         finding.status = Status::Standing;
     }
+}
+
+/// Places a finding about a rename, a deletion, a mode or a submodule. That has no line to quote, so line 1 stands for it.
+fn place_at_changed_path(finding: &mut Finding, issue: &Issue, workspace: &Workspace) {
+    let name = finding.file.trim().trim_start_matches("./").trim_end_matches('/');
+    let mut files = workspace.files_to_review().filter(|file| file.has_path_changed());
+    let is_named =
+        |file: &&FileChange| [file.path(), file.old_path()].contains(&name) || file.moved_to.as_deref() == Some(name);
+    let Some(file) = files.find(is_named) else { return };
+    // Where the model was shown code, a quote that is neither there nor from the heading is still made up.
+    let quote = issue.quote.as_deref().unwrap_or_default().trim();
+    if !file.is_notice() && !quote.contains(file.old_path()) && !file.status().contains(quote) {
+        return;
+    }
+    finding.file = file.path().to_owned();
+    finding.line = 1;
+    finding.end_line = 1;
+    finding.side = if file.is_deleted() { Side::Old } else { Side::New };
+    finding.status = Status::Standing;
 }
 
 /// Returns the whole lines of the match `found`, with `fix` in place of the quote.

@@ -129,6 +129,10 @@ pub(super) fn new_code(carryover: &Carryover<'_>, finding: &Finding, max_bytes: 
 fn hunks_at<'i>(workspace: &'i Workspace, places: &[Location], max_bytes: usize) -> Vec<Part<'i>> {
     let hunk = |place: &Location| {
         let file = workspace.files_to_review().find(|file| file.path() == place.file)?;
+        // The heading of a notice is all that says what happened to its path.
+        if file.is_notice() {
+            return Some(Part::whole(file));
+        }
         Part::around(file, place, max_bytes / places.len())
     };
     let mut hunks: Vec<Part<'i>> = places.iter().filter_map(hunk).collect();

@@ -39,7 +39,7 @@ pub(super) fn proof(
     let other_paths: BTreeSet<&String> =
         shown_files.iter().chain(accused_places.iter().map(|place| &place.file)).collect();
     for path in other_paths {
-        let was_searched = workspace.files_to_review().any(|file| file.path() == path);
+        let was_searched = workspace.files_to_review().any(|file| file.path() == path && !file.is_notice());
         if let Ok(lines) = workspace.snapshot.read(path)
             && !was_searched
             && let Some(proof) = search.in_file(path, &Version::of_redacted(lines))

@@ -66,7 +66,7 @@ impl<'a> Checklist<'a> {
     }
 
     pub(super) fn files_to_review(&self) -> Vec<&'a FileChange> {
-        self.files.iter().filter(|file| file.treatment == Treatment::Review).collect()
+        self.files.iter().filter_map(FileChange::for_model).collect()
     }
 
     /// Enters a scanner's outcome. It vouches only for the paths that it names.
@@ -151,6 +151,11 @@ impl<'a> Checklist<'a> {
     fn result_of(&self, file: &FileChange) -> PathResult {
         let progress = &self.paths[file.path()];
         let is_model_due = self.readings > 0;
+        if let Some(notice) = file.for_model().filter(|shown| shown.is_notice())
+            && !progress.is_read(self.readings, notice)
+        {
+            return PathResult::Unreviewed(progress.why_unread.unwrap_or(Skip::Unchecked.as_str()));
+        }
         match file.treatment {
             Treatment::Ignore(reason) => PathResult::Ignored(reason),
             Treatment::Unreviewable(reason) => PathResult::Unreviewed(reason.as_str()),
@@ -212,9 +217,14 @@ impl PathProgress {
 
     /// Whether the secret scan and each of the `readings` have covered all of `file`, and nothing has failed on it.
     fn is_complete(&self, readings: usize, file: &FileChange) -> bool {
+        self.why_unread.is_none() && self.is_scanned() && self.is_read(readings, file)
+    }
+
+    /// Whether each of the `readings` has covered all of `file`.
+    fn is_read(&self, readings: usize, file: &FileChange) -> bool {
         // Even an empty diff needs a range, to show that it was sent.
         let is_read = |reading| self.read.get(&reading).is_some_and(|ranges| leave_no_gap(ranges, file.diff().len()));
-        self.why_unread.is_none() && self.is_scanned() && (0..readings).all(is_read)
+        (0..readings).all(is_read)
     }
 }
 

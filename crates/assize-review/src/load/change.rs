@@ -97,7 +97,7 @@ impl LoadedChange {
         &self.workspace.snapshot.repository
     }
 
-    /// Whether any file is for a model to read. A change to lockfiles or images alone has none.
+    /// Whether any file is for a model to read. A change that only adds images has none.
     pub fn has_files_to_review(&self) -> bool {
         self.workspace.files_to_review().next().is_some()
     }

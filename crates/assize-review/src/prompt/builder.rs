@@ -47,7 +47,7 @@ impl<'a> PromptBuilder<'a> {
         let mut background = background.to_vec();
         // In a replay the background has this list already, because a record keeps no lockfile's text.
         if let Some(list) = packages::added_and_upgraded(&change.workspace)
-            && !background.iter().any(|given| given.name == list.name && given.text == list.text)
+            && !background.iter().any(|given| given.name == list.name)
         {
             background.push(list);
         }
@@ -72,7 +72,7 @@ impl<'a> PromptBuilder<'a> {
         scanner_findings: Vec<&'a Finding>,
         budget: u64,
     ) -> PromptTemplate<'a> {
-        let system = system::write(self.settings, &self.change.workspace, &toolbox, profile, budget);
+        let system = system::write(self.settings, self.change, &toolbox, profile, budget);
         let fixed_bytes = system.len()
             + self.earlier_findings.len()
             + instructions::max_bytes_of_folders(self.settings, budget)

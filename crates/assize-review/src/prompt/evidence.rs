@@ -55,7 +55,7 @@ impl<'a> EvidencePacker<'a> {
         let files = files_of(parts);
         let is_in_batch = |path: &str| files.binary_search_by_key(&path, |file| file.path()).is_ok();
         let others: Vec<&FileChange> = workspace.files.iter().filter(|file| !is_in_batch(file.path())).collect();
-        let is_whole_change = others.iter().all(|file| file.treatment.reason().is_some());
+        let is_whole_change = others.iter().all(|file| file.for_model().is_none());
 
         let mut packer = empty_packer(workspace, tokens)?;
         for part in parts {
@@ -148,11 +148,12 @@ fn add_file_names(packer: &mut Packer, files: &[&FileChange], mut others: Vec<&F
     let mut entries = Vec::new();
     for file in others.into_iter().take(MAX_OTHER_NAMES) {
         entries.push(match file.treatment.reason() {
-            Some(why) => entry(file, format!("not shown ({why})")),
-            None => entry(file, "reviewed separately".to_owned()),
+            Some(why) if file.for_model().is_none() => entry(file, format!("not shown ({why})")),
+            _ => entry(file, "reviewed separately".to_owned()),
         });
     }
-    for file in files {
+    // A notice's heading says all that there is to say of it.
+    for file in files.iter().filter(|file| !file.is_notice()) {
         let (added, removed) = file.size();
         entries.push(entry(file, format!("+{added} -{removed}")));
     }

@@ -1,11 +1,11 @@
-//! Summarises the changes to lockfiles for the model, which does not read the lockfiles themselves.
+//! Summarises the changes to lockfiles for the model, which reads a lockfile itself only if a parser left some of it unread.
 
 use assize_change::{FileChange, Workspace, redacted_path};
 use assize_core::Redacted;
 use assize_core::coverage::Skip;
 use assize_core::pack::Attachment;
 use assize_core::text::{clip, printable_line};
-use assize_scan::{OldVersion, Target, dependency_changes};
+use assize_scan::{OldVersion, Target, dependency_changes, is_lockfile};
 
 const NAME: &str = "Packages added or upgraded in lockfiles";
 const MAX_PACKAGES: usize = 40;
@@ -15,7 +15,11 @@ const MAX_BYTES: usize = 3000;
 /// Lists the packages that the change adds or upgrades, on one line for each lockfile.
 /// Returns `None` if there are none.
 pub(super) fn added_and_upgraded(workspace: &Workspace) -> Option<Attachment> {
-    let lockfiles = workspace.files.iter().filter(|file| file.treatment.reason() == Some(Skip::Lockfile));
+    let is_unread_or_sampled = |file: &&FileChange| match file.treatment.reason() {
+        Some(reason) => reason == Skip::Lockfile,
+        None => is_lockfile(file.path()) && file.is_sampled(),
+    };
+    let lockfiles = workspace.files.iter().filter(is_unread_or_sampled);
     let lines: Vec<String> = lockfiles.filter_map(summarise).collect();
     if lines.is_empty() {
         return None;
@@ -24,7 +28,7 @@ pub(super) fn added_and_upgraded(workspace: &Workspace) -> Option<Attachment> {
 }
 
 fn summarise(lockfile: &FileChange) -> Option<String> {
-    let new = Target { path: lockfile.path(), text: &lockfile.new.raw, added: &[] };
+    let new = Target::new(lockfile.path(), &lockfile.new.raw, &[]);
     let old = OldVersion::new(lockfile.old_path(), &lockfile.old.raw, &[]);
     let packages = dependency_changes(new, Some(old));
     if packages.is_empty() {

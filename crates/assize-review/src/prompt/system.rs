@@ -1,13 +1,17 @@
 //! The system prompt: the half that Assize and the team wrote.
 
-use assize_change::Workspace;
+use assize_change::{FileChange, Workspace};
 use assize_config::{Profile, Section, Skill};
 use assize_conversation::tools::Toolbox;
 use assize_core::Redacted;
 use assize_core::text::{clip, one_line};
+use assize_git::ObjectId;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 
 use super::instructions;
-use crate::load::Settings;
+use crate::load::{LoadedChange, Settings};
 
 /// Skills up to this size go into the prompt whole, which is cheaper than a round spent fetching them.
 const INLINE_SKILL_BYTES: usize = 6000;
@@ -18,11 +22,12 @@ const MAX_EXCEPTIONS_BYTES: usize = 3000;
 /// The system prompt's start is the same for every change, so that providers can cache it.
 pub(super) fn write(
     settings: &Settings,
-    workspace: &Workspace,
+    change: &LoadedChange,
     toolbox: &Toolbox,
     profile: Option<&Profile>,
     budget: u64,
 ) -> Redacted {
+    let workspace = &change.workspace;
     let mut text = include_str!("../../prompts/review.md").to_owned();
     text.push_str(&assize_conversation::tool_instructions(toolbox, &settings.config().deliberation));
     text.push_str(assize_conversation::language_instruction(settings.locale()));
@@ -30,10 +35,34 @@ pub(super) fn write(
     let can_fetch_rules = !toolbox.specs().is_empty();
     text.push_str(&team_rules(&settings.setup.guidance.skills, workspace, can_fetch_rules));
     text.push_str(&exceptions(settings, workspace));
+    if workspace.files_to_review().any(FileChange::has_path_changed) {
+        text.push_str(include_str!("../../prompts/paths.md"));
+    }
+    // Only the month, so that a push on another day leaves the answers for the untouched batches in the cache.
+    if let Some(day) = day_of(change, settings.host.today) {
+        let month = day.strftime("%Y-%m");
+        text.push_str(&format!(
+            "\nThe change is from {month}. Versions and dates later than those you know may be real.\n"
+        ));
+    }
     if let Some(Profile { name, text: focus }) = profile {
         text.push_str(&format!("\n# Your profile: {name}\n{focus}"));
     }
     Redacted::instructions(&text)
+}
+
+/// The day of the head commit, in UTC. Work that is in no commit is from `today`, which the record keeps for `verify`.
+fn day_of(change: &LoadedChange, today: Option<Date>) -> Option<Date> {
+    let day_of_commit = |commit: Option<ObjectId>| {
+        let seconds = change.repository().committed_at(commit?).ok()??;
+        Some(TimeZone::UTC.to_datetime(Timestamp::from_second(seconds).ok()?).date())
+    };
+    let of_head = day_of_commit(change.git.head);
+    if change.is_committed() {
+        return of_head;
+    }
+    // `verify` moves a recorded day forward to these commits' days, so the review does too.
+    today.max(of_head).max(day_of_commit(change.git.trusted))
 }
 
 /// The rules of the skills that apply to any file under review. Many rules are cut short, if the model `can_fetch` them.

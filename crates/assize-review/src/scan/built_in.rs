@@ -1,13 +1,13 @@
 //! The built-in scan: secrets, code rules, the change's commits, and what the change does to the gate's own files.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 
 use assize_change::FileChange;
 use assize_config::BUILT_IN;
 use assize_core::coverage::Check;
 use assize_core::gate::Outcome;
-use assize_core::{Finding, Origin};
+use assize_core::{Finding, Origin, Problem, Reason};
 use assize_git::Change;
 use assize_scan::{Job, Target};
 
@@ -38,7 +38,14 @@ impl BuiltInScanner {
     pub(super) fn run(&self, input: &ScanInput) -> ScanRun {
         let started = Instant::now();
         let files: Vec<_> = input.scanned_files().map(|file| (file, file.newly_run())).collect();
-        let targets: Vec<Target<'_>> = files.iter().map(|(file, added)| target(file, added)).collect();
+        // The search for importers is made only if a rule is about to excuse a file as a test.
+        let imported_tests = OnceLock::new();
+        let is_imported = |path: &str| {
+            let imported = imported_tests.get_or_init(|| input.workspace.imported_tests());
+            imported.as_ref().is_ok_and(|paths| paths.contains(path))
+        };
+        let targets: Vec<Target<'_>> =
+            files.iter().map(|(file, added)| Target { is_imported: &is_imported, ..target(file, added) }).collect();
         let job = Job { targets: &targets, locale: input.locale(), deadline: input.host.deadline, environment: &[] };
         let on_findings = |findings: &[Finding]| self.found_so_far().extend_from_slice(findings);
         let mut scan = with_old_versions(input.scanned_files(), |old| {
@@ -46,6 +53,11 @@ impl BuiltInScanner {
             assize_scan::builtin_scan(&job, &input.setup.rules, old, &on_findings)
         });
         scan.outcome.findings_mut().extend(secrets_in_new_names(input));
+        scan.outcome.findings_mut().extend(key_stores(input));
+        if let Some(Err(error)) = imported_tests.get() {
+            let problem = Problem::new(Reason::RepositoryFailure, error.to_string());
+            scan.outcome = Outcome::new(std::mem::take(scan.outcome.findings_mut()), Some(problem));
+        }
         scan.outcome.findings_mut().extend_from_slice(&self.gate_findings);
         // A symbolic link's text is only a path, so the code rules have not checked what it leads to.
         scan.rules.retain(|path| !input.workspace.find(path).is_some_and(FileChange::is_link));
@@ -68,6 +80,12 @@ impl BuiltInScanner {
     fn found_so_far(&self) -> MutexGuard<'_, Vec<Finding>> {
         self.found_so_far.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// The binary keys and key stores that the change adds or replaces.
+fn key_stores(input: &ScanInput) -> impl Iterator<Item = Finding> {
+    let files = input.workspace.files.iter();
+    files.filter_map(|file| Some(assize_scan::key_store(file.path(), file.key_store_sha256.as_ref()?, input.locale())))
 }
 
 /// Credentials in the names of the files that the change adds or renames.

@@ -7,10 +7,10 @@ use assize_change::{MAX_MEDIA_BYTES, Workspace, is_media};
 use assize_config::Config;
 use assize_core::gate::Outcome;
 use assize_core::text::{Lines, decode};
-use assize_core::{Finding, Locale, Problem, Reason, Redacted, Severity, say};
+use assize_core::{Finding, Locale, Problem, Reason, Redacted, Severity, say, sha256_hex};
 use assize_git::{Change, ChangeCommit, GitError, ObjectId};
 use assize_secrets::known::Candidates;
-use assize_secrets::{Syntax, detect};
+use assize_secrets::{KEY_STORE, Syntax, detect, is_key_store};
 
 use crate::findings::fingerprint_in;
 
@@ -121,7 +121,9 @@ fn leaks_in_files(
     let mut leaks = Vec::new();
     for_each_blob(workspace, &blob_ids, |index, bytes| {
         let (commit, path) = origins[index];
-        if !is_media(path, bytes) {
+        if is_key_store(path, bytes) {
+            leaks.push(leaked_key_store(&name_of(commits, commit), path, bytes, locale));
+        } else if !is_media(path, bytes) {
             let text = Lines::new(decode(bytes).into_owned());
             workspace.snapshot.rules.collect_secrets(path, text.text(), candidates);
             leaks.extend(leaks_in_text(&name_of(commits, commit), path, &text, "secret-in-history", locale));
@@ -136,6 +138,13 @@ fn name_of(commits: &[ChangeCommit], index: usize) -> String {
         Some(id) => format!("{id:.SHORT_ID_DIGITS$}"),
         None => format!("{}/{}", index + 1, commits.len()),
     }
+}
+
+fn leaked_key_store(commit: &str, path: &str, bytes: &[u8], locale: Locale) -> Leak {
+    let sha256 = sha256_hex(bytes);
+    let message = say!(locale, "secret-in-history", commit = commit, title = KEY_STORE.title);
+    let finding = Finding { message: Redacted::new(&message), ..assize_scan::key_store(path, &sha256, locale) };
+    Leak { finding, secret: sha256 }
 }
 
 fn is_final_version(workspace: &Workspace, path: &str, id: ObjectId) -> bool {
@@ -157,6 +166,8 @@ fn secrets_before_the_change(workspace: &Workspace, commits: &[ChangeCommit]) ->
     }
     let mut secrets = HashSet::new();
     for_each_blob(workspace, &original_blobs, |_, bytes| {
+        // A key store is known by its hash.
+        secrets.insert(sha256_hex(bytes));
         let text = decode(bytes);
         // The blob's file name is not known, so both syntaxes are tried.
         for syntax in [Syntax::Code, Syntax::Settings] {

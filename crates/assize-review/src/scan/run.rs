@@ -117,7 +117,7 @@ impl ScanInput {
 
 /// The new version of `file` for a scanner, which reports on the `added` lines.
 pub(super) fn target<'f>(file: &'f FileChange, added: &'f [Range<u32>]) -> Target<'f> {
-    Target { path: file.path(), text: &file.new.raw, added }
+    Target { is_deleted: file.is_deleted(), ..Target::new(file.path(), &file.new.raw, added) }
 }
 
 /// Calls `scan` with the old version of each of `files` that has one, by its new path.

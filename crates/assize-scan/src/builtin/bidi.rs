@@ -2,7 +2,7 @@
 
 use assize_core::text::is_bidi_control;
 use assize_core::{Finding, Locale, Severity};
-use assize_syntax::{Content, FileType, extension, is_test_path};
+use assize_syntax::{Content, FileType, extension};
 
 use crate::Target;
 use crate::catalog::CodeRule;
@@ -21,13 +21,12 @@ pub(super) fn check(target: Target<'_>, locale: Locale) -> Vec<Finding> {
         return Vec::new();
     }
     let is_translation = may_hold_translated_text(target.path);
-    let is_test = is_test_path(target.path);
     let mut findings = Vec::new();
     for (number, line) in (1..).zip(text.lines()) {
         if line.is_ascii() || !target.adds_any(number, number) || !line.contains(is_bidi_control) {
             continue;
         }
-        if let Some(severity) = line_severity(line, is_translation, is_test) {
+        if let Some(severity) = line_severity(line, is_translation, target.is_test()) {
             findings.push(Finding { severity, ..CodeRule::named(RULE).finding(target.path, (number, number), locale) });
         }
     }

@@ -14,13 +14,13 @@ use assize_core::{Finding, Locale, Problem, Reason, say};
 use assize_syntax::{FileType, is_test_path};
 use assize_system::parallel;
 
-pub use secrets::{secrets_in_name, secrets_in_text};
+pub use secrets::{key_store, secrets_in_name, secrets_in_text};
 
 use crate::code::Code;
 use crate::gap::Gap;
 use crate::paths::{is_test_or_example, is_workflow};
 use crate::unwrapped::Unwrapped;
-use crate::{Job, OldVersion, Target, UserRules, changes, dependencies, flow, structural};
+use crate::{Job, OldVersion, Target, UserRules, changes, dependencies, flow, manifests, structural};
 
 /// Starting a thread costs more than scanning less text than this.
 const BYTES_PER_THREAD: usize = 16 << 10;
@@ -170,6 +170,11 @@ fn scan_file(
         let facts = changes::FileFacts::of(target, &scripts, old, &old_scripts);
         scan.change_facts = scan.ok_or_record_gap(facts).unwrap_or_default();
     }
+    if let Some(finding) = manifests::check(target, old, job.locale) {
+        scan.findings.push(finding);
+        // The warning about syntax in general would only repeat this.
+        scan.change_facts.new_syntax_error = None;
+    }
     if target.text.count() > 0 {
         scan.has_rules |= is_workflow(target.path) || patterns::has_rules(target.path);
     }
@@ -206,6 +211,7 @@ pub fn treats_alike(from: &str, to: &str, user_rules: &UserRules) -> bool {
     ];
     FileType::of_path(from) == FileType::of_path(to)
         && secrets::treats_alike(from, to)
+        && manifests::format_of_path(from) == manifests::format_of_path(to)
         && path_tests.iter().all(|test| test(from) == test(to))
         && patterns::treats_alike(from, to)
         && user_rules.treats_alike(from, to)

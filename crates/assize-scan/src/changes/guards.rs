@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use assize_core::text::Lines;
-use assize_syntax::{Content, is_test_path};
+use assize_syntax::Content;
 use ast_grep_language::SupportLang;
 
 use super::units::{Token, Unit, UnitKind, compact};
@@ -52,13 +52,15 @@ fn is_guard(word: &str) -> bool {
 
 /// A quick test on the text, so that most files need not be parsed.
 pub(super) fn may_contain_guards(code: &Code<'_>) -> bool {
-    let is_program = code.unwrapped.script.file_type.content() == Content::Code && !is_test_path(code.target().path);
+    let is_program = code.unwrapped.script.file_type.content() == Content::Code;
     let has_grammar = code.grammar().is_some() || code.language == SupportLang::Kotlin;
     if !is_program || !has_grammar {
         return false;
     }
     let distinct_words: HashSet<&str> = words(code.text()).collect();
-    distinct_words.into_iter().any(|word| word == "auth" || EXEMPTIONS.contains(&word) || is_guard(word))
+    let has_guard =
+        distinct_words.into_iter().any(|word| word == "auth" || EXEMPTIONS.contains(&word) || is_guard(word));
+    has_guard && !code.target().is_test()
 }
 
 /// Returns every unit of a script with its guards, in the same order.

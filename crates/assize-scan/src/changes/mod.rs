@@ -33,7 +33,7 @@ pub(crate) struct FileFacts {
     old: VersionFacts,
     new: VersionFacts,
     /// The line of a syntax error that the old version did not have.
-    new_syntax_error: Option<u32>,
+    pub new_syntax_error: Option<u32>,
 }
 
 /// Both versions of a changed file.

@@ -19,5 +19,5 @@ pub(super) fn parse(text: &str) -> Result<Lockfile, Gap> {
             _ => return Err(Gap::Unparsed { line: number }),
         }
     }
-    Ok(Lockfile { packages: packages.into_values().collect(), lists_scripts: false })
+    Ok(Lockfile { packages: packages.into_values().collect(), lists_scripts: false, is_read_whole: true })
 }

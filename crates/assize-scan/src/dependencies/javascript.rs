@@ -31,7 +31,7 @@ fn split_alias(text: &str) -> Option<(&str, &str)> {
 
 pub(super) fn parse_npm(text: &str) -> Result<Lockfile, Gap> {
     let file: Value = serde_json::from_str(text).map_err(|error| Gap::Unparsed { line: error.line() as u32 })?;
-    let mut lockfile = Lockfile { packages: Vec::new(), lists_scripts: file["packages"].is_object() };
+    let mut lockfile = Lockfile { lists_scripts: file["packages"].is_object(), ..Lockfile::default() };
     // Format 1 has nested `dependencies`. Format 2 adds `packages`, but old versions of npm still read `dependencies`.
     let mut lists: Vec<&Map<String, Value>> =
         ["packages", "dependencies"].iter().filter_map(|key| file[key].as_object()).collect();

@@ -12,9 +12,11 @@ pub(super) struct Lockfile {
     pub packages: Vec<Package>,
     /// Whether the format records which packages run a script when they are installed.
     pub lists_scripts: bool,
+    /// Whether the format has nothing but what its parser reads.
+    pub is_read_whole: bool,
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct Package {
     pub name: String,
     /// The package's name in its registry, if it is installed under an alias.
@@ -30,6 +32,7 @@ pub(super) struct Package {
     pub heading: String,
 }
 
+#[derive(PartialEq)]
 pub(super) struct PackageHash {
     /// An algorithm or a file's name. Only hashes of the same kind can be compared.
     pub kind: String,
@@ -100,7 +103,7 @@ impl Package {
 }
 
 /// Returns the part of a URL that says who is trusted: usually its host name.
-fn host_of(url: &str) -> Option<String> {
+pub(super) fn host_of(url: &str) -> Option<String> {
     let url = url.to_ascii_lowercase().replacen("github:", "//github.com/", 1).replace('\\', "/");
     if url.starts_with("file:") && url.ends_with("gz") {
         return Some(url);

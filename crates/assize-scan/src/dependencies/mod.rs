@@ -2,11 +2,12 @@
 
 mod go;
 mod javascript;
+mod lines;
 mod lockfile;
 mod risks;
 mod toml;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use assize_core::{Finding, Locale};
 use assize_syntax::{file_name, is_test_path};
@@ -14,6 +15,7 @@ use serde_json::Value;
 
 use crate::catalog::CodeRule;
 use crate::gap::Gap;
+use crate::paths::is_fixture;
 use crate::{OldVersion, Target};
 use lockfile::Lockfile;
 
@@ -30,6 +32,10 @@ const PARSERS: [(&str, Parser); 9] = [
     ("poetry.lock", toml::parse),
     ("uv.lock", toml::parse),
 ];
+/// The lockfiles that have no parser.
+const OTHER_LOCKFILES: &str = "bun.lock bun.lockb cabal.project.freeze composer.lock conda-lock.yml deno.lock flake.lock \
+    gemfile.lock gradle.lockfile mix.lock package.resolved packages.lock.json paket.lock pdm.lock pipfile.lock pixi.lock \
+    podfile.lock pubspec.lock renv.lock .terraform.lock.hcl";
 const INSTALL_SCRIPTS: [&str; 3] = ["preinstall", "install", "postinstall"];
 /// Each finding searches the file for its line, so their number is limited. The last one names all remaining packages.
 const MAX_FINDINGS_PER_RULE: usize = 50;
@@ -38,38 +44,54 @@ fn parser_for(path: &str) -> Option<Parser> {
     PARSERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(file_name(path))).map(|(_, parser)| *parser)
 }
 
-pub(crate) fn is_lockfile(path: &str) -> bool {
-    parser_for(path).is_some()
+/// Whether the file has the name of a lockfile, be there a parser for it or not.
+pub fn is_lockfile(path: &str) -> bool {
+    let name = file_name(path);
+    parser_for(path).is_some() || OTHER_LOCKFILES.split(' ').any(|other| other.eq_ignore_ascii_case(name))
 }
 
 pub(crate) fn is_manifest(path: &str) -> bool {
     file_name(path).eq_ignore_ascii_case("package.json")
 }
 
-/// Returns `None` if the file is empty or is not a lockfile.
+/// Returns `None` if the file is empty or has no parser.
 fn parse_lockfile(file: Target<'_>) -> Option<Result<Lockfile, Gap>> {
     let parse = parser_for(file.path)?;
     let text = file.text.text();
     if text.trim().is_empty() { None } else { Some(parse(text)) }
 }
 
-/// Returns `None` unless the file is a manifest or a lockfile that could be parsed.
+/// Returns `None` unless the file is a manifest that could be parsed, or a lockfile.
 pub(crate) fn check(target: Target<'_>, old: Option<Target<'_>>, locale: Locale) -> Result<Option<Vec<Finding>>, Gap> {
     if is_manifest(target.path) && !is_test_path(target.path) {
         return Ok(check_manifest(target, old, locale));
     }
+    if !is_lockfile(target.path) || target.is_deleted {
+        return Ok(None);
+    }
     let before = old.and_then(parse_lockfile).and_then(Result::ok);
     let now = match parse_lockfile(target) {
-        Some(Ok(now)) => now,
-        Some(Err(gap)) if before.is_some() => return Err(gap),
-        // A lockfile that could not be parsed before the change either is a fixture, or is in an unknown format.
-        _ => return Ok(None),
+        Some(Ok(now)) => Some(now),
+        Some(Err(gap)) if before.is_some() || (old.is_none() && !is_fixture(target.path)) => return Err(gap),
+        // A lockfile that could not be parsed before the change either is in an unknown format.
+        _ => None,
     };
+    let mut findings = Vec::new();
+    for (line, host) in new_hosts(&lines::unread(target, now.as_ref()), target, old, now.as_ref()) {
+        if findings.len() < MAX_FINDINGS_PER_RULE {
+            findings.push(CodeRule::named(risks::NEW_SOURCE).finding_about(
+                &format!("`{host}`"),
+                target.path,
+                line,
+                locale,
+            ));
+        }
+    }
+    let now = now.unwrap_or_default();
     let mut by_rule: BTreeMap<&str, BTreeMap<String, &str>> = BTreeMap::new();
     for risk in risks::find(&before.unwrap_or_default(), &now) {
         by_rule.entry(risk.rule).or_default().entry(risk.subject).or_insert(risk.line_text);
     }
-    let mut findings = Vec::new();
     for (rule, line_text_by_subject) in by_rule {
         let (subjects, line_texts): (Vec<String>, Vec<&str>) = line_text_by_subject.into_iter().unzip();
         for (index, line_text) in line_texts.into_iter().enumerate().take(MAX_FINDINGS_PER_RULE) {
@@ -80,6 +102,57 @@ pub(crate) fn check(target: Target<'_>, old: Option<Target<'_>>, locale: Locale)
         }
     }
     Ok(Some(findings))
+}
+
+/// Returns each source that only the `unread` lines name, with the first line that does.
+fn new_hosts(
+    unread: &[lines::Line<'_>],
+    file: Target<'_>,
+    old: Option<Target<'_>>,
+    parsed: Option<&Lockfile>,
+) -> Vec<(u32, String)> {
+    if unread.is_empty() {
+        return Vec::new();
+    }
+    let mut known: HashSet<String> = risks::PUBLIC_REGISTRIES.map(str::to_owned).into();
+    for line in lines::significant(old.map_or("", |old| old.text.text())) {
+        known.extend(line.hosts());
+    }
+    // The sources of parsed packages are judged with those packages.
+    for package in parsed.iter().flat_map(|lockfile| &lockfile.packages) {
+        known.extend(package.hosts().map(|(host, _)| host));
+    }
+    // Composer's registry only points to GitHub, so each of its packages has an address there.
+    let is_composer = file_name(file.path).eq_ignore_ascii_case("composer.lock");
+    let is_registry = |host: &str| is_composer && (host == "api.github.com" || host.starts_with("github.com/"));
+    let named = unread.iter().flat_map(|line| line.hosts().map(|host| (line.number, host)));
+    named.filter(|(_, host)| !is_registry(host) && known.insert(host.clone())).collect()
+}
+
+/// How far the parsers understand a change to a lockfile.
+pub struct LockfileReading {
+    pub is_parsed: bool,
+    /// Whether a parser accounts for all of the change.
+    pub is_complete: bool,
+    /// The added lines that most need another reader: those with a new source, then those that a parser passed over.
+    pub notable_lines: Vec<u32>,
+}
+
+/// Says what is left for a model to read of a changed lockfile.
+pub fn read_lockfile(file: Target<'_>, old: OldVersion<'_>) -> LockfileReading {
+    let now = parse_lockfile(file).and_then(Result::ok);
+    let unread = lines::unread(file, now.as_ref());
+    let hosts = new_hosts(&unread, file, Some(old.target), now.as_ref());
+    let mut notable_lines: Vec<u32> = hosts.into_iter().map(|(line, _)| line).collect();
+    let Some(now) = now else { return LockfileReading { is_parsed: false, is_complete: false, notable_lines } };
+    notable_lines.extend(unread.iter().map(|line| line.number));
+    // If the packages are as they were, then what changed is something else.
+    let explains_change = || match parse_lockfile(old.target) {
+        Some(Ok(before)) => before.packages != now.packages,
+        _ => true,
+    };
+    let is_complete = now.is_read_whole || (unread.is_empty() && explains_change());
+    LockfileReading { is_parsed: true, is_complete, notable_lines }
 }
 
 /// Returns the first added line that contains `text`, or else the first line that does, or else line 1.

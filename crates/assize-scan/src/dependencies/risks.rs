@@ -7,15 +7,15 @@ use super::lockfile::{Lockfile, Package, Release};
 pub(super) const INSTALL_SCRIPT: &str = "code/dependency-install-script";
 const HASH_CHANGED: &str = "code/dependency-hash-changed";
 const HASH_DROPPED: &str = "code/dependency-hash-dropped";
-const NEW_SOURCE: &str = "code/dependency-new-source";
+pub(super) const NEW_SOURCE: &str = "code/dependency-new-source";
 
-const PUBLIC_REGISTRIES: [&str; 6] = [
-    "registry.npmjs.org",
-    "registry.yarnpkg.com",
-    "index.crates.io",
-    "github.com/rust-lang/crates.io-index",
-    "pypi.org",
-    "files.pythonhosted.org",
+#[rustfmt::skip]
+pub(super) const PUBLIC_REGISTRIES: [&str; 22] = [
+    "registry.npmjs.org", "registry.yarnpkg.com", "jsr.io", "npm.jsr.io",
+    "index.crates.io", "github.com/rust-lang/crates.io-index",
+    "pypi.org", "pypi.python.org", "files.pythonhosted.org", "conda.anaconda.org", "repo.anaconda.com",
+    "rubygems.org", "packagist.org", "repo.packagist.org", "pub.dev", "pub.dartlang.org", "cdn.cocoapods.org",
+    "api.nuget.org", "www.nuget.org", "cloud.r-project.org", "cran.r-project.org", "cran.rstudio.com",
 ];
 
 pub(super) struct Risk<'l> {

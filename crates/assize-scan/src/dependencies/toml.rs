@@ -13,7 +13,7 @@ pub(super) fn parse(text: &str) -> Result<Lockfile, Gap> {
     })?;
     let metadata = file.get("metadata");
     let packages = tables(file.get("package")).into_iter().map(|entry| parse_package(entry, metadata)).collect();
-    Ok(Lockfile { packages, lists_scripts: false })
+    Ok(Lockfile { packages, ..Lockfile::default() })
 }
 
 /// Older formats keep the hashes in the file's `metadata` table, and not in the package's `entry`.

@@ -34,7 +34,6 @@ use std::thread;
 
 use assize_core::text::{Lines, one_line};
 use assize_core::{Finding, Locale, Origin, Redacted, Severity, say};
-use assize_syntax::is_test_path;
 
 use crate::code::Code;
 use crate::description::RuleDescription;
@@ -71,7 +70,7 @@ impl Analysis {
     fn run(code: &Code<'_>) -> Result<Option<Self>, Gap> {
         let Some(language) = code.grammar().and_then(SpecFile::for_grammar) else { return Ok(None) };
         let text = code.text();
-        if is_test_path(code.target().path) || language.trigger_offsets(text).next().is_none() {
+        if language.trigger_offsets(text).next().is_none() || code.target().is_test() {
             return Ok(None);
         }
         let job = code.job;

@@ -34,7 +34,7 @@ fn a_damaged_log_is_never_a_clean_scan() {
     std::fs::write(folder.path().join("a.py"), text.text()).unwrap();
     let tree = TreeCopy::open(folder.path()).unwrap();
     let locale = Locale::default();
-    let files = [("a.py", Target { path: "a.py", text: &text, added: &[1..2, 2..4] })].into_iter().collect();
+    let files = [("a.py", Target::new("a.py", &text, &[1..2, 2..4]))].into_iter().collect();
     let program = SarifProgram { name: "t".to_owned(), command: Vec::new(), ok_exit_codes: Vec::new() };
     assize_fuzz::run("sarif log", &SEEDS, |bytes| {
         let output = Output { status: ExitStatus::default(), stdout: bytes.to_vec(), stderr: Vec::new() };

@@ -19,7 +19,7 @@ const SEED: &str = r#"{
 #[test]
 fn a_damaged_report_is_never_a_clean_scan() {
     let text = Lines::new("a = 1\nb = 'word' # é\nc = 3\n".to_owned());
-    let files = [("a.py", Target { path: "a.py", text: &text, added: &[1..2, 2..4] })].into_iter().collect();
+    let files = [("a.py", Target::new("a.py", &text, &[1..2, 2..4]))].into_iter().collect();
     let covered = CoveredExtensions::of(&[]);
     assize_fuzz::run("semgrep report", &[SEED], |bytes| {
         let Ok(report) = Report::parse(bytes) else { return false };

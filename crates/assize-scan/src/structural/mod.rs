@@ -7,7 +7,7 @@ mod user_file;
 use std::collections::HashSet;
 
 use assize_core::{Finding, Severity};
-use assize_syntax::{extension, is_test_path};
+use assize_syntax::extension;
 use ast_grep_language::SupportLang;
 
 pub use user::{RuleScope, UserRules};
@@ -105,19 +105,16 @@ fn is_c_declaration(target: Target<'_>, offset: usize) -> bool {
 /// Returns the built-in rules that have a trigger near an added line, and the offsets of those triggers.
 fn triggered_rules(code: &Code<'_>, file_text: &str) -> (Vec<&'static CodeRule>, Vec<usize>) {
     let target = code.target();
-    let is_test = is_test_path(target.path);
     let mut rules = Vec::new();
     let mut all_offsets = Vec::new();
     for entry in RULE_ENTRIES.iter().filter(|entry| entry.languages.contains(&code.language)) {
-        if is_test && entry.silent_in_tests {
-            continue;
-        }
         let offsets: Vec<usize> =
             entry.triggers.iter().flat_map(|trigger| trigger_offsets(target, trigger, MAX_TRIGGER_DISTANCE)).collect();
         if offsets.is_empty() {
             continue;
         }
-        if entry.has_required_literal(code.text()) || entry.has_required_literal(file_text) {
+        let has_literal = entry.has_required_literal(code.text()) || entry.has_required_literal(file_text);
+        if has_literal && !(entry.silent_in_tests && target.is_test()) {
             all_offsets.extend(offsets);
             rules.push(CodeRule::named(entry.id));
         }

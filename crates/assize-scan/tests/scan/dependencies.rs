@@ -18,7 +18,7 @@ fn a_lockfile_that_can_no_longer_be_read_is_unchecked() {
 fn added_and_upgraded_packages_are_listed() {
     let [old, new] = ["a v1 h1:a\nb v1 h1:b\nc v1 h1:c\n", "a v1 h1:a\nb v2 h1:x\nb v2/go.mod h1:y\nd v1 h1:d\n"]
         .map(|text| Lines::new(text.into()));
-    let target = Target { path: "go.sum", text: &new, added: &[] };
+    let target = Target::new("go.sum", &new, &[]);
     assert_eq!(
         assize_scan::dependency_changes(target, Some(OldVersion::new("go.sum", &old, &[]))),
         ["b v1 -> v2", "d v1"]
@@ -38,4 +38,9 @@ fn only_files_that_could_be_parsed_are_listed_as_checked() {
         assert_eq!(Vec::from_iter(&scan.rules), ["go.sum", "package.json"]);
         scan.outcome
     });
+}
+
+#[test]
+fn a_manifest_has_to_parse() {
+    assert_cases(include_str!("cases/manifests.txt"));
 }

@@ -43,7 +43,11 @@ impl Change {
     }
 
     fn scan(&self, scanner: impl FnOnce(&Job<'_>) -> Outcome) -> Outcome {
-        let targets: Vec<_> = self.files.iter().map(|(path, text, added)| Target { path, text, added }).collect();
+        let targets: Vec<_> = self
+            .files
+            .iter()
+            .map(|(path, text, added)| Target { is_deleted: text.count() == 0, ..Target::new(path, text, added) })
+            .collect();
         let Self { deadline, environment, .. } = self;
         scanner(&Job { targets: &targets, locale: Locale::English, deadline: *deadline, environment })
     }

@@ -62,7 +62,9 @@ fn read_import(_path: &str, statement: &str, imports: &mut Imports) -> Option<()
     for line in statement.lines() {
         let Some((alias, rest)) = line.trim_start_matches("import ").split_once('"') else { continue };
         let package = rest.split('"').next()?;
-        let local_name = identifiers(alias).next().or_else(|| package.rsplit('/').find(|part| !is_version(part)))?;
+        // Many packages may be imported as `_`, for their effects alone.
+        let alias = identifiers(alias).find(|alias| *alias != "_");
+        let local_name = alias.or_else(|| package.rsplit('/').find(|part| !is_version(part)))?;
         let module = if is_standard_library(package) {
             ModulePath::external()
         } else {

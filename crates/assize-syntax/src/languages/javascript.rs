@@ -12,10 +12,9 @@ use crate::outline::DefinitionKind;
 use crate::paths::folder;
 use crate::words::identifiers;
 
-pub(super) const RELATED_EXTENSIONS: &[&str] =
-    &["js", "jsx", "mjs", "cjs", "ts", "mts", "cts", "tsx", "vue", "svelte", "astro"];
 /// The files whose imports are read. These extensions are also removed from the end of an import path.
-const MODULE_EXTENSIONS: &[&str] = &["js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte", "astro"];
+pub(super) const RELATED_EXTENSIONS: &[&str] =
+    &["js", "jsx", "mjs", "cjs", "jsm", "es6", "ts", "mts", "cts", "tsx", "vue", "svelte", "astro"];
 const IMPORT_KEYWORDS: [&str; 8] = ["import", "from", "type", "as", "const", "let", "var", "require"];
 /// Functions that return a function with the same parameters as their first argument.
 const FUNCTION_WRAPPERS: [&str; 5] = ["memo", "forwardRef", "useCallback", "debounce", "throttle"];
@@ -50,7 +49,7 @@ pub(super) static SPEC: LanguageSpec = LanguageSpec {
         ..Conventions::DEFAULT
     },
     read_import: Some(read_import),
-    import_extensions: Some(MODULE_EXTENSIONS),
+    import_extensions: Some(RELATED_EXTENSIONS),
     import_prefixes: &["import ", "require"],
     constructor_names: &["constructor"],
     // Cypress tests are named like `login.cy.js`.
@@ -190,7 +189,7 @@ fn read_import(path: &str, statement: &str, imports: &mut Imports) -> Option<()>
 /// Resolves the quoted part of an import in the file at `path`.
 fn resolve_module(path: &str, specifier: &str) -> ModulePath {
     let specifier = match specifier.rsplit_once('.') {
-        Some((rest, extension)) if MODULE_EXTENSIONS.contains(&extension) => rest,
+        Some((rest, extension)) if RELATED_EXTENSIONS.contains(&extension) => rest,
         _ => specifier,
     };
     if let Some(aliased) = specifier.strip_prefix(['@', '~', '#', '$']) {

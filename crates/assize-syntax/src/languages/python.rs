@@ -74,6 +74,9 @@ fn read_import(path: &str, statement: &str, imports: &mut Imports) -> Option<()>
             leading_dots => relative_module(path, leading_dots, name),
         };
         add_import_list(list, &module, imports);
+        if list.trim() == "*" {
+            imports.insert("*".to_owned(), Import { module, name: None });
+        }
         return Some(());
     }
     for item in statement.strip_prefix("import ")?.split(',') {

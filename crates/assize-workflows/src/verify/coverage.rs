@@ -48,7 +48,9 @@ fn may_be_ignored(file: &FileChange, reason: &str, is_pure_rename: bool) -> bool
         return true;
     }
     if file.treatment == Treatment::Review {
-        return reason == Skip::Sampled.as_str() && file.is_sampled();
+        // Earlier releases gave no lockfile to the model.
+        let is_lockfile = reason == Skip::Lockfile.as_str() && assize_scan::is_lockfile(file.path());
+        return is_lockfile || reason == Skip::Sampled.as_str() && file.is_sampled();
     }
     !must_be_unreviewed(file)
 }

@@ -11,7 +11,7 @@ use crate::file_type::{Comments, FileType};
 use crate::module_path::{Import, Imports, ModulePath, ModuleRoot};
 use crate::nodes::{CallNodes, DefinitionNodes, Visit, last_segment};
 use crate::outline::DefinitionKind;
-use crate::paths::folder;
+use crate::paths::{folder, stem};
 use crate::words::identifiers;
 
 /// How many levels of braces in one `use` statement are expanded.
@@ -30,7 +30,16 @@ pub(super) static SPEC: LanguageSpec = LanguageSpec {
     kinds_without_calls: &["attribute_item"],
     conventions: Conventions { folder_scope: FolderScope::Methods, has_implicit_this: false, ..Conventions::DEFAULT },
     read_import: Some(read_import),
-    import_prefixes: &["use ", "pub use ", "mod "],
+    import_prefixes: &[
+        "use ",
+        "pub use ",
+        "pub(crate) use ",
+        "pub(super) use ",
+        "mod ",
+        "pub mod ",
+        "pub(crate) mod ",
+        "pub(super) mod ",
+    ],
     ..LanguageSpec::new(FILE_TYPE, || tree_sitter_rust::LANGUAGE.into(), find_definition, collect_calls)
 };
 
@@ -95,14 +104,27 @@ fn collect_calls_in_macro<'t>(tokens: Node<'t>, calls: &mut Vec<CallNodes<'t>>) 
     }
 }
 
-/// Reads a statement such as `use crate::pay::{self, card::Card as C};`.
+/// Reads a statement such as `use crate::pay::{self, card::Card as C};` or `mod pay;`.
 fn read_import(path: &str, statement: &str, imports: &mut Imports) -> Option<()> {
+    if let Some((_, name)) = statement.trim_end().strip_suffix(';').and_then(|code| code.split_once("mod "))
+        && !statement.contains("use ")
+    {
+        // The modules of a crate's root are beside it, and not in a folder of its name.
+        let is_crate_root = matches!(stem(path), "main" | "build");
+        let module = if is_crate_root { ModulePath::of_parent_folder(path) } else { ModulePath::of_file(path) };
+        imports.insert(name.to_owned(), Import { module, name: Some(name.to_owned()) });
+        return Some(());
+    }
     let use_tree = statement.split_once("use ")?.1.split(';').next()?;
     let mut items = Vec::new();
     expand_braces("", use_tree, 0, &mut items);
-    for item in items.iter().filter(|item| !item.ends_with('*')) {
+    for item in &items {
         let (full_name, alias) = item.split_once(" as ").unwrap_or((item, ""));
         let mut parts: Vec<&str> = identifiers(full_name).collect();
+        if item.ends_with('*') {
+            imports.insert(item.clone(), Import { module: resolve_module(path, &parts), name: None });
+            continue;
+        }
         parts.pop_if(|last| *last == "self");
         let name = parts.pop()?;
         let local_name = identifiers(alias).next().unwrap_or(name);

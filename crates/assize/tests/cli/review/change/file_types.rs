@@ -16,10 +16,10 @@ fn moved(base: &[(&str, &str)], from: &str, to: &str) -> Repo {
 }
 
 #[test]
-fn a_rename_that_nothing_tells_apart_adds_no_finding_and_asks_no_model() {
+fn a_rename_that_nothing_tells_apart_adds_no_finding_and_shows_no_code() {
     let (repo, model) = (moved(&[("old.py", UNSAFE)], "old.py", "lib/new.py"), Model::approving());
     assert_eq!(repo.review().model(&model).run().passes().skipped("ignored"), ["lib/new.py: rename"]);
-    assert!(model.requests().is_empty());
+    assert_lacks(&model.received_text(), "eval(");
 }
 
 #[test]

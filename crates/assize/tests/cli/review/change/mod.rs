@@ -4,5 +4,6 @@ mod commit_history;
 mod false_positives;
 mod file_types;
 mod inner_work;
+mod paths;
 mod planted_findings;
 mod selection;

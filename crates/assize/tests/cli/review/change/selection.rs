@@ -82,8 +82,8 @@ fn what_a_model_need_not_read_is_listed_with_its_reason() {
     let repo = Repo::with_change_over(&[(".assize/config.yml", config), ("old.py", "WITHHELD = 1\n")]);
     repo.git(&["mv", "old.py", "new.py"]);
     repo.write("logo.png", b"\x89PNG\r\n\x1a\n".iter().copied().chain(0..=255).collect::<Vec<u8>>());
-    for path in [".env", "Cargo.lock", "page.snap", "vendor/lib.js"] {
-        repo.write(path, format!("WITHHELD {path}\n"));
+    for path in [".env", "go.sum", "page.snap", "vendor/lib.js"] {
+        repo.write(path, format!("a {path} WITHHELD\n"));
     }
     repo.git(&["add", "-A"]);
     repo.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},plugin", repo.git(&["rev-parse", "main"]))]);
@@ -95,7 +95,7 @@ fn what_a_model_need_not_read_is_listed_with_its_reason() {
     assert_eq!(run.reviewed(), [CHANGED_FILE]);
     assert_eq!(
         run.skipped("ignored").join(", "),
-        ".env: secret_file, Cargo.lock: lockfile, logo.png: media, new.py: rename, page.snap: scan_only, \
+        ".env: secret_file, go.sum: lockfile, logo.png: media, new.py: rename, page.snap: scan_only, \
          plugin: submodule, shop/checkout.py: mode_change, vendor/lib.js: ignore"
     );
     assert_has(&model.received_text(), ADDED_LINE);

@@ -242,7 +242,7 @@ fn no_name_that_a_repository_chooses_lets_a_binary_past() {
         assert_has(&run.stdout, "may_except");
     }
     adding("", "x.so", BINARY).review_under("deliberation: {secret_paths: ['*.so']}").run().passes();
-    adding("", "keys.p12", [b"\x30\x82", BINARY].concat()).review_under("{}").run().passes();
+    adding("", "keys.p12", [b"\x30\x82", BINARY].concat()).review_under("{}").run().blocks();
     for (path, signature) in [(".env.so", b"\x7fELF"), ("x.p12", b"PK\x03\x04")] {
         adding("", path, [signature, &BINARY.repeat(20)[..]].concat()).review().run().inconclusive("partial_coverage");
     }

@@ -77,6 +77,7 @@ fn the_base_says_what_is_generated_unless_there_is_a_policy() {
     for path in ["dist/a.js", "dist/own.js", "web/b.js", "web/package.json", "c.js"] {
         repo.write(path, format!("// {path}\n"));
     }
+    repo.write("web/package.json", "{}\n");
     let model = Model::approving();
     let run = repo.commit().review().model(&model).run().passes();
     assert_eq!(run.skipped("ignored"), ["dist/a.js: scan_only", "web/b.js: scan_only"]);
