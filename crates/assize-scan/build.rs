@@ -18,6 +18,20 @@ struct Applicability {
     triggers: Vec<String>,
     requires: Vec<String>,
     silent_in_tests: bool,
+    built: Option<Built>,
+}
+
+#[derive(Deserialize)]
+struct Built {
+    into: Language,
+}
+
+/// What a built string can be. Each variant is also one of `flow::Vulnerability`.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Language {
+    Sql,
+    Shell,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -48,12 +62,14 @@ fn rule_files() -> io::Result<Vec<PathBuf>> {
 fn table_row(path: &Path) -> Result<String, Box<dyn Error>> {
     let yaml = fs::read_to_string(path)?;
     let id = format!("code/{}", path.file_stem().unwrap_or_default().display());
-    let Applicability { languages, paths, triggers, requires, silent_in_tests } = serde_saphyr::from_str(&yaml)?;
+    let Applicability { languages, paths, triggers, requires, silent_in_tests, built } = serde_saphyr::from_str(&yaml)?;
     // Each language is the name of an enum variant, so the compiler rejects one that ast-grep does not know.
     let languages: Vec<String> = languages.iter().map(|name| format!("SupportLang::{name}")).collect();
     let languages = languages.join(", ");
+    let built_into = built.map_or("None".to_owned(), |built| format!("Some(Vulnerability::{:?})", built.into));
     Ok(format!(
         "RuleEntry {{ id: {id:?}, languages: &[{languages}], paths: {paths:?}, triggers: &{triggers:?}, \
-         requires: &{requires:?}, silent_in_tests: {silent_in_tests}, yaml: {yaml:?} }},\n"
+         requires: &{requires:?}, silent_in_tests: {silent_in_tests}, built_into: {built_into}, \
+         yaml: {yaml:?} }},\n"
     ))
 }

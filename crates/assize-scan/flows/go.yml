@@ -27,6 +27,8 @@ syntax:
   keyed_element: pair 0 1
   binary_expression: binary left operator right
   unary_expression: unary operator operand
+  send_statement: assign channel value
+  receive_statement: declare left right
   short_var_declaration: declare left right
   var_spec: declare name value type
   const_spec: declare name value
@@ -52,7 +54,7 @@ syntax:
   import_spec: import path
   type_declaration: skip
 operators:
-  {"+": join, "&&": and, "||": or, "==": equal, "!=": unequal, ">": found, "!_": not, "&_": same, "*_": same}
+  {"+": join, "&&": and, "||": or, "==": equal, "!=": unequal, ">": found, "!_": not, "&_": same, "*_": same, "<-_": same}
 fields: {field_declaration: [name, type]}
 
 inputs:
@@ -62,6 +64,8 @@ inputs:
     request.{formvalue,postformvalue,pathvalue,form,postform,header,body,cookie,referer,useragent,formfile} request.url.{query,path,rawquery}
     request.{param,params,query,defaultquery,getquery,queryarray,defaultpostform,getpostform,getheader,getrawdata,queryparam,cookies}
     request.{bind,bindjson,bindquery,shouldbind*,bodyparser,queryparser} request.request.* *mux.vars *chi*.urlparam *.byname
+  numbers: "{,u}int{,8,16,32,64} float32 float64 bool"
+  constants: "*placeholder* *quoted* *escaped*"
   harmless: size
   failures: "errors.* fmt.errorf err* *.err*"
   text: string any interface

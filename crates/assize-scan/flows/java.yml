@@ -20,7 +20,7 @@ syntax:
   argument_list: items
   array_initializer: items
   array_creation_expression: inner value
-  method_reference: inner 0
+  method_reference: reference 0 1
   cast_expression: inner value
   binary_expression: binary left operator right
   unary_expression: unary operator operand
@@ -67,7 +67,9 @@ inputs:
   response: "{,*.}{http,}servletresponse"
   sources: >-
     request.get{parameter,parametervalues,parametermap,header,querystring,cookies,pathinfo,requesturi,inputstream,reader,part,param}
-    request.{queryparam,pathparam,formparam,pathvariable,queryparams,params,body,header}
+    request.{queryparam,pathparam,formparam,pathvariable,queryparams,params,body,header,bodytomono,bodytoflux}
+  numbers: int long short double float boolean integer uuid bigdecimal
+  constants: "*placeholder* *quoted* *escaped*"
   harmless: length ordinal
   routers: "*.{get,post,put,patch,delete} get post put delete"
   routes: "{get,post,put,patch,delete,request}mapping"
@@ -80,7 +82,7 @@ inputs:
 
 calls:
   - {names: "{integer,long,short,double,float}.{parse*,valueof} uuid.fromstring localdate*.parse bigdecimal biginteger", does: require, cleans: [all]}
-  - {names: "*.{length,size,getsize,hashcode} boolean.*", does: make}
+  - {names: "*.{length,size,getsize,hashcode,repeat,ncopies} boolean.* {,collectors.}joining", does: make}
   - {names: system.exit, does: exit}
   - {names: "filenameutils.getname {file,path,paths.get,path.of}*.{getname,getfilename}", does: pass, cleans: [path]}
   - {names: "*escapehtml* *htmlescape* *forhtml* jsoup.clean", does: pass, cleans: [html, perhaps]}
@@ -93,17 +95,23 @@ calls:
   - {names: "{,*.}{istrue,checkargument,checkstate} assert.state", does: assert}
   - {names: "{,*.}{validate,assert,ensure,require}{safe,valid,allowed,name,path,url,host,column,identifier,table}*", does: require, cleans: [all]}
   - {names: "*validate*", does: require, cleans: [perhaps]}
-  - {names: "*.{map,foreach}", does: each}
+  - {names: "*.{map,flatmap,foreach,subscribe,doonnext}", does: each}
+  - {names: "*.{thenapply,thenaccept,thencompose,handle}{,async}", does: then}
+  - {names: "*.{thencombine,thenacceptboth}{,async}", does: then, function_at: 1}
+  - {names: "{,*.}supplyasync *.{submit,fromcallable,fromsupplier}", does: task}
+  - {names: "{,*.}{completedfuture,completedstage} mono.{just,fromfuture}", does: wrap}
+  - {names: "request.bodyto{mono,flux}", with: {at: "0", is: string}, does: pass}
   - {names: "*.filter", does: filter}
   - {names: "*.{contains,containskey,indexof}", does: contain}
   - {names: "*.{equals,equalsignorecase}", does: equal}
-  - {names: "string.format *.formatted messageformat.format", does: format}
+  - {names: "string.format *.formatted", does: format}
+  - {names: messageformat.format, does: format, placeholders: braces}
   - {names: "string.join *.{concat,resolve} paths.get path.of {,java.io.}file", does: join}
   - {names: "{list,set}.of arrays.aslist {,java.util.}{array,linked}list", does: list}
   - {names: "*.append", does: grow}
   - {names: "*.add", does: push}
   - {names: "*.put", does: put}
-  - {names: "*.{readvalue,fromjson}", does: decode}
+  - {names: "*.{readvalue,fromjson} request.bodyto{mono,flux}", does: decode}
   - names: >-
       string{,builder,buffer} string.valueof {url,uri,uri.create} {bytearray,buffered,gzip}inputstream {inputstream,buffered,string}reader
       *.{trim,strip,tolowercase,touppercase,tostring,substring,split,getbytes,decode,orelse,orelsethrow,matcher,readline,readallbytes}
@@ -111,6 +119,8 @@ calls:
       *.{stream,collect,tolist}
     does: pass
   - {names: "*.valueof", does: require, cleans: [all]}
+  - {names: "*.get", with: {at: "0"}, does: read}
+  - {names: "*.{get,getnow,join,block,exceptionally,ortimeout,tocompletablefuture}", does: keep}
   - {names: "*.get*", does: read}
 
 sinks:

@@ -80,6 +80,12 @@ inputs:
   sources: >-
     request.{query,params,body,headers,cookies,payload,url,originalurl,nexturl} request.file{,s*}.{originalname,name}
     request.{param,queries,header,get,json,text,formdata,parsebody,on} event.{querystringparameters,pathparameters,body}
+  url: >-
+    {,window.,document.,window.document.,self.,top.,parent.,globalthis.}location{,.hash,.search,.href,.pathname}
+    {,window.}document.{url,documenturi,baseuri,referrer} {,*.}use{searchparams,location,params}
+    {*useroute,*userouter,self.$route}.{query,params,hash,path,fullpath,aspath} {$page,$app.state.page}.{url,params}
+  url_without_markup: origin protocol host hostname port state key
+  constants: "*placeholder{,s} __dirname __filename pid execpath"
   harmless: length
   handlers: get post put patch delete
   validating: "*valid* *schema* celebrate {,*.}check*"
@@ -91,14 +97,20 @@ inputs:
 
 calls:
   - {names: require, does: import}
-  - {names: "{,*.}promisify object.freeze {,url.}url", does: wrap}
-  - {names: "{,number.}parse{int,float} math.* bigint boolean *.{tofixed,digest,toisostring}", does: make}
+  - {names: "{,*.}promisify object.freeze {,url.,window.}url {,*.}promise.{resolve,all,allsettled}", does: wrap}
+  - {names: promise, does: promise}
+  - {names: "*.then", does: then}
+  - {names: "*.{catch,finally} request.clone", does: keep}
+  - {names: "{,react.}use{state,memo} {,vue.}{ref,reactive,computed} $state $derived", does: hold}
+  - {names: "{,number.}parse{int,float} math.* bigint boolean *.{tofixed,digest,toisostring,repeat} array.fill", does: make}
   - {names: number, does: pass, cleans: [all]}
   - {names: "process.exit request.throw", does: exit}
-  - {names: "encodeuricomponent", does: pass, cleans: [path, url, redirect, html, perhaps]}
+  - {names: "{,window.}encodeuricomponent", does: pass, cleans: [path, url, redirect, html, perhaps]}
   - {names: "{,*.}basename", does: pass, cleans: [path]}
   - {names: "*escape*html* he.{encode,escape} *purify.sanitize xss", does: pass, cleans: [html, perhaps]}
   - {names: "unescape *.unescape", does: pass}
+  # These edits only take the punctuation of a URL off a value.
+  - {names: "*.{replace,replaceall}", with: {at: "0", is: '#* ?* + %20 /^#* /^\?* /^[#?]* /^[?#]* /#/* /\?/* /\+/* /%20/*'}, does: pass}
   - {names: "*sanitize* *sanitise* *escape* *quote*", does: pass, cleans: [all]}
   - {names: "*.{replace,replaceall} json.stringify encodeuri", does: pass, cleans: [perhaps]}
   - {names: "{,number.}is{integer,finite,safeinteger} {,*.}is{*valid*,*safe*,*allowed*,uuid,int,numeric,alphanumeric,ip*,fqdn}", does: accept, cleans: [all]}
@@ -116,10 +128,12 @@ calls:
   - {names: "util.format {,*.}sprintf", does: format}
   - {names: "*.{join,concat} path.resolve", does: join}
   - {names: "*.{push,unshift}", does: push}
-  - {names: "*.{map,foreach,flatmap,then,every,some,find}", does: each}
+  - {names: "*.{map,foreach,flatmap,every,some}", does: each}
+  - {names: "*.find", does: find}
   - {names: "*.filter", does: filter}
   - names: >-
-      string string.raw urlsearchparams {,*.}url.parse querystring.parse json.parse buffer.from atob decodeuri{,component}
+      string string.raw {,url.,window.}urlsearchparams {,*.}url.parse querystring.parse json.parse buffer.from
+      {,window.}{atob,decodeuri,decodeuricomponent} promise.{race,any} regexp
       object.{keys,values,entries,fromentries} path.normalize
       *.{trim,trimstart,trimend,tolowercase,touppercase,tostring,slice,substring,substr,split,padstart,padend,normalize,sort,reverse,pop,shift}
     does: pass
@@ -129,7 +143,7 @@ sinks:
     rule: code/js-request-to-sql
     calls:
       - names: "{,*.}{query,execute,exec,raw,prepare,run,all,get,each,unsafe,any,one,many,none,oneornone}"
-        at: 0 text sql
+        at: "0 text text[] sql"
         needs: [language]
       - {names: "*.{$queryrawunsafe,$executerawunsafe} *.{where,orwhere,andwhere,having,orderby,groupby,join}raw {*knex,*db,*sql}.raw *sequelize.literal"}
       - {names: "*{pool,connect,connection,sequelize,pg.client,datasource,db,database}.{query,execute,prepare}", needs: [alone]}
@@ -190,3 +204,15 @@ sinks:
       - {names: request.html}
     fires_on: res.send("<h1>" + req.query.name + "</h1>");
     silent_on: res.send("<h1>" + escape(req.query.name) + "</h1>");
+  dom:
+    rule: code/js-url-to-html
+    calls:
+      - {names: "*.{innerhtml,outerhtml,srcdoc}= __html: innerhtml: <markup>"}
+      - {names: "*.{html,createcontextualfragment,sethtmlunsafe,bypasssecuritytrusthtml}"}
+      - {names: "*.insertadjacenthtml", at: "1"}
+      - {names: "*document.write{,ln} {$,jquery}*.{append,prepend,before,after,replacewith}", at: any}
+      - {names: "$ jquery", needs: [language]}
+    fires_on: |-
+      const name = new URLSearchParams(location.search).get("name");
+      box.innerHTML = `<b>${name}</b>`;
+    silent_on: box.innerHTML = DOMPurify.sanitize(location.hash);

@@ -83,6 +83,7 @@ inputs:
     request.{get_json,get_data,query_string,match_info,matchdict,json_body,media,get_param,get_header,stream,view_args,referrer}
     request.rel_url.query self.get_{,query_,body_}argument{,s} self.kwargs event.{querystringparameters,pathparameters,body}
     *websocket.receive_{text,json,bytes}
+  constants: "*placeholder{,s} executable"
   harmless: content_length value model_dump dict
   file_names: "{,pathlib.}{,pure}path.{name,stem}"
   views: [django, rest_framework]
@@ -102,6 +103,7 @@ calls:
   - {names: type, does: type_of}
   - {names: all any, does: test}
   - {names: map, with: {at: "0", is: str str.strip}, does: pass}
+  - {names: map, with: {at: "0", is: "int float *quote"}, does: make}
   - {names: filter, with: {at: "0", is: none}, does: pass}
   - {names: "{,flask.,quart.,bottle.}abort sys.exit exit", does: exit}
   - {names: "shlex.{quote,join} pipes.quote", does: pass, cleans: [shell, perhaps]}
@@ -118,7 +120,12 @@ calls:
   - {names: "*validate* *.compare_digest", does: require, cleans: [perhaps]}
   - {names: "*.contains", does: contain}
   - {names: "*.{get,getlist,getone,pop}", does: read}
-  - {names: "*.{format,format_map}", does: format}
+  - {names: "*.{format,format_map}", does: format, placeholders: braces}
+  - {names: "asyncio.{run,wait_for,shield,ensure_future,wrap_future} *.{create_task,run_until_complete} {,*.}{sync_to_async,async_to_sync}", does: wrap}
+  - {names: asyncio.gather, does: list}
+  - {names: "*.result", does: keep}
+  - {names: "asyncio.to_thread *.{submit,add_task,run_sync} {,*.}run_in_threadpool", does: task}
+  - {names: "*.run_in_executor", does: task, function_at: 1}
   - {names: "*.{join,joinpath} {,pathlib.}{,pure}path", does: join}
   - {names: "*.{append,extend,add}", does: push}
   - names: >-

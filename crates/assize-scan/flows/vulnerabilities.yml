@@ -71,3 +71,12 @@ html:
   fix:
     en: Escape the value, or render a template that does.
     pt-BR: Aplique escape ao valor ou use um template que o faça.
+dom:
+  severity: warning
+  cwes: [79]
+  message:
+    en: Text from the browser's URL is written into the page as HTML, without escaping.
+    pt-BR: Um texto da URL do navegador é escrito na página como HTML, sem escape.
+  fix:
+    en: Write it as text, as `textContent` does, or sanitise it first.
+    pt-BR: Escreva-o como texto, como faz `textContent`, ou sanitize-o antes.

@@ -4,6 +4,7 @@ secret-in-name = A credential is part of this file's name: { $title }.
 secret-help = Revoke it, since git keeps its history, and read the new one from the environment or a secret store.
 conflict-leftover = This looks like a marker left over from a merge conflict.
 flow-found = { $message } Steps, with their lines: { $steps }.
+flow-built = { $message } The variable is put in on line { $line }.
 rules-gaps = The structural rules could not check { $count } file(s). { $causes }. Mend the code, or list the file under `ignore` if it is not source.
 rules-overdue = time ran out
 rules-too-large = it is larger than { $limit } MiB

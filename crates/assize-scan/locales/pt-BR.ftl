@@ -4,6 +4,7 @@ secret-in-name = Uma credencial faz parte do nome deste arquivo: { $title }.
 secret-help = Revogue-a, pois o git guarda o histórico, e leia a nova do ambiente ou de um cofre de segredos.
 conflict-leftover = Isto parece um marcador que sobrou de um conflito de merge.
 flow-found = { $message } Passos, com as suas linhas: { $steps }.
+flow-built = { $message } A variável é inserida na linha { $line }.
 rules-gaps = As regras estruturais não puderam verificar { $count } arquivo(s). { $causes }. Corrija o código ou liste o arquivo em `ignore`, se não for código-fonte.
 rules-overdue = o tempo acabou
 rules-too-large = tem mais de { $limit } MiB

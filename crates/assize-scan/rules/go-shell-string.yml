@@ -9,12 +9,10 @@ message:
 fix:
   en: 'Pass the program and its arguments separately, without a shell: `exec.Command("ls", path)`.'
   pt-BR: 'Passe o programa e os argumentos separados, sem shell: `exec.Command("ls", path)`.'
-rule:
-  kind: call_expression
-  all:
-    - has: {field: function, regex: '^exec\.Command(Context)?$'}
-    - has: {field: arguments, has: {regex: '^"(/usr)?(/bin/)?(ba|z)?sh"$'}}
-    - has: {field: arguments, has: {matches: built-string, follows: {regex: '^"-c"$', stopBy: {not: {regex: '^,$'}}}}}
+built:
+  into: shell
+  calls:
+    - {names: "{,os.}exec.command{,context}", at: argv, needs: [joined]}
 fires_on:
   - func f() { exec.Command("sh", "-c", "ls "+path) }
   - func f() { exec.CommandContext(ctx, "bash", "-c", fmt.Sprintf("ls %s", path)) }

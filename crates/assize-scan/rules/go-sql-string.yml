@@ -1,6 +1,5 @@
 languages: [Go]
-triggers: [".Query(", ".QueryRow(", ".Exec(", ".QueryContext(", ".QueryRowContext(", ".ExecContext(", ".Raw("]
-requires: ["SELECT", "select", "INSERT", "insert", "UPDATE", "update", "DELETE", "delete", "Select"]
+triggers: [".Query", ".QueryRow", ".Exec", ".Prepare", ".QueryContext", ".QueryRowContext", ".ExecContext", ".PrepareContext", ".Raw"]
 silent_in_tests: true
 severity: warning
 cwe: 89
@@ -10,11 +9,10 @@ message:
 fix:
   en: 'Pass the values as parameters: `db.Query("... WHERE id = $1", id)`.'
   pt-BR: 'Passe os valores como parâmetros: `db.Query("... WHERE id = $1", id)`.'
-rule:
-  kind: call_expression
-  all:
-    - has: {field: function, regex: '\.((Query|QueryRow|Exec)(Context)?|Raw)$'}
-    - has: {field: arguments, has: {matches: built-string, all: [{regex: '(?is)^[^"''`]{0,24}["''`]+\s*(select\s.*\sfrom\s|insert\s+into\s|update\s.*\sset\s|delete\s+from\s)'}, {regex: '(?i)([=<>]|\blike|\bvalues\s*\(|\bin\s*\()\s*(\\?["''])?%*(%[sv]|["`]\s*\+)'}]}}
+built:
+  into: sql
+  calls:
+    - {names: "*.{query,queryrow,exec,prepare}{,context} *.raw", at: text}
 fires_on:
   - func f() { db.Query("SELECT * FROM users WHERE id = " + id) }
   - func f() { db.ExecContext(ctx, fmt.Sprintf("DELETE FROM users WHERE name = '%s'", name)) }

@@ -9,19 +9,11 @@ message:
 fix:
   en: 'Pass the program and its arguments separately, without a shell: `new ProcessBuilder("ls", path)`.'
   pt-BR: 'Passe o programa e os argumentos separados, sem shell: `new ProcessBuilder("ls", path)`.'
-rule:
-  any:
-    - kind: method_invocation
-      all:
-        - has: {field: name, regex: '^exec$'}
-        - has: {field: arguments, has: {nthChild: 1, matches: built-string}}
-        - has: {field: object, regex: '(?i)runtime(\(\))?$'}
-    - kind: object_creation_expression
-      all:
-        - has: {field: type, regex: '^ProcessBuilder$'}
-        - has: {field: arguments, has: {regex: '^"((/bin/)?(ba)?sh|cmd(\.exe)?)"$'}}
-        - has: {field: arguments, has: {regex: '^"[-/]c"$'}}
-        - has: {field: arguments, has: {nthChild: 3, matches: built-string}}
+built:
+  into: shell
+  calls:
+    - {names: "*runtime.exec"}
+    - {names: "*runtime.exec processbuilder{,.command}", at: argv, needs: [joined]}
 fires_on:
   - class A { void f() { Runtime.getRuntime().exec("ls " + path); } }
   - class A { void f() { new ProcessBuilder("sh", "-c", "ls " + path); } }

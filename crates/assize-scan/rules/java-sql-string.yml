@@ -1,6 +1,5 @@
 languages: [Java]
-triggers: [".execute(", "executeQuery(", "executeUpdate(", "prepareStatement(", "createQuery(", "createNativeQuery(", ".query(", "queryForObject(", "queryForList(", ".update(", "rawQuery(", "execSQL("]
-requires: ["SELECT", "select", "INSERT", "insert", "UPDATE", "update", "DELETE", "delete", "Select"]
+triggers: ["execute", "executeQuery", "executeUpdate", "prepareStatement", "createQuery", "createNativeQuery", "query", "queryForObject", "queryForList", "update", "rawQuery", "execSQL"]
 silent_in_tests: true
 severity: warning
 cwe: 89
@@ -10,11 +9,11 @@ message:
 fix:
   en: 'Pass the values as parameters: `prepareStatement("... WHERE id = ?")`.'
   pt-BR: 'Passe os valores como parâmetros: `prepareStatement("... WHERE id = ?")`.'
-rule:
-  kind: method_invocation
-  all:
-    - has: {field: name, regex: '^(execute(Query|Update)?|prepareStatement|create(Native)?Query|query(ForObject|ForList)?|update|rawQuery|execSQL)$'}
-    - has: {field: arguments, has: {nthChild: 1, matches: built-string, all: [{regex: '(?is)^[^"''`]{0,24}["''`]+\s*(select\s.*\sfrom\s|insert\s+into\s|update\s.*\sset\s|delete\s+from\s)'}, {regex: '(?i)([=<>]|\blike|\bvalues\s*\(|\bin\s*\()\s*(\\?["''])?%*(%s|"\s*\+)'}]}}
+built:
+  into: sql
+  calls:
+    - {names: "{,*.}{execute,executequery,executeupdate,preparestatement,createquery,createnativequery}"}
+    - {names: "{,*.}{query,queryforobject,queryforlist,update,rawquery,execsql}"}
 fires_on:
   - class A { void f() { s.executeQuery("SELECT * FROM users WHERE name = '" + name + "'"); } }
 silent_on:

@@ -13,10 +13,9 @@ rule:
   any: [{kind: assignment_expression}, {kind: augmented_assignment_expression}]
   all:
     - has: {field: left, regex: '\.(inner|outer)HTML$'}
-    - has: {field: right, any: [{matches: built-string, regex: '<[[:word:]]'}, {regex: '^(window\.|document\.)?location\.(hash|search)'}]}
+    - has: {field: right, matches: built-string, regex: '<[[:word:]]'}
 fires_on:
   - box.innerHTML = `<b>${name}</b>`;
-  - box.innerHTML = location.hash;
 silent_on:
   - box.innerHTML = "";
   - box.innerHTML = `<b>${escapeHtml(name)}</b>`;

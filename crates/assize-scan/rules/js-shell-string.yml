@@ -1,5 +1,5 @@
 languages: [JavaScript, TypeScript, Tsx]
-triggers: ["exec(", "execSync(", "execAsync("]
+triggers: ["exec", "execSync", "execAsync"]
 requires: ["child_process"]
 silent_in_tests: true
 severity: warning
@@ -10,11 +10,10 @@ message:
 fix:
   en: 'Pass the program and its arguments separately, without a shell: `execFile("ls", [path])`.'
   pt-BR: 'Passe o programa e os argumentos separados, sem shell: `execFile("ls", [path])`.'
-rule:
-  kind: call_expression
-  all:
-    - has: {field: function, regex: '^((child_?[pP]rocess|cp|require\(["''](node:)?child_process["'']\))\.)?exec(Sync|Async)?$'}
-    - has: {field: arguments, has: {nthChild: 1, matches: built-string}}
+built:
+  into: shell
+  calls:
+    - {names: "{,child_process.,childprocess.,cp.}exec{,sync,async}"}
 fires_on:
   - |-
     import { exec } from "node:child_process";

@@ -10,12 +10,10 @@ message:
 fix:
   en: 'Pass the program and its arguments separately, without a shell: `spawn("ls", [path])`.'
   pt-BR: 'Passe o programa e os argumentos separados, sem shell: `spawn("ls", [path])`.'
-rule:
-  kind: call_expression
-  all:
-    - has: {field: function, regex: '(^|\.)(spawn|execFile)(Sync)?$'}
-    - has: {field: arguments, has: {nthChild: 1, matches: built-string}}
-    - has: {field: arguments, has: {kind: object, has: {regex: '^shell\s*:\s*true$'}}}
+built:
+  into: shell
+  calls:
+    - {names: "{,*.}{spawn,execfile}{,sync}", with: {at: shell, is: "true"}}
 fires_on:
   - |-
     import { exec } from "node:child_process";

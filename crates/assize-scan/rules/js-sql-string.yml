@@ -1,6 +1,5 @@
 languages: [JavaScript, TypeScript, Tsx]
-triggers: ["SELECT", "INSERT", "UPDATE", "DELETE", "select", "insert", "update", "delete"]
-requires: ["WHERE", "where", "VALUES", "values", "SET"]
+triggers: ["query", "execute", "exec", "raw", "prepare", ".run", ".all", ".get", "$queryRawUnsafe", "$executeRawUnsafe"]
 silent_in_tests: true
 severity: warning
 cwe: 89
@@ -10,11 +9,10 @@ message:
 fix:
   en: 'Pass the values as parameters: `db.query("... WHERE id = $1", [id])`.'
   pt-BR: 'Passe os valores como parâmetros: `db.query("... WHERE id = $1", [id])`.'
-rule:
-  kind: call_expression
-  all:
-    - has: {field: function, regex: '\.(query|execute|exec|raw|prepare|run|all|get|\$(query|execute)RawUnsafe)$'}
-    - has: {field: arguments, has: {nthChild: 1, matches: built-string, all: [{regex: '(?is)^[^"''`]{0,24}["''`]+\s*(select\s.*\sfrom\s|insert\s+into\s|update\s.*\sset\s|delete\s+from\s)'}, {regex: '(?i)([=<>]|\blike|\bvalues\s*\(|\bin\s*\()\s*(\\?["''])?%*(\$\{|["'']\s*\+)'}]}}
+built:
+  into: sql
+  calls:
+    - {names: "*.{query,execute,exec,raw,prepare,run,all,get,$queryrawunsafe,$executerawunsafe}", at: "0 text[] sql"}
 fires_on:
   - db.query(`SELECT * FROM users WHERE id = ${id}`);
   - db.execute("DELETE FROM users WHERE name = '" + name + "'");

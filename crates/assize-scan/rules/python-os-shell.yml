@@ -1,5 +1,5 @@
 languages: [Python]
-triggers: ["os.system", "os.popen", "getoutput", "getstatusoutput"]
+triggers: ["system", "popen", "getoutput", "getstatusoutput"]
 silent_in_tests: true
 severity: warning
 cwe: 78
@@ -9,11 +9,10 @@ message:
 fix:
   en: 'Pass the program and its arguments separately, without a shell: `subprocess.run(["ls", path])`.'
   pt-BR: 'Passe o programa e os argumentos separados, sem shell: `subprocess.run(["ls", path])`.'
-rule:
-  kind: call
-  all:
-    - has: {field: function, regex: '^(os\.(system|popen)|subprocess\.get(status)?output)$'}
-    - has: {field: arguments, has: {nthChild: 1, matches: built-string}}
+built:
+  into: shell
+  calls:
+    - {names: "os.{system,popen} subprocess.get{,status}output"}
 fires_on:
   - os.system("ls " + path)
   - os.popen(f"cat {name}")

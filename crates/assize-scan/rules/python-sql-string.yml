@@ -1,6 +1,5 @@
 languages: [Python]
-triggers: ["execute(", "executemany(", "executescript(", ".raw(", "read_sql(", "read_sql_query(", "text("]
-requires: ["SELECT", "select", "INSERT", "insert", "UPDATE", "update", "DELETE", "delete", "Select"]
+triggers: ["execute", "executemany", "executescript", "raw", "read_sql", "read_sql_query", "text"]
 silent_in_tests: true
 severity: warning
 cwe: 89
@@ -10,11 +9,10 @@ message:
 fix:
   en: 'Pass the values as parameters: `cursor.execute("... WHERE id = %s", [id])`.'
   pt-BR: 'Passe os valores como parâmetros: `cursor.execute("... WHERE id = %s", [id])`.'
-rule:
-  kind: call
-  all:
-    - has: {field: function, regex: '(^|\.)(execute|executemany|executescript|raw|read_sql|read_sql_query|text)$'}
-    - has: {field: arguments, has: {nthChild: 1, matches: built-string, all: [{regex: '(?is)^[^"''`]{0,24}["''`]+\s*(select\s.*\sfrom\s|insert\s+into\s|update\s.*\sset\s|delete\s+from\s)'}, {regex: '(?i)([=<>]|\blike|\bvalues\s*\(|\bin\s*\()\s*(\\?["''])?%*(\{|%s|%\(|["'']\s*\+)'}]}}
+built:
+  into: sql
+  calls:
+    - {names: "{,*.}{execute,executemany,executescript,raw,read_sql,read_sql_query,text}", at: 0 sql query}
 fires_on:
   - db.execute(f"SELECT * FROM users WHERE name = '{name}'")
   - db.execute("DELETE FROM users WHERE id = %s" % user_id)

@@ -10,12 +10,11 @@ message:
 fix:
   en: 'Pass the program and its arguments separately, without a shell: `subprocess.run(["ls", path])`.'
   pt-BR: 'Passe o programa e os argumentos separados, sem shell: `subprocess.run(["ls", path])`.'
-rule:
-  kind: call
-  all:
-    - has: {field: function, regex: '^(subprocess\.)?(run|call|check_call|check_output|Popen)$'}
-    - has: {field: arguments, has: {regex: '^shell\s*=\s*True$'}}
-    - has: {field: arguments, has: {nthChild: 1, any: [{matches: built-string}, {matches: variable}]}}
+built:
+  into: shell
+  even_alone: true
+  calls:
+    - {names: "{,subprocess.}{run,call,check_call,check_output,popen}", at: "0[] args[]", with: {at: shell, is: "true"}}
 fires_on:
   - subprocess.run(f"ls {path}", shell=True)
   - |-

@@ -10,16 +10,10 @@ message:
 fix:
   en: 'Pass the program and its arguments separately, without a shell: `Command::new("ls").arg(path)`.'
   pt-BR: 'Passe o programa e os argumentos separados, sem shell: `Command::new("ls").arg(path)`.'
-rule:
-  any:
-    - kind: call_expression
-      all:
-        - has: {field: function, regex: '(?s)Command::new\("(/bin/)?(ba|z)?sh"\).*\.arg\("-c"\)\s*\.arg$'}
-        - has: {field: arguments, has: {regex: '^&?format!\(\s*'}}
-    - kind: call_expression
-      all:
-        - has: {field: function, regex: 'Command::new\("(/bin/)?(ba|z)?sh"\)\s*\.args$'}
-        - has: {field: arguments, has: {regex: '^&?\[\s*"-c",\s*&?format!'}}
+built:
+  into: shell
+  calls:
+    - {names: "*.{arg,args}", at: argv, needs: [joined]}
 fires_on:
   - fn f() { Command::new("sh").arg("-c").arg(format!("ls {path}")); }
   - fn f() { Command::new("bash").args(["-c", &format!("ls {}", path)]); }

@@ -1,6 +1,5 @@
 languages: [Rust]
-triggers: ["SELECT", "INSERT", "UPDATE", "DELETE"]
-requires: ["format!"]
+triggers: ["query", "query_as", "query_row", "query_one", "query_scalar", "sql_query", "execute", "prepare"]
 silent_in_tests: true
 severity: warning
 cwe: 89
@@ -10,11 +9,10 @@ message:
 fix:
   en: 'Pass the values as parameters: `query("... WHERE id = $1").bind(id)`.'
   pt-BR: 'Passe os valores como parâmetros: `query("... WHERE id = $1").bind(id)`.'
-rule:
-  kind: call_expression
-  all:
-    - has: {field: function, regex: '(^|\.|::)(query(_as|_row|_one|_scalar)?|sql_query|execute|prepare)(::<.*>)?$'}
-    - has: {field: arguments, has: {nthChild: 1, all: [{regex: '^&?format!\(\s*'}, {regex: '(?is)^[^"''`]{0,24}["''`]+\s*(select\s.*\sfrom\s|insert\s+into\s|update\s.*\sset\s|delete\s+from\s)'}, {regex: '(?i)([=<>]|\blike|\bvalues\s*\(|\bin\s*\()\s*(\\?["''])?%*(\{)'}]}}
+built:
+  into: sql
+  calls:
+    - {names: "{,*.}{query,query_as,query_row,query_one,query_scalar,sql_query,execute,prepare}"}
 fires_on:
   - fn f() { sqlx::query(&format!("SELECT * FROM users WHERE name = '{name}'")); }
 silent_on:

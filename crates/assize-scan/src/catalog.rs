@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use crate::code::language_name;
 use crate::description::{RuleDescription, Translated};
-use crate::flow;
+use crate::flow::{self, BuiltSinks, Vulnerability};
 
 /// The longest list of names from the code that is appended to a rule's message.
 const MAX_SUBJECT_BYTES: usize = 300;
@@ -29,6 +29,8 @@ pub(crate) struct RuleEntry {
     /// If this list is not empty, the file must contain one of its literals somewhere, such as the name of an import.
     pub requires: &'static [&'static str],
     pub silent_in_tests: bool,
+    /// Set for a rule that data flow matches: what a string that is built from a variable must not become.
+    pub built_into: Option<Vulnerability>,
     /// The whole rule file.
     yaml: &'static str,
 }
@@ -53,6 +55,7 @@ struct RuleFile {
     /// The ast-grep rule of a structural rule.
     rule: Option<SerializableRule>,
     constraints: Option<NamedSubRules>,
+    built: Option<BuiltSinks>,
     /// See [`TextPatterns`] for these two keys.
     text: Option<String>,
     last_of: Option<String>,
@@ -112,6 +115,15 @@ impl CodeRule {
         Finding { message: Redacted::new(&message), ..self.finding(path, (line, line), locale) }
     }
 
+    pub(crate) fn severity(&self) -> Severity {
+        self.file.severity
+    }
+
+    /// Returns `None` unless the rule is about strings that are built from variables.
+    pub(crate) fn built_sinks(&self) -> Option<&BuiltSinks> {
+        self.file.built.as_ref()
+    }
+
     /// Returns `None` unless the rule matches text.
     pub(crate) fn text_patterns(&self) -> Option<&TextPatterns> {
         let text = self.file.text.as_deref()?;
@@ -153,12 +165,10 @@ impl CodeRule {
 
 /// Returns the sub-rules that a language's rules may refer to under `matches`.
 fn shared_sub_rules(language: SupportLang) -> NamedSubRules {
-    use SupportLang::{Go, Java, JavaScript, Python, Tsx, TypeScript};
+    use SupportLang::{JavaScript, Python, Tsx, TypeScript};
     let yaml = match language {
         Python => include_str!("../rules/shared/python.yml"),
         JavaScript | TypeScript | Tsx => include_str!("../rules/shared/javascript.yml"),
-        Go => include_str!("../rules/shared/go.yml"),
-        Java => include_str!("../rules/shared/java.yml"),
         _ => "{}",
     };
     ast_grep_config::from_str(yaml).unwrap_or_else(|error| panic!("shared rules of {language}: {error}"))

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use assize_syntax::{FileType, Language, ParseError, is_word_char, parse_with, scripts, visit};
+use assize_syntax::{FileType, Language, ParseError, extension, is_word_char, parse_with, scripts, visit};
 use ast_grep_core::tree_sitter::LanguageExt;
 use ast_grep_language::SupportLang;
 use memchr::memmem;
@@ -119,6 +119,16 @@ fn unparsed_tokens(tree: &Tree) -> Vec<Range<usize>> {
 fn is_in_any(sorted_ranges: &[Range<usize>], offset: usize) -> bool {
     let index = sorted_ranges.partition_point(|range| range.end <= offset);
     sorted_ranges.get(index).is_some_and(|range| range.contains(&offset))
+}
+
+/// Whether a line is a bundler's output. Every build rewrites such a line, and would repeat the warnings of its
+/// sources.
+pub(crate) fn is_minified(target: Target<'_>, line: u32) -> bool {
+    const MIN_BYTES: usize = 500;
+    const BUILD_OUTPUT_WORDS: [&str; 7] = ["min", "bundle", "dist", "build", "static", "public", "vendor"];
+    target.text.line(line).len() >= MIN_BYTES
+        && extension(target.path).ends_with("js")
+        && target.path.split(['/', '.']).any(|part| BUILD_OUTPUT_WORDS.contains(&part))
 }
 
 /// Returns the offsets at which `word` occurs and is not part of a longer word.

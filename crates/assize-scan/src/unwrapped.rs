@@ -54,6 +54,11 @@ impl<'a> Unwrapped<'a> {
         if whole.is_verbatim() { None } else { Some(Self::new(file, whole)) }
     }
 
+    /// Returns the text of the whole file, and not only of the script.
+    pub fn file_text(&self) -> &str {
+        self.file.text.text()
+    }
+
     pub fn target(&self) -> Target<'_> {
         match &self.extracted {
             Some(ExtractedText { text, added }) => Target { text, added, ..self.file },

@@ -3,6 +3,7 @@
 //! An alias refers to the node of its anchor and is not a copy, so aliases cannot make a small file take much memory.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use granit_parser::{Event, Parser};
 
@@ -16,6 +17,7 @@ const ROOT: usize = 1;
 #[derive(Default)]
 struct NodeData {
     line: u32,
+    bytes: Range<usize>,
     text: String,
     /// Indexes into [`Yaml::nodes`]. In a mapping, keys and values alternate.
     children: Vec<usize>,
@@ -43,7 +45,8 @@ impl Yaml {
             let (event, span) = event.map_err(|error| Gap::Unparsed { line: error.marker().line() as u32 })?;
             let parent = open_collections.last().copied().unwrap_or(ROOT);
             let index = nodes.len();
-            let mut node = NodeData { line: span.start.line() as u32, ..NodeData::default() };
+            let bytes = span.byte_range().unwrap_or_default();
+            let mut node = NodeData { line: span.start.line() as u32, bytes, ..NodeData::default() };
             node.is_mapping = matches!(event, Event::MappingStart { .. });
             let anchor = match event {
                 Event::Scalar { value, anchor_id, .. } => {
@@ -83,6 +86,11 @@ impl Yaml {
 impl<'y> Node<'y> {
     pub fn line(self) -> u32 {
         self.data.line
+    }
+
+    /// Returns where a scalar is written in the file.
+    pub fn byte_range(self) -> Range<usize> {
+        self.data.bytes.clone()
     }
 
     /// Returns the text of a scalar, or an empty string for any other node.

@@ -2,6 +2,7 @@
 
 mod bidi;
 mod conflicts;
+mod expressions;
 mod forks;
 mod patterns;
 mod script_injection;
@@ -26,8 +27,8 @@ use crate::{Job, OldVersion, Target, UserRules, changes, dependencies, flow, man
 const BYTES_PER_THREAD: usize = 16 << 10;
 
 /// The checks that read only text. Each returns the findings of one file that touch an added line.
-const LINE_CHECKS: [fn(Target<'_>, Locale) -> Vec<Finding>; 5] =
-    [secrets::check, conflicts::check, bidi::check, script_injection::check, patterns::check];
+const LINE_CHECKS: [fn(Target<'_>, Locale) -> Vec<Finding>; 4] =
+    [secrets::check, conflicts::check, bidi::check, patterns::check];
 
 /// How many unchecked files a message names.
 const MAX_LISTED_GAPS: usize = 5;
@@ -159,6 +160,8 @@ fn scan_file(
         scan.findings.extend(findings);
         scan.has_rules |= structural::has_rules(code, user_rules);
     }
+    let injections = script_injection::check(target, old, job.locale, &mut scan.findings);
+    scan.ok_or_record_gap(injections);
     if let Some(findings) = scan.ok_or_record_gap(forks::check(target, old, job.locale)) {
         scan.findings.extend(findings);
     }

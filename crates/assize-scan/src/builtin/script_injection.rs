@@ -1,149 +1,243 @@
 //! Finds script injection in workflows.
 //!
 //! A `${{ }}` expression is pasted into a step's script before the script is parsed. If its value is text that anyone
-//! can write, such as the title of an issue, that text runs as code.
+//! can write, such as the title of an issue, that text runs as code. `${{ env.TITLE }}` is pasted in the same way.
 
-use assize_core::{Finding, Locale, Severity};
+use std::collections::{BTreeMap, HashMap};
 
+use assize_core::text::{clip, one_line, printable_line};
+use assize_core::{Finding, Locale, Redacted, Severity, say};
+
+use super::expressions::{self, Property};
 use crate::Target;
 use crate::catalog::CodeRule;
+use crate::code::words;
+use crate::gap::Gap;
 use crate::paths::is_workflow;
+use crate::yaml::{Node, Yaml};
 
 const RULE: &str = "code/workflow-script-injection";
 
-/// The endings of the `github.event.*` fields that anyone with an account can fill.
-const UNTRUSTED_FIELDS: [&str; 10] = [
-    "issue.title",
-    "issue.body",
-    "pull_request.title",
-    "pull_request.body",
-    "discussion.title",
-    "discussion.body",
-    "comment.body",
-    "review.body",
-    "workflow_run.display_title",
-    "workflow_run.head_commit.message",
-];
-/// The endings of the fields that an outsider controls only under some triggers, or after a merge.
-const SOMETIMES_UNTRUSTED_FIELDS: [&str; 12] = [
-    ".head.ref",
-    ".head.label",
-    ".head_branch",
-    ".head.repo.default_branch",
-    ".head.repo.description",
-    ".message",
-    ".author.name",
-    ".author.email",
-    ".committer.name",
-    ".committer.email",
-    ".page_name",
-    ".head_repository.description",
-];
-/// An expression that contains one of these gives a boolean, not text.
-const PREDICATES: [&str; 5] = ["contains(", "startswith(", "endswith(", "==", "!="];
+/// Code that reads an outsider's text has one of these words, in any letter case.
+const TRIGGERS: [&str; 2] = ["event", "head_ref"];
+// The limit on the text that is read from one file. With YAML aliases, a small file can have any number of steps.
+const READS_PER_BYTE: usize = 64;
+const EXTRA_READ_BYTES: usize = 1 << 20;
+const MAX_NAME_BYTES: usize = 100;
 
-pub(super) fn check(target: Target<'_>, locale: Locale) -> Vec<Finding> {
-    if !is_workflow(target.path) {
-        return Vec::new();
+/// An outsider's text in the value of an expression.
+#[derive(Clone)]
+struct Exposure {
+    severity: Severity,
+    /// The event's field, and then each variable that the text goes through, with the line that reads it.
+    steps: Vec<(String, u32)>,
+}
+
+/// An expression in a script whose value has an outsider's text.
+struct Injection {
+    exposure: Exposure,
+    lines: (u32, u32),
+    code: String,
+}
+
+impl Injection {
+    /// Identifies the injection across versions of a file.
+    fn key(&self) -> (&str, Severity) {
+        (&self.code, self.exposure.severity)
     }
-    let mut findings = Vec::new();
-    for (number, script) in script_lines(target.text.text()) {
-        let expressions = script.split("${{").skip(1).map(|rest| rest.split("}}").next().unwrap_or(rest));
-        if let Some(severity) = expressions.filter_map(injection_severity).max()
-            && target.adds_any(number, number)
-        {
-            findings.push(Finding { severity, ..CodeRule::named(RULE).finding(target.path, (number, number), locale) });
+}
+
+/// The variables of one `env`, by their names in upper case. `None` stands for a value without an outsider's text.
+type Variables = HashMap<String, Option<Exposure>>;
+
+/// Adds the injections that the change touches or brings about, as when it only adds the `env` of an old script.
+pub(super) fn check(
+    target: Target<'_>,
+    old: Option<Target<'_>>,
+    locale: Locale,
+    findings: &mut Vec<Finding>,
+) -> Result<(), Gap> {
+    let now = Reader::read(target)?;
+    if !now.injections.is_empty() {
+        let before = old.and_then(|old| Reader::read(old).ok()).map(|reader| reader.injections).unwrap_or_default();
+        findings.extend(new_injections(&now.injections, &before, target).map(|new| finding(new, target, locale)));
+    }
+    now.invalid_line.map_or(Ok(()), |line| Err(Gap::Unparsed { line }))
+}
+
+/// Returns the most severe new injection of each line.
+fn new_injections<'i>(
+    now: &'i [Injection],
+    before: &[Injection],
+    target: Target<'_>,
+) -> impl Iterator<Item = &'i Injection> {
+    let mut old_counts: BTreeMap<_, usize> = BTreeMap::new();
+    for injection in before {
+        *old_counts.entry(injection.key()).or_default() += 1;
+    }
+    let mut by_line: BTreeMap<u32, &Injection> = BTreeMap::new();
+    for injection in now {
+        let (first, last) = injection.lines;
+        let is_touched = target.adds_any(first, last)
+            || injection.exposure.steps.iter().any(|(_, line)| target.adds_any(*line, *line));
+        if !is_touched && let Some(count @ 1..) = old_counts.get_mut(&injection.key()) {
+            *count -= 1;
+            continue;
+        }
+        if by_line.get(&first).is_none_or(|other| other.exposure.severity < injection.exposure.severity) {
+            by_line.insert(first, injection);
         }
     }
-    findings
+    by_line.into_values()
 }
 
-/// A YAML scalar that may continue on the following lines.
-#[derive(Clone, Copy)]
-struct OpenScalar {
-    /// The column of its key. Lines that are indented further belong to the scalar.
-    key_column: usize,
-    is_script: bool,
-    /// In a block scalar (`|` or `>`), `#` is text and does not start a comment.
-    is_block: bool,
+fn finding(injection: &Injection, target: Target<'_>, locale: Locale) -> Finding {
+    let Exposure { severity, steps } = &injection.exposure;
+    let mut finding =
+        Finding { severity: *severity, ..CodeRule::named(RULE).finding(target.path, injection.lines, locale) };
+    if steps.len() > 1 {
+        let steps: Vec<_> = steps.iter().map(|(name, line)| format!("`{name}` ({line})")).collect();
+        let message = say!(locale, "flow-found", message = finding.message.to_string(), steps = steps.join(" → "));
+        finding.message = Redacted::new(&message);
+    }
+    finding
 }
 
-/// Returns the lines of each step's `run` and `with.script`, with their numbers. It goes by indentation alone.
-fn script_lines(text: &str) -> Vec<(u32, &str)> {
-    let mut scripts = Vec::new();
-    // The column and the name of each enclosing key.
-    let mut parents: Vec<(usize, &str)> = Vec::new();
-    let mut open_scalar: Option<OpenScalar> = None;
-    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-        let is_comment = line.trim_start().starts_with('#');
-        let indent = line.len() - line.trim_start().len();
-        if let Some(scalar) = open_scalar
-            && indent > scalar.key_column
-        {
-            if scalar.is_script && (scalar.is_block || !is_comment) {
-                scripts.push((number, line));
+/// Goes through the steps of a workflow or a composite action.
+struct Reader<'a> {
+    file: Target<'a>,
+    /// The `env` of the workflow, the job and the step, as far as they have been entered.
+    scopes: Vec<Variables>,
+    injections: Vec<Injection>,
+    /// The first added line with an expression that may read an outsider's text, and that is not valid.
+    invalid_line: Option<u32>,
+    bytes_left: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn read(file: Target<'a>) -> Result<Self, Gap> {
+        let text = file.text.text();
+        let bytes_left = EXTRA_READ_BYTES + text.len() * READS_PER_BYTE;
+        let mut reader = Self { file, scopes: Vec::new(), injections: Vec::new(), invalid_line: None, bytes_left };
+        if !is_workflow(file.path) || !text.contains("${{") || !has_trigger(text) {
+            return Ok(reader);
+        }
+        for workflow in Yaml::parse(text)?.documents() {
+            reader.enter(workflow)?;
+            // A composite action has its steps under `runs`.
+            for job in workflow.get("jobs").entries().map(|(_, job)| job).chain([workflow.get("runs")]) {
+                reader.read_job(job)?;
             }
-            continue;
+            reader.scopes.pop();
         }
-        if is_comment {
-            continue;
+        Ok(reader)
+    }
+
+    fn read_job(&mut self, job: Node<'_>) -> Result<(), Gap> {
+        self.enter(job)?;
+        for step in job.get("steps").children() {
+            self.enter(step)?;
+            self.spend(step.get("with"))?;
+            for script in [step.get("run"), step.get("with").get("script")] {
+                let found = self.injections_in(script)?;
+                self.injections.extend(found);
+            }
+            self.scopes.pop();
+            self.note_overwritten_variables(step.get("run").text());
         }
-        let entry = line.trim_start_matches([' ', '-']);
-        let Some((key, value)) = entry.split_once(':') else { continue };
-        let key_column = line.len() - entry.len();
-        let key = key.trim().trim_matches(['"', '\'']);
-        let value = value.trim();
-        parents.truncate(parents.partition_point(|(column, _)| *column < key_column));
-        let parent = parents.last().map_or("", |(_, name)| name);
-        let is_script = matches!((parent, key), ("steps", "run") | ("with", "script"));
-        let may_be_inline_step = parent == "steps" && (key.starts_with('{') || key == "with");
-        if is_script {
-            let is_quoted = value.starts_with(['"', '\'']);
-            let script = if is_quoted { value } else { value.split(" #").next().unwrap_or(value) };
-            scripts.push((number, script));
-        } else if may_be_inline_step && let Some(script) = script_in_flow_mapping(entry) {
-            scripts.push((number, script));
+        self.scopes.pop();
+        Ok(())
+    }
+
+    /// Adds the `env` of a workflow, a job or a step. Its values see only the variables of the scopes around it.
+    fn enter(&mut self, owner: Node<'_>) -> Result<(), Gap> {
+        self.spend(owner)?;
+        self.spend(owner.get("env"))?;
+        let mut variables = Variables::new();
+        for (name, value) in owner.get("env").entries() {
+            let exposures = self.injections_in(value)?.into_iter().map(|injection| injection.exposure);
+            variables.insert(name.to_ascii_uppercase(), exposures.max_by_key(|exposure| exposure.severity));
         }
-        let opens_collection = value.is_empty() || value.starts_with(['#', '&']);
-        open_scalar = if is_script || !opens_collection {
-            Some(OpenScalar { key_column, is_script, is_block: value.starts_with(['|', '>']) })
-        } else {
-            None
+        self.scopes.push(variables);
+        Ok(())
+    }
+
+    /// A script that writes to `$GITHUB_ENV` may have cleaned a variable that it sets, so later steps only get a warning.
+    fn note_overwritten_variables(&mut self, script: &str) {
+        if !script.contains("GITHUB_ENV") {
+            return;
+        }
+        let before_signs = script.split_inclusive('=').filter_map(|piece| piece.strip_suffix('='));
+        for name in before_signs.filter_map(|code| words(code).last()).map(str::to_ascii_uppercase) {
+            let mut lowered = self.variable(&name).cloned();
+            if let (Some(exposure), Some(job)) = (&mut lowered, self.scopes.last_mut()) {
+                exposure.severity = Severity::Warning;
+                job.insert(name, lowered);
+            }
+        }
+    }
+
+    /// Letter case is ignored, as it is on Windows runners.
+    fn variable(&self, name: &str) -> Option<&Exposure> {
+        let name = name.to_ascii_uppercase();
+        self.scopes.iter().rev().find_map(|variables| variables.get(&name))?.as_ref()
+    }
+
+    fn spend(&mut self, node: Node<'_>) -> Result<(), Gap> {
+        let bytes = 1 + node.byte_range().len() + node.children().map(|child| 1 + child.text().len()).sum::<usize>();
+        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(Gap::TooCostly)?;
+        Ok(())
+    }
+
+    /// Returns the expressions in a scalar whose values have an outsider's text.
+    fn injections_in(&mut self, scalar: Node<'_>) -> Result<Vec<Injection>, Gap> {
+        self.spend(scalar)?;
+        let ranges = expressions::find(scalar.text());
+        let lines = self.expression_lines(scalar, ranges.len());
+        let mut found = Vec::new();
+        for (range, lines) in ranges.into_iter().zip(lines) {
+            let code = &scalar.text()[range];
+            let Some(properties) = expressions::properties(code) else {
+                if has_trigger(code) && self.file.adds_any(lines.0, lines.1) {
+                    self.invalid_line.get_or_insert(lines.0);
+                }
+                continue;
+            };
+            let exposures = properties.iter().rev().filter_map(|property| self.exposure(property, lines.0));
+            if let Some(exposure) = exposures.max_by_key(|exposure| exposure.severity) {
+                found.push(Injection { exposure, lines, code: one_line(code) });
+            }
+        }
+        Ok(found)
+    }
+
+    /// Returns the first and the last line of each of a scalar's `count` expressions.
+    fn expression_lines(&self, scalar: Node<'_>, count: usize) -> Vec<(u32, u32)> {
+        let text = self.file.text;
+        let whole = scalar.byte_range();
+        // YAML folds lines, so the expressions are found again in the scalar as it is written.
+        let written = expressions::find(text.text().get(whole.clone()).unwrap_or_default());
+        if written.len() != count {
+            return vec![(text.line_at(whole.start), text.line_at(whole.end.saturating_sub(1))); count];
+        }
+        let line_at = |offset: usize| text.line_at(whole.start + offset);
+        written.into_iter().map(|code| (line_at(code.start), line_at(code.end))).collect()
+    }
+
+    fn exposure(&self, property: &Property, line: u32) -> Option<Exposure> {
+        let mut exposure = match property.variable() {
+            Some(name) => self.variable(name)?.clone(),
+            None => Exposure { severity: property.severity()?, steps: Vec::new() },
         };
-        parents.push((key_column, key));
+        if property.is_json {
+            exposure.severity = Severity::Warning;
+        }
+        let name = printable_line(&clip(&Redacted::new(&property.path.join(".")), MAX_NAME_BYTES)).replace('`', "");
+        exposure.steps.push((name, line));
+        Some(exposure)
     }
-    scripts
 }
 
-/// Returns the script of a step that is written on one line, such as `{name: Greet, run: echo hi}`.
-fn script_in_flow_mapping(entry: &str) -> Option<&str> {
-    let (_, rest) = ["{run:", " run:", "{script:", " script:"].iter().find_map(|key| entry.split_once(key))?;
-    rest.split(" env:").next()
-}
-
-/// Returns an error if the expression's value certainly contains an outsider's text, and a warning if it may.
-fn injection_severity(expression: &str) -> Option<Severity> {
-    let expression = expression.to_ascii_lowercase().replace("['", ".").replace("']", "");
-    // In `a && b`, only `b` can become the resulting text.
-    let results = expression.split("||").filter_map(|alternative| alternative.rsplit("&&").next());
-    let outside_strings = results.filter(|result| !is_boolean(result)).flat_map(|result| result.split('\'').step_by(2));
-    let names = outside_strings.flat_map(|code| code.split([' ', '(', ')', ',']));
-    names.filter_map(|name| field_severity(name, &expression)).max()
-}
-
-fn is_boolean(expression: &str) -> bool {
-    expression.trim_start().starts_with('!') || PREDICATES.iter().any(|predicate| expression.contains(predicate))
-}
-
-fn field_severity(name: &str, expression: &str) -> Option<Severity> {
-    let is_among =
-        |endings: &[&str]| name.starts_with("github.event.") && endings.iter().any(|end| name.ends_with(end));
-    if is_among(&UNTRUSTED_FIELDS) {
-        // JSON is a safe literal in a JavaScript step, though not in a shell.
-        Some(if expression.contains("tojson(") { Severity::Warning } else { Severity::Error })
-    } else if is_among(&SOMETIMES_UNTRUSTED_FIELDS) || name == "github.head_ref" {
-        Some(Severity::Warning)
-    } else {
-        None
-    }
+fn has_trigger(text: &str) -> bool {
+    words(text).any(|word| TRIGGERS.iter().any(|trigger| word.eq_ignore_ascii_case(trigger)))
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::facts::Implications;
 use super::program::ANY_KEY;
 use super::spec::ArgumentCondition;
 use super::value::{Items, Value};
@@ -50,11 +51,31 @@ impl CallSite<'_> {
 
     /// Returns the receiver and the positional arguments. A receiver that is only a module or a class is left out.
     pub fn operands(&self) -> impl Iterator<Item = &Value> {
-        let receiver = self.receiver.as_ref().filter(|receiver| {
-            let holds_data = receiver.is_tainted() || receiver.text.is_some() || receiver.items.is_some();
-            holds_data || self.arguments.is_empty()
-        });
+        let receiver = self.receiver.as_ref().filter(|receiver| self.is_operand(receiver));
         receiver.into_iter().chain(self.positional_arguments())
+    }
+
+    fn is_operand(&self, receiver: &Value) -> bool {
+        let holds_data = receiver.is_tainted() || receiver.text.is_some() || receiver.items.is_some();
+        holds_data || self.arguments.is_empty()
+    }
+
+    /// Adds an unknown variable to the `result` of the operands, if it is the receiver: `ids.join(",")` is no constant.
+    pub fn with_unknown_receiver(&self, result: Value) -> Value {
+        // An import with only literals after it, as in `process.argv.slice(2)`, is the data and not a module.
+        let has_only_literals = self.positional_arguments().all(|argument| argument.exact_text().is_some());
+        match &self.receiver {
+            Some(receiver) if !self.is_operand(receiver) && (!receiver.is_external || has_only_literals) => {
+                Value { name: None, ..result.merge(receiver) }
+            }
+            _ => result,
+        }
+    }
+
+    /// Returns the result of a call that passes its operands on.
+    pub fn passed_on(&self) -> Value {
+        let operands = self.with_unknown_receiver(self.merged_operands());
+        Value { name: None, truth: None, implies: Implications::default(), is_external: false, ..operands }
     }
 
     /// Returns one value with the request data of all operands, and the text of the first.

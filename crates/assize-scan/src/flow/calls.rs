@@ -2,7 +2,7 @@
 
 use super::call_site::CallSite;
 use super::interpreter::{EvalResult, Interpreter};
-use super::naming::{REQUEST, RESPONSE, dotted};
+use super::naming::{REQUEST, RESOLVE, RESPONSE, dotted};
 use super::program::{Call, ExprKind, FunctionId};
 use super::spec::{CallSpec, Effect};
 use super::value::{Items, Value};
@@ -23,20 +23,14 @@ impl<'p> Interpreter<'p> {
             _ => (None, self.eval(&call.callee)?, "call"),
         };
         let name = callee.name.unwrap_or_else(|| label.to_ascii_lowercase().into());
-        let mut arguments = self.eval_items(&call.arguments)?;
-        // An argument on a line of its own gets a trace step, so that an edit of only that line counts as part of the
-        // flow.
-        for ((_, value), written) in arguments.iter_mut().zip(&call.arguments) {
-            if written.value.line != line {
-                *value = value.clone().with_trace_step(written.value.line, label);
-            }
-        }
+        let arguments = self.eval_items(&call.arguments, Some((line, label)))?;
         let site = CallSite { name, label, receiver, arguments, line, last_line: call.last_line };
         self.spend(site.arguments.len() + self.spec.calls.len() / 4)?;
+        if &*site.name == RESOLVE {
+            return Ok(self.resolve(&site));
+        }
 
-        let describes_call =
-            |spec: &&CallSpec| spec.names.has(&site.name) && spec.with.as_ref().is_none_or(|with| site.meets(with));
-        let spec = self.spec.calls.iter().find(describes_call);
+        let spec = self.call_spec(&site);
         let mut value = match callee.function.or_else(|| self.called_method(&site)) {
             Some(id) => self.call_local(id, &site, spec)?,
             None => {
@@ -45,10 +39,24 @@ impl<'p> Interpreter<'p> {
                 value
             }
         };
+        // A string is reported once, by the inner call of `execute(text(query))`.
+        if self.check_built_strings(&site, &value) {
+            value = value.without_splices();
+        }
+        if self.spec.inputs.constants.has(&label.to_ascii_lowercase()) {
+            value.rest_safe_for = SafeFor::ALL;
+        }
         if value.name.is_none() && ![REQUEST, RESPONSE].contains(&&*site.name) {
             value.name = Some(site.name);
         }
         Ok(value)
+    }
+
+    /// Returns the first entry of the data file that describes the call.
+    pub fn call_spec(&self, site: &CallSite<'_>) -> Option<&'p CallSpec> {
+        let describes_call =
+            |spec: &&CallSpec| spec.names.has(&site.name) && spec.with.as_ref().is_none_or(|with| site.meets(with));
+        self.spec.calls.iter().find(describes_call)
     }
 
     /// Returns the method of this file that the call refers to, if any.
@@ -76,7 +84,9 @@ impl<'p> Interpreter<'p> {
                 self.assume(&site.merged_operands().checked_for(SafeFor::PERHAPS));
                 Ok(value)
             }
-            Effect::Pass if spec.cleans != SafeFor::NOTHING => Ok(value.sanitized(SafeFor::PERHAPS)),
+            Effect::Pass if spec.cleans != SafeFor::NOTHING => {
+                Ok(Value { rest_safe_for: value.rest_safe_for | spec.cleans, ..value }.sanitized(SafeFor::PERHAPS))
+            }
             _ => Ok(value),
         }
     }
@@ -84,28 +94,24 @@ impl<'p> Interpreter<'p> {
     /// Calls a function that the file does not define, as far as the data file describes it.
     fn call_external(&mut self, call: &'p Call, site: &CallSite<'p>, spec: Option<&CallSpec>) -> EvalResult {
         let effect = spec.map(|spec| spec.does);
-        if let Some(data) = self.request_data(Some(&site.name), site.label, site.line) {
+        if let Some(data) = self.source_data(Some(&site.name), site.label, site.line) {
             return self.call_source(call, site, effect, data);
         }
         if self.registers_route(site) {
             self.run_route(site)?;
             return Ok(Value::default());
         }
-        let receiver = site.receiver.clone().unwrap_or_default();
-        let mut callback_arguments = Items::new();
-        if matches!(effect, Some(Effect::Each | Effect::Filter)) {
-            let element = if receiver.is_decoded() { receiver.clone() } else { receiver.element() };
-            callback_arguments.push((None, element));
+        if let Some(spec) = spec {
+            return self.apply_effect(spec, call, site);
         }
-        let callback_result = self.run_callbacks(site, &callback_arguments)?;
-        match spec {
-            Some(spec) => self.apply_effect(spec, call, site, callback_result),
+        self.run_callbacks(site, &Items::new())?;
+        Ok(match &site.receiver {
             // This is a getter of an object that was filled from the request.
-            None if site.arguments.is_empty() && receiver.is_decoded() => {
-                Ok(self.read_member(&receiver, site.label, site.line))
+            Some(object) if site.arguments.is_empty() && object.is_decoded() => {
+                self.read_member(object, site.label, site.line)
             }
-            None => Ok(Value::default()),
-        }
+            _ => Value::default(),
+        })
     }
 
     /// Evaluates a call that reads request `data`, such as `request.getParameter("id")`.
@@ -165,7 +171,7 @@ impl<'p> Interpreter<'p> {
     }
 
     /// Runs each function that is passed to the call, and returns the result of the last.
-    fn run_callbacks(&mut self, site: &CallSite<'p>, arguments: &Items) -> EvalResult {
+    pub fn run_callbacks(&mut self, site: &CallSite<'p>, arguments: &Items) -> EvalResult {
         let mut result = Value::default();
         for id in site.arguments.iter().filter_map(|(_, value)| value.function) {
             result = self.run_callback(id, arguments)?;

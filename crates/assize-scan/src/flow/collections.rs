@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::naming::dotted;
 use super::program::ANY_KEY;
 use super::value::{Items, TraceStep, Value};
+use super::vulnerability::SafeFor;
 
 // These limits keep a value small, however often it is put into others.
 const MAX_ITEMS: usize = 32;
@@ -91,6 +92,10 @@ impl Value {
             return item.clone();
         }
         let mut found = self.only_taints();
+        // A collection that is read while it seems empty was filled by code that is not followed.
+        if self.items.as_ref().is_some_and(|items| items.is_empty()) {
+            found.rest_safe_for = SafeFor::NOTHING;
+        }
         for (stored, item) in self.items() {
             if key.is_none() || stored.as_deref() == Some(ANY_KEY) {
                 found = found.merge(item);
@@ -113,7 +118,7 @@ impl Value {
 
     /// Returns a value with this value's own taints and safety, but without its items, name or text.
     fn only_taints(&self) -> Self {
-        Self { taints: self.taints.clone(), rest_safe_for: self.rest_safe_for, ..Self::default() }
+        Self { taints: self.taints.clone(), rest_safe_for: self.rest_safe_for, line: self.line, ..Self::default() }
     }
 
     /// Joins the items of a list into one string. Any other value stays as it is.

@@ -4,29 +4,29 @@ use super::call_site::CallSite;
 use super::conditions::{contains, equal, type_of};
 use super::facts::Implications;
 use super::interpreter::{EvalResult, Interpreter};
-use super::naming::module_name;
+use super::naming::{dotted, module_name};
 use super::program::{ANY_KEY, Call, Expr, ExprKind};
 use super::spec::{CallSpec, Effect};
-use super::value::Value;
+use super::text::Placeholders;
+use super::value::{Items, Taint, Value};
 use super::vulnerability::SafeFor;
 
 impl<'p> Interpreter<'p> {
-    /// Returns the call's result. `callback_result` is the result of a function that was passed to the call.
-    pub fn apply_effect(
-        &mut self,
-        spec: &CallSpec,
-        call: &'p Call,
-        site: &CallSite<'p>,
-        callback_result: Value,
-    ) -> EvalResult {
+    /// Runs the functions that are passed to the call, and returns the call's result.
+    pub fn apply_effect(&mut self, spec: &CallSpec, call: &'p Call, site: &CallSite<'p>) -> EvalResult {
         let receiver = &site.receiver.clone().unwrap_or_default();
         let first = site.positional_arguments().next().cloned().unwrap_or_default();
-        Ok(match spec.does {
-            Effect::Pass => {
-                let result =
-                    Value { name: None, truth: None, implies: Implications::default(), ..site.merged_operands() };
-                result.sanitized(spec.cleans)
+        let callback_result = match spec.does {
+            Effect::Each | Effect::Find | Effect::Filter => {
+                let element = if receiver.is_decoded() { receiver.clone() } else { receiver.element() };
+                self.run_callbacks(site, &vec![(None, element)])?
             }
+            // These run their functions themselves.
+            Effect::Then | Effect::Task | Effect::Promise => Value::default(),
+            _ => self.run_callbacks(site, &Items::new())?,
+        };
+        Ok(match spec.does {
+            Effect::Pass => site.passed_on().sanitized(spec.cleans),
             Effect::Make => Value::harmless(),
             Effect::Measure => first.length(),
             Effect::TypeOf => type_of(&first),
@@ -50,6 +50,7 @@ impl<'p> Interpreter<'p> {
                 Value::default()
             }
             Effect::Each => Value { truth: None, ..callback_result },
+            Effect::Find => Value { truth: None, rest_safe_for: receiver.rest_safe_for, ..callback_result },
             Effect::Filter if first.function.is_some() => {
                 receiver.element().with_facts(&callback_result.implies.if_true)
             }
@@ -67,20 +68,24 @@ impl<'p> Interpreter<'p> {
                 }
                 found
             }
-            Effect::Join => site.operands().fold(Value::literal(""), |whole, part| whole.concat(&part.flattened())),
+            Effect::Join => {
+                let joined = site.operands().fold(Value::literal(""), |whole, part| whole.concat(&part.flattened()));
+                site.with_unknown_receiver(joined)
+            }
             Effect::List => Value::collection(site.arguments.iter().cloned()),
-            Effect::Format => formatted(site, 0),
+            Effect::Format => self.formatted(site, 0, spec.placeholders),
             Effect::Print => {
-                let printed = formatted(site, 1);
+                let printed = self.formatted(site, 1, spec.placeholders);
                 if let Some(writer) = call.arguments.first()
                     && !first.is_request_or_response()
                 {
-                    self.write_back(&writer.value, first.concat(&printed))?;
+                    self.write_back(&writer.value, first.as_builder().concat(&printed))?;
                 }
                 printed
             }
             Effect::Grow => self.append_text(call, site, receiver)?,
             Effect::Push => self.push_items(call, site, receiver)?,
+            Effect::Chain => self.extend_chain(call, site, receiver)?,
             Effect::Put => {
                 if let (ExprKind::Member(object, _), Some(value)) = (&call.callee.kind, site.argument("1")) {
                     self.store_member(object, first.exact_text().unwrap_or(ANY_KEY), value.clone())?;
@@ -91,21 +96,30 @@ impl<'p> Interpreter<'p> {
             Effect::Fill => self.fill_last_argument(call, site.merged_operands())?,
             Effect::Accept => predicate_result(site, SafeFor::NOTHING, spec.cleans),
             Effect::Reject => predicate_result(site, spec.cleans, SafeFor::NOTHING),
-            Effect::Match => predicate_result(site, SafeFor::PERHAPS, SafeFor::ALL),
+            Effect::Match => match_result(site),
             Effect::Contain => match site.argument("1") {
                 Some(item) => contains(&first, item),
                 None => contains(receiver, &first),
             },
             Effect::Equal => equal(site.argument("1").unwrap_or(receiver), &first),
-            Effect::Import => first.exact_text().map(|module| Value::named(&module_name(module))).unwrap_or_default(),
+            Effect::Import => {
+                let module = first.exact_text().map(|path| Value::named(&module_name(path)));
+                Value { is_external: true, ..module.unwrap_or_default() }
+            }
             Effect::Wrap => first,
+            Effect::Keep => Value { is_external: false, ..receiver.clone() },
+            Effect::Hold if first.function.is_some() => callback_result.merge(&Value::default()),
+            Effect::Hold => first.merge(&Value::default()),
+            Effect::Then => self.call_then(spec, site)?,
+            Effect::Task => self.call_task(spec, site)?,
+            Effect::Promise => self.make_promise(site)?,
             Effect::Exit => self.end_path(),
         })
     }
 
     /// Evaluates a call such as `builder.append(text)`.
     fn append_text(&mut self, call: &'p Call, site: &CallSite<'p>, receiver: &Value) -> EvalResult {
-        let mut longer = receiver.clone();
+        let mut longer = receiver.as_builder();
         for part in site.positional_arguments() {
             longer = longer.flattened().concat(&part.flattened().with_trace_step(site.line, site.label));
         }
@@ -132,6 +146,39 @@ impl<'p> Interpreter<'p> {
         Ok(Value::harmless())
     }
 
+    /// Evaluates a call such as `command.arg(word)` or `command.args(words)`.
+    fn extend_chain(&mut self, call: &'p Call, site: &CallSite<'p>, receiver: &Value) -> EvalResult {
+        let mut list = receiver.clone();
+        for argument in site.positional_arguments() {
+            if argument.items.is_none() {
+                list = list.with_item(None, argument.clone());
+            }
+            for item in argument.positional_items() {
+                list = list.with_item(None, item.clone());
+            }
+        }
+        if let ExprKind::Member(object, _) = &call.callee.kind {
+            self.write_back(start_of_chain(object, site.label), list.clone())?;
+        }
+        Ok(list)
+    }
+
+    /// Fills the template, which is the operand at `template_position`, with the later operands and the named arguments.
+    fn formatted(&self, site: &CallSite<'_>, template_position: usize, style: Placeholders) -> Value {
+        let mut operands = site.operands().skip(template_position);
+        let template = operands.next().cloned().unwrap_or_default();
+        let mut arguments: Items = operands.map(|value| (None, value.clone())).collect();
+        arguments.extend(site.arguments.iter().filter(|(key, _)| key.is_some()).cloned());
+        // Rust's `format!("{name}")` reads a variable that is not among the arguments.
+        for name in template.placeholder_names(style) {
+            if !arguments.iter().any(|(key, _)| key.as_deref().is_some_and(|key| key == name || key == ANY_KEY)) {
+                arguments
+                    .push((Some(name.to_owned()), Value { line: site.line, ..self.read_variable(name, site.line) }));
+            }
+        }
+        template.format(&Value { line: site.line, ..Value::collection(arguments) }, style)
+    }
+
     /// Evaluates a call such as `json.Unmarshal(data, &target)`.
     pub fn fill_last_argument(&mut self, call: &'p Call, data: Value) -> EvalResult {
         if let Some(target) = call.arguments.last()
@@ -149,6 +196,20 @@ fn predicate_result(site: &CallSite<'_>, if_false: SafeFor, if_true: SafeFor) ->
     Value::condition(Implications { if_false: operands.checked_for(if_false), if_true: operands.checked_for(if_true) })
 }
 
+/// Returns the result of matching a regular expression. Its groups are parts of the text, and so no constants.
+fn match_result(site: &CallSite<'_>) -> Value {
+    let mut result = predicate_result(site, SafeFor::PERHAPS, SafeFor::ALL);
+    result.rest_safe_for = SafeFor::NOTHING;
+    // A group such as `(.*)` or `([^&]*)` cuts a URL into parts, and checks nothing.
+    let mut patterns = site.operands().filter_map(|operand| operand.text.as_deref());
+    if patterns.any(|pattern| pattern.contains("(.") || pattern.contains("([^")) {
+        let url_parts = site.merged_operands().taints.into_iter().filter(|taint| taint.is_from_url);
+        // With an origin of its own, the group is not covered by what the match shows about the whole text.
+        result.add_taints(url_parts.map(|taint| Taint { origin: dotted("<match>", &taint.origin), ..taint }));
+    }
+    result
+}
+
 /// Returns the `builder` in `builder.append(a).append(b)`.
 fn start_of_chain<'p>(mut object: &'p Expr, method: &str) -> &'p Expr {
     while let ExprKind::Call(inner) = &object.kind
@@ -158,12 +219,4 @@ fn start_of_chain<'p>(mut object: &'p Expr, method: &str) -> &'p Expr {
         object = earlier;
     }
     object
-}
-
-/// Fills the template, which is the operand at `template_position`, with the later operands and the named arguments.
-fn formatted(site: &CallSite<'_>, template_position: usize) -> Value {
-    let mut operands = site.operands().skip(template_position);
-    let template = operands.next().cloned().unwrap_or_default();
-    let named = site.arguments.iter().filter(|(key, _)| key.is_some()).cloned();
-    template.format(&Value::collection(operands.map(|value| (None, value.clone())).chain(named)))
 }

@@ -5,6 +5,7 @@ use std::iter::successors;
 use std::mem::replace;
 
 use super::interpreter::{EvalResult, Interpreter};
+use super::naming::RESOLVE;
 use super::program::{Function, FunctionId};
 use super::state::{Frame, Returned, State};
 use super::value::{Items, Value};
@@ -60,28 +61,45 @@ impl<'p> Interpreter<'p> {
         if self.is_running(id) {
             return Ok(Value::default());
         }
+        let arguments: Items =
+            arguments.iter().map(|(key, value)| (key.clone(), value.clone().without_splices())).collect();
         let passes_data = arguments.iter().any(|(_, value)| value.is_tainted() || value.is_request_or_response());
         if !passes_data && self.callers.len() > MAX_CALL_DEPTH_WITHOUT_DATA {
             return Ok(Value::default());
         }
         // Calls that pass no request data can share one cached run with unknown arguments.
-        let mut returned = self.run_cached(id, if passes_data { arguments } else { &[] })?;
+        let mut returned = self.run_cached(id, if passes_data { &arguments } else { &[] })?;
         // If the function reads the request itself, the arguments may say which part it reads or what text it adds.
         if !passes_data && returned.as_ref().is_some_and(|returned| returned.value.is_tainted()) {
-            returned = self.run_cached(id, arguments)?;
+            returned = self.run_cached(id, &arguments)?;
         }
         let Some(Returned { value, facts }) = returned else {
             // The function always raises or exits.
             return Ok(Value { rest_safe_for: SafeFor::NOTHING, ..self.end_path() });
         };
         self.assume(&facts);
+        Ok(value.without_splices())
+    }
+
+    /// Calls a function that a promise or a task was given. What it has checked holds in the steps after it.
+    pub fn call_passed_function(&mut self, id: FunctionId, arguments: &Items) -> EvalResult {
+        if !self.is_inline(id) {
+            return self.call_function(id, arguments);
+        }
+        self.function_table.analysed.insert(id);
+        let Some(Returned { value, facts }) = self.run_function(id, arguments)? else { return Ok(Value::default()) };
+        self.assume(&facts);
         Ok(value)
+    }
+
+    /// Whether a function has no name, and is written in the one that is running.
+    fn is_inline(&self, id: FunctionId) -> bool {
+        self.functions[id].parent == Some(self.frame.function) && self.functions[id].name.is_none()
     }
 
     /// Runs a function that is passed to a call. An inline function sees the current variables, so it is not cached.
     pub fn run_callback(&mut self, id: FunctionId, arguments: &Items) -> EvalResult {
-        let function = &self.functions[id];
-        let is_inline = function.parent == Some(self.frame.function) && function.name.is_none();
+        let is_inline = self.is_inline(id);
         let has_new_context = is_inline || !arguments.is_empty();
         if self.is_running(id) || !has_new_context {
             return Ok(Value::default());
@@ -164,7 +182,8 @@ impl<'p> Interpreter<'p> {
 
 /// Chooses between the argument that was `passed` and the value that is `assumed` from the parameter's declaration.
 fn combine_argument(passed: &Value, assumed: Value) -> Value {
-    if passed.is_tainted() || passed.text.is_some() || passed.is_request_or_response() {
+    let has_known_role = passed.is_request_or_response() || passed.name.as_deref() == Some(RESOLVE);
+    if passed.is_tainted() || passed.text.is_some() || has_known_role {
         passed.clone()
     } else if assumed.is_tainted() {
         assumed

@@ -6,9 +6,12 @@ use assize_core::Severity;
 
 use super::value::TraceStep;
 use super::vulnerability::Vulnerability;
+use crate::catalog::CodeRule;
 
-/// One path from a part of the request to a sink.
+/// One path to a sink: from a part of the request or the URL, or from a variable that is pasted into a string.
 pub(super) struct Flow {
+    /// The rule that reports a pasted variable. It is `None` for the data of a request or a URL.
+    pub built_rule: Option<&'static CodeRule>,
     pub origin: String,
     pub severity: Severity,
     /// The first step is the source, and the last is the sink.

@@ -10,8 +10,10 @@ use super::facts::{Facts, Implications};
 use super::hits::SinkHits;
 use super::naming::REQUEST;
 use super::program::{ANY_KEY, Expr, ExprKind, Function, Item, Program};
+use super::search::Search;
 use super::spec::Spec;
 use super::state::{Frame, FunctionTable, State};
+use super::text::Placeholders;
 use super::value::{Items, Value};
 use super::vulnerability::SafeFor;
 use crate::Job;
@@ -28,6 +30,7 @@ pub(super) type EvalResult<T = Value> = Result<T, Gap>;
 
 pub(super) struct Interpreter<'p> {
     pub spec: &'p Spec,
+    pub search: &'p Search<'p>,
     pub program: &'p Program,
     pub functions: &'p [Function],
     job: &'p Job<'p>,
@@ -39,6 +42,8 @@ pub(super) struct Interpreter<'p> {
     pub hits: SinkHits,
     /// The facts that held where the running middleware called the next handler.
     pub facts_at_next: Option<Facts>,
+    /// What has been passed to `resolve` in the promise that is being made.
+    pub resolved: Option<Value>,
     /// What request data starts out safe for. It is `PERHAPS` if the file may validate requests before its handlers
     /// run.
     pub initial_safety: SafeFor,
@@ -47,10 +52,17 @@ pub(super) struct Interpreter<'p> {
 }
 
 /// Runs the top level of a program and every function in it. `text` is the program's source.
-pub(super) fn run<'p>(job: &'p Job<'p>, spec: &'p Spec, program: &'p Program, text: &str) -> EvalResult<SinkHits> {
+pub(super) fn run<'p>(
+    job: &'p Job<'p>,
+    spec: &'p Spec,
+    search: &'p Search<'p>,
+    program: &'p Program,
+    text: &str,
+) -> EvalResult<SinkHits> {
     let may_validate = spec.inputs.validators.iter().any(|word| text.contains(word));
     let mut interpreter = Interpreter {
         spec,
+        search,
         program,
         functions: &program.functions,
         job,
@@ -59,11 +71,13 @@ pub(super) fn run<'p>(job: &'p Job<'p>, spec: &'p Spec, program: &'p Program, te
         function_table: FunctionTable::new(&program.functions),
         hits: SinkHits::default(),
         facts_at_next: None,
+        resolved: None,
         initial_safety: if may_validate { SafeFor::PERHAPS } else { SafeFor::NOTHING },
         work_left: EXTRA_WORK + text.len() * WORK_PER_BYTE,
         depth: 0,
     };
     interpreter.run_body()?;
+    interpreter.check_markup();
     Ok(interpreter.hits)
 }
 
@@ -86,7 +100,8 @@ impl<'p> Interpreter<'p> {
         if self.depth > 2 * MAX_DEPTH {
             return Err(Gap::TooCostly);
         }
-        let value = self.eval_kind(&expr.kind, expr.line)?;
+        let mut value = self.eval_kind(&expr.kind, expr.line)?;
+        value.line = expr.line;
         self.depth -= 1;
         self.spend(1 + value.taints.len() + value.items().len())?;
         Ok(value.with_facts(&self.frame.state.facts))
@@ -95,11 +110,11 @@ impl<'p> Interpreter<'p> {
     fn eval_kind(&mut self, kind: &'p ExprKind, line: u32) -> EvalResult {
         Ok(match kind {
             ExprKind::Unknown => Value::default(),
-            ExprKind::Name(name) => self.read_variable(name),
+            ExprKind::Name(name) => self.read_variable(name, line),
             ExprKind::Module(name) if self.spec.inputs.imported_request.has(&name.to_ascii_lowercase()) => {
                 Value::named(REQUEST)
             }
-            ExprKind::Module(name) => self.value_named(name),
+            ExprKind::Module(name) => Value { is_external: true, ..self.value_named(name) },
             ExprKind::Text(text) => Value::literal(text),
             ExprKind::Constant(text) if text.is_empty() => Value::harmless(),
             ExprKind::Constant(text) => Value::literal(text),
@@ -114,7 +129,7 @@ impl<'p> Interpreter<'p> {
             }
             ExprKind::Element(collection) => self.eval(collection)?.element(),
             ExprKind::Call(call) => self.eval_call(call, line)?,
-            ExprKind::Items(items) => Value::collection(self.eval_items(items)?),
+            ExprKind::Items(items) => Value::collection(self.eval_items(items, None)?),
             ExprKind::Join(parts) => self.eval_join(parts)?,
             ExprKind::Format(template, arguments) => {
                 let template = self.eval(template)?;
@@ -122,7 +137,7 @@ impl<'p> Interpreter<'p> {
                 if arguments.items.is_none() {
                     arguments = Value::collection([(None, arguments)]);
                 }
-                template.format(&arguments)
+                template.format(&arguments, Placeholders::Percent)
             }
             ExprKind::Typed(declared_type, value) => {
                 let value = self.eval(value)?;
@@ -177,7 +192,7 @@ impl<'p> Interpreter<'p> {
         }
         if self.frame.is_route {
             // In a result such as `body, 200`, the first item is the response.
-            self.check_implicit_sink("<return>", value.item("0").unwrap_or(&value), line);
+            self.check_implicit_sink("<return>", "return", value.item("0").unwrap_or(&value), line);
         }
         self.spend(self.frame.state.facts.len())?;
         self.frame.record_return(value);
@@ -185,10 +200,21 @@ impl<'p> Interpreter<'p> {
     }
 
     /// Evaluates the items of a collection or the arguments of a call, and expands those that are spread.
-    pub fn eval_items(&mut self, items: &'p [Item]) -> EvalResult<Items> {
+    ///
+    /// `call` is the line and the label of the call, if these are arguments.
+    pub fn eval_items(&mut self, items: &'p [Item], call: Option<(u32, &str)>) -> EvalResult<Items> {
         let mut values = Items::new();
-        for Item { key, value } in items {
-            let value = self.eval(value)?;
+        for Item { key, value: written } in items {
+            let mut value = self.eval(written)?;
+            match (call, key) {
+                // An argument on a line of its own gets a trace step, so that an edit of only that line counts as part
+                // of the flow.
+                (Some((line, label)), _) if written.line != line => value = value.with_trace_step(written.line, label),
+                (None, Some(key)) if value.has_url_data() => {
+                    self.check_implicit_sink(&format!("{}:", key.to_ascii_lowercase()), key, &value, written.line);
+                }
+                _ => {}
+            }
             match &value.items {
                 Some(spread) if key.as_deref() == Some(ANY_KEY) => values.extend(spread.iter().cloned()),
                 _ => values.push((key.clone(), value)),

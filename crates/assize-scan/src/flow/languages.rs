@@ -10,13 +10,17 @@ use crate::code::whole_words;
 /// A data file, and the grammars that it is for.
 pub(super) struct SpecFile {
     pub grammars: &'static [Language],
-    /// Code that reads a request contains one of these words. Other code is not analysed.
+    /// Code that reads a request contains one of these words.
     triggers: &'static [&'static str],
+    /// Code that reads the browser's URL contains one of these words.
+    pub url_triggers: &'static [&'static str],
+    /// Code that writes HTML into its page contains one of these words.
+    pub html_triggers: &'static [&'static str],
     yaml: &'static str,
     parsed: OnceLock<Spec>,
 }
 
-pub(super) static SPEC_FILES: [SpecFile; 4] = [
+pub(super) static SPEC_FILES: [SpecFile; 5] = [
     SpecFile {
         grammars: &[Language::Python],
         triggers: &[
@@ -33,6 +37,8 @@ pub(super) static SPEC_FILES: [SpecFile; 4] = [
             ".route",
             "event",
         ],
+        url_triggers: &[],
+        html_triggers: &[],
         yaml: include_str!("../../flows/python.yml"),
         parsed: OnceLock::new(),
     },
@@ -55,12 +61,44 @@ pub(super) static SPEC_FILES: [SpecFile; 4] = [
             "queryStringParameters",
             "pathParameters",
         ],
+        url_triggers: &[
+            "location",
+            "document.URL",
+            "documentURI",
+            "baseURI",
+            "referrer",
+            "useSearchParams",
+            "useLocation",
+            "useParams",
+            "useRoute",
+            "useRouter",
+            "$route",
+            "page.url",
+            "page.params",
+        ],
+        html_triggers: &[
+            "innerHTML",
+            "outerHTML",
+            "srcdoc",
+            "__html",
+            "insertAdjacentHTML",
+            "createContextualFragment",
+            "setHTMLUnsafe",
+            "bypassSecurityTrustHtml",
+            ".write",
+            ".writeln",
+            ".html(",
+            "$(",
+            "jQuery",
+        ],
         yaml: include_str!("../../flows/javascript.yml"),
         parsed: OnceLock::new(),
     },
     SpecFile {
         grammars: &[Language::Go],
         triggers: &["net/http", "http.Request", "gin.Context", "echo.Context", "fiber.Ctx"],
+        url_triggers: &[],
+        html_triggers: &[],
         yaml: include_str!("../../flows/go.yml"),
         parsed: OnceLock::new(),
     },
@@ -91,7 +129,17 @@ pub(super) static SPEC_FILES: [SpecFile; 4] = [
             "@PostMapping",
             "@RequestMapping",
         ],
+        url_triggers: &[],
+        html_triggers: &[],
         yaml: include_str!("../../flows/java.yml"),
+        parsed: OnceLock::new(),
+    },
+    SpecFile {
+        grammars: &[Language::Rust],
+        triggers: &[],
+        url_triggers: &[],
+        html_triggers: &[],
+        yaml: include_str!("../../flows/rust.yml"),
         parsed: OnceLock::new(),
     },
 ];

@@ -1,4 +1,6 @@
-//! Taint analysis: follows the data of an HTTP request through one file, to the calls where it causes a vulnerability.
+//! Taint analysis: follows data through one file, to the calls where it causes a vulnerability.
+//!
+//! The data is that of an HTTP request, of a browser's URL, or of any variable that is pasted into a query or a command.
 //!
 //! The analysis is the same for every language. What it knows about a language and its frameworks is in `flows/`.
 //!
@@ -19,9 +21,12 @@ mod languages;
 mod lower;
 mod naming;
 mod program;
+mod promises;
+mod search;
 mod sinks;
 mod sources;
 mod spec;
+mod splices;
 mod state;
 mod syntax_table;
 mod text;
@@ -35,12 +40,15 @@ use std::thread;
 use assize_core::text::{Lines, one_line};
 use assize_core::{Finding, Locale, Origin, Redacted, Severity, say};
 
-use crate::code::Code;
+use crate::catalog::CodeRule;
+use crate::code::{Code, is_minified};
 use crate::description::RuleDescription;
 use crate::gap::Gap;
 use hits::{Flow, SinkHits};
 use languages::{SPEC_FILES, SpecFile};
-use vulnerability::Vulnerability;
+use search::Search;
+pub(crate) use spec::BuiltSinks;
+pub(crate) use vulnerability::Vulnerability;
 
 /// The analysis recurses as deep as the code is nested. Stack pages that it never touches take no memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -52,6 +60,7 @@ pub(crate) fn check(code: &Code<'_>, old: Option<&[Code<'_>]>, findings: &mut Ve
     let Some(analysis) = Analysis::run(code)? else { return Ok(()) };
     findings.retain(|finding| !analysis.supersedes(finding));
     findings.extend(analysis.new_findings(code, old)?);
+    code.ensure_parsed(analysis.built_triggers.iter().copied())?;
     // A script inside a page is often a template, and handles no requests, so a syntax error there hides no flow.
     if !code.unwrapped.script.is_verbatim() {
         return Ok(());
@@ -63,27 +72,29 @@ pub(crate) fn check(code: &Code<'_>, old: Option<&[Code<'_>]>, findings: &mut Ve
 struct Analysis {
     language: &'static SpecFile,
     hits: SinkHits,
+    built_triggers: Vec<usize>,
 }
 
 impl Analysis {
-    /// Returns `None` for an unsupported language, for a test, and for code that reads no request.
+    /// Returns `None` for an unsupported language, for a test, and for code that has nothing to search for.
     fn run(code: &Code<'_>) -> Result<Option<Self>, Gap> {
         let Some(language) = code.grammar().and_then(SpecFile::for_grammar) else { return Ok(None) };
         let text = code.text();
-        if language.trigger_offsets(text).next().is_none() || code.target().is_test() {
+        let Some(search) = Search::of(code, language) else { return Ok(None) };
+        if code.target().is_test() {
             return Ok(None);
         }
         let job = code.job;
         let tree = code.tree()?;
         let analyse = || {
             let program = lower::to_program(tree.root_node(), text, language.spec())?;
-            interpreter::run(job, language.spec(), &program, text)
+            interpreter::run(job, language.spec(), &search, &program, text)
         };
         let hits = thread::scope(|scope| {
             let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, analyse);
             thread.map_err(|_| Gap::TooCostly)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
-        Ok(Some(Self { language, hits }))
+        Ok(Some(Self { language, hits, built_triggers: search.built_triggers }))
     }
 
     /// Whether a structural rule's warning adds nothing, because its sink has a flow or receives only safe values.
@@ -123,9 +134,17 @@ impl Analysis {
                 !*existed.entry(fingerprint).or_insert_with_key(|fingerprint| baseline.take(fingerprint))
             };
             // `max_by_key` returns the last maximum, so reversing picks the first of the most severe flows.
-            if let Some(flow) = hit.flows.iter().rev().filter(is_new).max_by_key(|flow| flow.severity) {
-                findings.push(self.finding(code, vulnerability, (line, hit.last_line), flow));
+            let rank = |flow: &&Flow| (flow.severity, flow.built_rule.is_none());
+            let Some(flow) = hit.flows.iter().rev().filter(is_new).max_by_key(rank) else { continue };
+            let lines = (line, hit.last_line);
+            let is_request_data = flow.built_rule.is_none() && vulnerability != Vulnerability::Dom;
+            if !is_request_data && is_minified(target, line) {
+                continue;
             }
+            findings.push(match flow.built_rule {
+                Some(rule) => built_string_finding(code, rule, lines, flow),
+                None => self.finding(code, vulnerability, lines, flow),
+            });
         }
         Ok(findings)
     }
@@ -148,6 +167,18 @@ impl Analysis {
             ..Finding::new(Origin::Analysis, rule, flow.severity, code.target().path, lines, &message)
         }
     }
+}
+
+/// Reports a variable that is pasted into a string. The message says where, unless that is inside the call.
+fn built_string_finding(code: &Code<'_>, rule: &CodeRule, lines: (u32, u32), flow: &Flow) -> Finding {
+    let locale = code.job.locale;
+    let mut finding = rule.finding(code.target().path, lines, locale);
+    if let Some(step) = flow.trace.iter().find(|step| !(lines.0..=lines.1).contains(&step.line)) {
+        let line = code.unwrapped.script.file_line(step.line).to_string();
+        finding.message =
+            Redacted::new(&say!(locale, "flow-built", message = finding.message.to_string(), line = line));
+    }
+    finding
 }
 
 /// Identifies a flow across versions of a file, without line numbers.

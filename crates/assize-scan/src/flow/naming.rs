@@ -6,6 +6,8 @@ use std::rc::Rc;
 pub(super) const REQUEST: &str = "request";
 /// The name of the HTTP response object, whatever the code calls it.
 pub(super) const RESPONSE: &str = "response";
+/// The name of the function that gives a new promise its value, whatever the code calls it.
+pub(super) const RESOLVE: &str = "<resolve>";
 
 pub(super) const MAX_NAME_BYTES: usize = 160;
 

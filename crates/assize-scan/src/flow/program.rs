@@ -16,6 +16,8 @@ pub(super) struct Program {
     pub fields: HashMap<String, Vec<String>>,
     /// The names of all the functions and methods that the file calls, without their receivers.
     pub called: HashSet<String>,
+    /// How many places in the file declare or assign a variable or a member of each name.
+    pub assignments: HashMap<String, usize>,
     /// Whether the file uses a framework that passes parts of the URL as parameters after `request`, as Django does.
     pub has_views: bool,
 }

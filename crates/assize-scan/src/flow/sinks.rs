@@ -10,7 +10,7 @@ use super::hits::{Flow, SinkHit};
 use super::interpreter::Interpreter;
 use super::program::ANY_KEY;
 use super::spec::{Sink, TextCondition};
-use super::value::{Taint, Value};
+use super::value::{Taint, TraceStep, Value};
 use super::vulnerability::{SafeFor, Vulnerability};
 
 const SHELLS: [&str; 9] = ["sh", "bash", "zsh", "dash", "ash", "cmd", "cmd.exe", "powershell", "pwsh"];
@@ -23,13 +23,13 @@ impl Interpreter<'_> {
     }
 
     /// Checks a sink that is not written as a call: a handler's result, or an assignment to a member.
-    pub fn check_implicit_sink(&mut self, name: &str, value: &Value, line: u32) {
+    pub fn check_implicit_sink(&mut self, name: &str, label: &str, value: &Value, line: u32) {
         if !value.is_tainted() {
             return;
         }
         let site = CallSite {
             name: Rc::from(name),
-            label: name.trim_matches(['<', '>', '=']),
+            label,
             receiver: None,
             arguments: vec![(None, value.clone())],
             line,
@@ -38,33 +38,87 @@ impl Interpreter<'_> {
         self.check_sinks(&site, value);
     }
 
+    /// Checks the variables that a component's markup shows as raw HTML, once its script has run.
+    pub fn check_markup(&mut self) {
+        for name in &self.search.shown_as_html {
+            let mut parts = name.split('.');
+            let Some(mut value) = parts.next().and_then(|variable| self.find_variable(variable)) else { continue };
+            // The markup is not part of the script, so the finding is where the variable gets its value.
+            let line = value.line;
+            // Vue's markup reads the `value` of a `ref`.
+            if let Some(content) = value.item("value") {
+                value = content.clone();
+            }
+            for member in parts {
+                value = self.read_member(&value, member, line);
+            }
+            let last_step = value.taints.first().and_then(|taint| taint.trace.last());
+            self.check_implicit_sink("<markup>", name, &value, last_step.map_or(line, |step| step.line));
+        }
+    }
+
     /// Records the values that the call passes to any sink. `result` is the call's result.
     pub fn check_sinks(&mut self, site: &CallSite<'_>, result: &Value) {
         for (&vulnerability, rule) in &self.spec.sinks {
             for sink in rule.calls.iter().filter(|sink| is_call_of(sink, site)) {
-                let selectors = sink.at.as_deref().unwrap_or("0").split(' ');
-                for value in selectors.flat_map(|selector| select(site, selector, result)) {
-                    if has_needed_text(sink, &value, vulnerability) {
-                        self.record_hit(vulnerability, site, &value);
-                    }
+                for value in checked_values(sink, site, result, vulnerability) {
+                    self.record_hit(vulnerability, site, &value);
                 }
             }
         }
     }
 
-    fn record_hit(&mut self, vulnerability: Vulnerability, site: &CallSite<'_>, value: &Value) {
+    /// Records the variables that are pasted into a query or a command of the call. Returns whether there are any.
+    pub fn check_built_strings(&mut self, site: &CallSite<'_>, result: &Value) -> bool {
+        let mut is_reported = false;
+        for &rule in &self.search.built_rules {
+            let Some(built) = rule.built_sinks() else { continue };
+            let sinks = built.calls.iter().filter(|sink| is_call_of(sink, site));
+            for value in sinks.flat_map(|sink| checked_values(sink, site, result, built.into)) {
+                let splices = if built.even_alone { value.as_splices() } else { value.splices.clone() };
+                for line in value.dangerous_lines(&splices, built.into) {
+                    let lines = [line, site.line].into_iter().filter(|line| *line > 0);
+                    let trace = lines.map(|line| TraceStep { line, label: String::new() }).collect();
+                    let flow = Flow { built_rule: Some(rule), origin: String::new(), severity: rule.severity(), trace };
+                    self.hit_at(site, built.into).flows.push(flow);
+                    is_reported = true;
+                }
+            }
+        }
+        is_reported
+    }
+
+    fn hit_at(&mut self, site: &CallSite<'_>, vulnerability: Vulnerability) -> &mut SinkHit {
         let first_hit = SinkHit { last_line: site.last_line, flows: Vec::new(), is_safe: true };
-        let hit = self.hits.entry((site.line, vulnerability)).or_insert(first_hit);
+        self.hits.entry((site.line, vulnerability)).or_insert(first_hit)
+    }
+
+    fn record_hit(&mut self, vulnerability: Vulnerability, site: &CallSite<'_>, value: &Value) {
+        let is_about_urls = vulnerability == Vulnerability::Dom;
+        let is_searched_for = if is_about_urls { self.search.urls } else { self.search.requests };
+        if !is_searched_for {
+            return;
+        }
+        let hit = self.hit_at(site, vulnerability);
         let needed = SafeFor::only(vulnerability);
         hit.is_safe &= value.rest_safe_for.includes(needed);
         let traced = value.clone().with_trace_step(site.line, site.label);
         for taint in traced.taints.iter().filter(|taint| !taint.safe_for.includes(needed)) {
             hit.is_safe = false;
-            if let Some(severity) = flow_severity(vulnerability, taint, value) {
-                hit.flows.push(Flow { origin: taint.origin.to_string(), severity, trace: taint.trace.to_vec() });
+            if taint.is_from_url == is_about_urls
+                && let Some(severity) = flow_severity(vulnerability, taint, value)
+            {
+                let origin = taint.origin.to_string();
+                hit.flows.push(Flow { built_rule: None, origin, severity, trace: taint.trace.to_vec() });
             }
         }
     }
+}
+
+/// Returns the values of a call that the sink is about.
+fn checked_values(sink: &Sink, site: &CallSite<'_>, result: &Value, vulnerability: Vulnerability) -> Vec<Value> {
+    let selected = sink.at.as_deref().unwrap_or("0").split(' ').flat_map(|selector| select(site, selector, result));
+    selected.filter(|value| has_needed_text(sink, value, vulnerability)).collect()
 }
 
 fn is_call_of(sink: &Sink, site: &CallSite<'_>) -> bool {
@@ -119,7 +173,8 @@ fn executed_words(site: &CallSite<'_>) -> Vec<Value> {
     // Go's `exec.CommandContext` takes a context before the program.
     let is_context =
         |value: &&Value| value.name.as_deref().is_some_and(|name| name.contains("context") || name == "ctx");
-    let mut words: Vec<&Value> = Vec::new();
+    // In Rust's `command.arg(word)`, the receiver has the earlier words.
+    let mut words: Vec<&Value> = site.receiver.iter().flat_map(Value::positional_items).collect();
     for argument in site.positional_arguments().skip_while(is_context) {
         if argument.items.is_none() {
             words.push(argument);

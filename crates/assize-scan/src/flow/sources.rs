@@ -34,10 +34,17 @@ impl<'p> Interpreter<'p> {
         }
     }
 
-    /// Returns new request data if `name` is the full name of a source. `key` is its last part, as the code writes it.
-    pub fn request_data(&self, name: Option<&str>, key: &str, line: u32) -> Option<Value> {
-        let (object, _) = name.filter(|name| self.spec.inputs.sources.has(name))?.rsplit_once('.')?;
-        Some(Value::from_request(&dotted(object, key), line, self.initial_safety))
+    /// Returns new data if `name` is the full name of a source. `key` is its last part, as the code writes it.
+    pub fn source_data(&self, name: Option<&str>, key: &str, line: u32) -> Option<Value> {
+        let name = name?;
+        let origin = || name.rsplit_once('.').map_or_else(|| key.into(), |(object, _)| dotted(object, key));
+        if self.spec.inputs.sources.has(name) {
+            Some(Value::from_request(&origin(), line, self.initial_safety))
+        } else if self.search.urls && self.spec.inputs.url.has(name) {
+            Some(Value::from_url(&origin(), line))
+        } else {
+            None
+        }
     }
 
     /// Names a value after its declared type, unless the type says nothing or the value comes from the request or
@@ -46,6 +53,9 @@ impl<'p> Interpreter<'p> {
         let name = first_dotted_name(declared_type);
         if value.is_request_or_response() || ["", "var", "any"].contains(&name) {
             return value;
+        }
+        if self.spec.inputs.numbers.has(&name.to_ascii_lowercase()) && !value.is_tainted() {
+            return Value { rest_safe_for: SafeFor::ALL, ..value };
         }
         // The first part of the type may be an import, whose full name is known.
         let (head, rest) = name.split_at(name.find('.').unwrap_or(name.len()));
@@ -129,7 +139,7 @@ impl<'p> Interpreter<'p> {
         let is_decorated = has_decorator(parameter, &inputs.parameters);
         let is_filled_by_framework = is_decorated || route.is_some();
         if self.is_trusted_parameter(parameter, name, route) {
-            let rest_safe_for = if is_filled_by_framework { SafeFor::ALL } else { SafeFor::NOTHING };
+            let rest_safe_for = if is_filled_by_framework { SafeFor::ALL } else { object.rest_safe_for };
             return Value { rest_safe_for, ..object };
         }
         if !is_filled_by_framework {

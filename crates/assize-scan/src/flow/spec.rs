@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Deserialize;
 
 use super::syntax_table::{NodeSpec, Operator};
+use super::text::Placeholders;
 use super::vulnerability::{SafeFor, Vulnerability};
 use crate::names::Names;
 
@@ -15,6 +16,9 @@ use crate::names::Names;
 pub(super) struct Spec {
     /// How to lower each kind of syntax node. A kind that is not listed is lowered as the sequence of its children.
     pub syntax: HashMap<String, NodeSpec>,
+    /// Whether a function returns the value of its last expression, as in Rust.
+    #[serde(default)]
+    pub returns_last_expression: bool,
     /// What each operator does. A unary operator is listed with `_` after it. An unlisted operator gives a number.
     pub operators: HashMap<String, Operator>,
     /// For each kind of node that declares a field of a class: the node's fields that hold the name and the type.
@@ -37,6 +41,14 @@ pub(super) struct Inputs {
     pub response: Names,
     /// The members and calls that return text which the sender chooses.
     pub sources: Names,
+    /// The variables, members and calls that give a part of the browser's URL.
+    pub url: Names,
+    /// The members of a URL that cannot hold markup, such as `origin`.
+    pub url_without_markup: Names,
+    /// The types that cannot hold text.
+    pub numbers: Names,
+    /// The variables, members and calls that are taken for constants, as names in capitals are.
+    pub constants: Names,
     /// The members of request data that cannot hold text, such as `length`.
     pub harmless: Names,
     /// The members of a path object that hold only the file's name.
@@ -74,6 +86,12 @@ pub(super) struct CallSpec {
     pub cleans: SafeFor,
     /// If this is set, the entry applies only to calls that meet it.
     pub with: Option<ArgumentCondition>,
+    /// For `format` and `print`: the form of the template's placeholders.
+    #[serde(default)]
+    pub placeholders: Placeholders,
+    /// For `then` and `task`: the position of the function among the arguments.
+    #[serde(default)]
+    pub function_at: usize,
 }
 
 /// What a call does. Its operands are its receiver and its positional arguments.
@@ -108,6 +126,8 @@ pub(super) enum Effect {
     Grow,
     /// Appends its arguments to a list: `list.append(x)`.
     Push,
+    /// Appends its arguments to the list that is its receiver, and returns the list: `command.arg(x)`.
+    Chain,
     /// Sets a key of its receiver: `map.put(key, x)`.
     Put,
     /// Parses its operands into the fields of its result.
@@ -116,6 +136,8 @@ pub(super) enum Effect {
     Fill,
     /// Calls a function with each item of its receiver: `list.map(f)`.
     Each,
+    /// Returns the first item for which a function is true: `list.find(f)`.
+    Find,
     /// Returns the items for which a function is true: `list.filter(f)`.
     Filter,
     /// Tests a list of conditions: `all(…)`, `any(…)`.
@@ -133,8 +155,18 @@ pub(super) enum Effect {
     Equal,
     /// Returns the module that it names: `require("fs")`.
     Import,
-    /// Returns a function that behaves like its argument.
+    /// Returns its first argument, or something that stands for it: `promisify(f)`, `Promise.all(list)`.
     Wrap,
+    /// Returns its receiver, or something that stands for it: `promise.catch(f)`, `future.get()`.
+    Keep,
+    /// Returns state that starts as its argument, or as that function's result, and may change: `useState(x)`.
+    Hold,
+    /// Calls a function with its receiver, and returns the result: `promise.then(f)`.
+    Then,
+    /// Calls a function with the arguments after it, and returns the result: `pool.submit(f, x)`.
+    Task,
+    /// Returns what a function passes to its first parameter: `new Promise((resolve) => resolve(x))`.
+    Promise,
     /// Never returns: `abort(400)`.
     Exit,
 }
@@ -160,10 +192,22 @@ pub(super) struct SinkRule {
     pub silent_on: String,
 }
 
+/// The `built` key of a file in `rules/`: the calls that must not get a string that is built from a variable.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct BuiltSinks {
+    pub(super) into: Vulnerability,
+    pub(super) calls: Vec<Sink>,
+    /// Whether a variable alone is reported too, with no text around it.
+    #[serde(default)]
+    pub(super) even_alone: bool,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Sink {
-    /// The calls. `<return>` stands for the result of a route's handler, and `a.b=` for an assignment to `a.b`.
+    /// The calls. `<return>` stands for the result of a route's handler, `a.b=` for an assignment to `a.b`, `b:` for the
+    /// key `b` of a record, and `<markup>` for raw HTML in the markup of a Vue or Svelte component.
     pub names: Names,
     /// The values that must not hold request data, separated by spaces. The default is the first argument.
     ///

@@ -48,6 +48,10 @@ pub(super) enum Role {
     Items,
     /// A list of expressions in which a single item stands for itself, as on either side of Go's `a, b = c, d`.
     Several,
+    /// The arguments of a macro, which the grammar leaves as tokens.
+    Tokens,
+    /// Java's `object::method`. Parts: object, name.
+    Reference,
     /// Parts: key, value.
     Pair,
     /// A name that is its own key, as in `{name}`.

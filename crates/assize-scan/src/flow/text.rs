@@ -1,5 +1,9 @@
 //! The methods of [`Value`] for building strings, and what the known parts of a string say about the data in it.
 
+use std::iter::successors;
+
+use serde::Deserialize;
+
 use super::value::{HOLE, Value, shortened};
 use super::vulnerability::{SafeFor, Vulnerability};
 
@@ -21,6 +25,17 @@ const SQL_KEYWORD_PAIRS: [(&str, &str); 12] = [
     ("from", "where"),
     ("order", "by"),
 ];
+
+/// How a template marks the places of its arguments.
+#[derive(Clone, Copy, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Placeholders {
+    /// `%s`
+    #[default]
+    Percent,
+    /// `{}`
+    Braces,
+}
 
 impl Value {
     /// Returns the value's text, which is a single [`HOLE`] if nothing is known.
@@ -44,8 +59,11 @@ impl Value {
             taints: self.taints.clone(),
             rest_safe_for: self.rest_safe_for & right.rest_safe_for,
             text: Some(shortened(&[prefix, right.text_with_holes()].concat())),
+            splices: self.as_splices(),
+            line: self.line.max(right.line),
             ..Self::default()
         };
+        whole.add_splices(right.as_splices().into_iter().map(|splice| splice.after(prefix)));
         whole.add_taints(right.taints.iter().cloned().map(|mut taint| {
             if fixes_host {
                 taint.safe_for = taint.safe_for | SafeFor::HOST;
@@ -58,12 +76,28 @@ impl Value {
         whole
     }
 
-    /// Fills the `%s` or `{}` placeholders of this template from `arguments`, which is a list or a record.
-    pub fn format(&self, arguments: &Self) -> Self {
+    /// Returns the value as a builder to append to. One whose text is not known is taken to be new.
+    pub fn as_builder(&self) -> Self {
+        if self.text.is_some() || self.items.is_some() {
+            return self.clone();
+        }
+        Self { rest_safe_for: SafeFor::ALL, ..self.clone() }
+    }
+
+    /// Returns the names in this template's placeholders, such as `id` in `{id}`.
+    pub fn placeholder_names(&self, style: Placeholders) -> Vec<&str> {
+        let first = next_placeholder(self.text_with_holes(), style);
+        let placeholders = successors(first, |(_, _, rest)| next_placeholder(rest, style));
+        let keys = placeholders.filter_map(|(_, placeholder, _)| placeholder.key);
+        keys.filter(|key| key.parse::<usize>().is_err()).collect()
+    }
+
+    /// Fills the placeholders of this template from `arguments`, which is a list or a record.
+    pub fn format(&self, arguments: &Self, style: Placeholders) -> Self {
         let mut whole = Self { text: Some("".into()), items: None, truth: None, ..self.clone() };
         let mut rest = self.text_with_holes();
         let mut position = 0;
-        while let Some((before, placeholder, after)) = next_placeholder(rest) {
+        while let Some((before, placeholder, after)) = next_placeholder(rest, style) {
             let key = placeholder.key.map_or_else(|| position.to_string(), str::to_owned);
             if placeholder.key.is_none() {
                 position += 1;
@@ -87,7 +121,7 @@ impl Value {
         let text = self.text_with_holes().to_ascii_lowercase().replace("\\n", " ");
         match vulnerability {
             Vulnerability::Redirect => text.starts_with(SPRING_REDIRECT),
-            Vulnerability::Html => looks_like_html(&text),
+            Vulnerability::Html | Vulnerability::Dom => looks_like_html(&text),
             _ => looks_like_sql(&text),
         }
     }
@@ -118,17 +152,18 @@ struct Placeholder<'t> {
 }
 
 /// Returns the text before the first placeholder, the placeholder, and the text after it.
-fn next_placeholder(template: &str) -> Option<(&str, Placeholder<'_>, &str)> {
+fn next_placeholder(template: &str, style: Placeholders) -> Option<(&str, Placeholder<'_>, &str)> {
+    let opener = if style == Placeholders::Percent { '%' } else { '{' };
     let mut from = 0;
     loop {
-        let start = from + template[from..].find(['%', '{'])?;
-        let (opener, rest) = template[start..].split_at(1);
+        let start = from + template[from..].find(opener)?;
+        let rest = &template[start + 1..];
         // `%%` and `{{` are escapes.
         if rest.starts_with(opener) {
             from = start + 2;
             continue;
         }
-        let parsed = if opener == "%" { parse_after_percent(rest) } else { parse_after_brace(rest) };
+        let parsed = if opener == '%' { parse_after_percent(rest) } else { parse_after_brace(rest) };
         if let Some((placeholder, after)) = parsed {
             return Some((&template[..start], placeholder, after));
         }

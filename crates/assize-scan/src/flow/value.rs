@@ -10,6 +10,7 @@ use assize_core::text::clip;
 use super::facts::{Facts, Implications};
 use super::naming::{MAX_NAME_BYTES, REQUEST, RESPONSE};
 use super::program::FunctionId;
+use super::splices::Splice;
 use super::vulnerability::SafeFor;
 
 /// Stands for a part of a string that is not known.
@@ -39,6 +40,8 @@ pub(super) struct Taint {
     pub safe_for: SafeFor,
     /// The data is a field of a type that is declared in another file, so it may be a number and not text.
     pub may_be_number: bool,
+    /// The data is a part of the browser's URL, and not of a request that a server handles.
+    pub is_from_url: bool,
     pub trace: Rc<Vec<TraceStep>>,
 }
 
@@ -62,6 +65,12 @@ pub(super) struct Value {
     pub rest_safe_for: SafeFor,
     /// The value as a string, with a [`HOLE`] for each part that is not known.
     pub text: Option<Rc<str>>,
+    /// The variables that were pasted into the string.
+    pub splices: Vec<Splice>,
+    /// The line of the expression that last gave the value, or 0.
+    pub line: u32,
+    /// The value is imported or global, so as a receiver it is a module or a class, and not data.
+    pub is_external: bool,
     /// The items, if the value is a list or a record.
     pub items: Option<Rc<Items>>,
     /// How many levels of collections the value has.
@@ -116,9 +125,17 @@ impl Value {
     pub fn from_request(origin: &str, line: u32, safe_for: SafeFor) -> Self {
         let trace = Rc::new(vec![TraceStep { line, label: origin.to_owned() }]);
         Self {
-            taints: vec![Taint { origin: origin.into(), safe_for, may_be_number: false, trace }],
+            taints: vec![Taint { origin: origin.into(), safe_for, may_be_number: false, is_from_url: false, trace }],
             ..Self::harmless()
         }
+    }
+
+    pub fn from_url(origin: &str, line: u32) -> Self {
+        Self::from_request(origin, line, SafeFor::NOTHING).map_taints(&|taint| taint.is_from_url = true)
+    }
+
+    pub fn has_url_data(&self) -> bool {
+        self.taints.iter().any(|taint| taint.is_from_url) || self.items().iter().any(|(_, item)| item.has_url_data())
     }
 
     pub fn is_tainted(&self) -> bool {
@@ -153,6 +170,9 @@ impl Value {
 
     pub fn sanitized(mut self, safe_for: SafeFor) -> Self {
         self.rest_safe_for = self.rest_safe_for | safe_for;
+        for splice in &mut self.splices {
+            splice.safe_for = splice.safe_for | safe_for;
+        }
         self.map_taints(&|taint| taint.safe_for = taint.safe_for | safe_for)
     }
 
@@ -196,6 +216,9 @@ impl Value {
             taints: self.taints.clone(),
             rest_safe_for: self.rest_safe_for & other.rest_safe_for,
             text: self.merge_text(other),
+            splices: self.splices.clone(),
+            line: self.line.max(other.line),
+            is_external: self.is_external && other.is_external,
             items: self.merge_items(other),
             nesting: self.nesting.max(other.nesting),
             function: self.function.or(other.function),
@@ -203,6 +226,7 @@ impl Value {
             implies: Implications { if_false: implied_by(false), if_true: implied_by(true) },
         };
         merged.add_taints(other.taints.iter().cloned());
+        merged.add_splices(other.splices.iter().cloned());
         merged
     }
 

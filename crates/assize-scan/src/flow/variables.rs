@@ -25,7 +25,9 @@ impl<'p> Interpreter<'p> {
         }
         let mut outer = Value::clone(&self.callers[self.enclosing_frame_with(name)?].state.variables[name]);
         // Another function may have assigned anything to the variable in the meantime.
-        let is_assumed_unchanged = is_constant_name(name) || outer.items.is_some() || !outer.taints.is_empty();
+        let is_fixed_text = outer.text.is_some() && self.program.assignments.get(name) == Some(&1);
+        let is_assumed_unchanged =
+            is_constant_name(name) || is_fixed_text || outer.items.is_some() || !outer.taints.is_empty();
         if !is_assumed_unchanged {
             outer.rest_safe_for = SafeFor::NOTHING;
         }
@@ -33,13 +35,25 @@ impl<'p> Interpreter<'p> {
     }
 
     /// Evaluates a name. A variable that the file does not define is known only by its name.
-    pub fn read_variable(&self, name: &str) -> Value {
-        let mut value =
-            self.find_variable(name).unwrap_or_else(|| self.value_named(if name == "this" { "self" } else { name }));
-        if is_constant_name(name) {
+    pub fn read_variable(&self, name: &str, line: u32) -> Value {
+        let mut value = match self.find_variable(name) {
+            Some(variable) => variable,
+            None if name == "this" || name == "self" => self.value_named("self"),
+            None => {
+                let global = self.value_named(name);
+                let data = self.source_data(global.name.as_deref(), name, line);
+                Value { name: global.name, is_external: true, ..data.unwrap_or_default() }
+            }
+        };
+        if self.is_constant(name) {
             value.rest_safe_for = SafeFor::ALL;
         }
         value
+    }
+
+    /// Whether a variable or a member is taken for a constant because of its name.
+    fn is_constant(&self, name: &str) -> bool {
+        is_constant_name(name) || self.spec.inputs.constants.has(&name.to_ascii_lowercase())
     }
 
     /// Evaluates `object.key`.
@@ -48,7 +62,9 @@ impl<'p> Interpreter<'p> {
             return object.length();
         }
         let value = self.read_key(object, key, line);
-        if value.name.as_deref().is_some_and(|name| self.spec.inputs.file_names.has(name)) {
+        if value.has_url_data() && self.spec.inputs.url_without_markup.has(&key.to_ascii_lowercase()) {
+            value.sanitized(SafeFor::only(Vulnerability::Dom))
+        } else if value.name.as_deref().is_some_and(|name| self.spec.inputs.file_names.has(name)) {
             value.sanitized(SafeFor::only(Vulnerability::Path))
         } else if value.taints.iter().any(|taint| taint.may_be_number) {
             self.with_field_type(key, value)
@@ -72,14 +88,15 @@ impl<'p> Interpreter<'p> {
     /// Reads a member or an item whose key is known. The result is new request data if its name is that of a source.
     fn read_key(&self, object: &Value, key: &str, line: u32) -> Value {
         let mut value = object.lookup(Some(key));
-        if is_constant_name(key) {
+        value.is_external |= object.is_external;
+        if self.is_constant(key) {
             value.rest_safe_for = SafeFor::ALL;
         }
         if object.item(key).is_none() {
             let name = dotted(object.name.as_deref().unwrap_or("?"), &key.to_ascii_lowercase());
             value.name = self.value_named(&name).name;
         }
-        match self.request_data(value.name.as_deref(), key, line) {
+        match self.source_data(value.name.as_deref(), key, line) {
             Some(data) => Value { name: value.name, ..data },
             None => value,
         }
@@ -132,9 +149,8 @@ impl<'p> Interpreter<'p> {
     /// Evaluates `object.key = value`. The data files name such a sink with a trailing `=`.
     pub fn store_member(&mut self, object: &'p Expr, key: &str, value: Value) -> EvalResult<()> {
         let whole = self.eval(object)?;
-        if let Some(name) = &whole.name {
-            self.check_implicit_sink(&format!("{name}.{}=", key.to_ascii_lowercase()), &value, object.line);
-        }
+        let sink = format!("{}.{}=", whole.name.as_deref().unwrap_or("?"), key.to_ascii_lowercase());
+        self.check_implicit_sink(&sink, key, &value, object.line);
         self.write_back(object, whole.with_item(Some(key), value.with_trace_step(object.line, key)))
     }
 
@@ -158,9 +174,10 @@ impl<'p> Interpreter<'p> {
         }
         let may_be_outer = !is_local && !self.frame.state.variables.contains_key(name);
         // Globals, in frame 0, are not updated: handlers do not run in the order in which the file defines them.
+        // A page's URL is the same for all of its functions, so that is stored.
         if may_be_outer
             && let Some(index) = self.enclosing_frame_with(name)
-            && index > 0
+            && (index > 0 || value.has_url_data())
         {
             let variables = &mut self.callers[index].state.variables;
             variables.insert(name, Rc::new(variables[name].merge(&value)));

@@ -7,14 +7,13 @@ mod user_file;
 use std::collections::HashSet;
 
 use assize_core::{Finding, Severity};
-use assize_syntax::extension;
 use ast_grep_language::SupportLang;
 
 pub use user::{RuleScope, UserRules};
 
 use crate::Target;
 use crate::catalog::{CodeRule, RULE_ENTRIES};
-use crate::code::{Code, whole_words};
+use crate::code::{Code, is_minified, whole_words};
 use crate::gap::Gap;
 use tree::SyntaxTree;
 
@@ -76,16 +75,6 @@ pub(crate) fn check(
     code.ensure_parsed(triggers.into_iter())
 }
 
-/// Whether a line is a bundler's output. Every build rewrites such a line, and would repeat the warnings of its
-/// sources.
-fn is_minified(target: Target<'_>, line: u32) -> bool {
-    const MIN_BYTES: usize = 500;
-    const BUILD_OUTPUT_WORDS: [&str; 7] = ["min", "bundle", "dist", "build", "static", "public", "vendor"];
-    target.text.line(line).len() >= MIN_BYTES
-        && extension(target.path).ends_with("js")
-        && target.path.split(['/', '.']).any(|part| BUILD_OUTPUT_WORDS.contains(&part))
-}
-
 /// Whether the name at `offset` in C code is in a preprocessor directive or follows its type, and so is not a call.
 ///
 /// Macros keep many valid headers from parsing. These are the places where such headers name what a rule looks for.
@@ -108,6 +97,9 @@ fn triggered_rules(code: &Code<'_>, file_text: &str) -> (Vec<&'static CodeRule>,
     let mut rules = Vec::new();
     let mut all_offsets = Vec::new();
     for entry in RULE_ENTRIES.iter().filter(|entry| entry.languages.contains(&code.language)) {
+        if entry.built_into.is_some() {
+            continue;
+        }
         let offsets: Vec<usize> =
             entry.triggers.iter().flat_map(|trigger| trigger_offsets(target, trigger, MAX_TRIGGER_DISTANCE)).collect();
         if offsets.is_empty() {

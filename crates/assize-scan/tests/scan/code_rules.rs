@@ -89,7 +89,7 @@ fn a_file_that_a_triggered_rule_cannot_read_is_not_clean() {
 #[test]
 fn doubtful_text_only_warns() {
     for (path, text) in [
-        (".github/workflows/a.yml", "steps:\n  - run: git push origin ${{ github.head_ref }}\n"),
+        (".github/workflows/a.yml", "jobs:\n  a:\n    steps:\n      - run: git push origin ${{ github.head_ref }}\n"),
         ("README.md", "a\u{202e}b\n"),
         ("tests/a.py", "a = '\u{202e}b'\n"),
     ] {

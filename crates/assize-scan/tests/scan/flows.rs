@@ -11,6 +11,12 @@ fn flows_are_found_where_the_cases_mark_them_and_nowhere_else() {
         ("app.ts", include_str!("cases/typescript.txt")),
         ("app.go", include_str!("cases/go.txt")),
         ("App.java", include_str!("cases/java.txt")),
+        ("page.tsx", include_str!("cases/browser.txt")),
+        ("store.py", include_str!("cases/built/python.txt")),
+        ("store.ts", include_str!("cases/built/typescript.txt")),
+        ("store.go", include_str!("cases/built/go.txt")),
+        ("Store.java", include_str!("cases/built/java.txt")),
+        ("store.rs", include_str!("cases/built/rust.txt")),
     ] {
         let outcome = Change::default().add(path, text).scan(builtin);
         assert_eq!(outcome.problem(), None);
@@ -37,6 +43,21 @@ fn a_flow_counts_when_the_change_makes_it_and_shows_its_steps() {
     assert!(
         outcome.findings()[0].message.ends_with("`request.args.who` (1) → `who` (1) → `query` (2) → `execute` (3).")
     );
+}
+
+#[test]
+fn the_steps_after_a_spread_keep_their_lines() {
+    let text = "const flags = ['-e', '-c'];\nspawn(\n  'sh',\n  ...flags,\n  req.body.script,\n  options,\n);\n";
+    let changed_line = |line: u32| found(&Change::default().edit("a.js", text, line..line + 1).scan(builtin));
+    assert_eq!(changed_line(5), ["a.js:2 error code/js-request-to-shell"]);
+    assert!(changed_line(6).is_empty());
+}
+
+#[test]
+fn a_string_that_is_built_before_the_call_names_its_line() {
+    let outcome = scan_diff("--- a.html\n+<script>\n+q = 'DELETE FROM t WHERE a = ' + who;\n+db.run(q);\n+</script>\n");
+    assert_eq!(found(&outcome), ["a.html:3 warning code/js-sql-string"]);
+    assert!(outcome.findings()[0].message.ends_with("on line 2."));
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod flows;
 mod real_semgrep;
 mod sarif;
 mod user_rules;
+mod workflows;
 
 use std::ffi::OsString;
 use std::ops::Range;

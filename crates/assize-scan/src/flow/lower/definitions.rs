@@ -34,7 +34,8 @@ impl Lowering<'_> {
         let name = self.part(node, 0).map(|name| self.text_of(name).to_owned());
         let mut body = *self.lower_part(node, 2);
         // A body that is an expression, as in a lambda, is the function's result.
-        if self.part(node, 2).is_some_and(|body| !body.kind().ends_with("block")) {
+        let is_expression = self.part(node, 2).is_some_and(|body| !body.kind().ends_with("block"));
+        if is_expression || self.spec.returns_last_expression {
             body = expr_at(node, ExprKind::Return(Box::new(body)));
         }
         let nested = take(&mut self.program.functions[id].nested);

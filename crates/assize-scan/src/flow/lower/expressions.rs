@@ -38,8 +38,9 @@ impl Lowering<'_> {
         let arguments = match self.part(node, 1) {
             None => Vec::new(),
             Some(list) if self.role(list) == Some(Role::Items) => self.lower_items(&self.children(list)),
+            Some(list) if self.role(list) == Some(Role::Tokens) => self.lower_tokens(list),
             // The tag of a tagged template gets the values apart from the text, and binds or escapes them.
-            Some(template) if self.role(template) == Some(Role::Template) && !is_member(&callee, "raw") => {
+            Some(template) if self.role(template) == Some(Role::Template) && !is_string_raw(&callee) => {
                 return ExprKind::Sequence(vec![callee, self.lower(template), expr_at(node, ExprKind::Unknown)]);
             }
             Some(only) => vec![self.lower_item(only)],
@@ -102,6 +103,7 @@ impl Lowering<'_> {
             };
             value = Box::new(expr_at(node, kind));
         }
+        self.count_assignment(&target);
         ExprKind::Assign { target, value, is_local: false }
     }
 
@@ -110,10 +112,29 @@ impl Lowering<'_> {
         self.pending_decorators.clear();
         let target = self.lower_part(node, 0);
         let mut value = self.lower_part(node, 1);
+        // Go's `var names []string` is an empty list.
+        if declared_type.starts_with("[]") && self.part(node, 1).is_none() {
+            value.kind = ExprKind::Items(Vec::new());
+        }
         if !declared_type.is_empty() {
             value = Box::new(expr_at(node, ExprKind::Typed(declared_type.to_owned(), value)));
         }
+        self.count_assignment(&target);
         ExprKind::Assign { target, value, is_local: true }
+    }
+
+    fn count_assignment(&mut self, target: &Expr) {
+        match &target.kind {
+            ExprKind::Name(name) | ExprKind::Member(_, name) => {
+                *self.program.assignments.entry(name.clone()).or_default() += 1;
+            }
+            ExprKind::Items(targets) => {
+                for item in targets {
+                    self.count_assignment(&item.value);
+                }
+            }
+            _ => {}
+        }
     }
 
     /// Lowers declarations that share a type, such as `String a = x, b = y`.
@@ -122,6 +143,10 @@ impl Lowering<'_> {
         let declarations = self.parts(node, 1).into_iter();
         ExprKind::Sequence(declarations.map(|one| expr_at(one, self.lower_declaration(one, declared_type))).collect())
     }
+}
+
+fn is_string_raw(callee: &Expr) -> bool {
+    matches!(&callee.kind, ExprKind::Member(object, member) if object.name() == Some("String") && member == "raw")
 }
 
 fn is_member(expr: &Expr, name: &str) -> bool {

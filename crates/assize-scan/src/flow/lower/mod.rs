@@ -5,6 +5,7 @@
 mod control;
 mod definitions;
 mod expressions;
+mod macros;
 
 use tree_sitter::Node;
 
@@ -52,6 +53,10 @@ fn expr_at(node: Node<'_>, kind: ExprKind) -> Expr {
 /// Makes the result of arithmetic or of a comparison, which is harmless whatever the operands are.
 fn computed_number(node: Node<'_>) -> Expr {
     expr_at(node, ExprKind::Constant(String::new()))
+}
+
+fn is_this_or_class(name: &str) -> bool {
+    name == "this" || name.starts_with(char::is_uppercase)
 }
 
 impl<'a> Lowering<'a> {
@@ -144,6 +149,12 @@ impl<'a> Lowering<'a> {
             Role::Call => self.lower_call(node),
             Role::Several if self.children(node).len() == 1 => self.lower(self.children(node)[0]).kind,
             Role::Items | Role::Several => ExprKind::Items(self.lower_items(&self.children(node))),
+            Role::Tokens => ExprKind::Items(self.lower_tokens(node)),
+            Role::Reference if is_this_or_class(self.part_text(node, 0)) => {
+                ExprKind::Member(self.lower_part(node, 0), self.part_text(node, 1).to_owned())
+            }
+            // A test such as `anyMatch(name::equals)` is a test of `name`.
+            Role::Reference => self.lower_part(node, 0).kind,
             Role::Pair => ExprKind::Items(self.lower_items(&[node])),
             Role::Binary => self.lower_binary(node),
             Role::Unary => self.lower_unary(node),
