@@ -84,6 +84,9 @@ pub struct Start {
     pub commit: Option<String>,
     /// The object id of each file that already differed from the commit. `None` for a deleted file.
     pub uncommitted: BTreeMap<String, Option<String>>,
+    /// The length of HEAD's reflog, if it has one. Later entries tell the mission's commits from those that it pulled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moves: Option<usize>,
 }
 
 /// The settings that a mission started with. A resumed mission continues with the same settings.

@@ -116,8 +116,11 @@ impl Repository {
             if self.has_any(base.tip.id, made)? {
                 tips.extend(self.before_it_had(&base, made)?);
                 tips.extend(start.map(|id| self.commit_by_id(id)).transpose()?);
-            } else if base.is_remote || self.count_commits(head.id, &[base.tip.id])? > 0 {
-                // A local base that has all of the head does not tell new work from old.
+                continue;
+            }
+            // A local base that has all of the head may hold the work, unless the start shows what was made since.
+            let is_other_branch = start.is_some() && branch.as_ref() != Some(&base.name);
+            if base.is_remote || is_other_branch || self.count_commits(head.id, &[base.tip.id])? > 0 {
                 tips.push(base.tip);
             }
         }

@@ -29,6 +29,7 @@ mod object;
 mod partial;
 mod patch;
 mod path;
+mod pulled;
 mod reader;
 mod reflog;
 mod renames;

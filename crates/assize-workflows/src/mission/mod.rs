@@ -45,8 +45,8 @@ use plan::Mission;
 pub use proposal::{Proposal, judge};
 pub use request::Options;
 use request::Request;
-pub(crate) use validate::keep_work_since;
 use validate::{Gate, Validator};
+pub(crate) use validate::{drop_pulled_files, keep_work_since};
 
 /// Has a board judge a mission and, after a GO and the operator's confirmation, runs it.
 ///
@@ -111,7 +111,7 @@ fn reviewer(host: &Host, options: &assize_council::Options, board: &Board<'_>) -
 /// Notes the state of the files before any step runs, so that validation can tell what the mission changed.
 fn snapshot_start(host: &Host, request: &Request<'_>, uncommitted: Option<&Change>) -> Result<Option<Start>, Refusal> {
     match uncommitted {
-        Some(uncommitted) => Ok(Some(validate::start_of(uncommitted))),
+        Some(uncommitted) => Ok(Some(validate::start_of(host, uncommitted))),
         None if request.checks_result() => Ok(Some(validate::start_of_folder(host)?)),
         None => Ok(None),
     }

@@ -10,7 +10,7 @@ use assize_core::mission::{Run, Start};
 use assize_core::pack::SealedFile;
 use assize_core::{Locale, Redacted, say};
 use assize_council::{Board, Evidence, Fact, describe_change};
-use assize_git::{Change, ChangeSpec, ChangedFile, GitError, ObjectId, Repository};
+use assize_git::{Change, ChangeSpec, ChangedFile, GitError, ObjectId, Repository, checkout};
 use assize_host::Host;
 use assize_model::Ledger;
 use assize_review::{ChangeSource, ChosenModels, Interim, Reviewers};
@@ -45,14 +45,15 @@ pub(super) fn goal_files(host: &Host, mission: &Mission) -> BTreeMap<String, Opt
 }
 
 /// Records the state of the work tree before the first step. `work` is its uncommitted change.
-pub(super) fn start_of(work: &Change) -> Start {
+pub(super) fn start_of(host: &Host, work: &Change) -> Start {
     let uncommitted = work.files.iter().map(|file| (redacted_path(&file.path), content_id(file)));
-    Start { commit: work.head.map(|id| id.to_string()), uncommitted: uncommitted.collect() }
+    let moves = checkout::reflog_len(&host.dir, host.deadline).filter(|moves| *moves > 0);
+    Start { commit: work.head.map(|id| id.to_string()), uncommitted: uncommitted.collect(), moves }
 }
 
 /// Records the state before the first step for a folder that is not in any repository.
 pub(super) fn start_of_folder(host: &Host) -> Result<Start, GitError> {
-    Ok(start_of(&Repository::temporary_for(&host.dir, host.deadline)?.work_since(None)?))
+    Ok(start_of(host, &Repository::temporary_for(&host.dir, host.deadline)?.work_since(None)?))
 }
 
 /// Returns the object id of the file's new content, or `None` if the file is deleted.
@@ -85,7 +86,8 @@ impl Validator<'_> {
 
     fn validate(&mut self, run: &mut Run) -> Option<Council> {
         let locale = run.council.language;
-        let source = match changes_since(&run.start.clone().unwrap_or_default(), self.host) {
+        let start = run.start.clone().unwrap_or_default();
+        let mut source = match changes_since(&start, self.host) {
             Ok(source) => source,
             Err(error) => return Some(without_votes(&error.to_string(), locale)),
         };
@@ -93,6 +95,8 @@ impl Validator<'_> {
         if steps_changed_nothing && self.goal_still_needs_a_change(run) {
             return Some(without_votes(&say!(locale, "validation-idle"), locale));
         }
+
+        drop_pulled_files(&start, &source.repository, &mut source.change);
 
         // The same result always gets the same vote, so that retrying cannot go on until a board happens to agree.
         let tree = source.change.new_tree;
@@ -193,4 +197,14 @@ fn changes_since(start: &Start, host: &Host) -> Result<ChangeSource, GitError> {
 /// Takes the files out of `change` that are still as they were at `start`.
 pub(crate) fn keep_work_since(start: &Start, change: &mut Change) {
     change.files.retain(|file| start.uncommitted.get(&redacted_path(&file.path)) != Some(&content_id(file)));
+}
+
+/// Leaves out what the mission only pulled from a base. If that is all, or cannot be told, everything is reviewed.
+pub(crate) fn drop_pulled_files(start: &Start, repository: &Repository, change: &mut Change) {
+    if let Some(moves) = start.moves
+        && let Ok(own) = repository.without_pulled_files(change, moves)
+        && !own.is_empty()
+    {
+        change.files = own;
+    }
 }

@@ -94,10 +94,11 @@ pub(super) fn work_in_git(
     Some((Arc::clone(repository), repository.leading_to(commits, tree).ok()?))
 }
 
-/// Leaves out the files that were already uncommitted when a mission began, as its review did.
-pub(super) fn without_earlier_work(mut work: Change, start: Option<&Start>) -> Change {
+/// Leaves out the files that were already uncommitted when a mission began, or that it pulled, as its review did.
+pub(super) fn without_earlier_work(repository: &Repository, mut work: Change, start: Option<&Start>) -> Change {
     if let Some(start) = start {
         crate::mission::keep_work_since(start, &mut work);
+        crate::mission::drop_pulled_files(start, repository, &mut work);
     }
     work
 }

@@ -71,8 +71,9 @@ impl<'r> ReloadedReview<'r> {
         };
         let repository = Arc::new(repository);
         // The record has only a redacted copy of uncommitted work, so the work itself is read if it can be found.
-        let load_if_same = |(repository, work)| {
-            let loaded = load(repository, change::without_earlier_work(work, start), false).ok()?;
+        let load_if_same = |(repository, work): (Arc<Repository>, Change)| {
+            let work = change::without_earlier_work(&repository, work, start);
+            let loaded = load(repository, work, false).ok()?;
             let is_same = json!(loaded.change.workspace.to_patch()) == json!(recorded.patch);
             (is_same && !recorded.is_series).then_some(loaded)
         };

@@ -112,3 +112,19 @@ fn a_validated_mission_verifies_only_with_its_review() {
     record["settings"].take();
     assert_has(&verify(&record).exits(1).stdout, "no review of its result");
 }
+
+#[test]
+fn what_a_step_only_pulled_is_not_the_missions_work() {
+    let pull = "git merge -q main; echo 'total = 1' > app.py";
+    let commit_to_main =
+        "git switch -q main; git add -A; git -c user.name=A -c user.email=a@b commit -qm x; git switch -q topic";
+    let own_leak = format!("echo 'print(2)' > own.py; {commit_to_main}; {pull}");
+    for (command, code) in [(pull, 0), (&own_leak, 6)] {
+        let repo = mission(&[(".assize/rules/a.yml", RULE)], command, "T2");
+        repo.git(&["switch", "-q", "main"]);
+        repo.write("theirs.py", "print(1)\n").commit().git(&["switch", "-q", "topic"]);
+        let run = validate(&repo).model(&eager(Reply::approve())).run().exits(code);
+        assert_eq!(run.stdout.contains("no-print"), code == 6, "{}", run.stdout);
+        repo.assize(&["verify", "../run.json"]).run().exits(0);
+    }
+}
