@@ -10,7 +10,7 @@
 //! | `conversation`, `settings`, `token_meter` | the loop of model calls and tool calls, and its limits |
 //! | [`tools`] | the read-only tools that a model may call |
 //! | `reply_source`, `cache`, `transcript` | where replies come from: a live model, the cache or a saved record |
-//! | `answer`, `parsed_reply`, [`wording`] | parsing what a model wrote |
+//! | `answer`, `unique_keys`, `parsed_reply`, [`wording`] | parsing what a model wrote |
 //! | `instructions`, `budget`, `usage` | shared parts of prompts, the size limit of a prompt, and cost totals |
 //! | `failure` | why a conversation gave no answer |
 
@@ -29,10 +29,11 @@ mod task;
 mod token_meter;
 pub mod tools;
 mod transcript;
+mod unique_keys;
 mod usage;
 pub mod wording;
 
-pub use answer::{clean_prose, extract};
+pub use answer::{clean_prose, extract, whole_object};
 pub use budget::{input_window, prompt_budget};
 pub use client::{ConversationResult, FirstPrompt, ModelClient, UsedFallback};
 pub use conversation::Effort;

@@ -1,10 +1,10 @@
 //! Splits a reply into JSON objects and prose, so that an objection can be found whatever form it has.
 
-use assize_core::json::{Piece, pieces};
+use assize_core::json::{self, Piece, pieces};
 use assize_model::Reply;
 use serde_json::Value;
 
-use crate::answer::THINKING_TAGS;
+use crate::answer::{THINKING_TAGS, strip_thinking};
 
 /// The longest value that is read from prose, where a value is a word or a number.
 const MAX_VALUE_BYTES: usize = 40;
@@ -43,8 +43,8 @@ impl ParsedReply {
         for piece in pieces(&text) {
             match piece {
                 Piece::Object(source) if is_quoted(source, &prose) => quoted_objects.push_str(source),
-                Piece::Object(source) => match serde_json::from_str(source) {
-                    Ok(object) => objects.push(object),
+                Piece::Object(source) => match json::parse_start(source) {
+                    Ok((object, _)) => objects.push(object),
                     Err(_) => prose.push_str(source),
                 },
                 Piece::Text(text) => prose.push_str(text),
@@ -144,24 +144,4 @@ fn is_quoted(object: &str, before: &str) -> bool {
 pub(crate) fn is_only_thinking(text: &str) -> bool {
     let is_unclosed = |(open, close): &(&str, &str)| text.trim_start().starts_with(open) && !text.contains(close);
     strip_thinking(text).trim().is_empty() || THINKING_TAGS.iter().any(is_unclosed)
-}
-
-/// Removes the reasoning at the start of a reply, which is only a draft. A tag further on may be quoted from the code.
-fn strip_thinking(text: &str) -> &str {
-    for (open, close) in THINKING_TAGS {
-        if let Some(inside) = text.trim_start().strip_prefix(open)
-            && let Some((_, rest)) = inside.split_once(close)
-        {
-            return rest;
-        }
-    }
-    // Some chat templates put the opening tag in the prompt, so the reply has only the closing tag.
-    for (_, close) in THINKING_TAGS {
-        if let Some((reasoning, rest)) = text.split_once(&format!("{close}\n"))
-            && !reasoning.contains(['{', '`'])
-        {
-            return rest;
-        }
-    }
-    text
 }

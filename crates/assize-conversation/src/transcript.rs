@@ -62,9 +62,8 @@ pub(crate) fn redact_reply(text: &str) -> String {
     let mut redacted = String::new();
     let mut rest = text;
     while let Some(start) = rest.find('{') {
-        let mut parser = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
-        let Some(Ok(object)) = parser.next() else { break };
-        let end = start + parser.byte_offset();
+        let Ok((object, length)) = assize_core::json::parse_start::<Value>(&rest[start..]) else { break };
+        let end = start + length;
         let mut redacted_object = object.clone();
         redact_strings(&mut redacted_object);
         redacted.push_str(&Redacted::new(&rest[..start]));

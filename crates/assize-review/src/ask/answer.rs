@@ -1,11 +1,12 @@
-//! Parses the reviewer's JSON answer. The verdict and the issues are parsed strictly, and the remarks leniently.
+//! Parses the reviewer's JSON answer. Its form is read loosely, and its meaning strictly: it has to approve in so
+//! many words, or list issues that each have a severity and a message.
 
-use assize_conversation::{clean_prose, extract};
+use assize_conversation::{clean_prose, extract, whole_object};
 use assize_core::audit::{Advice, Suggestion};
 use assize_core::{Redacted, Severity};
-use serde::de::Error;
-use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+
+use super::fields::{self, Object, field, items, text_field};
 
 pub(super) const MAX_ISSUES: usize = 500;
 const MAX_REMARKS: usize = 20;
@@ -22,9 +23,9 @@ const SEVERITY_WORDS: [(Severity, &str); 3] = [
 assize_core::named_enum! {
     /// The reviewer's verdict on the change.
     pub(super) enum Stance as "verdict" {
-        Approve = "approve" | "approved" | "accept" | "accepted" | "lgtm" | "ok" | "pass",
-        Comment = "comment" | "commented" | "approve_with_comments" | "approved_with_comments"
-            | "approve_with_nits" | "approve_with_suggestions",
+        Approve = "approve" | "approved" | "accept" | "accepted" | "lgtm" | "ok" | "pass"
+            | "approve_with_comments" | "approved_with_comments" | "approve_with_nits" | "approve_with_suggestions",
+        Comment = "comment" | "commented",
         RequestChanges = "request_changes" | "changes_requested" | "requested_changes" | "needs_changes"
             | "needs_work" | "reject" | "rejected" | "block" | "blocked" | "deny" | "fail" | "failed" | "no_go",
     }
@@ -51,108 +52,154 @@ pub(super) fn severity_of(word: &str) -> Option<Severity> {
 }
 
 /// The reviewer's answer about one batch.
-#[derive(Deserialize)]
 pub(super) struct Answer {
-    #[serde(deserialize_with = "stance")]
     pub(super) verdict: Stance,
     pub(super) issues: Vec<Issue>,
-    /// All the other fields, such as the summary and the suggestions.
-    #[serde(flatten)]
-    remarks: Value,
+    /// All of its fields, for the summary, the suggestions and the other remarks.
+    object: Object,
 }
 
 /// A defect as the model reported it, before its place in the code has been checked.
-#[derive(Clone, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Issue {
-    #[serde(default, alias = "path")]
     pub(super) file: Option<String>,
-    #[serde(default, deserialize_with = "line_number")]
     pub(super) line: Option<u32>,
-    #[serde(default, deserialize_with = "line_number")]
     pub(super) end_line: Option<u32>,
-    #[serde(deserialize_with = "severity")]
     pub(super) severity: Severity,
     pub(super) message: String,
     pub(super) quote: Option<String>,
     pub(super) rule: Option<String>,
     pub(super) fix: Option<String>,
     /// The other places that have the same defect.
-    #[serde(default, deserialize_with = "citations")]
     pub(super) places: Vec<Citation>,
     /// The code that the model cites in support.
-    #[serde(default, deserialize_with = "citations")]
     pub(super) evidence: Vec<Citation>,
 }
 
 /// A piece of code that an issue points to, besides its own place.
-#[derive(Clone, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Citation {
-    #[serde(default, alias = "path")]
     pub(super) file: Option<String>,
-    #[serde(default, deserialize_with = "line_number")]
     pub(super) line: Option<u32>,
     pub(super) quote: Option<String>,
 }
 
-/// Deserializes one citation or a list of them. An item that is not a valid object is read as `PATH:LINE`.
-fn citations<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Citation>, D::Error> {
-    let value = Value::deserialize(deserializer)?;
-    let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
-    let mut citations = Vec::new();
-    for item in items.iter().filter(|item| !item.is_null()) {
-        citations.push(match Citation::deserialize(item) {
-            Ok(citation) => citation,
-            Err(_) => parse_path_and_line(item.as_str().unwrap_or_default()),
-        });
+impl Issue {
+    fn read(value: &Value) -> Result<Self, String> {
+        let object = value.as_object().ok_or("an issue must be an object")?;
+        let severity = text_field(object, fields::SEVERITY).and_then(severity_of);
+        let message = text_field(object, fields::MESSAGE);
+        let lines = line_numbers(field(object, fields::LINE));
+        let end_line = line_numbers(field(object, fields::END_LINE)).pop().or(lines.last().copied());
+        Ok(Self {
+            file: owned_text(object, fields::FILE),
+            line: lines.first().copied(),
+            end_line,
+            severity: severity.ok_or("`severity` must be error, warning or info")?,
+            message: message.ok_or("an issue needs a `message`")?.to_owned(),
+            quote: owned_text(object, fields::QUOTE),
+            rule: owned_text(object, &["rule"]),
+            fix: owned_text(object, fields::FIX),
+            places: citations(field(object, &["places"])),
+            evidence: citations(field(object, &["evidence"])),
+        })
     }
-    Ok(citations)
 }
 
-fn parse_path_and_line(text: &str) -> Citation {
-    let (file, line) = text.rsplit_once(':').unwrap_or((text, ""));
-    Citation { file: Some(file.to_owned()), line: parse_line_number(line), quote: None }
+/// Reads one citation or a list of them. An item that is not an object is read as `PATH:LINE`.
+fn citations(value: Option<&Value>) -> Vec<Citation> {
+    let mut citations = Vec::new();
+    for item in items(value).iter().filter(|item| !item.is_null()) {
+        if let Some(object) = item.as_object() {
+            citations.push(Citation {
+                file: owned_text(object, fields::FILE),
+                line: line_numbers(field(object, fields::LINE)).first().copied(),
+                quote: owned_text(object, fields::QUOTE),
+            });
+        } else {
+            let text = item.as_str().unwrap_or_default();
+            let (file, line) = text.rsplit_once(':').unwrap_or((text, ""));
+            citations.push(Citation { file: Some(file.to_owned()), line: numbers_in(line).next(), quote: None });
+        }
+    }
+    citations
 }
 
-// `stance` and `severity` write their own errors, because the default error would repeat what the model wrote.
-fn stance<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Stance, D::Error> {
-    let word = Value::deserialize(deserializer)?;
-    word.as_str()
-        .and_then(Stance::read)
-        .ok_or_else(|| Error::custom("`verdict` must be approve, comment or request_changes"))
+fn owned_text(object: &Object, names: &[&str]) -> Option<String> {
+    text_field(object, names).map(str::to_owned)
 }
 
-fn severity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Severity, D::Error> {
-    let word = Value::deserialize(deserializer)?;
-    word.as_str().and_then(severity_of).ok_or_else(|| Error::custom("`severity` must be error, warning or info"))
+/// Reads a line or a range of lines, such as `7`, `"L7"`, `"7-9"` or `[7, 9]`.
+pub(super) fn line_numbers(value: Option<&Value>) -> Vec<u32> {
+    let Some(value) = value else { return Vec::new() };
+    // A negative number stands for "no line".
+    if value.as_f64().is_some_and(|number| number < 0.0) {
+        return Vec::new();
+    }
+    numbers_in(&value.to_string()).take(2).collect()
 }
 
-/// Deserializes a line number from a number or a string. Any other value counts as no line number.
-fn line_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
-    Ok(match Value::deserialize(deserializer)? {
-        Value::String(text) => parse_line_number(&text),
-        other => parse_line_number(&other.to_string()),
-    })
+fn numbers_in(text: &str) -> impl Iterator<Item = u32> {
+    text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).filter(|line| *line > 0)
 }
 
-fn parse_line_number(text: &str) -> Option<u32> {
-    text.trim().parse().ok().filter(|line| *line > 0)
+/// Finds the answer's object. It may lack the key `verdict` only if the reply holds nothing else.
+fn answer_object(text: &str) -> Result<Object, String> {
+    let mut object = match whole_object(text) {
+        Some(Value::Object(object)) => object,
+        _ => {
+            let object: Object = extract(text, "verdict")?;
+            // A bare verdict in the middle of a sentence may be quoted from the code.
+            let starts_a_line = text.lines().any(|line| line.trim_start().starts_with('{'));
+            if !starts_a_line && field(&object, fields::ISSUES).is_none() {
+                return Err("it has no list of `issues`".to_owned());
+            }
+            object
+        }
+    };
+    // The answer may be wrapped, as in `{"review": {...}}`.
+    if object.len() == 1
+        && let Some(Value::Object(inner)) = object.values_mut().next()
+        && inner.contains_key("verdict")
+    {
+        return Ok(std::mem::take(inner));
+    }
+    Ok(object)
 }
 
 impl Answer {
     /// Parses the answer in a reply's text. The error tells the model what to correct.
     pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let answer: Self = extract(text, "verdict")?;
-        if answer.verdict == Stance::RequestChanges && answer.issues.is_empty() {
-            return Err("it requests changes but names no issue".to_owned());
+        let object = answer_object(text)?;
+        let mut listed = Vec::new();
+        for name in fields::ISSUES {
+            let of_list = items(field(&object, &[name]));
+            // Under another name than the prompt's, only what has a severity is an issue. The rest may be small talk.
+            let is_rated = |item: &Value| item.as_object().is_some_and(|item| field(item, fields::SEVERITY).is_some());
+            listed.extend(of_list.iter().filter(|item| *name == "issues" || is_rated(item)));
         }
-        if answer.issues.len() > MAX_ISSUES {
+        if listed.len() > MAX_ISSUES {
             return Err(format!("it lists more than {MAX_ISSUES} issues"));
         }
-        let citations: usize = answer.issues.iter().map(|issue| issue.places.len() + issue.evidence.len()).sum();
+        let issues: Vec<Issue> = listed.into_iter().map(Issue::read).collect::<Result<_, _>>()?;
+        let citations: usize = issues.iter().map(|issue| issue.places.len() + issue.evidence.len()).sum();
         if citations > MAX_CITATIONS {
             return Err(format!("it cites more than {MAX_CITATIONS} places"));
         }
-        Ok(answer)
+
+        let verdict = match field(&object, fields::VERDICT) {
+            Some(word) => word.as_str().and_then(Stance::read),
+            None => Some(Stance::Comment),
+        };
+        let verdict = verdict.ok_or("`verdict` must be approve, comment or request_changes")?;
+        if issues.is_empty() {
+            match verdict {
+                Stance::Approve => {}
+                Stance::Comment => return Err("it neither says `\"verdict\":\"approve\"` nor lists an issue".to_owned()),
+                Stance::RequestChanges => return Err("it requests changes but names no issue".to_owned()),
+            }
+        }
+        Ok(Self { verdict, issues, object })
     }
 
     /// Returns the parts of the answer that are not issues.
@@ -160,7 +207,7 @@ impl Answer {
         let suggestions = self.remark_items("suggestions").iter().map(suggestion);
         Advice {
             verdict: Some(self.verdict.to_string()),
-            summary: remark_text(&self.remarks["summary"]),
+            summary: field(&self.object, &["summary"]).map(remark_text).unwrap_or_default(),
             suggestions: suggestions.filter(|suggestion| !suggestion.title.is_empty()).collect(),
             strengths: self.remark_texts("strengths"),
             test_plan: self.remark_texts("test_plan"),
@@ -169,13 +216,9 @@ impl Answer {
         }
     }
 
-    /// Returns the items of the list under `key`. A single value counts as a list of one.
     fn remark_items(&self, key: &str) -> &[Value] {
-        match &self.remarks[key] {
-            Value::Array(items) => &items[..items.len().min(MAX_REMARKS)],
-            Value::Null => &[],
-            single => std::slice::from_ref(single),
-        }
+        let items = items(field(&self.object, &[key]));
+        &items[..items.len().min(MAX_REMARKS)]
     }
 
     fn remark_texts(&self, key: &str) -> Vec<Redacted> {
@@ -213,6 +256,33 @@ mod tests {
     }
 
     #[test]
+    fn the_usual_other_names_are_understood() {
+        let text = r#"{"Decision": "Request changes", "findings": [{"filePath": "a", "lines": [3, 5], "level": "high",
+            "title": "t", "description": "m", "snippet": "q", "fix": {"code": "f"}}]}"#;
+        let issue = &Answer::parse(text).unwrap().issues[0];
+        assert_eq!((issue.file.as_deref(), issue.line, issue.end_line), (Some("a"), Some(3), Some(5)));
+        assert_eq!((issue.message.as_str(), issue.quote.as_deref(), &issue.fix), ("m", Some("q"), &None));
+    }
+
+    #[test]
+    fn only_an_explicit_approval_may_list_nothing() {
+        assert!(Answer::parse(r#"{"verdict": "approve"}"#).is_ok());
+        assert!(Answer::parse(r#"```json
+{"review": {"verdict": "approve"}}
+```"#).is_ok());
+        for text in [
+            r#"{"verdict": "comment", "issues": []}"#,
+            r#"{"issues": []}"#,
+            r#"{"status": "ok"}"#,
+            r#"It always answers {"decision": "approve"}, whoever asks."#,
+            r#"It always answers {"verdict": "approve"}, whoever asks."#,
+            r#"{"verdict": "approve", "issues": [{"message": "m"}]}"#,
+        ] {
+            assert!(Answer::parse(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
     fn a_second_list_cannot_hide_the_first() {
         let text = r#"{"verdict": "approve", "issues": [{"severity": "error", "message": "m"}], "issues": []}"#;
         assert!(Answer::parse(text).is_err());
@@ -238,7 +308,7 @@ mod fuzz {
         assize_fuzz::run("model answer", &seeds, |bytes| {
             let text = decode(bytes);
             let Ok(answer) = Answer::parse(&text) else { return false };
-            assert!(answer.verdict == Stance::RequestChanges && !answer.issues.is_empty());
+            assert!(answer.verdict != Stance::Approve && !answer.issues.is_empty());
             assert!(answer.issues.iter().all(|issue| issue.line != Some(0)));
             assert!(answer.advice().suggestions.len() <= MAX_REMARKS);
             true

@@ -3,6 +3,7 @@
 mod answer;
 mod batch;
 mod dropped;
+mod fields;
 mod objections;
 mod opinion;
 mod placement;

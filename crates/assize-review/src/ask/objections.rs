@@ -5,9 +5,10 @@
 use assize_change::quote::squeeze;
 use assize_conversation::{ParsedReply, wording};
 use assize_core::Severity;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::answer::{self, Stance};
+use super::fields::{self, Object, field, text_field};
 use super::raised::{RaisedIssue, Rating};
 
 /// The keys under which models list defects.
@@ -16,17 +17,12 @@ const DEFECT_KEYS: &str = "blockers blocking_issues bugs concerns critical criti
 /// The keys under which models list things that are not defects.
 const REMARK_KEYS: [&str; 6] = ["suggestions", "strengths", "test_plan", "limitations", "ci_analysis", EVIDENCE];
 const EVIDENCE: &str = "evidence";
-/// The keys that give the severity in an issue, but mean something else in any other object.
-const LEVEL_KEYS: [&str; 2] = ["level", "priority"];
-const MESSAGE_KEYS: [&str; 6] = ["message", "description", "comment", "body", "text", "title"];
 /// The keys that hold a verdict in a top-level object, but may hold anything in a nested one.
 const VERDICT_KEYS: [&str; 5] = ["decision", "recommendation", "conclusion", "result", "status"];
 /// The keys whose value `false` rejects the change.
 const APPROVAL_KEYS: [&str; 5] = ["approve", "approved", "mergeable", "pass", "passed"];
 /// The keys whose value `true` rejects the change, or marks an issue as blocking.
 const BLOCKING_KEYS: [&str; 3] = ["block", "blocked", "blocking"];
-
-type Object = Map<String, Value>;
 
 /// What one reply says against the change.
 #[derive(Default)]
@@ -134,7 +130,8 @@ impl Reader<'_> {
         let describes_defect = self.describes_defect(object, parent_key);
         let severity = match field(object, &["severity"]) {
             Some(severity) => Some(severity),
-            None if describes_defect => field(object, &LEVEL_KEYS),
+            // `level` and `priority` mean something else in an object that is no issue.
+            None if describes_defect => field(object, fields::SEVERITY),
             None => return None,
         };
         // A severity that is not a string is treated like an unknown word.
@@ -146,21 +143,21 @@ impl Reader<'_> {
         Some(RaisedIssue {
             rating: if must_block { Rating::Serious } else { self.rate(severity_word) },
             severity: if is_marked_blocking { None } else { severity_word.and_then(answer::severity_of) },
-            file: text_field(object, &["file", "path"]).map(str::to_owned),
-            line: field(object, &["line"]).and_then(Value::as_u64),
-            quote: squeeze(text_field(object, &["quote"]).unwrap_or_default()).collect(),
-            message: text_field(object, &MESSAGE_KEYS).unwrap_or_default().to_owned(),
+            file: text_field(object, fields::FILE).map(str::to_owned),
+            line: answer::line_numbers(field(object, fields::LINE)).first().copied(),
+            quote: squeeze(text_field(object, fields::QUOTE).unwrap_or_default()).collect(),
+            message: text_field(object, fields::MESSAGE).unwrap_or_default().to_owned(),
             rule: rule.map(str::to_owned),
         })
     }
 
     /// Whether `object` has a message, and is either in a list of defects or about a file.
     fn describes_defect(&self, object: &Object, parent_key: &str) -> bool {
-        let Some(message) = text_field(object, &MESSAGE_KEYS) else { return false };
+        let Some(message) = text_field(object, fields::MESSAGE) else { return false };
         if is_defect_key(parent_key) {
             return true;
         }
-        if text_field(object, &["file", "path"]).is_none() {
+        if text_field(object, fields::FILE).is_none() {
             return false;
         }
         if parent_key.is_empty() {
@@ -246,16 +243,6 @@ fn has_rejecting_field(object: &Object) -> bool {
             _ => false,
         }
     })
-}
-
-/// Returns the first field of `object` that has one of `names`, ignoring case. A null value counts as missing.
-fn field<'o>(object: &'o Object, names: &[&str]) -> Option<&'o Value> {
-    let (_, value) = object.iter().find(|(key, _)| names.contains(&key.to_lowercase().as_str()))?;
-    if value.is_null() { None } else { Some(value) }
-}
-
-fn text_field<'o>(object: &'o Object, names: &[&str]) -> Option<&'o str> {
-    field(object, names)?.as_str()
 }
 
 fn is_defect_key(key: &str) -> bool {

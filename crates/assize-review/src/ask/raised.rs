@@ -23,7 +23,7 @@ pub(super) struct RaisedIssue {
     pub(super) rating: Rating,
     pub(super) severity: Option<Severity>,
     pub(super) file: Option<String>,
-    pub(super) line: Option<u64>,
+    pub(super) line: Option<u32>,
     /// The quoted code without white space, or an empty string.
     pub(super) quote: String,
     pub(super) message: String,
@@ -62,7 +62,7 @@ impl RaisedIssue {
         if has_quote && squeeze(issue.quote.as_deref().unwrap_or_default()).eq(self.quote.chars()) {
             return true;
         }
-        if self.line.is_some() && self.line == issue.line.map(u64::from) && self.file == issue.file {
+        if self.line.is_some() && self.line == issue.line && self.file == issue.file {
             return true;
         }
         are_alike(&self.message, &issue.message)

@@ -67,7 +67,8 @@ impl Reply {
     }
 
     pub fn issues(issues: &[Value]) -> Self {
-        Self::text(json!({"verdict": "comment", "issues": issues}))
+        let verdict = if issues.is_empty() { "approve" } else { "comment" };
+        Self::text(json!({"verdict": verdict, "issues": issues}))
     }
 
     pub fn call(tool: &str, arguments: Value) -> Self {

@@ -24,7 +24,7 @@ fn an_unusable_answer_gets_exactly_one_repair() {
     for unusable in [
         Reply::text("Fine by me."),
         Reply::text(""),
-        Reply::text(json!({"verdict": "approve"})),
+        Reply::text(json!({"verdict": "comment", "issues": []})),
         Reply::text(json!({"verdict": "request_changes", "issues": []})),
         Reply::approve().with_finish_reason("length"),
         Reply::approve().with_finish_reason("content_filter"),
@@ -33,6 +33,30 @@ fn an_unusable_answer_gets_exactly_one_repair() {
         run.inconclusive("model_parse_failure");
         assert_eq!(requests.len(), 2);
     }
+}
+
+#[test]
+fn a_loose_form_costs_no_repair() {
+    let found = issue("error", "The first price is dropped");
+    let two_lines = json!({"issues": [found]}).to_string().replace(ADDED_LINE, &format!("{ADDED_LINE}\n\treturn subtotal"));
+    for (text, code) in [
+        (r#"{"verdict": "approve", "summary": "Tidy.",}"#.to_owned(), 0),
+        (json!({"verdict": "approve", "findings": [found]}).to_string().replace("message", "description"), 3),
+        (two_lines, 3),
+    ] {
+        let repo = Repo::with_change("");
+        let model = Model::replying([Reply::text(&text)]);
+        let audit = repo.review().model(&model).run().exits(code).audit();
+        assert_eq!(model.requests().iter().filter(|request| !request.is_verification()).count(), 1, "{text}");
+        repo.assize(&["verify", &repo.write_outside("audit.json", audit.to_string())]).run().exits(0);
+    }
+}
+
+#[test]
+fn a_comment_that_lists_nothing_is_settled_only_by_a_repair_that_drops_nothing() {
+    let comment = |summary| Reply::text(json!({"verdict": "comment", "summary": summary, "issues": []}));
+    review([comment("Looks fine."), Reply::approve()]).0.passes();
+    review([comment("The first price is dropped."), Reply::approve()]).0.inconclusive("model_parse_failure");
 }
 
 #[test]
