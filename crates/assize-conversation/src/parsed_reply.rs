@@ -98,14 +98,14 @@ impl ParsedReply {
         parts.join("\n")
     }
 
-    /// Iterates over the objects and everything inside them.
+    /// Iterates over the objects and everything inside them, in the order of the text.
     fn nested_values(&self) -> impl Iterator<Item = &Value> {
-        let mut stack = Vec::from_iter(&self.objects);
+        let mut stack = Vec::from_iter(self.objects.iter().rev());
         std::iter::from_fn(move || {
             let value = stack.pop()?;
             match value {
-                Value::Object(fields) => stack.extend(fields.values()),
-                Value::Array(items) => stack.extend(items),
+                Value::Object(fields) => stack.extend(fields.values().rev()),
+                Value::Array(items) => stack.extend(items.iter().rev()),
                 _ => {}
             }
             Some(value)

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::text::Lines;
-use crate::{Redacted, short_hash};
+use crate::{Reason, Redacted, short_hash};
 
 crate::named_enum! {
     /// How much a finding matters, from least to most.
@@ -196,6 +196,9 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// The rule of a finding that holds what a model said against a change, and left out of its answer.
+    pub const DROPPED_OBJECTION: &str = "model/objection";
+
     /// Makes a standing finding in the new version of `file`. `lines` holds its first and its last line.
     pub fn new(origin: Origin, rule: &str, severity: Severity, file: &str, lines: (u32, u32), message: &str) -> Self {
         let line = lines.0.max(1);
@@ -268,6 +271,11 @@ impl Finding {
     /// Whether the finding is only informational. Such findings are shown briefly, after the defects.
     pub fn is_remark(&self) -> bool {
         self.severity == Severity::Info && !self.blocking
+    }
+
+    /// Why a review is inconclusive while this finding has no place.
+    pub fn reason_if_unverified(&self) -> Reason {
+        if self.rule == Self::DROPPED_OBJECTION { Reason::ModelParseFailure } else { Reason::UnanchoredFinding }
     }
 
     /// Whether a model reported the finding.

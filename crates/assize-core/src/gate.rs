@@ -70,6 +70,7 @@ pub struct Checks {
     ///
     /// - the model objected, and its final answer dropped the objection;
     /// - a board member voted against, and the board then failed to decide;
+    /// - the findings of an earlier review are lost;
     /// - a checker never reported.
     pub intolerable: BTreeSet<Reason>,
     /// Set if the review ran out of time or crashed. Nobody knows then what was left unchecked, so the failure can be
@@ -270,8 +271,9 @@ fn judge(finding: &mut Finding, rules: &Rules) {
 fn reasons(problems: &[Problem], findings: &[Finding], coverage: &Coverage, fail_on: Severity) -> BTreeSet<Reason> {
     let mut reasons: BTreeSet<Reason> = problems.iter().map(|problem| problem.reason).collect();
     // The model named a serious defect at a place that does not exist. It can neither block nor be ignored.
-    if findings.iter().any(|finding| finding.severity >= fail_on && finding.status == Status::Unverified) {
-        reasons.insert(Reason::UnanchoredFinding);
+    for finding in findings.iter().filter(|finding| finding.severity >= fail_on && finding.status == Status::Unverified)
+    {
+        reasons.insert(finding.reason_if_unverified());
     }
     // A path that went unread because of one of these failures adds no reason, so tolerating an outage is enough.
     let is_explained = |why: &str| reasons.iter().any(|reason| reason.as_str() == why);

@@ -25,7 +25,8 @@ pub fn starts_like_an_object(text: &str) -> bool {
 /// Parses the JSON value that `text` starts with. Also returns the length of its source.
 pub fn parse_start<T: DeserializeOwned>(text: &str) -> Result<(T, usize), Error> {
     // The options allow invalid Unicode escapes, line breaks, other control characters, `\v` and `\x41` in strings.
-    let parser = serde_json_lenient::Deserializer::from_slice_with_options(text.as_bytes(), true, true, true, true, true);
+    let parser =
+        serde_json_lenient::Deserializer::from_slice_with_options(text.as_bytes(), true, true, true, true, true);
     let mut values = parser.into_iter();
     let value = values.next().unwrap_or_else(|| Err(serde::de::Error::custom("there is no value")))?;
     Ok((value, values.byte_offset()))

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::Side;
+use crate::finding::{Side, Verification};
 use crate::overrule::Waiver;
 use crate::usage::UsageRecord;
-use crate::{Finding, Redacted, short_hash};
+use crate::{Finding, Redacted, Severity, short_hash};
 
 /// Everything that the next review needs. It holds hashes of the code, so the earlier commits need not exist any more.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -32,9 +32,26 @@ pub struct Memory {
     /// The operator's waivers of findings.
     pub waivers: Vec<Waiver>,
     pub spent: TotalUsage,
+    /// The fingerprints of findings that were open, and that this memory has lost. It may hold [`Self::UNKNOWN`].
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub lost: BTreeSet<String>,
 }
 
 impl Memory {
+    /// Stands in [`Self::lost`] for findings of which not even the fingerprints are known.
+    pub const UNKNOWN: &str = "unknown";
+
+    /// Takes the place of a memory that cannot be read.
+    pub fn all_lost() -> Self {
+        Self { lost: [Self::UNKNOWN.to_owned()].into(), ..Self::default() }
+    }
+
+    /// The findings that are severe enough to block, and were neither fixed nor refuted.
+    pub fn open_findings(&self, fail_on: Severity) -> impl Iterator<Item = &Finding> {
+        let open = self.findings.iter().filter(|remembered| !remembered.is_fixed && remembered.proof.is_none());
+        open.map(|remembered| &remembered.finding).filter(move |finding| finding.severity >= fail_on)
+    }
+
     /// Makes a value for [`Self::paths`] from the hash of a file's diff and the hash of its review's other inputs.
     pub fn digest(diff_hash: &str, rest_hash: &str) -> String {
         format!("{diff_hash}-{rest_hash}")
@@ -61,6 +78,12 @@ pub struct RememberedFinding {
     pub finding: Finding,
     /// The code that has the defect. The finding's own place comes first.
     pub places: Vec<Anchor>,
+    /// For an objection that could not be placed in the code, the files that it may be about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unplaced_in: Vec<String>,
+    /// A hash of each edited function that bears on the finding. They show when lines there are deleted or reordered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub related_blocks: Option<Vec<String>>,
     /// The code that the reviewer cited in support.
     #[serde(default)]
     pub evidence: Vec<Anchor>,
@@ -89,6 +112,8 @@ impl RememberedFinding {
         Self {
             finding,
             places,
+            unplaced_in: Vec::new(),
+            related_blocks: None,
             evidence: Vec::new(),
             proof: None,
             has_stood: false,
@@ -131,6 +156,12 @@ pub struct Anchor {
     pub step: Option<i8>,
     /// The `around` hashes of every other copy of the same code, so that a copy is not mistaken for the original.
     pub twins: Vec<[String; 2]>,
+    /// The name of the function that holds the code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
+    /// Short hashes of the code's first words after redaction, joined. They find the code again after it is edited.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub words: String,
 }
 
 /// The lines of code that a change adds and removes. Each line is a hash of six hex digits, with no separators.
@@ -214,11 +245,14 @@ pub struct CarriedFinding {
     pub outcome: CarriedOutcome,
     pub file: String,
     pub message: Redacted,
+    /// The refutation that shows a finding to be fixed. There is none if its code is gone, or if a scanner made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verification: Option<Verification>,
 }
 
 impl CarriedFinding {
     pub fn new(finding: &Finding, outcome: CarriedOutcome) -> Self {
         let Finding { fingerprint, file, message, .. } = finding.clone();
-        Self { fingerprint, outcome, file, message }
+        Self { fingerprint, outcome, file, message, verification: None }
     }
 }

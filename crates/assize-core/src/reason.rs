@@ -13,6 +13,7 @@ crate::named_enum! {
         ModelParseFailure = "model_parse_failure",
         PromptTruncated = "prompt_truncated",
         UnanchoredFinding = "unanchored_finding",
+        MemoryLost = "memory_lost",
         CostLimit = "cost_limit",
         Timeout = "timeout",
         MaxRounds = "deliberation_limit:max_rounds",

@@ -63,10 +63,11 @@ unknown-rule = there is no such rule; the nearest is { $nearest }
 ## Reconciling and verifying findings
 
 also-reported = Also reported on these lines:
-unsettled = note: the code of an earlier finding has changed, and it stands until a model has read the new code
+objection-stands = an earlier review's model objected to the change, and nothing has answered that; mend the code, or waive { $id }
+memory-lost = findings of an earlier review are lost, and may still hold; put its record back, or have a maintainer read them and waive memory_lost
 verifier-unusable = the verifier's answer was unusable
-verifier-unfounded = the verifier refuted it without quoting a whole line of code other than the accused ones
-verifier-nothing-new = the refutation quotes no code that is new since the finding last stood
+verifier-unfounded = the verifier refuted it without quoting another whole line of the accused function, its callers or callees, or a definition that it names
+verifier-nothing-new = the refutation quotes no code that bears on the finding and is new since it last stood
 
 ## The board
 

@@ -63,10 +63,11 @@ unknown-rule = essa regra não existe; a mais próxima é { $nearest }
 ## Conciliação e verificação dos achados
 
 also-reported = Também relatado nestas linhas:
-unsettled = nota: o código de um achado anterior mudou, e ele se mantém até que um modelo leia o código novo
+objection-stands = o modelo de uma revisão anterior objetou à mudança, e nada respondeu a isso; corrija o código ou dispense { $id }
+memory-lost = achados de uma revisão anterior se perderam e ainda podem valer; reponha o registro, ou peça a um mantenedor que os leia e dispense memory_lost
 verifier-unusable = a resposta do verificador era inutilizável
-verifier-unfounded = o verificador a refutou sem citar uma linha inteira de código além das acusadas
-verifier-nothing-new = a refutação não cita código novo desde a última vez em que o achado se manteve
+verifier-unfounded = o verificador a refutou sem citar outra linha inteira da função acusada, de quem a chama, do que ela chama ou de uma definição que ela nomeia
+verifier-nothing-new = a refutação não cita código ligado ao achado que seja novo desde a última vez em que ele se manteve
 
 ## O conselho
 

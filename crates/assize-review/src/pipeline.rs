@@ -74,7 +74,7 @@ pub fn check(loaded: &Loaded, reviewers: &Reviewers<'_>, interim: &Interim) -> R
     let answers = ask::ask(plan.as_ref(), reviewers, change, scanners, &|found| interim.add_model_findings(found));
 
     // 5. Reconcile the answers with each other, and with the findings of the earlier review.
-    let reconciled = reconcile::reconcile(&answers, &carryover, change, gate, notes);
+    let reconciled = reconcile::reconcile(&answers, &carryover, change, gate);
     interim.set_model_findings(reconciled.findings());
 
     // 6. Confirm: a verifier examines each finding that would block, and a board votes if there is one.

@@ -52,7 +52,7 @@ status-not-blocking = not blocking
 status-excepted = excepted: { $note }
 status-waived = waived: { $note }
 exception-expired = its exception expired on { $day }
-status-unverified = unverified: the quoted code was not found
+status-unverified = unverified: it names no code that could be found
 
 ## What was and was not checked
 
@@ -95,7 +95,7 @@ reviews = { $count } reviews
 progress = Since the last review: { $new } new, { $standing } standing, { $fixed } fixed
 age-new = new
 age-earlier = found earlier
-since-damaged = warning: the earlier record is set aside, and the change is reviewed in full: { $cause }
+since-damaged = warning: the earlier record is damaged, so the change is reviewed in full: { $cause }
 scanner-unasked = { $name } (optional, not run)
 model-effort = { $rounds ->
         [1] 1 round

@@ -52,7 +52,7 @@ status-not-blocking = não bloqueia
 status-excepted = exceção: { $note }
 status-waived = dispensado: { $note }
 exception-expired = sua exceção expirou em { $day }
-status-unverified = não verificado: o código citado não foi encontrado
+status-unverified = não verificado: não indica código que se possa encontrar
 
 ## O que foi e o que não foi verificado
 
@@ -95,7 +95,7 @@ reviews = { $count } revisões
 progress = Desde a última revisão: novos { $new }, mantidos { $standing }, corrigidos { $fixed }
 age-new = novo
 age-earlier = encontrado antes
-since-damaged = aviso: o registro anterior foi posto de lado, e a mudança é revisada por inteiro: { $cause }
+since-damaged = aviso: o registro anterior está danificado, e a mudança é revisada por inteiro: { $cause }
 scanner-unasked = { $name } (opcional, não executado)
 model-effort = { $rounds ->
         [1] 1 rodada

@@ -1,8 +1,9 @@
 //! Finds the code of an earlier finding again after it was moved or reformatted, or its file was renamed.
 //!
 //! An [`Anchor`] stores a hash of the code and hashes of the code around it. This module creates anchors and follows
-//! them across a workspace. `joined` does the matching within one file.
+//! them across a workspace. `joined` does the matching within one file, and `edited` takes over if the code has changed.
 
+mod edited;
 mod joined;
 mod path;
 
@@ -78,6 +79,8 @@ impl Workspace {
             anchor.start.clear();
         }
         anchor.is_edited = edited_file.is_some_and(|file| file.touches(place.side, place.line, place.end_line));
+        anchor.function = edited::function_at(version, place);
+        anchor.words = edited::words_at(version, place);
         anchor.is_in_changed_file = self.find(&place.file).is_some();
         anchor.is_in_deleted_file = edited_file.is_some_and(FileChange::is_deleted);
 

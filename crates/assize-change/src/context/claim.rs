@@ -75,7 +75,7 @@ impl Context {
 
     /// Maps a location in removed lines to the line that replaced them. If the file was renamed, the result is the same
     /// line number in the renamed file.
-    fn in_new_version(&self, location: &Location) -> Location {
+    pub(super) fn in_new_version(&self, location: &Location) -> Location {
         if location.side != Side::Old {
             return location.clone();
         }

@@ -122,7 +122,7 @@ impl ParsedFile {
     }
 
     /// Returns the definitions that contain a line, innermost first.
-    fn definitions_at(&self, line: u32) -> impl Iterator<Item = &Definition> {
+    pub fn definitions_at(&self, line: u32) -> impl Iterator<Item = &Definition> {
         std::iter::successors(self.outline().enclosing(line), |definition| self.parent(definition))
     }
 

@@ -195,7 +195,9 @@ impl Answer {
         if issues.is_empty() {
             match verdict {
                 Stance::Approve => {}
-                Stance::Comment => return Err("it neither says `\"verdict\":\"approve\"` nor lists an issue".to_owned()),
+                Stance::Comment => {
+                    return Err("it neither says `\"verdict\":\"approve\"` nor lists an issue".to_owned());
+                }
                 Stance::RequestChanges => return Err("it requests changes but names no issue".to_owned()),
             }
         }
@@ -267,9 +269,14 @@ mod tests {
     #[test]
     fn only_an_explicit_approval_may_list_nothing() {
         assert!(Answer::parse(r#"{"verdict": "approve"}"#).is_ok());
-        assert!(Answer::parse(r#"```json
+        assert!(
+            Answer::parse(
+                r#"```json
 {"review": {"verdict": "approve"}}
-```"#).is_ok());
+```"#
+            )
+            .is_ok()
+        );
         for text in [
             r#"{"verdict": "comment", "issues": []}"#,
             r#"{"issues": []}"#,

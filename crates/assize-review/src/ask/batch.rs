@@ -1,11 +1,11 @@
 //! One conversation about one batch.
 
 use assize_change::redacted_path;
-use assize_conversation::{ConversationResult, DroppedObjection, Failure, ModelClient};
+use assize_conversation::{ConversationResult, DroppedObjection, Failure, ModelClient, Task, clean_prose};
 use assize_core::audit::BatchRecord;
 use assize_core::text::estimate_tokens;
 use assize_core::usage::CallRecord;
-use assize_core::{Finding, Locale, Problem, Reason, say};
+use assize_core::{Finding, Locale, Problem, Reason, Redacted, say};
 
 use super::opinion::{Opinion, ReviewTask};
 use crate::plan::{self, Plan};
@@ -24,6 +24,8 @@ pub(crate) struct BatchResult<'a> {
     pub(crate) problems: Vec<Problem>,
     /// Set if the model objected to the change, and its final answer drops the objection. It is among `problems` too.
     pub(crate) dropped_objection: Option<Problem>,
+    /// The words of the replies whose objections, certain or not, the final answer drops.
+    pub(crate) dropped_words: Option<Redacted>,
     pub(crate) offered_tools: Vec<String>,
     pub(crate) calls: Vec<CallRecord>,
     pub(crate) record: BatchRecord,
@@ -104,6 +106,20 @@ impl<'a> BatchAsker<'_, 'a> {
         (conversation, sent)
     }
 
+    fn dropped_words(&self, conversation: &ConversationResult<Opinion>) -> Option<Redacted> {
+        conversation.dropped_objection?;
+        let prompts = &self.plan.prompts;
+        let task = ReviewTask { workspace: &prompts.change.workspace, setup: &prompts.settings.setup };
+        let mut words = Vec::new();
+        for reply in &conversation.replies {
+            if task.dropped_objection(reply, conversation.answer.as_ref()).is_some() {
+                words.push(reply.words().trim().to_owned());
+            }
+        }
+        words.dedup();
+        Some(clean_prose(&words.join("\n")))
+    }
+
     fn result(
         &self,
         reading: usize,
@@ -112,6 +128,7 @@ impl<'a> BatchAsker<'_, 'a> {
         conversation: ConversationResult<Opinion>,
         pack_id: String,
     ) -> BatchResult<'a> {
+        let dropped_words = self.dropped_words(&conversation);
         let ConversationResult { answer, failure, dropped_objection, offered, effort, was_cached, .. } = conversation;
         let locale = self.plan.prompts.settings.locale();
         let failure = failure.map(|failure| failure.into_problem(locale));
@@ -146,6 +163,7 @@ impl<'a> BatchAsker<'_, 'a> {
             opinion: answer,
             problems,
             dropped_objection,
+            dropped_words,
             offered_tools: offered,
             calls,
             record,

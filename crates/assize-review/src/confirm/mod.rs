@@ -19,7 +19,7 @@ use verifier::{Examination, uncertain};
 use crate::ask::Answers;
 use crate::load::GateRules;
 use crate::memory::Carryover;
-use crate::reconcile::{NeededCheck, Reconciled, TrackedFinding};
+use crate::reconcile::{GoneFinding, NeededCheck, Position, Reconciled, TrackedFinding};
 
 /// The model's findings after the verifier has seen them.
 pub(crate) struct Confirmed<'a> {
@@ -28,7 +28,7 @@ pub(crate) struct Confirmed<'a> {
     pub(crate) calls: Vec<CallRecord>,
 }
 
-/// Has `verifier` examine each finding that would block, or that someone has replied to.
+/// Has `verifier` examine each finding that would block, that an edit may have fixed, or that someone has replied to.
 pub(crate) fn confirm<'a>(
     mut model: Reconciled<'a>,
     verifier: Option<Verifier<'_>>,
@@ -42,10 +42,13 @@ pub(crate) fn confirm<'a>(
         && answers.breach().is_none()
     {
         let review = &verifier.settings.config().review;
-        let mut due: Vec<&mut TrackedFinding<'a>> =
-            model.tracked.iter_mut().filter(|found| is_due(found, gate)).collect();
+        let due = model.tracked.iter_mut().filter(|found| is_due(found, gate));
+        // Only a verifier can close a finding that has no unchanged code, so the settings do not hold those back.
+        let (mut due, unsettled): (Vec<_>, Vec<_>) = due.partition(|found| found.position == Position::Placed);
         due.sort_by_key(|found| (found.needed_check != NeededCheck::Full, Reverse(found.finding.severity)));
-        due.truncate(review.verification.max_calls as usize);
+        due.truncate(if review.verification.enabled { review.verification.max_calls as usize } else { 0 });
+        due.extend(unsettled);
+
         let examinations = parallel::map(&due, review.concurrency.get() as usize, |found| {
             let only_new_since = if found.needed_check == NeededCheck::NewCodeOnly { Some(carryover) } else { None };
             verifier.examine(found, only_new_since)
@@ -55,11 +58,30 @@ pub(crate) fn confirm<'a>(
             apply(examination, found);
         }
     }
+    close_fixed(&mut model);
     Confirmed { model, calls }
 }
 
 fn is_due(found: &TrackedFinding<'_>, gate: &GateRules) -> bool {
-    found.needed_check != NeededCheck::None && (gate.blocks(&found.finding) || !found.replies.is_empty())
+    if found.needed_check == NeededCheck::None {
+        return false;
+    }
+    match found.position {
+        Position::Placed => gate.blocks(&found.finding) || !found.replies.is_empty(),
+        Position::Edited => true,
+        Position::Unplaced => !gate.is_overridden(&found.finding),
+    }
+}
+
+/// A finding that is refuted after its code was edited is fixed.
+fn close_fixed(model: &mut Reconciled<'_>) {
+    let is_fixed =
+        |found: &mut TrackedFinding<'_>| found.position == Position::Edited && found.finding.status == Status::Refuted;
+    for fixed in model.tracked.extract_if(.., is_fixed) {
+        if let Some(earlier) = fixed.earlier {
+            model.gone.push(GoneFinding { earlier, is_newly_fixed: true, verification: fixed.finding.verification });
+        }
+    }
 }
 
 /// Enters the verifier's result in the finding. Only a refutation clears it: doubt and failure leave it standing.

@@ -4,24 +4,32 @@ use assize_change::context::Claim;
 use assize_change::{FileChange, Workspace};
 use assize_config::Setup;
 use assize_conversation::{DroppedObjection, ParsedReply, Task, extract, wording};
+use assize_core::Redacted;
 use assize_core::finding::{Judgement, Location, Side};
 use assize_core::memory::Reply;
 use assize_core::pack::FileText;
 use assize_core::text::{clip, printable_line};
-use assize_core::{Finding, Redacted};
 use assize_syntax::is_test_path;
 use serde::Deserialize;
 
 use crate::load::LoadedChange;
 use crate::memory::Carryover;
 use crate::prompt::{self, Part, listing};
-use crate::reconcile::TrackedFinding;
+use crate::reconcile::{Position, TrackedFinding};
 
 /// The most places whose code the question shows. The verifier can read the others with its tools.
 const MAX_SHOWN_PLACES: usize = 10;
 /// New lines are sorted by their distance from the finding in steps of this many lines, so that neighbours
 /// stay in order.
 const NEAR_LINES: u32 = 60;
+
+const EDITED: &str = "\n# Its code has been edited since\n\
+    The finding is about the code as it was, and the places above are a guess at where that is now. Does today's code \
+    still have the defect, here or wherever it has moved? If so, confirm it. If not, refute it, and quote the lines \
+    that have taken the place of the faulty ones.\n";
+const UNPLACED: &str = "\n# It names no code that could be found\n\
+    The places above are the edits that it may be about. If they have this defect, confirm it. If they do not, or if \
+    the words name no defect, refute it, and quote the edited lines that you checked.\n";
 
 #[derive(Deserialize)]
 pub(super) struct Answer {
@@ -64,14 +72,26 @@ pub(super) fn about_finding(
     max_bytes: usize,
 ) -> (Redacted, Vec<String>) {
     let TrackedFinding { finding, detail, .. } = found;
-    let places = found.places();
+    let mut places = found.places_to_check();
+    if found.position == Position::Unplaced {
+        places.truncate(MAX_SHOWN_PLACES);
+    }
     let mut text = "# The finding\n".to_owned();
     for Location { file, line, side, .. } in &places {
         let removed = if *side == Side::Old { " (a removed line)" } else { "" };
         text.push_str(&format!("{}:{line}{removed}\n", printable_line(file)));
     }
-    let claim = format!("{}\n{}", finding.message, finding.excerpt.as_ref().map_or("", |excerpt| &excerpt.text));
+    let accused = match found.earlier {
+        Some(earlier) if found.position == Position::Edited => &earlier.finding,
+        _ => finding,
+    };
+    let claim = format!("{}\n{}", finding.message, accused.excerpt.as_ref().map_or("", |excerpt| &excerpt.text));
     text.push_str(&prompt::quoted(&claim));
+    text.push_str(match found.position {
+        Position::Placed => "",
+        Position::Edited => EDITED,
+        Position::Unplaced => UNPLACED,
+    });
     if let Some((_, section)) = setup.guidance.section(&finding.rule) {
         text.push_str(&format!("\n# The team's rule that it cites\n{}\n", clip(&section.text, max_bytes / 3)));
     }
@@ -98,17 +118,23 @@ pub(super) fn replies(replies: &[&Reply], max_bytes: usize) -> Redacted {
     Redacted::new(&text)
 }
 
-/// Lists the lines that are new since the finding last stood, nearest first, in about `max_bytes`.
+/// Lists the related lines that are new since the finding last stood, nearest first, in about `max_bytes`.
 ///
 /// Also returns the paths of the files that are shown.
-pub(super) fn new_code(carryover: &Carryover<'_>, finding: &Finding, max_bytes: usize) -> (Redacted, Vec<String>) {
-    let mut lines: Vec<(&FileChange, u32)> = carryover.new_lines();
+pub(super) fn new_code(
+    carryover: &Carryover<'_>,
+    found: &TrackedFinding<'_>,
+    change: &LoadedChange,
+    max_bytes: usize,
+) -> (Redacted, Vec<String>) {
+    let finding = &found.finding;
+    let mut lines: Vec<(&FileChange, u32)> = carryover.new_lines(&found.related_code(&change.context));
     lines.sort_by_key(|(file, line)| {
         let distance = if file.path() == finding.file { line.abs_diff(finding.line) / NEAR_LINES } else { u32::MAX };
         (distance, is_test_path(file.path()))
     });
     let mut text = Redacted::new(
-        "\n# What is new\nThe finding has stood before, so only a line that is new since then can refute it.\n",
+        "\n# What is new\nThe finding has stood before, so the quote of a refutation has to include one of these lines, which are new since then.\n",
     );
     let mut paths: Vec<String> = Vec::new();
     for (file, line) in lines {

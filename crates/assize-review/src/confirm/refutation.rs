@@ -2,31 +2,36 @@
 
 use std::collections::BTreeSet;
 
+use assize_change::context::RelatedCode;
 use assize_change::quote::{interpretations, squeeze};
 use assize_change::{Version, Workspace};
-use assize_core::Finding;
-use assize_core::finding::{Detail, Location, Side};
+use assize_core::finding::{Location, Side};
 use assize_core::text::escape_controls;
 use assize_syntax::{FileType, code_lines};
 
+use crate::load::LoadedChange;
+use crate::reconcile::TrackedFinding;
+
 /// Finds the code that `quote` cites against a finding. Returns `None` if the quote proves nothing.
 ///
-/// The quote has to contain a whole line of code that exists now, is not one of the lines that the finding accuses, and
-/// passes `may_refute`. It is searched for in the changed files, the finding's files and the verifier's `shown_files`.
+/// The quote has to contain a whole line of code that exists now, bears on the finding, is not one of the lines that it
+/// accuses, and passes `may_refute`. It is searched for in the changed files, the finding's files and the verifier's
+/// `shown_files`.
 pub(super) fn proof(
     quote: &str,
-    (finding, detail): (&Finding, &Detail),
+    found: &TrackedFinding<'_>,
     shown_files: &[String],
-    workspace: &Workspace,
+    change: &LoadedChange,
     may_refute: &dyn Fn(&str) -> bool,
 ) -> Option<Location> {
-    let mut accused_places = vec![Location::of(finding)];
-    accused_places.extend(detail.places.iter().cloned());
+    let workspace = &change.workspace;
+    let accused_places = found.places();
     let search = ProofSearch {
         needles: interpretations(quote, Side::New).into_iter().collect(),
-        finding_file: &finding.file,
+        finding_file: &found.finding.file,
         accused_code: accused_places.iter().flat_map(|place| code_at(place, workspace)).collect(),
         accused_places: &accused_places,
+        related: found.related_code(&change.context),
         may_refute,
     };
 
@@ -36,8 +41,8 @@ pub(super) fn proof(
             return Some(proof);
         }
     }
-    let other_paths: BTreeSet<&String> =
-        shown_files.iter().chain(accused_places.iter().map(|place| &place.file)).collect();
+    let places = found.places_to_check();
+    let other_paths: BTreeSet<&String> = shown_files.iter().chain(places.iter().map(|place| &place.file)).collect();
     for path in other_paths {
         let was_searched = workspace.files_to_review().any(|file| file.path() == path && !file.is_notice());
         if let Ok(lines) = workspace.snapshot.read(path)
@@ -57,6 +62,7 @@ struct ProofSearch<'a> {
     accused_places: &'a [Location],
     /// The lines of code at those places. A copy of such a line elsewhere proves no more than the line itself.
     accused_code: BTreeSet<String>,
+    related: RelatedCode<'a>,
     may_refute: &'a dyn Fn(&str) -> bool,
 }
 
@@ -76,7 +82,9 @@ impl ProofSearch<'_> {
         if matched_lines.is_empty() {
             return None;
         }
-        let is_candidate = |line| matched_lines.contains(&line) && !self.is_accused(path, line);
+        let related_lines = self.related.lines_in(path);
+        let is_candidate =
+            |line| matched_lines.contains(&line) && related_lines.contains(&line) && !self.is_accused(path, line);
         let candidates = code_lines(path, version.shown().text(), is_candidate);
         let (line, _) = candidates.into_iter().find(|(_, code)| self.is_proof(needle, code))?;
         let found = matches.iter().find(|found| (found.line..=found.end_line).contains(&line))?;

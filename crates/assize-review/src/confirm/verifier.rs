@@ -40,16 +40,13 @@ pub(super) struct Examination {
 }
 
 impl<'a> Verifier<'a> {
-    /// None if there is no model, or if the configuration turns verification off.
+    /// None if there is no model.
     pub(crate) fn new(
         reviewers: &'a Reviewers<'a>,
         change: &'a LoadedChange,
         settings: &'a Settings,
         scanners: &'a Arc<Scanners>,
     ) -> Option<Self> {
-        if !settings.config().review.verification.enabled {
-            return None;
-        }
         Some(Self { client: reviewers.verifier()?, change, settings, scanners })
     }
 
@@ -101,7 +98,7 @@ impl<'a> Verifier<'a> {
             question::about_finding(found, self.change, &self.settings.setup, max_bytes);
         question.push(&question::replies(&found.replies, max_bytes / 3));
         if let Some(carryover) = only_new_since {
-            let (lines, files) = question::new_code(carryover, &found.finding, max_bytes / 3);
+            let (lines, files) = question::new_code(carryover, found, self.change, max_bytes / 3);
             question.push(&lines);
             shown_files.extend(files);
         }
@@ -140,8 +137,7 @@ impl<'a> Verifier<'a> {
             return (verification, None);
         }
         let may_refute = |line: &str| only_new_since.is_none_or(|carryover| carryover.is_new(line));
-        let accused = (&found.finding, &found.detail);
-        match refutation::proof(&verification.quote, accused, shown_files, &self.change.workspace, &may_refute) {
+        match refutation::proof(&verification.quote, found, shown_files, self.change, &may_refute) {
             Some(proof) => (verification, Some(proof)),
             None => {
                 let message = if only_new_since.is_some() { "verifier-nothing-new" } else { "verifier-unfounded" };

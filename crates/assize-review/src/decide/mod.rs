@@ -8,8 +8,9 @@ mod checklist;
 use std::collections::BTreeSet;
 
 use assize_change::{Workspace, redacted_path};
-use assize_core::Problem;
+use assize_core::finding::Status;
 use assize_core::gate::{self, Checks, Outcome, Rules, Ruling};
+use assize_core::{Finding, Problem, Reason, say};
 pub(crate) use checklist::Decided;
 use checklist::{Checker, Checklist};
 
@@ -17,7 +18,7 @@ use crate::ask::Answers;
 use crate::confirm::BoardResult;
 use crate::load::{GateRules, Settings};
 use crate::memory::Carryover;
-use crate::reconcile::Reconciled;
+use crate::reconcile::{Reconciled, TrackedFinding};
 use crate::reviewers::Reviewers;
 use crate::scan::ScanRun;
 
@@ -47,6 +48,7 @@ pub(crate) fn decide(
     board: Option<&BoardResult>,
 ) -> Decided {
     enter_answers(&mut checklist, answers, carryover);
+    enter_earlier_failures(&mut checklist, carryover, model, gate);
     // Whether the model has read everything shows in the coverage of each path, not in this outcome.
     checklist.report(&Checker::Model, Outcome::Finished(model.findings()));
     for run in scans {
@@ -95,6 +97,25 @@ fn enter_answers(checklist: &mut Checklist<'_>, answers: &Answers<'_>, carryover
             // The findings of all batches are dropped after a breach, so none of them counts as reviewed.
             checklist.not_read(file.path(), breach.reason.as_str());
         }
+    }
+}
+
+/// Enters what earlier reviews have left unsettled: the objections that a model dropped, and the findings that are lost.
+fn enter_earlier_failures(
+    checklist: &mut Checklist<'_>,
+    carryover: &Carryover<'_>,
+    model: &Reconciled<'_>,
+    gate: &GateRules,
+) {
+    for TrackedFinding { finding, .. } in &model.tracked {
+        let is_open = finding.status == Status::Unverified && !gate.is_overridden(finding);
+        if finding.rule == Finding::DROPPED_OBJECTION && is_open {
+            let detail = say!(gate.locale(), "objection-stands", id = finding.fingerprint.as_str());
+            checklist.fail_intolerably(Problem::new(Reason::ModelParseFailure, detail));
+        }
+    }
+    if !model.still_lost(carryover, gate).is_empty() {
+        checklist.fail_intolerably(Problem::new(Reason::MemoryLost, say!(gate.locale(), "memory-lost")));
     }
 }
 

@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use assize_change::net::{self, NetEdits};
+use assize_change::context::RelatedCode;
+use assize_change::net::NetEdits;
 use assize_change::{FileChange, Workspace, redacted_path};
 use assize_core::Finding;
-use assize_core::finding::{Location, Side};
-use assize_core::memory::{Anchor, EarlierReview, Memory, RememberedFinding, Reply};
+use assize_core::memory::{EarlierReview, Memory, RememberedFinding, Reply};
 use assize_core::overrule::{Waiver, is_fingerprint};
 use assize_core::replay::ModelFacts;
 use assize_git::ObjectId;
 
 use super::digests::{self, FileDigest};
+use super::followed::{FollowedFinding, Follower};
 use crate::load::{GateRules, LoadedChange, Settings};
 
 /// If the base has changed more files than this, every file is read again.
@@ -28,7 +29,6 @@ pub(crate) struct Carryover<'a> {
     pub(crate) findings: Vec<FollowedFinding<'a>>,
     change: &'a LoadedChange,
     settings: &'a Settings,
-    gate: &'a GateRules,
     model: Option<&'a ModelFacts>,
     /// How the base has changed since the earlier review, if it has and that can be read.
     base_change: Option<Workspace>,
@@ -38,19 +38,12 @@ pub(crate) struct Carryover<'a> {
     new_edits: OnceLock<Option<NetEdits>>,
 }
 
-/// An earlier finding, and where its code is now.
-pub(crate) struct FollowedFinding<'a> {
-    pub(crate) earlier: &'a RememberedFinding,
-    /// Those of its places whose code is still there, unchanged.
-    pub(crate) places: Vec<Location>,
-}
-
 impl<'a> Carryover<'a> {
     pub(crate) fn new(
         since: Option<&'a EarlierReview>,
         change: &'a LoadedChange,
         settings: &'a Settings,
-        gate: &'a GateRules,
+        gate: &GateRules,
         model: Option<&'a ModelFacts>,
     ) -> Self {
         let mut carryover = Self {
@@ -60,7 +53,6 @@ impl<'a> Carryover<'a> {
             findings: Vec::new(),
             change,
             settings,
-            gate,
             model,
             base_change: None,
             read_earlier: BTreeSet::new(),
@@ -73,12 +65,17 @@ impl<'a> Carryover<'a> {
         if has_new_base {
             carryover.base_change = read_base_change(memory, change, settings);
         }
-        for earlier in &memory.findings {
-            if earlier.finding.is_from_model() && is_fingerprint(&earlier.finding.fingerprint) {
-                let places = carryover.follow(earlier);
-                carryover.findings.push(FollowedFinding { earlier, places });
-            }
-        }
+        let follower = Follower {
+            memory,
+            is_trusted: carryover.is_trusted,
+            workspace: &change.workspace,
+            gate,
+            is_new: &|code| carryover.is_new(code),
+        };
+        let of_model = memory.findings.iter().filter(|earlier| earlier.finding.is_from_model());
+        let well_formed = of_model.filter(|earlier| is_fingerprint(&earlier.finding.fingerprint));
+        carryover.findings = well_formed.map(|earlier| follower.follow(earlier)).collect();
+
         let is_base_known = !has_new_base || carryover.base_change.is_some();
         if carryover.is_trusted && is_base_known {
             carryover.read_earlier = carryover.unaffected_files(memory);
@@ -86,39 +83,12 @@ impl<'a> Carryover<'a> {
         carryover
     }
 
-    /// Where the code of an earlier finding is now.
-    fn follow(&self, earlier: &RememberedFinding) -> Vec<Location> {
-        let mut places = Vec::new();
-        for anchor in earlier.places.iter().filter(|anchor| !self.has_left_the_change(anchor)) {
-            let Some(found) = self.change.workspace.follow(anchor) else { continue };
-            // A waiver must not pass to a copy of the code that was added after it was given.
-            if found.is_certain || !self.gate.is_overridden(&earlier.finding) {
-                places.push(found.place);
-            }
-        }
-        places
-    }
-
-    /// Whether `anchor` is old code in a file that the change no longer touches. It counted only because of the change.
-    fn has_left_the_change(&self, anchor: &Anchor) -> bool {
-        let files = &self.change.workspace.files;
-        if anchor.is_edited {
-            return false;
-        }
-        if files.is_empty() {
-            return true;
-        }
-        anchor.is_in_changed_file && !files.iter().any(|file| has_path(file, &anchor.file))
-    }
-
     /// The files that were read in the earlier review, and on which nothing that has changed since has any bearing.
     fn unaffected_files(&self, memory: &Memory) -> BTreeSet<&'a str> {
-        let to_reread: BTreeSet<&str> =
-            self.changed_findings().into_iter().map(|finding| self.file_to_reread(finding)).collect();
         let mut unaffected = BTreeSet::new();
         for (path, now) in self.digests() {
             let then = memory.paths.get(&redacted_path(path)).and_then(Option::as_ref);
-            if then == Some(&now.digest) && !now.is_affected_by_base && !to_reread.contains(path) {
+            if then == Some(&now.digest) && !now.is_affected_by_base {
                 unaffected.insert(*path);
             }
         }
@@ -148,18 +118,13 @@ impl<'a> Carryover<'a> {
             || self.findings.iter().any(|followed| followed.earlier.finding.fingerprint == waiver.target)
     }
 
-    /// Whether a finding is severe enough to block, and was neither fixed nor refuted in the earlier review.
-    pub(crate) fn is_open(&self, earlier: &RememberedFinding) -> bool {
-        self.gate.is_serious(&earlier.finding) && !earlier.is_fixed && earlier.proof.is_none()
-    }
-
-    /// The findings that stood in the earlier review, where their code is now.
+    /// The findings that stood in the earlier review, and whose code is unchanged.
     pub(crate) fn standing_findings(&self) -> Vec<Finding> {
         let mut standing = Vec::new();
-        for FollowedFinding { earlier, places } in &self.findings {
+        for FollowedFinding { earlier, is_open, places, .. } in &self.findings {
             if let Some(place) = places.first()
                 && earlier.has_stood
-                && self.is_open(earlier)
+                && *is_open
             {
                 standing.push(Finding { fix: None, fix_replaces: None, ..earlier.finding.undecided().moved_to(place) });
             }
@@ -167,26 +132,10 @@ impl<'a> Carryover<'a> {
         standing
     }
 
-    /// The open findings whose code has changed, at any of their places.
+    /// The open findings that have no unchanged code. The reviewer is told of them, since the defect may be anywhere now.
     pub(crate) fn changed_findings(&self) -> Vec<&'a Finding> {
-        let mut changed = Vec::new();
-        for FollowedFinding { earlier, places } in &self.findings {
-            let has_lost_a_place = places.is_empty() || places.len() < earlier.places.len();
-            if has_lost_a_place && self.is_open(earlier) {
-                changed.push(&earlier.finding);
-            }
-        }
-        changed
-    }
-
-    /// The file to read again for a changed finding: its own, else one that is new in the change, else any.
-    pub(crate) fn file_to_reread(&self, finding: &Finding) -> &'a str {
-        let best = self.change.workspace.files_to_review().min_by_key(|file| {
-            let is_another_file = !has_path(file, &finding.file);
-            let was_in_the_change = self.memory.is_some_and(|memory| memory.paths.contains_key(file.path()));
-            (is_another_file, was_in_the_change)
-        });
-        best.map_or("", FileChange::path)
+        let changed = self.findings.iter().filter(|followed| followed.is_open && followed.places.is_empty());
+        changed.map(|followed| &followed.earlier.finding).collect()
     }
 
     /// The lines that the change or its base has added and removed since the earlier review. None if that is unknown.
@@ -204,31 +153,39 @@ impl<'a> Carryover<'a> {
         self.new_edits().is_none_or(|edits| edits.adds_line(line))
     }
 
-    pub(crate) fn has_new_code(&self) -> bool {
-        match self.new_edits() {
-            Some(edits) => edits.adds_any_line(),
-            None => self.memory.is_some_and(|memory| memory.head != self.change.git.head.map(|id| id.to_string())),
+    /// The lines of `related` code that are new since the earlier review, in the change or in its base.
+    pub(crate) fn new_lines(&self, related: &RelatedCode<'_>) -> Vec<(&FileChange, u32)> {
+        let workspace = &self.change.workspace;
+        let has_same_head =
+            self.memory.is_some_and(|memory| memory.head == self.change.git.head.map(|id| id.to_string()));
+        if !self.new_edits().map_or(!has_same_head, NetEdits::adds_any_line) {
+            return Vec::new();
         }
-    }
-
-    /// The lines that the change or its base adds and that are new since the earlier review, by file and number.
-    pub(crate) fn new_lines(&self) -> Vec<(&FileChange, u32)> {
         let of_base = self.base_change.iter().flat_map(Workspace::files_to_review);
+        let only_of_base = of_base.filter(|file| workspace.find(file.path()).is_none());
         let mut lines = Vec::new();
-        for file in self.change.workspace.files_to_review().chain(of_base) {
-            for (number, code) in net::edited_code(file, Side::New) {
-                if self.is_new(code) {
-                    lines.push((file, number));
+        for file in workspace.files_to_review().chain(only_of_base) {
+            let code = file.new.code_only(file.path());
+            for line in related.lines_in(file.path()) {
+                if code.get(line as usize - 1).is_some_and(|code| self.is_new_code(code)) {
+                    lines.push((file, line));
                 }
             }
         }
         lines
     }
-}
 
-/// Whether `path` is the file's name now, or was before a rename.
-fn has_path(file: &FileChange, path: &str) -> bool {
-    file.path() == path || file.old_path() == path
+    /// Whether `related` code has changed in a way that leaves no new line to quote: by a deletion, or a reordering.
+    pub(crate) fn is_rearranged(&self, earlier: &RememberedFinding, related: &RelatedCode<'_>) -> bool {
+        let Some(then) = &earlier.related_blocks else { return false };
+        let now = related.edited_blocks();
+        let mut changed = now.iter().filter(|block| !then.contains(&block.hash));
+        now.len() < then.len() || changed.any(|block| !block.code.iter().any(|code| self.is_new_code(code)))
+    }
+
+    fn is_new_code(&self, code: &str) -> bool {
+        code.contains(char::is_alphanumeric) && self.is_new(code)
+    }
 }
 
 /// The change from the earlier review's base to this one's. None if it cannot be read, or is too large.

@@ -5,8 +5,10 @@
 
 mod carryover;
 mod digests;
+mod followed;
 mod saved;
 
-pub(crate) use carryover::{Carryover, FollowedFinding};
+pub(crate) use carryover::Carryover;
+pub(crate) use followed::FollowedFinding;
 pub(crate) use saved::after_unfinished_review;
 pub use saved::{since_audit, since_record};

@@ -24,7 +24,7 @@ pub fn since_record(path: &Path) -> Result<(EarlierReview, Option<String>), Refu
         Err(Refusal::Unreadable { cause, .. }) if cause.kind() == ErrorKind::NotFound => {
             return Ok((trusted(None), None));
         }
-        Err(Refusal::Usage(damage)) => return Ok((trusted(None), Some(damage))),
+        Err(Refusal::Usage(damage)) => return Ok((trusted(Some(Memory::all_lost())), Some(damage))),
         Err(other) => return Err(other),
     };
     match &audit.memory {
@@ -56,8 +56,9 @@ fn matches_findings(memory: &Memory, audit: &Audit) -> bool {
 
 /// Makes a memory from the rest of the record. A review with no model leaves none, and neither did early releases.
 fn rebuild_memory(audit: &Audit) -> Option<Memory> {
+    let lost = audit.memory.as_ref().map(|memory| memory.lost.clone()).unwrap_or_default();
     // A review that was cut short names no change.
-    if audit.change.files == 0 {
+    if audit.change.files == 0 && lost.is_empty() {
         return None;
     }
     let mut memory = Memory {
@@ -66,24 +67,26 @@ fn rebuild_memory(audit: &Audit) -> Option<Memory> {
         paths: audit.coverage.paths().map(|path| (path.clone(), None)).collect(),
         findings: anchored_by_excerpts(&audit.findings),
         waivers: audit.gate.waivers.iter().filter(|waiver| waiver.is_of_a_finding()).cloned().collect(),
+        lost,
         ..Memory::default()
     };
     memory.spent.add(&audit.usage);
     Some(memory)
 }
 
-/// The model's findings that stood, each with its excerpt as the code to look for next time.
+/// The model's findings that were not refuted, each with its excerpt as the code to look for next time.
 fn anchored_by_excerpts(findings: &[Finding]) -> Vec<RememberedFinding> {
     let mut remembered = Vec::new();
-    for finding in findings {
-        if finding.is_from_model()
-            && !matches!(finding.status, Status::Refuted | Status::Unverified)
-            && let Some(excerpt) = &finding.excerpt
-            && let Some(anchor) = anchor::of_text(&Location::of(finding), &excerpt.text)
-        {
-            remembered
-                .push(RememberedFinding { has_stood: true, ..RememberedFinding::new(finding.clone(), vec![anchor]) });
+    for finding in findings.iter().filter(|finding| finding.is_from_model() && finding.status != Status::Refuted) {
+        let anchor =
+            finding.excerpt.as_ref().and_then(|excerpt| anchor::of_text(&Location::of(finding), &excerpt.text));
+        let mut new = RememberedFinding::new(finding.clone(), Vec::from_iter(anchor));
+        if finding.status == Status::Unverified {
+            new.unplaced_in = vec![finding.file.clone()];
+        } else {
+            new.has_stood = true;
         }
+        remembered.push(new);
     }
     remembered
 }

@@ -11,8 +11,8 @@ use super::listing;
 pub(super) const HEADING_BYTES: usize = 120;
 const MAX_MESSAGE_BYTES: usize = 600;
 const MAX_OLD_CODE_BYTES: usize = 300;
-const EARLIER_HEADING: &str = "\n# Earlier findings, whose code has since changed\n\
-    Does the new code still have each defect? If so, report it as an issue. If you do not, it counts as fixed.\n";
+const EARLIER_HEADING: &str = "\n# Earlier findings, whose code has changed or was not found\n\
+    If the code above has one of these defects, report it as an issue.\n";
 
 /// Writes out a pack for the model.
 pub(super) fn about_pack(pack: &Pack, workspace: &Workspace) -> Redacted {

@@ -5,16 +5,15 @@
 
 use std::collections::BTreeSet;
 
-use assize_change::Workspace;
-use assize_core::finding::{Detail, Location, Side, Status};
-use assize_core::memory::{RememberedFinding, Reply};
+use assize_core::finding::{Location, Side, Status};
+use assize_core::memory::Reply;
 use assize_core::{Finding, Redacted, say, short_hash};
 
+use super::carry::carry;
 use super::tracked::{GoneFinding, NeededCheck, TrackedFinding};
-use crate::findings::{are_alike, identify};
-use crate::load::GateRules;
+use crate::findings::are_alike;
+use crate::load::{GateRules, LoadedChange};
 use crate::memory::{Carryover, FollowedFinding};
-use crate::notes::Notes;
 
 /// Two quotes of one defect differ by no more lines than this.
 const NEAR_LINES: u32 = 3;
@@ -24,9 +23,8 @@ const BETWEEN_REPORTS: &str = "\n\n";
 
 pub(super) struct Matcher<'s, 'a> {
     pub(super) carryover: &'s Carryover<'a>,
-    pub(super) workspace: &'s Workspace,
+    pub(super) change: &'s LoadedChange,
     pub(super) gate: &'s GateRules,
-    pub(super) notes: &'s Notes,
 }
 
 /// What two findings on overlapping lines need to count as one.
@@ -38,6 +36,8 @@ enum MatchBy {
 
 impl<'a> Matcher<'_, 'a> {
     /// Joins `new` with the earlier findings. `is_answered` says whether a model answered all that it was asked.
+    ///
+    /// That the model no longer reports a finding which could block never closes it.
     pub(super) fn join(
         &self,
         mut new: Vec<TrackedFinding<'a>>,
@@ -48,22 +48,20 @@ impl<'a> Matcher<'_, 'a> {
         let mut tracked = self.join_unchanged(&unchanged, &mut new, is_answered);
 
         let mut gone = Vec::new();
-        for earlier in changed.into_iter().map(|followed| followed.earlier) {
-            if !self.gate.is_serious(&earlier.finding) {
-                continue;
-            }
-            if !self.carryover.is_open(earlier) {
-                gone.push(GoneFinding { earlier, is_newly_fixed: false });
-            } else if let Some(index) = new.iter().position(|new| self.is_still_there(&earlier.finding, &new.finding)) {
-                let mut continued = new.remove(index);
-                continued.finding.fingerprint.clone_from(&earlier.finding.fingerprint);
-                continued.earlier = Some(earlier);
-                tracked.push(continued);
-            } else if is_answered {
-                gone.push(GoneFinding { earlier, is_newly_fixed: true });
+        for followed in changed.into_iter().filter(|followed| self.gate.is_serious(&followed.earlier.finding)) {
+            let earlier = followed.earlier;
+            if !followed.is_open {
+                gone.push(GoneFinding { earlier, is_newly_fixed: false, verification: None });
+            } else if let Some(index) = new.iter().position(|new| self.is_reported_again(followed, &new.finding)) {
+                tracked.push(self.continue_at(new.remove(index), followed));
+            } else if followed.is_gone() {
+                // The reviewer is told of it once more, until it has read whatever came instead.
+                gone.push(GoneFinding { earlier, is_newly_fixed: is_answered, verification: None });
             } else {
-                self.notes.add(say!(self.gate.locale(), "unsettled"));
-                tracked.push(unsettled(earlier));
+                let says_the_same = |new: &Finding| already_says(&earlier.finding, &new.message);
+                // A milder report, or one that has no place, adds nothing to it.
+                new.retain(|new| self.can_continue(&new.finding) || !says_the_same(&new.finding));
+                tracked.push(self.carry(followed));
             }
         }
 
@@ -103,6 +101,10 @@ impl<'a> Matcher<'_, 'a> {
         tracked
     }
 
+    fn carry(&self, followed: &FollowedFinding<'a>) -> TrackedFinding<'a> {
+        carry(followed, self.carryover, self.change, self.gate)
+    }
+
     /// Whether a finding goes away when the model does not repeat it: it cannot block, and its file was read again.
     fn may_lapse(&self, finding: &Finding) -> bool {
         if self.gate.is_serious(finding) {
@@ -111,62 +113,7 @@ impl<'a> Matcher<'_, 'a> {
         if !self.carryover.is_trusted {
             return true;
         }
-        self.workspace.find(&finding.file).is_some() && !self.carryover.was_read(&finding.file)
-    }
-
-    /// An earlier finding, at the places that still have its code.
-    fn carry(&self, followed: &FollowedFinding<'a>) -> TrackedFinding<'a> {
-        let earlier = followed.earlier;
-        let is_trusted = self.carryover.is_trusted;
-        let mut finding = Finding { excerpt: None, ..earlier.finding.undecided().moved_to(&followed.places[0]) };
-        identify(std::slice::from_mut(&mut finding), self.workspace);
-        if finding.fix.is_some() && !self.fix_still_fits(&earlier.finding, &finding) {
-            finding.fix = None;
-            finding.fix_replaces = None;
-        }
-        let evidence = earlier.evidence.iter().filter_map(|anchor| self.workspace.follow(anchor));
-        let detail = Detail {
-            places: followed.places[1..].to_vec(),
-            evidence: evidence.map(|found| found.place).collect(),
-            verifier_failed: earlier.verifier_failed,
-        };
-
-        let proof = match &earlier.proof {
-            Some(anchor) if is_trusted => self.workspace.follow(anchor),
-            _ => None,
-        };
-        // A refutation holds while the code that it quoted is in place. A guard that has moved may no longer guard.
-        if let Some(proof) = proof.as_ref().filter(|proof| proof.is_in_place) {
-            finding.status = Status::Refuted;
-            finding.note = finding.verification.as_ref().map(|verification| verification.reason.clone());
-            return TrackedFinding {
-                needed_check: NeededCheck::None,
-                proof: Some(proof.place.clone()),
-                earlier: Some(earlier),
-                ..TrackedFinding::new(finding, detail)
-            };
-        }
-
-        let has_moved_proof = proof.is_some();
-        let is_disputed = earlier.is_disputed || earlier.proof.is_some() && !is_trusted;
-        let has_lost_evidence = detail.evidence.len() < earlier.evidence.len();
-        let needed_check = if !earlier.has_stood || has_lost_evidence || has_moved_proof || is_disputed {
-            NeededCheck::Full
-        } else if self.carryover.has_new_code() {
-            NeededCheck::NewCodeOnly
-        } else {
-            NeededCheck::None
-        };
-        if earlier.proof.is_some() || is_disputed {
-            finding.verification = None;
-        }
-        TrackedFinding { needed_check, earlier: Some(earlier), ..TrackedFinding::new(finding, detail) }
-    }
-
-    /// Whether the earlier fix would replace the very same lines `now`. Otherwise it could undo a new comment among them.
-    fn fix_still_fits(&self, earlier: &Finding, now: &Finding) -> bool {
-        let is_as_long = now.end_line - now.line == earlier.end_line.saturating_sub(earlier.line);
-        is_as_long && self.workspace.snapshot.read(&now.file).is_ok_and(|text| earlier.fix_fits(&text, now.line))
+        self.change.workspace.find(&finding.file).is_some() && !self.carryover.was_read(&finding.file)
     }
 
     /// Whether matching would give `new` a waiver or an exception on the word of a memory that may be forged.
@@ -208,7 +155,7 @@ impl<'a> Matcher<'_, 'a> {
         if place.side != Side::New {
             return false;
         }
-        let Some(file) = self.workspace.find(&place.file) else { return false };
+        let Some(file) = self.change.workspace.find(&place.file) else { return false };
         (place.line..=place.end_line).any(|line| {
             let here = Location::new(&place.file, Side::New, (line, line));
             if known.iter().any(|known| known.overlaps(&here)) {
@@ -234,7 +181,8 @@ impl<'a> Matcher<'_, 'a> {
         if stands && !self.gate.is_serious(&repeat.finding) {
             return carried;
         }
-        let mut merged = TrackedFinding { earlier: carried.earlier, ..repeat };
+        let mut merged =
+            TrackedFinding { earlier: carried.earlier, stand_ins: carried.stand_ins, edited: carried.edited, ..repeat };
         if stands {
             self.add_report(&mut merged.finding, &carried.finding);
             merged.needed_check = carried.needed_check;
@@ -257,20 +205,35 @@ impl<'a> Matcher<'_, 'a> {
         finding.message = Redacted::new(&format!("{kept}{BETWEEN_REPORTS}{also} {}", other.message));
     }
 
-    /// Whether `new` says that an `earlier` finding, whose code has changed, is not fixed.
-    fn is_still_there(&self, earlier: &Finding, new: &Finding) -> bool {
-        if new.status != Status::Standing || self.would_borrow_override(earlier, new) {
-            return false;
+    /// Whether `new` has a place, and is severe enough to take over from an earlier finding that could block.
+    fn can_continue(&self, new: &Finding) -> bool {
+        new.status == Status::Standing && self.gate.is_serious(new)
+    }
+
+    /// Whether `new` reports the defect of an earlier finding that has no unchanged code.
+    fn is_reported_again(&self, followed: &FollowedFinding<'_>, new: &Finding) -> bool {
+        let earlier = &followed.earlier.finding;
+        let is_at_stand_in = followed.stand_ins.iter().any(|place| place.overlaps(&Location::of(new)));
+        let is_edited_place = is_at_stand_in && !followed.edited.is_empty();
+        self.can_continue(new) && (is_edited_place || already_says(earlier, &new.message))
+    }
+
+    /// Makes `new` the continuation of an earlier finding that has no unchanged code.
+    fn continue_at(&self, mut new: TrackedFinding<'a>, followed: &FollowedFinding<'a>) -> TrackedFinding<'a> {
+        let earlier = &followed.earlier.finding;
+        // A person accepted the lines as they were, so these keep their own fingerprint.
+        if !self.gate.is_overridden(earlier) {
+            new.finding.fingerprint.clone_from(&earlier.fingerprint);
         }
-        let is_same_file = new.file == earlier.file;
-        let is_near = is_same_file && earlier.line.abs_diff(new.line) <= NEAR_LINES;
-        let is_in_its_file = is_same_file || new.file == self.carryover.file_to_reread(earlier);
-        let is_worded_alike = is_in_its_file && already_says(earlier, &new.message);
-        // It takes both to pass a waiver or an exception on.
-        if self.gate.is_overridden(earlier) {
-            return is_near && is_worded_alike;
+        self.add_report(&mut new.finding, earlier);
+        let places = new.places();
+        for (anchor, stand_in) in followed.edited.iter().zip(&followed.stand_ins) {
+            if !places.iter().any(|place| place.overlaps(stand_in)) {
+                new.edited.push(anchor);
+                new.stand_ins.push(stand_in.clone());
+            }
         }
-        is_worded_alike || is_near && self.gate.is_serious(new)
+        TrackedFinding { earlier: Some(followed.earlier), ..new }
     }
 
     /// Gives a finding the replies that have not been answered yet. Any such reply has it verified again in full.
@@ -278,11 +241,7 @@ impl<'a> Matcher<'_, 'a> {
         let finding = &tracked.finding;
         let replies: Vec<&'a Reply> =
             self.carryover.replies.iter().filter(|reply| reply.fingerprint == finding.fingerprint).collect();
-        if replies.is_empty()
-            || finding.status != Status::Standing
-            || tracked.is_unsettled
-            || self.gate.is_overridden(finding)
-        {
+        if replies.is_empty() || finding.status != Status::Standing || self.gate.is_overridden(finding) {
             return;
         }
         let mut answered = tracked.earlier.map(|earlier| earlier.heard.clone()).unwrap_or_default();
@@ -292,17 +251,6 @@ impl<'a> Matcher<'_, 'a> {
                 tracked.needed_check = NeededCheck::Full;
             }
         }
-    }
-}
-
-/// An earlier finding whose code has changed, and about which no model has answered. It stands, since it was not checked.
-fn unsettled(earlier: &RememberedFinding) -> TrackedFinding<'_> {
-    let finding = Finding { excerpt: None, fix: None, fix_replaces: None, ..earlier.finding.undecided() };
-    TrackedFinding {
-        needed_check: NeededCheck::None,
-        earlier: Some(earlier),
-        is_unsettled: true,
-        ..TrackedFinding::new(finding, Detail::default())
     }
 }
 

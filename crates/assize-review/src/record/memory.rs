@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use assize_change::net::NetEdits;
 use assize_change::redacted_path;
-use assize_core::finding::{Excerpt, Location, Status};
-use assize_core::memory::{Anchor, Baseline, CarriedFinding, CarriedOutcome, Memory, RememberedFinding};
+use assize_core::finding::Status;
+use assize_core::memory::{Baseline, CarriedFinding, CarriedOutcome, Memory, RememberedFinding};
 use assize_core::usage::UsageRecord;
-use assize_core::{Finding, Origin};
+use assize_core::{Origin, Reason};
 
+use super::remembered;
+use crate::ask::Answers;
 use crate::decide::Decided;
 use crate::load::{GateRules, LoadedChange};
 use crate::memory::Carryover;
 use crate::reconcile::{NeededCheck, Reconciled, TrackedFinding};
 use crate::scan::ScanRun;
 
-/// How many findings whose code is gone are remembered.
-const MAX_GONE: usize = 100;
 /// How many findings of scanners are remembered.
 const MAX_SCANNED: usize = 1000;
 
@@ -35,6 +35,7 @@ pub(super) struct MemoryWriter<'s, 'a> {
     pub(super) change: &'s LoadedChange,
     pub(super) gate: &'s GateRules,
     pub(super) model: &'s Reconciled<'a>,
+    pub(super) answers: &'s Answers<'a>,
     pub(super) decided: &'s Decided,
 }
 
@@ -78,7 +79,8 @@ impl MemoryWriter<'_, '_> {
                 .push(CarriedFinding { file: redacted_path(&finding.file), ..CarriedFinding::new(finding, outcome) });
         }
         for gone in self.model.gone.iter().filter(|gone| gone.is_newly_fixed) {
-            carried.push(CarriedFinding::new(&gone.earlier.finding, CarriedOutcome::Fixed));
+            let fixed = CarriedFinding::new(&gone.earlier.finding, CarriedOutcome::Fixed);
+            carried.push(CarriedFinding { verification: gone.verification.clone(), ..fixed });
         }
         carried
     }
@@ -121,10 +123,11 @@ impl MemoryWriter<'_, '_> {
     }
 
     fn memory(&self, scans: &[&ScanRun], scanned: Vec<CarriedFinding>, usage: &UsageRecord) -> Memory {
-        let mut findings: Vec<RememberedFinding> =
-            self.model.tracked.iter().filter_map(|tracked| self.remember(tracked)).collect();
-        for gone in self.model.gone.iter().take(MAX_GONE) {
-            findings.push(RememberedFinding { is_fixed: true, ..gone.earlier.clone() });
+        let ruling = &self.decided.ruling;
+        let findings = remembered::findings(self.model, self.answers, ruling, self.change, self.gate);
+        let mut lost = self.model.still_lost(self.carryover, self.gate);
+        if remembered::is_waived(Reason::MemoryLost, ruling) {
+            lost.clear();
         }
         let mut spent = self.carryover.memory.map(|earlier| earlier.spent.clone()).unwrap_or_default();
         spent.add(usage);
@@ -140,6 +143,7 @@ impl MemoryWriter<'_, '_> {
             baseline: None,
             waivers: self.gate.lasting_waivers.iter().filter(|waiver| waiver.is_of_a_finding()).cloned().collect(),
             spent,
+            lost,
         };
         if self.carryover.memory.is_some() && !self.carryover.is_trusted {
             self.drop_what_may_be_forged(&mut memory);
@@ -151,9 +155,9 @@ impl MemoryWriter<'_, '_> {
     /// Each changed path, with its digest if the next review may skip the file while that stays the same.
     fn paths(&self) -> BTreeMap<String, Option<String>> {
         let read: BTreeSet<&String> = self.decided.coverage.read_by_model().collect();
-        // Nobody knows which file an objection without a place is about, so each file read now has to be read again.
-        let has_unplaced_objection = self.model.tracked.iter().any(|TrackedFinding { finding, .. }| {
-            finding.status == Status::Unverified && self.gate.is_serious(finding)
+        // A new objection without a place has the files read once more, so that the model may find its place.
+        let has_unplaced_objection = self.model.tracked.iter().any(|TrackedFinding { finding, earlier, .. }| {
+            finding.status == Status::Unverified && earlier.is_none() && self.gate.is_serious(finding)
         });
         let mut paths = BTreeMap::new();
         for file in self.change.workspace.files.iter() {
@@ -181,7 +185,7 @@ impl MemoryWriter<'_, '_> {
     /// The code that will not count as new in the next review. It is needed only while a finding could block.
     fn baseline(&self, findings: &[RememberedFinding]) -> Option<Baseline> {
         let awaits_verifier = |tracked: &TrackedFinding<'_>| {
-            tracked.needed_check == NeededCheck::NewCodeOnly && self.gate.blocks(&tracked.finding)
+            tracked.needed_check == NeededCheck::NewCodeOnly && remembered::awaits_verifier(tracked, self.gate)
         };
         // Code stays new until a verifier has seen it.
         if let Some(earlier) = self.carryover.memory
@@ -193,37 +197,5 @@ impl MemoryWriter<'_, '_> {
             return None;
         }
         Some(NetEdits::of(&self.change.workspace).write())
-    }
-
-    fn remember(&self, tracked: &TrackedFinding<'_>) -> Option<RememberedFinding> {
-        let TrackedFinding { finding, detail, earlier, .. } = tracked;
-        // These have no place in today's code, so what was known of them stays as it is.
-        if tracked.is_unsettled || finding.status == Status::Unverified {
-            return earlier.cloned();
-        }
-        let mut places = self.anchors(&tracked.places());
-        if earlier.is_some_and(|earlier| earlier.places.iter().any(|anchor| !anchor.is_in_changed_file)) {
-            for anchor in &mut places {
-                anchor.is_in_changed_file = false;
-            }
-        }
-        let excerpt = finding.excerpt.clone().map(|excerpt| Excerpt { diff: Vec::new(), ..excerpt });
-        let stands = finding.status == Status::Standing && self.gate.is_serious(finding);
-        let answered_earlier = earlier.iter().flat_map(|earlier| earlier.heard.clone());
-        Some(RememberedFinding {
-            finding: Finding { file: redacted_path(&finding.file), excerpt, ..finding.undecided() },
-            places,
-            evidence: self.anchors(&detail.evidence),
-            proof: tracked.proof.as_ref().and_then(|proof| self.change.workspace.anchor(proof)),
-            has_stood: stands || earlier.is_some_and(|earlier| earlier.has_stood),
-            is_disputed: false,
-            is_fixed: false,
-            verifier_failed: detail.verifier_failed,
-            heard: answered_earlier.chain(tracked.answered_replies()).collect(),
-        })
-    }
-
-    fn anchors(&self, places: &[Location]) -> Vec<Anchor> {
-        places.iter().filter_map(|place| self.change.workspace.anchor(place)).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 mod deliberation;
 mod memory;
+mod remembered;
 mod replay;
 mod subject;
 
@@ -70,7 +71,7 @@ pub(crate) fn record(
     let mut remembered = memory::Remembered::default();
     let mut replay = None;
     if !change.is_whole_files {
-        let writer = MemoryWriter { carryover, change, gate, model: &model, decided: &decided };
+        let writer = MemoryWriter { carryover, change, gate, model: &model, answers: &answers, decided: &decided };
         let has_model_read = plan.is_some() && change.has_files_to_review();
         remembered = writer.write(has_model_read || options.since.is_some(), &scans, &usage);
         let background = plan.map_or(options.background.as_slice(), |plan| plan.prompts.background());

@@ -206,7 +206,6 @@ fn options(arguments: &Arguments, change: ChangeSpec) -> anyhow::Result<Options>
 
 /// Reviews `change`, continuing from the hook's `last_record` of it.
 fn review(arguments: &Arguments, change: ChangeSpec, last_record: Option<&Path>, host: &Host) -> anyhow::Result<Audit> {
-    // If the record cannot be read, the review starts afresh.
-    let since = last_record.and_then(|file| since_record(file).ok()).map(|(since, _)| since);
+    let since = last_record.map(since_record).transpose()?.map(|(since, _)| since);
     Ok(review_in_time(host, Options { since, ..options(arguments, change)? })?.audit)
 }

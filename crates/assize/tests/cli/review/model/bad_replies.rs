@@ -38,7 +38,8 @@ fn an_unusable_answer_gets_exactly_one_repair() {
 #[test]
 fn a_loose_form_costs_no_repair() {
     let found = issue("error", "The first price is dropped");
-    let two_lines = json!({"issues": [found]}).to_string().replace(ADDED_LINE, &format!("{ADDED_LINE}\n\treturn subtotal"));
+    let two_lines =
+        json!({"issues": [found]}).to_string().replace(ADDED_LINE, &format!("{ADDED_LINE}\n\treturn subtotal"));
     for (text, code) in [
         (r#"{"verdict": "approve", "summary": "Tidy.",}"#.to_owned(), 0),
         (json!({"verdict": "approve", "findings": [found]}).to_string().replace("message", "description"), 3),
