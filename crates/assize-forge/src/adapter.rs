@@ -13,6 +13,8 @@ pub(crate) struct Comment {
     pub id: u64,
     pub author: String,
     pub author_id: u64,
+    /// Whether the author is an app or the forge's own CI, which only the repository's owners can let in.
+    pub is_by_bot: bool,
     pub body: String,
     pub created: Option<Timestamp>,
     pub updated: Option<Timestamp>,
@@ -47,6 +49,12 @@ pub(crate) struct Check {
 pub(crate) struct NewThread<'a> {
     pub position: DiffPosition<'a>,
     pub body: String,
+}
+
+/// A pull request that is no longer open.
+pub(crate) struct ClosedPull {
+    pub number: u64,
+    pub is_merged: bool,
 }
 
 /// The commits with which a merge queue would land a pull request.
@@ -87,8 +95,17 @@ pub(crate) trait Adapter: Send + Sync {
     /// Lists the checks that have finished on the head.
     fn finished_checks(&self, pull: &Pull) -> Result<Vec<Check>>;
 
-    /// Lists every status that the head has had, including the ones that were replaced.
-    fn statuses(&self, pull: &Pull) -> Result<Vec<CommitStatus>>;
+    /// Lists every status that a commit has had, including the ones that were replaced.
+    fn statuses(&self, commit: &str) -> Result<Vec<CommitStatus>>;
+
+    /// Lists the commits that have been the pull request's head, or may have been, newest first.
+    fn earlier_heads(&self, pull: &Pull) -> Result<Vec<String>>;
+
+    /// Lists the logins of those who wrote, committed or pushed any of the pull request's commits.
+    fn contributors(&self, pull: &Pull) -> Result<Vec<String>>;
+
+    /// Lists the latest closed pull requests from the same branch, newest first.
+    fn closed_pulls(&self, pull: &Pull) -> Result<Vec<ClosedPull>>;
 
     /// Whether a commit status would count towards merging the pull request. If not, Assize sets none.
     fn uses_status(&self, _pull: &Pull) -> bool {

@@ -73,7 +73,7 @@ impl<'a> Summary<'a> {
         comments.iter().filter(|comment| comment.author == own_login).find_map(Self::parse)
     }
 
-    fn parse(comment: &'a Comment) -> Option<Self> {
+    pub fn parse(comment: &'a Comment) -> Option<Self> {
         let fields = marker_fields(&comment.body, "summary")?;
         let state_line = comment.body.lines().nth(1).and_then(|line| line.strip_prefix(STATE_PREFIX));
         Some(Self {
@@ -92,26 +92,40 @@ impl<'a> Summary<'a> {
 }
 
 /// The marker of an inline comment about a finding.
+#[derive(PartialEq)]
 pub(crate) struct FindingMarker<'a> {
     pub fingerprint: &'a str,
     /// Whether a model reported the finding, as opposed to a scanner.
     pub from_model: bool,
     pub is_open: bool,
+    /// Whether a model's finding blocks. The state then has to hold it.
+    pub blocks: bool,
 }
 
 impl<'a> FindingMarker<'a> {
-    fn new(finding: &'a Finding, is_open: bool) -> Self {
-        Self { fingerprint: &finding.fingerprint, from_model: finding.is_from_model(), is_open }
+    pub fn new(finding: &'a Finding, is_open: bool) -> Self {
+        let from_model = finding.is_from_model();
+        Self { fingerprint: &finding.fingerprint, from_model, is_open, blocks: from_model && finding.blocking }
     }
 
     pub fn parse(body: &'a str) -> Option<Self> {
-        let [fingerprint, source, state] = *marker_fields(body, "finding")? else { return None };
-        Some(Self { fingerprint, from_model: source == "model", is_open: state == "open" })
+        let fields = marker_fields(body, "finding")?;
+        let [fingerprint, source, state, ..] = *fields else { return None };
+        Some(Self {
+            fingerprint,
+            from_model: source == "model",
+            is_open: state == "open",
+            blocks: fields.contains(&"blocks"),
+        })
     }
 
     fn line(&self) -> String {
         let source = if self.from_model { "model" } else { "scan" };
-        let state = if self.is_open { "open" } else { "resolved" };
+        let state = match (self.is_open, self.blocks) {
+            (true, true) => "open blocks",
+            (true, false) => "open",
+            (false, _) => "resolved",
+        };
         format!("{MARKER_PREFIX}finding {} {source} {state} -->", self.fingerprint)
     }
 }

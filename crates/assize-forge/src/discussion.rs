@@ -1,8 +1,8 @@
-//! Reads a pull request's comments: the state that the last review stored, and the replies under its findings.
+//! Reads a pull request's comments: Assize's summary, its threads, and the replies in them.
 
 use std::collections::BTreeSet;
 
-use assize_core::memory::{EarlierReview, Reply};
+use assize_core::memory::Reply;
 use assize_core::text::clip;
 
 use crate::adapter::Comment;
@@ -11,7 +11,6 @@ use crate::error::Result;
 use crate::forge::Forge;
 use crate::publication::Answer;
 use crate::pull::Pull;
-use crate::state::StateProblem;
 
 /// Anyone can reply, so one review reads at most this many new replies in each thread.
 const MAX_REPLIES: usize = 10;
@@ -49,39 +48,28 @@ impl Forge {
 }
 
 impl Discussion<'_> {
-    /// Returns the last review's memory and the unanswered replies, and the problem with the stored state
-    /// if it has one.
-    pub fn earlier_review(&self) -> Result<(EarlierReview, Option<StateProblem>)> {
-        let mut earlier = EarlierReview::default();
-        // A public repository can be read without a token, but then no comment can be recognised as Assize's own.
+    /// Returns the login that the token posts under. A public repository can also be read without one.
+    pub(crate) fn own_login(&self) -> Result<Option<&str>> {
         if self.forge.site.token.is_none() {
-            return Ok((earlier, None));
+            return Ok(None);
         }
-        for thread in self.own_threads()?.iter().filter(|thread| thread.marker.is_open) {
-            earlier.replies.extend(self.unanswered_replies(thread)?);
-        }
-        let Some(state) = self.summary()?.and_then(|summary| summary.state) else { return Ok((earlier, None)) };
-        let problem = match self.forge.signer.decode(self.pull, state) {
-            Ok((memory, is_signed)) => {
-                earlier.memory = Some(memory);
-                earlier.is_trusted = is_signed;
-                if is_signed { None } else { Some(StateProblem::Unsigned) }
-            }
-            Err(problem) => Some(problem),
-        };
-        Ok((earlier, problem))
+        self.forge.own_login().map(Some)
     }
 
     pub(crate) fn summary(&self) -> Result<Option<Summary<'_>>> {
-        Ok(Summary::find(&self.conversation, self.forge.own_login()?))
+        Ok(self.own_login()?.and_then(|login| Summary::find(&self.conversation, login)))
     }
 
     /// Lists the threads that Assize started, with the open ones first.
     pub(crate) fn own_threads(&self) -> Result<Vec<Thread<'_>>> {
-        let own_login = self.forge.own_login()?;
+        Ok(self.own_login()?.map(|login| self.threads_of(login)).unwrap_or_default())
+    }
+
+    /// Lists the threads that Assize started under `login`, with the open ones first.
+    pub(crate) fn threads_of(&self, login: &str) -> Vec<Thread<'_>> {
         let mut threads = Vec::new();
         for comment in &self.inline_comments {
-            if comment.author == own_login
+            if comment.author == login
                 && !comment.is_reply
                 && let Some(marker) = FindingMarker::parse(&comment.body)
             {
@@ -89,7 +77,16 @@ impl Discussion<'_> {
             }
         }
         threads.sort_by_key(|thread| !thread.marker.is_open);
-        Ok(threads)
+        threads
+    }
+
+    /// Lists the replies in open threads that Assize has not answered.
+    pub(crate) fn unanswered_replies(&self) -> Result<Vec<Reply>> {
+        let mut replies = Vec::new();
+        for thread in self.own_threads()?.iter().filter(|thread| thread.marker.is_open) {
+            replies.extend(self.unanswered_in(thread)?);
+        }
+        Ok(replies)
     }
 
     /// Posts the answer in its finding's thread, unless it has already been posted there.
@@ -129,9 +126,8 @@ impl Discussion<'_> {
         Ok(answers)
     }
 
-    /// Lists the replies that Assize has not answered.
     /// A reply's id comes from its text, so a repeated reply is skipped.
-    fn unanswered_replies(&self, thread: &Thread<'_>) -> Result<Vec<Reply>> {
+    fn unanswered_in(&self, thread: &Thread<'_>) -> Result<Vec<Reply>> {
         let answers = self.posted_answers(thread)?;
         let mut seen_ids: BTreeSet<String> =
             answers.into_iter().flat_map(|answer| answer.reply_ids).map(str::to_owned).collect();

@@ -12,6 +12,7 @@ use crate::client::Client;
 use crate::error::{ForgeError, Result};
 use crate::kind::Site;
 use crate::pull::{GitAccess, Pull, STATUS_NAME};
+use crate::receipt::Receipt;
 use crate::state::StateSigner;
 
 /// A connection to one repository on one server.
@@ -27,6 +28,8 @@ pub struct Forge {
 pub(crate) struct PublishedSummary {
     pub pull_number: u64,
     pub comment_id: u64,
+    /// Set if this run stored a state in it.
+    pub receipt: Option<Receipt>,
 }
 
 impl Forge {
@@ -130,6 +133,6 @@ fn is_safe_branch_name(name: &str) -> bool {
 }
 
 /// Whether `id` is a complete SHA-1 or SHA-256 commit id.
-fn is_commit_id(id: &str) -> bool {
+pub(crate) fn is_commit_id(id: &str) -> bool {
     matches!(id.len(), 40 | 64) && id.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use assize_core::audit::Audit;
 use assize_core::finding::{Side, Status};
+use assize_core::memory::Memory;
 use assize_core::{Finding, Origin};
 
 use crate::adapter::NewThread;
-use crate::body;
+use crate::body::{self, FindingMarker};
 use crate::diff::FileDiff;
 use crate::discussion::Thread;
 use crate::error::{Result, none_on_status};
@@ -154,7 +155,7 @@ impl<'a> Updater<'a> {
         }
         // A thread that was taken over has to show the new fingerprint, because a waiver must name that one.
         let is_outdated =
-            marker.fingerprint != finding.fingerprint || body::footer(&comment.body) != body::footer(&body);
+            *marker != FindingMarker::new(finding, true) || body::footer(&comment.body) != body::footer(&body);
         if !marker.is_open || is_outdated {
             self.forge.adapter.edit_inline_comment(self.pull, comment, &body)?;
         }
@@ -225,6 +226,18 @@ fn is_gone(audit: &Audit, changed_paths: &HashSet<&String>, Thread { comment, ma
     let is_same = |finding: &Finding| finding.fingerprint == marker.fingerprint && finding.status != Status::Refuted;
     if audit.findings.iter().any(is_same) {
         return false;
+    }
+    if marker.from_model
+        && let Some(memory) = &audit.memory
+    {
+        // While findings are lost, their threads are all that a maintainer can go by.
+        if memory.lost.contains(marker.fingerprint) || memory.lost.contains(Memory::UNKNOWN) {
+            return false;
+        }
+        // The review has weighed the evidence on a finding that blocked.
+        if marker.blocks {
+            return !memory.open_findings(audit.gate.fail_on).any(|open| open.fingerprint == marker.fingerprint);
+        }
     }
     if !changed_paths.contains(&comment.path) {
         return true;

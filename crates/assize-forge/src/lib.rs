@@ -21,6 +21,8 @@ mod markdown;
 mod publication;
 mod publish;
 mod pull;
+mod recall;
+mod receipt;
 mod state;
 mod status;
 mod variables;

@@ -17,6 +17,7 @@ pub struct Pull {
     /// The commit under review.
     pub head: String,
     pub(crate) is_open: bool,
+    pub(crate) is_merged: bool,
     /// The address of the pull request's web page, if the forge gave one.
     pub(crate) page_url: Option<String>,
     /// The forge's own JSON for the pull request, for fields that only its adapter needs.

@@ -27,6 +27,12 @@ assize_core::named_enum! {
         Oversized = "oversized",
         /// The state was edited, or signed with another key.
         Unsigned = "unsigned",
+        /// The state was deleted, or an earlier one was put back.
+        Outdated = "outdated",
+        /// The state is in a summary that Assize wrote under another login.
+        OtherAccount = "other_account",
+        /// The state is that of an earlier pull request with the same branch or commits.
+        EarlierPull = "earlier_pull",
     }
 }
 
@@ -49,9 +55,9 @@ impl StateSigner {
         Ok(Self { key, repo: site.repo.to_lowercase() })
     }
 
-    /// Returns the state as `DATA SIGNATURE`. A memory that is too large loses its least important parts.
-    pub fn encode(&self, pull: &Pull, memory: &Memory, fail_on: Severity) -> String {
-        let data = shrink_and_compress(memory.clone(), fail_on).unwrap_or_default();
+    /// Returns the state as `DATA SIGNATURE`. A memory that is too large first loses its least important parts.
+    pub fn encode(&self, pull: &Pull, memory: &mut Memory, fail_on: Severity) -> String {
+        let data = shrink_and_compress(memory, fail_on).unwrap_or_default();
         let signature = match &self.key {
             Some(key) => STANDARD.encode(hmac::sign(key, self.signed_text(pull, &data).as_bytes())),
             None => String::new(),
@@ -87,21 +93,21 @@ const SHRINK_STEPS: [fn(&mut Memory, Severity); 5] =
     [drop_scan_results_and_fixes, drop_minor_findings, drop_paths, drop_evidence, drop_ended_findings];
 
 /// Compresses the memory, and shrinks it step by step until it fits.
-fn shrink_and_compress(mut memory: Memory, fail_on: Severity) -> Option<String> {
+fn shrink_and_compress(memory: &mut Memory, fail_on: Severity) -> Option<String> {
     for shrink in SHRINK_STEPS {
-        if let Some(data) = compress(&memory) {
+        if let Some(data) = compress(memory) {
             return Some(data);
         }
-        shrink(&mut memory, fail_on);
+        shrink(memory, fail_on);
     }
     // Halving a list `usize::BITS` times is certain to empty it.
     for _ in 0..usize::BITS {
-        if let Some(data) = compress(&memory) {
+        if let Some(data) = compress(memory) {
             return Some(data);
         }
-        drop_newer_half(&mut memory);
+        drop_newer_half(memory);
     }
-    compress(&memory)
+    compress(memory)
 }
 
 /// Returns the memory as deflated JSON in base64, or `None` if it is too large.
@@ -131,6 +137,7 @@ fn drop_evidence(memory: &mut Memory, _fail_on: Severity) {
     for remembered in &mut memory.findings {
         remembered.finding.excerpt = Default::default();
         remembered.evidence.clear();
+        remembered.related_blocks = None;
         for anchor in &mut remembered.places {
             anchor.twins.clear();
         }
@@ -145,5 +152,6 @@ fn drop_ended_findings(memory: &mut Memory, _fail_on: Severity) {
 /// The oldest entries come first and are kept, so that a flood of new findings cannot push them out.
 fn drop_newer_half(memory: &mut Memory) {
     memory.findings.truncate(memory.findings.len() / 2);
+    memory.lost = Memory::all_lost().lost;
     memory.waivers.truncate(memory.waivers.len() / 2);
 }

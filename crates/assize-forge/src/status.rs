@@ -10,6 +10,7 @@ use assize_core::text::{clip, one_line};
 use crate::error::{Result, none_on_status};
 use crate::forge::Forge;
 use crate::pull::{Pull, STATUS_NAME, StatusState};
+use crate::receipt::Receipt;
 
 /// GitHub accepts 140 characters, and clipping adds an ellipsis.
 const MAX_DESCRIPTION_BYTES: usize = 139;
@@ -61,7 +62,7 @@ impl Forge {
 
     /// Finds a pull request that holds back a success. One that has failed is preferred to one that is pending.
     fn find_blocker(&self, pull: &Pull) -> Result<Option<Blocker>> {
-        let mut statuses = self.adapter.statuses(pull)?;
+        let mut statuses = self.adapter.statuses(&pull.head)?;
         statuses.retain(|status| status.name == STATUS_NAME);
         statuses.sort_by_key(|status| (status.created, status.id));
         let mut latest_by_pull = BTreeMap::new();
@@ -99,16 +100,22 @@ impl Forge {
         };
         match self.published_summary.get() {
             Some(summary) if summary.pull_number == pull.number => {
-                format!("{page}{}{}", spec.comment_anchor, summary.comment_id)
+                let query = summary.receipt.as_ref().map(Receipt::to_query).unwrap_or_default();
+                format!("{page}{query}{}{}", spec.comment_anchor, summary.comment_id)
             }
             _ => page,
         }
     }
 
     /// Reads the pull request's number back from a link that [`Self::status_link`] made.
-    fn pull_number_in(&self, link: &str) -> Option<u64> {
-        let page = link.split('#').next()?;
+    pub(crate) fn pull_number_in(&self, link: &str) -> Option<u64> {
+        let page = link.split(['?', '#']).next()?;
         let (_, number) = page.rsplit_once(self.site.kind.0.pull_path)?;
         number.parse().ok()
+    }
+
+    /// Reads the summary's id back from such a link.
+    pub(crate) fn comment_id_in(&self, link: &str) -> Option<u64> {
+        link.rsplit_once(self.site.kind.0.comment_anchor)?.1.parse().ok()
     }
 }

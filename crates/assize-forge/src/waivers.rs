@@ -47,6 +47,8 @@ assize_core::named_enum! {
         Malformed = "malformed",
         /// The pull request's own author wrote the waiver.
         Author = "author",
+        /// The person wrote or pushed one of the pull request's commits.
+        Contributor = "contributor",
         /// The person has no write access to the repository.
         NoAccess = "no_access",
         /// The token may not look up the person's access.
@@ -61,7 +63,8 @@ assize_core::named_enum! {
 impl Discussion<'_> {
     /// Finds and checks every waiver in the conversation and in the inline comments.
     pub fn offered_waivers(&self) -> Result<OfferedWaivers> {
-        let mut checker = WaiverChecker { discussion: self, write_access: HashMap::new(), reviewed_since: None };
+        let mut checker =
+            WaiverChecker { discussion: self, write_access: HashMap::new(), contributors: None, reviewed_since: None };
         let mut waivers = Vec::new();
         let mut refused = Vec::new();
         let mut accepted = HashSet::new();
@@ -107,6 +110,7 @@ struct WaiverChecker<'a> {
     discussion: &'a Discussion<'a>,
     /// The cached results of [`Self::author_can_write`], by login.
     write_access: HashMap<&'a str, Option<bool>>,
+    contributors: Option<Vec<String>>,
     /// The cached result of [`head_reviewed_since`].
     reviewed_since: Option<Option<Timestamp>>,
 }
@@ -120,6 +124,9 @@ impl<'a> WaiverChecker<'a> {
         let Some(can_write) = self.author_can_write(comment)? else { return Ok(Some(RefusalReason::UnknownAccess)) };
         if !can_write {
             return Ok(Some(RefusalReason::NoAccess));
+        }
+        if self.is_contributor(&comment.author)? {
+            return Ok(Some(RefusalReason::Contributor));
         }
         // A pull request's author with write access can edit other people's comments, and the REST APIs do
         // not say who did.
@@ -141,6 +148,15 @@ impl<'a> WaiverChecker<'a> {
         Ok(can_write)
     }
 
+    fn is_contributor(&mut self, login: &str) -> Result<bool> {
+        let Discussion { forge, pull, .. } = self.discussion;
+        let contributors = match &self.contributors {
+            Some(cached) => cached,
+            None => self.contributors.insert(forge.adapter.contributors(pull)?),
+        };
+        Ok(contributors.iter().any(|contributor| contributor.eq_ignore_ascii_case(login)))
+    }
+
     fn was_written_for_this_head(&mut self, comment: &Comment) -> Result<bool> {
         let reviewed_since = match self.reviewed_since {
             Some(cached) => cached,
@@ -154,7 +170,7 @@ impl<'a> WaiverChecker<'a> {
 fn head_reviewed_since(discussion: &Discussion<'_>) -> Result<Option<Timestamp>> {
     let Discussion { forge, pull, .. } = discussion;
     let sets_own_status = forge.uses_status(pull);
-    let mut statuses = forge.adapter.statuses(pull)?;
+    let mut statuses = forge.adapter.statuses(&pull.head)?;
     // Where Assize sets no status, the statuses of the pipeline's jobs show when the head arrived.
     if sets_own_status {
         statuses.retain(|status| status.name == STATUS_NAME);

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::actions;
-use super::github_like::{Dialect, GitHubLike};
-use super::rest::{line_number, text};
+use super::github_like::{Dialect, GitHubLike, Push};
+use super::rest::{items, line_number, text};
 use crate::adapter::{Check, Comment};
 use crate::body::CommentRules;
 use crate::client::ApiRules;
@@ -64,6 +64,9 @@ static DIALECT: Dialect = Dialect {
     login,
     position_fields,
     writers,
+    commits_query: "?verification=false&files=false",
+    closed_pulls_query: |_| "state=closed&sort=recentupdate&limit=50".to_owned(),
+    pushes,
     own_login,
     finished_checks,
     files,
@@ -91,6 +94,21 @@ fn writers(forge: &GitHubLike) -> Result<Option<Vec<String>>> {
     let owner = forge.site.repo.split('/').next().unwrap_or_default();
     let is_owned_by_person = logins.iter().any(|login| login.eq_ignore_ascii_case(owner));
     Ok(is_owned_by_person.then_some(logins))
+}
+
+/// Reads the pushes from the timeline, where the text of each is JSON that lists its commits, oldest first.
+fn pushes(forge: &GitHubLike, pull: &Pull) -> Result<Vec<Push>> {
+    // Without a page's number the timeline comes whole. With one, the reply does not say whether more follows.
+    let timeline = forge.client.get(&format!("{}/issues/{}/timeline", forge.repo_url, pull.number))?;
+    let mut pushes = Vec::new();
+    for event in items(&timeline).iter().rev().filter(|event| event["type"] == "pull_push") {
+        let push: Value = serde_json::from_str(&text(&event["body"])).unwrap_or_default();
+        // A force push lists the old head and the new one.
+        let count = if push["is_force_push"] == true { 2 } else { 1 };
+        let heads = items(&push["commit_ids"]).iter().rev().take(count).map(text).collect();
+        pushes.push(Push { heads, login: login(&event["user"]), is_in_pull: true });
+    }
+    Ok(pushes)
 }
 
 fn own_login(forge: &GitHubLike) -> Result<String> {

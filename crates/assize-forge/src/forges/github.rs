@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use super::actions;
-use super::github_like::{Dialect, GitHubLike};
-use super::rest::{line_number, text};
+use super::github_like::{Dialect, GitHubLike, Push};
+use super::rest::{items, line_number, text, timestamp};
 use crate::adapter::{Adapter, Check, Comment};
 use crate::body::CommentRules;
-use crate::client::{ApiRules, Client};
+use crate::client::{ApiRules, Client, encode_segment};
 use crate::diff::{DiffPosition, FileDiff};
 use crate::error::{Result, none_on_status};
 use crate::kind::{CiSpec, Kind, Site, Spec};
@@ -66,6 +66,9 @@ static DIALECT: Dialect = Dialect {
     login,
     position_fields,
     writers: |_| Ok(None),
+    commits_query: "",
+    closed_pulls_query: |pull| format!("state=closed&head={}", encode_segment(&text(&pull.json["head"]["label"]))),
+    pushes,
     own_login,
     finished_checks,
     files,
@@ -109,6 +112,26 @@ fn position_fields(position: &DiffPosition<'_>) -> Value {
         fields["start_side"] = side.into();
     }
     fields
+}
+
+/// Reads the latest hundred pushes from the activity of the repository that the branch is in.
+fn pushes(forge: &GitHubLike, pull: &Pull) -> Result<Vec<Push>> {
+    let head = &pull.json["head"];
+    // A deleted fork has no activity left.
+    let Some((owner, name)) = head["repo"]["full_name"].as_str().and_then(|repo| repo.split_once('/')) else {
+        return Ok(Vec::new());
+    };
+    let repo = format!("{}/{}", encode_segment(owner), encode_segment(name));
+    let url =
+        format!("{}/repos/{repo}/activity?per_page=100&ref={}", forge.site.api, encode_segment(&text(&head["ref"])));
+    // The token may not read a private fork, and older servers have no such list.
+    let activity = none_on_status(&[403, 404], forge.client.get(&url))?.unwrap_or_default();
+    let read = |json: &Value| Push {
+        heads: vec![text(&json["after"])],
+        login: login(&json["actor"]),
+        is_in_pull: timestamp(&json["timestamp"]) >= timestamp(&pull.json["created_at"]),
+    };
+    Ok(items(&activity).iter().filter(|json| json["activity_type"] != "branch_deletion").map(read).collect())
 }
 
 fn own_login(forge: &GitHubLike) -> Result<String> {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use ureq::http::Method;
 
 use super::rest::{self, text};
-use crate::adapter::{Adapter, Check, Comment, CommitStatus, MergeGroup, NewThread};
+use crate::adapter::{Adapter, Check, ClosedPull, Comment, CommitStatus, MergeGroup, NewThread};
 use crate::body;
 use crate::client::{Client, encode_segment};
 use crate::diff::{DiffPosition, FileDiff};
@@ -25,11 +25,26 @@ pub(super) struct Dialect {
     pub position_fields: fn(&DiffPosition<'_>) -> Value,
     /// Lists the users with write access, for a token that may not ask about one user. `None` if that fails too.
     pub writers: fn(&GitHubLike) -> Result<Option<Vec<String>>>,
+    /// The query that leaves all that is costly out of a list of commits.
+    pub commits_query: &'static str,
+    /// Returns the query for the latest closed pull requests, of the given one's branch if the API can filter by that.
+    pub closed_pulls_query: fn(&Pull) -> String,
+    /// Lists the pushes to a pull request's branch, newest first.
+    pub pushes: fn(&GitHubLike, &Pull) -> Result<Vec<Push>>,
     pub own_login: fn(&GitHubLike) -> Result<String>,
     pub finished_checks: fn(&GitHubLike, &Pull) -> Result<Vec<Check>>,
     pub files: fn(&GitHubLike, &Pull) -> Result<Vec<FileDiff>>,
     pub inline_comments: fn(&GitHubLike, &Pull) -> Result<Vec<Comment>>,
     pub add_reply: fn(&GitHubLike, &Pull, &Comment, &str) -> Result<()>,
+}
+
+/// One push to a branch.
+pub(super) struct Push {
+    /// The commits that the branch was at before and after it, as far as the forge says. The newer one comes first.
+    pub heads: Vec<String>,
+    pub login: String,
+    /// Whether it came after the pull request was opened.
+    pub is_in_pull: bool,
 }
 
 pub(super) struct GitHubLike {
@@ -72,6 +87,17 @@ impl GitHubLike {
         Ok(())
     }
 
+    /// Returns the pull request's commits and the pushes that brought them, or that brought commits it no longer has.
+    fn commits_and_pushes(&self, pull: &Pull) -> Result<(Vec<Value>, Vec<Push>)> {
+        let commits =
+            self.client.list(&format!("{}/commits{}", self.pull_url(pull.number), self.dialect.commits_query))?;
+        let is_in_pull = |head: &String| commits.iter().any(|commit| commit["sha"] == *head);
+        let mut pushes = (self.dialect.pushes)(self, pull)?;
+        // A long-lived branch has had many pushes that have nothing to do with this pull request.
+        pushes.retain(|push| push.is_in_pull || push.heads.first().is_some_and(is_in_pull));
+        Ok((commits, pushes))
+    }
+
     fn conversation_url(&self, pull: &Pull) -> String {
         format!("{}/issues/{}/comments", self.repo_url, pull.number)
     }
@@ -99,6 +125,7 @@ impl Adapter for GitHubLike {
             base_ref: text(&json["base"]["ref"]),
             head: text(&json["head"]["sha"]),
             is_open: rest::is_open(&json),
+            is_merged: rest::is_merged(&json),
             page_url: json["html_url"].as_str().map(str::to_owned),
             json,
         })
@@ -122,9 +149,33 @@ impl Adapter for GitHubLike {
         (self.dialect.finished_checks)(self, pull)
     }
 
-    fn statuses(&self, pull: &Pull) -> Result<Vec<CommitStatus>> {
-        let statuses = self.client.list(&format!("{}/commits/{}/statuses", self.repo_url, pull.head))?;
+    fn statuses(&self, commit: &str) -> Result<Vec<CommitStatus>> {
+        let statuses = self.client.list(&format!("{}/commits/{commit}/statuses", self.repo_url))?;
         Ok(statuses.iter().map(rest::read_status).collect())
+    }
+
+    fn earlier_heads(&self, pull: &Pull) -> Result<Vec<String>> {
+        let (mut commits, pushes) = self.commits_and_pushes(pull)?;
+        // GitHub lists the oldest commit first, and Gitea the newest.
+        if commits.last().is_some_and(|commit| commit["sha"] == pull.head) {
+            commits.reverse();
+        }
+        let pushed = pushes.into_iter().flat_map(|push| push.heads);
+        Ok(pushed.chain(commits.iter().map(|commit| text(&commit["sha"]))).collect())
+    }
+
+    fn contributors(&self, pull: &Pull) -> Result<Vec<String>> {
+        let (commits, pushes) = self.commits_and_pushes(pull)?;
+        let users = commits.iter().flat_map(|commit| [&commit["author"], &commit["committer"]]);
+        Ok(users.map(self.dialect.login).chain(pushes.into_iter().map(|push| push.login)).collect())
+    }
+
+    fn closed_pulls(&self, pull: &Pull) -> Result<Vec<ClosedPull>> {
+        let branch_of = |json: &Value| (json["head"]["label"].clone(), json["head"]["repo"]["id"].clone());
+        let listed =
+            self.client.get(&format!("{}/pulls?{}", self.repo_url, (self.dialect.closed_pulls_query)(pull)))?;
+        let of_branch = rest::items(&listed).iter().filter(|json| branch_of(json) == branch_of(&pull.json));
+        Ok(rest::closed_pulls(of_branch, "number"))
     }
 
     fn set_status(&self, pull: &Pull, state: StatusState, description: &str, link: &str) -> Result<()> {

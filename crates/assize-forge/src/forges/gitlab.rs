@@ -3,15 +3,16 @@
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::rest::{self, line_number, text};
-use crate::adapter::{Adapter, Check, Comment, CommitStatus, NewThread};
+use super::gitlab_ci::{Pipeline, pull_number};
+use super::rest::{self, items, line_number, text};
+use crate::adapter::{Adapter, Check, ClosedPull, Comment, CommitStatus, NewThread};
 use crate::body::CommentRules;
 use crate::client::{ApiRules, Client, encode_segment};
 use crate::diff::FileDiff;
 use crate::error::{ForgeError, Result, none_on_status};
 use crate::kind::{CiSpec, Kind, Site, Spec};
 use crate::pull::{GitAccess, Pull, STATUS_NAME, StatusState};
-use crate::variables::{Lookup, first_set};
+use crate::variables::Lookup;
 
 /// The access level of the Developer role, which is the lowest role that may push.
 const DEVELOPER_LEVEL: u64 = 30;
@@ -57,47 +58,12 @@ fn connect(client: Client, site: Site, lookup: Lookup<'_>) -> Box<dyn Adapter> {
     Box::new(GitLab { client, site, project_url, pipeline: Pipeline::from_variables(lookup) })
 }
 
-fn pull_number(lookup: Lookup<'_>) -> Option<u64> {
-    match Pipeline::from_variables(lookup)?.merge_requests[..] {
-        [number] => Some(number),
-        // A review of one merge request must not pass a pipeline that counts for several.
-        _ => None,
-    }
-}
-
 /// A comment is attached to its last line. `suggestion:-A+B` replaces that line, A lines above it and B lines below it.
 fn suggestion_tag((_, line): (u32, u32), (first, last): (u32, u32)) -> Option<String> {
     if !(first..=last).contains(&line) {
         return None;
     }
     Some(format!("suggestion:-{}+{}", line - first, last - line))
-}
-
-/// The pipeline that this CI job belongs to.
-struct Pipeline {
-    /// The numbers of the merge requests that the pipeline's result counts for.
-    merge_requests: Vec<u64>,
-    /// The commit on the source branch that the pipeline runs for, if the variables say.
-    commit: Option<String>,
-}
-
-impl Pipeline {
-    fn from_variables(lookup: Lookup<'_>) -> Option<Self> {
-        let read = |name| first_set(lookup, &[name]);
-        if let Some(number) = read("CI_MERGE_REQUEST_IID") {
-            // In a merged-results pipeline, CI_COMMIT_SHA is a merge commit that is on no branch.
-            let is_detached = read("CI_MERGE_REQUEST_EVENT_TYPE").is_some_and(|kind| kind == "detached");
-            let commit = read(if is_detached { "CI_COMMIT_SHA" } else { "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA" });
-            return Some(Self { merge_requests: vec![number.parse().ok()?], commit });
-        }
-        // A branch pipeline lists its merge requests as in `group/project!7,group/project!8`.
-        let mut merge_requests = Vec::new();
-        for reference in read("CI_OPEN_MERGE_REQUESTS")?.split(',') {
-            let (_, number) = reference.rsplit_once('!')?;
-            merge_requests.push(number.trim().parse().ok()?);
-        }
-        Some(Self { merge_requests, commit: read("CI_COMMIT_SHA") })
-    }
 }
 
 struct GitLab {
@@ -118,8 +84,16 @@ impl GitLab {
         self.url(pull, &format!("discussions/{}", encode_segment(&comment.thread_key)))
     }
 
-    fn statuses_url(&self, pull: &Pull) -> String {
-        format!("{}/repository/commits/{}/statuses", self.project_url, pull.head)
+    fn statuses_url(&self, commit: &str) -> String {
+        format!("{}/repository/commits/{commit}/statuses", self.project_url)
+    }
+
+    fn graphql_url(&self) -> String {
+        format!("{}/graphql", self.site.api.trim_end_matches("/v4"))
+    }
+
+    fn notes(&self, pull: &Pull) -> Result<Vec<Value>> {
+        self.client.list(&self.url(pull, "notes?sort=asc&order_by=created_at"))
     }
 
     /// Returns this job's pipeline, if its result counts for the merge request.
@@ -187,6 +161,7 @@ impl Adapter for GitLab {
             base_ref: text(&json["target_branch"]),
             head: text(&json["sha"]),
             is_open: rest::is_open(&json),
+            is_merged: rest::is_merged(&json),
             page_url: json["web_url"].as_str().map(str::to_owned),
             json,
         })
@@ -214,7 +189,7 @@ impl Adapter for GitLab {
 
     fn finished_checks(&self, pull: &Pull) -> Result<Vec<Check>> {
         let mut checks = Vec::new();
-        for status in self.client.list(&self.statuses_url(pull))? {
+        for status in self.client.list(&self.statuses_url(&pull.head))? {
             let (name, conclusion) = rest::status_name_and_state(&status);
             if matches!(conclusion.as_str(), "success" | "failed" | "canceled" | "skipped") {
                 checks.push(Check { name, conclusion });
@@ -223,9 +198,47 @@ impl Adapter for GitLab {
         Ok(checks)
     }
 
-    fn statuses(&self, pull: &Pull) -> Result<Vec<CommitStatus>> {
-        let statuses = self.client.list(&format!("{}?all=true", self.statuses_url(pull)))?;
+    fn statuses(&self, commit: &str) -> Result<Vec<CommitStatus>> {
+        let statuses = self.client.list(&format!("{}?all=true", self.statuses_url(commit)))?;
         Ok(statuses.iter().map(rest::read_status).collect())
+    }
+
+    fn earlier_heads(&self, pull: &Pull) -> Result<Vec<String>> {
+        let versions = self.client.get(&self.url(pull, "versions"))?;
+        Ok(items(&versions).iter().map(|version| text(&version["head_commit_sha"])).collect())
+    }
+
+    fn contributors(&self, pull: &Pull) -> Result<Vec<String>> {
+        // A push leaves a note such as "added 2 commits" in the name of whoever made it.
+        let is_push = |note: &&Value| {
+            let body = text(&note["body"]);
+            let words: Vec<&str> = body.split_whitespace().take(3).collect();
+            note["system"] == true && matches!(words[..], ["added", _, "commit" | "commits"])
+        };
+        let mut logins: Vec<String> =
+            self.notes(pull)?.iter().filter(is_push).map(|note| read_note(note).author).collect();
+
+        // Only GraphQL says which users a commit's addresses belong to.
+        let query = "query($path: ID!, $iid: String!) {project(fullPath: $path) {mergeRequest(iid: $iid) \
+            {committers {nodes {username}} commitsWithoutMergeCommits {nodes {author {username}}}}}}";
+        let variables = json!({"path": self.site.repo, "iid": pull.number.to_string()});
+        let response = self.client.query(&self.graphql_url(), &json!({"query": query, "variables": variables}))?;
+        let found = &response["data"]["project"]["mergeRequest"];
+        if !found.is_object() {
+            return Err(ForgeError::BadResponse(format!("{} did not name the commits' authors", self.graphql_url())));
+        }
+        let authors = items(&found["commitsWithoutMergeCommits"]["nodes"]).iter().map(|commit| &commit["author"]);
+        logins.extend(authors.chain(items(&found["committers"]["nodes"])).map(|user| text(&user["username"])));
+        Ok(logins)
+    }
+
+    fn closed_pulls(&self, pull: &Pull) -> Result<Vec<ClosedPull>> {
+        let branch = encode_segment(&text(&pull.json["source_branch"]));
+        let listed =
+            self.client.get(&format!("{}/merge_requests?state=all&source_branch={branch}", self.project_url))?;
+        let of_project =
+            items(&listed).iter().filter(|json| json["source_project_id"] == pull.json["source_project_id"]);
+        Ok(rest::closed_pulls(of_project, "iid"))
     }
 
     fn uses_status(&self, pull: &Pull) -> bool {
@@ -274,8 +287,7 @@ impl Adapter for GitLab {
     /// Adding an emoji or resolving the thread also updates a note. Only GraphQL says whether its text was edited.
     fn is_unedited(&self, comment: &Comment) -> Result<bool> {
         let query = format!(r#"{{note(id: "gid://gitlab/Note/{}") {{lastEditedBy {{id}}}}}}"#, comment.id);
-        let url = format!("{}/graphql", self.site.api.trim_end_matches("/v4"));
-        let response = self.client.query(&url, &json!({"query": query}));
+        let response = self.client.query(&self.graphql_url(), &json!({"query": query}));
         let response = none_on_status(&[400, 401, 403, 404], response)?.unwrap_or_default();
         Ok(response["errors"].is_null() && response.pointer("/data/note/lastEditedBy") == Some(&Value::Null))
     }
@@ -286,8 +298,7 @@ impl Adapter for GitLab {
     }
 
     fn comments(&self, pull: &Pull) -> Result<Vec<Comment>> {
-        let notes = self.client.list(&self.url(pull, "notes?sort=asc&order_by=created_at"))?;
-        Ok(notes.iter().filter(|note| note["system"] != true).map(read_note).collect())
+        Ok(self.notes(pull)?.iter().filter(|note| note["system"] != true).map(read_note).collect())
     }
 
     fn add_comment(&self, pull: &Pull, body: &str) -> Result<Option<u64>> {

@@ -11,6 +11,7 @@ mod gitea;
 mod github;
 mod github_like;
 mod gitlab;
+mod gitlab_ci;
 mod rest;
 
 use std::str::FromStr;

@@ -28,6 +28,8 @@ pub struct Stored {
     /// Fields to override: first for every pull request, then for pull request 2 only.
     pub pull_overrides: [serde_json::Map<String, Value>; 2],
     pub edited_by: Value,
+    /// Who wrote the pull request's commit, and who pushed it.
+    pub contributors: [&'static str; 2],
     clock: i64,
 }
 
@@ -129,7 +131,9 @@ impl Stored {
             ("GET", ["user"]) if self.is_actions => return (403, json!({"message": "Not accessible by integration"})),
             ("GET", ["user"]) => item["user"].clone(),
             ("POST", ["api", "graphql"]) => {
-                json!({"data": {"viewer": item["user"], "note": {"lastEditedBy": self.edited_by}}})
+                let commits = json!({"nodes": [{"author": {"username": self.contributors[0]}}]});
+                let project = json!({"mergeRequest": {"commitsWithoutMergeCommits": commits}});
+                json!({"data": {"viewer": item["user"], "note": {"lastEditedBy": self.edited_by}, "project": project}})
             }
             ("GET", ["pulls" | "merge_requests", number]) => {
                 let (head, base) = (self.head.clone(), "b".repeat(40));
@@ -137,7 +141,7 @@ impl Stored {
                     self.head = "d".repeat(40);
                 }
                 let mut pull = json!({"title": "Halve", "state": "open", "user": {"login": "dev"}, "author": {"username": "dev"},
-                    "head": {"sha": head}, "sha": head, "base": {"sha": base, "ref": "main"}, "target_branch": "main",
+                    "head": {"sha": head, "ref": "topic", "label": "dev:topic", "repo": {"full_name": "dev/shop"}}, "sha": head, "base": {"sha": base, "ref": "main"}, "target_branch": "main",
                     "diff_refs": {"base_sha": base, "start_sha": base}});
                 let changes = self.pull_overrides.iter().take(number.parse().unwrap()).flatten();
                 for (name, value) in changes {
@@ -148,7 +152,18 @@ impl Stored {
             ("GET", [.., "branches", "main"]) => json!({"commit": {"sha": "c".repeat(40), "id": "c".repeat(40)}}),
             ("GET", ["pulls", "1", "files"]) => json!([{"filename": "app.py", "patch": patch}]),
             ("GET", [_, "1", "diffs"]) => json!([{"new_path": "app.py", "old_path": "app.py", "diff": patch}]),
-            ("GET", ["issues", "1", "comments"] | [_, "1", "notes"]) => json!(self.comments),
+            ("GET", ["issues", "1", "comments"]) => json!(self.comments),
+            ("GET", [_, "1", "notes"]) => {
+                let push =
+                    json!({"system": true, "body": "added 1 commit\n", "author": {"username": self.contributors[1]}});
+                self.comments.iter().cloned().chain([push]).collect()
+            }
+            ("GET", ["pulls", "1", "commits"]) => {
+                json!([{"sha": self.head, "author": {"login": self.contributors[0]}}])
+            }
+            ("GET", ["activity"]) => json!([{"after": "a".repeat(40), "actor": {"login": self.contributors[1]}}]),
+            ("GET", [_, "1", "versions"]) => json!([{"head_commit_sha": "a".repeat(40)}]),
+            ("GET", ["pulls" | "merge_requests"]) => json!([]),
             ("GET", ["pulls", "1", "comments"]) => json!(self.threads),
             ("GET", [_, "1", "discussions"]) => {
                 let notes = |id: &Value| {

@@ -27,6 +27,7 @@ fn every_github_request_is_as_github_describes_it() {
     mock.say("lead", "/assize waive timeout because");
     valid_waivers(&mock.forge);
     mock.forge.finished_checks(&pull).unwrap();
+    mock.forge.discussion(&pull).unwrap().earlier_review().unwrap();
 
     let mut seen = HashSet::new();
     for (method, url, body) in &mock.stored().requests {
@@ -54,5 +55,5 @@ fn every_github_request_is_as_github_describes_it() {
             jsonschema::validate(&schema, body).unwrap_or_else(|error| panic!("{method} {url}: {error}"));
         }
     }
-    assert_eq!(seen.len(), 16, "{seen:#?}");
+    assert_eq!(seen.len(), 19, "{seen:#?}");
 }

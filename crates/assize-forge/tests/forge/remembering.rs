@@ -2,7 +2,7 @@
 
 use assize_core::memory::{EarlierReview, Memory, RememberedFinding, Reply};
 use assize_core::{Finding, Severity, sha256_hex};
-use assize_forge::{Address, Answer, Forge, Kind, StateProblem};
+use assize_forge::{Address, Answer, Forge, Kind, StateProblem, StatusState};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use miniz_oxide::inflate::decompress_to_vec;
@@ -94,12 +94,62 @@ fn only_our_key_vouches_for_a_state() {
     // A stranger's copy of the comment is not ours.
     let copy = summary(&mock);
     mock.stored().comments.clear();
-    mock.say("dev", &copy);
+    mock.say("guest", &copy);
     assert!(earlier_review(&mock.forge).0.memory.is_none());
+
+    // That of an account with write access is used, and not trusted.
+    mock.say("lead", &copy);
+    let (kept, problem) = earlier_review(&mock.forge);
+    assert_eq!((kept.is_trusted, problem), (false, Some(StateProblem::OtherAccount)));
+    assert_eq!(kept.memory.unwrap().findings.len(), 1);
 }
 
 #[test]
-fn a_damaged_or_oversized_state_is_set_aside() {
+fn a_status_shows_that_a_state_was_deleted_or_rolled_back() {
+    for kind in KINDS {
+        let mock = Mock::start(kind);
+        let review = |mut memory: Memory, reviews| {
+            let forge = connect(kind, &mock.url, &crate::mock::token());
+            memory.spent.reviews = reviews;
+            store(&forge, &memory);
+            forge.set_status(&forge.pull(1).unwrap(), StatusState::Failure, "Blocked").unwrap();
+        };
+        let lost = || Vec::from_iter(earlier_review(&mock.forge).0.memory.unwrap().lost);
+        review(Memory::default(), 1);
+        let first = summary(&mock);
+        review(memory(), 2);
+        assert!(lost().is_empty());
+
+        mock.stored().head = "e".repeat(40);
+        mock.stored().comments[0]["body"] = first.into();
+        assert_eq!(lost(), ["0000000000000001"]);
+        mock.stored().comments.clear();
+        assert_eq!(lost(), ["0000000000000001"]);
+    }
+}
+
+#[test]
+fn without_statuses_the_thread_of_a_blocking_finding_shows_the_loss() {
+    let mock = Mock::start(Kind::GITLAB);
+    let found = audit(&[Finding { blocking: true, ..finding(1, (2, 3)) }]);
+    publish_with(&mock.forge, &found, "Summary", Some(&memory()), &[]).unwrap();
+    assert!(earlier_review(&mock.forge).0.memory.unwrap().lost.is_empty());
+    mock.stored().comments.clear();
+    assert_eq!(Vec::from_iter(earlier_review(&mock.forge).0.memory.unwrap().lost), ["0000000000000001"]);
+}
+
+#[test]
+fn a_run_that_is_stopped_between_its_writes_loses_nothing() {
+    let mock = Mock::start(Kind::GITHUB);
+    let found = audit(&[Finding { blocking: true, ..finding(1, (2, 3)) }]);
+    mock.stored().faults.push(("PATCH", "/issues/comments", 403, "stopped".into()));
+    assert!(publish_with(&mock.forge, &found, "Summary", Some(&memory()), &[]).is_err());
+    let kept = earlier_review(&mock.forge).0.memory.unwrap();
+    assert_eq!((mock.stored().threads.len(), kept.findings.len(), kept.lost.len()), (1, 1, 0));
+}
+
+#[test]
+fn a_damaged_or_oversized_state_counts_as_lost() {
     let mock = Mock::start(Kind::GITHUB);
     store(&mock.forge, &memory());
     let whole = summary(&mock);
@@ -108,7 +158,7 @@ fn a_damaged_or_oversized_state_is_set_aside() {
     {
         mock.stored().comments[0]["body"] = whole.replace("assize:state ", &format!("assize:state {start}")).into();
         let (kept, problem) = earlier_review(&mock.forge);
-        assert_eq!((kept.memory.is_none(), problem), (true, Some(expected)));
+        assert_eq!((kept.memory.unwrap().lost, problem), (Memory::all_lost().lost, Some(expected)));
     }
 }
 
@@ -130,7 +180,7 @@ fn a_large_memory_gives_up_all_else_before_a_finding_that_blocks() {
     store(&mock.forge, &memory);
     let kept = earlier_review(&mock.forge).0.memory.unwrap();
     assert_eq!(kept.findings[0].finding.fingerprint, memory.findings[0].finding.fingerprint);
-    assert!(kept.findings.len() > 100 && kept.paths.is_empty());
+    assert!(kept.findings.len() > 100 && kept.paths.is_empty() && !kept.lost.is_empty());
 }
 
 #[test]

@@ -48,6 +48,18 @@ fn only_a_plain_command_from_another_writer_counts() {
 }
 
 #[test]
+fn whoever_wrote_or_pushed_a_commit_cannot_waive() {
+    for kind in KINDS {
+        for contributors in [["Lead", "dev"], ["dev", "lead"]] {
+            let mock = Mock::start(kind);
+            mock.stored().contributors = contributors;
+            mock.say("lead", "/assize waive 00000000000000ab it is mine");
+            assert_eq!(refusal_reasons(&mock), [RefusalReason::Contributor]);
+        }
+    }
+}
+
+#[test]
 fn a_reason_is_waived_for_one_head() {
     for kind in KINDS {
         let mock = Mock::start(kind);
@@ -88,6 +100,6 @@ fn an_emoji_does_not_void_a_waiver_on_gitlab() {
     mock.say("lead", "/assize waive 00000000000000ab it is a fixture");
     mock.stored().comments[0]["updated_at"] = "2001-01-01T00:00:00Z".into();
     assert_eq!(targets(&mock), ["00000000000000ab"]);
-    mock.stored().faults.push(("POST", "graphql", 404, "Not Found".into()));
+    mock.stored().edited_by = json!({"id": "gid://gitlab/User/8"});
     assert_eq!(refusal_reasons(&mock), [RefusalReason::Edited]);
 }

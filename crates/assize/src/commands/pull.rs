@@ -108,7 +108,8 @@ impl PullRequest {
             || format!("cannot read the comments of pull request {}, which hold its earlier findings", pull.number);
         let discussion = self.forge.discussion(&self.pull).with_context(unreadable)?;
         let (earlier, problem) = discussion.earlier_review().with_context(unreadable)?;
-        let remembered = earlier.memory.iter().flat_map(|memory| &memory.findings);
+        let stored = discussion.stored_memory().with_context(unreadable)?;
+        let remembered = stored.iter().flat_map(|memory| &memory.findings);
         self.fingerprints_at_start.get_or_init(|| remembered.map(|known| known.finding.fingerprint.clone()).collect());
         let offered = or_warn(discussion.offered_waivers(), "waivers from comments", options);
 
@@ -199,12 +200,12 @@ impl PullRequest {
     /// publishing would erase it.
     fn ensure_not_overtaken(&self, audit: &Audit) -> anyhow::Result<()> {
         let Some(at_start) = self.fingerprints_at_start.get() else { return Ok(()) };
-        let (latest, _) = self
+        let latest = self
             .forge
             .discussion(&self.pull)
-            .and_then(|discussion| discussion.earlier_review())
+            .and_then(|discussion| discussion.stored_memory())
             .context("cannot publish the comments")?;
-        let Some(memory) = latest.memory else { return Ok(()) };
+        let Some(memory) = latest else { return Ok(()) };
         for standing in memory.findings.iter().filter(|known| known.has_stood && !known.is_fixed) {
             let fingerprint = &standing.finding.fingerprint;
             ensure!(
