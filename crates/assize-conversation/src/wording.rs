@@ -64,10 +64,14 @@ fn is_harmless_clause(words: &[&str]) -> bool {
 /// Whether `text` says explicitly that the change must not be merged.
 pub fn forbids(text: &str) -> bool {
     let text = text.to_lowercase();
-    // One word is a verdict only as a whole sentence. After a comma it may be an item of a list.
-    let is_lone_rejection = |sentence| matches!(words(sentence)[..], [word] if is_in(REJECTING, word));
-    text.split(['.', '!', ':', '\n']).any(is_lone_rejection)
-        || clauses(&text).iter().any(|words| refuses_to_accept(words) || rejects(words))
+    // "Rejected" or "no go" is a verdict only as a whole sentence. After a comma it may be an item of a list.
+    let is_short_verdict = |sentence| match words(sentence)[..] {
+        [word] => is_in(REJECTING, word),
+        [first, second] => refuses_to_accept(&[first, second]),
+        _ => false,
+    };
+    let is_verdict = |words: &Vec<&str>| rejects(words) || words.len() > 2 && refuses_to_accept(words);
+    text.split(['.', '!', ':', '\n']).any(is_short_verdict) || clauses(&text).iter().any(is_verdict)
 }
 
 /// Whether a clause starts like "This should not be merged".

@@ -36,48 +36,65 @@ pub(crate) fn fingerprint(findings: &mut [Finding], workspace: &Workspace) {
     new.sort_by(|a, b| (&a.file, a.side).cmp(&(&b.file, b.side)));
     for of_file in new.chunk_by_mut(|a, b| a.file == b.file && a.side == b.side) {
         let path = of_file[0].file.clone();
-        let text = match changed_file(of_file[0], workspace) {
+        let file = changed_file(of_file[0], workspace);
+        let text = match file {
             Some(file) => Arc::clone(&file.version(of_file[0].side).raw),
             None => workspace.snapshot.read_raw(&path).unwrap_or_default(),
         };
-        fingerprint_in(of_file.iter_mut().map(|finding| &mut **finding), &path, &text);
+        fingerprint_in(of_file.iter_mut().map(|finding| &mut **finding), &path, &text, file);
     }
 }
 
 /// Gives fingerprints to findings in one `text` of the file at `path`. They must be in line order.
-pub(crate) fn fingerprint_in<'f>(findings: impl IntoIterator<Item = &'f mut Finding>, path: &str, text: &Lines) {
+///
+/// Findings of one rule about equal code are numbered. If `text` is a version of a changed `file`, the numbers of new
+/// copies start after those of the old ones. Otherwise a new copy would get the exception of an old one.
+pub(crate) fn fingerprint_in<'f>(
+    findings: impl IntoIterator<Item = &'f mut Finding>,
+    path: &str,
+    text: &Lines,
+    file: Option<&FileChange>,
+) {
     let mut source = None;
     let mut numbers = Numbers::default();
     let mut former_numbers = Numbers::default();
-    // Hashing a long line again for each of its findings would be quadratic.
+    // Hashing a long line again for each of its findings would be quadratic, and so would counting its copies.
     let mut hashes = HashMap::new();
+    let mut old_copies = HashMap::new();
     for finding in findings {
         // An unverified finding has no real line, so its message identifies it.
         if finding.status == Status::Unverified {
-            finding.fingerprint = numbers.fingerprint(finding, &short_hash(finding.message.as_bytes()));
+            finding.fingerprint = numbers.fingerprint(finding, &short_hash(finding.message.as_bytes()), 0);
             continue;
         }
         let source = source.get_or_insert_with(|| Source::new(path, text));
         let (hash, first_line_hash) = hashes
             .entry((finding.line, finding.end_line, finding.rule.clone()))
             .or_insert_with(|| (source.hash(finding), source.first_line_hash(finding)));
-        finding.fingerprint = numbers.fingerprint(finding, hash);
-        let former = former_numbers.fingerprint(finding, first_line_hash);
+        let first_number = match file {
+            Some(file) if file.touches(finding.side, finding.line, finding.end_line) => {
+                *old_copies.entry(hash.clone()).or_insert_with(|| source.old_copies(finding, file))
+            }
+            _ => 0,
+        };
+        finding.fingerprint = numbers.fingerprint(finding, hash, first_number);
+        let former = former_numbers.fingerprint(finding, first_line_hash, 0);
         finding.former_fingerprint = (former != finding.fingerprint).then_some(former);
     }
 }
 
 /// Tells apart, by a number, the findings that one rule makes about the very same code.
 #[derive(Default)]
-struct Numbers(HashMap<String, u32>);
+struct Numbers(HashMap<String, usize>);
 
 impl Numbers {
-    fn fingerprint(&mut self, finding: &Finding, content_hash: &str) -> String {
+    /// The finding gets the next free number, and at least `first_number`.
+    fn fingerprint(&mut self, finding: &Finding, content_hash: &str, first_number: usize) -> String {
         let identity = format!("{}\0{}\0{}\0{content_hash}", finding.rule, finding.file, finding.side);
-        let count = self.0.entry(identity.clone()).or_default();
-        let fingerprint = short_hash(format!("{identity}\0{count}"));
-        *count += 1;
-        fingerprint
+        let next = self.0.entry(identity.clone()).or_default();
+        let number = first_number.max(*next);
+        *next = number + 1;
+        short_hash(format!("{identity}\0{number}"))
     }
 }
 

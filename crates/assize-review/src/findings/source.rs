@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
+use assize_change::FileChange;
 use assize_core::text::{Lines, one_line};
 use assize_core::{Finding, Origin, short_hash};
 use assize_secrets::{Syntax, cannot_be_guessed, hide};
@@ -13,11 +14,8 @@ pub(super) struct Source<'a> {
     raw: &'a Lines,
     /// The numbers of the lines that have each text.
     lines_by_text: HashMap<String, Vec<u32>>,
-    /// Most findings are of one line that stands once, and never need this.
+    /// Most findings are of one line, and never need this.
     hashable: OnceCell<Vec<String>>,
-    /// By the first line and the rest of a piece of code: each copy's block and line, sorted.
-    copies: HashMap<String, Vec<(String, u32)>>,
-    blocks: OnceCell<Vec<String>>,
 }
 
 impl<'a> Source<'a> {
@@ -26,7 +24,7 @@ impl<'a> Source<'a> {
         for number in 1..=raw.count() {
             lines_by_text.entry(one_line(raw.line(number))).or_default().push(number);
         }
-        Self { path, raw, lines_by_text, hashable: OnceCell::new(), copies: HashMap::new(), blocks: OnceCell::new() }
+        Self { path, raw, lines_by_text, hashable: OnceCell::new() }
     }
 
     /// Hashes the first line before redaction, so that waiving one secret does not waive another on that line.
@@ -34,21 +32,28 @@ impl<'a> Source<'a> {
         short_hash(one_line(self.raw.line(finding.line)))
     }
 
-    /// Hashes all of the finding's lines. If the file has copies of them, the hash also says which copy this is.
-    ///
-    /// For one line that stands once, this is [`Self::first_line_hash`].
-    pub(super) fn hash(&mut self, finding: &Finding) -> String {
-        let first_line = one_line(self.raw.line(finding.line));
-        let mut text = first_line.clone();
+    /// Hashes all of the finding's lines. For one line, this is [`Self::first_line_hash`].
+    pub(super) fn hash(&self, finding: &Finding) -> String {
+        let mut text = one_line(self.raw.line(finding.line));
         let rest = self.rest(finding);
         if !rest.is_empty() {
             text.push_str(&format!("\n{rest}"));
         }
-        let hash = short_hash(text);
-        match self.which_copy(&first_line, &hash, finding) {
-            Some(copy) => short_hash(format!("{hash}\0{copy}")),
-            None => hash,
-        }
+        short_hash(text)
+    }
+
+    /// Counts the copies of the finding's code that were in `file` before the change, and that it leaves alone.
+    pub(super) fn old_copies(&self, finding: &Finding, file: &FileChange) -> usize {
+        let starts = self.lines_by_text.get(&one_line(self.raw.line(finding.line)));
+        let Some(starts) = starts.filter(|starts| starts.len() > 1) else { return 0 };
+        let length = self.rest_len(finding);
+        let rest_at = |start: u32| self.lines_after(start).take(length);
+        let is_old =
+            |start: u32| !file.touches(finding.side, start, start + finding.end_line.saturating_sub(finding.line));
+        starts
+            .iter()
+            .filter(|start| is_old(**start) && (length == 0 || rest_at(**start).eq(rest_at(finding.line))))
+            .count()
     }
 
     /// The finding's lines after the first, as one line.
@@ -77,50 +82,6 @@ impl<'a> Source<'a> {
             let redacted = Lines::new(hide(text, Syntax::of_file(self.path, text)).into_owned());
             (1..=self.raw.count()).map(|number| hashable_line(self.raw.line(number), redacted.line(number))).collect()
         })
-    }
-
-    /// Tells the finding's code from its copies in the file: by its block, and then as "2 of 3" within that block.
-    ///
-    /// A number alone would pass to another copy when one is added or removed, and an exception or a waiver with it.
-    fn which_copy(&mut self, first_line: &str, hash: &str, finding: &Finding) -> Option<String> {
-        let starts = self.lines_by_text.get(first_line).filter(|starts| starts.len() > 1)?;
-        if !self.copies.contains_key(hash) {
-            let length = self.rest_len(finding);
-            let rest_at = |start: u32| self.lines_after(start).take(length);
-            let copies = starts.iter().filter(|start| rest_at(**start).eq(rest_at(finding.line)));
-            let mut copies: Vec<_> = copies.map(|start| (self.block_of(*start).to_owned(), *start)).collect();
-            copies.sort();
-            self.copies.insert(hash.to_owned(), copies);
-        }
-        let copies = self.copies.get(hash).filter(|copies| copies.len() > 1)?;
-        let block = self.block_of(finding.line);
-        let first = copies.partition_point(|(other, _)| other.as_str() < block);
-        let end = copies.partition_point(|(other, _)| other.as_str() <= block);
-        let index = copies[first..end].partition_point(|(_, start)| *start < finding.line);
-        Some(format!("{block} {index} of {}", end - first))
-    }
-
-    /// A hash of the lines that the line `number` is indented under, such as those of its class and its function.
-    fn block_of(&self, number: u32) -> &str {
-        let blocks = self.blocks.get_or_init(|| {
-            let mut blocks = Vec::new();
-            // The indentation and the hash of each block that is still open.
-            let mut open: Vec<(usize, String)> = Vec::new();
-            for (number, text) in (1..).zip(self.hashable()) {
-                if text.is_empty() {
-                    blocks.push(String::new());
-                    continue;
-                }
-                let line = self.raw.line(number);
-                let indentation = line.len() - line.trim_start().len();
-                open.truncate(open.partition_point(|(outer, _)| *outer < indentation));
-                let block = open.last().map(|(_, hash)| hash.clone()).unwrap_or_default();
-                open.push((indentation, short_hash(format!("{block}\0{text}"))));
-                blocks.push(block);
-            }
-            blocks
-        });
-        blocks.get(number.saturating_sub(1) as usize).map_or("", String::as_str)
     }
 }
 

@@ -90,7 +90,8 @@ fn remember(tracked: &TrackedFinding<'_>, change: &LoadedChange, gate: &GateRule
         _ => Vec::new(),
     };
     let mut related_blocks = earlier.and_then(|earlier| earlier.related_blocks.clone());
-    if is_serious && (related_blocks.is_none() || !is_pending) {
+    // The hashes are of the code as it was when the finding last stood. So taking a guard out again is no news.
+    if is_serious && (related_blocks.is_none() || stands && !is_pending) {
         let blocks = tracked.related_code(&change.context).edited_blocks();
         related_blocks = Some(blocks.into_iter().map(|block| block.hash).collect());
     }

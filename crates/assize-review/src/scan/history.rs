@@ -204,6 +204,6 @@ fn leaks_in_text(commit: &str, path: &str, text: &Lines, message_key: &str, loca
         findings.push(Finding { message: Redacted::new(&message), ..finding });
         secrets.push(secret.to_owned());
     }
-    fingerprint_in(&mut findings, path, text);
+    fingerprint_in(&mut findings, path, text, None);
     findings.into_iter().zip(secrets).map(|(finding, secret)| Leak { finding, secret }).collect()
 }

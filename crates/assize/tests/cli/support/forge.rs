@@ -71,8 +71,9 @@ impl Pull {
         }));
     }
 
-    fn next_id(&self) -> usize {
-        self.comments.len() + self.diff_comments.len() + 1
+    fn next_id(&self) -> u64 {
+        let ids = self.comments.iter().chain(&self.diff_comments).filter_map(|comment| comment["id"].as_u64());
+        ids.max().unwrap_or(0) + 1
     }
 }
 
@@ -109,6 +110,10 @@ impl Forge {
         pull.diff = upstream.git(&["diff", "main...topic"]) + "\n";
         upstream.git(&["update-ref", "refs/pull/1/head", &pull.head]);
         self
+    }
+
+    pub fn delete_summary(&self) {
+        self.pull.lock().unwrap().comments.clear();
     }
 
     /// Adds a comment by the author of the pull request on a line of the diff.

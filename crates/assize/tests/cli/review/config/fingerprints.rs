@@ -35,8 +35,8 @@ fn view(name: &str) -> String {
 #[test]
 fn one_line_has_the_fingerprint_that_earlier_releases_gave_it() {
     let line = format!("BOT = '{}'", token());
-    let expected = short_hash(["secret/github-token", "bot.py", "new", &short_hash(&line), "0"].join("\0"));
-    assert_eq!(fingerprints("bot.py", &format!("import os\n{line}\n")), [expected]);
+    let expected = |number| short_hash(["secret/github-token", "bot.py", "new", &short_hash(&line), number].join("\0"));
+    assert_eq!(fingerprints("bot.py", &format!("import os\n{line}\n{line}\n")), [expected("0"), expected("1")]);
 }
 
 #[test]
@@ -52,21 +52,6 @@ fn a_weak_password_on_a_later_line_cannot_be_guessed_from_the_fingerprint() {
     let of_query = |password: &str| fingerprints("v.py", &query(&format!("password='{password}'"))).remove(0);
     assert_eq!(of_query("hunter"), of_query("dragon"));
     assert_ne!(of_query("kQ7vX2mZp9LwR4tYb8Nc"), of_query("Zp9LwR4tYb8NckQ7vX2m"));
-}
-
-#[test]
-fn no_copy_of_a_line_gets_the_fingerprint_of_another() {
-    let of_views = |names: &[&str]| {
-        fingerprints("v.py", &format!("{IMPORT}{}", names.iter().map(|name| view(name)).collect::<String>()))
-    };
-    let pair = of_views(&["a", "b"]);
-    assert_ne!(pair[0], pair[1]);
-    assert!(!pair.contains(&of_views(&["b"])[0]));
-    assert_eq!(of_views(&["c", "a", "b"])[1..], pair);
-
-    let in_one_block = of_views(&["a", "a"]);
-    assert_ne!(in_one_block[0], in_one_block[1]);
-    assert!(of_views(&["a", "a", "a"]).iter().all(|fingerprint| !in_one_block.contains(fingerprint)));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::support::*;
 const GUARD: &str = "prices = [FREE_ITEM] + prices";
 
 fn repo(config: &str) -> Repo {
-    let far = format!("def prepare(prices):\n    {GUARD}\n    return prices\n");
+    let far = format!("def prepare(prices):\n    {GUARD}\n    return cart_total(prices)\n");
     Repo::with_change_over(&[(".assize/config.yml", config), ("far/away.py", &far)])
 }
 
@@ -145,4 +145,44 @@ fn a_record_verifies_when_the_server_refused_the_verifiers_tools() {
     let repo = Repo::with_change("");
     let audit = repo.review().model(&model).run().blocks().audit();
     repo.assize(&["verify", &repo.write_outside("audit.json", audit.to_string())]).run().exits(0);
+}
+
+#[test]
+fn only_code_that_bears_on_the_finding_refutes_it() {
+    let shop = "import os\nfrom limits import MAX_RATE, check_rate\n\nCOLOUR = 'red'\n\n\nclass Till:\n    \
+        def __init__(self, rate):\n        self.rate = max(rate, 1)\n        log('opened')\n\n    \
+        def share(self, total):\n        check_rate(self.rate, MAX_RATE)\n        return total / self.rate\n\n\n\
+        def greet(name):\n    print(name)\n";
+    let repo = Repo::with_base(&[]);
+    repo.write("shop.py", shop)
+        .write("limits.py", "MAX_RATE = 9\nOTHER = 3\n\n\ndef check_rate(rate, most):\n    assert 0 < rate <= most\n")
+        .write(
+            "main.py",
+            "def pay(till):\n    require_rate(till)\n    return till.share(5)\n\n\ndef idle():\n    sleep(1)\n",
+        )
+        .write("tests/test_shop.py", "def test_share(till):\n    assert till.share(0) == 0\n")
+        .commit();
+    let found = json!({"file": "shop.py", "severity": "error", "message": "Zero", "quote": "return total / self.rate"});
+    let related = [
+        "check_rate(self.rate, MAX_RATE)",
+        "require_rate(till)",
+        "assert 0 < rate <= most",
+        "MAX_RATE = 9",
+        "self.rate = max(rate, 1)",
+    ];
+    let unrelated = [
+        "import os",
+        "COLOUR = 'red'",
+        "print(name)",
+        "log('opened')",
+        "OTHER = 3",
+        "sleep(1)",
+        "assert till.share(0) == 0",
+    ];
+    for (quotes, code) in [(&related[..], 0), (&unrelated[..], 3)] {
+        for quote in quotes {
+            let run = repo.review().model(&model(found.clone(), None, verdict("refuted", quote))).run();
+            assert_eq!(run.code, Some(code), "{quote}");
+        }
+    }
 }

@@ -19,7 +19,11 @@ struct Pull {
 
 impl Pull {
     fn push(&self) {
-        let remote = self.gitea.url.replace("//", &format!("//dev:{}@", self.gitea.token("dev"))) + "/dev/shop.git";
+        self.push_as("dev");
+    }
+
+    fn push_as(&self, user: &str) {
+        let remote = self.gitea.url.replace("//", &format!("//{user}:{}@", self.gitea.token(user))) + "/dev/shop.git";
         self.repo.git(&["push", "-qf", &remote, "main", "topic"]);
     }
 
@@ -32,12 +36,16 @@ impl Pull {
     }
 
     fn review(&self, model: &Model) -> Run {
+        self.review_as("bot", "1", model)
+    }
+
+    fn review_as(&self, user: &str, number: &str, model: &Model) -> Run {
         self.push();
         let head = self.repo.git(&["rev-parse", "topic"]);
-        wait_for("the push", || (self.get("pulls/1")["head"]["sha"] == head).then_some(()));
-        let flags = ["review", "--pr", "1", "--publish", "--no-cache", "--forge", "gitea", "--repo", "dev/shop"];
+        wait_for("the push", || (self.get(&format!("pulls/{number}"))["head"]["sha"] == head).then_some(()));
+        let flags = ["review", "--pr", number, "--publish", "--no-cache", "--forge", "gitea", "--repo", "dev/shop"];
         let review = self.repo.assize(&flags).recorded().model(model);
-        review.env("ASSIZE_FORGE_URL", &self.gitea.url).env("ASSIZE_FORGE_TOKEN", self.gitea.token("bot")).run()
+        review.env("ASSIZE_FORGE_URL", &self.gitea.url).env("ASSIZE_FORGE_TOKEN", self.gitea.token(user)).run()
     }
 
     fn reply(&self, path: &str, line: u32, text: &str) {
@@ -98,7 +106,7 @@ fn block_retry_reply_fix_rebase_and_waive() {
     ["\"run.py\":2", "The finding stands"].iter().for_each(|part| assert_has(stands, part));
 
     repo.write(CHANGED_FILE, "def cart_total(prices):\n    return sum(prices)\n").commit();
-    pull.review(&missing()).blocks();
+    pull.review(&Model::finding(&[], Some("return sum(prices)"))).blocks();
     ["0 new, 1 standing, 1 fixed", "### Fixed", "6 reviews"].iter().for_each(|part| assert_has(&pull.summary(), part));
 
     repo.git(&["switch", "-q", "main"]);
@@ -149,4 +157,55 @@ fn neither_a_slower_review_nor_spoilt_hearings_undo_a_block() {
     pull.reply(CHANGED_FILE, 2, "Four.");
     pull.review(&convinced).blocks();
     assert!(convinced.requests().is_empty());
+}
+
+#[test]
+#[ignore = "needs gitea"]
+fn a_block_outlasts_other_accounts_other_pull_requests_and_deleted_comments() {
+    let pull = Pull { gitea: Gitea::start(), repo: Repo::with_change("") };
+    let missing = || Model::finding(&[], None);
+    let open = || pull.post("dev", "pulls", json!({"title": "Work", "head": "topic", "base": "main"}));
+    let amend = |message: &str| pull.repo.git(&["commit", "-q", "--amend", "-m", message]);
+    pull.push();
+    open();
+    pull.review(&Model::finding(&[issue("error", "Drops a price")], None)).blocks();
+    assert_has(&pull.review_as("lead", "1", &missing()).blocks().stderr, "another account");
+
+    pull.gitea.call("dev", "PATCH", &format!("{SHOP}/pulls/1"), json!({"state": "closed"}));
+    amend("Second");
+    pull.push();
+    open();
+    assert_has(&pull.review_as("bot", "2", &missing()).blocks().stderr, "an earlier pull request");
+
+    // Only a status on a commit that the force push takes away is left.
+    let delete = |path: String| pull.gitea.call("bot", "DELETE", &format!("{SHOP}/{path}"), Value::Null);
+    delete(format!("issues/comments/{}", pull.get("issues/2/comments")[0]["id"]));
+    delete(format!("pulls/2/reviews/{}", pull.get("pulls/2/reviews")[0]["id"]));
+    amend("Third");
+    pull.push();
+    wait_for("the force push's event", || pull.get("issues/2/timeline").to_string().contains(r#"force_push\":true"#).then_some(()));
+    pull.review_as("bot", "2", &missing()).inconclusive("memory_lost");
+    pull.post("lead", "issues/2/comments", json!({"body": "/assize waive memory_lost I read the change"}));
+    pull.review_as("bot", "2", &missing()).exits(0).decides("waived");
+}
+
+#[test]
+#[ignore = "needs gitea"]
+fn whoever_pushed_a_commit_cannot_waive_though_it_has_another_name() {
+    let pull = Pull { gitea: Gitea::start(), repo: Repo::with_change("") };
+    pull.push();
+    pull.post("dev", "pulls", json!({"title": "Work", "head": "topic", "base": "main"}));
+    // The push comes after more events than fit a page.
+    for number in 0..55 {
+        pull.post("guest", "issues/1/comments", json!({"body": format!("Remark {number}")}));
+    }
+    pull.repo.write("run.py", "def run(job):\n    job.wipe()\n").commit();
+    pull.push_as("lead");
+    let is_noted = |timeline: Value| timeline.as_array().unwrap().iter().any(|event| event["user"]["login"] == "lead");
+    wait_for("the push's event", || is_noted(pull.get("issues/1/timeline")).then_some(()));
+    let found = json!({"file": "run.py", "severity": "error", "message": "Wipes the job", "quote": "job.wipe()"});
+    let audit = pull.review(&Model::finding(&[found], None)).blocks().audit();
+    let waiver = format!("/assize waive {} it is mine", audit["findings"][0]["fingerprint"].as_str().unwrap());
+    pull.post("lead", "issues/1/comments", json!({"body": waiver}));
+    assert_has(&pull.review(&Model::approving()).blocks().stderr, "wrote or pushed");
 }

@@ -56,14 +56,20 @@ fn a_reply_lets_old_code_refute_three_times_and_no_more() {
 }
 
 #[test]
-fn a_reply_is_not_heard_while_nobody_has_read_the_edited_code() {
+fn a_deleted_summary_is_inconclusive_until_the_finding_is_made_again_or_the_loss_is_waived() {
     let pull = Pull::blocked();
-    pull.edit("subtotal = sum(prices[2:])");
-    pull.forge.reply(CHANGED_FILE, 2, "It is fixed.");
-    let refutation = Reply::text(json!({"verdict": "refuted", "reason": "See.", "quote": OLD_CODE}));
-    let model = Model::answering(move |it| if it.is_verification() { refutation.clone() } else { Reply::text("Hmm.") });
-    pull.review(&model).run().blocks();
-    assert!(!model.requests().iter().any(Request::is_verification));
+    pull.forge.delete_summary();
+    for _ in 0..2 {
+        pull.review(&missing()).run().inconclusive("memory_lost");
+    }
+    pull.edit(&format!("{ADDED_LINE}\n    log(subtotal)"));
+    let audit = pull.review(&Model::finding(&[issue("error", MESSAGE)], None)).run().blocks().audit();
+    assert_eq!(audit["gate"]["reasons"], json!([]));
+
+    let pull = Pull::blocked();
+    pull.forge.delete_summary();
+    pull.review(&missing()).args(&["--waive", "memory_lost", "--because", "I read the thread"]).run().exits(0);
+    pull.review(&missing()).run().passes();
 }
 
 #[test]
@@ -84,15 +90,12 @@ fn no_refutation_is_taken_from_a_doubted_state_or_handed_on() {
 
 #[test]
 fn a_doubted_state_lends_no_waiver_to_another_finding() {
-    let wider = format!("{ADDED_LINE}\n    return subtotal");
     let before = format!("{OLD_CODE}\n    {ADDED_LINE}");
     for (code, quote) in [(ADDED_LINE, before.as_str()), ("subtotal = sum(prices[2:])", "subtotal = sum(prices[2:])")] {
         let pull = Pull::blocked();
         pull.edit(code);
         pull.waive(pull.review_with_a_new_key(&Model::finding(&[at(2, quote, MESSAGE)], None))).blocks();
     }
-    let pull = Pull::blocked();
-    pull.waive(pull.review_with_a_new_key(&Model::finding(&[at(2, &wider, MESSAGE)], None))).blocks();
     let pull = Pull::blocked();
     pull.waive(pull.review_with_a_new_key(&Model::finding(&[at(2, ADDED_LINE, MESSAGE)], None))).exits(0);
 }

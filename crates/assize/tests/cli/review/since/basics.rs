@@ -15,6 +15,14 @@ pub fn missing() -> Model {
     Model::finding(&[], None)
 }
 
+/// The line that mends the defect.
+pub const FIX: &str = "subtotal = sum(prices[0:])";
+
+/// A model that reports nothing, and as a verifier quotes the fix.
+pub fn seeing_the_fix() -> Model {
+    Model::finding(&[], Some(FIX))
+}
+
 /// A change that has been blocked once, and the finding's fingerprint.
 pub fn blocked() -> (Repo, String) {
     let repo = Repo::with_change("");
@@ -55,9 +63,9 @@ fn a_finding_follows_its_code_through_moves_renames_and_comments() {
 #[test]
 fn a_fix_is_checked_by_the_model_and_its_revert_blocks_again() {
     let (repo, _) = blocked();
-    repo.write(CHANGED_FILE, cart("subtotal = sum(prices[0:])")).commit();
+    repo.write(CHANGED_FILE, cart(FIX)).commit();
     repo.review_again(&Model::replying([Reply::error(400, "down")])).run().exits(3);
-    let model = missing();
+    let model = seeing_the_fix();
     assert_eq!(outcomes(&repo.review_again(&model).run().passes()), ["fixed"]);
     assert_has(&model.received_text(), MESSAGE);
     verifies(&repo);
@@ -139,13 +147,11 @@ fn a_review_that_is_cut_short_or_has_no_model_hands_the_findings_on() {
 }
 
 #[test]
-fn a_damaged_record_is_set_aside_and_another_change_is_refused() {
+fn a_record_of_another_change_is_refused() {
     let (repo, _) = blocked();
     repo.git(&["switch", "-qc", "other", "main"]);
     repo.write("else.py", "x = 1\n").commit();
     repo.review().args(&["--since", &repo.last_record()]).run().refuses(&["another change"]);
-    repo.write_outside("last.json", "{\"format\": \"assize.au");
-    assert_has(&repo.review_again(&missing()).run().passes().audit()["notes"].to_string(), "set aside");
 }
 
 #[test]

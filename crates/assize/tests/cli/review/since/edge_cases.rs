@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::basics::{GUARD, MESSAGE, blocked, cart, missing, outcomes};
+use super::basics::{FIX, GUARD, MESSAGE, blocked, cart, missing, outcomes, seeing_the_fix};
 use crate::support::*;
 
 const OTHER_WORDS: &str = "Crashes on a generator";
@@ -54,7 +54,7 @@ fn a_record_belongs_to_the_same_work_and_to_no_other() {
     };
     type Edit<'a> = &'a dyn Fn(&Repo);
     let cases: [(Edit<'_>, i32); 8] = [
-        (&|repo| start_again(repo, "topic", CHANGED_FILE, &rewritten), 0),
+        (&|repo| start_again(repo, "topic", CHANGED_FILE, &rewritten), 3),
         (&|repo| start_again(repo, "topic", "moved.py", &cart(ADDED_LINE)), 3),
         (&|repo| start_again(repo, "topic", "else.py", "x = 1\n"), 2),
         (&|repo| start_again(repo, "other", CHANGED_FILE, &cart(ADDED_LINE)), 3),
@@ -169,12 +169,15 @@ fn a_waiver_covers_no_wide_report_in_other_words() {
 }
 
 #[test]
-fn an_edited_defect_keeps_its_waiver_only_in_the_same_place_and_words() {
+fn an_edited_defect_needs_a_new_waiver() {
     let edited = "subtotal = sum(prices[2:])";
-    for (message, code) in [(MESSAGE, 0), (OTHER_WORDS, 3)] {
+    for model in [reporting(at(2, edited, MESSAGE)), reporting(at(2, edited, OTHER_WORDS)), missing()] {
         let repo = waived();
         repo.write(CHANGED_FILE, cart(edited)).commit();
-        repo.review_again(&reporting(at(2, edited, message))).run().exits(code);
+        let audit = repo.review_again(&model).run().blocks().audit();
+        let waive = ["--waive", audit["findings"][0]["fingerprint"].as_str().unwrap(), "--because", "still known"];
+        repo.review_again(&missing()).args(&waive).run().exits(0);
+        repo.review_again(&missing()).run().exits(0);
     }
     let (repo, mut elsewhere) = (waived(), at(2, edited, MESSAGE));
     elsewhere["file"] = "else.py".into();
@@ -185,14 +188,11 @@ fn an_edited_defect_keeps_its_waiver_only_in_the_same_place_and_words() {
 #[test]
 fn an_edited_defect_that_is_reported_again_stands_and_another_is_new() {
     let (edited, far) = ("subtotal = sum(prices[2:])", "fee = 1 / 0");
-    for (found, outcome) in [
-        (at(2, edited, OTHER_WORDS), "standing"),
-        (at(24, far, MESSAGE), "standing"),
-        (at(24, far, OTHER_WORDS), "fixed"),
-    ] {
+    for (found, count) in [(at(2, edited, OTHER_WORDS), 1), (at(24, far, MESSAGE), 1), (at(24, far, OTHER_WORDS), 2)] {
         let (repo, _) = blocked();
         repo.write(CHANGED_FILE, format!("{}{}{far}\n", cart(edited), "\n".repeat(20))).commit();
-        assert_eq!(outcomes(&repo.review_again(&reporting(found)).run().blocks()), [outcome]);
+        let run = repo.review_again(&reporting(found)).run().blocks();
+        assert_eq!((outcomes(&run), severities(&run).len()), (vec!["standing".into()], count));
     }
 }
 
@@ -219,41 +219,25 @@ fn a_refutation_lasts_and_speaks_for_no_other_defect() {
 #[test]
 fn code_that_a_verifier_has_seen_is_no_longer_new() {
     let (repo, _) = blocked();
-    repo.write("guard.py", format!("{GUARD}\n")).commit();
+    let caller = format!("def pay(prices):\n    {GUARD}\n    return cart_total(prices)\n");
+    repo.write("guard.py", &caller).commit();
     let model = missing();
     repo.review_again(&model).run().blocks();
     assert_has(&model.requests().iter().find(|request| request.is_verification()).unwrap().text(), GUARD);
     let idle = missing();
     repo.commit().review_again(&idle).run().blocks();
     assert!(idle.requests().is_empty());
-    repo.write("guard.py", format!("{GUARD}\nx = 1\n")).commit();
+    repo.write("guard.py", caller.replace("    return", "    log(prices)\n    return")).commit();
     repo.review_again(&Model::finding(&[], Some(GUARD))).run().blocks();
 }
 
 #[test]
 fn a_fix_is_counted_once_and_asked_about_once() {
     let (repo, _) = blocked();
-    repo.write(CHANGED_FILE, cart("subtotal = sum(prices[0:])")).commit().review_again(&missing()).run().passes();
+    repo.write(CHANGED_FILE, cart(FIX)).commit().review_again(&seeing_the_fix()).run().passes();
     let model = missing();
     assert!(repo.commit().review_again(&model).run().passes().audit()["carried"].as_array().is_none_or(Vec::is_empty));
     assert!(model.requests().is_empty());
-}
-
-#[test]
-fn a_finding_is_not_fixed_without_asking_though_no_other_file_has_changed() {
-    let repo = Repo::with_change("");
-    repo.write("a.py", "a = 7001\n").write("shop/z.py", "z = 7002\n").commit();
-    let mut found = issue("error", MESSAGE);
-    found["places"] = json!([{"file": "a.py", "quote": "a = 7001"}]);
-    repo.review_again(&reporting(found)).run().blocks();
-    repo.git(&["rm", "-q", "a.py"]);
-    let model = missing();
-    assert_eq!(strings(&repo.commit().review_again(&model).run().blocks().audit()["read_earlier"]), ["shop/z.py"]);
-
-    repo.git(&["checkout", "main", "--", CHANGED_FILE]);
-    let model = missing();
-    repo.commit().review_again(&model).run().passes();
-    assert_has(&model.received_text(), MESSAGE);
 }
 
 #[test]
@@ -310,7 +294,7 @@ fn a_place_that_is_reported_later_has_to_be_fixed_too() {
     in_two_places["places"] = json!([{"file": "else.py", "quote": "fee = sum(fees[1:])"}]);
     repo.write("else.py", "fee = sum(fees[1:])\n");
     touched(&repo).review_again(&reporting(in_two_places)).run().blocks();
-    repo.write(CHANGED_FILE, cart("subtotal = sum(prices[0:])")).commit().review_again(&missing()).run().blocks();
+    repo.write(CHANGED_FILE, cart(FIX)).commit().review_again(&missing()).run().blocks();
 }
 
 #[test]

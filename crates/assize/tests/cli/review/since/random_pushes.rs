@@ -122,7 +122,7 @@ fn no_series_passes_with_a_defect_in_place_and_every_series_of_fixes_does() {
         for fixed in 1..=DEFECTS {
             functions[fixed - 1].is_fixed = true;
             commit(&repo, &functions);
-            let run = repo.review_again(&careless(&functions, &mut rng)).run();
+            let run = repo.review_again(&Model::finding(&[], Some(&functions[fixed - 1].line()))).run();
             let expected = (Some(if fixed == DEFECTS { 0 } else { 3 }), DEFECTS - fixed);
             assert_eq!((run.code, blocking(&run.audit()).len()), expected, "seed {seed}, fix {fixed}");
         }
