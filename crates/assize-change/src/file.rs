@@ -134,12 +134,6 @@ impl FileChange {
             .any(|lines| !lines.is_empty())
     }
 
-    /// Whether the change adds this line of the new version, or only removes lines just after it.
-    pub(crate) fn is_edited_at(&self, line: u32) -> bool {
-        let next = self.edits.get(self.edits.partition_point(|edit| edit.new.end < line));
-        next.is_some_and(|edit| edit.new.start < line || edit.new == (line..line))
-    }
-
     /// Returns the lines that the change removes, as sorted, one-based, half-open ranges.
     pub fn removed(&self) -> Vec<Range<u32>> {
         one_based(self.edits.iter().map(|edit| &edit.old))

@@ -1,6 +1,7 @@
 //! Counts the lines of code that a change adds, minus the lines that it removes. A line that only moves cancels out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use assize_core::finding::Side;
 use assize_core::memory::Baseline;
@@ -9,6 +10,7 @@ use assize_secrets::without_numbers;
 use assize_syntax::{Content, FileType, SPACE_IN_STRING};
 
 use crate::file::FileChange;
+use crate::version::Version;
 use crate::workspace::Workspace;
 
 const HASH_DIGITS: usize = 6;
@@ -38,6 +40,37 @@ pub fn edited_code(file: &FileChange, side: Side) -> Vec<(u32, &str)> {
         .filter_map(|number| Some((number, code_lines.get(number as usize - 1)?.as_str())))
         .filter(|(_, code)| code.contains(char::is_alphanumeric))
         .collect()
+}
+
+/// Returns the lines of the new version at which the change edits code, and not only comments or spaces within lines.
+///
+/// A removal counts for the line before it, or for the first line.
+pub(crate) fn lines_with_code_edits(file: &FileChange) -> BTreeSet<u32> {
+    let mut lines = BTreeSet::new();
+    for edit in &file.edits {
+        if indented_code(file, &file.old, &edit.old) == indented_code(file, &file.new, &edit.new) {
+            continue;
+        }
+        if edit.new.is_empty() {
+            lines.insert(edit.new.start.max(1));
+        }
+        lines.extend(edit.new.start + 1..=edit.new.end);
+    }
+    lines
+}
+
+/// The code of these zero-based `lines`, with the indentation of its first line.
+fn indented_code(file: &FileChange, version: &Version, lines: &Range<u32>) -> String {
+    let all_code = version.code_only(file.path());
+    let mut text = String::new();
+    for index in lines.clone() {
+        let Some(code) = all_code.get(index as usize).filter(|code| !code.is_empty()) else { continue };
+        if text.is_empty() {
+            text.extend(version.shown().line(index + 1).chars().take_while(|c| c.is_whitespace()));
+        }
+        text.push_str(code);
+    }
+    text
 }
 
 impl NetEdits {

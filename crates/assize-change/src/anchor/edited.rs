@@ -11,7 +11,7 @@ use assize_secrets::without_numbers;
 use assize_syntax::{Definition, DefinitionKind, is_word_char, outline};
 
 use crate::file::FileChange;
-use crate::net::edited_code;
+use crate::net::{edited_code, lines_with_code_edits};
 use crate::version::Version;
 use crate::workspace::Workspace;
 
@@ -69,6 +69,10 @@ impl Workspace {
     /// Finds the code that most likely replaced the anchor's. Returns `None` if that code is gone: the change has
     /// nothing like it, no longer edits its function, and adds nothing new to its file.
     pub fn follow_edited(&self, anchor: &Anchor, is_new: IsNew<'_>) -> Option<Location> {
+        // An anchor of a path has no code that could have been edited.
+        if anchor.bytes == 0 {
+            return None;
+        }
         let search =
             Search { anchor, words: anchor.words.as_bytes().chunks(WORD_HASH_DIGITS).take(MAX_WORDS).collect() };
         let best = self.files_to_review().flat_map(|file| search.candidates_in(file, is_new)).max();
@@ -123,9 +127,10 @@ impl Search<'_> {
             return candidates;
         }
         let code = file.new.code_only(file.path());
+        let edited = lines_with_code_edits(file);
         for function in functions(file.path(), &file.new).iter().filter(|function| function.name == *name) {
             let lines = function.name_line..=function.end_line;
-            if !(function.start_line..=function.end_line).any(|line| file.is_edited_at(line)) {
+            if edited.range(function.start_line..=function.end_line).next().is_none() {
                 continue;
             }
             for line in lines {

@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use assize_core::finding::{Location, Side};
 use assize_core::short_hash;
+use assize_git::Edit;
 use assize_syntax::{
-    Conventions, Definition, DefinitionKind, folder, identifiers, is_import, is_test_path, statement_indents,
+    Conventions, Definition, DefinitionKind, folder, identifiers, is_import, is_test_path, statement_indents, uses,
 };
 
 use super::heuristics::{is_common, is_distinctive, searchable_part};
@@ -17,6 +18,7 @@ use super::paths::module_name;
 use super::source::{ParsedFile, is_function, is_symbol};
 use super::{Claim, Context};
 use crate::FileChange;
+use crate::net::lines_with_code_edits;
 
 const BLOCK_HASH_DIGITS: usize = 6;
 /// These are called by the name of their type.
@@ -51,6 +53,9 @@ struct Accused {
     used_names: BTreeSet<String>,
     /// The names by which its file is imported, before and after a rename.
     modules: Vec<String>,
+    /// Whether the change renames or deletes its file, or changes its mode. The finding may then be about that.
+    has_path_changed: bool,
+    is_deleted: bool,
 }
 
 impl Context {
@@ -90,7 +95,7 @@ impl Context {
     /// Returns the new version of a file, or `None` if the model may not see it.
     fn open(&self, path: &str) -> Option<Arc<ParsedFile>> {
         match (self.files.get(path), self.workspace.find(path)) {
-            (Some(cache), Some(file)) => {
+            (Some(cache), Some(file)) if !file.is_notice() => {
                 Some(Arc::clone(cache.source.get_or_init(|| ParsedFile::new(path, file.new.shown().clone()))))
             }
             _ => Some(ParsedFile::new(path, self.workspace.snapshot.read(path).ok()?)),
@@ -105,10 +110,15 @@ impl<'c> RelatedCode<'c> {
         let mut lines = BTreeSet::new();
         for accused in &self.accused {
             // A test shows what someone expects of the code, and guards against nothing.
-            if path == accused.source.path || !is_test_path(path) || is_test_path(&accused.source.path) {
-                lines.extend(accused.own_and_calling_lines(&source));
-                lines.extend(accused.defining_lines(&source));
+            if is_test_path(path) && !is_test_path(&accused.source.path) {
+                continue;
             }
+            // A deleted file leaves no function to start from.
+            if accused.is_deleted {
+                return (1..=source.lines.count()).collect();
+            }
+            lines.extend(accused.own_and_calling_lines(&source, self.context.workspace.find(path)));
+            lines.extend(accused.defining_lines(&source));
         }
         lines
     }
@@ -122,13 +132,16 @@ impl<'c> RelatedCode<'c> {
             for line in self.lines_in(file.path()) {
                 by_function.entry(function_of(&source, line)).or_default().push(line);
             }
-            by_function.retain(|_, lines| lines.iter().any(|line| file.is_edited_at(*line)));
+            if by_function.is_empty() {
+                continue;
+            }
+            let edited = lines_with_code_edits(file);
+            by_function.retain(|_, lines| lines.iter().any(|line| edited.contains(line)));
             if !by_function.is_empty() {
                 let indents = statement_indents(file.path(), source.lines.text());
                 blocks.extend(by_function.values().map(|lines| Block::new(file, lines, indents.as_deref())));
             }
         }
-        blocks.retain(|block| !block.code.is_empty());
         blocks
     }
 }
@@ -173,15 +186,17 @@ impl Accused {
         }
         let modules = paths.into_iter().map(|path| module_name(path).to_owned()).collect();
         let owner = source.type_at(place.line).cloned();
-        Self { source, is_removed, function, owner, own_names, used_names, modules }
+        let has_path_changed = file.is_some_and(FileChange::has_path_changed);
+        let is_deleted = file.is_some_and(|file| file.is_deleted() && file.moved_to.is_none());
+        Self { source, is_removed, function, owner, own_names, used_names, modules, has_path_changed, is_deleted }
     }
 
     fn is_in(&self, source: &ParsedFile) -> bool {
         !self.is_removed && source.path == self.source.path
     }
 
-    /// The lines of the accused function itself, and of the functions in `source` that call it.
-    fn own_and_calling_lines(&self, source: &ParsedFile) -> Vec<u32> {
+    /// The lines of the accused function itself, and of the functions in `source` that call it, or did before `change`.
+    fn own_and_calling_lines(&self, source: &ParsedFile, change: Option<&FileChange>) -> Vec<u32> {
         let mut functions = BTreeSet::new();
         if self.is_in(source) {
             functions.insert(self.function);
@@ -189,6 +204,12 @@ impl Accused {
         // Importing a file runs the code that is outside its functions.
         if self.function.is_none() && self.modules.iter().any(|module| source.imports_word(module)) {
             functions.insert(None);
+        }
+        if self.has_path_changed {
+            for module in &self.modules {
+                functions.extend(source.code_lines_with(module).map(|(line, _)| function_of(source, line)));
+                functions.extend(former_uses(change, module).map(|line| function_of(source, line)));
+            }
         }
         for name in &self.own_names {
             let is_specific = self.function.is_some() && !is_common(name);
@@ -201,16 +222,17 @@ impl Accused {
                     functions.insert(function_of(source, line));
                 }
             }
+            functions.extend(former_uses(change, name).map(|line| function_of(source, line)));
         }
         functions.into_iter().flat_map(|function| lines_of(source, function)).collect()
     }
 
     /// The lines of `source` that define something which the accused code names.
     fn defining_lines(&self, source: &ParsedFile) -> Vec<u32> {
-        let uses = |name: &str| self.used_names.contains(name);
+        let is_used = |name: &str| self.used_names.contains(name);
         let sees = |name: &str| can_see(&self.source, name, &source.path);
         let mut lines = Vec::new();
-        for definition in source.outline().definitions.iter().filter(|found| is_symbol(found) && uses(&found.name)) {
+        for definition in source.outline().definitions.iter().filter(|found| is_symbol(found) && is_used(&found.name)) {
             // A method is reached through an object, with no import.
             let is_specific = definition.kind != DefinitionKind::Constant && !is_common(&definition.name);
             if is_specific || sees(&definition.name) {
@@ -223,11 +245,11 @@ impl Accused {
             let is_in_owner = owner.is_some_and(|owner| (owner.start_line..=owner.end_line).contains(&line));
             let defines = if function_of(source, line).is_some() {
                 // The other methods of its type define the fields that they set.
-                is_in_owner && assigned_field(text).is_some_and(uses)
+                is_in_owner && assigned_field(text).is_some_and(is_used)
             } else if is_import(text.trim_start()) {
-                self.is_in(source) && identifiers(text).skip(1).any(uses)
+                self.is_in(source) && identifiers(text).skip(1).any(is_used)
             } else {
-                is_in_owner || assigned_name(text).is_some_and(|name| uses(name) && sees(name))
+                is_in_owner || assigned_name(text).is_some_and(|name| is_used(name) && sees(name))
             };
             if defines {
                 lines.push(line);
@@ -235,6 +257,16 @@ impl Accused {
         }
         lines
     }
+}
+
+/// The lines of the new version at which `change` removes a use of `name`.
+fn former_uses(change: Option<&FileChange>, name: &str) -> impl Iterator<Item = u32> {
+    change.into_iter().flat_map(move |file| {
+        let removes_a_use =
+            move |edit: &&Edit| uses(file.old.shown().span(edit.old.start + 1, edit.old.end), name).next().is_some();
+        let edits = file.edits.iter().filter(|edit| !edit.old.is_empty()).filter(removes_a_use);
+        edits.map(|edit| if edit.new.is_empty() { edit.new.start.max(1) } else { edit.new.start + 1 })
+    })
 }
 
 /// The names of the functions around `place`. Outside functions, the names that its lines set.

@@ -146,7 +146,7 @@ impl Run {
     /// Asserts exit 1 for `reason`, and that no output calls the change clean.
     #[track_caller]
     pub fn inconclusive(self, reason: &str) -> Self {
-        let run = self.is_inconclusive_for(reason);
+        let run = self.ends_inconclusive(reason);
         assert_eq!(run.sarif()["runs"][0]["invocations"][0]["executionSuccessful"], false);
         super::assert_lacks(&run.stdout, "No issues found");
         run
@@ -179,7 +179,7 @@ impl Run {
     }
 
     /// Like [`Self::inconclusive`], for a run that writes no SARIF.
-    pub fn is_inconclusive_for(self, reason: &str) -> Self {
+    pub fn ends_inconclusive(self, reason: &str) -> Self {
         let run = self.exits(1).decides("inconclusive");
         assert!(run.reasons().iter().any(|listed| listed == reason), "{reason} is not the reason:\n{}", run.stdout);
         run

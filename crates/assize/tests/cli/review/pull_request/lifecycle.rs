@@ -183,7 +183,9 @@ fn a_block_outlasts_other_accounts_other_pull_requests_and_deleted_comments() {
     delete(format!("pulls/2/reviews/{}", pull.get("pulls/2/reviews")[0]["id"]));
     amend("Third");
     pull.push();
-    wait_for("the force push's event", || pull.get("issues/2/timeline").to_string().contains(r#"force_push\":true"#).then_some(()));
+    wait_for("the force push's event", || {
+        pull.get("issues/2/timeline").to_string().contains(r#"force_push\":true"#).then_some(())
+    });
     pull.review_as("bot", "2", &missing()).inconclusive("memory_lost");
     pull.post("lead", "issues/2/comments", json!({"body": "/assize waive memory_lost I read the change"}));
     pull.review_as("bot", "2", &missing()).exits(0).decides("waived");

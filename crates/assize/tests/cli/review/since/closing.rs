@@ -137,13 +137,13 @@ fn an_objection_with_no_place_stands_until_it_is_refuted_or_waived() {
     ] {
         let objected = || {
             let repo = Repo::with_change("");
-            repo.review_again(&Model::replying([first.clone()])).run().is_inconclusive_for(reason);
-            let audit = repo.review_again(&missing()).run().is_inconclusive_for(reason).audit();
+            repo.review_again(&Model::replying([first.clone()])).run().ends_inconclusive(reason);
+            let audit = repo.review_again(&missing()).run().ends_inconclusive(reason).audit();
             verifies(&repo);
             (repo, audit["findings"][0]["fingerprint"].as_str().unwrap().to_owned())
         };
         let (repo, _) = objected();
-        repo.commit().review_again(&Model::finding(&[], Some(ADDED_LINE))).run().is_inconclusive_for(reason);
+        repo.commit().review_again(&Model::finding(&[], Some(ADDED_LINE))).run().ends_inconclusive(reason);
         repo.write(CHANGED_FILE, cart(FIX)).commit().review_again(&seeing_the_fix()).run().passes();
         repo.commit().review_again(&missing()).run().passes();
 
@@ -163,10 +163,37 @@ fn a_damaged_record_is_inconclusive_until_a_person_waives_that() {
         let repo = Repo::with_change("gate: {inconclusive: warn}");
         repo.write_outside("last.json", damaged);
         for _ in 0..2 {
-            repo.review_again(&missing()).run().is_inconclusive_for("memory_lost");
+            repo.review_again(&missing()).run().ends_inconclusive("memory_lost");
             verifies(&repo);
         }
         repo.review_again(&missing()).args(&["--waive", "memory_lost", "--because", "read"]).run().exits(0);
         repo.review_again(&missing()).run().passes();
     }
+}
+
+#[test]
+fn mending_the_users_of_a_moved_or_deleted_file_can_be_the_fix() {
+    let user = "from pricing import tax\n\n\ndef total(net):\n    return net\n";
+    for (new_name, mended, quote) in [
+        (Some("taxes.py"), user.replace("pricing", "taxes"), "from taxes import tax"),
+        (Some("taxes.py"), "import os\n\n\ndef total(net):\n    return net\n".to_owned(), "import os"),
+        (None, user.replace("from pricing import tax\n", ""), "def total(net):"),
+    ] {
+        let repo = Repo::with_base(&[("pricing.py", "def tax(net):\n    return net * 0.2\n"), ("shop.py", user)]);
+        match new_name {
+            Some(name) => repo.git(&["mv", "pricing.py", name]),
+            None => repo.git(&["rm", "-q", "pricing.py"]),
+        };
+        repo.commit().review_again(&Model::finding(&[found_in("pricing.py", "pricing.py")], None)).run().blocks();
+        let run = repo.write("shop.py", &mended).commit().review_again(&Model::finding(&[], Some(quote))).run();
+        assert_eq!(run.code, Some(0), "{mended}");
+    }
+}
+
+#[test]
+fn a_comment_in_a_caller_brings_no_second_opinion() {
+    let (repo, _) = blocked();
+    let caller = std::fs::read_to_string(repo.path("shop/checkout.py")).unwrap();
+    repo.write("shop/checkout.py", caller.replace("    return", "    # The order is checked.\n    return")).commit();
+    repo.review_again(&Model::finding(&[], Some("def pay(order):"))).run().blocks();
 }
