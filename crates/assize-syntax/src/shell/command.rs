@@ -8,9 +8,10 @@ pub(super) const SUBSTITUTION: &str = "$(...)";
 /// The operator after a command.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Operator {
-    /// `;`, `&`, a line break or the end of the script.
+    /// `&`, a line break or the end of the script.
     #[default]
     Sequence,
+    Semicolon,
     And,
     Or,
     Pipe,

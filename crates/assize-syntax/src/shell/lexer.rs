@@ -125,6 +125,7 @@ impl<'a> Lexer<'a> {
             Some('&') if self.eat('&') => Operator::And,
             Some('|') if self.eat('|') => Operator::Or,
             Some('|') => Operator::Pipe,
+            Some(';') => Operator::Semicolon,
             // A subshell fails if its last command fails, and `&&` passes a failure on in the same way.
             Some(')') => Operator::And,
             _ => Operator::Sequence,

@@ -35,17 +35,25 @@ pub fn line_masking(line: &str) -> Option<LineMasking<'_>> {
     Some(LineMasking::Command(line.rsplit_once("||").map_or(line, |(command, _fallback)| command)))
 }
 
-/// Whether the script has a command that `is_relevant`, and whose failure is not masked by `||` or lost in a pipe.
+/// Whether the script has a command that `is_relevant`, and whose failure is not masked by `||` or `; true`, or
+/// lost in a pipe.
 pub(super) fn any_unmasked(commands: &[Command], is_relevant: impl Fn(&Command) -> bool) -> bool {
     let has_pipefail = commands.iter().any(|command| command.args().iter().any(|arg| arg == "pipefail"));
+    let ignores_failures = commands.iter().any(|command| command.runs("set") && command.args() == ["+e"]);
     let mut is_masked = false;
+    let mut next_is_final_success = false;
     let mut next_always_succeeds = false;
     let mut fails_later_in_group = false;
     // The commands are read backwards, so that each one knows whether a later `||` masks its failure.
-    for command in commands.iter().rev().filter(|command| !command.is_substituted) {
+    for (from_end, command) in commands.iter().rev().filter(|command| !command.is_substituted).enumerate() {
         match command.operator {
             Operator::Or => is_masked = next_always_succeeds,
-            Operator::Sequence if !command.words.is_empty() && !command.runs("}") => is_masked = false,
+            // Only `sh -e` would see the failure in `pytest; true`, and whoever wrote that does not want it seen.
+            Operator::Semicolon if next_is_final_success => is_masked = true,
+            Operator::Sequence if next_is_final_success && ignores_failures => is_masked = true,
+            Operator::Sequence | Operator::Semicolon if !command.words.is_empty() && !command.runs("}") => {
+                is_masked = false;
+            }
             _ => {}
         }
         // Without `pipefail`, only the last command of a pipeline decides its exit status.
@@ -58,7 +66,9 @@ pub(super) fn any_unmasked(commands: &[Command], is_relevant: impl Fn(&Command) 
             fails_later_in_group = !command.runs("}") && !is_exit_zero(command);
         }
         let is_last_message = command.runs("echo printf") && !fails_later_in_group;
-        next_always_succeeds = is_exit_zero(command) || command.runs("true :") || is_last_message;
+        let only_succeeds = is_exit_zero(command) || command.runs("true :");
+        next_always_succeeds = only_succeeds || is_last_message;
+        next_is_final_success = only_succeeds && from_end == 0;
     }
     false
 }

@@ -123,6 +123,11 @@ fn reach() {
     );
     table(reaches_others, "git push o a ¦ gh pr create ¦ ssh h ls ¦ curl -X POST u", "git commit ¦ curl u");
     table(can_fail, "my-check ¦ a || exit 1 ¦ cat a", "my-check || true ¦ echo ok ¦ a | tee log ¦ exit 0");
+    table(
+        can_fail,
+        "true; a ¦ a || exit 1; true ¦ a\nexit 0 ¦ if a; then exit 0; fi; exit 1",
+        "pytest; true ¦ a && b; : ¦ sh -c 'a; exit 0' ¦ set +e\npytest\nexit 0",
+    );
 }
 
 #[test]
