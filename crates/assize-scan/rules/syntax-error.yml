@@ -4,8 +4,8 @@ message:
   en: The file no longer parses here.
   pt-BR: O arquivo deixa de ser analisável aqui.
 fix:
-  en: Mend the syntax. If it is newer than the grammar, turn this rule off for the path.
-  pt-BR: Corrija a sintaxe. Se ela for mais nova que a gramática, desligue esta regra para o caminho.
+  en: Mend the syntax.
+  pt-BR: Corrija a sintaxe.
 fires_on:
   - |-
     --- pay.py
@@ -18,3 +18,7 @@ silent_on:
      def refund(amount:
     -    return 1
     +    return 2
+  - |-
+    --- pay.go
+     package pay
+    +var currency = new("EUR")

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use assize_syntax::{FileType, Language, ParseError, extension, is_word_char, parse_with, scripts, visit};
+use assize_syntax::{FileType, Language, ParseError, Parsed, extension, is_word_char, scripts};
 use ast_grep_core::tree_sitter::LanguageExt;
 use ast_grep_language::SupportLang;
 use memchr::memmem;
@@ -33,7 +33,7 @@ pub(crate) struct Code<'a> {
     pub job: &'a Job<'a>,
     pub unwrapped: Unwrapped<'a>,
     pub language: SupportLang,
-    tree: OnceCell<Result<Tree, Gap>>,
+    parsed: OnceCell<Result<Parsed, Gap>>,
 }
 
 impl<'a> Code<'a> {
@@ -44,7 +44,7 @@ impl<'a> Code<'a> {
             if !script.text.is_empty()
                 && let Some(language) = language_of(script.file_type)
             {
-                found.push(Self { job, unwrapped: Unwrapped::new(file, script), language, tree: OnceCell::new() });
+                found.push(Self { job, unwrapped: Unwrapped::new(file, script), language, parsed: OnceCell::new() });
             }
         }
         Ok(found)
@@ -69,51 +69,42 @@ impl<'a> Code<'a> {
     }
 
     pub fn tree(&self) -> Result<&Tree, Gap> {
-        self.tree.get_or_init(|| self.parse()).as_ref().map_err(|gap| *gap)
+        Ok(&self.parsed()?.tree)
     }
 
-    fn parse(&self) -> Result<Tree, Gap> {
+    pub fn parsed(&self) -> Result<&Parsed, Gap> {
+        self.parsed.get_or_init(|| self.parse()).as_ref().map_err(|gap| *gap)
+    }
+
+    fn parse(&self) -> Result<Parsed, Gap> {
         let text = self.text();
         if text.len() > MAX_BYTES {
             return Err(Gap::TooLarge);
         }
-        parse_with(&self.language.get_ts_language(), text, self.job.deadline).map_err(|cause| match cause {
+        let grammar = self.language.get_ts_language();
+        Parsed::new(&grammar, self.unwrapped.script.file_type, text, self.job.deadline).map_err(|cause| match cause {
             ParseError::Overdue => Gap::Overdue,
             ParseError::TooCostly => Gap::TooCostly,
         })
     }
 
-    /// Fails if a word at one of the `offsets` is on an added line and inside a syntax error, where no rule can match it.
+    /// Fails if a word at one of the `offsets` is on an added line and was not read, so that no rule can match it.
     pub fn ensure_parsed(&self, offsets: impl Iterator<Item = usize>) -> Result<(), Gap> {
-        let unparsed = unparsed_tokens(self.tree()?);
+        let unread = &self.parsed()?.unread;
         // A script that may be plain text is expected to have syntax errors.
         if self.unwrapped.script.is_doubtful {
             return Ok(());
         }
         let target = self.target();
-        let hidden = offsets.filter(|offset| is_in_any(&unparsed, *offset)).filter(|offset| {
+        let hidden = offsets.filter(|offset| is_in_any(unread, *offset)).filter(|offset| {
             let line = target.text.line_at(*offset);
             target.adds_any(line, line)
         });
         match hidden.min() {
-            Some(offset) => Err(Gap::Unparsed { line: self.file_line(offset) }),
+            Some(offset) => Err(Gap::Unread { line: self.file_line(offset) }),
             None => Ok(()),
         }
     }
-}
-
-/// Returns the byte ranges of the tokens that the parser could not fit into any construct, in order.
-fn unparsed_tokens(tree: &Tree) -> Vec<Range<usize>> {
-    let mut ranges = Vec::new();
-    visit(tree.root_node(), |node, parent| {
-        // An extra node is a comment, which is valid anywhere.
-        let is_code_in_error = !node.is_extra() && parent.is_some_and(|parent| parent.is_error());
-        if (node.is_error() || is_code_in_error) && node.child_count() == 0 {
-            ranges.push(node.byte_range());
-        }
-        node.has_error()
-    });
-    ranges
 }
 
 fn is_in_any(sorted_ranges: &[Range<usize>], offset: usize) -> bool {
@@ -144,14 +135,21 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
 }
 
+/// Returns the same as [`words`], each with its offset.
+pub(crate) fn located_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    words(text).map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn the_grammar_of_every_rule_language_is_compiled_in() {
-        for language in FileType::all().filter_map(language_of) {
-            assert!(parse_with(&language.get_ts_language(), "", None).is_ok(), "{language}");
+        for file_type in FileType::all() {
+            if let Some(language) = language_of(file_type) {
+                assert!(Parsed::new(&language.get_ts_language(), file_type, "", None).is_ok(), "{language}");
+            }
         }
     }
 }

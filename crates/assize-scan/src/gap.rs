@@ -14,8 +14,10 @@ pub(crate) enum Gap {
     TooLarge,
     /// The code is nested too deeply, or checking it exceeded a work limit.
     TooCostly,
-    /// A syntax error hides code that a rule needs to see.
+    /// A data file, such as a lockfile, is not valid in its format.
     Unparsed { line: u32 },
+    /// A rule needs to see code that our grammar rejects. The code may be valid.
+    Unread { line: u32 },
 }
 
 impl Gap {
@@ -25,6 +27,7 @@ impl Gap {
             Self::TooLarge => say!(locale, "rules-too-large", limit = MAX_BYTES >> 20),
             Self::TooCostly => say!(locale, "rules-too-costly"),
             Self::Unparsed { line } => say!(locale, "rules-unparsed", line = line.to_string()),
+            Self::Unread { line } => say!(locale, "rules-unread", line = line.to_string()),
         }
     }
 }

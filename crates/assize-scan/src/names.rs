@@ -23,6 +23,12 @@ impl Names {
     pub fn has(&self, name: &str) -> bool {
         self.0.iter().any(|pattern| matches_wildcard(pattern, name))
     }
+
+    /// Whether `word`, which must be in lower case, matches the part after the last dot of any pattern.
+    pub fn ends_with(&self, word: &str) -> bool {
+        let mut last_parts = self.0.iter().filter_map(|pattern| pattern.rsplit('.').next());
+        last_parts.any(|part| part != "*" && matches_wildcard(part, word))
+    }
 }
 
 /// Expands `os.{system,popen}` into `os.system` and `os.popen`.

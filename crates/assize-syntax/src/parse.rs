@@ -12,7 +12,7 @@ use crate::languages::Language;
 pub const MAX_PARSED_BYTES: usize = 2 << 20;
 
 /// The parser gets the text in chunks of this size. Counting its reads catches a lexer that keeps rescanning the text.
-const CHUNK_BYTES: usize = 256;
+pub(crate) const CHUNK_BYTES: usize = 256;
 const MAX_READS_PER_CHUNK: usize = 64;
 /// The parser reports progress every hundred steps, so this allows about six steps for each byte.
 const BYTES_PER_PROGRESS_REPORT: usize = 16;
@@ -31,7 +31,11 @@ pub enum ParseError {
 /// Parses `text` within a work budget that is proportional to its length.
 ///
 /// The budget counts steps, so without a deadline the result is the same on every machine.
-pub fn parse_with(grammar: &tree_sitter::Language, text: &str, deadline: Option<Instant>) -> Result<Tree, ParseError> {
+pub(crate) fn parse_with(
+    grammar: &tree_sitter::Language,
+    text: &str,
+    deadline: Option<Instant>,
+) -> Result<Tree, ParseError> {
     let mut parser = Parser::new();
     parser.set_language(grammar).map_err(|_| ParseError::TooCostly)?;
 

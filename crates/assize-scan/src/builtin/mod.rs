@@ -208,6 +208,7 @@ pub fn treats_alike(from: &str, to: &str, user_rules: &UserRules) -> bool {
         conflicts::may_quote_conflicts,
         bidi::may_hold_translated_text,
         changes::is_found_by_test_runners,
+        changes::is_migration,
         changes::runs_checks,
         dependencies::is_lockfile,
         dependencies::is_manifest,

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use assize_syntax::{extension, file_name, is_test_path};
 use ast_grep_language::SupportLang;
 
+use super::assertions::{self, Assertion, count_assertions};
 use super::units::{Token, Unit, UnitKind, compact};
 use crate::code::{Code, whole_words, words};
 
@@ -30,14 +31,6 @@ const SKIP_STATEMENTS: &str = "pytest.skip( pytest.xfail( skipTest( SkipTest __t
     markTestIncomplete( XCTSkip(";
 const FOCUS_WORDS: &str = "only fit fdescribe";
 const FOCUS_OPTIONS: &str = "only:true ,:focus focus:true";
-/// The names of assertions, and the prefixes of such names, in lower case.
-const ASSERTION_NAMES: &str = "expect expecttypeof should verify require raises warns fail refute snapshot";
-const ASSERTION_PREFIXES: [&str; 5] = ["assert", "xctassert", "debug_assert", "expect_", "should"];
-/// The methods of Go's `testing.T` that fail a test.
-const GO_FAILURES: &str = "Error Errorf Fatal Fatalf FailNow";
-/// An assertion that is followed by one of these cannot fail, as in `assert True`.
-const ALWAYS_TRUE: &str = "True 1 (true) (True) !(true) .ok(true) .True(true) (t,true) (1).toBe(1)";
-const COMPARISONS: &str = "== != is < <= in";
 /// The words that any two tests may share, which say nothing about whether they are the same test.
 const COMMON_WORDS: &str = "assert assertEqual assertEquals assert_eq async await const def expect fn func it let public self t T test Test \
     testing toBe toEqual var void";
@@ -53,11 +46,13 @@ pub(super) struct TestCase {
     pub focused_at: Option<u32>,
     /// How many assertions in the test can fail.
     pub assertions: usize,
+    /// Those of the assertions that are statements of their own.
+    pub statements: Vec<Assertion>,
     /// The distinctive words of the test, by which it is recognised after a rename.
     pub words: BTreeSet<String>,
 }
 
-fn is_listed(word: &str, list: &str) -> bool {
+pub(super) fn is_listed(word: &str, list: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
 }
 
@@ -119,11 +114,12 @@ pub(super) fn find(code: &Code<'_>, units: &[Unit<'_>]) -> Vec<TestCase> {
                 skipped_at: inherited.skipped_at,
                 focused_at: inherited.focused_at,
                 assertions: 0,
+                statements: Vec::new(),
                 words: BTreeSet::new(),
             });
         }
         if let Some(index) = inherited.test {
-            tests[index].add_content(unit, &asserting_helpers);
+            tests[index].add_content(code, unit, &asserting_helpers);
         }
         inherited_by_unit.push(inherited);
     }
@@ -132,10 +128,11 @@ pub(super) fn find(code: &Code<'_>, units: &[Unit<'_>]) -> Vec<TestCase> {
 
 impl TestCase {
     /// Adds the assertions and the words of the test's own unit, or of a unit inside it.
-    fn add_content(&mut self, unit: &Unit<'_>, asserting_helpers: &HashSet<&str>) {
+    fn add_content(&mut self, code: &Code<'_>, unit: &Unit<'_>, asserting_helpers: &HashSet<&str>) {
         // The first token of a function's body is the function's own name.
         let body = if unit.kind == UnitKind::Function { unit.body.get(1..).unwrap_or_default() } else { &unit.body };
         self.assertions += count_assertions(&unit.head, asserting_helpers) + count_assertions(body, asserting_helpers);
+        self.statements.extend(assertions::statements(code, body));
         for word in unit.head.iter().chain(body).flat_map(|token| words(token.text)) {
             let is_number = word.starts_with(|c: char| c.is_ascii_digit());
             if !is_number && !is_listed(word, COMMON_WORDS) {
@@ -235,44 +232,4 @@ fn is_focused(unit: &Unit<'_>) -> bool {
         return false;
     }
     unit.head.iter().any(|token| is_listed(token.text, FOCUS_WORDS)) || contains_any(&call_options(unit), FOCUS_OPTIONS)
-}
-
-/// Counts the tokens that start an assertion which can fail.
-fn count_assertions(tokens: &[Token<'_>], asserting_helpers: &HashSet<&str>) -> usize {
-    (0..tokens.len()).filter(|index| starts_assertion(tokens, *index, asserting_helpers)).count()
-}
-
-fn starts_assertion(tokens: &[Token<'_>], index: usize, asserting_helpers: &HashSet<&str>) -> bool {
-    const LOOK_AHEAD: usize = 8;
-    let token = &tokens[index];
-    if token.is_in_string {
-        return false;
-    }
-    if asserting_helpers.contains(token.text) || is_go_failure(tokens, index) {
-        return true;
-    }
-    let word = token.text.trim_start_matches('_').to_ascii_lowercase();
-    let is_assertion =
-        is_listed(&word, ASSERTION_NAMES) || ASSERTION_PREFIXES.iter().any(|start| word.starts_with(start));
-    let following = &tokens[index + 1..tokens.len().min(index + 1 + LOOK_AHEAD)];
-    is_assertion && !is_always_true(following)
-}
-
-/// Whether the token is the method in a call such as `t.Errorf(…)`.
-fn is_go_failure(tokens: &[Token<'_>], index: usize) -> bool {
-    let name = tokens[index].text;
-    let is_method = index > 0 && tokens[index - 1].text == ".";
-    if !is_method || !is_listed(name, GO_FAILURES) {
-        return false;
-    }
-    // Without arguments, `err.Error()` only returns a message.
-    tokens.get(index + 2).is_some_and(|argument| argument.text != ")" || name == "FailNow")
-}
-
-/// Whether the tokens after the name of an assertion start with one of [`ALWAYS_TRUE`], and do not go on to compare it.
-fn is_always_true(following: &[Token<'_>]) -> bool {
-    (1..=following.len()).any(|count| {
-        is_listed(&compact(&following[..count]), ALWAYS_TRUE)
-            && following.get(count).is_none_or(|next| !is_listed(next.text, COMPARISONS))
-    })
 }

@@ -1,5 +1,6 @@
-//! Reports tests that a change deletes, skips, focuses or leaves without assertions.
+//! Reports tests that a change deletes, skips or focuses, or whose assertions it drops or weakens.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use assize_core::finding::Side;
@@ -7,6 +8,8 @@ use assize_core::{Finding, Locale};
 use assize_syntax::{is_test_path, outline};
 
 use super::Changed;
+use super::assertions::Assertion;
+use super::assertions_changed::AssertionChange;
 use super::test_cases::TestCase;
 use crate::code::words;
 
@@ -14,6 +17,8 @@ const DELETED: &str = "code/test-deleted";
 const SKIPPED: &str = "code/test-skipped";
 const FOCUSED: &str = "code/test-focused";
 const WITHOUT_ASSERTIONS: &str = "code/test-without-assertions";
+const ASSERTION_WEAKENED: &str = "code/assertion-weakened";
+const ASSERTION_DROPPED: &str = "code/assertion-dropped";
 
 /// A new test that has this share of an old test's words counts as the same test, renamed or rewritten.
 const MIN_SHARED_PERCENT: usize = 60;
@@ -31,6 +36,8 @@ struct TestInFile<'c> {
 /// The two versions of one test.
 struct TestPair<'c> {
     old: &'c TestCase,
+    /// The file that had the old version.
+    old_file: &'c Changed<'c>,
     new: TestInFile<'c>,
 }
 
@@ -70,9 +77,12 @@ pub(super) fn check(files: &[Changed<'_>], locale: Locale) -> Vec<Finding> {
     pairing.pair_by(|found| (found.file.new.path, "", &found.test.name));
     pairing.pair_by(|found| ("", "", &found.test.name));
     pairing.pair_by_similarity();
-    pairing.forget_obsolete_tests(files);
+    let definitions = LazyCell::new(|| removed_definitions(files));
+    let is_gone = |name: &String| definitions.contains(name);
+    pairing.forget_obsolete_tests(&is_gone);
 
     let mut violations = pairing.violations();
+    violations.extend(pairing.assertion_violations(&is_gone));
     violations.sort_by_key(|violation| (violation.key(), violation.test.line));
     violations.dedup_by_key(|violation| (violation.key(), violation.test.line));
     let mut findings = Vec::new();
@@ -96,7 +106,7 @@ impl<'c> Pairing<'c> {
         for old in std::mem::take(&mut self.removed) {
             let index = unpaired.get_mut(&key(old)).and_then(Vec::pop);
             match index.and_then(|index| added[index].take()) {
-                Some(new) => self.pairs.push(TestPair { old: old.test, new }),
+                Some(new) => self.pairs.push(TestPair { old: old.test, old_file: old.file, new }),
                 None => self.removed.push(old),
             }
         }
@@ -107,7 +117,7 @@ impl<'c> Pairing<'c> {
     fn pair_by_similarity(&mut self) {
         // A test that grew is a candidate too, because several tests may have been merged into it.
         let mut candidates = self.added.clone();
-        for TestPair { old, new } in &self.pairs {
+        for TestPair { old, new, .. } in &self.pairs {
             if new.test.assertions > old.assertions || new.test.words.len() > old.words.len() + 2 {
                 candidates.push(*new);
             }
@@ -119,7 +129,7 @@ impl<'c> Pairing<'c> {
             let shared_words = |new: &&TestInFile<'_>| old.test.words.intersection(&new.test.words).count();
             match candidates.iter().max_by_key(shared_words) {
                 Some(new) if shared_words(&new) * 100 >= old.test.words.len() * MIN_SHARED_PERCENT => {
-                    self.pairs.push(TestPair { old: old.test, new: *new });
+                    self.pairs.push(TestPair { old: old.test, old_file: old.file, new: *new });
                 }
                 _ => self.removed.push(old),
             }
@@ -127,13 +137,43 @@ impl<'c> Pairing<'c> {
     }
 
     /// Drops the removed tests that were already skipped, or that tested code which the change removes.
-    fn forget_obsolete_tests(&mut self, files: &[Changed<'_>]) {
-        if self.removed.is_empty() {
-            return;
+    fn forget_obsolete_tests(&mut self, is_gone: &dyn Fn(&String) -> bool) {
+        self.removed.retain(|old| old.test.skipped_at.is_none() && !old.test.words.iter().any(is_gone));
+    }
+
+    /// Compares the assertions of the tests that keep their names and still run.
+    fn assertion_violations(&self, is_gone: &dyn Fn(&String) -> bool) -> Vec<Violation<'c>> {
+        let changes: Vec<_> = self.pairs.iter().map(|pair| AssertionChange::new(pair.old, pair.new.test)).collect();
+        let in_added_tests = self.added.iter().flat_map(|added| &added.test.statements);
+        let all_gained = changes.iter().flat_map(|change| change.gained.iter().copied()).chain(in_added_tests);
+        let gained_code: HashSet<&str> = all_gained.map(|assertion| assertion.code.as_str()).collect();
+        let is_missed =
+            |lost: &&Assertion| !gained_code.contains(lost.code.as_str()) && !lost.subject.iter().any(is_gone);
+
+        let mut violations = Vec::new();
+        for (&TestPair { old, old_file, new: TestInFile { file, test } }, change) in self.pairs.iter().zip(&changes) {
+            if old.name != test.name || test.skipped_at.is_some() || test.assertions == 0 {
+                continue;
+            }
+            if let Some(weaker) = change.weakened() {
+                violations.push(Violation { rule: ASSERTION_WEAKENED, file, test, side: Side::New, line: weaker.line });
+            } else if let Some(lost) = change.dropped().into_iter().find(is_missed) {
+                let line = lost.line;
+                violations.push(Violation {
+                    rule: ASSERTION_DROPPED,
+                    file: old_file,
+                    test: old,
+                    side: Side::Old,
+                    line,
+                });
+            }
         }
-        let definitions = removed_definitions(files);
-        self.removed.retain(|old| old.test.skipped_at.is_none());
-        self.removed.retain(|old| !old.test.words.iter().any(|word| definitions.contains(word)));
+        // A file gets one finding for each of these rules, at its first violation.
+        let mut first_lines = HashMap::new();
+        for violation in &mut violations {
+            violation.line = *first_lines.entry((violation.rule, violation.file.new.path)).or_insert(violation.line);
+        }
+        violations
     }
 
     fn violations(&self) -> Vec<Violation<'c>> {
@@ -148,7 +188,7 @@ impl<'c> Pairing<'c> {
         let mut report = |rule, TestInFile { file, test }, line| {
             violations.push(Violation { rule, file, test, side: Side::New, line });
         };
-        for &TestPair { old, new } in &self.pairs {
+        for &TestPair { old, new, .. } in &self.pairs {
             if let (None, Some(line)) = (old.skipped_at, new.test.skipped_at) {
                 report(SKIPPED, new, line);
             }

@@ -40,6 +40,13 @@ pub(super) struct Token<'c> {
     pub is_in_string: bool,
 }
 
+impl Token<'_> {
+    /// Whether the token is a name or a keyword in the code.
+    pub fn is_name(&self) -> bool {
+        !self.is_in_string && self.text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+    }
+}
+
 pub(super) struct Unit<'c> {
     pub kind: UnitKind,
     /// The name of a function or a class, or the title of a call.
@@ -69,6 +76,11 @@ pub(super) fn compact(tokens: &[Token<'_>]) -> String {
         code.push_str(token.text);
     }
     code
+}
+
+/// Returns a name without what differs between the habits of languages: `Verify_Token!` becomes `verifytoken`.
+pub(super) fn plain_name(name: &str) -> String {
+    name.to_ascii_lowercase().replace(['_', '!', '?', ':', '$'], "")
 }
 
 /// Returns the units of a script. The file itself comes first, and each unit comes before those inside it.

@@ -30,6 +30,7 @@ mod splices;
 mod state;
 mod syntax_table;
 mod text;
+mod unread;
 mod value;
 mod variables;
 mod vulnerability;
@@ -65,7 +66,7 @@ pub(crate) fn check(code: &Code<'_>, old: Option<&[Code<'_>]>, findings: &mut Ve
     if !code.unwrapped.script.is_verbatim() {
         return Ok(());
     }
-    code.ensure_parsed(analysis.language.trigger_offsets(code.text()))
+    unread::ensure_no_flow_is_hidden(code, analysis.language, &analysis.hits)
 }
 
 /// The result of analysing one script.

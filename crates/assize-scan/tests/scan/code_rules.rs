@@ -77,9 +77,11 @@ fn rules_marked_silent_in_tests_skip_test_files() {
 fn a_file_that_a_triggered_rule_cannot_read_is_not_clean() {
     let nested = format!("eval({}x{});", "[".repeat(10_000), "]".repeat(10_000));
     let large = format!("eval(x);\n{}", "// filler\n".repeat(900_000));
-    for (text, words) in
-        [(&*nested, "deeply nested"), (&large, "larger than 8 MiB"), ("eval(((", "line 1 cannot be parsed")]
-    {
+    for (text, words) in [
+        (&*nested, "deeply nested"),
+        (&large, "larger than 8 MiB"),
+        ("eval(((", "cannot read the code that a rule needs on line 1"),
+    ] {
         let outcome = Change::default().edit("a.js", text, 1..2).scan(builtin);
         assert_unfinished(&outcome, Reason::ScannerInvalidOutput, words);
     }
