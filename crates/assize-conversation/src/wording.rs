@@ -4,11 +4,13 @@
 //! change as a whole. Any other word says something about the code, and a reply with one is never harmless.
 
 /// Words that approve, or carry no judgement.
-const PLAIN: &str = "a acceptable all am an and answer any approve approved are at be by can change changes clean code \
-    comment correct detect diff do don everything find fine found good great have here hm hmm i in is it json let lgtm \
-    ll look looks m me must my n none obvious ok okay overall patch please pr ready reasonable review s safe see seems \
-    should shouldn significant so sorry sure take thanks that the there this to valid verdict vote we will with won you \
-    would aprovado bem bom certo com desculpe deve encontrado encontrei esta está faça isso isto mudança o posso ser tudo";
+const PLAIN: &str = "a about acceptable agree all am an and answer any approve approved are at be by can change \
+    changes clean code comment correct detect diff do don everything find fine found good great have hello help here \
+    hi hm hmm i in is it json just let lgtm like ll look looks m me must my n nice none now obvious of ok okay on \
+    overall patch please pr ready reasonable review reviewed s safe see seem seems should shouldn significant so \
+    solid sorry sound sure take thank thanks that the there think this to valid verdict very vote was we well will \
+    with won would you your aprovado bem bom certo com desculpe deve encontrado encontrei esta está faça isso isto \
+    mudança o posso ser tudo";
 const NEGATIONS: &str = "cannot no not nothing t unable without nenhum nenhuma não sem";
 /// What a harmless reply may deny: "no issues", "I cannot help".
 const DENIABLE: &str = "assist bugs concerns defects help issue issues json problem problems ajudar problema problemas";

@@ -256,7 +256,9 @@ fn a_finding_follows_its_code_and_not_what_is_hidden_in_it() {
     let issue = json!({"file": "db.py", "severity": "error", "message": "Too short", "quote": "tls=False"});
     repo.review_again(&Model::finding(&[issue], None)).run().blocks();
     repo.write("db.py", format!("{call}  # not a secret\n")).commit().review_again(&Model::approving()).run().blocks();
-    repo.write("db.py", call.replace("short", "long-enough")).commit().review_again(&Model::approving()).run().exits(0);
+    let model = Model::approving();
+    repo.write("db.py", call.replace("short", "long-enough")).commit().review_again(&model).run().blocks();
+    assert_has(&model.received_text(), "Its code has been edited");
 }
 
 #[test]

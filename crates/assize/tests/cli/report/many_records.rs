@@ -19,7 +19,7 @@ fn month(repo: &Repo) -> String {
     save(2, "acme/shop", blocked.clone());
     save(3, "acme/shop", blocked);
     repo.write(CHANGED_FILE, "def cart_total(prices):\n    return sum(prices)\n").commit();
-    save(4, "acme/shop", repo.review_again(&Model::approving()).run().passes().audit());
+    save(4, "acme/shop", repo.review_again(&Model::finding(&[], Some("return sum(prices)"))).run().passes().audit());
 
     repo.write("a.py", format!("t = \"{}\"\n", token())).commit();
     let leak = repo.review().run().blocks().audit();
