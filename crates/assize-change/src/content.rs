@@ -40,16 +40,24 @@ pub(crate) fn has_media_extension(path: &str) -> bool {
 pub fn is_media(path: &str, bytes: &[u8]) -> bool {
     let Some(family) = media_family(&extension(path)) else { return false };
     let family_by_signature = infer::get(bytes).and_then(|kind| media_family(kind.extension()));
-    let has_signature = family_by_signature == Some(family) || (family == DOCUMENTS && is_office_archive(bytes));
+    // The `infer` crate does not know the usual version of this format.
+    let is_embedded_font = extension(path) == "eot" && bytes.get(34..36) == Some(b"LP");
+    let has_signature =
+        family_by_signature == Some(family) || is_embedded_font || (family == DOCUMENTS && is_office_archive(bytes));
     // No signature has more than eight non-text bytes, so putting a signature in front of a script is not enough.
     has_signature && count_non_text_bytes(bytes) > (bytes.len() / 20).max(8)
 }
 
 /// Whether a shell that is given these bytes would find a command in them. It skips the lines that make no sense to it.
 pub(crate) fn has_command(bytes: &[u8]) -> bool {
+    const SHELL_SAMPLE_BYTES: usize = 80;
     const MIN_COMMAND_BYTES: usize = 7;
     /// Compressed data almost never has so much text in a row, so it does not matter what follows it.
     const LONG_COMMAND_BYTES: usize = 16;
+    // Shells refuse a file that has a zero early in its first line, as a font does.
+    if bytes.iter().take(SHELL_SAMPLE_BYTES).take_while(|byte| **byte != b'\n').any(|byte| *byte == 0) {
+        return false;
+    }
     bytes.split(|byte| matches!(byte, b'\n' | b';')).any(|statement| {
         let statement = statement.trim_ascii();
         let text_bytes = statement.iter().take_while(|byte| matches!(byte, b' '..=b'~' | b'\t')).count();
@@ -212,6 +220,7 @@ mod tests {
         let picture = [SIGNATURE, &noise].concat();
         assert!(is_media("a.PNG", &picture));
         assert!(!is_media("a.sh", &picture) && !is_media("a.png", &noise) && !is_media("a.ttf", &picture));
+        assert!(is_media("a.eot", &[&[0; 34][..], b"LP", &noise].concat()) && !is_media("a.eot", &noise));
         assert!(!is_media("a.png", &[SIGNATURE, b"rm -rf /\n"].concat()));
     }
 

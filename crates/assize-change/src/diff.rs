@@ -11,6 +11,7 @@ use assize_core::{Redacted, RedactedLines};
 use assize_git::{Edit, Mode, diff_lines};
 
 use crate::file::{FileChange, RenderedDiff};
+use crate::notice::LargeMove;
 use crate::{encoded, lockfiles, sample};
 
 const CONTEXT_LINES: u32 = 3;
@@ -36,6 +37,10 @@ impl FileChange {
             Some(_) => remarks.push("content not shown".to_owned()),
             None if self.is_sampled() => remarks.push("data; only a sample of its lines is shown".to_owned()),
             None => {}
+        }
+        if let Some(LargeMove { from, to, count }) = &self.large_move {
+            let remark = format!("one of {count} files that move from {from} to {to}, of which only some are listed");
+            remarks.push(printable_line(&remark));
         }
         remarks.join(", ")
     }

@@ -10,6 +10,7 @@ use assize_core::pack::SealedFile;
 use assize_core::replay::SubmoduleCommits;
 use assize_git::{ChangedFile, Edit, Mode};
 
+use crate::notice::LargeMove;
 use crate::treatment::Treatment;
 use crate::version::Version;
 
@@ -37,6 +38,8 @@ pub struct FileChange {
     pub(crate) notice: Option<Box<Self>>,
     /// Of a notice: why the model does not read the file.
     pub(crate) withheld: Option<Skip>,
+    /// Of a notice: the move that it stands for, if that has too many files to name each.
+    pub(crate) large_move: Option<LargeMove>,
     /// Whether the model may get only a sample of the diff, should this be a large data file.
     pub(crate) may_be_sampled: bool,
     pub(crate) rendered_diff: OnceLock<RenderedDiff>,
@@ -64,6 +67,7 @@ impl FileChange {
             key_store_sha256: None,
             notice: None,
             withheld: None,
+            large_move: None,
             may_be_sampled: false,
             rendered_diff: OnceLock::new(),
             seal: OnceLock::new(),

@@ -3,10 +3,22 @@
 //! Such a change can break whatever names the path. A notice is a copy of the changed file without its text, so it goes
 //! through batches, memory and the checklist like any other file, and cannot give away what is kept from the model.
 
+use std::collections::BTreeMap;
+
 use assize_core::coverage::Skip;
 
 use crate::file::FileChange;
 use crate::treatment::Treatment;
+
+/// When more files than this make the same move, only this many get a notice, so that a prompt holds any such move.
+const MAX_NOTICES_PER_MOVE: usize = 40;
+
+/// Many files that go from one folder to another, each with its content and the rest of its path.
+pub(crate) struct LargeMove {
+    pub from: String,
+    pub to: String,
+    pub count: usize,
+}
 
 impl FileChange {
     /// Returns what the model gets of this file: the file itself, a notice, or nothing.
@@ -52,4 +64,38 @@ pub(crate) fn attach(files: &mut [FileChange]) {
         notice.withheld = Some(reason);
         file.notice = Some(Box::new(notice));
     }
+    summarise_large_moves(files);
+}
+
+/// Keeps a sample of the notices of each large move. The first one tells of all the files that move.
+fn summarise_large_moves(files: &mut [FileChange]) {
+    let mut moves: BTreeMap<(String, String), Vec<&mut FileChange>> = BTreeMap::new();
+    for file in files {
+        if file.treatment == Treatment::Ignore(Skip::Rename) && file.git.old == file.git.new {
+            moves.entry(differing_starts(file.old_path(), file.path())).or_default().push(file);
+        }
+    }
+    for ((from, to), moved) in moves.into_iter().filter(|(_, moved)| moved.len() > MAX_NOTICES_PER_MOVE) {
+        let count = moved.len();
+        let step = count.div_ceil(MAX_NOTICES_PER_MOVE);
+        for (index, file) in moved.into_iter().enumerate() {
+            if index % step != 0 {
+                file.notice = None;
+            } else if index == 0
+                && let Some(notice) = &mut file.notice
+            {
+                notice.large_move = Some(LargeMove { from: from.clone(), to: to.clone(), count });
+            }
+        }
+    }
+}
+
+/// Returns both paths without the parts that both end in: `a/` and `b/c/` for `a/x/y.py` and `b/c/x/y.py`.
+fn differing_starts(from: &str, to: &str) -> (String, String) {
+    let shared = from.rsplit('/').zip(to.rsplit('/')).take_while(|(old, new)| old == new).count();
+    let start = |path: &str| {
+        let parts: Vec<&str> = path.split_inclusive('/').collect();
+        if parts.len() == shared { "./".to_owned() } else { parts[..parts.len() - shared].concat() }
+    };
+    (start(from), start(to))
 }

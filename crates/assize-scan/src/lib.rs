@@ -12,6 +12,7 @@ mod description;
 mod external;
 mod flow;
 mod gap;
+mod go_module;
 mod job;
 mod manifests;
 mod names;

@@ -2,10 +2,13 @@
 //!
 //! An alias refers to the node of its anchor and is not a copy, so aliases cannot make a small file take much memory.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 use std::ops::Range;
+use std::panic::catch_unwind;
 
-use granit_parser::{Event, Parser};
+use granit_parser::Event;
+use libyaml_safer::EventData;
 
 use crate::gap::Gap;
 
@@ -13,6 +16,8 @@ use crate::gap::Gap;
 const MISSING: usize = 0;
 /// The index of the node whose children are the file's documents.
 const ROOT: usize = 1;
+/// libyaml takes time by the square of the nesting.
+const MAX_LIBYAML_DEPTH: usize = 256;
 
 #[derive(Default)]
 struct NodeData {
@@ -35,43 +40,106 @@ pub(crate) struct Node<'y> {
     data: &'y NodeData,
 }
 
-impl Yaml {
-    pub fn parse(text: &str) -> Result<Self, Gap> {
+/// A tree that a parser's events are added to. Each parser has its own type for the name of an anchor.
+struct Builder<Anchor> {
+    nodes: Vec<NodeData>,
+    open_collections: Vec<usize>,
+    anchors: HashMap<Anchor, usize>,
+}
+
+impl<Anchor: Eq + Hash> Builder<Anchor> {
+    fn new() -> Self {
         // These two are `MISSING` and `ROOT`.
-        let mut nodes = vec![NodeData::default(), NodeData::default()];
-        let mut open_collections = Vec::new();
-        let mut anchors = HashMap::new();
-        for event in Parser::new_from_str(text) {
+        let nodes = vec![NodeData::default(), NodeData::default()];
+        Self { nodes, open_collections: Vec::new(), anchors: HashMap::new() }
+    }
+
+    fn add_child(&mut self, index: usize) {
+        let parent = self.open_collections.last().copied().unwrap_or(ROOT);
+        self.nodes[parent].children.push(index);
+    }
+
+    fn add(&mut self, node: NodeData, anchor: Anchor) {
+        self.anchors.insert(anchor, self.nodes.len());
+        self.add_child(self.nodes.len());
+        self.nodes.push(node);
+    }
+
+    fn open(&mut self, collection: NodeData, anchor: Anchor) {
+        self.add(collection, anchor);
+        self.open_collections.push(self.nodes.len() - 1);
+    }
+
+    fn close(&mut self) {
+        self.open_collections.pop();
+    }
+}
+
+impl Yaml {
+    /// Text is invalid only if both parsers reject it. Many tools descend from libyaml, which accepts more than the
+    /// standard does in some places and less in others.
+    pub fn parse(text: &str) -> Result<Self, Gap> {
+        Self::parse_by_the_standard(text).or_else(|gap| {
+            // The port of libyaml panics on a tag with no value, as in `[!a, b]`.
+            catch_unwind(|| Self::parse_as_libyaml(text)).ok().flatten().ok_or(gap)
+        })
+    }
+
+    fn parse_by_the_standard(text: &str) -> Result<Self, Gap> {
+        let mut tree = Builder::new();
+        for event in granit_parser::Parser::new_from_str(text) {
             let (event, span) = event.map_err(|error| Gap::Unparsed { line: error.marker().line() as u32 })?;
-            let parent = open_collections.last().copied().unwrap_or(ROOT);
-            let index = nodes.len();
             let bytes = span.byte_range().unwrap_or_default();
-            let mut node = NodeData { line: span.start.line() as u32, bytes, ..NodeData::default() };
-            node.is_mapping = matches!(event, Event::MappingStart { .. });
-            let anchor = match event {
+            let node = NodeData { line: span.start.line() as u32, bytes, ..NodeData::default() };
+            match event {
                 Event::Scalar { value, anchor_id, .. } => {
-                    node.text = value.into_owned();
-                    anchor_id
+                    tree.add(NodeData { text: value.into_owned(), ..node }, anchor_id)
                 }
-                Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                    open_collections.push(index);
-                    anchor_id
-                }
-                Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                    open_collections.pop();
-                    continue;
-                }
+                Event::SequenceStart { anchor_id, .. } => tree.open(node, anchor_id),
+                Event::MappingStart { anchor_id, .. } => tree.open(NodeData { is_mapping: true, ..node }, anchor_id),
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } => tree.close(),
                 Event::Alias { anchor_id, .. } => {
-                    nodes[parent].children.push(anchors.get(&anchor_id).copied().unwrap_or(MISSING));
-                    continue;
+                    tree.add_child(tree.anchors.get(&anchor_id).copied().unwrap_or(MISSING))
                 }
-                _ => continue,
-            };
-            anchors.insert(anchor, index);
-            nodes[parent].children.push(index);
-            nodes.push(node);
+                _ => {}
+            }
         }
-        Ok(Self { nodes })
+        Ok(Self { nodes: tree.nodes })
+    }
+
+    fn parse_as_libyaml(text: &str) -> Option<Self> {
+        // The parser panics on a block of text that has no line break at its end.
+        let input = format!("{text}\n");
+        let mut parser = libyaml_safer::Parser::new();
+        parser.set_input(input.as_bytes());
+        let offset = |mark: libyaml_safer::Mark| text.floor_char_boundary(mark.index as usize);
+        let mut tree = Builder::new();
+        for event in parser {
+            let event = event.ok()?;
+            let bytes = offset(event.start_mark)..offset(event.end_mark);
+            let node = NodeData { line: event.start_mark.line as u32 + 1, bytes, ..NodeData::default() };
+            match event.data {
+                EventData::Scalar { value, anchor, .. } => tree.add(NodeData { text: value, ..node }, anchor),
+                EventData::SequenceStart { anchor, .. } => tree.open(node, anchor),
+                EventData::MappingStart { anchor, .. } => tree.open(NodeData { is_mapping: true, ..node }, anchor),
+                EventData::SequenceEnd | EventData::MappingEnd => tree.close(),
+                EventData::Alias { anchor } => tree.add_child(*tree.anchors.get(&Some(anchor))?),
+                _ => {}
+            }
+            if tree.open_collections.len() > MAX_LIBYAML_DEPTH {
+                return None;
+            }
+        }
+        Some(Self { nodes: tree.nodes })
+    }
+
+    /// Returns the line of a key that its mapping already has. `<<` may repeat, because it merges another mapping in.
+    pub fn repeated_key(&self) -> Option<u32> {
+        self.nodes.iter().filter(|node| node.is_mapping).find_map(|mapping| {
+            let mut seen = HashSet::new();
+            let mut keys = mapping.children.iter().step_by(2).map(|index| &self.nodes[*index]);
+            keys.find(|key| !matches!(key.text.as_str(), "" | "<<") && !seen.insert(&key.text)).map(|key| key.line)
+        })
     }
 
     pub fn documents(&self) -> impl Iterator<Item = Node<'_>> {

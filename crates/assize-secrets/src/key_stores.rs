@@ -1,15 +1,19 @@
-//! Recognises binary private keys and key stores. Certificates, public keys and stores of those alone are no secret.
+//! Recognises private keys and key stores that have no PEM header.
+//!
+//! Certificates, public keys and stores of those alone are no secret.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 use memchr::memmem;
 
-use crate::{SecretRule, Severity};
+use crate::{SecretRule, Severity, looks};
 
 /// The rule that reports a binary key.
 pub const KEY_STORE: SecretRule = SecretRule {
     id: "secret/key-store",
-    title: "Binary private key or key store",
+    title: "Private key or key store",
     severity: Severity::Error,
-    shape: "a DER or OpenPGP private key; a PKCS#12, Java or KeePass store; other binary content under a key's name",
+    shape: "a DER or OpenPGP private key; a PKCS#12, Java or KeePass store; other binary content or one random value under a key's name",
 };
 
 /// A binary file with one of these extensions is taken for a key, unless its content shows that it is public.
@@ -37,12 +41,35 @@ enum Content {
     Public,
 }
 
-/// Whether the file at `path` is a private key or holds one, in a binary form.
+/// Whether the file at `path` is a private key or holds one, in a binary form or as nothing but base64 or hex.
 pub fn is_key_store(path: &str, bytes: &[u8]) -> bool {
-    match content_of(bytes) {
-        Some(content) => content == Content::Private,
-        None => has_key_extension(path) && is_opaque(bytes),
+    let decoded = decode_whole(bytes);
+    if let Some(content) = content_of(decoded.as_deref().unwrap_or(bytes)) {
+        return content == Content::Private;
     }
+    if !has_key_extension(path) {
+        return false;
+    }
+    if decoded.is_some() { is_bare_key(path, &String::from_utf8_lossy(bytes)) } else { is_opaque(bytes) }
+}
+
+/// Decodes a file that is all base64, on one line or wrapped. Hex has no other letters, so it passes too.
+fn decode_whole(bytes: &[u8]) -> Option<Vec<u8>> {
+    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+    if !bytes.iter().all(|byte| is_letter(byte) || b"=\r\n".contains(byte)) {
+        return None;
+    }
+    let letters: Vec<u8> = bytes.iter().copied().filter(is_letter).collect();
+    STANDARD_NO_PAD.decode(letters).ok().filter(|decoded| decoded.len() >= MIN_KEY_BYTES)
+}
+
+/// Whether `text` is one random value, as in Rails's `master.key`. Only its name tells a public key of this form.
+fn is_bare_key(path: &str, text: &str) -> bool {
+    let text = text.trim().trim_end_matches('=');
+    let is_public = path.rsplit('/').next().is_some_and(|name| name.to_ascii_lowercase().contains("pub"));
+    let is_random = looks::is_hex_key(text) || !looks::is_made_of_words(text);
+    // `NAME=VALUE` is a setting, which is judged by its name.
+    is_random && !is_public && !text.contains('=') && !looks::is_patterned(text.as_bytes())
 }
 
 fn has_key_extension(path: &str) -> bool {
@@ -181,11 +208,19 @@ mod tests {
         ];
         for bytes in private {
             assert!(is_key_store("data.bin", &bytes), "{bytes:x?}");
+            assert!(is_key_store("data.b64", STANDARD_NO_PAD.encode(&bytes).as_bytes()), "{bytes:x?}");
         }
         for bytes in [element(SEQUENCE, &[&algorithm, &element(0x03, &[&noise])]), pkcs12(3), java(2)] {
             assert!(!is_key_store("server.key", &bytes), "{bytes:x?}");
         }
         assert!(is_key_store("a.KEY", &noise) && !is_key_store("a.bin", &noise));
         assert!(!is_key_store("a.key", b"0 is where this text starts\n"));
+
+        for bare in [hex::encode(&noise[..16]), STANDARD_NO_PAD.encode(&noise)] {
+            let text = format!("{bare}\r\n");
+            assert!(is_key_store("config/master.key", text.as_bytes()), "{text}");
+            assert!(!is_key_store("public.key", text.as_bytes()) && !is_key_store("a.sha", text.as_bytes()));
+        }
+        assert!(!is_key_store("a.key", &[b'0'; 32]) && !is_key_store("a.key", b"replacethiswithyourownsecretkey0"));
     }
 }

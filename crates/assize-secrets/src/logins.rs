@@ -24,7 +24,8 @@ const FILES: [(&str, Reader); 6] = [
     ("/.vault-token", |text| text.split_whitespace().collect()),
     (
         "/.aws/credentials /.boto /.cargo/credentials /.cargo/credentials.toml /.docker/config.json /.dockercfg \
-        /.gem/credentials /.kube/config /.my.cnf /.npmrc /.pypirc /.s3cfg /.terraformrc /credentials.tfrc.json",
+        /.gem/credentials /.kube/config /.my.cnf /.npmrc /.pypirc /.s3cfg /.terraformrc /credentials.tfrc.json \
+        /.composer/auth.json .kubeconfig /kubeconfig /.pg_service.conf /pg_service.conf .smbcredentials",
         in_settings,
     ),
 ];
@@ -34,6 +35,8 @@ const COPY_SUFFIXES: [&str; 10] =
 /// How the names of the settings that hold a password end.
 const PASSWORD_KEYS: [&str; 8] =
     ["password", "token", "auth", "secret", "secret_key", "secret_access_key", "api_key", "client-key-data"];
+/// The marks of a locked account, and what emulators such as LocalStack take.
+const NO_PASSWORDS: [&str; 6] = ["!", "!!", "*LK*", "*NP*", "test", "testing"];
 
 /// Whether `path` names a file of logins.
 pub fn is_login_file(path: &str) -> bool {
@@ -43,6 +46,10 @@ pub fn is_login_file(path: &str) -> bool {
 /// Finds the passwords in the file at `path`, if that is a file of logins. Placeholders are left out.
 pub fn logins(path: &str, text: &str) -> Vec<Secret> {
     let Some(read) = reader_for(path) else { return Vec::new() };
+    // A script may be named after the file that it writes.
+    if text.starts_with("#!/") {
+        return Vec::new();
+    }
     let mut secrets = Vec::new();
     for password in read(text).into_iter().filter(|password| !is_stand_in(password)) {
         let start = password.as_ptr().addr() - text.as_ptr().addr();
@@ -64,10 +71,16 @@ fn reader_for(path: &str) -> Option<Reader> {
 }
 
 fn is_stand_in(value: &str) -> bool {
-    let is_variable = value.strip_prefix('$').is_some_and(looks::is_name);
     let is_placeholder = is_placeholder_phrase(value) || looks::is_template(value) || looks::is_documented(value);
     let says_so = ["example", "changeme"].iter().any(|word| value.to_ascii_lowercase().contains(word));
-    is_variable || is_placeholder || says_so || has_mark(value) || matches!(value, "x" | "!" | "!!" | "true" | "false")
+    is_variable(value) || is_placeholder || says_so || has_mark(value) || NO_PASSWORDS.contains(&value)
+}
+
+/// Whether a value is `$token`, or a name such as `NPM_TOKEN` between any signs, as in `#{NPM_TOKEN}#`.
+fn is_variable(value: &str) -> bool {
+    let name = value.trim_matches(|letter: char| letter.is_ascii_punctuation());
+    let is_in_capitals = name.contains('_') && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    is_in_capitals || value.strip_prefix('$').is_some_and(looks::is_name)
 }
 
 /// Returns the lines that are neither blank nor comments.
@@ -119,6 +132,7 @@ fn in_settings(text: &str) -> Vec<&str> {
     let mut passwords = Vec::new();
     for line in entries(text) {
         let is_json = line.starts_with(['{', '"']);
+        let line = if is_json { line } else { before_comment(line) };
         for setting in line.split(|letter| is_json && matches!(letter, ',' | '}')) {
             let value = setting.match_indices(['=', ':']).find_map(|(at, _)| {
                 let key = setting[..at].trim_end_matches(is_wrapping);
@@ -130,13 +144,18 @@ fn in_settings(text: &str) -> Vec<&str> {
     passwords
 }
 
+fn before_comment(line: &str) -> &str {
+    let start = [" # ", " ; "].iter().filter_map(|mark| line.find(mark)).min();
+    &line[..start.unwrap_or(line.len())]
+}
+
 fn is_password_key(key: &str) -> bool {
     let ends_with = |ending: &&str| {
         key.len()
             .checked_sub(ending.len())
             .is_some_and(|at| key.as_bytes()[at..].eq_ignore_ascii_case(ending.as_bytes()))
     };
-    PASSWORD_KEYS.iter().any(ends_with)
+    PASSWORD_KEYS.iter().any(ends_with) && !ends_with(&"always-auth")
 }
 
 #[cfg(test)]
@@ -151,7 +170,8 @@ mod tests {
             ("nginx/users.htpasswd", "ann:@@\n"),
             (".git-credentials", "https://ci:@@@git.a.test\n"),
             (".pypirc", "[pypi]\nusername = __token__\npassword = @@\n"),
-            (".npmrc", "always-auth=true\n//npm.a.test/:_authToken=@@\n"),
+            (".npmrc", "always-auth=1\n//npm.a.test/:_authToken=@@ ; from CI\n"),
+            (".pg_service.conf", "[shop]\npassword=@@\n"),
             (".docker/config.json", "{\"auths\": {\"a.test\": {\"auth\": \"@@\"}}}\n"),
         ] {
             let found = |path: &str, password: &str| -> Vec<String> {
@@ -160,7 +180,8 @@ mod tests {
             };
             assert_eq!(found(path, "tiger7"), ["tiger7"], "{path}");
             assert!(found(&format!("{path}.example"), "tiger7").is_empty(), "{path}");
-            for stand_in in ["${DB_PASSWORD}", "$TOKEN", "<password>", "changeme", "{{ token }}", ""] {
+            let variables = ["${DB_PASSWORD}", "$TOKEN", "{{ token }}", "NPM_TOKEN", "__NPM_TOKEN__", "%NPM_TOKEN%"];
+            for stand_in in variables.into_iter().chain(["<password>", "changeme", "test", ""]) {
                 assert!(found(path, stand_in).is_empty(), "{path}: {stand_in}");
             }
         }

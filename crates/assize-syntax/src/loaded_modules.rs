@@ -7,8 +7,9 @@ use crate::paths::{extension, folder};
 use crate::words::{identifiers, trailing_word, without_bom};
 
 /// The words after which a string is the path of a file to load: in JavaScript, Ruby, PHP and C.
-const LOADING_WORDS: [&str; 8] =
-    ["from", "import", "include", "include_once", "require", "require_once", "require_relative", "__DIR__"];
+const LOADING_WORDS: [&str; 7] =
+    ["from", "import", "include", "include_once", "require", "require_once", "require_relative"];
+const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// Returns each module that the file at `path` may load. `from a import b` gives both `a` and `a.b`.
 pub fn loaded_modules(path: &str, text: &str) -> Vec<ModulePath> {
@@ -38,26 +39,39 @@ pub fn loaded_modules(path: &str, text: &str) -> Vec<ModulePath> {
     modules
 }
 
-/// Returns the strings of a line that follow a word such as `require`.
+/// Returns the paths that a line gives to a word such as `require`.
 fn quoted_paths(line: &str) -> Vec<&str> {
-    let is_comment = ["//", "/*", "* ", "# "].iter().any(|mark| line.trim_start().starts_with(mark));
-    if is_comment || !line.contains(['"', '\'']) {
+    let line = line.trim();
+    let is_comment = ["//", "/*", "* ", "# "].iter().any(|mark| line.starts_with(mark));
+    if let Some((header, _)) = line.strip_prefix("#include <").and_then(|rest| rest.split_once('>')) {
+        return vec![header];
+    }
+    if is_comment || !line.contains(QUOTES) {
         return Vec::new();
     }
-    let pieces: Vec<&str> = line.split(['"', '\'']).collect();
-    let loads = |before: &str| LOADING_WORDS.contains(&trailing_word(before.trim_end_matches([' ', '(', '.'])));
+    let is_loading = |word: &str| LOADING_WORDS.contains(&word);
+    // The path may also end an expression, as in `require ROOT . '/a.php'` and `autoload :A, 'a'`.
+    let loads = |before: &str| {
+        let is_joined = before.trim_end().ends_with('.') && identifiers(before).any(is_loading);
+        is_joined || before.starts_with("autoload") || is_loading(trailing_word(before.trim_end_matches([' ', '('])))
+    };
+    let pieces: Vec<&str> = line.split(QUOTES).collect();
     pieces.windows(3).filter(|pieces| loads(pieces[0])).map(|pieces| pieces[1]).collect()
 }
 
 /// A path may start at the file that names it. Unless it starts with a dot, it may also start at a search path.
 fn resolve(path: &str, quoted: &str) -> Vec<ModulePath> {
-    let quoted = match quoted.rsplit_once('.') {
-        Some((without_extension, _)) if Language::of_path(quoted).is_some() => without_extension,
+    let without_extension = match quoted.rsplit_once('.') {
+        Some((start, _)) if Language::of_path(quoted).is_some() => start,
         _ => quoted,
     };
-    let mut modules = vec![ModulePath::new(ModuleRoot::Top, folder(path).split('/').chain(quoted.split('/')))];
-    if !quoted.starts_with('.') && quoted.contains('/') {
-        modules.push(ModulePath::new(ModuleRoot::Anywhere, quoted.trim_start_matches(['@', '~', '#', '$']).split('/')));
+    let parts = without_extension.split('/');
+    let mut modules = vec![ModulePath::new(ModuleRoot::Top, folder(path).split('/').chain(parts))];
+    // In JavaScript one word alone is a package.
+    let may_be_own_file = quoted.contains('/') || without_extension != quoted || extension(path) == "rb";
+    if may_be_own_file && !quoted.starts_with('.') {
+        let parts = without_extension.trim_start_matches(['@', '~', '#', '$']).split('/');
+        modules.push(ModulePath::new(ModuleRoot::Anywhere, parts));
     }
     modules
 }

@@ -15,8 +15,9 @@ use crate::Workspace;
 use crate::paths::has_word;
 
 /// Code with one of these words in its path serves tests, so what it imports is not thereby part of the product.
-const TOOLING_WORDS: &str = "bench benches benchmark benchmarks cypress fixture fixtures fuzz jest karma mock mocks \
-    noxfile playwright runtests stories storybook test testing testkit tests testutil testutils vite vitest";
+const TOOLING_WORDS: &str = "bench benches benchmark benchmarks cypress fixture fixtures fuzz gruntfile gulpfile \
+    jest karma mock mocks noxfile playwright rakefile runtests stories storybook test testing testkit tests testutil \
+    testutils vite vitest";
 
 /// The files that are named like tests, by the last part of the module's name and by their folder.
 #[derive(Default)]

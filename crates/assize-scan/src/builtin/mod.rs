@@ -173,7 +173,7 @@ fn scan_file(
         let facts = changes::FileFacts::of(target, &scripts, old, &old_scripts);
         scan.change_facts = scan.ok_or_record_gap(facts).unwrap_or_default();
     }
-    if let Some(finding) = manifests::check(target, old, job.locale) {
+    if let Some(finding) = manifests::check(target, old, scan.change_facts.new_syntax_error, job.locale) {
         scan.findings.push(finding);
         // The warning about syntax in general would only repeat this.
         scan.change_facts.new_syntax_error = None;

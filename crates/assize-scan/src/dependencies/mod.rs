@@ -10,7 +10,7 @@ mod toml;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use assize_core::{Finding, Locale};
-use assize_syntax::{file_name, is_test_path};
+use assize_syntax::{extension, file_name, is_test_path};
 use serde_json::Value;
 
 use crate::catalog::CodeRule;
@@ -54,11 +54,11 @@ pub(crate) fn is_manifest(path: &str) -> bool {
     file_name(path).eq_ignore_ascii_case("package.json")
 }
 
-/// Returns `None` if the file is empty or has no parser.
+/// Returns `None` if the file has no parser, or is empty and may be so.
 fn parse_lockfile(file: Target<'_>) -> Option<Result<Lockfile, Gap>> {
     let parse = parser_for(file.path)?;
     let text = file.text.text();
-    if text.trim().is_empty() { None } else { Some(parse(text)) }
+    if text.trim().is_empty() && extension(file.path) != "json" { None } else { Some(parse(text)) }
 }
 
 /// Returns `None` unless the file is a manifest that could be parsed, or a lockfile.

@@ -189,6 +189,60 @@ fn a_file_that_product_code_imports_is_no_test() {
 }
 
 #[test]
+fn each_way_to_load_a_file_makes_it_product_code() {
+    // A password with no vendor's prefix is not reported in a test.
+    let password = ["kQ7vX2mZp9", "LwR4tYb8Nc"].concat();
+    for (path, importer, import) in [
+        ("lib/ab_test.rb", "lib/app.rb", "require_relative 'ab_test'"),
+        ("lib/ab_test.rb", "bin/app.rb", "require 'ab_test'"),
+        ("lib/shop/ab_test.rb", "lib/shop.rb", "autoload :AbTest, 'shop/ab_test'"),
+        ("inc/ab_test.php", "index.php", "<?php require_once __DIR__ . '/inc/ab_test.php';"),
+        ("inc/ab_test.php", "index.php", "<?php require(dirname(__FILE__) . '/inc/ab_test.php');"),
+        ("src/Split/AbTest.php", "src/App.php", "<?php\nuse App\\Split\\AbTest;\nnew AbTest();"),
+        ("include/self_test.h", "src/main.c", "#include \"self_test.h\""),
+        ("include/shop/self_test.h", "src/main.c", "#include <shop/self_test.h>"),
+        ("Shop/Split/AbTest.cs", "Shop/App.cs", "using Shop.Split;\nclass App { AbTest split; }"),
+        ("src/ab.test.ts", "src/app.ts", "await import(`./ab.test`);"),
+    ] {
+        for (text, is_imported) in [(import, true), ("", false)] {
+            let repo = Repo::with_base(&[(importer, text)]);
+            let run = repo.write(path, format!("password = \"{password}\";\n")).commit().review().run();
+            assert_eq!(run.audit()["findings"] != json!([]), is_imported, "{path} from {text}");
+        }
+    }
+}
+
+#[test]
+fn a_large_move_is_told_in_a_few_lines() {
+    let (repo, model) = (Repo::empty(), Model::approving());
+    for number in 0..500 {
+        repo.write(&format!("old/part{}/m{number}.py", number % 7), format!("value = {number}\n"));
+    }
+    repo.write("pricing.py", TAX).commit().git(&["mv", "old", "new"]);
+    repo.git(&["mv", "pricing.py", "taxes.py"]);
+    let record = repo.outside("r.json").display().to_string();
+    repo.commit().assize(&["review", "--commit", "HEAD"]).recorded_at(&record).model(&model).run().passes();
+    assert_has(&model.received_text(), "one of 500 files that move from old/ to new/");
+    assert_has(&model.received_text(), "taxes.py (renamed from pricing.py");
+    assert!(model.received_text().matches("renamed from old/").count() <= 40);
+    repo.assize(&["verify", &record]).run().exits(0);
+}
+
+#[test]
+fn an_emptied_lockfile_of_npm_does_not_pass() {
+    let repo = Repo::with_base(&[("package-lock.json", &npm_lock("1.0.0", json!({})))]);
+    repo.write("package-lock.json", "").commit().review().run().exits(1);
+}
+
+#[test]
+fn a_font_with_the_run_bit_may_hold_the_words_of_its_licence() {
+    let repo = Repo::with_base(&[]);
+    repo.write("a.ttf", [b"\0\x01\0\0\0\x0e\nuse of this font is free\n", &noise()[..]].concat());
+    set_mode(&repo, "a.ttf", 0o755);
+    assert_eq!(repo.commit().review().run().passes().skipped("ignored"), ["a.ttf: media"]);
+}
+
+#[test]
 fn a_picture_may_have_the_run_bit_but_no_command() {
     let review = |middle: &[u8]| {
         let repo = Repo::with_base(&[]);
