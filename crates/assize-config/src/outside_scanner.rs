@@ -97,8 +97,17 @@ impl OutsideScanner {
 
     /// Whether the scanner is Semgrep with local rules, which runs no code and needs no network.
     pub fn is_self_contained(&self) -> bool {
-        let has_local_rules = self.packs().iter().all(|pack| matches!(pack, RulePack::File { .. }));
-        matches!(self.program, Program::Semgrep(_)) && has_local_rules
+        matches!(self.program, Program::Semgrep(_)) && self.fetching_packs().next().is_none()
+    }
+
+    /// Whether the two run the same command, and fetch the same rules.
+    pub fn starts_the_same(&self, other: &Self) -> bool {
+        self.settings.options.command == other.settings.options.command
+            && self.fetching_packs().eq(other.fetching_packs())
+    }
+
+    fn fetching_packs(&self) -> impl Iterator<Item = &RulePack> {
+        self.packs().iter().filter(|pack| pack.may_fetch())
     }
 
     /// Returns every pattern that the scanner or one of its rules uses to select files.

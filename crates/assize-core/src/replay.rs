@@ -17,9 +17,9 @@ pub struct Replay {
     pub config: Option<Redacted>,
     /// For uncommitted work, how each changed file differs from the base.
     pub patch: Option<Vec<PatchedFile>>,
-    /// Whether the change was a series of patches. The record holds only their sum, and not their messages.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_series: bool,
+    /// The steps of a series of patches, which `patch` is the sum of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub series: Option<Vec<SeriesStep>>,
     /// What the model was told besides the change, such as a pull request's description.
     pub background: Vec<Attachment>,
     /// The result of each scanner, by the scanner's name.
@@ -31,6 +31,20 @@ pub struct Replay {
     /// Whether a value was hidden only because it was a known secret on that machine. Another machine may not know it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hid_known_secrets: bool,
+}
+
+/// One patch of a series. The versions of files are git's object ids, so the record holds none of their text.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SeriesStep {
+    /// The commit that the patch names.
+    pub id: Option<String>,
+    /// A hash of its edits, which the commit that is made of it has too.
+    pub mark: String,
+    pub message: Redacted,
+    /// The paths and versions that it writes, apart from those that the series ends with.
+    pub written: Vec<(String, String)>,
+    /// The versions that it replaces or deletes.
+    pub replaced: Vec<String>,
 }
 
 /// The properties of a model that affect the prompts it is sent.

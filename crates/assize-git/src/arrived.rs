@@ -2,9 +2,10 @@
 //!
 //! Commits can cancel each other out, so a range that adds up to the reviewed change may still hold others.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::command::fields;
+use crate::commit::Commit;
 use crate::{Change, ChangeCommit, ChangeFingerprint, ChangeSpec, GitError, ObjectId, Repository};
 
 /// How far before a change to look for commits that cancel out.
@@ -14,8 +15,8 @@ const MAX_COMMITS_BEFORE: usize = 100;
 pub struct Arrival {
     /// The change. Its `commits` hold only what the review did not see.
     pub change: Change,
-    /// The commits of the change, apart from merges, whose edits are not those of a reviewed commit. A squash is one.
-    pub unreviewed: Vec<ObjectId>,
+    /// Two commits that the review did not see, and that edit the same file. A merge or a squash alone hides nothing.
+    pub may_cancel_out: Option<[ObjectId; 2]>,
 }
 
 impl Repository {
@@ -48,15 +49,31 @@ impl Repository {
             let commit = self.commit_by_id(id)?;
             if !own.contains(&id) || commit.parents.len() > 1 {
                 commits.push(listed);
-            } else if reviewed_edits.contains(edits_in(&self.commit_mark(&commit)?)) {
+            } else if reviewed_edits.contains(listed.mark().as_str())
+                || reviewed_edits.contains(edits_in(&self.commit_mark(&commit)?))
+            {
                 // A rebase may have given it another message.
                 commits.push(ChangeCommit { written: Vec::new(), ..listed });
             } else {
-                unreviewed.push(id);
+                unreviewed.push(commit);
                 commits.push(listed);
             }
         }
-        Ok(Arrival { change: Change { commits: Some(commits), ..change }, unreviewed })
+        let may_cancel_out = self.two_that_edit_one_file(&unreviewed)?;
+        Ok(Arrival { change: Change { commits: Some(commits), ..change }, may_cancel_out })
+    }
+
+    fn two_that_edit_one_file(&self, commits: &[Commit]) -> Result<Option<[ObjectId; 2]>, GitError> {
+        let mut edited_by = HashMap::new();
+        for commit in commits {
+            let before = self.first_parent(commit)?.map_or(self.empty_tree, |parent| parent.tree);
+            for path in self.changed_paths((before, commit.tree))? {
+                if let Some(earlier) = edited_by.insert(path, commit.id) {
+                    return Ok(Some([earlier, commit.id]));
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// Returns the oldest commit since the review's base that has the tree of `base`.

@@ -68,14 +68,12 @@ impl Repository {
         Ok(Bases { nearest: self.nearest(default.iter().cloned().chain(others).collect(), head)?, default })
     }
 
-    /// Whether `commit` is in the history of the default branch. If that branch is not known, it is not.
-    pub fn is_on_default_branch(&self, commit: ObjectId) -> Result<bool, GitError> {
-        for branch in Finder::new(self)?.default_branch(None)? {
-            if self.is_in_history(commit, &branch.tip.id.to_string())? {
-                return Ok(true);
-            }
+    /// Returns the tip of the base `name`, or else the tips of the default branch and its remote copies, if it is known.
+    pub fn tips_of_base(&self, name: Option<&str>) -> Result<Vec<ObjectId>, GitError> {
+        if let Some(name) = name {
+            return Ok(vec![self.commit(name)?.id]);
         }
-        Ok(false)
+        Ok(Finder::new(self)?.default_branch(None)?.iter().map(|branch| branch.tip.id).collect())
     }
 
     /// Returns the base of a push that moves the remote's `branch` from `before` to `head`.

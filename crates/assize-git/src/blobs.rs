@@ -18,6 +18,11 @@ impl Repository {
         }
     }
 
+    /// Whether the repository has the blob `id`, of any size.
+    pub fn has_blob(&self, id: ObjectId) -> bool {
+        matches!(self.blob(id, 0), Ok(_) | Err(GitError::TooLarge { .. }))
+    }
+
     /// Calls `each` with every blob in order, and with its position in `ids`.
     ///
     /// If a blob is too large or missing, `each` gets the error. If git itself fails, the whole call fails.

@@ -105,6 +105,11 @@ impl Repository {
         }
     }
 
+    /// Returns the tree of HEAD, or `None` before the first commit.
+    pub fn head_tree(&self) -> Result<Option<ObjectId>, GitError> {
+        Ok(self.head()?.map(|head| head.tree))
+    }
+
     pub(crate) fn first_parent(&self, commit: &Commit) -> Result<Option<Commit>, GitError> {
         let Some(&parent) = commit.parents.first() else { return Ok(None) };
         if self.shallow_boundary()?.contains(&commit.id) {

@@ -26,7 +26,7 @@ pub struct ChangeFingerprint {
     pub sha256: String,
     /// The parent of the change's first commit, and its last commit, if it has commits.
     pub range: Option<(ObjectId, ObjectId)>,
-    /// The result of [`Repository::commit_marks`].
+    /// The result of [`Repository::commit_marks`], or the [mark](crate::ChangeCommit::mark) of each patch of a series.
     pub marks: Vec<String>,
 }
 
@@ -179,7 +179,7 @@ impl Repository {
     }
 
     /// Returns the paths that differ between two trees, with both names of a renamed file.
-    fn changed_paths(&self, (old, new): Trees) -> Result<BTreeSet<String>, GitError> {
+    pub(crate) fn changed_paths(&self, (old, new): Trees) -> Result<BTreeSet<String>, GitError> {
         let files = self.changed_files(old, new)?.into_iter();
         Ok(files.flat_map(|file| file.renamed_from.into_iter().chain([file.path])).collect())
     }

@@ -32,11 +32,10 @@ impl Repository {
 
         let mut applied = self.trees_after(&steps, start.old_tree, onto);
         // `git log` prints the newest commit first.
-        if matches!(applied, Err(GitError::BadPatch { .. }))
-            && steps.iter().filter(|step| step.id.is_some()).count() > 1
+        if matches!(applied, Err(GitError::BadPatch { .. })) && steps.iter().filter(|step| step.has_header).count() > 1
         {
-            let commits = steps.chunk_by(|_, next| next.message.is_empty());
-            steps = commits.rev().flatten().copied().collect();
+            let commits = steps.chunk_by(|_, next| !next.has_header);
+            steps = commits.rev().flatten().cloned().collect();
             applied = self.trees_after(&steps, start.old_tree, onto).or(applied);
         }
         let trees = applied?;
@@ -72,13 +71,13 @@ impl Repository {
         mut tree: ObjectId,
         trees: &[ObjectId],
     ) -> Result<Option<Vec<ChangeCommit>>, GitError> {
-        if matches!(steps, [only] if only.message.is_empty()) {
+        if matches!(steps, [only] if only.message.trim_ascii().is_empty()) {
             return Ok(None);
         }
         let blob = |entry: Option<Entry>| entry.filter(|entry| entry.mode != Mode::Submodule).map(|entry| entry.id);
         let mut commits = Vec::new();
         for (step, next) in steps.iter().zip(trees) {
-            let message = self.readable_message(step.message)?;
+            let message = self.readable_message(&step.message)?;
             let mut commit = ChangeCommit { id: step.id, message, written: Vec::new(), replaced: Vec::new() };
             for file in self.changed_files(tree, *next)? {
                 commit.replaced.extend(blob(file.old));

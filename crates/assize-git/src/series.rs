@@ -6,13 +6,18 @@ use crate::ObjectId;
 use crate::command::fields;
 use crate::hunks::{GIT_HEADER, Hunk, has_prefix, is_file_header, starts_a_commit};
 
+/// How the line starts that follows a file's last line if that has no line break.
+const NO_NEWLINE: &str = "\\ ";
+
 /// One commit of a series. A patch that is no series is one step.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Step<'p> {
-    /// The commit that an email or an entry of `git log` names.
+    /// Whether it starts with the first line of an email or of an entry of `git log`.
+    pub has_header: bool,
+    /// The commit that this line names.
     pub id: Option<ObjectId>,
-    /// The text from the commit's first line to its first file. Empty if the step has no such line.
-    pub message: &'p [u8],
+    /// The lines that are in no diff, such as a commit's message or an email's headers.
+    pub message: Vec<u8>,
     /// All of the step's text.
     pub patch: &'p [u8],
     pub has_files: bool,
@@ -29,6 +34,7 @@ struct FileDiff<'p> {
 struct Entry<'p> {
     start: usize,
     header: Option<&'p [u8]>,
+    message: Vec<u8>,
     files: Vec<FileDiff<'p>>,
 }
 
@@ -41,11 +47,13 @@ pub(crate) fn steps(patch: &[u8], has_prefixes: bool) -> Vec<Step<'_>> {
     let mut steps = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         let end = entries.get(index + 1).map_or(patch.len(), |next| next.start);
-        let mut step = Step { has_files: !entry.files.is_empty(), ..Step::default() };
-        if let Some(header) = entry.header {
-            step.id = fields(header, b' ').nth(1).and_then(ObjectId::from_hex);
-            step.message = &patch[entry.start..entry.files.first().map_or(end, |file| file.start)];
-        }
+        let mut step = Step {
+            has_header: entry.header.is_some(),
+            id: entry.header.and_then(|header| ObjectId::from_hex(fields(header, b' ').nth(1)?)),
+            message: entry.message.clone(),
+            patch: &[],
+            has_files: !entry.files.is_empty(),
+        };
         let mut start = entry.start;
         let mut seen: HashSet<&[u8]> = HashSet::new();
         for file in &entry.files {
@@ -82,9 +90,11 @@ fn entries(patch: &[u8], has_prefixes: bool) -> Vec<Entry<'_>> {
         if let Some(new_hunk) = Hunk::from_header(line) {
             hunk = new_hunk;
             is_in_file_header = false;
-        } else if starts_a_commit(line) && !entry.is_email_that_mentions(line) {
+            continue;
+        }
+        if starts_a_commit(line) && !entry.is_email_that_mentions(line) {
             entries.push(entry);
-            entry = Entry { start, header: Some(line), files: Vec::new() };
+            entry = Entry { start, header: Some(line), ..Entry::default() };
             is_in_file_header = false;
         } else if has_prefix(line, GIT_HEADER) || is_file_header(line, next) && !is_in_file_header {
             entry.files.push(FileDiff { start, names: Vec::new() });
@@ -92,6 +102,8 @@ fn entries(patch: &[u8], has_prefixes: bool) -> Vec<Entry<'_>> {
         }
         if is_in_file_header && let Some(file) = entry.files.last_mut() {
             file.names.extend(name_in(line, has_prefixes));
+        } else if !has_prefix(line, NO_NEWLINE) {
+            entry.message.extend_from_slice(&patch[start..end]);
         }
     }
     entries.push(entry);

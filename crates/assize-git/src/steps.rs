@@ -1,5 +1,7 @@
 //! Lists the commits of a change, with the content that each one wrote.
 
+use assize_core::short_hash;
+
 use crate::command::fields;
 use crate::diff::SENTINEL_LINE;
 use crate::object::Node;
@@ -15,6 +17,16 @@ pub struct ChangeCommit {
     pub written: Vec<(String, ObjectId)>,
     /// The blobs that the parents have at the paths which the commit writes or deletes.
     pub replaced: Vec<ObjectId>,
+}
+
+impl ChangeCommit {
+    /// Hashes what the commit writes and replaces. A patch and the commit that `git am` makes of it have the same mark.
+    pub fn mark(&self) -> String {
+        let written = self.written.iter().map(|(path, id)| format!("{id} {path}"));
+        let mut parts: Vec<String> = written.chain(self.replaced.iter().map(ToString::to_string)).collect();
+        parts.sort_unstable();
+        short_hash(parts.join("\0"))
+    }
 }
 
 impl Repository {

@@ -59,9 +59,11 @@ review-not-recorded = the mission was to be validated, and the record holds no r
 not-run-again = the scan by { $name } did not run again: { $cause }
 unconfirmed-policy = only the record names the policy that starts it; pass that with --policy
 unconfirmed-file = only the record names the configuration that starts it; pass that with --config
-unconfirmed-base = its configuration is from a commit outside the default branch; if you trust that commit, name its branch with --base
+unconfirmed-name = only the record gives the name that chooses the policy's entries; pass that with --repo
+unconfirmed-base = the default branch does not have this scanner today; if you trust a commit that has it, name that with --base
+unconfirmed-tree = it may run the reviewed code, which is not checked out; if you trust that code, check it out
 work-gone = the work is neither on disk nor in a commit, and the record holds only part of it; put it back, or review its commit
-series-gone = the record holds only the sum of the patches; apply them, and review their commits
+series-gone = the record does not hold all that the patches wrote or said; apply them with `git am`, or review their commits
 
 ## assize verify: what could not be repeated
 
@@ -91,9 +93,9 @@ attested-stopped = the review did not let the change through: it ended with exit
 attested-elsewhere = it is about { $signed }, and this is { $here }; pass --repo if that is wrong
 attested-other-policy = the review did not obey this policy
 attested-other-config = the review was not under this configuration
-attested-other-change = { $commit } does not make the change that was reviewed
+attested-other-change = { $commit } does not make the change that was reviewed; if it was edited since, or resolves a conflict, review it too
 attested-no-base = { $commit } changes other content than was reviewed, and the review's base is not in this clone to tell why; fetch { $base }
-attested-more-commits = the range holds { $count } commits that the review did not see, such as { $first }; review it again
+attested-more-commits = the review did not see { $first } or { $second }, which edit the same file and may cancel out; review the range again
 attested-other-rules = the review ran under another configuration or policy; pass those with --config and --policy
 
 ## assize fix

@@ -59,9 +59,11 @@ review-not-recorded = a missão devia ser validada, e o registro não tem revis�
 not-run-again = a varredura de { $name } não rodou de novo: { $cause }
 unconfirmed-policy = só o registro indica a política que a inicia; passe-a com --policy
 unconfirmed-file = só o registro indica a configuração que a inicia; passe-a com --config
-unconfirmed-base = sua configuração vem de um commit fora do branch padrão; se você confia nele, indique seu branch com --base
+unconfirmed-name = só o registro dá o nome que escolhe as entradas da política; passe-o com --repo
+unconfirmed-base = o branch padrão não tem este scanner hoje; se você confia em um commit que o tem, indique-o com --base
+unconfirmed-tree = ela pode executar o código revisado, que não está em checkout; se você confia nesse código, faça o checkout dele
 work-gone = o trabalho não está no disco nem em um commit, e o registro guarda só parte dele; restaure-o, ou revise seu commit
-series-gone = o registro guarda só a soma dos patches; aplique-os, e revise seus commits
+series-gone = o registro não guarda tudo o que os patches escreveram ou disseram; aplique-os com `git am`, ou revise seus commits
 
 ## assize verify: o que não pôde ser repetido
 
@@ -91,9 +93,9 @@ attested-stopped = a revisão não deixou a mudança passar: terminou com o cód
 attested-elsewhere = é sobre { $signed }, e este é { $here }; passe --repo se isso estiver errado
 attested-other-policy = a revisão não obedeceu a esta política
 attested-other-config = a revisão não usou esta configuração
-attested-other-change = { $commit } não faz a mudança que foi revisada
+attested-other-change = { $commit } não faz a mudança que foi revisada; se foi editado depois, ou resolve um conflito, revise-o também
 attested-no-base = { $commit } muda outro conteúdo que o revisado, e a base da revisão não está neste clone para dizer por quê; busque { $base }
-attested-more-commits = o intervalo tem { $count } commits que a revisão não viu, como { $first }; revise-o de novo
+attested-more-commits = a revisão não viu { $first } nem { $second }, que editam o mesmo arquivo e podem se anular; revise o intervalo de novo
 attested-other-rules = a revisão rodou sob outra configuração ou política; passe-as com --config e --policy
 
 ## assize fix

@@ -43,7 +43,8 @@ impl GateRules {
             }
         }
         let lasting_waivers = without_repeats(lasting.iter());
-        let waivers = without_repeats(lasting_waivers.iter().chain(offered));
+        // Remembered ones come last, because `assize verify` offers those that counted, in their order.
+        let waivers = without_repeats(options.waivers.iter().chain(offered).chain(&lasting_waivers));
         Self { setup, today, waivers, lasting_waivers }
     }
 

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use assize_change::redacted_path;
 use assize_core::Redacted;
 use assize_core::pack::Attachment;
-use assize_core::replay::Replay;
+use assize_core::replay::{Replay, SeriesStep};
+use assize_git::ChangeCommit;
 
 use crate::load::{LoadedChange, Settings};
 use crate::reviewers::Reviewers;
-use crate::scan::ScanRun;
+use crate::scan::{ScanRun, is_final_version};
 
 /// After a breach of a deliberation limit, the transcripts hold none of the model's words.
 pub(super) fn write(
@@ -32,7 +33,7 @@ pub(super) fn write(
         trusted: change.git.trusted.map(|id| id.to_string()),
         config: settings.setup.loaded.operators_text.as_deref().map(Redacted::new),
         patch: if change.is_committed() { None } else { Some(change.workspace.to_patch()) },
-        is_series: change.git.commits.is_some(),
+        series: change.git.commits.as_ref().map(|steps| steps.iter().map(|step| series_step(step, change)).collect()),
         background: background.to_vec(),
         scans: outcomes,
         model: reviewers.model_facts().cloned(),
@@ -40,5 +41,16 @@ pub(super) fn write(
         transcripts: reviewers.clients().flat_map(|client| client.transcripts(has_breach)).collect(),
         // This comes last, since the fields above may still redact something.
         hid_known_secrets: assize_secrets::known::was_used(),
+    }
+}
+
+fn series_step(step: &ChangeCommit, change: &LoadedChange) -> SeriesStep {
+    let in_between = step.written.iter().filter(|(path, id)| !is_final_version(&change.workspace, path, *id));
+    SeriesStep {
+        id: step.id.map(|id| id.to_string()),
+        mark: step.mark(),
+        message: Redacted::prose(&step.message),
+        written: in_between.map(|(path, id)| (redacted_path(path), id.to_string())).collect(),
+        replaced: step.replaced.iter().map(ToString::to_string).collect(),
     }
 }

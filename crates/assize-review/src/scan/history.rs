@@ -147,7 +147,7 @@ fn leaked_key_store(commit: &str, path: &str, bytes: &[u8], locale: Locale) -> L
     Leak { finding, secret: sha256 }
 }
 
-fn is_final_version(workspace: &Workspace, path: &str, id: ObjectId) -> bool {
+pub(crate) fn is_final_version(workspace: &Workspace, path: &str, id: ObjectId) -> bool {
     workspace.find(path).and_then(|file| file.git.new.as_ref()).is_some_and(|new| new.id == id)
 }
 

@@ -8,6 +8,7 @@ mod run;
 mod scanners;
 
 use assize_core::memory::Memory;
+pub(crate) use history::is_final_version;
 pub(crate) use run::ScanRun;
 pub use scanners::{RecordedScans, Scanners};
 

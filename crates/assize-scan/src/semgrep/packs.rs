@@ -27,6 +27,7 @@ struct Rule {
     #[serde(default)]
     languages: Vec<String>,
     paths: Option<Filter>,
+    mode: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -48,6 +49,14 @@ impl RulePack {
     /// Returns an error if the file is not a list of rules. Only Semgrep can tell whether each rule is valid.
     pub fn parse_error(&self) -> Option<FileError> {
         self.parse()?.err()
+    }
+
+    /// Whether Semgrep may fetch rules for this pack. A rule in its `join` mode can name any address.
+    pub fn may_fetch(&self) -> bool {
+        match self.parse() {
+            Some(Ok(pack)) => pack.rules.iter().any(|rule| rule.mode.as_deref() == Some("join")),
+            _ => true,
+        }
     }
 
     /// Returns the globs in the `paths:` filters of the pack's rules.

@@ -21,7 +21,10 @@ pub fn attest(host: &Host, key: &SigningKey, audit: &Audit, saved: &[u8], exit_c
     let commits = match (base, head) {
         // There is no deadline here, because a review that used up `--timeout` still needs its attestation.
         (Some(base), Some(head)) if base != head => Repository::discover(&host.dir, None)?.commit_marks(base, head)?,
-        _ => Vec::new(),
+        _ => {
+            let series = audit.replay.iter().flat_map(|replay| replay.series.iter().flatten());
+            series.map(|step| step.mark.clone()).collect()
+        }
     };
     Envelope::seal(&Statement::of(audit, saved, exit_code, commits), key)
         .map_err(|cause| Refusal::Usage(format!("cannot sign the attestation: {cause}")))

@@ -11,8 +11,9 @@ use assize_host::{Host, Refusal, Silent};
 use assize_review::{ChangeSource, Options, load_from};
 use jiff::tz::TimeZone;
 
+use super::consent::Consent;
 use super::options::VerifyOptions;
-use super::rerun::{Confirmed, Rerun};
+use super::rerun::Rerun;
 use super::result::Verification;
 use crate::attestation::{Envelope, OpenError, PublicKey, Review};
 
@@ -52,11 +53,9 @@ pub fn verify_attestation(
         Landing::Same { base, commit } => {
             let range = base.map_or(format!("{commit:.12}"), |base| format!("{base:.12}..{commit:.12}"));
             result.subject = say!(locale, "attested-landed", review = result.subject.as_str(), range = range);
-            let Arrival { change, unreviewed } = repository.arrival(base, commit, &reviewed)?;
-            // One such commit is a squash. It takes two to add something and take it out again.
-            if let [first, _, ..] = unreviewed[..] {
-                let first = format!("{first:.12}");
-                result.add_difference(say!(locale, "attested-more-commits", count = unreviewed.len(), first = first));
+            let Arrival { change, may_cancel_out } = repository.arrival(base, commit, &reviewed)?;
+            if let Some([first, second]) = may_cancel_out.map(|ids| ids.map(|id| format!("{id:.12}"))) {
+                result.add_difference(say!(locale, "attested-more-commits", first = first, second = second));
             }
             if !result.is_refuted() {
                 scan_again(host, ChangeSource::new(Arc::new(repository), change), &review, options, &mut result)?;
@@ -95,10 +94,12 @@ fn scan_again(
 
     let mut reruns = vec![Rerun::built_in(&loaded)];
     if review.reasons.iter().any(|reason| reason.is_of_a_scanner()) {
-        let confirmed = Confirmed::of(&loaded, options, true)?;
+        // The operator named the file and the commit, and the name is signed.
+        let consent = Consent { options, is_own_file: true, is_own_name: true, is_own_tree: true };
         let due = loaded.settings.due_scanners(review.model.is_some());
-        let scanners = loaded.settings.setup.scanners.iter().filter(|scanner| due.contains(&scanner.name.as_str()));
-        reruns.extend(scanners.map(|scanner| Rerun::outside(scanner, &loaded, confirmed)));
+        for scanner in loaded.settings.setup.scanners.iter().filter(|scanner| due.contains(&scanner.name.as_str())) {
+            reruns.push(Rerun::outside(scanner, &loaded, &consent)?);
+        }
     }
     for mut rerun in reruns {
         rerun.findings.retain(|finding| !review.accepted.contains(&finding.fingerprint));

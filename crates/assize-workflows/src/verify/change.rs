@@ -7,11 +7,12 @@ use assize_change::rebuild;
 use assize_core::audit::{Audit, ChangeKind};
 use assize_core::mission::Start;
 use assize_core::overrule::Date;
-use assize_core::replay::Replay;
-use assize_git::{Change, ChangeSpec, GitError, ObjectId, Repository};
+use assize_core::replay::{Replay, SeriesStep};
+use assize_git::{Change, ChangeCommit, ChangeSpec, GitError, ObjectId, Repository};
 use assize_host::Host;
 use assize_review::{ChangeSource, RecordedScans};
 use assize_scan::Scan;
+use assize_secrets::has_mark;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -50,6 +51,34 @@ pub(super) fn recorded_commits(
         ChangeKind::Patch => assize_git::ChangeKind::Patch,
     };
     Ok(change)
+}
+
+/// Returns the steps of a series as commits, or `None` if a text that their scan has to read is hidden or not in git.
+pub(super) fn series(repository: &Repository, steps: &[SeriesStep]) -> Option<Vec<ChangeCommit>> {
+    let mut commits = Vec::new();
+    for step in steps {
+        if has_mark(&step.message) {
+            return None;
+        }
+        let mut written = Vec::new();
+        for (path, id) in &step.written {
+            let id = ObjectId::from_hex(id).filter(|id| repository.has_blob(*id) && !has_mark(path))?;
+            written.push((path.clone(), id));
+        }
+        commits.push(ChangeCommit {
+            id: step.id.as_ref().and_then(ObjectId::from_hex),
+            message: step.message.to_string(),
+            written,
+            // These only excuse a secret as an old one, so without them the scan is stricter.
+            replaced: step
+                .replaced
+                .iter()
+                .filter_map(ObjectId::from_hex)
+                .filter(|id| repository.has_blob(*id))
+                .collect(),
+        });
+    }
+    Some(commits)
 }
 
 /// If a commit was being merged, reduces `change` to what differs from git's automatic merge.

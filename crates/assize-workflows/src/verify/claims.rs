@@ -9,9 +9,10 @@ use assize_core::{Finding, say};
 use assize_host::Refusal;
 use assize_review::Loaded;
 
+use super::consent::Consent;
 use super::options::VerifyOptions;
 use super::reloaded::ReloadedReview;
-use super::rerun::{Confirmed, Rerun};
+use super::rerun::Rerun;
 use super::result::{Verification, label};
 use super::{config, rescan};
 
@@ -29,14 +30,19 @@ pub(super) fn check(
     if !is_config_confirmed {
         result.unrepeated.push(say!(locale, "unrepeated-config"));
     }
-    let confirmed = Confirmed::of(&review.loaded, options, config::is_operators_file(review, options)?)?;
-    rescan::check(review, confirmed, result);
+    let consent = Consent {
+        options,
+        is_own_file: config::is_operators_file(review, options)?,
+        is_own_name: !review.trusts_recorded_repository,
+        is_own_tree: review.is_checked_out()?,
+    };
+    rescan::check(review, &consent, result)?;
 
     // The remaining checks matter only for a record that lets the change pass, and has held up so far.
     if review.audit.gate.exit_code != 0 || !result.differences.is_empty() {
         return Ok(());
     }
-    if !is_config_confirmed && let Some(blocker) = blocker_under_base_config(review, options)? {
+    if !is_config_confirmed && let Some(blocker) = blocker_under_base_config(review, &consent)? {
         result.add_doubt(say!(locale, "rests-on-config", what = blocker));
     }
     if review.trusts_recorded_repository {
@@ -69,7 +75,7 @@ fn list_unrepeatable_parts(review: &ReloadedReview<'_>, result: &mut Verificatio
 }
 
 /// Names something that would stop the change if the base's configuration applied instead of the recorded one.
-fn blocker_under_base_config(review: &ReloadedReview<'_>, options: &VerifyOptions) -> Result<Option<String>, Refusal> {
+fn blocker_under_base_config(review: &ReloadedReview<'_>, consent: &Consent<'_>) -> Result<Option<String>, Refusal> {
     // If the base's configuration is invalid, it is no evidence against the record.
     let Some(loaded) = Refusal::unless_invalid(review.load_with_base_config())? else { return Ok(None) };
     let lacks_model = loaded.settings.config().review.require_model && review.recorded.model.is_none();
@@ -81,7 +87,7 @@ fn blocker_under_base_config(review: &ReloadedReview<'_>, options: &VerifyOption
     {
         return Ok(Some(label(finding)));
     }
-    let reruns = rescan::due_scans(&loaded, review, Confirmed::of(&loaded, options, false)?);
+    let reruns = rescan::due_scans(&loaded, review, consent)?;
     Ok(reruns.iter().find_map(|rerun| rerun.obstacle(&loaded)).or_else(|| unreadable_file(&loaded)))
 }
 

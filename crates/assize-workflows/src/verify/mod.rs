@@ -9,6 +9,7 @@ mod audit;
 mod change;
 mod claims;
 mod config;
+mod consent;
 mod coverage;
 mod options;
 mod recount;

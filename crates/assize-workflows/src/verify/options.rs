@@ -9,6 +9,6 @@ pub struct VerifyOptions {
     pub policy: Option<PathBuf>,
     /// The file that was given to the review as `--config`.
     pub config: Option<PathBuf>,
-    /// The branch whose configuration may start a scanner. By default, that is the default branch.
+    /// The branch whose scanners may start. By default, that is the default branch.
     pub base: Option<String>,
 }

@@ -29,6 +29,8 @@ pub(super) struct ReloadedReview<'r> {
     pub(super) is_rebuilt: bool,
     /// Whether the work is no longer on disk, so that only the record says what was added to its commits.
     pub(super) is_gone: bool,
+    /// Whether the change was a series of patches, whose steps cannot be read again.
+    pub(super) lacks_series: bool,
     /// Whether a policy's entries were chosen by a name that is known only from the record.
     pub(super) trusts_recorded_repository: bool,
     /// The committed part of the change.
@@ -53,6 +55,10 @@ impl<'r> ReloadedReview<'r> {
         };
         let commits = change::recorded_commits(&mut repository, audit, recorded)?;
         let commits = change::beyond_merge(&mut repository, commits, merging)?;
+        // A record of commits cannot put a series in their place.
+        let steps = recorded.series.as_ref().filter(|_| audit.change.kind == ChangeKind::Patch);
+        let series = steps.and_then(|steps| change::series(&repository, steps));
+        let lacks_series = steps.is_some() && series.is_none();
 
         let today = change::day_for_exceptions(&repository, &commits, audit.gate.day)?;
         let mut host = Host { today, progress: Arc::new(Silent), ..host.clone() };
@@ -65,7 +71,8 @@ impl<'r> ReloadedReview<'r> {
             !has_own_name && overrides.policy.as_ref().is_some_and(|policy| policy.has_entries);
         let options = recorded_options(audit, recorded);
 
-        let load = |repository, change, is_rebuilt| {
+        let load = |repository, change: Change, is_rebuilt| {
+            let change = Change { commits: series.clone(), ..change };
             let source = change::source(repository, change, audit, recorded, is_rebuilt)?;
             load_from(ChangeSource { merging, ..source }, &host, &options, &overrides, None)
         };
@@ -75,7 +82,7 @@ impl<'r> ReloadedReview<'r> {
             let work = change::without_earlier_work(&repository, work, start);
             let loaded = load(repository, work, false).ok()?;
             let is_same = json!(loaded.change.workspace.to_patch()) == json!(recorded.patch);
-            (is_same && !recorded.is_series).then_some(loaded)
+            (is_same && !lacks_series).then_some(loaded)
         };
         let (loaded, is_gone, is_rebuilt) = if matches!(audit.change.kind, ChangeKind::Range | ChangeKind::Commit) {
             (load(repository, commits.clone(), false)?, false, false)
@@ -92,6 +99,7 @@ impl<'r> ReloadedReview<'r> {
             loaded,
             is_rebuilt,
             is_gone,
+            lacks_series,
             trusts_recorded_repository,
             commits,
             overrides,
@@ -112,6 +120,12 @@ impl<'r> ReloadedReview<'r> {
     pub(super) fn load_commits_only(&self) -> Result<Loaded, Refusal> {
         let source = change::source(self.repository(), self.commits.clone(), self.audit, self.recorded, false)?;
         load_from(source, &self.loaded.settings.host, &self.options, &self.overrides, None)
+    }
+
+    /// Whether the reviewed tree is that of HEAD, or is the uncommitted work on disk.
+    pub(super) fn is_checked_out(&self) -> Result<bool, Refusal> {
+        let is_on_disk = !self.is_gone && !matches!(self.audit.change.kind, ChangeKind::Range | ChangeKind::Commit);
+        Ok(is_on_disk || self.repository().head_tree()? == Some(self.loaded.change.git.new_tree))
     }
 
     pub(super) fn is_of_earlier_release(&self) -> bool {

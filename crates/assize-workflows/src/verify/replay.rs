@@ -33,7 +33,7 @@ const NOT_RECOMPUTED: [&str; 21] = [
     "memory/spent",
     "memory/waivers",
     "replay/transcripts/*/turns",
-    "replay/is_series",
+    "replay/series",
     "replay/hid_known_secrets",
 ];
 /// The fields whose differences are reported as a whole, rather than key by key.

@@ -9,16 +9,22 @@ use assize_config::BUILT_IN;
 use assize_core::finding::Status;
 use assize_core::gate::Outcome;
 use assize_core::{Finding, Severity, say};
+use assize_host::Refusal;
 use assize_review::Loaded;
 use assize_secrets::has_mark;
 
+use super::consent::Consent;
 use super::reloaded::ReloadedReview;
-use super::rerun::{Confirmed, Rerun};
+use super::rerun::Rerun;
 use super::result::{Verification, label};
 
-pub(super) fn check(review: &ReloadedReview<'_>, confirmed: Confirmed, result: &mut Verification) {
+pub(super) fn check(
+    review: &ReloadedReview<'_>,
+    consent: &Consent<'_>,
+    result: &mut Verification,
+) -> Result<(), Refusal> {
     if result.is_refuted() {
-        return;
+        return Ok(());
     }
     // A record that stops the change gains nothing by hiding a finding, so its outside scanners are not run.
     if review.audit.gate.exit_code != 0 {
@@ -26,9 +32,9 @@ pub(super) fn check(review: &ReloadedReview<'_>, confirmed: Confirmed, result: &
         for name in review.recorded.scans.keys().filter(|name| *name != BUILT_IN) {
             result.unrepeated.push(say!(result.language, "unrepeated-scanner", name = name.as_str()));
         }
-        return;
+        return Ok(());
     }
-    for rerun in due_scans(&review.loaded, review, confirmed) {
+    for rerun in due_scans(&review.loaded, review, consent)? {
         compare(&rerun, review, result);
         if !result.is_refuted()
             && let Some(obstacle) = rerun.obstacle(&review.loaded)
@@ -36,13 +42,18 @@ pub(super) fn check(review: &ReloadedReview<'_>, confirmed: Confirmed, result: &
             result.add_doubt(obstacle);
         }
     }
+    Ok(())
 }
 
 /// Runs the scanners that `loaded` makes due, and the optional ones that ran in the review.
-pub(super) fn due_scans(loaded: &Loaded, review: &ReloadedReview<'_>, confirmed: Confirmed) -> Vec<Rerun> {
+pub(super) fn due_scans(
+    loaded: &Loaded,
+    review: &ReloadedReview<'_>,
+    consent: &Consent<'_>,
+) -> Result<Vec<Rerun>, Refusal> {
     let locale = loaded.settings.locale();
     let mut built_in = Rerun::built_in(loaded);
-    if review.recorded.is_series {
+    if review.lacks_series {
         built_in.failure = Rerun::not_run(BUILT_IN, "series-gone", locale).failure;
     } else if review.is_rebuilt && !loaded.change.workspace.files.iter().all(is_whole_in_record) {
         built_in.failure = Rerun::not_run(BUILT_IN, "work-gone", locale).failure;
@@ -57,10 +68,10 @@ pub(super) fn due_scans(loaded: &Loaded, review: &ReloadedReview<'_>, confirmed:
         if review.is_rebuilt {
             reruns.push(Rerun::not_run(&scanner.name, "work-gone", locale));
         } else {
-            reruns.push(Rerun::outside(scanner, loaded, confirmed));
+            reruns.push(Rerun::outside(scanner, loaded, consent)?);
         }
     }
-    reruns
+    Ok(reruns)
 }
 
 /// Whether a file that was rebuilt from the record still has all that the built-in scan has to read.

@@ -125,6 +125,30 @@ fn commits_that_came_after_the_review_and_cancel_out_are_not_proved() {
 }
 
 #[test]
+fn a_series_of_patches_is_proved_once_it_is_merged() {
+    let signer = Signer::of_a_branch();
+    let repo = &signer.repo;
+    let mails = repo.write_outside("series.mbox", repo.git(&["format-patch", "--stdout", "main..topic"]) + "\n");
+    signer.attest(repo.assize(&["review", "--patch", &mails]).recorded()).run().passes();
+    repo.git(&["merge", "--no-ff", "--no-edit", "topic"]);
+    signer.verify("main").run().exits(0);
+}
+
+#[test]
+fn work_that_lands_in_commits_of_different_files_is_proved() {
+    let signer = Signer::of(Repo::with_base(&[]));
+    let repo = &signer.repo;
+    repo.write("a.py", "a = 1\n").write("b.py", "b = 1\n").git(&["add", "."]);
+    signer.attest(repo.assize(&["review", "--staged"])).run().exits(0);
+    for path in ["a.py", "b.py"] {
+        repo.git(&["commit", "-qm", path, path]);
+    }
+    repo.git(&["switch", "-q", "main"]);
+    repo.git(&["merge", "--no-ff", "--no-edit", "topic"]);
+    signer.verify("main").run().exits(0);
+}
+
+#[test]
 fn a_key_that_lands_beside_the_reviewed_edits_is_found() {
     let before_a_rebase = Signer::of_a_branch();
     let repo = &before_a_rebase.repo;

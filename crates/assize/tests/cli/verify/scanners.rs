@@ -58,13 +58,17 @@ fn a_program_that_only_the_record_names_runs_once_the_operator_confirms_it() {
     let file = repo.write_outside("own.yml", LINT);
     let of_file = repo.review().args(&["--config", &file]).run().passes().audit();
     let of_policy = repo.review_under(LINT).run().passes().audit();
+    let first_head = repo.git(&["rev-parse", "HEAD"]);
     repo.write(".assize/config.yml", LINT).commit().write(CHANGED_FILE, "x = 1\n").commit();
     let of_branch = repo.assize(&["review", "--commit", "HEAD"]).recorded().run().passes().audit();
 
     let policy = repo.outside("central").display().to_string();
-    for (audit, flag, value) in
-        [(of_file, "--config", &*file), (of_policy, "--policy", &policy), (of_branch, "--base", "topic")]
-    {
+    for (audit, head, flag, value) in [
+        (of_file, &*first_head, "--config", &*file),
+        (of_policy, &first_head, "--policy", &policy),
+        (of_branch, "topic", "--base", "topic"),
+    ] {
+        repo.git(&["switch", "-q", "--detach", head]);
         fs::remove_file(repo.outside("lint-ran")).unwrap();
         assert_has(&verify(&repo, &audit).run().exits(1).stdout, flag);
         assert!(!repo.outside("lint-ran").exists());
@@ -81,4 +85,68 @@ fn work_that_the_record_holds_only_in_part_verifies_while_it_can_be_found() {
     repo.git(&["reset", "-q", "--hard"]);
     assert_has(&verify(&repo, &audit).run().exits(1).stdout, "neither on disk nor in a commit");
     verify(repo.write("a.py", "password = 'hunter'\n").commit(), &audit).run().exits(0);
+}
+
+/// Checks that `verify` is inconclusive for `why`, and does not start `lint`.
+fn assert_lint_does_not_start(repo: &Repo, verify: Invocation, why: &str) {
+    fs::remove_file(repo.outside("lint-ran")).unwrap();
+    let words: Vec<String> = verify.run().exits(1).stdout.split_whitespace().map(str::to_owned).collect();
+    assert_has(&words.join(" "), why);
+    assert!(!repo.outside("lint-ran").exists());
+}
+
+#[test]
+fn a_program_that_the_default_branch_no_longer_has_does_not_start() {
+    let repo = Repo::with_change(LINT);
+    install_lint(&repo, &json!([]));
+    let audit = repo.review().run().passes().audit();
+    let set_on_main = |config: &str| {
+        repo.git(&["switch", "-q", "main"]);
+        repo.write(".assize/config.yml", config).commit().git(&["switch", "-q", "topic"]);
+    };
+    set_on_main(&format!("{LINT}ignore: [vendor/]\n"));
+    verify(&repo, &audit).run().exits(0);
+    set_on_main(&LINT.replace("[lint]", "[lint, --safe]"));
+    assert_lint_does_not_start(&repo, verify(&repo, &audit), "--base");
+    verify(&repo, &audit).args(&["--base", "main~1"]).run().exits(0);
+}
+
+#[test]
+fn a_program_starts_only_on_the_tree_that_is_checked_out() {
+    let repo = Repo::with_change(LINT);
+    install_lint(&repo, &json!([]));
+    let of_commits = repo.review().run().passes().audit();
+    repo.write("b.py", "b = 1\n");
+    let of_work = repo.assize(&["review", "--uncommitted"]).recorded().run().passes().audit();
+    verify(&repo, &of_work).run().exits(0);
+    repo.commit();
+    for (audit, commit) in [(of_commits, "topic~1"), (of_work, "topic")] {
+        repo.git(&["switch", "-q", "main"]);
+        assert_lint_does_not_start(&repo, verify(&repo, &audit), "not checked out");
+        repo.git(&["switch", "-q", "--detach", commit]);
+        verify(&repo, &audit).run().exits(0);
+    }
+}
+
+#[test]
+fn a_record_does_not_choose_the_entry_of_a_policy_that_starts_a_program() {
+    let repo = Repo::with_change("");
+    install_lint(&repo, &json!([]));
+    let review = repo.review_under(&format!("repositories: [{{match: acme/api, {}}}]", LINT.trim()));
+    let audit = review.args(&["--repo", "acme/api"]).run().passes().audit();
+    let under_policy = || verify(&repo, &audit).env("ASSIZE_POLICY", repo.outside("central"));
+    assert_lint_does_not_start(&repo, under_policy(), "--repo");
+    under_policy().args(&["--repo", "acme/api"]).run().exits(0);
+}
+
+#[test]
+fn semgrep_fetches_no_rules_that_only_the_record_names() {
+    let repo = Repo::with_semgrep(true, "");
+    let pack = "rules: [{id: j, mode: join, severity: ERROR, message: m, join: {refs: [{rule: p/python}]}}]\n";
+    repo.write("rules/shop.yml", pack).commit().write(CHANGED_FILE, "x = 1\n").commit();
+    let audit = repo.fake_semgrep(&[]).assize(&["review", "--commit", "HEAD"]).recorded().run().passes().audit();
+    fs::remove_file(repo.outside("semgrep-ran")).unwrap();
+    assert_has(&verify(&repo, &audit).run().exits(1).stdout, "--base");
+    assert!(!repo.outside("semgrep-ran").exists());
+    verify(&repo, &audit).args(&["--base", "topic"]).run().exits(0);
 }

@@ -158,11 +158,34 @@ fn the_message_of_a_patch_is_scanned_and_a_sound_series_passes() {
     repo.git(&["switch", "-q", "main"]);
     let mails = || repo.git(&["format-patch", "--stdout", "main..topic"]);
     let audit = review_patch(&repo, &mails()).passes().audit();
-    let verified = repo.assize(&["verify", &repo.write_outside("saved.json", audit.to_string())]).run();
-    assert_has(&verified.exits(1).stdout, "sum of the patches");
+    repo.assize(&["verify", &repo.write_outside("saved.json", audit.to_string())]).run().exits(0);
 
     repo.git(&["switch", "-q", "topic"]);
     repo.git(&["commit", "-q", "--amend", "-m", &format!("Configuração com {}", token())]);
     repo.git(&["switch", "-q", "main"]);
-    assert_eq!(review_patch(&repo, &mails()).blocks().audit()["findings"][0]["file"], "COMMIT_EDITMSG");
+    let as_saved_by_a_mail_program =
+        repo.git(&["format-patch", "--stdout", "-1", "topic~1"]).replacen("From ", &format!("X-Note: {} ", token()), 1);
+    for series in
+        [mails(), as_saved_by_a_mail_program, repo.git(&["log", "-p", "--oneline", "--reverse", "main..topic"])]
+    {
+        let run = review_patch(&repo, &series).blocks();
+        assert_eq!(run.audit()["findings"][0]["file"], "COMMIT_EDITMSG");
+        assert_lacks(&run.everything(), &token());
+    }
+}
+
+#[test]
+fn a_series_verifies_once_git_has_the_versions_in_between() {
+    let author = Repo::with_base(&[("a.py", "a = 1\n")]);
+    author.write("a.py", "a = 2\n").commit().write("a.py", "a = 3\n").commit();
+    let mails = author.git(&["format-patch", "--stdout", "main..topic"]);
+    let first_mail = author.git(&["format-patch", "--stdout", "-1", "topic~1"]);
+
+    let repo = Repo::with_base(&[("a.py", "a = 1\n")]);
+    let saved = |name, patch| repo.write_outside(name, review_patch(&repo, patch).passes().audit().to_string());
+    let (of_one, of_both) = (saved("one.json", &first_mail), saved("both.json", &mails));
+    repo.assize(&["verify", &of_one]).run().exits(0);
+    assert_has(&repo.assize(&["verify", &of_both]).run().exits(1).stdout, "git am");
+    repo.git(&["am", &repo.write_outside("series.mbox", format!("{mails}\n"))]);
+    repo.assize(&["verify", &of_both]).run().exits(0);
 }

@@ -79,3 +79,16 @@ fn a_fingerprint_of_an_earlier_release_is_answered_with_the_new_one() {
     assert_lacks(&run.stderr, "no effect");
     repo.review().args(&["--waive", &new, "--because", "x"]).run().exits(0);
 }
+
+#[test]
+fn a_new_waiver_beside_a_remembered_one_verifies() {
+    let repo = Repo::with_base(&[]);
+    repo.write("a.pem", private_key("a")).write("b.pem", private_key("b")).commit();
+    let findings = repo.review().run().blocks().audit()["findings"].take();
+    let waiving = |index: usize| {
+        repo.review().args(&["--waive", findings[index]["fingerprint"].as_str().unwrap(), "--because", "revoked"])
+    };
+    let first = repo.write_outside("first.json", waiving(0).run().blocks().audit().to_string());
+    let second = waiving(1).args(&["--since", &first]).run().exits(0).audit();
+    repo.assize(&["verify", &repo.write_outside("second.json", second.to_string())]).run().exits(0);
+}

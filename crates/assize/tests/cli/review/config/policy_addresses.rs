@@ -34,6 +34,7 @@ fn an_address_that_holds_more_or_less_than_the_name_is_refused_until_the_name_is
         ("https://acme.example.invalid/_git/billing", "acme/billing/billing", "acme/billing/billing"),
         ("https://example.invalid/scm/pay/billing.git", "{ops/site,pay/billing}", "pay/billing"),
         ("https://example.invalid/tools/git/acme/billing", "acme/bill*", "acme/billing"),
+        ("git@example.invalid:~acme/billing", "acme/billing", "acme/billing"),
     ] {
         let repo = cloned_from(address);
         under(&repo, pattern).run().refuses(&["may be meant", "--repo"]);
@@ -44,7 +45,13 @@ fn an_address_that_holds_more_or_less_than_the_name_is_refused_until_the_name_is
 
 #[test]
 fn an_entry_for_another_repository_asks_nothing() {
-    for (address, pattern) in [("acme/pay/api", "acme/pay/site"), ("acme/pay/api", "ops/*"), ("acme/api", "*/acme")] {
+    for (address, pattern) in [
+        ("acme/pay/api", "acme/pay/site"),
+        ("acme/pay/api", "ops/*"),
+        ("acme/api", "*/acme"),
+        ("ada/acme", "acme/*"),
+        ("acme/site", "{acme/api,ops/site}"),
+    ] {
         under(&cloned_from(&format!("https://example.invalid/{address}")), pattern).run().passes();
     }
 }
