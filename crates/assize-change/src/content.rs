@@ -7,6 +7,7 @@ use assize_syntax::{Language, extension};
 
 use crate::paths::{has_word, is_code};
 
+const FONTS: &str = "eot otf ttc ttf woff woff2";
 const DOCUMENTS: &str = "doc docx epub odp ods odt pdf ppt pptx xls xlsx";
 /// The extensions of pictures, of sound and video, of fonts and of documents.
 ///
@@ -14,7 +15,7 @@ const DOCUMENTS: &str = "doc docx epub odp ods odt pdf ppt pptx xls xlsx";
 const MEDIA_FAMILIES: [&str; 4] = [
     "apng avif bmp cr2 cur gif heic heif ico jp2 jpeg jpg jxl png psd tif tiff webp",
     "aac aiff avi flac flv m4a m4v mid midi mkv mov mp3 mp4 mpeg mpg oga ogg ogv opus wav webm wmv",
-    "eot otf ttc ttf woff woff2",
+    FONTS,
     DOCUMENTS,
 ];
 /// Git LFS does not treat a longer file as a pointer.
@@ -40,12 +41,16 @@ pub(crate) fn has_media_extension(path: &str) -> bool {
 pub fn is_media(path: &str, bytes: &[u8]) -> bool {
     let Some(family) = media_family(&extension(path)) else { return false };
     let family_by_signature = infer::get(bytes).and_then(|kind| media_family(kind.extension()));
-    // The `infer` crate does not know the usual version of this format.
-    let is_embedded_font = extension(path) == "eot" && bytes.get(34..36) == Some(b"LP");
-    let has_signature =
-        family_by_signature == Some(family) || is_embedded_font || (family == DOCUMENTS && is_office_archive(bytes));
+    let has_signature = family_by_signature == Some(family)
+        || (family == FONTS && is_other_font(bytes))
+        || (family == DOCUMENTS && is_office_archive(bytes));
     // No signature has more than eight non-text bytes, so putting a signature in front of a script is not enough.
     has_signature && count_non_text_bytes(bytes) > (bytes.len() / 20).max(8)
+}
+
+/// The `infer` crate knows neither the usual version of EOT nor web fonts with PostScript outlines.
+fn is_other_font(bytes: &[u8]) -> bool {
+    bytes.get(34..36) == Some(b"LP") || bytes.starts_with(b"wOFFOTTO") || bytes.starts_with(b"wOF2OTTO")
 }
 
 /// Whether a shell that is given these bytes would find a command in them. It skips the lines that make no sense to it.
@@ -218,7 +223,7 @@ mod tests {
     fn a_picture_needs_name_signature_and_content() {
         let noise: Vec<u8> = (0..=255).collect();
         let picture = [SIGNATURE, &noise].concat();
-        assert!(is_media("a.PNG", &picture));
+        assert!(is_media("a.PNG", &picture) && is_media("a.woff2", &[b"wOF2OTTO", noise.as_slice()].concat()));
         assert!(!is_media("a.sh", &picture) && !is_media("a.png", &noise) && !is_media("a.ttf", &picture));
         assert!(is_media("a.eot", &[&[0; 34][..], b"LP", &noise].concat()) && !is_media("a.eot", &noise));
         assert!(!is_media("a.png", &[SIGNATURE, b"rm -rf /\n"].concat()));
