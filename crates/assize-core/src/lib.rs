@@ -44,3 +44,6 @@ pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
 pub fn short_hash(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(&Sha256::digest(bytes)[..8])
 }
+
+/// The folders at the root of a repository that hold its configuration, rules and skills.
+pub const CONFIG_FOLDERS: [&str; 2] = [".assize", ".aurumcode"];

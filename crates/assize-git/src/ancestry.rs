@@ -24,7 +24,7 @@ impl Repository {
     }
 
     /// Returns the merge base in the history that this clone has.
-    fn visible_merge_base(&self, base: &Commit, head: &Commit) -> Result<Option<Commit>, GitError> {
+    pub(crate) fn visible_merge_base(&self, base: &Commit, head: &Commit) -> Result<Option<Commit>, GitError> {
         // A shallow clone always asks git, so that a one-commit branch behaves like a longer one there.
         if base.id == head.id || (head.parents.contains(&base.id) && !self.is_shallow()) {
             return Ok(Some(base.clone()));

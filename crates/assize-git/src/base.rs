@@ -1,33 +1,15 @@
 //! Finds the base of a change: the branch whose commits are other people's work.
 //!
-//! Each question here lists the branches that are known to be such a base, and takes the one that is nearest to the
-//! head. A branch that may be a pushed copy of the work is never listed, so a doubt makes the change larger.
+//! Each question here takes, of the branches that are known to be such a base, the one that is nearest to the head.
 
 use assize_system::parallel;
 
-use crate::branch_settings::{BranchSettings, Upstream};
-use crate::command::text;
+use crate::base_branches::{Branch, FORKED_REMOTE, Finder};
 use crate::commit::Commit;
 use crate::{GitError, ObjectId, Repository};
 
-/// The usual names of a default branch.
-const DEFAULT_NAMES: [&str; 3] = ["main", "master", "trunk"];
-/// The usual names of a shared branch that work starts from, whether or not it is the default.
-const DEVELOP_NAMES: [&str; 2] = ["develop", "development"];
-/// The usual name of the remote that a fork was made from.
-const FORKED_REMOTE: &str = "upstream";
 /// How many earlier positions of a base are tried.
 const MAX_REWINDS: usize = 20;
-
-/// A local or remote-tracking branch.
-#[derive(Clone)]
-struct Branch {
-    /// The name without the remote's, such as `main`.
-    name: String,
-    is_remote: bool,
-    /// This is named as a user would write it, such as `origin/main`.
-    tip: Commit,
-}
 
 /// What HEAD can be compared with. Each is `None` if it is not known.
 pub(crate) struct Bases {
@@ -63,9 +45,35 @@ impl Repository {
     pub(crate) fn bases(&self, head: &Commit) -> Result<Bases, GitError> {
         let (finder, branch) = parallel::both(|| Finder::new(self), || self.branch_at(head.id));
         let finder = finder?;
-        let default = self.nearest(tips_of(finder.default_branch(branch.as_deref())?), head)?;
-        let others = tips_of(finder.other_bases(branch.as_deref())?);
-        Ok(Bases { nearest: self.nearest(default.iter().cloned().chain(others).collect(), head)?, default })
+        let default = finder.default_branch(branch.as_deref())?;
+        let others = tips_of(finder.other_bases(branch.as_deref(), default.first())?);
+        let default = self.nearest(tips_of(default), head)?;
+        let tips = self.merged_into(default.iter().cloned().chain(others).collect(), head)?;
+        Ok(Bases { nearest: self.nearest(tips, head)?, default })
+    }
+
+    /// If `head` is a merge into some of `tips`, returns only those. The branch that was merged is then the change.
+    fn merged_into(&self, tips: Vec<Commit>, head: &Commit) -> Result<Vec<Commit>, GitError> {
+        let &[first, merged, ..] = head.parents.as_slice() else { return Ok(tips) };
+        if tips.len() < 2 || self.shallow_boundary()?.contains(&head.id) {
+            return Ok(tips);
+        }
+        let mut targets = Vec::new();
+        for tip in &tips {
+            let has = |commit| self.has_any(tip.id, &[commit]);
+            if has(head.id)? || (has(first)? && !has(merged)?) {
+                targets.push(tip.clone());
+            }
+        }
+        Ok(if targets.is_empty() { tips } else { targets })
+    }
+
+    /// Whether the base that the user named has any of `commits`, so that a review against it would miss them.
+    pub fn named_base_has_any(&self, name: &str, commits: &[ObjectId]) -> Result<bool, GitError> {
+        if commits.is_empty() {
+            return Ok(false);
+        }
+        self.has_any(self.named_base(name, &self.commit("HEAD")?, true)?.id, commits)
     }
 
     /// Returns the tip of the base `name`, or else the tips of the default branch and its remote copies, if it is known.
@@ -150,124 +158,8 @@ impl Repository {
         }
         Ok(counted.into_iter().min_by_key(|(count, _)| *count).map(|(_, tip)| tip))
     }
-
-    /// Reads the branch `name` of `remote`, or the local one.
-    fn branch(&self, remote: Option<&str>, name: &str) -> Result<Option<Branch>, GitError> {
-        let (folder, short) = match remote {
-            Some(remote) => ("remotes", format!("{remote}/{name}")),
-            None => ("heads", name.to_owned()),
-        };
-        let Some(tip) = self.find_commit(&format!("refs/{folder}/{short}"))? else { return Ok(None) };
-        Ok(Some(Branch { name: name.to_owned(), is_remote: remote.is_some(), tip: Commit { name: short, ..tip } }))
-    }
 }
 
 fn tips_of(branches: Vec<Branch>) -> Vec<Commit> {
     branches.into_iter().map(|branch| branch.tip).collect()
-}
-
-/// Lists the bases of a branch. Each `own` is that branch's name, or `None` for a detached HEAD.
-struct Finder<'r> {
-    repository: &'r Repository,
-    settings: BranchSettings,
-}
-
-impl<'r> Finder<'r> {
-    fn new(repository: &'r Repository) -> Result<Self, GitError> {
-        Ok(Self { repository, settings: BranchSettings::read(&repository.git)? })
-    }
-
-    fn all_bases(&self, own: Option<&str>) -> Result<Vec<Branch>, GitError> {
-        Ok([self.default_branch(own)?, self.other_bases(own)?].concat())
-    }
-
-    /// Returns the default branch and its remote copies, or nothing if it is not known.
-    fn default_branch(&self, own: Option<&str>) -> Result<Vec<Branch>, GitError> {
-        let found = match self.declared_default(own)? {
-            Some(declared) => Some(declared),
-            None => self.default_by_name()?,
-        };
-        let Some(branch) = found else { return Ok(Vec::new()) };
-        let copies = self.remote_copies(&branch.name)?;
-        Ok([vec![branch], copies].concat())
-    }
-
-    /// Returns the branch that the remote's HEAD names.
-    fn declared_default(&self, own: Option<&str>) -> Result<Option<Branch>, GitError> {
-        let remote = self.settings.main_remote();
-        let Some(head) = self.repository.branch(Some(remote), "HEAD")? else { return Ok(None) };
-        // A usual name at the same commit saves asking git.
-        for name in DEFAULT_NAMES {
-            let same = self.repository.branch(Some(remote), name)?.filter(|branch| branch.tip.id == head.tip.id);
-            if same.is_some() {
-                return Ok(same);
-            }
-        }
-        let git = &self.repository.git;
-        let prefix = format!("refs/remotes/{remote}/");
-        let target = text(&git.call("symbolic-ref", &["--quiet", &format!("{prefix}HEAD")]).output(&[])?.stdout);
-        let Some(name) = target.trim().strip_prefix(&prefix) else { return Ok(Some(head)) };
-        let may_be_own_copy = own.is_none_or(|own| own == name);
-        if may_be_own_copy && self.settings.has_accidental_head(remote, &git.dir) {
-            return Ok(None);
-        }
-        self.repository.branch(Some(remote), name)
-    }
-
-    fn default_by_name(&self) -> Result<Option<Branch>, GitError> {
-        for remote in [Some(self.settings.main_remote()), Some(FORKED_REMOTE), None] {
-            for name in DEFAULT_NAMES.into_iter().chain(self.settings.initial_branch()).chain(DEVELOP_NAMES) {
-                if let Some(branch) = self.repository.branch(remote, name)? {
-                    return Ok(Some(branch));
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// Returns the bases besides the default branch: a shared `develop`, and the branch that `own` was started from.
-    fn other_bases(&self, own: Option<&str>) -> Result<Vec<Branch>, GitError> {
-        let mut bases = Vec::new();
-        for name in DEVELOP_NAMES {
-            let copies = self.remote_copies(name)?;
-            if copies.is_empty() && own != Some(name) {
-                bases.extend(self.repository.branch(None, name)?);
-            }
-            bases.extend(copies);
-        }
-        if let Some(own) = own {
-            bases.extend(self.started_from(own)?);
-        }
-        Ok(bases)
-    }
-
-    /// Returns the upstream of `own`, if `own` was created from it and none of its commits has gone there.
-    fn started_from(&self, own: &str) -> Result<Option<Branch>, GitError> {
-        let Some(Upstream { remote, branch }) = self.settings.upstream(own) else { return Ok(None) };
-        if branch == own {
-            return Ok(None);
-        }
-        let Some(upstream) = self.repository.branch(remote, branch)? else { return Ok(None) };
-        let moves = self.repository.git.reflog(&format!("refs/heads/{own}"))?;
-        let source = moves.last().and_then(|first| first.created_from()).unwrap_or_default();
-        let source =
-            ["refs/", "remotes/", "heads/"].iter().fold(source, |name, folder| name.trim_start_matches(folder));
-        if source != upstream.tip.name {
-            return Ok(None);
-        }
-        let made: Vec<ObjectId> = moves.iter().filter(|entry| entry.made_its_commit()).map(|entry| entry.to).collect();
-        Ok((!self.repository.has_any(upstream.tip.id, &made)?).then_some(upstream))
-    }
-
-    /// Returns the branch `name` on the remote that it is pulled from, and on the project that was forked.
-    /// Any other remote may be a contributor's, whose branch of that name holds the work under review.
-    fn remote_copies(&self, name: &str) -> Result<Vec<Branch>, GitError> {
-        let tracked = self.settings.upstream(name).filter(|upstream| upstream.branch == name);
-        let pulled_from = tracked.and_then(|upstream| upstream.remote).unwrap_or(self.settings.main_remote());
-        let mut copies = Vec::new();
-        for remote in [pulled_from, FORKED_REMOTE] {
-            copies.extend(self.repository.branch(Some(remote), name)?);
-        }
-        Ok(copies)
-    }
 }

@@ -212,7 +212,14 @@ impl Repository {
     }
 
     fn commit_change(&self, commit: &Commit) -> Result<Change, GitError> {
-        let start = self.empty_change(ChangeKind::Commit, self.first_parent(commit)?.as_ref());
+        let parent = self.first_parent(commit)?;
+        if let Some(parent) = &parent
+            && commit.parents.len() > 1
+        {
+            // The merged commits are scanned too, so a shallow clone has to have them.
+            self.merge_base(parent, commit)?;
+        }
+        let start = self.empty_change(ChangeKind::Commit, parent.as_ref());
         Ok(Change { head: Some(commit.id), new_tree: commit.tree, ..start })
     }
 

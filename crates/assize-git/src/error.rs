@@ -28,8 +28,8 @@ pub enum GitError {
     ShallowRange { base: String, head: String },
     #[error(
         "cannot tell where this work starts, because no default branch is known here; name the base with --base REF, \
-         fetching it first if need be, or set `git config init.defaultBranch NAME`. \
-         For a part of the work, use --commit HEAD or --uncommitted"
+         fetching it first if need be, or name your trunk with `git remote set-head origin NAME` or \
+         `git config init.defaultBranch NAME`. For a part of the work, use --commit HEAD or --uncommitted"
     )]
     NoBase,
     #[error("the parent of {0} is not in this shallow clone; run `git fetch --deepen=1` or `git fetch --unshallow`")]

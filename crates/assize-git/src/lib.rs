@@ -7,6 +7,7 @@ mod ancestry;
 mod arrived;
 mod attributes;
 mod base;
+mod base_branches;
 mod blobs;
 mod branch_settings;
 mod change;

@@ -26,6 +26,11 @@ impl Move {
         }
     }
 
+    /// Whether a push from this repository moved a remote-tracking branch.
+    pub fn is_push(&self) -> bool {
+        self.reason == "update by push"
+    }
+
     /// Returns the name that a branch was created from, as the user wrote it.
     pub fn created_from(&self) -> Option<&str> {
         self.reason.strip_prefix("branch: Created from ")
@@ -40,6 +45,25 @@ impl Git {
         let parse = |line: &str| {
             let (id, reason) = line.split_once(' ')?;
             Some(Move { to: ObjectId::from_hex(id)?, reason: reason.to_owned() })
+        };
+        Ok(log.lines().filter_map(parse).collect())
+    }
+
+    /// Returns the local branches on which a commit with no parent was made.
+    pub fn branches_with_initial_commit(&self) -> Result<Vec<String>, GitError> {
+        let arguments = [
+            "--walk-reflogs",
+            "--glob=refs/heads/*",
+            "--max-parents=0",
+            "--no-show-signature",
+            "--format=%gD %gs",
+            "--",
+        ];
+        let log = text(&self.call("log", &arguments).run(&[])?);
+        // A line looks like `refs/heads/live@{3} commit (initial): Start`.
+        let parse = |line: &str| {
+            let (name, rest) = line.strip_prefix("refs/heads/")?.split_once("@{")?;
+            rest.split_once("} ")?.1.starts_with("commit (initial):").then(|| name.to_owned())
         };
         Ok(log.lines().filter_map(parse).collect())
     }

@@ -27,12 +27,27 @@ fn a_trunk_is_found_or_the_review_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.sh(&format!("git checkout -qb topic; {TWO_COMMITS}; git branch -m main develop"));
     assert_eq!(auto(&sandbox, ""), "a=1 b=1");
-    for script in ["git branch -m develop live", "git checkout -q --detach", "echo 1 > c"] {
+    sandbox.sh("git branch -m develop live");
+    assert_eq!(auto(&sandbox, ""), "a=1 b=1");
+    for script in ["git reflog expire --expire=all --all", "git checkout -q --detach", "echo 1 > c"] {
         sandbox.sh(script);
         assert!(sandbox.error_of("", &ChangeSpec::Auto).contains("--base REF"), "{script}");
     }
     sandbox.sh("git config init.defaultBranch live");
     assert_eq!(auto(&sandbox, ""), "a=1 b=1 c=1");
+}
+
+#[test]
+fn the_first_branch_is_a_trunk_under_any_name() {
+    let sandbox = Sandbox::new();
+    sandbox.sh(&format!("echo '*.git' > .git/info/exclude; git branch -m live; {TWO_COMMITS}"));
+    assert_eq!(auto(&sandbox, ""), "b=1");
+    sandbox.sh(
+        "git init -q --bare origin.git; git remote add origin origin.git; git push -q origin live~2:refs/heads/live",
+    );
+    assert_eq!(auto(&sandbox, ""), "a=1 b=1");
+    sandbox.sh("git remote remove origin; git checkout -qb topic; git branch -D live");
+    assert!(sandbox.error_of("", &ChangeSpec::Auto).contains("no default branch"));
 }
 
 #[test]
@@ -56,6 +71,60 @@ fn a_branch_is_compared_with_what_it_started_from() {
         let sandbox = cloned();
         sandbox.sh(&format!("cd work; git checkout -qb topic {start}; {TWO_COMMITS}"));
         assert_eq!(auto(&sandbox, "work"), "a=1 b=1", "{start}");
+        sandbox.sh("cd work; git push -qu origin topic");
+        assert_eq!(auto(&sandbox, "work"), "a=1 b=1", "{start}, pushed");
+    }
+    let sandbox = cloned();
+    sandbox.sh(&format!(
+        "cd work; git checkout -q release; git checkout -qb topic; {TWO_COMMITS}; git branch -u origin/release"
+    ));
+    assert_eq!(auto(&sandbox, "work"), "a=1 b=1");
+}
+
+#[test]
+fn an_earlier_branch_of_the_author_or_of_a_contributor_is_no_base() {
+    for start in [
+        "git push -q origin first; git checkout -qb topic origin/first",
+        "git checkout -qb topic --track first",
+        "git branch -m develop; git branch -dr origin/develop; git checkout -qb topic",
+        "git remote add ada .; git fetch -q ada; git checkout -qb topic ada/first",
+    ] {
+        let sandbox = cloned();
+        sandbox.sh(&format!("cd work; git checkout -qb first; echo 1 > a; save a; {start}; echo 1 > b; save b"));
+        assert_eq!(auto(&sandbox, "work"), "a=1 b=1", "{start}");
+    }
+}
+
+#[test]
+fn a_branch_with_a_configuration_of_its_own_is_no_base() {
+    let sandbox = cloned();
+    let configure = |branch: &str| {
+        sandbox.sh(&format!(
+            "git checkout -q {branch}; mkdir .assize; echo {branch} > .assize/config.yml; save configure
+            git push -q origin {branch}; cd work; git pull -q --rebase"
+        ));
+    };
+    sandbox.sh("cd work; git checkout -qb topic origin/release; echo 1 > a; save a");
+    configure("main");
+    assert_eq!(auto(&sandbox, "work"), "a=1");
+    configure("release");
+    assert_eq!(auto(&sandbox, "work"), ".assize/config.yml=release a=1 release.py=1");
+}
+
+#[test]
+fn a_merge_is_compared_with_the_branch_that_it_goes_into() {
+    for (script, expected) in [
+        ("git checkout -q --detach origin/main; merge origin/develop", "develop.py=1"),
+        (
+            "git checkout -q --detach; merge origin/develop; git update-ref refs/remotes/origin/main main",
+            "develop.py=1",
+        ),
+        ("git checkout -q --detach origin/develop; merge origin/main", "theirs=1"),
+        ("git pull -q; merge origin/develop; echo 1 > a; save a", "a=1 develop.py=1"),
+    ] {
+        let sandbox = cloned();
+        sandbox.sh(&format!("merge() {{ git merge -q --no-ff --no-edit $1; }}; {MAIN_MOVES_ON}; {script}"));
+        assert_eq!(auto(&sandbox, "work"), expected, "{script}");
     }
 }
 
@@ -107,6 +176,16 @@ fn a_push_has_its_own_commits_only() {
 }
 
 #[test]
+fn a_push_after_a_rebase_leaves_out_the_branch_that_it_started_from() {
+    let sandbox = cloned();
+    sandbox.sh("cd work; git checkout -qb topic origin/release; echo 1 > a; save a; git push -qu origin topic");
+    sandbox.sh("git checkout -q release; echo 1 > theirs; save theirs; git push -q origin release
+        cd work; git pull -q --rebase origin release");
+    let push = ChangeSpec::Push { branch: "topic".into(), before: "origin/topic".into(), head: "HEAD".into() };
+    assert_eq!(sandbox.changes("work", &push), ["a=1"]);
+}
+
+#[test]
 fn an_agents_work_is_what_it_made_even_after_a_rebase_and_a_push() {
     let sandbox = cloned();
     let work = sandbox.path("work");
@@ -146,4 +225,10 @@ fn a_shallow_clone_has_to_hold_every_commit_of_the_change() {
         git checkout -q topic; git merge -q --no-edit main; git clone -q --no-local --depth 2 --no-single-branch . shallow"
     ));
     assert!(sandbox.error_of("shallow", &since("origin/main")).contains("is missing in this shallow clone"));
+
+    sandbox.sh("git checkout -q main; git merge -q --no-ff --no-edit topic
+        git clone -q --no-local --depth 2 . merged; git clone -q --no-local --depth 9 . deep");
+    let merge = ChangeSpec::Commit("HEAD".into());
+    assert!(sandbox.error_of("merged", &merge).contains("is missing in this shallow clone"));
+    assert!(sandbox.changes("deep", &merge).contains(&"a=1".to_owned()));
 }

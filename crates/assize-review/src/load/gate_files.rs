@@ -5,7 +5,7 @@ use assize_change::generated::marking;
 use assize_config::{Commit, LoadedConfig, Overrides, Replacements, Setup, salvage, tighten};
 use assize_core::text::{clip, decode, one_line};
 use assize_core::yaml::FileError;
-use assize_core::{Finding, Locale, Origin, Redacted, Severity, say, short_hash};
+use assize_core::{CONFIG_FOLDERS, Finding, Locale, Origin, Redacted, Severity, say, short_hash};
 use assize_git::{Edit, diff_lines};
 use assize_host::Refusal;
 use assize_scan::RuleDescription;
@@ -18,7 +18,6 @@ type GateRule = (&'static str, Severity);
 
 const INVALID: GateRule = ("gate/invalid", Severity::Error);
 const LOOSENED: GateRule = ("gate/loosened", Severity::Warning);
-const CONFIG_FOLDERS: [&str; 2] = [".assize", ".aurumcode"];
 const DEFAULT_CONFIG_FILE: &str = ".assize/config.yml";
 
 /// The base commit, and the changed files that may affect the gate.

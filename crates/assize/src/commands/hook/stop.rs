@@ -133,9 +133,10 @@ fn review_all(
     let host_at = |root: PathBuf| Host { dir: root, models: models.clone(), ..host.clone() };
     let mut pending = VecDeque::new();
     for host in roots.iter().cloned().map(host_at) {
+        let start = starts.iter().find(|start| start.root == host.dir);
         let changes = match &arguments.base {
-            Some(base) => work::since(base.clone()),
-            None => work::changes(&host, starts.iter().find(|start| start.root == host.dir))?,
+            Some(base) => work::changes_since(base, &host, start)?,
+            None => work::changes(&host, start)?,
         };
         pending.push_back((host, changes));
     }

@@ -44,11 +44,7 @@ fn is_linked_or_nested(root: &Path, project_roots: &BTreeSet<PathBuf>) -> bool {
 /// `start` is `None` if the session ran no command in this checkout.
 pub(super) fn changes(host: &Host, start: Option<&Start>) -> anyhow::Result<BTreeMap<String, ChangeSpec>> {
     let repository = Repository::discover(&host.dir, host.deadline)?;
-    let mut session_commits = match start {
-        Some(start) => checkout::commits_made_after(start.moves, &host.dir, host.deadline)?,
-        None => Vec::new(),
-    };
-    session_commits.truncate(MAX_COMMITS);
+    let session_commits = session_commits(host, start)?;
 
     let mut changes = BTreeMap::new();
     let start_commit = start.and_then(|start| ObjectId::from_hex(start.commit.as_ref()?));
@@ -62,6 +58,8 @@ pub(super) fn changes(host: &Host, start: Option<&Start>) -> anyhow::Result<BTre
         let first = checkout::first_commit(&host.dir, host.deadline).context("git names no first commit")?.to_string();
         changes.insert("first".to_owned(), ChangeSpec::Commit(first.clone()));
         first
+    } else if has_only_fetched_commits(host)? {
+        "HEAD".to_owned()
     } else {
         changes.insert("work".to_owned(), ChangeSpec::Auto);
         return Ok(changes);
@@ -82,6 +80,36 @@ pub(super) fn changes(host: &Host, start: Option<&Start>) -> anyhow::Result<BTre
     Ok(changes)
 }
 
+/// Returns all that HEAD and the work tree add to the `base` that the user named.
+/// If the agent has committed or pushed to that base, the session's work is returned too.
+pub(super) fn changes_since(
+    base: &str,
+    host: &Host,
+    start: Option<&Start>,
+) -> anyhow::Result<BTreeMap<String, ChangeSpec>> {
+    let repository = Repository::discover(&host.dir, host.deadline)?;
+    if !repository.named_base_has_any(base, &session_commits(host, start)?)? {
+        return Ok(since(base.to_owned()));
+    }
+    let mut changes = changes(host, start)?;
+    changes.insert("named".to_owned(), ChangeSpec::Uncommitted { base: Some(base.to_owned()) });
+    Ok(changes)
+}
+
+/// Returns the newest commits that were made in the checkout `host.dir` since `start`.
+fn session_commits(host: &Host, start: Option<&Start>) -> anyhow::Result<Vec<ObjectId>> {
+    let Some(start) = start else { return Ok(Vec::new()) };
+    let mut commits = checkout::commits_made_after(start.moves, &host.dir, host.deadline)?;
+    commits.truncate(MAX_COMMITS);
+    Ok(commits)
+}
+
+/// Whether the reflog shows that nobody has made a commit in the checkout `host.dir`, as in a fresh clone.
+fn has_only_fetched_commits(host: &Host) -> anyhow::Result<bool> {
+    let has_reflog = checkout::reflog_len(&host.dir, host.deadline).is_some_and(|moves| moves > 0);
+    Ok(has_reflog && checkout::commits_made_after(0, &host.dir, host.deadline)?.is_empty())
+}
+
 /// Returns the paths of the submodules and nested repositories whose work `audit` had to leave out.
 pub(super) fn inner_checkouts<'a>(audit: &'a Audit, root: &Path) -> Vec<&'a str> {
     let inner_work = audit.coverage.unreviewed.iter().filter(|skipped| skipped.reason == Skip::InnerWork.as_str());
@@ -99,6 +127,6 @@ pub(super) fn inner_changes(host: &Host, outer: &Path, path: &str) -> anyhow::Re
 }
 
 /// Returns one change: all that HEAD and the work tree add to `base`.
-pub(super) fn since(base: String) -> BTreeMap<String, ChangeSpec> {
+fn since(base: String) -> BTreeMap<String, ChangeSpec> {
     [("work".to_owned(), ChangeSpec::Uncommitted { base: Some(base) })].into()
 }

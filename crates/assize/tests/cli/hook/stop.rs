@@ -75,6 +75,38 @@ fn neither_a_push_nor_another_branch_hides_a_commit_of_the_session() {
 }
 
 #[test]
+fn a_push_to_the_named_base_hides_no_commit_of_the_session() {
+    let repo = Repo::with_base(&[]);
+    shell(&repo, "claude-code", json!("git commit")).exits(0);
+    repo.write("leak.py", leak()).commit().git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
+    for base in ["main", "origin/main"] {
+        assert_has(&sent_back(stop(&repo).args(&["--base", base])), "leak.py");
+    }
+}
+
+#[test]
+fn an_old_develop_is_no_base_of_the_default_branch() {
+    let repo = Repo::with_base(&[]);
+    repo.git(&["branch", "develop"]);
+    repo.git(&["switch", "-q", "main"]);
+    repo.write("theirs.py", leak()).commit();
+    shell(&repo, "claude-code", json!("ls")).exits(0);
+    passes(stop(repo.write("mine.py", "a = 1\n")));
+}
+
+#[test]
+fn edits_in_a_fresh_clone_need_no_base() {
+    let repo = Repo::with_base(&[]);
+    repo.write("a.py", "a = 1\n").commit().git(&["branch", "-D", "main"]);
+    assert_has(&sent_back(stop(&repo)), "no default branch");
+    // This leaves the reflog as a clone has it.
+    repo.git(&["reflog", "expire", "--expire=all", "--all"]);
+    repo.git(&["switch", "-qc", "cloned"]);
+    passes(stop(repo.write("b.py", "b = 1\n")));
+    assert_has(&sent_back(stop(repo.write("b.py", leak()))), "b.py:1");
+}
+
+#[test]
 fn a_commit_that_was_only_pulled_is_not_the_agents_work() {
     let repo = Repo::with_base(&[]);
     repo.write("theirs.py", leak()).commit().git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
