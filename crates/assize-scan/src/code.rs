@@ -50,6 +50,16 @@ impl<'a> Code<'a> {
         Ok(found)
     }
 
+    /// Reads JavaScript with Flow's types as TSX, whose grammar accepts nearly all of it.
+    pub fn read_flow_as_tsx(&mut self) {
+        const HEADER_BYTES: usize = 2000;
+        let header = &self.text()[..self.text().floor_char_boundary(HEADER_BYTES)];
+        let has_pragma = ["@flow", "@noflow"].iter().any(|pragma| whole_words(header, pragma).next().is_some());
+        if self.language == SupportLang::JavaScript && has_pragma {
+            self.language = SupportLang::Tsx;
+        }
+    }
+
     pub fn target(&self) -> Target<'_> {
         self.unwrapped.target()
     }

@@ -148,6 +148,13 @@ pub(super) fn properties(code: &str) -> Option<Vec<Property>> {
     Some(found)
 }
 
+/// Returns every property that the code names, for an expression that the parser rejects.
+pub(super) fn named_properties(code: &str) -> Vec<Property> {
+    let dotted = code.replace('[', ".").replace([']', '\'', '"'], "");
+    let names = dotted.split(|c: char| !c.is_alphanumeric() && !"._-*".contains(c));
+    names.map(|name| Property { path: name.split('.').map(str::to_owned).collect(), is_json: false }).collect()
+}
+
 /// Returns the key in `.key` or `['key']`.
 fn key(part: &SpannedExpr<'_>) -> String {
     match &part.inner {

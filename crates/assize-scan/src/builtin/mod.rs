@@ -15,6 +15,7 @@ use assize_core::{Finding, Locale, Problem, Reason, say};
 use assize_syntax::{FileType, is_test_path};
 use assize_system::parallel;
 
+use ast_grep_language::SupportLang::{JavaScript, Tsx};
 pub use secrets::{key_store, secrets_in_name, secrets_in_text};
 
 use crate::code::Code;
@@ -147,8 +148,12 @@ fn scan_file(
 ) -> FileScan {
     let old = old_version(old_versions, target.path);
     let mut scan = FileScan::default();
-    let scripts = scan.ok_or_record_gap(Code::in_file(job, target)).unwrap_or_default();
-    let old_scripts = old.and_then(|old| Code::in_file(job, old).ok()).unwrap_or_default();
+    let mut scripts = scan.ok_or_record_gap(Code::in_file(job, target)).unwrap_or_default();
+    let mut old_scripts = old.and_then(|old| Code::in_file(job, old).ok()).unwrap_or_default();
+    // The repository's own rules match only the trees of the language that they name.
+    if !user_rules.any_applies(target.path, JavaScript) && !user_rules.any_applies(target.path, Tsx) {
+        scripts.iter_mut().chain(&mut old_scripts).for_each(Code::read_flow_as_tsx);
+    }
     let flow_baseline = old.is_some().then_some(old_scripts.as_slice());
     for code in &scripts {
         let mut findings = Vec::new();

@@ -62,7 +62,7 @@ pub(super) fn check(
         let before = old.and_then(|old| Reader::read(old).ok()).map(|reader| reader.injections).unwrap_or_default();
         findings.extend(new_injections(&now.injections, &before, target).map(|new| finding(new, target, locale)));
     }
-    now.invalid_line.map_or(Ok(()), |line| Err(Gap::Unparsed { line }))
+    now.unread_line.map_or(Ok(()), |line| Err(Gap::Unread { line }))
 }
 
 /// Returns the most severe new injection of each line.
@@ -109,8 +109,8 @@ struct Reader<'a> {
     /// The `env` of the workflow, the job and the step, as far as they have been entered.
     scopes: Vec<Variables>,
     injections: Vec<Injection>,
-    /// The first added line with an expression that may read an outsider's text, and that is not valid.
-    invalid_line: Option<u32>,
+    /// The first added line with an expression that names an outsider's text, and that the parser rejects.
+    unread_line: Option<u32>,
     bytes_left: usize,
 }
 
@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
     fn read(file: Target<'a>) -> Result<Self, Gap> {
         let text = file.text.text();
         let bytes_left = EXTRA_READ_BYTES + text.len() * READS_PER_BYTE;
-        let mut reader = Self { file, scopes: Vec::new(), injections: Vec::new(), invalid_line: None, bytes_left };
+        let mut reader = Self { file, scopes: Vec::new(), injections: Vec::new(), unread_line: None, bytes_left };
         if !is_workflow(file.path) || !text.contains("${{") || !has_trigger(text) {
             return Ok(reader);
         }
@@ -198,8 +198,11 @@ impl<'a> Reader<'a> {
         for (range, lines) in ranges.into_iter().zip(lines) {
             let code = &scalar.text()[range];
             let Some(properties) = expressions::properties(code) else {
-                if has_trigger(code) && self.file.adds_any(lines.0, lines.1) {
-                    self.invalid_line.get_or_insert(lines.0);
+                // Each forge has its own dialect, so a rejected expression may be valid.
+                let named = expressions::named_properties(code);
+                let may_expose = named.iter().any(|property| self.exposure(property, lines.0).is_some());
+                if may_expose && self.file.adds_any(lines.0, lines.1) {
+                    self.unread_line.get_or_insert(lines.0);
                 }
                 continue;
             };

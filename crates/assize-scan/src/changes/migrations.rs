@@ -69,7 +69,9 @@ static UP_SECTION: LazyLock<Regex> =
 
 pub(crate) fn is_migration(path: &str) -> bool {
     let lower = format!("/{}", path.to_ascii_lowercase());
-    MIGRATIONS.has(&lower) && !DOWN_FILES.has(&lower) && !is_test_path(path)
+    let name = lower.rsplit('/').next().unwrap_or_default();
+    let is_numbered_sql = name.starts_with(|c: char| c.is_ascii_digit()) && name.ends_with(".sql");
+    (MIGRATIONS.has(&lower) || is_numbered_sql) && !DOWN_FILES.has(&lower) && !is_test_path(path)
 }
 
 pub(super) fn check(files: &[Changed<'_>], locale: Locale) -> Vec<Finding> {

@@ -76,7 +76,7 @@ impl UserRules {
     }
 
     /// Whether any rule applies to code of this language at `path`.
-    pub(super) fn any_applies(&self, path: &str, language: SupportLang) -> bool {
+    pub(crate) fn any_applies(&self, path: &str, language: SupportLang) -> bool {
         self.rules.iter().any(|rule| rule.config.language == language && rule.covers(path))
     }
 

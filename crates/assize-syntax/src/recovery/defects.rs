@@ -2,31 +2,35 @@
 //!
 //! That the grammar rejects some code proves nothing, so each of these needs a second sign.
 
-use super::Parsed;
 use super::tokens::{self, Token};
-use crate::languages::Language::{Go, Java, JavaScript, Python, Tsx, TypeScript};
-use crate::parse::visit;
+use super::{Parsed, python};
+use crate::languages::Language::{Go, Java, JavaScript, Php, Python, Rust, Tsx, TypeScript};
 
 const BRACKETS: [(&str, &str); 3] = [("(", ")"), ("[", "]"), ("{", "}")];
-/// The words that start a Python statement whose first line has a colon.
-const PYTHON_HEADERS: [&str; 12] =
-    ["async", "class", "def", "elif", "else", "except", "finally", "for", "if", "try", "while", "with"];
-/// The endings of the kinds of Python node that can contain a block.
-const PYTHON_BLOCK_PARENTS: [&str; 5] = ["statement", "definition", "clause", "block", "module"];
+/// The operators that need a value after them.
+const OPERATORS: [&str; 11] = ["=", "+=", "-=", "==", "!=", "===", "!==", "&&", "||", "+", "-"];
+const MAX_OPERATOR_BYTES: usize = 3;
 
 impl Parsed {
     /// Returns the offset of a certain error in `text`, which is what was parsed. `old_text` is its earlier version.
     pub fn defect(&self, text: &str, old_text: &str) -> Option<usize> {
-        let is_python = self.file_type.grammar() == Some(Python);
+        let language = self.file_type.grammar();
+        let is_python = language == Some(Python);
         if self.errors.offsets.is_empty() {
-            return if is_python { self.empty_block() } else { None };
+            return if is_python { python::empty_block(&self.tree) } else { None };
         }
         let tokens = tokens::split(text, self.file_type);
         let rejected: Vec<usize> = self.errors.offsets.iter().map(|error| tokens::index_at(&tokens, *error)).collect();
-        if is_python && let Some(offset) = header_without_colon(&tokens, &rejected) {
+        if is_python && let Some(offset) = python::broken_statement(&tokens, &rejected) {
             return Some(offset);
         }
-        if let Some(offset) = rejected.iter().find_map(|index| assignment_without_value(&tokens, *index)) {
+        let is_rust = language == Some(Rust);
+        if let Some(offset) = rejected.iter().find_map(|index| missing_value(&tokens, *index, is_rust)) {
+            return Some(offset);
+        }
+        if matches!(language, Some(Java | Php | Rust))
+            && let Some(offset) = self.errors.unseparated.iter().find_map(|error| missing_semicolon(&tokens, *error))
+        {
             return Some(offset);
         }
         // A repair keeps brackets and quotes paired as they are. So if all errors were repaired, these are in order.
@@ -34,9 +38,13 @@ impl Parsed {
             return None;
         }
         let stuck = *rejected.last()?;
-        let has_one_line_strings =
-            matches!(self.file_type.grammar(), Some(Go | Java | JavaScript | Python | Tsx | TypeScript));
-        if has_one_line_strings && let Some(offset) = unclosed_quote(&tokens, stuck) {
+        let has_one_line_strings = matches!(language, Some(Go | Java | JavaScript | Python | Tsx | TypeScript));
+        // In the text of JSX, a quote is an ordinary character.
+        let may_be_jsx = matches!(language, Some(JavaScript | Tsx)) && text.contains("</");
+        if has_one_line_strings
+            && !may_be_jsx
+            && let Some(offset) = unclosed_quote(&tokens, stuck)
+        {
             return Some(offset);
         }
         // Counting characters is a check on the rough tokens, and the old text makes up for brackets in strings.
@@ -48,44 +56,29 @@ impl Parsed {
         let ends_too_early = rejected == [tokens.len()];
         tokens.last().filter(|_| ends_too_early).map(|last| last.start)
     }
-
-    /// Python's grammar accepts an empty block, though Python does not.
-    fn empty_block(&self) -> Option<usize> {
-        let mut first = None;
-        visit(self.tree.root_node(), |node, _| {
-            if node.kind() == "block" && node.child_count() == 0 {
-                first.get_or_insert(node.start_byte());
-            }
-            PYTHON_BLOCK_PARENTS.iter().any(|ending| node.kind().ends_with(ending))
-        });
-        first
-    }
 }
 
-/// Finds a Python statement such as `def f()` that has no colon, and whose end the grammar rejected.
-fn header_without_colon(tokens: &[Token<'_>], rejected: &[usize]) -> Option<usize> {
-    let mut depth = 0;
-    let mut header = None;
-    for (index, token) in tokens.iter().enumerate() {
-        if depth == 0 && token.starts_line && (index == 0 || !tokens[index - 1].text.starts_with('\\')) {
-            if header.is_some() && rejected.binary_search(&index).is_ok() {
-                return header;
-            }
-            header = PYTHON_HEADERS.contains(&token.text).then_some(token.start);
-        }
-        if depth == 0 && token.text == ":" {
-            header = None;
-        }
-        depth += token.depth_change();
-    }
-    None
+/// Returns the operator that ends just before the token `end`, if it follows a blank and needs a value.
+pub(super) fn operator_before(tokens: &[Token<'_>], end: usize) -> Option<String> {
+    let start = (end.saturating_sub(MAX_OPERATOR_BYTES)..end).rfind(|index| tokens[*index].follows_blank)?;
+    let operator: String = tokens[start..end].iter().map(|token| token.text).collect();
+    OPERATORS.contains(&operator.as_str()).then_some(operator)
 }
 
-/// Finds `a = ;` or `a = = b`, where the token `rejected` is the one after the first `=`.
-fn assignment_without_value(tokens: &[Token<'_>], rejected: usize) -> Option<usize> {
-    let [equals, next] = tokens.get(rejected.checked_sub(1)?..=rejected)? else { return None };
-    let is_missing = next.text == ";" || (next.text == "=" && next.follows_blank);
-    (equals.text == "=" && equals.follows_blank && is_missing).then_some(equals.start)
+/// Finds `a = ;`, `f(a + )`, `a = = b` and `f(a,, b)`, where the token `rejected` stands in place of the value.
+fn missing_value(tokens: &[Token<'_>], rejected: usize, is_rust: bool) -> Option<usize> {
+    let [previous, next] = tokens.get(rejected.checked_sub(1)?..=rejected)? else { return None };
+    let is_end = [";", ",", ")", "]", "}"].contains(&next.text) || (next.text == "=" && next.follows_blank);
+    // Rust's bounds may end in `+`.
+    let needs_value = operator_before(tokens, rejected).is_some_and(|operator| !(is_rust && operator == "+"));
+    ((needs_value && is_end) || (previous.text == "," && next.text == ",")).then_some(previous.start)
+}
+
+/// Finds a line that ends in a call or a literal, where a `;` was all that the parser needed at `error`.
+fn missing_semicolon(tokens: &[Token<'_>], error: usize) -> Option<usize> {
+    let last = &tokens[tokens::index_at(tokens, error).checked_sub(1)?];
+    let ends_value = last.text == ")" || last.is_string() || last.text.starts_with(|c: char| c.is_ascii_digit());
+    ends_value.then_some(last.start)
 }
 
 /// Finds a quote that is not closed, on the line of the last token that the grammar accepted or of the next.

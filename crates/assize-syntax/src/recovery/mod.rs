@@ -5,10 +5,13 @@
 //! on, such as blanking one word. No edit moves a byte, so the tree fits the original text.
 
 mod defects;
+mod preprocessor;
 mod probe;
+mod python;
 mod repairs;
 mod tokens;
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::time::Instant;
 
@@ -18,13 +21,15 @@ use crate::file_type::FileType;
 use crate::languages::Language;
 use crate::parse::{ParseError, parse_with, visit};
 use probe::Probe;
-use repairs::Repair;
+use repairs::{Repair, Shape};
 use tokens::Token;
 
 /// A repair works if the parser then accepts this many tokens after it.
 const TOKENS_TO_ACCEPT: usize = 3;
 /// After a repair that gets the parser this far, no better one is looked for.
 const TOKENS_TO_BE_SURE: usize = 24;
+/// A cheap repair that was the best this often is tried first, and taken if it works. A file repeats its gaps.
+const USES_TO_TRUST: usize = 5;
 const MAX_REPAIRS: usize = 2000;
 
 /// A syntax tree, and what it does not cover.
@@ -41,6 +46,8 @@ pub struct Parsed {
 struct Errors {
     /// The offset of each error, in order.
     offsets: Vec<usize>,
+    /// The offsets of the errors that a `;` in that very place repaired.
+    unseparated: Vec<usize>,
     /// Whether the last error was not repaired.
     is_stuck: bool,
 }
@@ -54,12 +61,15 @@ impl Parsed {
         deadline: Option<Instant>,
     ) -> Result<Self, ParseError> {
         // Valid C may have one opening bracket in each branch of an `#if`, which no repair evens out.
-        let can_repair = !matches!(file_type.grammar(), Some(Language::C | Language::Cpp));
+        if matches!(file_type.grammar(), Some(Language::C | Language::Cpp)) {
+            let tree = parse_with(grammar, &preprocessor::blank(text, &tokens::split(text, file_type)), deadline)?;
+            return Ok(Self { unread: stray_tokens(&tree), tree, file_type, errors: Errors::default() });
+        }
         match parse_with(grammar, text, deadline) {
-            Ok(tree) if !can_repair || !tree.root_node().has_error() => {
-                return Ok(Self { unread: stray_tokens(&tree), tree, file_type, errors: Errors::default() });
+            Ok(tree) if !tree.root_node().has_error() => {
+                return Ok(Self { tree, unread: Vec::new(), file_type, errors: Errors::default() });
             }
-            Err(cause) if !can_repair || cause == ParseError::Overdue => return Err(cause),
+            Err(ParseError::Overdue) => return Err(ParseError::Overdue),
             // Tree-sitter's recovery may be what used up the budget.
             _ => {}
         }
@@ -67,6 +77,7 @@ impl Parsed {
             probe: Probe::new(grammar, text, deadline)?,
             tokens: tokens::split(text, file_type),
             blanked: Vec::new(),
+            uses: HashMap::new(),
             errors: Errors::default(),
         };
         if repairer.repair_all() == Err(ParseError::Overdue) {
@@ -88,6 +99,8 @@ struct Repairer<'t> {
     /// The tokens that have not been blanked.
     tokens: Vec<Token<'t>>,
     blanked: Vec<Range<usize>>,
+    /// How often each shape of cheap repair was made.
+    uses: HashMap<Shape<'t>, usize>,
     errors: Errors,
 }
 
@@ -113,9 +126,14 @@ impl Repairer<'_> {
     /// Makes the best repair, and returns the next error. If no repair works, that is the same error.
     fn repair(&mut self, error: usize) -> Result<Option<usize>, ParseError> {
         self.probe.remember_prefix(error)?;
-        let Some((repair, next_error)) = self.best_repair(tokens::index_at(&self.tokens, error))? else {
-            return Ok(Some(error));
-        };
+        let rejected = tokens::index_at(&self.tokens, error);
+        let Some((repair, next_error)) = self.best_repair(rejected)? else { return Ok(Some(error)) };
+        if matches!(repair, Repair::Separate(index) if index == rejected) {
+            self.errors.unseparated.push(error);
+        }
+        if repair.is_cheap(&self.tokens) {
+            *self.uses.entry(repair.shape(&self.tokens)).or_default() += 1;
+        }
         let (bytes, filler) = repair.edit(&self.tokens);
         self.probe.fill(bytes, filler);
         if let Repair::Blank(blanked) = repair {
@@ -130,7 +148,11 @@ impl Repairer<'_> {
     /// Returns the cheapest repair that works, or a cheap one that gets much further, with the error after it.
     fn best_repair(&mut self, rejected: usize) -> Result<Option<(Repair, Option<usize>)>, ParseError> {
         let mut best = None;
-        for repair in repairs::candidates(&self.tokens, rejected) {
+        let is_trusted =
+            |repair: &Repair| self.uses.get(&repair.shape(&self.tokens)).is_some_and(|uses| *uses >= USES_TO_TRUST);
+        let mut candidates = repairs::candidates(&self.tokens, rejected);
+        candidates.sort_by_cached_key(|repair| !is_trusted(repair));
+        for repair in candidates {
             if best.is_some() && !repair.is_cheap(&self.tokens) {
                 break;
             }
@@ -142,7 +164,7 @@ impl Repairer<'_> {
             let next_error = next_error?;
             let reached = next_error.map_or(usize::MAX, |next| tokens::index_at(&self.tokens, next));
             let accepted = reached.saturating_sub(repair.end().max(rejected + 1));
-            if accepted >= TOKENS_TO_BE_SURE {
+            if accepted >= TOKENS_TO_BE_SURE || (accepted >= TOKENS_TO_ACCEPT && is_trusted(&repair)) {
                 return Ok(Some((repair, next_error)));
             }
             if accepted >= TOKENS_TO_ACCEPT {

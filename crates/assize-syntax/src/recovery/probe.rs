@@ -13,8 +13,8 @@ use tree_sitter::{InputEdit, LogType, ParseOptions, ParseState, Parser, Point, T
 use crate::parse::{CHUNK_BYTES, ParseError};
 
 /// The work budget counts lines of the log. Parsing a text once takes about three for each byte.
-const BASE_BUDGET: usize = 1 << 20;
-const BUDGET_PER_BYTE: usize = 50;
+const BASE_BUDGET: usize = 4 << 20;
+const BUDGET_PER_BYTE: usize = 400;
 const MAX_BUDGET: usize = 30 << 20;
 
 /// What the log has told so far.

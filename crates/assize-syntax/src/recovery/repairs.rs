@@ -22,6 +22,13 @@ pub(super) enum Repair {
     Blank(Range<usize>),
 }
 
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Shape<'t> {
+    first_token: &'t str,
+    /// `None` for an edit that blanks nothing.
+    cost: Option<usize>,
+}
+
 impl Repair {
     /// Returns the bytes to overwrite, and the byte to write there.
     pub fn edit(&self, tokens: &[Token<'_>]) -> (Range<usize>, u8) {
@@ -36,6 +43,16 @@ impl Repair {
         match self {
             Self::Separate(_) => true,
             Self::Blank(range) => cost(&tokens[range.clone()]) < STRING_OR_CALL_COST,
+        }
+    }
+
+    /// Returns what the edit has in common with those for the same gap elsewhere in the file.
+    pub fn shape<'t>(&self, tokens: &[Token<'t>]) -> Shape<'t> {
+        match self {
+            Self::Separate(index) => Shape { first_token: tokens[*index].text, cost: None },
+            Self::Blank(range) => {
+                Shape { first_token: tokens[range.start].text, cost: Some(cost(&tokens[range.clone()])) }
+            }
         }
     }
 
@@ -93,12 +110,12 @@ pub(super) fn lost_bytes(tokens: &[Token<'_>], blanked: Range<usize>) -> Range<u
     tokens[first].start..tokens[blanked.end - 1].end()
 }
 
-/// Returns each of the last few tokens alone, and the runs that reach the token `at`.
+/// Returns each of the last few tokens alone, and the runs that end near the token `at`.
 fn short_runs(at: usize) -> Vec<Range<usize>> {
     let mut runs = Vec::new();
     for start in at.saturating_sub(LOOK_BACK)..=at {
         runs.push(start..start + 1);
-        runs.extend((start + 2..=start + MAX_RUN).filter(|end| *end >= at).map(|end| start..end));
+        runs.extend((start + 2..=start + MAX_RUN).filter(|end| end + MAX_RUN > at).map(|end| start..end));
     }
     runs
 }

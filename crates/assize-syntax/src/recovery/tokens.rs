@@ -1,6 +1,6 @@
 //! Splits code into words, strings and punctuation without a grammar, so that it also works on code that is rejected.
 //!
-//! The split is rough: a quote in a regular expression or a here-document misleads it.
+//! The split is rough: a quote in a here-document or in the text of JSX misleads it.
 
 use crate::file_type::FileType;
 use crate::languages::Language;
@@ -9,6 +9,8 @@ use crate::words::is_word_char;
 const QUOTES: [&str; 5] = ["\"\"\"", "'''", "\"", "'", "`"];
 /// The operators whose `>` closes nothing.
 const ARROWS: [&str; 2] = ["=>", "->"];
+/// After one of these, a `/` starts a regular expression in JavaScript.
+const BEFORE_REGEX: [&str; 10] = ["(", "[", ",", "=", ":", "!", "&", "|", "=>", "return"];
 
 pub(super) struct Token<'t> {
     pub text: &'t str,
@@ -52,7 +54,8 @@ pub(super) fn index_at(tokens: &[Token<'_>], offset: usize) -> usize {
 /// Returns the tokens of a text, without its comments.
 pub(super) fn split<'t>(text: &'t str, file_type: &FileType) -> Vec<Token<'t>> {
     let has_lifetimes = file_type.grammar() == Some(Language::Rust);
-    let mut tokens = Vec::new();
+    let has_regexes = matches!(file_type.grammar(), Some(Language::JavaScript | Language::TypeScript | Language::Tsx));
+    let mut tokens: Vec<Token<'_>> = Vec::new();
     let mut start = 0;
     let mut starts_line = true;
     while let Some(first) = text[start..].chars().next() {
@@ -63,7 +66,10 @@ pub(super) fn split<'t>(text: &'t str, file_type: &FileType) -> Vec<Token<'t>> {
         } else if let Some(length) = comment_length(rest, file_type) {
             start += length;
         } else {
-            let length = token_length(rest, first, has_lifetimes);
+            let is_regex =
+                has_regexes && first == '/' && tokens.last().is_some_and(|last| BEFORE_REGEX.contains(&last.text));
+            let length =
+                if is_regex { regex_length(rest).unwrap_or(1) } else { token_length(rest, first, has_lifetimes) };
             let follows_blank = text[..start].ends_with([' ', '\t']);
             tokens.push(Token { text: &rest[..length], start, starts_line, follows_blank });
             starts_line = false;
@@ -110,6 +116,23 @@ fn string_length(rest: &str, quote: &str) -> Option<usize> {
             b'\n' if !may_span_lines => return None,
             _ if bytes[at..].starts_with(quote.as_bytes()) => return Some(at + quote.len()),
             _ => at += 1,
+        }
+    }
+}
+
+/// Returns `None` if the regular expression does not end soon, on its line.
+fn regex_length(rest: &str) -> Option<usize> {
+    const MAX_BYTES: usize = 500;
+    let mut is_in_class = false;
+    let mut bytes = rest.bytes().enumerate().take(MAX_BYTES).skip(1);
+    loop {
+        match bytes.next()? {
+            (_, b'\n') => return None,
+            (_, b'\\') => _ = bytes.next(),
+            (_, b'[') => is_in_class = true,
+            (_, b']') => is_in_class = false,
+            (at, b'/') if !is_in_class => return Some(at + 1),
+            _ => {}
         }
     }
 }

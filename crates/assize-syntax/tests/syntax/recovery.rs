@@ -30,3 +30,11 @@ fn whatever_is_not_parsed_is_unread() {
         }
     }
 }
+
+#[test]
+fn a_gap_may_recur_hundreds_of_times() {
+    let signatures = format!("interface A {{\n{}}}\n", "  <B, C>(b: B, c: C): B\n".repeat(300));
+    let templates = "function f(a: string) {\n  return sql<{ id: number }[]>`select ${a}`;\n}\n".repeat(300);
+    assert!(unread(&signatures).is_empty());
+    assert!(unread(&templates).is_empty());
+}
