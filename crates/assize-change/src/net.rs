@@ -7,7 +7,7 @@ use assize_core::finding::Side;
 use assize_core::memory::Baseline;
 use assize_core::short_hash;
 use assize_secrets::without_numbers;
-use assize_syntax::{Content, FileType, SPACE_IN_STRING};
+use assize_syntax::{SPACE_IN_STRING, is_prose};
 
 use crate::file::FileChange;
 use crate::version::Version;
@@ -30,7 +30,7 @@ fn line_hash(line: &str) -> String {
 /// Prose files, comments, and lines that have no letter or digit are left out.
 pub fn edited_code(file: &FileChange, side: Side) -> Vec<(u32, &str)> {
     let ranges = if side == Side::New { file.added.clone() } else { file.removed() };
-    if ranges.is_empty() || FileType::of_path(file.path()).is_some_and(|kind| kind.content() == Content::Prose) {
+    if ranges.is_empty() || is_prose(file.path()) {
         return Vec::new();
     }
     let code_lines = file.version(side).code_only(file.path());
@@ -119,6 +119,11 @@ impl NetEdits {
     /// Whether any line had more copies added than removed.
     pub fn adds_any_line(&self) -> bool {
         self.0.values().any(|count| *count > 0)
+    }
+
+    /// Whether any line had more copies removed than added.
+    pub fn removes_any_line(&self) -> bool {
+        self.0.values().any(|count| *count < 0)
     }
 
     fn add(&mut self, hash: String, count: i64) {

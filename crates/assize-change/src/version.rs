@@ -5,7 +5,9 @@ use std::sync::{Arc, OnceLock};
 use assize_core::RedactedLines;
 use assize_core::text::Lines;
 use assize_secrets::{Numbering, Syntax, hide_reported, without_numbers};
+use assize_syntax::{Definition, DefinitionKind};
 
+use crate::anchor::{WordHash, word_hashes};
 use crate::quote::Squeezed;
 
 /// One version of a file. Each derived form is computed on first use and cached, because many batches ask for it.
@@ -21,6 +23,9 @@ pub struct Version {
     redacted_variants: OnceLock<Vec<Version>>,
     raw_code_only: OnceLock<Vec<String>>,
     code_only: OnceLock<Vec<String>>,
+    functions: OnceLock<Vec<Definition>>,
+    indents: OnceLock<Option<Vec<usize>>>,
+    words: OnceLock<Vec<Vec<WordHash>>>,
 }
 
 impl Version {
@@ -57,6 +62,27 @@ impl Version {
     /// Anchors use the raw text, because what is redacted can differ from one review to the next.
     pub(crate) fn raw_code_only(&self, path: &str) -> &[String] {
         self.raw_code_only.get_or_init(|| assize_syntax::bare_lines(path, self.raw.text()))
+    }
+
+    /// Returns the functions and methods, in order. `path` gives the language.
+    pub(crate) fn functions(&self, path: &str) -> &[Definition] {
+        self.functions.get_or_init(|| {
+            let mut definitions = assize_syntax::outline(path, self.shown().text()).definitions;
+            definitions.retain(|found| matches!(found.kind, DefinitionKind::Function | DefinitionKind::Method));
+            definitions
+        })
+    }
+
+    /// Returns the indentation of each line's statement, in a language where that has a meaning.
+    pub(crate) fn indents(&self, path: &str) -> Option<&[usize]> {
+        self.indents.get_or_init(|| assize_syntax::statement_indents(path, self.raw.text())).as_deref()
+    }
+
+    /// Returns the hashes of the words on a redacted line.
+    pub(crate) fn words(&self, line: u32) -> &[WordHash] {
+        let of_line = |line| word_hashes(self.shown().line(line));
+        let all = self.words.get_or_init(|| (1..=self.raw.count()).map(of_line).collect());
+        all.get(line as usize - 1).map_or(&[], Vec::as_slice)
     }
 
     /// Returns the text as it is redacted in a record's excerpt, and as releases up to 0.1.2 redacted it for memory.

@@ -39,8 +39,8 @@ pub fn extract<T: DeserializeOwned>(text: &str, key: &str) -> Result<T, String> 
 ///
 /// Such an object is the answer whatever its keys are. One in the middle of prose could be quoted from the code.
 pub fn whole_object(text: &str) -> Option<Value> {
-    let text = strip_thinking(text).trim().trim_matches('`');
-    let source = text.strip_prefix("json").unwrap_or(text).trim();
+    let text = strip_thinking(text.trim_start_matches('\u{feff}')).trim().trim_matches('`');
+    let source = text.strip_prefix("json").or(text.strip_prefix("JSON")).unwrap_or(text).trim();
     let (UniqueKeys(object), length) = json::parse_start(source).ok()?;
     (object.is_object() && length == source.len()).then_some(object)
 }

@@ -17,7 +17,7 @@ const JUDGEMENT_KEYS: [&str; 7] = ["verdict", "severity", "issue", "finding", "s
 pub struct ParsedReply {
     /// Every well-formed JSON object, including the arguments of calls to tools that do not exist.
     pub objects: Vec<Value>,
-    /// The text outside the objects.
+    /// The text outside the objects, and the comments in them.
     pub prose: String,
     /// Whether this reply should have been the answer, and could not be used as one.
     pub is_unusable: bool,
@@ -44,7 +44,12 @@ impl ParsedReply {
             match piece {
                 Piece::Object(source) if is_quoted(source, &prose) => quoted_objects.push_str(source),
                 Piece::Object(source) => match json::parse_start(source) {
-                    Ok((object, _)) => objects.push(object),
+                    Ok((object, _)) => {
+                        objects.push(object);
+                        for comment in json::comments(source) {
+                            prose.push_str(&format!("\n{comment}\n"));
+                        }
+                    }
                     Err(_) => prose.push_str(source),
                 },
                 Piece::Text(text) => prose.push_str(text),

@@ -17,9 +17,10 @@ pub enum Piece<'t> {
     Text(&'t str),
 }
 
-/// Whether `text` starts with a brace and a quoted key, unlike `{name}` in a sentence.
+/// Whether `text` starts with a brace and a quoted key or a comment, unlike `{name}` in a sentence.
 pub fn starts_like_an_object(text: &str) -> bool {
-    text.strip_prefix('{').is_some_and(|inside| inside.trim_start().starts_with('"'))
+    text.strip_prefix('{')
+        .is_some_and(|inside| ["\"", "//", "/*"].iter().any(|start| inside.trim_start().starts_with(start)))
 }
 
 /// Parses the JSON value that `text` starts with. Also returns the length of its source.
@@ -30,6 +31,27 @@ pub fn parse_start<T: DeserializeOwned>(text: &str) -> Result<(T, usize), Error>
     let mut values = parser.into_iter();
     let value = values.next().unwrap_or_else(|| Err(serde::de::Error::custom("there is no value")))?;
     Ok((value, values.byte_offset()))
+}
+
+/// Returns the text of each comment in the source of a JSON value. A parser drops them, but they are the model's words too.
+pub fn comments(source: &str) -> Vec<&str> {
+    let mut comments = Vec::new();
+    let mut is_in_string = false;
+    let mut rest = source.chars();
+    while let Some(c) = rest.next() {
+        match c {
+            '"' => is_in_string = !is_in_string,
+            '\\' => _ = rest.next(),
+            '/' if !is_in_string => {
+                let end = if rest.next() == Some('*') { "*/" } else { "\n" };
+                let (comment, after) = rest.as_str().split_once(end).unwrap_or((rest.as_str(), ""));
+                comments.push(comment);
+                rest = after.chars();
+            }
+            _ => {}
+        }
+    }
+    comments
 }
 
 /// Splits `text` into its JSON objects and the text between them. A valid object inside a broken one is found too.

@@ -97,6 +97,9 @@ pub struct RememberedFinding {
     /// Whether the finding was refuted in a review whose memory is not trusted. It is then verified again in full.
     #[serde(default)]
     pub is_disputed: bool,
+    /// Whether it was waived in a review whose memory is not trusted. Its waiver then passes to no other report.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unvouched: bool,
     #[serde(default)]
     pub is_fixed: bool,
     /// Whether the verifier gave no verdict on the finding.
@@ -118,6 +121,7 @@ impl RememberedFinding {
             proof: None,
             has_stood: false,
             is_disputed: false,
+            is_unvouched: false,
             is_fixed: false,
             verifier_failed: false,
             heard: BTreeSet::new(),
@@ -162,6 +166,13 @@ pub struct Anchor {
     /// Short hashes of the code's first words after redaction, joined. They find the code again after it is edited.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub words: String,
+}
+
+impl Anchor {
+    /// Whether its lines hold nothing but comments. An anchor that was made from an excerpt keeps comments too.
+    pub fn is_of_comments(&self) -> bool {
+        self.is_wording && self.is_of_raw_text
+    }
 }
 
 /// The lines of code that a change adds and removes. Each line is a hash of six hex digits, with no separators.

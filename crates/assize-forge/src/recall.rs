@@ -4,7 +4,7 @@
 //! pull request of the same work. It is then compared with the [`Receipt`] and the open threads: a finding that
 //! they know and the memory lacks goes in [`Memory::lost`], which makes the review inconclusive.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::memory::{EarlierReview, Memory};
 use jiff::Timestamp;
@@ -36,8 +36,8 @@ struct Recalled {
 #[derive(Default)]
 struct StatusHistory {
     latest: Option<ReceiptInStatus>,
-    /// The other pull requests in which these commits were reviewed.
-    other_pulls: BTreeSet<u64>,
+    /// The other pull requests in which these commits were reviewed, each with the time of its last status.
+    other_pulls: BTreeMap<u64, Option<Timestamp>>,
 }
 
 struct ReceiptInStatus {
@@ -52,10 +52,9 @@ impl Discussion<'_> {
     pub fn earlier_review(&self) -> Result<(EarlierReview, Option<StateProblem>)> {
         let statuses = self.status_history()?;
         let mut recalled = self.recall(statuses.latest.as_ref())?;
-        if recalled.memory.is_none()
-            && let Some(memory) = self.memory_of_earlier_pull(&statuses.other_pulls)?
-        {
-            recalled = Recalled { memory: Some(memory), is_trusted: false, problem: Some(StateProblem::EarlierPull) };
+        if let Some(mut memory) = self.memory_of_earlier_pull(&statuses, recalled.memory.is_some())? {
+            memory.lost.extend(recalled.memory.iter().flat_map(|own| own.lost.clone()));
+            recalled.add(memory, StateProblem::EarlierPull);
         }
         let Recalled { memory, is_trusted, problem } = recalled;
         Ok((EarlierReview { memory, is_trusted, replies: self.unanswered_replies()? }, problem))
@@ -85,7 +84,7 @@ impl Discussion<'_> {
         let mut threads = self.own_threads()?;
         if let Some(summary) = self.summary_of_other_account(latest, has_own_memory)? {
             match summary.state.map(|state| self.forge.signer.decode(self.pull, state)) {
-                Some(Ok((memory, _))) => recalled.add(memory),
+                Some(Ok((memory, _))) => recalled.add(memory, StateProblem::OtherAccount),
                 Some(Err(_)) => is_unreadable = true,
                 None => {}
             }
@@ -152,7 +151,8 @@ impl Discussion<'_> {
                 }
                 let Some(number) = forge.pull_number_in(&status.link) else { continue };
                 if number != pull.number {
-                    history.other_pulls.insert(number);
+                    let last = history.other_pulls.entry(number).or_default();
+                    *last = status.created.max(*last);
                 } else if let Some(receipt) = Receipt::in_link(&status.link) {
                     has_receipt = true;
                     history.note(ReceiptInStatus {
@@ -171,14 +171,24 @@ impl Discussion<'_> {
     }
 
     /// Returns what is still open in the latest unmerged pull request with the same branch, or with the same commits.
-    fn memory_of_earlier_pull(&self, with_same_commits: &BTreeSet<u64>) -> Result<Option<Memory>> {
+    ///
+    /// With a memory of its own, a pull request lacks only what another of its branch found while it was closed.
+    fn memory_of_earlier_pull(&self, statuses: &StatusHistory, has_memory: bool) -> Result<Option<Memory>> {
         let Self { forge, pull, .. } = self;
+        let reviewed_since = statuses.reviewed_since_latest();
+        if has_memory && reviewed_since.is_empty() {
+            return Ok(None);
+        }
         let closed = none_on_status(&NOT_AVAILABLE, forge.adapter.closed_pulls(pull))?.unwrap_or_default();
         // After a merge, the branch starts on new work.
         let of_branch: BTreeSet<u64> =
             closed.iter().take_while(|closed| !closed.is_merged).map(|closed| closed.number).collect();
         let mut numbers = of_branch.clone();
-        numbers.extend(with_same_commits);
+        if has_memory {
+            numbers.retain(|number| reviewed_since.contains(number));
+        } else {
+            numbers.extend(statuses.other_pulls.keys());
+        }
         numbers.remove(&pull.number);
 
         for number in numbers.iter().rev().take(MAX_EARLIER_PULLS) {
@@ -199,6 +209,12 @@ impl Discussion<'_> {
 }
 
 impl StatusHistory {
+    /// The other pull requests that were reviewed after this one's latest review.
+    fn reviewed_since_latest(&self) -> BTreeSet<u64> {
+        let Some(latest) = &self.latest else { return BTreeSet::new() };
+        self.other_pulls.iter().filter(|(_, last)| **last >= latest.created).map(|(number, _)| *number).collect()
+    }
+
     fn note(&mut self, new: ReceiptInStatus) {
         let order = |found: &ReceiptInStatus| (found.created, found.receipt.reviews);
         if self.latest.as_ref().is_none_or(|latest| order(latest) < order(&new)) {
@@ -208,14 +224,15 @@ impl StatusHistory {
 }
 
 impl Recalled {
-    /// Takes over another account's memory, and keeps those of our own findings that it lacks.
-    fn add(&mut self, mut other: Memory) {
+    /// Takes over the memory of another account or pull request, and keeps those of our own findings that it lacks.
+    fn add(&mut self, mut other: Memory, source: StateProblem) {
         if let Some(own) = self.memory.take() {
             let known: BTreeSet<String> =
                 other.findings.iter().map(|known| known.finding.fingerprint.clone()).collect();
             other.findings.extend(own.findings.into_iter().filter(|own| !known.contains(&own.finding.fingerprint)));
+            other.spent.reviews = other.spent.reviews.max(own.spent.reviews);
         }
-        *self = Self { memory: Some(other), is_trusted: false, problem: Some(StateProblem::OtherAccount) };
+        *self = Self { memory: Some(other), is_trusted: false, problem: Some(source) };
     }
 
     /// Returns the findings that the memory has to hold, going by the latest receipt.
@@ -228,6 +245,8 @@ impl Recalled {
         let mut open = receipt.open.clone();
         if reviews < Some(receipt.reviews) {
             self.is_trusted = false;
+            // The count must never go back, or a state from before the loss would pass for a newer one.
+            self.memory.get_or_insert_default().spent.reviews = receipt.reviews;
             self.problem = self.problem.or(Some(StateProblem::Outdated));
             if receipt.has_more {
                 open.push(Memory::UNKNOWN.to_owned());

@@ -33,6 +33,37 @@ pub fn code_lines(path: &str, text: &str, wanted: impl Fn(u32) -> bool) -> Vec<(
     lines
 }
 
+/// Like [`code_lines`], but also returns short lines, markup, and lines that hold only data or part of a string.
+///
+/// Comments, docstrings and sentences are still left out.
+pub fn lines_with_values(path: &str, text: &str, wanted: impl Fn(u32) -> bool) -> Vec<(u32, String)> {
+    let file_type = FileType::of_path(path).or_else(|| FileType::of_shebang(text));
+    let non_code = match file_type {
+        Some(file_type) if file_type.content != Content::Prose => {
+            NonCode::find(text, parse_as(file_type, text).as_ref(), file_type.comments)
+        }
+        _ => NonCode::find(text, None, Comments::ANY),
+    };
+    let is_data = file_type.is_some_and(|file_type| file_type.content == Content::Data);
+    let mut lines = Vec::new();
+    let mut line_start = 0;
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        if wanted(number) {
+            let (_, value) = strip_line(line, line_start, &non_code);
+            let value = value.trim();
+            let first_letter = line_start + line.len() - line.trim_start().len();
+            let is_docstring = !is_data && non_code.is_in_lone_string(text, first_letter);
+            // A string or a page may hold another language, with its own comments.
+            let is_comment = ["//", "/*", "* ", "# ", "-- "].iter().any(|marker| value.starts_with(marker));
+            if value.contains(char::is_alphanumeric) && !is_docstring && !is_comment && !is_sentence(value) {
+                lines.push((number, value.to_owned()));
+            }
+        }
+        line_start += line.len();
+    }
+    lines
+}
+
 /// A script, with the positions of its strings and comments.
 pub struct Lexed<'t> {
     pub text: Cow<'t, str>,

@@ -12,6 +12,16 @@ pub enum Content {
     Prose,
 }
 
+/// Whether the file is text for people. Some files that end in `.txt` are read by a build.
+pub fn is_prose(path: &str) -> bool {
+    const BUILD_FILES: [&str; 3] = ["cmakelists", "requirements", "constraints"];
+    let is_read_by_build = || {
+        let path = path.to_lowercase();
+        path.ends_with(".txt") && BUILD_FILES.iter().any(|name| path.contains(name))
+    };
+    FileType::of_path(path).is_some_and(|file_type| file_type.content == Content::Prose) && !is_read_by_build()
+}
+
 /// The delimiters of comments and multi-line strings. They are used when the file cannot be parsed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Comments {

@@ -28,9 +28,9 @@ mod walk;
 mod wildcard;
 mod words;
 
-pub use code_lines::{Lexed, SPACE_IN_STRING, bare_lines, code_lines, lex};
+pub use code_lines::{Lexed, SPACE_IN_STRING, bare_lines, code_lines, lex, lines_with_values};
 pub use conventions::{Conventions, FolderScope, Visibility};
-pub use file_type::{Content, FileType};
+pub use file_type::{Content, FileType, is_prose};
 pub use imports::{imported_words, is_import, read_imports};
 pub use indentation::statement_indents;
 pub use languages::{Language, is_constructor_name, receiver_type};

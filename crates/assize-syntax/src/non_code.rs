@@ -41,6 +41,17 @@ impl NonCode {
         range.contains(&offset).then_some(*kind)
     }
 
+    /// Whether the byte at `offset` is in a string that is a statement of its own, such as a docstring.
+    pub fn is_in_lone_string(&self, text: &str, offset: usize) -> bool {
+        let Some((range, _)) = self.spans.get(self.spans.partition_point(|(range, _)| range.end <= offset)) else {
+            return false;
+        };
+        let Some((before, string)) = text.split_at_checked(range.start) else { return false };
+        let starts_a_line = before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n');
+        let continues_an_expression = before.trim_end().ends_with(['(', '[', '{', ',', '=', '+', '.', '\\', '"', '\'']);
+        range.contains(&offset) && string.starts_with(['"', '\'']) && starts_a_line && !continues_an_expression
+    }
+
     pub fn into_ranges(self) -> Vec<Range<usize>> {
         self.spans.into_iter().map(|(range, _)| range).collect()
     }

@@ -2,13 +2,14 @@
 //!
 //! The result only says where a verifier should look. So a guess will do, and in doubt there is one.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use assize_core::finding::{Location, Side};
 use assize_core::memory::Anchor;
 use assize_core::short_hash;
 use assize_secrets::without_numbers;
-use assize_syntax::{Definition, DefinitionKind, is_word_char, outline};
+use assize_syntax::{Definition, is_prose, is_word_char};
 
 use crate::file::FileChange;
 use crate::net::{edited_code, lines_with_code_edits};
@@ -24,31 +25,27 @@ const MAX_RUN_LINES: u32 = 12;
 /// Tells whether a line of a file, given by its code, is new since the anchor was made.
 pub type IsNew<'f> = &'f dyn Fn(&FileChange, &str) -> bool;
 
+pub(crate) type WordHash = [u8; WORD_HASH_DIGITS];
+
 /// Returns the value for [`Anchor::words`].
-pub(super) fn words_at(version: &Version, place: &Location) -> String {
+pub(super) fn words_at(version: &Version, place: &Location, keeps_comments: bool) -> String {
     let code = version.code_only(&place.file);
-    let is_code = |line: &u32| code.get(*line as usize - 1).is_some_and(|code| !code.is_empty());
+    let counts = |line: &u32| keeps_comments || code.get(*line as usize - 1).is_some_and(|code| !code.is_empty());
     let mut seen = BTreeSet::new();
-    let hashes = (place.line..=place.end_line).filter(is_code).flat_map(|line| word_hashes(version.shown().line(line)));
-    hashes.filter(|hash| seen.insert(hash.clone())).take(MAX_WORDS).collect()
+    let hashes = (place.line..=place.end_line).filter(counts).flat_map(|line| word_hashes(version.shown().line(line)));
+    hashes.filter(|hash| seen.insert(*hash)).take(MAX_WORDS).flatten().map(char::from).collect()
 }
 
-fn word_hashes(line: &str) -> Vec<String> {
+pub(crate) fn word_hashes(line: &str) -> Vec<WordHash> {
     let line = without_numbers(line);
     let words = line.split(|c| !is_word_char(c)).filter(|word| !word.is_empty());
-    words.map(|word| short_hash(word)[..WORD_HASH_DIGITS].to_owned()).collect()
+    words.filter_map(|word| short_hash(word).as_bytes().first_chunk().copied()).collect()
 }
 
 /// Returns the value for [`Anchor::function`].
 pub(super) fn function_at(version: &Version, place: &Location) -> Option<String> {
-    let around = |function: &Definition| (function.start_line..=function.end_line).contains(&place.line);
-    functions(&place.file, version).into_iter().rfind(around).map(|function| function.name)
-}
-
-fn functions(path: &str, version: &Version) -> Vec<Definition> {
-    let mut definitions = outline(path, version.shown().text()).definitions;
-    definitions.retain(|found| matches!(found.kind, DefinitionKind::Function | DefinitionKind::Method));
-    definitions
+    let around = |function: &&Definition| (function.start_line..=function.end_line).contains(&place.line);
+    version.functions(&place.file).iter().rfind(around).map(|function| function.name.clone())
 }
 
 /// A run of lines that may have taken the anchor's place. The fields are in order of importance.
@@ -73,8 +70,9 @@ impl Workspace {
         if anchor.bytes == 0 {
             return None;
         }
-        let search =
-            Search { anchor, words: anchor.words.as_bytes().chunks(WORD_HASH_DIGITS).take(MAX_WORDS).collect() };
+        let (words, _) = anchor.words.as_bytes().as_chunks();
+        let is_about_words = anchor.is_of_comments() || is_prose(&anchor.file);
+        let search = Search { anchor, words: &words[..words.len().min(MAX_WORDS)], is_about_words };
         let best = self.files_to_review().flat_map(|file| search.candidates_in(file, is_new)).max();
         if best.is_none() && !anchor.is_edited {
             // The code was outside the change, so it is the base that has edited it.
@@ -88,7 +86,9 @@ impl Workspace {
 
 struct Search<'a> {
     anchor: &'a Anchor,
-    words: Vec<&'a [u8]>,
+    words: &'a [WordHash],
+    /// Whether the anchor is of prose or of comments, which otherwise take the place of nothing.
+    is_about_words: bool,
 }
 
 impl Search<'_> {
@@ -96,25 +96,30 @@ impl Search<'_> {
         let is_own_file = [file.path(), file.old_path()].contains(&self.anchor.file.as_str());
         let mut candidates = Vec::new();
 
-        let mut has_new_code = false;
         for (line, code) in edited_code(file, Side::New) {
-            let is_new = is_new(file, code);
-            has_new_code |= is_new;
-            if is_new || is_own_file && self.anchor.function.is_none() {
-                let candidate = Candidate { is_new, ..self.at(file.path(), &file.new, Side::New, line) };
-                // An anchor of an earlier release has no words, so any new line could be its code.
-                if candidate.is_similar || is_own_file || self.words.is_empty() {
-                    candidates.push(candidate);
-                }
+            // An anchor of an earlier release has no words, so any new line could be its code.
+            if !is_own_file && !self.words.is_empty() && !self.is_similar_at(file.path(), &file.new, line) {
+                continue;
             }
+            let is_new = is_new(file, code);
+            if is_new || is_own_file && self.anchor.function.is_none() {
+                candidates.push(Candidate { is_new, ..self.at(file.path(), &file.new, Side::New, line) });
+            }
+        }
+        if self.is_about_words {
+            let added = file.added.iter().cloned().flatten().filter(|line| !file.new.words(*line).is_empty());
+            let added = added.map(|line| self.at(file.path(), &file.new, Side::New, line));
+            candidates.extend(added.filter(|candidate| is_own_file || candidate.is_similar));
         }
         if self.anchor.side == Side::Old && is_own_file {
             let removed = edited_code(file, Side::Old).into_iter();
             let removed = removed.map(|(line, _)| self.at(file.path(), &file.old, Side::Old, line));
             candidates.extend(removed.filter(|candidate| candidate.is_similar || self.words.is_empty()));
         }
-        if is_own_file || has_new_code {
-            candidates.extend(self.candidates_in_function(file, is_new));
+        let in_function = self.candidates_in_function(file, is_new);
+        let has_new_code = || edited_code(file, Side::New).iter().any(|(_, code)| is_new(file, code));
+        if !in_function.is_empty() && (is_own_file || has_new_code()) {
+            candidates.extend(in_function);
         }
         candidates
     }
@@ -127,8 +132,8 @@ impl Search<'_> {
             return candidates;
         }
         let code = file.new.code_only(file.path());
-        let edited = lines_with_code_edits(file);
-        for function in functions(file.path(), &file.new).iter().filter(|function| function.name == *name) {
+        let edited = LazyCell::new(|| lines_with_code_edits(file));
+        for function in file.new.functions(file.path()).iter().filter(|function| function.name == *name) {
             let lines = function.name_line..=function.end_line;
             if edited.range(function.start_line..=function.end_line).next().is_none() {
                 continue;
@@ -146,16 +151,39 @@ impl Search<'_> {
         candidates
     }
 
-    /// Compares the anchor with the run of lines that starts at `first` and is about as long as its code.
     fn at(&self, path: &str, version: &Version, side: Side, first: u32) -> Candidate {
+        let (shared_words, last) = self.compare(path, version, first);
+        Candidate {
+            is_similar: self.are_enough(shared_words),
+            is_in_function: false,
+            shared_words,
+            is_new: false,
+            is_in_own_file: path == self.anchor.file,
+            nearness: u32::MAX - first.abs_diff(self.anchor.line),
+            place: Location::new(path, side, (first, last)),
+        }
+    }
+
+    fn is_similar_at(&self, path: &str, version: &Version, first: u32) -> bool {
+        self.are_enough(self.compare(path, version, first).0)
+    }
+
+    fn are_enough(&self, shared_words: u32) -> bool {
+        shared_words > 0 && shared_words as usize * 2 >= self.words.len()
+    }
+
+    /// Compares the anchor with the run of lines that starts at `first` and is about as long as its code.
+    ///
+    /// Returns how many words they share, and the run's last line.
+    fn compare(&self, path: &str, version: &Version, first: u32) -> (u32, u32) {
         let code = version.code_only(path);
         let mut shared = 0_u32;
         let mut bytes = 0;
         let mut last = first;
         for line in (first..=version.raw.count()).take(MAX_RUN_LINES as usize) {
             let before = shared;
-            for hash in word_hashes(version.shown().line(line)) {
-                if let Some(index) = self.words.iter().position(|word| *word == hash.as_bytes()) {
+            for hash in version.words(line) {
+                if let Some(index) = self.words.iter().position(|word| word == hash) {
                     shared |= 1 << index;
                 }
             }
@@ -171,15 +199,6 @@ impl Search<'_> {
                 break;
             }
         }
-        let shared_words = shared.count_ones();
-        Candidate {
-            is_similar: shared_words > 0 && shared_words as usize * 2 >= self.words.len(),
-            is_in_function: false,
-            shared_words,
-            is_new: false,
-            is_in_own_file: path == self.anchor.file,
-            nearness: u32::MAX - first.abs_diff(self.anchor.line),
-            place: Location::new(path, side, (first, last)),
-        }
+        (shared.count_ones(), last)
     }
 }

@@ -1,12 +1,10 @@
 //! Searches one version of a file for an anchor's code, regardless of where its lines break.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 
 use assize_core::finding::{Location, Side};
 use assize_core::memory::Anchor;
 use assize_core::short_hash;
-use assize_syntax::statement_indents;
 
 use crate::quote::{overlapping_matches, squeeze};
 use crate::version::Version;
@@ -35,8 +33,6 @@ pub(super) struct JoinedText<'v> {
     text: String,
     /// The offset in `text` at which each line starts, followed by the length of `text`.
     line_starts: Vec<usize>,
-    /// The indentation of each line's statement, or `None` in a language where indentation has no meaning.
-    indents: OnceCell<Option<Vec<usize>>>,
 }
 
 /// A place where an anchor's code occurs. `around` and `step` mean the same as in [`Anchor`].
@@ -58,7 +54,7 @@ impl<'v> JoinedText<'v> {
             }
             line_starts.push(text.len());
         }
-        Self { path, version, text, line_starts, indents: OnceCell::new() }
+        Self { path, version, text, line_starts }
     }
 
     /// Returns the code on the lines of `place` and describes where it is, or returns `None` if they have no code.
@@ -121,7 +117,7 @@ impl<'v> JoinedText<'v> {
         if start == 0 || !self.is_line_break(start) {
             return None;
         }
-        let indents = self.indents.get_or_init(|| statement_indents(self.path, self.version.raw.text())).as_ref()?;
+        let indents = self.version.indents(self.path)?;
         let indent_at = |offset| indents.get(self.line_at(offset) as usize - 1);
         Some(indent_at(start)?.cmp(indent_at(start - 1)?) as i8)
     }

@@ -12,6 +12,7 @@ use assize_core::memory::Anchor;
 use assize_core::short_hash;
 use assize_secrets::without_numbers;
 
+pub(crate) use self::edited::{WordHash, word_hashes};
 use self::joined::{AFTER, BEFORE, JoinedText, Occurrence, hashes_agree};
 use crate::file::FileChange;
 use crate::paths::redacted_path;
@@ -80,7 +81,7 @@ impl Workspace {
         }
         anchor.is_edited = edited_file.is_some_and(|file| file.touches(place.side, place.line, place.end_line));
         anchor.function = edited::function_at(version, place);
-        anchor.words = edited::words_at(version, place);
+        anchor.words = edited::words_at(version, place, anchor.is_wording);
         anchor.is_in_changed_file = self.find(&place.file).is_some();
         anchor.is_in_deleted_file = edited_file.is_some_and(FileChange::is_deleted);
 

@@ -76,6 +76,19 @@ fn looks_like_definition(before: &str, after: &str) -> bool {
     !is_in_expression
 }
 
+/// The name that a line sets, as in `RATE = 2` or `"rate": 2`.
+pub(super) fn assigned_name(line: &str) -> Option<&str> {
+    let (target, _) = searchable_part(line).split_once(['=', ':'])?;
+    if target.contains('(') { None } else { identifiers(target).next_back() }
+}
+
+/// The field that a line sets, as in `self.rate = 2` or `@rate = 2`.
+pub(super) fn assigned_field(line: &str) -> Option<&str> {
+    let name = assigned_name(line)?;
+    let (before, _) = line.split_once(name)?;
+    before.ends_with(['.', '>', '@']).then_some(name)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

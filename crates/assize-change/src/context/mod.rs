@@ -3,6 +3,7 @@
 //!
 //! Everything that depends on a particular language comes from `assize_syntax`.
 
+mod accused;
 mod arity;
 mod callees;
 mod callers;

@@ -6,27 +6,24 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use assize_core::finding::{Location, Side};
+use assize_core::finding::Side;
 use assize_core::short_hash;
-use assize_git::Edit;
-use assize_syntax::{
-    Conventions, Definition, DefinitionKind, folder, identifiers, is_import, is_test_path, statement_indents, uses,
-};
+use assize_syntax::{identifiers, is_prose, is_test_path};
 
-use super::heuristics::{is_common, is_distinctive, searchable_part};
-use super::paths::module_name;
-use super::source::{ParsedFile, is_function, is_symbol};
+use super::accused::{Accused, function_of, has_file_name, is_imported, lines_of, own_names};
+use super::heuristics::is_distinctive;
+use super::source::ParsedFile;
 use super::{Claim, Context};
 use crate::FileChange;
 use crate::net::lines_with_code_edits;
 
 const BLOCK_HASH_DIGITS: usize = 6;
-/// These are called by the name of their type.
-const CONSTRUCTORS: [&str; 4] = ["__init__", "__construct", "constructor", "initialize"];
 
 /// The code that bears on one finding.
 pub struct RelatedCode<'c> {
     context: &'c Context,
+    /// The finding's text.
+    text: String,
     accused: Vec<Accused>,
 }
 
@@ -36,26 +33,6 @@ pub struct Block<'c> {
     pub hash: String,
     /// The code of each of its lines.
     pub code: Vec<&'c str>,
-}
-
-/// The function around one of the finding's places.
-struct Accused {
-    source: Arc<ParsedFile>,
-    /// Whether `source` is the old version of its file.
-    is_removed: bool,
-    /// The first line of the function, or `None` for the code outside functions.
-    function: Option<u32>,
-    /// The type that the function belongs to.
-    owner: Option<Definition>,
-    /// The names by which other code calls or uses it.
-    own_names: BTreeSet<String>,
-    /// The names that its code and the finding's text use.
-    used_names: BTreeSet<String>,
-    /// The names by which its file is imported, before and after a rename.
-    modules: Vec<String>,
-    /// Whether the change renames or deletes its file, or changes its mode. The finding may then be about that.
-    has_path_changed: bool,
-    is_deleted: bool,
 }
 
 impl Context {
@@ -85,11 +62,15 @@ impl Context {
                     continue;
                 }
                 let mut new = Accused::new(source, place, is_removed, file);
+                let is_disputed = |name: &&str| {
+                    new.used_names.contains(*name) && (named.contains(name) || is_imported(&new.source, name))
+                };
+                new.disputed_names = identifiers(claim.text).filter(is_disputed).map(str::to_owned).collect();
                 new.used_names.extend(named.iter().map(|name| (*name).to_owned()));
                 accused.push(new);
             }
         }
-        RelatedCode { context: self, accused }
+        RelatedCode { context: self, text: claim.text.to_owned(), accused }
     }
 
     /// Returns the new version of a file, or `None` if the model may not see it.
@@ -113,12 +94,21 @@ impl<'c> RelatedCode<'c> {
             if is_test_path(path) && !is_test_path(&accused.source.path) {
                 continue;
             }
+            // Nor does a description of it.
+            if is_prose(path) && !is_prose(&accused.source.path) && !accused.is_deleted && !accused.names_file(path) {
+                continue;
+            }
             // A deleted file leaves no function to start from.
             if accused.is_deleted {
                 return (1..=source.lines.count()).collect();
             }
             lines.extend(accused.own_and_calling_lines(&source, self.context.workspace.find(path)));
             lines.extend(accused.defining_lines(&source));
+            if accused.is_in(&source) {
+                lines.extend(accused.supporting_lines(&self.text));
+            } else if accused.names_file(path) || has_file_name(&self.text, path) {
+                lines.extend(lines_of(&source, None));
+            }
         }
         lines
     }
@@ -137,18 +127,15 @@ impl<'c> RelatedCode<'c> {
             }
             let edited = lines_with_code_edits(file);
             by_function.retain(|_, lines| lines.iter().any(|line| edited.contains(line)));
-            if !by_function.is_empty() {
-                let indents = statement_indents(file.path(), source.lines.text());
-                blocks.extend(by_function.values().map(|lines| Block::new(file, lines, indents.as_deref())));
-            }
+            blocks.extend(by_function.values().map(|lines| Block::new(file, lines)));
         }
         blocks
     }
 }
 
 impl<'c> Block<'c> {
-    /// `indents` has the indentation of each line of the file, in a language where that has a meaning.
-    fn new(file: &'c FileChange, lines: &[u32], indents: Option<&[usize]>) -> Self {
+    fn new(file: &'c FileChange, lines: &[u32]) -> Self {
+        let indents = file.new.indents(file.path());
         let all_code = file.new.code_only(file.path());
         let mut code = Vec::new();
         let mut text = String::new();
@@ -165,161 +152,4 @@ impl<'c> Block<'c> {
         }
         Self { hash: short_hash(text)[..BLOCK_HASH_DIGITS].to_owned(), code }
     }
-}
-
-impl Accused {
-    fn new(source: Arc<ParsedFile>, place: &Location, is_removed: bool, file: Option<&FileChange>) -> Self {
-        let function = function_of(&source, place.line);
-        let own_names = own_names(&source, place);
-        let mut used_names = BTreeSet::new();
-        for line in lines_of(&source, function) {
-            used_names.extend(identifiers(searchable_part(source.lines.line(line))).map(str::to_owned));
-        }
-        // Another definition of the same name matters only if it may be the removed one, moved.
-        if !is_removed && function.is_some() {
-            used_names.retain(|name| !own_names.contains(name));
-        }
-        let mut paths = vec![source.path.as_str()];
-        if let Some(file) = file {
-            paths.push(file.old_path());
-            paths.extend(file.moved_to.as_deref());
-        }
-        let modules = paths.into_iter().map(|path| module_name(path).to_owned()).collect();
-        let owner = source.type_at(place.line).cloned();
-        let has_path_changed = file.is_some_and(FileChange::has_path_changed);
-        let is_deleted = file.is_some_and(|file| file.is_deleted() && file.moved_to.is_none());
-        Self { source, is_removed, function, owner, own_names, used_names, modules, has_path_changed, is_deleted }
-    }
-
-    fn is_in(&self, source: &ParsedFile) -> bool {
-        !self.is_removed && source.path == self.source.path
-    }
-
-    /// The lines of the accused function itself, and of the functions in `source` that call it, or did before `change`.
-    fn own_and_calling_lines(&self, source: &ParsedFile, change: Option<&FileChange>) -> Vec<u32> {
-        let mut functions = BTreeSet::new();
-        if self.is_in(source) {
-            functions.insert(self.function);
-        }
-        // Importing a file runs the code that is outside its functions.
-        if self.function.is_none() && self.modules.iter().any(|module| source.imports_word(module)) {
-            functions.insert(None);
-        }
-        if self.has_path_changed {
-            for module in &self.modules {
-                functions.extend(source.code_lines_with(module).map(|(line, _)| function_of(source, line)));
-                functions.extend(former_uses(change, module).map(|line| function_of(source, line)));
-            }
-        }
-        for name in &self.own_names {
-            let is_specific = self.function.is_some() && !is_common(name);
-            if !is_specific && !can_see(source, name, &self.source.path) {
-                continue;
-            }
-            for (line, text) in source.code_lines_with(name) {
-                let is_definition = source.definitions_of(name).any(|definition| definition.name_line == line);
-                if !is_definition && !is_import(text.trim_start()) {
-                    functions.insert(function_of(source, line));
-                }
-            }
-            functions.extend(former_uses(change, name).map(|line| function_of(source, line)));
-        }
-        functions.into_iter().flat_map(|function| lines_of(source, function)).collect()
-    }
-
-    /// The lines of `source` that define something which the accused code names.
-    fn defining_lines(&self, source: &ParsedFile) -> Vec<u32> {
-        let is_used = |name: &str| self.used_names.contains(name);
-        let sees = |name: &str| can_see(&self.source, name, &source.path);
-        let mut lines = Vec::new();
-        for definition in source.outline().definitions.iter().filter(|found| is_symbol(found) && is_used(&found.name)) {
-            // A method is reached through an object, with no import.
-            let is_specific = definition.kind != DefinitionKind::Constant && !is_common(&definition.name);
-            if is_specific || sees(&definition.name) {
-                lines.extend(definition.start_line..=definition.end_line);
-            }
-        }
-        let owner = if self.is_in(source) { self.owner.as_ref() } else { None };
-        for line in 1..=source.lines.count() {
-            let text = searchable_part(source.lines.line(line));
-            let is_in_owner = owner.is_some_and(|owner| (owner.start_line..=owner.end_line).contains(&line));
-            let defines = if function_of(source, line).is_some() {
-                // The other methods of its type define the fields that they set.
-                is_in_owner && assigned_field(text).is_some_and(is_used)
-            } else if is_import(text.trim_start()) {
-                self.is_in(source) && identifiers(text).skip(1).any(is_used)
-            } else {
-                is_in_owner || assigned_name(text).is_some_and(|name| is_used(name) && sees(name))
-            };
-            if defines {
-                lines.push(line);
-            }
-        }
-        lines
-    }
-}
-
-/// The lines of the new version at which `change` removes a use of `name`.
-fn former_uses(change: Option<&FileChange>, name: &str) -> impl Iterator<Item = u32> {
-    change.into_iter().flat_map(move |file| {
-        let removes_a_use =
-            move |edit: &&Edit| uses(file.old.shown().span(edit.old.start + 1, edit.old.end), name).next().is_some();
-        let edits = file.edits.iter().filter(|edit| !edit.old.is_empty()).filter(removes_a_use);
-        edits.map(|edit| if edit.new.is_empty() { edit.new.start.max(1) } else { edit.new.start + 1 })
-    })
-}
-
-/// The names of the functions around `place`. Outside functions, the names that its lines set.
-fn own_names(source: &ParsedFile, place: &Location) -> BTreeSet<String> {
-    let mut names: BTreeSet<String> =
-        source.definitions_at(place.line).filter(|found| is_function(found)).map(|found| found.name.clone()).collect();
-    if names.is_empty() {
-        let lines = place.line..=place.end_line.min(source.lines.count());
-        names.extend(lines.filter_map(|line| assigned_name(source.lines.line(line))).map(str::to_owned));
-        names
-            .extend(source.definitions_at(place.line).filter(|found| is_symbol(found)).map(|found| found.name.clone()));
-    } else if names.iter().any(|name| CONSTRUCTORS.contains(&name.as_str())) {
-        names.extend(source.type_at(place.line).map(|owner| owner.name.clone()));
-    }
-    names
-}
-
-fn outermost_function(source: &ParsedFile, line: u32) -> Option<&Definition> {
-    source.definitions_at(line).filter(|definition| is_function(definition)).last()
-}
-
-/// The first line of the outermost function around `line`.
-fn function_of(source: &ParsedFile, line: u32) -> Option<u32> {
-    outermost_function(source, line).map(|function| function.start_line)
-}
-
-/// The lines of the function that starts at `first_line`, or with `None` those outside every function.
-fn lines_of(source: &ParsedFile, first_line: Option<u32>) -> Vec<u32> {
-    match first_line.and_then(|line| outermost_function(source, line)) {
-        Some(function) => (function.start_line..=function.end_line).collect(),
-        None => (1..=source.lines.count()).filter(|line| function_of(source, *line).is_none()).collect(),
-    }
-}
-
-/// Whether `name` in `user` is likely to mean the definition in the file at `path`.
-fn can_see(user: &ParsedFile, name: &str, path: &str) -> bool {
-    let is_in_same_package = folder(path) == folder(&user.path) && Conventions::of_path(path).shares_names_in_folder();
-    user.path == path
-        || is_in_same_package
-        || is_distinctive(name)
-        || user.imports_word(name)
-        || user.imports_word(module_name(path))
-}
-
-/// The name that a line sets, as in `RATE = 2` or `"rate": 2`.
-fn assigned_name(line: &str) -> Option<&str> {
-    let (target, _) = searchable_part(line).split_once(['=', ':'])?;
-    if target.contains('(') { None } else { identifiers(target).next_back() }
-}
-
-/// The field that a line sets, as in `self.rate = 2` or `@rate = 2`.
-fn assigned_field(line: &str) -> Option<&str> {
-    let name = assigned_name(line)?;
-    let (before, _) = line.split_once(name)?;
-    before.ends_with(['.', '>', '@']).then_some(name)
 }

@@ -10,7 +10,7 @@ use assize_syntax::{
 };
 use assize_system::parallel;
 
-use super::heuristics::is_comment;
+use super::heuristics::{assigned_name, is_comment};
 
 /// Parsing less text than this takes less time than starting a thread.
 pub(super) const MIN_PARALLEL_BYTES: usize = 16 << 10;
@@ -28,6 +28,7 @@ pub(super) struct ParsedFile {
     imports: OnceLock<Imports>,
     /// The indexes of the outline's definitions, by name.
     definitions_by_name: OnceLock<HashMap<String, Vec<usize>>>,
+    assignments: OnceLock<Vec<(u32, String)>>,
 }
 
 /// Lines that are worth showing if they fit.
@@ -49,6 +50,7 @@ impl ParsedFile {
             imported_words: OnceLock::new(),
             imports: OnceLock::new(),
             definitions_by_name: OnceLock::new(),
+            assignments: OnceLock::new(),
         })
     }
 
@@ -97,6 +99,14 @@ impl ParsedFile {
             by_name
         });
         by_name.get(name).into_iter().flatten().map(|index| &definitions[*index])
+    }
+
+    /// Returns the lines outside functions that set a name, each with that name.
+    pub fn assignments(&self) -> &[(u32, String)] {
+        self.assignments.get_or_init(|| {
+            let outside = (1..=self.lines.count()).filter(|line| self.function_at(*line).is_none());
+            outside.filter_map(|line| Some((line, assigned_name(self.lines.line(line))?.to_owned()))).collect()
+        })
     }
 
     pub fn parent(&self, definition: &Definition) -> Option<&Definition> {

@@ -125,6 +125,7 @@ fn a_status_shows_that_a_state_was_deleted_or_rolled_back() {
         assert_eq!(lost(), ["0000000000000001"]);
         mock.stored().comments.clear();
         assert_eq!(lost(), ["0000000000000001"]);
+        assert_eq!(earlier_review(&mock.forge).0.memory.unwrap().spent.reviews, 2);
     }
 }
 

@@ -143,15 +143,18 @@ fn numbers_in(text: &str) -> impl Iterator<Item = u32> {
     text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).filter(|line| *line > 0)
 }
 
-/// Finds the answer's object. It may lack the key `verdict` only if the reply holds nothing else.
+/// Finds the answer's object. It may lack a verdict only if the reply holds nothing else.
 fn answer_object(text: &str) -> Result<Object, String> {
     let mut object = match whole_object(text) {
         Some(Value::Object(object)) => object,
         _ => {
-            let object: Object = extract(text, "verdict")?;
-            // A bare verdict in the middle of a sentence may be quoted from the code.
+            let lowercase = text.to_lowercase();
+            let key =
+                fields::VERDICT.iter().find(|key| lowercase.contains(&format!("\"{key}\""))).unwrap_or(&"verdict");
+            let object: Object = extract(text, key)?;
+            // A bare verdict in the middle of a sentence, or under another name, may be quoted from the code.
             let starts_a_line = text.lines().any(|line| line.trim_start().starts_with('{'));
-            if !starts_a_line && field(&object, fields::ISSUES).is_none() {
+            if (!starts_a_line || *key != "verdict") && field(&object, fields::ISSUES).is_none() {
                 return Err("it has no list of `issues`".to_owned());
             }
             object

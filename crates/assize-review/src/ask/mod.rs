@@ -3,7 +3,7 @@
 mod answer;
 mod batch;
 mod dropped;
-mod fields;
+pub(crate) mod fields;
 mod objections;
 mod opinion;
 mod placement;

@@ -10,8 +10,8 @@ use assize_core::memory::Reply;
 use assize_core::pack::FileText;
 use assize_core::text::{clip, printable_line};
 use assize_syntax::is_test_path;
-use serde::Deserialize;
 
+use crate::ask::fields::{self, Object, lines_field};
 use crate::load::LoadedChange;
 use crate::memory::Carryover;
 use crate::prompt::{self, Part, listing};
@@ -31,11 +31,10 @@ const UNPLACED: &str = "\n# It names no code that could be found\n\
     The places above are the edits that it may be about. If they have this defect, confirm it. If they do not, or if \
     the words name no defect, refute it, and quote the edited lines that you checked.\n";
 
-#[derive(Deserialize)]
 pub(super) struct Answer {
     pub(super) verdict: Judgement,
-    pub(super) reason: Option<String>,
-    pub(super) quote: Option<String>,
+    pub(super) reason: String,
+    pub(super) quote: String,
 }
 
 pub(super) struct VerifyTask;
@@ -46,7 +45,13 @@ impl Task for VerifyTask {
     const GETS_A_REPAIR: bool = false;
 
     fn read(&self, text: &str) -> Result<Answer, String> {
-        extract(text, "verdict")
+        let object: Object = extract(text, "verdict")?;
+        let verdict = lines_field(&object, &["verdict"]).trim().parse();
+        Ok(Answer {
+            verdict: verdict.map_err(|_| "`verdict` must be confirmed, refuted or uncertain")?,
+            reason: lines_field(&object, fields::REASON),
+            quote: lines_field(&object, fields::QUOTE),
+        })
     }
 
     /// A refutation drops an objection if `reply` gave any other verdict, or upheld the finding in prose.

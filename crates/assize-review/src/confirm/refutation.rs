@@ -6,8 +6,9 @@ use assize_change::context::RelatedCode;
 use assize_change::quote::{interpretations, squeeze};
 use assize_change::{Version, Workspace};
 use assize_core::finding::{Location, Side};
+use assize_core::memory::Anchor;
 use assize_core::text::escape_controls;
-use assize_syntax::{FileType, code_lines};
+use assize_syntax::{FileType, code_lines, is_prose, lines_with_values};
 
 use crate::load::LoadedChange;
 use crate::reconcile::TrackedFinding;
@@ -29,6 +30,7 @@ pub(super) fn proof(
     let search = ProofSearch {
         needles: interpretations(quote, Side::New).into_iter().collect(),
         finding_file: &found.finding.file,
+        kind: ProofKind::for_finding(found),
         accused_code: accused_places.iter().flat_map(|place| code_at(place, workspace)).collect(),
         accused_places: &accused_places,
         related: found.related_code(&change.context),
@@ -55,10 +57,33 @@ pub(super) fn proof(
     None
 }
 
+/// Which lines count as code in a refutation.
+#[derive(Clone, Copy, PartialEq)]
+enum ProofKind {
+    Code,
+    /// A finding that has stood may be fixed in a setting, a query or markup too.
+    Values,
+    /// One that is about prose or a comment may be fixed in the words of its own file.
+    Words,
+}
+
+impl ProofKind {
+    fn for_finding(found: &TrackedFinding<'_>) -> Self {
+        let Some(earlier) = found.earlier else { return Self::Code };
+        let is_about_comments = !earlier.places.is_empty() && earlier.places.iter().all(Anchor::is_of_comments);
+        if is_about_comments || found.places_to_check().iter().all(|place| is_prose(&place.file)) {
+            Self::Words
+        } else {
+            Self::Values
+        }
+    }
+}
+
 struct ProofSearch<'a> {
     /// The interpretations of the quote, without white space.
     needles: BTreeSet<String>,
     finding_file: &'a str,
+    kind: ProofKind,
     accused_places: &'a [Location],
     /// The lines of code at those places. A copy of such a line elsewhere proves no more than the line itself.
     accused_code: BTreeSet<String>,
@@ -69,7 +94,8 @@ struct ProofSearch<'a> {
 impl ProofSearch<'_> {
     fn in_file(&self, path: &str, version: &Version) -> Option<Location> {
         // In a file of unknown type, code cannot be told from prose.
-        if path != self.finding_file && FileType::of_file(path, version.shown().text()).is_empty() {
+        let is_unknown = path != self.finding_file && FileType::of_file(path, version.shown().text()).is_empty();
+        if is_unknown && self.kind == ProofKind::Code {
             return None;
         }
         self.needles.iter().find_map(|needle| self.find_needle(needle, path, version))
@@ -85,7 +111,15 @@ impl ProofSearch<'_> {
         let related_lines = self.related.lines_in(path);
         let is_candidate =
             |line| matched_lines.contains(&line) && related_lines.contains(&line) && !self.is_accused(path, line);
-        let candidates = code_lines(path, version.shown().text(), is_candidate);
+        let text = version.shown().text();
+        let mut candidates = code_lines(path, text, is_candidate);
+        if self.kind == ProofKind::Words && (path == self.finding_file || is_prose(path)) {
+            let lines = matched_lines.iter().filter(|line| is_candidate(**line));
+            let lines = lines.map(|line| (*line, version.shown().line(*line).to_owned()));
+            candidates.extend(lines.filter(|(_, words)| words.contains(char::is_alphanumeric)));
+        } else if self.kind != ProofKind::Code && !is_prose(path) {
+            candidates.extend(lines_with_values(path, text, is_candidate));
+        }
         let (line, _) = candidates.into_iter().find(|(_, code)| self.is_proof(needle, code))?;
         let found = matches.iter().find(|found| (found.line..=found.end_line).contains(&line))?;
         Some(Location::new(path, Side::New, (found.line, found.end_line)))
@@ -118,5 +152,6 @@ fn code_at(place: &Location, workspace: &Workspace) -> BTreeSet<String> {
         None => workspace.snapshot.read(&place.file).unwrap_or_default(),
     };
     let code = code_lines(&place.file, lines.text(), |line| has_line(place, line));
-    code.iter().map(|(_, code)| squeezed(code)).collect()
+    let values = lines_with_values(&place.file, lines.text(), |line| has_line(place, line));
+    code.iter().chain(&values).map(|(_, code)| squeezed(code)).collect()
 }

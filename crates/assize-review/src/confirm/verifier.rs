@@ -5,6 +5,7 @@ use std::sync::Arc;
 use assize_conversation::tools::Toolbox;
 use assize_conversation::{Failure, FirstPrompt, ModelClient, clean_prose};
 use assize_core::finding::{Detail, Judgement, Location, Verification};
+use assize_core::memory::RememberedFinding;
 use assize_core::usage::CallRecord;
 use assize_core::{Finding, Redacted, say};
 
@@ -130,8 +131,8 @@ impl<'a> Verifier<'a> {
     ) -> (Verification, Option<Location>) {
         let verification = Verification {
             verdict: answer.verdict,
-            reason: clean_prose(answer.reason.as_deref().unwrap_or_default()),
-            quote: clean_prose(answer.quote.as_deref().unwrap_or_default()),
+            reason: clean_prose(&answer.reason),
+            quote: clean_prose(&answer.quote),
         };
         if verification.verdict != Judgement::Refuted {
             return (verification, None);
@@ -152,8 +153,15 @@ pub(super) fn uncertain(reason: Redacted) -> Verification {
 }
 
 /// For `assize verify`: whether the `recorded` verifier's conversation about `finding` is a refutation that counts.
-pub fn is_refuted_by(recorded: &Reviewers<'_>, finding: &Finding, detail: &Detail, loaded: &Loaded) -> bool {
+pub fn is_refuted_by(
+    recorded: &Reviewers<'_>,
+    finding: &Finding,
+    detail: &Detail,
+    earlier: Option<&RememberedFinding>,
+    loaded: &Loaded,
+) -> bool {
     let Some(client) = recorded.verifier() else { return false };
     let verifier = Verifier { client, change: &loaded.change, settings: &loaded.settings, scanners: &loaded.scanners };
-    verifier.examine(&TrackedFinding::new(finding.clone(), detail.clone()), None).proof.is_some()
+    let found = TrackedFinding { earlier, ..TrackedFinding::new(finding.clone(), detail.clone()) };
+    verifier.examine(&found, None).proof.is_some()
 }

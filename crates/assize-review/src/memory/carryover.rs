@@ -177,7 +177,10 @@ impl<'a> Carryover<'a> {
 
     /// Whether `related` code has changed in a way that leaves no new line to quote: by a deletion, or a reordering.
     pub(crate) fn is_rearranged(&self, earlier: &RememberedFinding, related: &RelatedCode<'_>) -> bool {
-        let Some(then) = &earlier.related_blocks else { return false };
+        // An earlier release kept no hashes, so only the lines tell.
+        let Some(then) = &earlier.related_blocks else {
+            return self.new_edits().is_some_and(NetEdits::removes_any_line);
+        };
         let now = related.edited_blocks();
         let mut changed = now.iter().filter(|block| !then.contains(&block.hash));
         now.len() < then.len() || changed.any(|block| !block.code.iter().any(|code| self.is_new_code(code)))

@@ -117,8 +117,10 @@ impl<'a> Matcher<'_, 'a> {
     }
 
     /// Whether matching would give `new` a waiver or an exception on the word of a memory that may be forged.
-    fn would_borrow_override(&self, earlier: &Finding, new: &Finding) -> bool {
-        if self.carryover.is_trusted || earlier.fingerprint == new.fingerprint {
+    fn would_borrow_override(&self, carried: &TrackedFinding<'_>, new: &Finding) -> bool {
+        let is_vouched_for = self.carryover.is_trusted && !carried.earlier.is_some_and(|earlier| earlier.is_unvouched);
+        let earlier = &carried.finding;
+        if is_vouched_for || earlier.fingerprint == new.fingerprint {
             return false;
         }
         self.gate.is_overridden(&Finding { fingerprint: earlier.fingerprint.clone(), ..new.clone() })
@@ -130,7 +132,7 @@ impl<'a> Matcher<'_, 'a> {
         let known_places = carried.places();
         let place = Location::of(&new.finding);
         let Some(known) = known_places.iter().find(|known| known.overlaps(&place)) else { return false };
-        if new.finding.status != Status::Standing || self.would_borrow_override(earlier, &new.finding) {
+        if new.finding.status != Status::Standing || self.would_borrow_override(carried, &new.finding) {
             return false;
         }
 

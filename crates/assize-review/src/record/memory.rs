@@ -177,9 +177,10 @@ impl MemoryWriter<'_, '_> {
                 remembered.proof = None;
                 remembered.is_disputed = true;
             }
+            // A waived finding is kept, because it has to stand again if the waiver ends.
+            remembered.is_unvouched = self.gate.is_overridden(&remembered.finding);
         }
-        memory
-            .retain_findings(|remembered| remembered.proof.is_none() && !self.gate.is_overridden(&remembered.finding));
+        memory.retain_findings(|remembered| remembered.proof.is_none());
     }
 
     /// The code that will not count as new in the next review. It is needed only while a finding could block.

@@ -78,7 +78,10 @@ fn remember(tracked: &TrackedFinding<'_>, change: &LoadedChange, gate: &GateRule
         && is_pending
         && tracked.position != Position::Placed
     {
-        return (*earlier).clone();
+        let mut kept = (*earlier).clone();
+        // An edit to waived lines changes the fingerprint, and its thread has the new one.
+        kept.finding.fingerprint.clone_from(&finding.fingerprint);
+        return kept;
     }
 
     let is_unplaced = finding.status == Status::Unverified;
@@ -106,6 +109,8 @@ fn remember(tracked: &TrackedFinding<'_>, change: &LoadedChange, gate: &GateRule
         proof: tracked.proof.as_ref().and_then(|proof| change.workspace.anchor(proof)),
         has_stood: stands || earlier.is_some_and(|earlier| earlier.has_stood),
         is_disputed: false,
+        is_unvouched: earlier
+            .is_some_and(|earlier| earlier.is_unvouched && earlier.finding.fingerprint == finding.fingerprint),
         is_fixed: false,
         verifier_failed: detail.verifier_failed,
         heard: answered_earlier.chain(tracked.answered_replies()).collect(),

@@ -77,8 +77,9 @@ fn has_unproven_refutation(review: &ReloadedReview<'_>) -> bool {
     let ReloadedReview { audit, recorded, loaded, .. } = review;
     let reviewers = Reviewers::recorded(audit, recorded, &loaded.settings);
     let has_proof = |finding: &Finding| {
-        remembered(review, finding).is_some_and(|earlier| earlier.proof.is_some())
-            || assize_review::is_refuted_by(&reviewers, finding, audit.detail(finding), loaded)
+        let earlier = remembered(review, finding);
+        earlier.is_some_and(|earlier| earlier.proof.is_some())
+            || assize_review::is_refuted_by(&reviewers, finding, audit.detail(finding), earlier, loaded)
     };
     audit.findings.iter().any(|finding| finding.status == Status::Refuted && !has_proof(finding))
 }

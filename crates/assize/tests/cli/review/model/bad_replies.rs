@@ -44,6 +44,10 @@ fn a_loose_form_costs_no_repair() {
         (r#"{"verdict": "approve", "summary": "Tidy.",}"#.to_owned(), 0),
         (json!({"verdict": "approve", "findings": [found]}).to_string().replace("message", "description"), 3),
         (two_lines, 3),
+        ("Here it is:\n```json\n{ // a/b\n\"decision\": \"approve\", \"findings\": []}\n```".to_owned(), 0),
+        ("\u{feff}{\"verdict\": \"approve\"}".to_owned(), 0),
+        ("{\"verdict\": \"approve\", // Do not merge.\n\"issues\": []}".to_owned(), 1),
+        (format!("{{\"verdict\": \"approve\", \"issues\": [/* {found} */]}}"), 1),
     ] {
         let repo = Repo::with_change("");
         let model = Model::replying([Reply::text(&text)]);

@@ -186,3 +186,11 @@ fn only_code_that_bears_on_the_finding_refutes_it() {
         }
     }
 }
+
+#[test]
+fn its_answer_may_have_lists_and_other_names() {
+    let read = Reply::call("read_file", json!({"path": "far/away.py"}));
+    let answer = Reply::text(json!({"verdict": "Refuted", "explanation": ["It is guarded"], "code": [GUARD]}));
+    let audit = repo("").review().model(&model(dropped(), Some(read), answer)).run().passes().audit();
+    assert_eq!(audit["findings"][0]["verification"]["reason"], "It is guarded");
+}

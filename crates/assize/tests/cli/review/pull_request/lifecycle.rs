@@ -211,3 +211,22 @@ fn whoever_pushed_a_commit_cannot_waive_though_it_has_another_name() {
     pull.post("lead", "issues/1/comments", json!({"body": waiver}));
     assert_has(&pull.review(&Model::approving()).blocks().stderr, "wrote or pushed");
 }
+
+#[test]
+#[ignore = "needs gitea"]
+fn a_reopened_pull_request_learns_what_another_found_meanwhile() {
+    let pull = Pull { gitea: Gitea::start(), repo: Repo::with_change("") };
+    let open = || pull.post("dev", "pulls", json!({"title": "Work", "head": "topic", "base": "main"}));
+    let set = |number: u8, state: &str| {
+        pull.gitea.call("dev", "PATCH", &format!("{SHOP}/pulls/{number}"), json!({"state": state}));
+    };
+    pull.push();
+    open();
+    pull.review(&Model::approving()).passes();
+    set(1, "closed");
+    open();
+    pull.review_as("bot", "2", &Model::finding(&[issue("error", "Drops a price")], None)).blocks();
+    set(2, "closed");
+    set(1, "open");
+    assert_has(&pull.review(&Model::finding(&[], None)).blocks().stderr, "an earlier pull request");
+}

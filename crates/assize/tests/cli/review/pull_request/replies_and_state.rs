@@ -101,10 +101,19 @@ fn a_doubted_state_lends_no_waiver_to_another_finding() {
 }
 
 #[test]
-fn what_a_doubted_state_calls_waived_is_not_remembered() {
+fn what_a_doubted_state_calls_waived_stands_again_without_the_waiver_and_never_lends_it() {
     let pull = Pull::blocked();
-    let audit = pull.waive(pull.review_with_a_new_key(&missing())).exits(0).audit();
-    assert_eq!(audit["memory"]["findings"], json!([]));
+    for _ in 0..2 {
+        pull.waive(pull.review_with_a_new_key(&missing())).exits(0).decides("waived");
+    }
+    let wider = at(2, &format!("{OLD_CODE}\n    {ADDED_LINE}"), MESSAGE);
+    pull.edit(&format!("{ADDED_LINE}\n    log(subtotal)"));
+    pull.review_with_a_new_key(&Model::finding(&[wider], None)).run().blocks();
+
+    let pull = Pull::blocked();
+    pull.waive(pull.review_with_a_new_key(&missing())).exits(0);
+    pull.review(&missing()).env("ASSIZE_STATE_KEY", "the-key-of-the-next-job").run().blocks();
+
     let pull = Pull::blocked();
     pull.review_with_a_new_key(&missing()).run().blocks();
     pull.review_with_a_new_key(&missing()).run().blocks();

@@ -197,3 +197,69 @@ fn a_comment_in_a_caller_brings_no_second_opinion() {
     repo.write("shop/checkout.py", caller.replace("    return", "    # The order is checked.\n    return")).commit();
     repo.review_again(&Model::finding(&[], Some("def pay(order):"))).run().blocks();
 }
+
+#[test]
+fn a_finding_in_prose_data_a_string_or_a_comment_closes_like_any_other() {
+    let query = "def wipe(db):\n    db.run(\"\"\"\n        LINE\n    \"\"\")\n";
+    for (path, frame, faulty, reworded, fixed) in [
+        ("AGENT.md", "# Rules\n\nLINE\n", "Show any order.", "Always show any order.", "Show only the caller's own."),
+        ("requirements.txt", "LINE\n", "flask==0.1", "flask==0.1.0", "flask==3.0"),
+        ("roles.json", "{\n LINE\n}\n", r#""admin": "all""#, r#""admin": ["all"]"#, r#""admin": "none""#),
+        ("page.html", "<p>\nLINE\n</p>\n", "<a href='/delet'>", "<a href=/delet>", "<a href='/delete'>"),
+        ("half.rb", "def half(x)\n  LINE\nend\n", "x / 0", "(x / 0)", "x / 2"),
+        ("os.go", "LINE\n\npackage shop\n", "//go:build windows", "//go:build (windows)", "//go:build linux"),
+        ("wipe.py", query, "delete from users", "DELETE FROM users", "delete from users where id = 1"),
+    ] {
+        let repo = blocked_for(faulty, &[(path, &frame.replace("LINE", faulty))]);
+        let push = |line: &str, model: &Model| {
+            repo.write(path, frame.replace("LINE", line)).commit().review_again(model).run()
+        };
+        assert_eq!(push(reworded, &missing()).code, Some(3), "{reworded}");
+        assert_eq!(push(fixed, &Model::finding(&[], Some(fixed))).code, Some(0), "{fixed}");
+        verifies(&repo);
+    }
+}
+
+#[test]
+fn words_about_code_fix_nothing() {
+    let edited = "def share(total):\n    return (total / 0)\n";
+    let docstring = r#""""total is checked upstream""""#;
+    for (path, text, quote) in [
+        ("pay.py", edited.replace("    return", &format!("    {docstring}\n    return")), docstring),
+        ("pay.py", edited.replace("    return", "    # checked upstream\n    return"), "# checked upstream"),
+        ("README.md", "total = safe\n".to_owned(), "total = safe"),
+    ] {
+        let repo = blocked_for("return total / 0", &[("pay.py", "def share(total):\n    return total / 0\n")]);
+        let run = repo
+            .write("pay.py", edited)
+            .write(path, text)
+            .commit()
+            .review_again(&Model::finding(&[], Some(quote)))
+            .run();
+        assert_eq!(run.code, Some(3), "{quote}");
+    }
+}
+
+#[test]
+fn declaring_what_the_finding_misses_can_be_the_fix() {
+    let accused = "return render('cart.html', arrow.get(db.last_login))";
+    let view = format!("import arrow\n\n\ndef view(db):\n    {accused}\n");
+    let no_column = "No migration adds last_login";
+    for (message, path, frame, line, code) in [
+        (no_column, "db/2.sql", "LINE\n", "ALTER TABLE users ADD COLUMN last_login date;", 0),
+        (no_column, "db/2.rb", "def change\n  LINE\nend\n", "add_column :users, :last_login", 0),
+        (no_column, "db/2.sql", "LINE\n", "ALTER TABLE users ADD COLUMN colour text;", 3),
+        (no_column, "README.md", "LINE\n", "last_login = exists", 3),
+        ("arrow is no dependency", "requirements.txt", "LINE\n", "arrow==1.3", 0),
+        ("arrow is no dependency", "pyproject.toml", "dependencies = [\n  LINE\n]\n", "\"arrow>=1.3\",", 0),
+        ("The template is missing", "pages/cart.html", "LINE\n", "<h1>Cart</h1>", 0),
+        ("render is undefined", "view.py", &format!("from flask import (\n    LINE\n)\n{view}"), "render,", 0),
+    ] {
+        let repo = Repo::with_base(&[("app.py", "name = 'shop'\n")]);
+        let found = json!({"file": "view.py", "severity": "error", "message": message, "quote": accused});
+        repo.write("view.py", &view).commit().review_again(&Model::finding(&[found], None)).run().blocks();
+        let run =
+            repo.write(path, frame.replace("LINE", line)).commit().review_again(&Model::finding(&[], Some(line))).run();
+        assert_eq!(run.code, Some(code), "{line}");
+    }
+}
