@@ -8,7 +8,7 @@ use assize_core::audit::Audit;
 use assize_core::finding::{Location, Status};
 use assize_core::memory::{EarlierReview, Memory, RememberedFinding};
 use assize_core::overrule::is_fingerprint;
-use assize_core::{Finding, Record};
+use assize_core::{Finding, Reason, Record};
 use assize_host::Refusal;
 use assize_host::files::read_record;
 
@@ -28,7 +28,7 @@ pub fn since_record(path: &Path) -> Result<(EarlierReview, Option<String>), Refu
         Err(other) => return Err(other),
     };
     match &audit.memory {
-        Some(memory) if matches_findings(memory, &audit) => Ok((trusted(Some(memory.clone())), None)),
+        Some(memory) if matches_findings(memory, &audit) => Ok((trusted(Some(with_unplaced(memory, &audit))), None)),
         Some(_) => {
             let damage = format!("the memory in {} does not match its findings", path.display());
             Ok((trusted(rebuild_memory(&audit)), Some(damage)))
@@ -52,6 +52,23 @@ fn matches_findings(memory: &Memory, audit: &Audit) -> bool {
         |finding: &Finding| memory.findings.iter().any(|kept| kept.finding.fingerprint == finding.fingerprint);
     memory.findings.iter().all(|kept| is_fingerprint(&kept.finding.fingerprint))
         && audit.findings.iter().filter(|finding| finding.blocking && finding.is_from_model()).all(is_remembered)
+}
+
+/// Adds the findings with no place that held `audit` up. Releases up to 0.1.2 left those out of the memory.
+fn with_unplaced(memory: &Memory, audit: &Audit) -> Memory {
+    let mut memory = memory.clone();
+    let is_waived = audit.gate.waivers.iter().any(|waiver| waiver.target == Reason::UnanchoredFinding.as_str());
+    if audit.gate.exit_code == 0 || is_waived {
+        return memory;
+    }
+    for new in anchored_by_excerpts(&audit.findings) {
+        let is_known = memory.findings.iter().any(|known| known.finding.fingerprint == new.finding.fingerprint);
+        let is_objection = !new.unplaced_in.is_empty() && new.finding.severity >= audit.gate.fail_on;
+        if is_objection && !is_known && new.finding.rule != Finding::DROPPED_OBJECTION {
+            memory.findings.push(new);
+        }
+    }
+    memory
 }
 
 /// Makes a memory from the rest of the record. A review with no model leaves none, and neither did early releases.

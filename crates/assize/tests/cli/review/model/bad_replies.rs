@@ -46,8 +46,6 @@ fn a_loose_form_costs_no_repair() {
         (two_lines, 3),
         ("Here it is:\n```json\n{ // a/b\n\"decision\": \"approve\", \"findings\": []}\n```".to_owned(), 0),
         ("\u{feff}{\"verdict\": \"approve\"}".to_owned(), 0),
-        ("{\"verdict\": \"approve\", // Do not merge.\n\"issues\": []}".to_owned(), 1),
-        (format!("{{\"verdict\": \"approve\", \"issues\": [/* {found} */]}}"), 1),
     ] {
         let repo = Repo::with_change("");
         let model = Model::replying([Reply::text(&text)]);
@@ -62,6 +60,15 @@ fn a_comment_that_lists_nothing_is_settled_only_by_a_repair_that_drops_nothing()
     let comment = |summary| Reply::text(json!({"verdict": "comment", "summary": summary, "issues": []}));
     review([comment("Looks fine."), Reply::approve()]).0.passes();
     review([comment("The first price is dropped."), Reply::approve()]).0.inconclusive("model_parse_failure");
+}
+
+#[test]
+fn an_objection_in_a_comment_of_the_json_counts() {
+    let found = issue("error", "The first price is dropped");
+    for comment in ["// Do not merge.\n".to_owned(), format!("/* {found} */")] {
+        let text = format!(r#"{{"verdict": "approve", "issues": [{comment}]}}"#);
+        review([Reply::text(text), Reply::approve()]).0.inconclusive("model_parse_failure");
+    }
 }
 
 #[test]

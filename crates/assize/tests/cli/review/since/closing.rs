@@ -263,3 +263,13 @@ fn declaring_what_the_finding_misses_can_be_the_fix() {
         assert_eq!(run.code, Some(code), "{line}");
     }
 }
+
+#[test]
+fn a_misquoted_finding_stands_even_if_only_the_record_and_not_its_memory_holds_it() {
+    let repo = Repo::with_change("");
+    let misquoting = Model::replying([Reply::issues(&[found_in(CHANGED_FILE, "total = misquoted()")])]);
+    let mut audit = repo.review_again(&misquoting).run().ends_inconclusive("unanchored_finding").audit();
+    audit["memory"]["findings"] = json!([]);
+    repo.write_outside("last.json", audit.to_string());
+    repo.review_again(&missing()).run().ends_inconclusive("unanchored_finding");
+}
