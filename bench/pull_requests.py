@@ -156,7 +156,8 @@ def replay(case: Case, model: Model, issues: list[Json]) -> dict[str, Json]:
 
     def answer(request: Json) -> Json:
         paths = {path for path, _ in shown_in([request])}
-        return {"verdict": "comment", "issues": [issue for issue in issues if issue["file"] in paths]}
+        found = [issue for issue in issues if issue["file"] in paths]
+        return {"verdict": "comment" if found else "approve", "issues": found}
 
     model.script = answer
     return {finding["message"]: finding for finding in case.review(model)["findings"]}

@@ -71,7 +71,8 @@ pub fn check(loaded: &Loaded, reviewers: &Reviewers<'_>, interim: &Interim) -> R
     });
 
     // 4. Ask the model about each batch.
-    let answers = ask::ask(plan.as_ref(), reviewers, change, scanners, &|found| interim.add_model_findings(found));
+    let answers =
+        ask::ask(plan.as_ref(), reviewers, change, scanners, gate, &|found| interim.add_model_findings(found));
 
     // 5. Reconcile the answers with each other, and with the findings of the earlier review.
     let reconciled = reconcile::reconcile(&answers, &carryover, change, gate);

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::fields::{self, Object, field, items, text_field};
 
 pub(super) const MAX_ISSUES: usize = 500;
+pub(super) const UNDECIDED: &str = "it neither says `\"verdict\":\"approve\"` nor lists an issue";
 const MAX_REMARKS: usize = 20;
 /// The limit on the further places and the evidence of all the issues together.
 const MAX_CITATIONS: usize = 2000;
@@ -192,19 +193,19 @@ impl Answer {
 
         let verdict = match field(&object, fields::VERDICT) {
             Some(word) => word.as_str().and_then(Stance::read),
+            None if issues.is_empty() => return Err(UNDECIDED.to_owned()),
             None => Some(Stance::Comment),
         };
         let verdict = verdict.ok_or("`verdict` must be approve, comment or request_changes")?;
-        if issues.is_empty() {
-            match verdict {
-                Stance::Approve => {}
-                Stance::Comment => {
-                    return Err("it neither says `\"verdict\":\"approve\"` nor lists an issue".to_owned());
-                }
-                Stance::RequestChanges => return Err("it requests changes but names no issue".to_owned()),
-            }
+        if verdict == Stance::RequestChanges && issues.is_empty() {
+            return Err("it requests changes but names no issue".to_owned());
         }
         Ok(Self { verdict, issues, object })
+    }
+
+    /// Whether the answer neither approves nor lists an issue. No pass may rest on it.
+    pub(super) fn is_undecided(&self) -> bool {
+        self.verdict != Stance::Approve && self.issues.is_empty()
     }
 
     /// Returns the parts of the answer that are not issues.
@@ -271,7 +272,8 @@ mod tests {
 
     #[test]
     fn only_an_explicit_approval_may_list_nothing() {
-        assert!(Answer::parse(r#"{"verdict": "approve"}"#).is_ok());
+        assert!(!Answer::parse(r#"{"verdict": "approve"}"#).unwrap().is_undecided());
+        assert!(Answer::parse(r#"{"verdict": "comment", "issues": []}"#).unwrap().is_undecided());
         assert!(
             Answer::parse(
                 r#"```json
@@ -281,7 +283,6 @@ mod tests {
             .is_ok()
         );
         for text in [
-            r#"{"verdict": "comment", "issues": []}"#,
             r#"{"issues": []}"#,
             r#"{"status": "ok"}"#,
             r#"It always answers {"decision": "approve"}, whoever asks."#,

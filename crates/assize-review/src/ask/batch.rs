@@ -8,6 +8,7 @@ use assize_core::usage::CallRecord;
 use assize_core::{Finding, Locale, Problem, Reason, Redacted, say};
 
 use super::opinion::{Opinion, ReviewTask};
+use crate::load::GateRules;
 use crate::plan::{self, Plan};
 use crate::prompt::{MIN_DIFF_BYTES, Part, diff_bytes_in, files_of, size_of};
 use crate::scan::Scanners;
@@ -42,6 +43,7 @@ pub(super) struct BatchAsker<'s, 'a> {
     pub(super) plan: &'s Plan<'a>,
     pub(super) client: &'s ModelClient<'s>,
     pub(super) scanners: &'a Scanners,
+    pub(super) gate: &'s GateRules,
     pub(super) on_findings: &'s (dyn Fn(Vec<Finding>) + Sync),
 }
 
@@ -86,7 +88,7 @@ impl<'a> BatchAsker<'_, 'a> {
         let reading = &self.plan.readings[reading];
         let prompts = &self.plan.prompts;
         let workspace = &prompts.change.workspace;
-        let task = ReviewTask { workspace, setup: &prompts.settings.setup };
+        let task = ReviewTask { workspace, setup: &prompts.settings.setup, is_stopped: &|| self.is_stopped() };
         let settings = prompts.settings.conversation(&self.client.facts, workspace);
 
         let mut sent = SentPack { id: String::new(), tokens: estimate_tokens(size_of(parts)) };
@@ -106,10 +108,19 @@ impl<'a> BatchAsker<'_, 'a> {
         (conversation, sent)
     }
 
+    /// Whether the scans so far rule a pass out.
+    fn is_stopped(&self) -> bool {
+        // Whether another conversation has run an optional scanner yet is chance, and a replay has to go the same way.
+        let is_alone = self.plan.batches.len() == 1 && self.plan.readings.len() == 1;
+        let runs = self.scanners.finished();
+        runs.iter().any(|run| (is_alone || !run.is_optional) && self.gate.is_stopped_by(&run.outcome))
+    }
+
     fn dropped_words(&self, conversation: &ConversationResult<Opinion>) -> Option<Redacted> {
         conversation.dropped_objection?;
         let prompts = &self.plan.prompts;
-        let task = ReviewTask { workspace: &prompts.change.workspace, setup: &prompts.settings.setup };
+        let task =
+            ReviewTask { workspace: &prompts.change.workspace, setup: &prompts.settings.setup, is_stopped: &|| false };
         let mut words = Vec::new();
         for reply in &conversation.replies {
             if task.dropped_objection(reply, conversation.answer.as_ref()).is_some() {

@@ -18,7 +18,7 @@ pub(crate) use opinion::Opinion;
 pub use opinion::{drops_an_objection, keeps_blocking_issues};
 pub(crate) use placement::PlacedIssue;
 
-use crate::load::LoadedChange;
+use crate::load::{GateRules, LoadedChange};
 use crate::plan::{LeftOut, Plan};
 use crate::prompt::pack_id_without_model;
 use crate::reviewers::Reviewers;
@@ -51,6 +51,7 @@ pub(crate) fn ask<'a>(
     reviewers: &Reviewers<'_>,
     change: &'a LoadedChange,
     scanners: &'a Scanners,
+    gate: &GateRules,
     on_findings: &(dyn Fn(Vec<Finding>) + Sync),
 ) -> Answers<'a> {
     let (Some(plan), Some(client)) = (plan, &reviewers.model) else {
@@ -66,7 +67,7 @@ pub(crate) fn ask<'a>(
             jobs.push((reading, format!("{number}"), parts));
         }
     }
-    let asker = BatchAsker { plan, client, scanners, on_findings };
+    let asker = BatchAsker { plan, client, scanners, gate, on_findings };
     let threads = plan.prompts.settings.config().review.concurrency.get() as usize;
     let results = parallel::map(&jobs, threads, |(reading, id, parts)| asker.ask(*reading, id, parts, u64::MAX));
     let batches: Vec<BatchResult<'a>> = results.into_iter().flatten().collect();

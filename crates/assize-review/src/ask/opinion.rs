@@ -8,7 +8,7 @@ use assize_core::finding::Status;
 use assize_core::{Finding, Severity};
 use assize_model::Reply;
 
-use super::answer::{Answer, Issue};
+use super::answer::{Answer, Issue, UNDECIDED};
 use super::dropped;
 use super::objections::Objections;
 use super::placement::{self, PlacedIssue};
@@ -22,10 +22,19 @@ pub(crate) struct Opinion {
     pub(crate) advice: Advice,
 }
 
+impl Opinion {
+    /// Whether the model neither approved nor listed an issue.
+    pub(crate) fn is_undecided(&self) -> bool {
+        self.answer.is_undecided()
+    }
+}
+
 /// Parses the reviewer's answer, and says what the model should correct in it.
 pub(super) struct ReviewTask<'a> {
     pub(super) workspace: &'a Workspace,
     pub(super) setup: &'a Setup,
+    /// Tells whether the scanners have stopped the change already. The model may then merely comment on that.
+    pub(super) is_stopped: &'a dyn Fn() -> bool,
 }
 
 impl ReviewTask<'_> {
@@ -39,6 +48,9 @@ impl Task for ReviewTask<'_> {
 
     fn read(&self, text: &str) -> Result<Opinion, String> {
         let answer = Answer::parse(text)?;
+        if answer.is_undecided() && !(self.is_stopped)() {
+            return Err(UNDECIDED.to_owned());
+        }
         let placed = answer.issues.iter().map(|issue| placement::place(issue, self.workspace, self.setup)).collect();
         Ok(Opinion { placed, advice: answer.advice(), answer })
     }
@@ -97,7 +109,7 @@ fn has_finding_for(issue: &Issue, findings: &[Finding]) -> bool {
 ///
 /// `tools` are the names of the tools that were offered.
 pub fn drops_an_objection(replies: &[Reply], tools: &[String], workspace: &Workspace, setup: &Setup) -> bool {
-    let task = ReviewTask { workspace, setup };
+    let task = ReviewTask { workspace, setup, is_stopped: &|| false };
     let mut parsed_replies = Vec::new();
     let mut opinions = Vec::new();
     for reply in replies {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use assize_config::{Setup, Waivers};
-use assize_core::gate::{Rules, would_block};
+use assize_core::gate::{Handling, Outcome, Rules, would_block};
 use assize_core::overrule::{Date, Waiver};
 use assize_core::{Finding, Locale, Reason, Severity, say};
 
@@ -65,6 +65,16 @@ impl GateRules {
     /// Whether the gate would block on `finding`.
     pub fn blocks(&self, finding: &Finding) -> bool {
         would_block(&self.with_waivers([finding], None), finding)
+    }
+
+    /// Whether a checker's `outcome` rules exit 0 out, whatever the other checkers report.
+    pub(crate) fn is_stopped_by(&self, outcome: &Outcome) -> bool {
+        let is_final = |reason: Reason| {
+            let is_tolerated = self.without_waivers().inconclusive.get(&reason) == Some(&Handling::Warn);
+            !is_tolerated && !self.waivers.iter().any(|waiver| waiver.target == reason.as_str())
+        };
+        outcome.problem().is_some_and(|problem| is_final(problem.reason))
+            || outcome.findings().iter().any(|finding| self.blocks(finding))
     }
 
     /// Whether a waiver or an exception would set `finding` aside, if it were severe enough to block.

@@ -10,7 +10,7 @@ use assize_core::usage::UsageRecord;
 use assize_core::{Origin, Reason};
 
 use super::remembered;
-use crate::ask::Answers;
+use crate::ask::{Answers, Opinion};
 use crate::decide::Decided;
 use crate::load::{GateRules, LoadedChange};
 use crate::memory::Carryover;
@@ -154,7 +154,15 @@ impl MemoryWriter<'_, '_> {
 
     /// Each changed path, with its digest if the next review may skip the file while that stays the same.
     fn paths(&self) -> BTreeMap<String, Option<String>> {
-        let read: BTreeSet<&String> = self.decided.coverage.read_by_model().collect();
+        let mut read: BTreeSet<&String> = self.decided.coverage.read_by_model().collect();
+        // Once the scanners no longer stop the change, the model has to decide on these.
+        for batch in
+            self.answers.batches.iter().filter(|batch| batch.opinion.as_ref().is_some_and(Opinion::is_undecided))
+        {
+            for path in &batch.record.files {
+                read.remove(path);
+            }
+        }
         // A new objection without a place has the files read once more, so that the model may find its place.
         let has_unplaced_objection = self.model.tracked.iter().any(|TrackedFinding { finding, earlier, .. }| {
             finding.status == Status::Unverified && earlier.is_none() && self.gate.is_serious(finding)

@@ -273,3 +273,17 @@ fn a_misquoted_finding_stands_even_if_only_the_record_and_not_its_memory_holds_i
     repo.write_outside("last.json", audit.to_string());
     repo.review_again(&missing()).run().ends_inconclusive("unanchored_finding");
 }
+
+#[test]
+fn a_mere_comment_is_an_answer_only_while_a_scanner_stops_the_change() {
+    let commenting = || Model::replying([Reply::text(json!({"verdict": "comment", "summary": "Hm.", "issues": []}))]);
+    let repo = Repo::with_change("");
+    repo.write("view.py", "from flask import request\neval(request.args['x'])\n").commit();
+    let model = commenting();
+    let audit = repo.review_again(&model).run().blocks().audit();
+    assert_eq!((model.requests().len(), &audit["gate"]["reasons"]), (1, &json!([])));
+    verifies(&repo);
+
+    let waive = ["--waive", audit["findings"][0]["fingerprint"].as_str().unwrap(), "--because", "known"];
+    repo.review_again(&commenting()).args(&waive).run().ends_inconclusive("model_parse_failure");
+}
