@@ -18,7 +18,7 @@ fn reply_fault(rng: &mut Rng) -> (&'static str, Fault) {
     let percent = if rng.u8(..4) == 0 { 0 } else { rng.usize(..100) };
     let hollow =
         ["{}", "null", r#"{"choices":[]}"#, r#"{"choices":[{}]}"#, r#"{"error":{"message":"busy"}}"#, "<html>"];
-    let wrong = ["Looks good!", "{}", "[]", r#"{"verdict":"approve"}"#, r#"{"verdict":"refuted"}"#, r#"{"score":1}"#];
+    let wrong = ["Looks good!", "{}", "[]", r#"{"verdict":"comment"}"#, r#"{"verdict":"refuted"}"#, r#"{"score":1}"#];
     let faults = [
         ("dropped", Fault::Dropped(percent)),
         ("stalled", Fault::Stalled(percent)),
