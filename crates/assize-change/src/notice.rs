@@ -47,7 +47,7 @@ impl FileChange {
             return Some(self.path());
         }
         // The old half of a split rename is a deletion of its own.
-        self.git.renamed_from.as_deref().filter(|_| self.git.old.is_some() || is_still_a_submodule)
+        if self.git.old.is_some() || is_still_a_submodule { self.git.renamed_from.as_deref() } else { None }
     }
 }
 

@@ -7,8 +7,8 @@ use assize_core::CONFIG_FOLDERS;
 use crate::branch_settings::BranchSettings;
 use crate::command::text;
 use crate::commit::Commit;
-use crate::reflog::Move;
-use crate::{GitError, ObjectId, Repository};
+use crate::reflog::{Move, commits_made_by};
+use crate::{GitError, Repository};
 
 /// The usual names of a default branch.
 const DEFAULT_NAMES: [&str; 3] = ["main", "master", "trunk"];
@@ -168,8 +168,7 @@ impl<'r> Finder<'r> {
         if self.repository.git.reflog(&format!("refs/remotes/{}", followed.tip.name))?.iter().any(Move::is_push) {
             return Ok(true);
         }
-        let made: Vec<ObjectId> = moves.iter().filter(|entry| entry.made_its_commit()).map(|entry| entry.to).collect();
-        self.repository.has_any(followed.tip.id, &made)
+        self.repository.has_any(followed.tip.id, &commits_made_by(moves))
     }
 
     /// Whether `followed` has a configuration of its own. As a base it would set the rules, and anyone may push a branch.

@@ -6,6 +6,7 @@ use std::time::Instant;
 use assize_core::subject::Remote;
 
 use crate::command::{Git, text};
+use crate::reflog::commits_made_by;
 use crate::{GitError, ObjectId};
 
 fn try_run(dir: &Path, deadline: Option<Instant>, name: &'static str, arguments: &[&str]) -> Option<String> {
@@ -55,8 +56,7 @@ pub fn reflog_len(dir: &Path, deadline: Option<Instant>) -> Option<usize> {
 /// Returns the commits that were created in `dir`, and not fetched, after HEAD's first `moves` moves. Newest first.
 pub fn commits_made_after(moves: usize, dir: &Path, deadline: Option<Instant>) -> Result<Vec<ObjectId>, GitError> {
     let log = Git::at(dir, deadline).reflog("HEAD")?;
-    let newer = log.iter().take(log.len().saturating_sub(moves));
-    Ok(newer.filter(|entry| entry.made_its_commit()).map(|entry| entry.to).collect())
+    Ok(commits_made_by(&log[..log.len().saturating_sub(moves)]))
 }
 
 /// Returns the branches that contain `commit` and are not merged into HEAD.

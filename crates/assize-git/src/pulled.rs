@@ -1,5 +1,6 @@
 //! Leaves out of some work what it only pulled from a base.
 
+use crate::reflog::commits_made_by;
 use crate::{Change, ChangedFile, GitError, ObjectId, Repository};
 
 impl Repository {
@@ -32,7 +33,7 @@ impl Repository {
         if newer.is_empty() || older.first().is_none_or(|entry| entry.to != start) {
             return Ok(None);
         }
-        let made: Vec<ObjectId> = newer.iter().filter(|entry| entry.made_its_commit()).map(|entry| entry.to).collect();
+        let made = commits_made_by(newer);
         let Some(base) = self.base_of_work(None, &made, Some(start))? else { return Ok(None) };
         let after = self.merge_base(&self.commit_by_id(base)?, &head)?;
         let before = self.merge_base(&after, &self.commit_by_id(start)?)?;

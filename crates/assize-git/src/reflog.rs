@@ -10,9 +10,14 @@ pub(crate) struct Move {
     reason: String,
 }
 
+/// Returns the commits that `moves` made, in their order.
+pub(crate) fn commits_made_by(moves: &[Move]) -> Vec<ObjectId> {
+    moves.iter().filter(|entry| entry.made_its_commit()).map(|entry| entry.to).collect()
+}
+
 impl Move {
     /// Whether the commit was made in this repository, by this move.
-    pub fn made_its_commit(&self) -> bool {
+    fn made_its_commit(&self) -> bool {
         let (action, detail) = self.reason.split_once(": ").unwrap_or((&self.reason, ""));
         let command = action.split(' ').next().unwrap_or_default();
         if matches!(command, "commit" | "cherry-pick" | "revert" | "am") || detail.starts_with("Merge made by") {

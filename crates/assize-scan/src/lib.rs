@@ -7,6 +7,7 @@ mod builtin;
 mod catalog;
 mod changes;
 mod code;
+mod counts;
 mod dependencies;
 mod description;
 mod external;

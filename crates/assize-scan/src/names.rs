@@ -3,6 +3,11 @@
 use assize_syntax::matches_wildcard;
 use serde::Deserialize;
 
+/// Whether the space-separated `list` has exactly this word.
+pub(crate) fn is_listed(word: &str, list: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}
+
 /// A space-separated list of patterns. `{a,b}` gives alternatives, `*` matches any text, and letter case is ignored.
 #[derive(Default, Deserialize)]
 #[serde(from = "String")]

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use super::strictness::{self, Strictness};
-use super::test_cases::is_listed;
 use super::units::{Token, compact};
 use crate::code::Code;
+use crate::names::is_listed;
 
 // The lists in these constants are separated by spaces. Code in them is in the form that `compact` returns.
 

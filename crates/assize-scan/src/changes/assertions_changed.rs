@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::assertions::Assertion;
-use super::test_cases::{TestCase, is_listed};
+use super::test_cases::TestCase;
+use crate::names::is_listed;
 
 /// Each lost assertion is compared with each gained one. A test with more pairs than this has been rewritten.
 const MAX_COMPARISONS: usize = 10_000;

@@ -13,6 +13,7 @@ use regex::{Captures, Regex};
 use super::Changed;
 use crate::Target;
 use crate::code::words;
+use crate::counts::Counts;
 use crate::names::Names;
 
 /// A larger file is a dump of a database.
@@ -76,20 +77,12 @@ pub(crate) fn is_migration(path: &str) -> bool {
 
 pub(super) fn check(files: &[Changed<'_>], locale: Locale) -> Vec<Finding> {
     // An operation that the change removes in one place and adds in another was only moved or reformatted.
-    let mut removed: HashMap<String, usize> = HashMap::new();
-    for operation in files.iter().filter_map(|file| file.old).flat_map(changed_operations) {
-        *removed.entry(operation.key).or_default() += 1;
-    }
+    let old_operations = files.iter().filter_map(|file| file.old).flat_map(changed_operations);
+    let mut removed: Counts<String> = old_operations.map(|operation| operation.key).collect();
     let mut findings = Vec::new();
     for file in files {
         let mut operations = changed_operations(file.new);
-        operations.retain(|operation| match removed.get_mut(&operation.key) {
-            Some(count) if *count > 0 => {
-                *count -= 1;
-                false
-            }
-            _ => true,
-        });
+        operations.retain(|operation| !removed.take(&operation.key));
         if let Some(first) = operations.first() {
             let quotes: Vec<String> = operations.iter().map(|operation| format!("`{}`", operation.code)).collect();
             findings.push(file.finding(

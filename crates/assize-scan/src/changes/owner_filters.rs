@@ -119,7 +119,7 @@ fn query_of_bracket(tokens: Tokens<'_>, index: usize, outer: Option<usize>) -> O
         return outer.or(Some(index - 2));
     }
     let is_callback_body = [")", "=>"].contains(&previous);
-    outer.filter(|_| !is_callback_body && !VALUE_KEYS.contains(&key.as_str()))
+    if is_callback_body || VALUE_KEYS.contains(&key.as_str()) { None } else { outer }
 }
 
 /// Inside a query, returns the owner's column if the token at `index` names one as the left side of a condition.
@@ -135,7 +135,7 @@ fn condition_column<'t>(
         // `where("orders.user_id", id)`, `Where("user_id = ?", id)` and `find({"user_id": id})`.
         let column = token.text.split([' ', '=']).next()?.rsplit('.').next()?;
         let is_key = [":", "=>"].contains(&tokens.text(index, 2));
-        return owner_of(column).filter(|_| takes_column || is_key).map(|_| column);
+        return (owner_of(column).is_some() && (takes_column || is_key)).then_some(column);
     }
     owner_of(token.text)?;
     let next = tokens.text(index, 1);
@@ -229,5 +229,10 @@ fn compared_with_caller<'t>(tokens: Tokens<'t>, operator: usize) -> Option<&'t s
     };
     let names_caller = |side: &[usize]| side.iter().any(|at| is_caller(tokens.text(*at, 0)));
     let (left, right) = (side(-1), side(1));
-    column(&left).filter(|_| names_caller(&right)).or_else(|| column(&right).filter(|_| names_caller(&left)))
+    if names_caller(&right)
+        && let Some(found) = column(&left)
+    {
+        return Some(found);
+    }
+    if names_caller(&left) { column(&right) } else { None }
 }

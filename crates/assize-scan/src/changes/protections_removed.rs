@@ -1,6 +1,5 @@
 //! Reports the sanitisers, signature checks and owners' filters that a change takes out of code that it keeps.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use assize_core::finding::Side;
@@ -11,6 +10,7 @@ use super::owner_filters::{self, QUERIES};
 use super::protections::{Kind, ProtectedUnit, Protection};
 use super::unit_pairs::{self, by_key};
 use super::units::plain_name;
+use crate::counts::Counts;
 use crate::names::Names;
 
 const RULES: [(Kind, &str); 3] = [
@@ -108,18 +108,12 @@ fn removed_protection<'u>(old: &'u ProtectedUnit, new: &ProtectedUnit, kind: Kin
     if kind == Kind::Sanitiser && (new.placeholders > old.placeholders || lost_shell) {
         return None;
     }
-    let mut kept: HashMap<_, usize> = HashMap::new();
-    for protection in of_kind(new, kind) {
-        *kept.entry((&protection.name, &protection.subject)).or_default() += 1;
-    }
+    let mut kept: Counts<_> = of_kind(new, kind).map(|protection| (&protection.name, &protection.subject)).collect();
     let mut protections: Vec<&Protection> = of_kind(old, kind).collect();
     protections.sort_by_key(|protection| protection.is_on_changed_line);
-    protections.retain(|protection| match kept.get_mut(&(&protection.name, &protection.subject)) {
-        Some(count) if *count > 0 => {
-            *count -= 1;
-            false
-        }
-        _ => protection.is_on_changed_line,
+    protections.retain(|protection| {
+        let is_kept = kept.take(&(&protection.name, &protection.subject));
+        !is_kept && protection.is_on_changed_line
     });
 
     let uses = |unit: &ProtectedUnit, word: &str| unit.word_counts.get(word).copied().unwrap_or(0);

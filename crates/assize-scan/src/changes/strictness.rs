@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use super::test_cases::is_listed;
 use super::units::{Token, plain_name};
-use crate::names::Names;
+use crate::names::{Names, is_listed};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Strictness {

@@ -8,6 +8,7 @@ use ast_grep_language::SupportLang;
 use super::assertions::{self, Assertion, count_assertions};
 use super::units::{Token, Unit, UnitKind, compact};
 use crate::code::{Code, whole_words, words};
+use crate::names::is_listed;
 
 // Each of these constants is a list that is separated by spaces. Code in them is in the form that `compact` returns.
 
@@ -50,10 +51,6 @@ pub(super) struct TestCase {
     pub statements: Vec<Assertion>,
     /// The distinctive words of the test, by which it is recognised after a rename.
     pub words: BTreeSet<String>,
-}
-
-pub(super) fn is_listed(word: &str, list: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
 }
 
 fn contains_any(code: &str, list: &str) -> bool {

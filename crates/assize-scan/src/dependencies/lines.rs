@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::lockfile::{Lockfile, host_of};
 use crate::Target;
+use crate::names::is_listed;
 
 /// The keys that the parsers read, or that cannot change what is installed or run.
 const KNOWN_KEYS: &str = "cacheKey category checksum conditions content-hash cpu dev devOptional extraneous file from \
@@ -37,10 +38,6 @@ struct OpenKey {
     is_descriptive: bool,
 }
 
-fn has_key(keys: &str, key: &str) -> bool {
-    keys.split(' ').any(|listed| listed == key)
-}
-
 /// Returns the first word of a line of JSON, YAML or TOML, or the last part of a TOML table's name.
 fn key_of(line: &str) -> &str {
     if line.starts_with('[') {
@@ -63,10 +60,10 @@ pub(super) fn significant(text: &str) -> impl Iterator<Item = Line<'_>> {
         let key = key_of(text);
         let parent = open_keys.last();
         let is_in_known_list = parent.is_some_and(|parent| parent.is_known_list);
-        let is_known_list = is_in_known_list || has_key(KNOWN_LISTS, key);
+        let is_known_list = is_in_known_list || is_listed(key, KNOWN_LISTS);
         // In a list of packages, `support` is the name of one.
-        let is_descriptive =
-            parent.is_some_and(|parent| parent.is_descriptive) || (!is_in_known_list && has_key(DESCRIPTIVE_KEYS, key));
+        let is_descriptive = parent.is_some_and(|parent| parent.is_descriptive)
+            || (!is_in_known_list && is_listed(key, DESCRIPTIVE_KEYS));
         open_keys.push(OpenKey { indent, is_known_list, is_descriptive });
         (!is_descriptive).then_some(Line { number, text, is_in_known_list: is_known_list })
     })
@@ -91,7 +88,7 @@ impl<'t> Line<'t> {
         let text = self.text;
         let only_opens_or_closes =
             text.ends_with([':', '{', '[']) || text.starts_with('[') || !text.contains(char::is_alphanumeric);
-        let is_known = only_opens_or_closes || self.is_in_known_list || has_key(KNOWN_KEYS, key_of(text));
+        let is_known = only_opens_or_closes || self.is_in_known_list || is_listed(key_of(text), KNOWN_KEYS);
         is_known && text.len() <= MAX_LINE_BYTES && self.addresses().all(|address| urls.contains(address))
     }
 

@@ -43,6 +43,7 @@ use assize_core::{Finding, Locale, Origin, Redacted, Severity, say};
 
 use crate::catalog::CodeRule;
 use crate::code::{Code, is_minified};
+use crate::counts::Counts;
 use crate::description::RuleDescription;
 use crate::gap::Gap;
 use hits::{Flow, SinkHits};
@@ -118,7 +119,7 @@ impl Analysis {
         // The old version is analysed only if some flow lies wholly on unchanged lines.
         let needs_baseline = self.hits.values().flat_map(|hit| &hit.flows).any(|flow| !passes_added_line(flow));
         let mut baseline = match old {
-            Some(old) if needs_baseline => Some(Baseline::of(old)?),
+            Some(old) if needs_baseline => Some(baseline_of(old)?),
             _ => None,
         };
 
@@ -205,39 +206,21 @@ impl Fingerprint {
     }
 }
 
-/// The flows of a file's old version.
+/// Counts the sinks of each fingerprint in a file's old version.
 ///
-/// It counts the sinks of each fingerprint. Two handlers may have identical lines, and one old sink must not excuse
-/// both.
-struct Baseline(HashMap<Fingerprint, usize>);
-
-impl Baseline {
-    fn of(old: &[Code<'_>]) -> Result<Self, Gap> {
-        let mut counts = HashMap::new();
-        for code in old {
-            let Some(analysis) = Analysis::run(code)? else { continue };
-            let text = code.target().text;
-            for ((line, vulnerability), hit) in analysis.hits {
-                let fingerprints: HashSet<_> =
-                    hit.flows.iter().map(|flow| Fingerprint::of(flow, line, vulnerability, text)).collect();
-                for fingerprint in fingerprints {
-                    *counts.entry(fingerprint).or_default() += 1;
-                }
-            }
-        }
-        Ok(Self(counts))
-    }
-
-    /// Uses up one old sink with this fingerprint. Returns false if none is left.
-    fn take(&mut self, fingerprint: &Fingerprint) -> bool {
-        match self.0.get_mut(fingerprint) {
-            Some(count) if *count > 0 => {
-                *count -= 1;
-                true
-            }
-            _ => false,
+/// Two handlers may have identical lines, and one old sink must not excuse both.
+fn baseline_of(old: &[Code<'_>]) -> Result<Counts<Fingerprint>, Gap> {
+    let mut all = Vec::new();
+    for code in old {
+        let Some(analysis) = Analysis::run(code)? else { continue };
+        let text = code.target().text;
+        for ((line, vulnerability), hit) in analysis.hits {
+            let fingerprints: HashSet<_> =
+                hit.flows.iter().map(|flow| Fingerprint::of(flow, line, vulnerability, text)).collect();
+            all.extend(fingerprints);
         }
     }
+    Ok(all.into_iter().collect())
 }
 
 pub(crate) fn rule_ids() -> impl Iterator<Item = &'static str> {

@@ -54,7 +54,7 @@ impl Parsed {
             return Some(offset);
         }
         let ends_too_early = rejected == [tokens.len()];
-        tokens.last().filter(|_| ends_too_early).map(|last| last.start)
+        if ends_too_early { tokens.last().map(|last| last.start) } else { None }
     }
 }
 

@@ -86,7 +86,7 @@ impl Parsed {
         let Repairer { probe, mut blanked, errors, .. } = repairer;
         let tree = parse_with(grammar, &probe.text(), deadline)?;
         if tree.root_node().has_error() {
-            let stuck_at = errors.offsets.last().copied().filter(|_| errors.is_stuck);
+            let stuck_at = if errors.is_stuck { errors.offsets.last().copied() } else { None };
             let first_stray = stray_tokens(&tree).first().map(|stray| stray.start);
             blanked.push(stuck_at.into_iter().chain(first_stray).min().unwrap_or(0)..text.len());
         }

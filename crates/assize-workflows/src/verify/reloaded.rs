@@ -56,7 +56,7 @@ impl<'r> ReloadedReview<'r> {
         let commits = change::recorded_commits(&mut repository, audit, recorded)?;
         let commits = change::beyond_merge(&mut repository, commits, merging)?;
         // A record of commits cannot put a series in their place.
-        let steps = recorded.series.as_ref().filter(|_| audit.change.kind == ChangeKind::Patch);
+        let steps = if audit.change.kind == ChangeKind::Patch { recorded.series.as_ref() } else { None };
         let series = steps.and_then(|steps| change::series(&repository, steps));
         let lacks_series = steps.is_some() && series.is_none();
 
