@@ -132,7 +132,7 @@ impl Audit {
 
     /// Returns the further places and the evidence of `finding`. They are empty unless the model reported it.
     pub fn detail(&self, finding: &Finding) -> &Detail {
-        static NONE: Detail = Detail { places: Vec::new(), evidence: Vec::new(), verifier_failed: false };
+        static NONE: Detail = Detail { places: Vec::new(), evidence: Vec::new(), verifier_failed: false, proof: None };
         self.details.get(&finding.fingerprint).unwrap_or(&NONE)
     }
 }

@@ -4,6 +4,7 @@ use assize_secrets::without_numbers;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use crate::proof::Proof;
 use crate::text::Lines;
 use crate::{Reason, Redacted, short_hash};
 
@@ -128,6 +129,9 @@ pub struct Detail {
     /// Whether the verifier gave no verdict.
     /// The [`Verification`] is then `uncertain`, and its `reason` gives the cause.
     pub verifier_failed: bool,
+    /// The test that proves the finding or, if none does, the last one that the verifier tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
 }
 
 /// Source lines kept with a finding, so that a record can be shown without the repository.

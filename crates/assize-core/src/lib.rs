@@ -18,6 +18,7 @@ pub mod mission;
 pub mod named;
 pub mod overrule;
 pub mod pack;
+pub mod proof;
 pub mod reason;
 pub mod record;
 mod redacted;

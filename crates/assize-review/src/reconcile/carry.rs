@@ -29,6 +29,7 @@ pub(super) fn carry<'a>(
         places: followed.places.iter().skip(1).cloned().collect(),
         evidence: evidence.map(|found| found.place).collect(),
         verifier_failed: earlier.verifier_failed,
+        proof: None,
     };
     let mut carried = TrackedFinding {
         earlier: Some(earlier),
