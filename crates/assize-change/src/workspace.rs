@@ -7,7 +7,7 @@ use assize_core::RedactedLines;
 use assize_core::coverage::Skip;
 use assize_core::overrule::Date;
 use assize_core::replay::PatchedFile;
-use assize_git::{Change, ChangedFile, GitError, Repository};
+use assize_git::{Change, ChangedFile, GitError, ObjectId, Repository};
 use assize_secrets::known::Candidates;
 use assize_system::parallel;
 
@@ -23,6 +23,8 @@ use crate::{generated, known_secrets, notice, read, renames};
 pub struct Workspace {
     /// The tree after the change.
     pub snapshot: Arc<Snapshot>,
+    /// The tree before the change.
+    pub(crate) old_tree: ObjectId,
     /// The changed files, sorted by path.
     pub files: Arc<[FileChange]>,
 }
@@ -56,7 +58,7 @@ impl Workspace {
             file.old.numbering = Arc::clone(&snapshot.numbering);
             file.new.numbering = Arc::clone(&snapshot.numbering);
         }
-        Ok(Self { snapshot: Arc::new(snapshot), files: files.into() })
+        Ok(Self { snapshot: Arc::new(snapshot), old_tree: change.old_tree, files: files.into() })
     }
 
     /// Builds the workspace for uncommitted work that was saved in a record, by laying it over its base tree.
@@ -72,19 +74,19 @@ impl Workspace {
         let files =
             rebuilt.into_checked_files(&rules, |from, to| renames::is_plain(from, to, &rules, setup, &patterns));
         let snapshot = Snapshot::new(repository, change.old_tree, rules).with_overlay(&files);
-        Self::learning_secret_files(snapshot, files)
+        Self::learning_secret_files(snapshot, change, files)
     }
 
     /// Builds a workspace that has the tree after `change`, and no changed files.
     pub fn of_tree(repository: Arc<Repository>, change: &Change, config: &Config) -> Result<Self, GitError> {
         let snapshot = Snapshot::new(repository, change.new_tree, PathRules::new(config));
-        Self::learning_secret_files(snapshot, Arc::default())
+        Self::learning_secret_files(snapshot, change, Arc::default())
     }
 
     /// Builds a workspace, and learns the values in the project's secret files so that they are redacted.
-    fn learning_secret_files(snapshot: Snapshot, files: Arc<[FileChange]>) -> Result<Self, GitError> {
+    fn learning_secret_files(snapshot: Snapshot, change: &Change, files: Arc<[FileChange]>) -> Result<Self, GitError> {
         known_secrets::remember_in_change(known_secrets::in_secret_files(&snapshot)?, &snapshot, &files)?;
-        Ok(Self { snapshot: Arc::new(snapshot), files })
+        Ok(Self { snapshot: Arc::new(snapshot), old_tree: change.old_tree, files })
     }
 
     /// Redacts `candidates` everywhere from now on, except for values that the project uses as a path or as code.

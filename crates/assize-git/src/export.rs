@@ -1,14 +1,18 @@
 //! Writes a tree to disk as plain files, for programs that cannot read from git.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs::OpenOptions;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::Path;
 
+use crate::command::Git;
 use crate::{GitError, Mode, ObjectId, Repository, TreeFile, path_on_disk};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
+const MAX_LINK_BYTES: u64 = 4096;
 
 impl Repository {
     /// Writes the raw blobs of a tree into the folder `into`.
@@ -40,6 +44,45 @@ impl Repository {
             }
         })?;
         outcome
+    }
+
+    /// Writes a whole tree so that its code can run: with its symlinks, and with each submodule that is cloned.
+    ///
+    /// A link may lead anywhere, so only a confined program may read the result.
+    pub fn check_out(&self, tree: ObjectId, into: &Path) -> Result<(), GitError> {
+        self.export(tree, None, into)?;
+        let mut links = Vec::new();
+        for TreeFile { path, entry } in self.files(tree, "")? {
+            check_safe(&path)?;
+            let target = into.join(path_on_disk(&path));
+            match entry.mode {
+                Mode::File | Mode::Executable => {}
+                Mode::Symlink => {
+                    assize_system::create_folders(target.parent().unwrap_or(into)).map_err(GitError::file(&target))?;
+                    links.push((self.blob(entry.id, MAX_LINK_BYTES)?, target));
+                }
+                Mode::Submodule => match self.submodule(&path, entry.id) {
+                    Some(submodule) => submodule.check_out(entry.id, &target)?,
+                    None => assize_system::create_folders(&target).map_err(GitError::file(&target))?,
+                },
+            }
+        }
+        // Links come last, so that nothing is written through one.
+        for (destination, link) in links {
+            symlink(OsStr::from_bytes(&destination), &link).map_err(GitError::file(link))?;
+        }
+        Ok(())
+    }
+
+    /// Opens the submodule at `path`, if it is cloned in the work tree and has `commit`.
+    fn submodule(&self, path: &str, commit: ObjectId) -> Option<Self> {
+        let folder = self.work_tree()?.join(path_on_disk(path));
+        if !folder.join(".git").exists() {
+            return None;
+        }
+        let submodule = Self::open(Git { deadline: self.git.deadline, ..Git::of_checkout(&folder) }).ok()?;
+        submodule.metadata(&commit.to_string()).ok()??;
+        Some(submodule)
     }
 
     fn select(&self, tree: ObjectId, paths: &[&str]) -> Result<Vec<TreeFile>, GitError> {

@@ -110,6 +110,11 @@ impl Repository {
         self.work_tree.as_deref()
     }
 
+    /// Returns the folder that all work trees share, usually `.git`.
+    pub fn git_folder(&self) -> &Path {
+        self.shallow_file.parent().unwrap_or(&self.objects)
+    }
+
     /// Returns `Name <email>` from git's settings, or just the name or the email if only one is set.
     pub fn user(&self) -> Option<String> {
         self.git.user()

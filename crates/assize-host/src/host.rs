@@ -26,8 +26,10 @@ pub struct Host {
     /// The repository's name or address, as given by the operator or by CI. If `None`, the name is taken from git's `origin`.
     pub repository: Option<String>,
     pub models: Settings,
-    /// The complete environment that scanners run with. It must not contain any key or token.
+    /// The complete environment that Semgrep runs with. It must not contain any key or token.
     pub environment: Vec<(OsString, OsString)>,
+    /// How the code of a change is confined when it runs.
+    pub sandbox: assize_sandbox::Settings,
     /// The folder for indexes and cached answers.
     pub cache: Option<PathBuf>,
     /// Where embedding models are downloaded from.
@@ -47,6 +49,7 @@ impl Host {
             repository: None,
             models: Settings::default(),
             environment: Vec::new(),
+            sandbox: assize_sandbox::Settings::default(),
             cache: None,
             hub: Hub::default(),
             deadline: None,

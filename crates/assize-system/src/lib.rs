@@ -20,6 +20,6 @@ pub use files::{
     write_private,
 };
 pub use registry::shut_down;
-pub use run::{Limits, Output, RunError, run};
-pub use scratch::{Scratch, create_folders, in_temp_folder, is_out_of_space, remove_abandoned};
+pub use run::{Limits, Output, RunError, run, run_with_whole_stderr};
+pub use scratch::{Scratch, create_folders, in_temp_folder, is_out_of_space, remove_abandoned, remove_tree};
 pub use tee::{Sink, TeeOutput, tee};

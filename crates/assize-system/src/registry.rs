@@ -46,7 +46,7 @@ pub fn shut_down() {
     for folder in registry.folders.drain(..) {
         // Another thread may still be filling the folder, so an attempt can fail.
         for _ in 0..REMOVAL_ATTEMPTS {
-            if std::fs::remove_dir_all(&folder).is_ok() {
+            if crate::remove_tree(&folder).is_ok() {
                 break;
             }
         }

@@ -27,7 +27,7 @@ pub struct Limits {
 pub struct Output {
     pub status: ExitStatus,
     pub stdout: Vec<u8>,
-    /// The start and the end of stderr, which are enough to explain a failure.
+    /// From [`run`], only the start and the end, which are enough to explain a failure.
     pub stderr: Vec<u8>,
 }
 
@@ -45,7 +45,22 @@ pub enum RunError {
 }
 
 /// Runs `command` with `input` on its stdin.
-pub fn run(mut command: Command, input: &[u8], limits: Limits) -> Result<Output, RunError> {
+pub fn run(command: Command, input: &[u8], limits: Limits) -> Result<Output, RunError> {
+    run_keeping(Stderr::StartAndEnd, command, input, limits)
+}
+
+/// Runs a program whose results may be on stderr. That has the same limit as stdout.
+pub fn run_with_whole_stderr(command: Command, limits: Limits) -> Result<Output, RunError> {
+    run_keeping(Stderr::Whole, command, &[], limits)
+}
+
+#[derive(PartialEq)]
+enum Stderr {
+    StartAndEnd,
+    Whole,
+}
+
+fn run_keeping(kept: Stderr, mut command: Command, input: &[u8], limits: Limits) -> Result<Output, RunError> {
     command.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = spawn(command, limits.deadline).map_err(RunError::Spawn)?;
@@ -55,14 +70,18 @@ pub fn run(mut command: Command, input: &[u8], limits: Limits) -> Result<Output,
         std::thread::Builder::new().spawn(move || stdin.write_all(&input))?;
     }
     let group = child.group();
-    let stdout = read_in_background(child.stdout.take(), move |pipe, bytes| {
+    let read_up_to_limit = move |pipe: &mut dyn Read, bytes: &mut Vec<u8>| {
         let count = pipe.take(limits.max_output.saturating_add(1)).read_to_end(bytes)?;
         if count as u64 > limits.max_output {
             kill_if_registered(group);
         }
         Ok(())
-    })?;
-    let stderr = read_in_background(child.stderr.take(), read_start_and_end)?;
+    };
+    let stdout = read_in_background(child.stdout.take(), read_up_to_limit)?;
+    let stderr = match kept {
+        Stderr::StartAndEnd => read_in_background(child.stderr.take(), read_start_and_end)?,
+        Stderr::Whole => read_in_background(child.stderr.take(), read_up_to_limit)?,
+    };
 
     let status = child.wait()?;
     if child.timed_out() {
@@ -72,7 +91,11 @@ pub fn run(mut command: Command, input: &[u8], limits: Limits) -> Result<Output,
     if stdout.len() as u64 > limits.max_output {
         return Err(RunError::TooMuchOutput(limits.max_output));
     }
-    Ok(Output { status, stdout, stderr: receive(stderr)? })
+    let stderr = receive(stderr)?;
+    if kept == Stderr::Whole && stderr.len() as u64 > limits.max_output {
+        return Err(RunError::TooMuchOutput(limits.max_output));
+    }
+    Ok(Output { status, stdout, stderr })
 }
 
 /// Reads `pipe` to its end, and keeps only the first and the last [`KEPT_STDERR_BYTES`].

@@ -27,6 +27,9 @@ use crate::commands::Cli;
 assize_core::catalog!();
 
 fn main() {
+    if let Some(code) = assize_sandbox::run_stage() {
+        exit::now(code);
+    }
     let started = Instant::now();
     let cli = Cli::parse();
     // Agents treat any exit code of a hook except 2 as permission to continue, so a hook that crashes must exit with 2.
@@ -54,7 +57,7 @@ fn run(Cli { global, command }: Cli, started: Instant, crash_code: Option<u8>) -
 
     let deadline = global.timeout.map(|timeout| started + timeout);
     environment::change_directory(&global.dir)?;
-    let host = environment::host(&global, deadline);
+    let host = environment::host(&global, deadline)?;
     if command.prints_a_report() {
         // After `assize review > review.txt`, a review must not treat `review.txt` as part of the change.
         assize_system::own_files::claim_streams(output::may_be_reviewed);

@@ -32,10 +32,11 @@ pub fn change_directory(dirs: &[PathBuf]) -> anyhow::Result<()> {
 /// Builds the host for the current folder, and sets up the user's cache and state folders.
 ///
 /// The host has no model yet. A command that needs one sets `host.models` from [`models`].
-pub fn host(global: &GlobalFlags, deadline: Option<Instant>) -> Host {
+pub fn host(global: &GlobalFlags, deadline: Option<Instant>) -> anyhow::Result<Host> {
     let mut host = Host::new(".");
     host.repository = global.repo.clone().or_else(|| assize_forge::repository_in_ci(&variable));
     host.environment = secrets::child_environment();
+    host.sandbox = assize_sandbox::Settings::from_variables(variable, &host.environment).map_err(anyhow::Error::msg)?;
     host.cache = xdg_folder("XDG_CACHE_HOME", ".cache");
     host.hub = assize_pack::retrieval::Hub::from_variables(variable);
     host.deadline = deadline;
@@ -51,7 +52,7 @@ pub fn host(global: &GlobalFlags, deadline: Option<Instant>) -> Host {
         let _ = make_private(&state);
         own_files::keep_in(state.join("written"));
     }
-    host
+    Ok(host)
 }
 
 /// Returns the current date in UTC.
