@@ -24,6 +24,7 @@ pub mod record;
 mod redacted;
 pub mod replay;
 pub mod subject;
+pub mod test_output;
 pub mod text;
 pub mod usage;
 pub mod yaml;

@@ -45,6 +45,27 @@ label-also = also
 label-places = also at
 label-verifier = verifier
 label-fix = fix
+label-tested-fix = tested fix
+label-proof = proof
+label-repeat = repeat with
+label-test = test
+proof-status = proved by a test
+proof-status-not-run = proved earlier, by a test that could not be run now
+proof-on-base = on the base
+proof-with-fix = with the suggested fix
+proof-on-both = on the base and with the suggested fix
+proof-fails = fails on the change, and passes { $control }.
+proof-still-fails = still fails. In an earlier review it passed { $control }.
+proof-failed-earlier = failed in an earlier review, and passed { $control }.
+proof-passes-now = passes now. In an earlier review it failed, and passed { $control }.
+proof-not-run = { $on ->
+        [fix] The test could not be run with the fix
+       *[other] The test could not be run this time
+    }: { $cause }
+proof-clipped = … { $count ->
+        [one] 1 more line
+       *[other] { $count } more lines
+    }: `assize fix --with-tests` gives the whole test
 origin = origin { $origin }
 removed-line = on a removed line
 status-blocking = blocking

@@ -45,6 +45,27 @@ label-also = também
 label-places = também em
 label-verifier = verificador
 label-fix = correção
+label-tested-fix = correção testada
+label-proof = prova
+label-repeat = repita com
+label-test = teste
+proof-status = provado por um teste
+proof-status-not-run = provado antes, por um teste que agora não pôde ser executado
+proof-on-base = na base
+proof-with-fix = com a correção sugerida
+proof-on-both = na base e com a correção sugerida
+proof-fails = falha na mudança e passa { $control }.
+proof-still-fails = ainda falha. Em uma revisão anterior, passou { $control }.
+proof-failed-earlier = falhou em uma revisão anterior e passou { $control }.
+proof-passes-now = agora passa. Em uma revisão anterior, falhou, e passou { $control }.
+proof-not-run = { $on ->
+        [fix] O teste não pôde ser executado com a correção
+       *[other] O teste não pôde ser executado desta vez
+    }: { $cause }
+proof-clipped = … { $count ->
+        [one] mais 1 linha
+       *[other] mais { $count } linhas
+    }: `assize fix --with-tests` traz o teste inteiro
 origin = origem { $origin }
 removed-line = em uma linha removida
 status-blocking = bloqueia

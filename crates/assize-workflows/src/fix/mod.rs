@@ -1,6 +1,7 @@
-//! `assize fix`: turns the fixes that a review suggested into a patch for the files on disk.
+//! `assize fix`: turns the fixes that a review suggested, and the tests that it wrote, into a patch for the files on disk.
 
 mod locate;
+mod test_files;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -20,12 +21,12 @@ use locate::locate;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// A patch that `git apply` accepts, and the fixes that were left out of it.
+/// A patch that `git apply` accepts, and what the user should know of it.
 #[derive(Clone, Debug, Default)]
 pub struct Fixes {
     pub patch: String,
-    /// A sentence for each fix that was left out, or one that says that the review suggested none.
-    pub skipped: Vec<String>,
+    /// A sentence for each fix or test that was left out, or one that says that the review has none.
+    pub notes: Vec<String>,
 }
 
 /// A fix that was located in the file: `text` replaces the lines `first` to `last`.
@@ -37,7 +38,7 @@ struct Replacement<'f> {
 }
 
 /// Builds the patch for the review whose record is at `path`. It changes nothing on disk.
-pub fn fixes(host: &Host, path: &Path) -> Result<Fixes, Refusal> {
+pub fn fixes(host: &Host, path: &Path, with_tests: bool) -> Result<Fixes, Refusal> {
     let Record::Audit(audit) = read_record(&host.dir.join(path))? else {
         return Err(Refusal::Usage(format!("{} is not the audit of a review", path.display())));
     };
@@ -47,18 +48,28 @@ pub fn fixes(host: &Host, path: &Path) -> Result<Fixes, Refusal> {
     let rules = LoadedConfig::on_disk(&host.dir).map(|loaded| PathRules::new(&loaded.config)).unwrap_or_default();
     known_secrets::learn_on_disk(host, root, &rules, &[])?;
 
+    let standing = || audit.findings.iter().filter(|finding| finding.status == Status::Standing);
     let mut by_file: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
-    for finding in audit.findings.iter().filter(|finding| finding.fix.is_some() && finding.status == Status::Standing) {
+    for finding in standing().filter(|finding| finding.fix.is_some()) {
         by_file.entry(&finding.file).or_default().push(finding);
     }
     let mut fixes = Fixes::default();
     if by_file.is_empty() {
-        fixes.skipped.push(say!(audit.language, "fix-none"));
+        fixes.notes.push(say!(audit.language, "fix-none"));
     }
     for (file, findings) in by_file {
         // An unreadable file is treated as empty, so that its fixes are reported as stale.
         let text = read_work_tree_file(root, file).unwrap_or_default();
         fixes.add_file(file, text, &findings, audit.language);
+    }
+
+    let proofs = standing().filter_map(|finding| audit.detail(finding).proof.as_ref());
+    let tests: Vec<_> = proofs.filter(|proof| proof.is_proved()).map(|proof| &proof.test).collect();
+    match (with_tests, tests.len()) {
+        (true, 0) => fixes.notes.push(say!(audit.language, "fix-no-tests")),
+        (true, _) => fixes.add_tests(root, &tests, audit.language),
+        (false, 0) => {}
+        (false, count) => fixes.notes.push(say!(audit.language, "fix-has-tests", count = count)),
     }
     Ok(fixes)
 }
@@ -83,16 +94,16 @@ impl Fixes {
         for finding in findings {
             match plan_replacement(finding, &original, &redacted, &replacements) {
                 Ok(replacement) => replacements.push(replacement),
-                Err(message_key) => self.skipped.push(skip_message(finding, message_key)),
+                Err(message_key) => self.notes.push(skip_message(finding, message_key)),
             }
         }
         if replacements.is_empty() {
             return;
         }
         replacements.sort_unstable();
-        match safe_patch(file, original.text(), &apply(&original, &replacements)) {
+        match safe_patch(file, Some(original.text()), &apply(&original, &replacements)) {
             Some(patch) => self.patch.push_str(&patch),
-            None => self.skipped.extend(findings.iter().map(|finding| skip_message(finding, "fix-unsafe"))),
+            None => self.notes.extend(findings.iter().map(|finding| skip_message(finding, "fix-unsafe"))),
         }
     }
 }
@@ -143,8 +154,11 @@ fn apply(original: &Lines, replacements: &[Replacement<'_>]) -> String {
     result
 }
 
-/// Renders the diff of a file. It returns `None` if the diff would show a secret or a control character.
-fn safe_patch(file: &str, old: &str, new: &str) -> Option<String> {
+/// Renders the diff of a file, which is new if it has no `old` text.
+/// It returns `None` if the diff would show a secret or a control character.
+fn safe_patch(file: &str, old: Option<&str>, new: &str) -> Option<String> {
+    let old_name = if old.is_some() { format!("a/{file}") } else { "/dev/null".to_owned() };
+    let old = old.unwrap_or_default();
     let mut secrets = values(old, Syntax::of_file(file, old));
     // A common word such as `test` is not treated as a secret.
     secrets.retain(|value| is_distinctive(value));
@@ -152,7 +166,7 @@ fn safe_patch(file: &str, old: &str, new: &str) -> Option<String> {
     for context_lines in [3, 1] {
         let patch = DiffOptions::new()
             .set_context_len(context_lines)
-            .set_original_filename(format!("a/{file}"))
+            .set_original_filename(old_name.clone())
             .set_modified_filename(format!("b/{file}"))
             .create_patch(old, new)
             .to_string();

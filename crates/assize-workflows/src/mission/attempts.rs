@@ -1,8 +1,11 @@
 //! The retry loop: runs the work, validates it, and runs it again with feedback while attempts are left.
 
+use assize_core::audit::Audit;
 use assize_core::council::DecisionBasis;
-use assize_core::markdown::block;
+use assize_core::markdown::{block, code};
 use assize_core::mission::{Run, RunOutcome, StepRecord, StepStatus};
+use assize_core::test_output::failure_lines;
+use assize_core::text::clip;
 use assize_core::{Redacted, say};
 use assize_pack::failures;
 
@@ -12,6 +15,8 @@ use super::validate::{Validator, note_what_checks_leave};
 
 /// How many failures the feedback lists.
 const MAX_FAILURES: usize = 50;
+/// The most that the feedback quotes of one test.
+const MAX_TEST_BYTES: usize = 8000;
 
 /// Runs the mission up to `attempts` times, until it passes or another attempt could not help.
 pub(super) fn run_attempts(
@@ -86,7 +91,28 @@ fn render_feedback(run: &Run, attempt: u32, attempts: u32) -> Redacted {
         text.push('\n');
         text.push_str(&block("", &failure));
     }
+    if run.computed_outcome() == RunOutcome::ValidationFailed
+        && let Some(review) = &run.review
+    {
+        text.push_str(&render_proofs(review));
+    }
     Redacted::new(&text)
+}
+
+/// Renders the tests that prove the blocking findings, so that the agent can run them.
+fn render_proofs(review: &Audit) -> String {
+    let mut text = String::new();
+    for finding in review.findings.iter().filter(|finding| finding.blocking).take(MAX_FAILURES) {
+        let Some(proof) = review.detail(finding).proof.as_ref().filter(|proof| proof.is_proved()) else { continue };
+        let place = code(&format!("{}:{}", finding.file, finding.line));
+        text.push_str(&format!("\n{}\n", say!(review.language, "feedback-proof", place = place)));
+        let path = &proof.test.path;
+        let command: Vec<String> = proof.command.iter().map(Redacted::to_string).collect();
+        let failure = proof.failure().map(|run| failure_lines(&run.output, path)).unwrap_or_default();
+        let run = format!("{path}\n$ {}\n{failure}", assize_syntax::shell::quote(&command));
+        text.push_str(&format!("\n{}\n{}", block("", &run), block("", &clip(&proof.test.content, MAX_TEST_BYTES))));
+    }
+    text
 }
 
 fn reset_for_retry(mission: &Mission, run: &mut Run) {

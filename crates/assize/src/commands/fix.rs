@@ -11,12 +11,15 @@ use crate::{exit_code, output};
 pub struct Arguments {
     /// The audit of a review, from --audit
     audit: PathBuf,
+    /// Also add the tests that prove findings, as new files
+    #[arg(long)]
+    with_tests: bool,
 }
 
-pub fn run(Arguments { audit }: Arguments, host: &Host) -> anyhow::Result<u8> {
+pub fn run(Arguments { audit, with_tests }: Arguments, host: &Host) -> anyhow::Result<u8> {
     let audit = log::resolve(host, audit, &[Kind::Review])?;
-    let fixes = assize_workflows::fix::fixes(host, &audit)?;
-    for warning in &fixes.skipped {
+    let fixes = assize_workflows::fix::fixes(host, &audit, with_tests)?;
+    for warning in &fixes.notes {
         host.progress.warn(warning);
     }
     Ok(output::final_exit_code(exit_code::SUCCESS, [output::print(&fixes.patch)]))

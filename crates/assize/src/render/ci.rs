@@ -4,10 +4,12 @@
 
 use assize_core::audit::Audit;
 use assize_core::finding::{Side, Status};
-use assize_core::text::printable;
+use assize_core::text::{one_line, printable};
 use assize_core::{Finding, Severity, short_hash};
 use serde_json::{Value, json};
 
+use super::markdown::proof_in_full;
+use super::proof::{MAX_UNFOLDED_TEST_BYTES, ShownProof};
 use super::wording::escape_pass_phrase;
 use super::{findings, summary};
 
@@ -47,6 +49,9 @@ fn annotation(audit: &Audit, finding: &Finding) -> String {
         message.push_str(&format!("{label}: {text}\n"));
     }
     message.push_str(&findings::status_line(audit, finding));
+    if let Some(proof) = ShownProof::of(audit, finding) {
+        message.push_str(&format!("\n{}", proof.plain()));
+    }
     format!("::{level} {properties}::{}\n", escape_message(&message))
 }
 
@@ -66,13 +71,20 @@ fn escape_property(text: &str) -> String {
 pub fn code_quality(audit: &Audit) -> Value {
     let mut entries = Vec::new();
     for finding in open_findings(audit) {
-        entries.push(json!({
+        let mut entry = json!({
             "description": finding.message,
             "check_name": finding.rule,
             "fingerprint": finding.fingerprint,
             "severity": gitlab_severity(finding),
             "location": gitlab_location(&finding.file, finding.line),
-        }));
+        });
+        // GitLab shows the description as one line, and the body when the entry is opened.
+        if let Some(proof) = ShownProof::of(audit, finding) {
+            let [result, command, _] = proof.rows(0).map(|(label, text)| format!("{label}: {}", one_line(&text)));
+            entry["description"] = json!(printable(&format!("{} · {result} · {command}", finding.message)));
+            entry["content"] = json!({"body": proof_in_full(audit, finding, MAX_UNFOLDED_TEST_BYTES).trim()});
+        }
+        entries.push(entry);
     }
     let (heading, unchecked) = summary::unchecked(audit);
     for item in unchecked {

@@ -6,8 +6,9 @@ use assize_core::{Finding, say};
 
 use super::earlier;
 use super::findings::{Defect, status_line};
-use super::markdown::{defect_footer, defect_in_full, page};
+use super::markdown::{MAX_TESTS_BYTES, defect_footer, defect_in_full, page, proof_in_full};
 use super::markdown_layout::labelled_paragraph;
+use super::proof::ShownProof;
 use super::wording::severity_name;
 
 /// Renders the summary comment.
@@ -36,7 +37,13 @@ fn list_item(audit: &Audit, finding: &Finding) -> String {
     let severity = severity_name(finding.severity, audit.language);
     let location = code(&format!("{}:{}", finding.file, finding.line));
     let age = earlier::age(audit, finding).map(|age| format!("{age} · ")).unwrap_or_default();
-    format!("- **{severity}** {location} {} <sub>{age}{}</sub>\n", prose(&finding.message), finding.fingerprint)
+    let mut item =
+        format!("- **{severity}** {location} {} <sub>{age}{}</sub>\n", prose(&finding.message), finding.fingerprint);
+    if let Some(proof) = ShownProof::of(audit, finding) {
+        let label = say!(audit.language, "label-proof");
+        item.push_str(&format!("  - **{label}**: {} {}\n", code(&proof.path), prose(&proof.result)));
+    }
+    item
 }
 
 /// Renders the comment on a finding's own lines. The forge shows the code, and its adapter adds the suggested fix.
@@ -47,5 +54,6 @@ pub fn inline(audit: &Audit, finding: &Finding) -> String {
     if let Some(help) = &finding.help {
         text.push_str(&labelled_paragraph(&say!(locale, "label-help"), help));
     }
+    text.push_str(&proof_in_full(audit, finding, MAX_TESTS_BYTES));
     text + &defect_footer(audit, &Defect::single(finding), &status_line(audit, finding))
 }

@@ -7,8 +7,8 @@ use assize_core::finding::{Judgement, Side, Status};
 use assize_core::text::one_line;
 use assize_core::{Finding, Origin, say};
 
-use super::earlier;
 use super::wording::{Row, Section};
+use super::{earlier, proof};
 
 /// One problem as the user sees it. Several sources, such as a scanner and the model, may have reported it.
 pub struct Defect<'a> {
@@ -34,8 +34,10 @@ pub fn defects(audit: &Audit) -> Vec<Defect<'_>> {
     for finding in audit.findings.iter().filter(|finding| !finding.is_remark()) {
         // For the first finding on a line, this index is past the end of `defects`.
         let index = *first_on_line.entry((&finding.file, finding.side, finding.line)).or_insert(defects.len());
+        // A duplicate is shown in one line, which has no room for a test.
+        let can_be_duplicate = finding.excerpt.is_some() && proof::proof_of(audit, finding).is_none();
         match defects.get_mut(index) {
-            Some(first) if finding.excerpt.is_some() && source(first.finding) != source(finding) => {
+            Some(first) if can_be_duplicate && source(first.finding) != source(finding) => {
                 first.duplicates.push(finding);
             }
             _ => defects.push(Defect::single(finding)),
@@ -66,7 +68,8 @@ fn remark_line(audit: &Audit, finding: &Finding) -> String {
     // The usual remark is the model's, still stands, and is about new code. It needs no rule and no status.
     let is_usual = finding.origin == Origin::Model && finding.status == Status::Standing && finding.side == Side::New;
     let text = if is_usual { finding.message.to_string() } else { short_form(audit, finding) };
-    format!("{}:{}{others}: {}", finding.file, finding.line, one_line(&text))
+    let proved = proof::ShownProof::of(audit, finding).map(|proof| format!(" ({})", proof.sentence()));
+    format!("{}:{}{others}: {}{}", finding.file, finding.line, one_line(&text), proved.unwrap_or_default())
 }
 
 /// Lists the other locations of the same defect as `file:line`, if it has any.
@@ -137,6 +140,7 @@ pub fn status_line(audit: &Audit, finding: &Finding) -> String {
     {
         parts.push(say!(locale, &format!("verifier-{outcome}")));
     }
+    parts.extend(proof::status_parts(audit, finding));
     if let Some(day) = finding.exception_expired {
         parts.push(say!(locale, "exception-expired", day = day.to_string()));
     }

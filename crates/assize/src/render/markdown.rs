@@ -3,13 +3,18 @@
 use assize_core::audit::Audit;
 use assize_core::gate::Decision;
 use assize_core::markdown::{block, code, prose};
-use assize_core::say;
+use assize_core::{Finding, say};
+use assize_syntax::{Language, extension};
 
 use super::findings::{self, Defect};
-use super::markdown_layout::{collapsed_section, labelled_paragraph, section};
+use super::markdown_layout::{collapsed, collapsed_section, labelled_paragraph, section};
+use super::proof::{self, ShownProof};
 use super::wording::{escape_pass_phrase, severity_name};
 use super::{council, earlier, facts, summary};
 use crate::change_summary::change_summary;
+
+/// The most that all the tests take together. Beside its hidden state, a summary comment may have only 24,000 bytes.
+pub(super) const MAX_TESTS_BYTES: usize = 12_000;
 
 pub fn markdown(audit: &Audit) -> String {
     let defects: String = findings::defects(audit).iter().map(|defect| defect_in_full(audit, defect)).collect();
@@ -68,9 +73,30 @@ pub(super) fn defect_in_full(audit: &Audit, defect: &Defect<'_>) -> String {
     }
     if let Some(fix) = &finding.fix {
         let added_lines: String = fix.lines().map(|line| format!("+{line}\n")).collect();
-        text.push_str(&format!("\n**{}**:\n\n{}", say!(locale, "label-fix"), block("diff", &added_lines)));
+        text.push_str(&format!("\n**{}**:\n\n{}", proof::fix_label(audit, finding), block("diff", &added_lines)));
     }
+    text.push_str(&proof_in_full(audit, finding, proof::share_of_each_test(audit, MAX_TESTS_BYTES)));
     text + &defect_footer(audit, defect, &findings::status_line_with_age(audit, finding))
+}
+
+/// Renders a finding's proof, if it has one: the result, the failure, the command, and the test in a fold.
+pub(super) fn proof_in_full(audit: &Audit, finding: &Finding, max_test_bytes: usize) -> String {
+    let Some(proof) = ShownProof::of(audit, finding) else { return String::new() };
+    let locale = audit.language;
+    let mut text = format!("\n**{}**: {} {}\n", say!(locale, "label-proof"), code(&proof.path), prose(&proof.result));
+    if !proof.failure.is_empty() {
+        text.push_str(&format!("\n{}", block("", &proof.failure)));
+    }
+    text.push_str(&format!("\n**{}**: {}\n", say!(locale, "label-repeat"), code(&proof.command)));
+
+    let (test, note) = proof.clipped_test(max_test_bytes);
+    // After a fence, a forge acts on words such as `suggestion`, so only a known language is named.
+    let language = if Language::of_path(&proof.path).is_some() { extension(&proof.path) } else { String::new() };
+    let mut folded = if test.is_empty() { String::new() } else { block(&language, &test) };
+    if let Some(note) = note {
+        folded.push_str(&format!("\n{}\n", prose(&note)));
+    }
+    text + &collapsed(&say!(locale, "label-test"), &folded)
 }
 
 /// Renders the notes on a defect, and then `status_line` in small print.

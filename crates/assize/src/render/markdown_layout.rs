@@ -17,7 +17,12 @@ pub fn collapsed_section((heading, items): &Section) -> String {
     if items.is_empty() {
         return String::new();
     }
-    format!("\n<details>\n<summary>{heading}</summary>\n\n{}\n</details>\n", bullet_list(items))
+    collapsed(heading, &bullet_list(items))
+}
+
+/// Hides finished Markdown under `heading` until the reader opens it.
+pub fn collapsed(heading: &str, markdown: &str) -> String {
+    format!("\n<details>\n<summary>{heading}</summary>\n\n{markdown}\n</details>\n")
 }
 
 /// Formats a paragraph that starts with a bold label.

@@ -2,7 +2,7 @@
 //!
 //! The modules form three layers:
 //!
-//! - `wording`, `summary`, `facts`, `findings` and `earlier` produce translated plain text that all formats share.
+//! - `wording`, `summary`, `facts`, `findings`, `proof` and `earlier` produce translated plain text that all formats share.
 //! - `terminal_layout` and `markdown_layout` arrange such text into headlines, sections and tables.
 //! - Each other module renders one kind of record, or one format of a review.
 
@@ -22,6 +22,7 @@ mod markdown_layout;
 pub mod mission;
 pub mod pack;
 mod preview;
+mod proof;
 pub mod rules;
 mod sarif;
 mod summary;
@@ -35,5 +36,5 @@ pub use markdown::markdown;
 pub use preview::preview;
 pub use sarif::sarif;
 pub use summary::headline;
-pub use terminal::terminal;
+pub use terminal::{terminal, terminal_within};
 pub use verification::verification;

@@ -10,6 +10,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::findings;
+use super::proof::{self, ShownProof};
 
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 const MAX_TITLE_BYTES: usize = 200;
@@ -102,7 +103,15 @@ fn rule(audit: &Audit, example: &Finding) -> Value {
 
 /// Escapes `[text](target)`, which SARIF viewers would turn into a link.
 fn escape_links(text: &str) -> String {
-    text.replace("](", "\\](")
+    let mut parts: Vec<String> = text.split("](").map(str::to_owned).collect();
+    let last = parts.pop().unwrap_or_default();
+    for part in &mut parts {
+        // A backslash of the text would otherwise cancel the one that is added.
+        let backslashes = part.len() - part.trim_end_matches('\\').len();
+        part.push_str(&"\\".repeat(backslashes));
+        part.push_str("\\](");
+    }
+    parts.concat() + &last
 }
 
 fn location(Location { file, line, end_line, .. }: &Location) -> Value {
@@ -120,7 +129,7 @@ fn result(audit: &Audit, finding: &Finding) -> Value {
         }
         _ => json!([]),
     };
-    json!({
+    let mut result = json!({
         "ruleId": finding.rule,
         "level": match finding.severity {
             Severity::Error => "error",
@@ -142,5 +151,17 @@ fn result(audit: &Audit, finding: &Finding) -> Value {
             "verifier": findings::verifier_outcome(audit, finding),
             "removedLine": finding.side == Side::Old,
         },
-    })
+    });
+    if let Some(shown) = ShownProof::of(audit, finding) {
+        result["message"]["text"] = json!(escape_links(&format!("{}\n\n{}", finding.message, shown.plain())));
+        result["properties"]["proof"] = json!({
+            "path": shown.path,
+            "command": shown.command,
+            "failure": shown.failure,
+            "test": shown.test,
+            "passedOnBase": proof::proof_of(audit, finding).is_some_and(|proof| proof.passed_on_base()),
+            "fixTested": proof::is_fix_tested(audit, finding),
+        });
+    }
+    result
 }

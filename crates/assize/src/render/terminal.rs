@@ -8,12 +8,27 @@ use assize_core::text::{printable, printable_line};
 use assize_core::{Severity, say};
 
 use super::findings::{self, Defect};
+use super::proof::{self, MAX_UNFOLDED_TEST_BYTES, ShownProof};
 use super::terminal_layout::{BOLD, DIM, WIDTH, headline, section, table, wrapped};
 use super::wording::{escape_pass_phrase, severity_name};
 use super::{council, earlier, facts, summary};
 use crate::change_summary::change_summary;
 
+/// The most that all the tests of a review take together.
+const MAX_TESTS_BYTES: usize = 10_000;
+
 pub fn terminal(audit: &Audit) -> String {
+    render(audit, proof::share_of_each_test(audit, MAX_TESTS_BYTES).min(MAX_UNFOLDED_TEST_BYTES))
+}
+
+/// Renders a review without colours, for a reader that takes `max_bytes`. If it is too long, the tests' code is left out.
+pub fn terminal_within(audit: &Audit, max_bytes: usize) -> String {
+    let plain = |text: String| anstream::adapter::strip_str(&text).to_string();
+    let whole = plain(terminal(audit));
+    if whole.len() <= max_bytes { whole } else { plain(render(audit, 0)) }
+}
+
+fn render(audit: &Audit, max_test_bytes: usize) -> String {
     let (mark, color) = match audit.gate.decision {
         Decision::Pass => ('✓', AnsiColor::Green),
         Decision::Inconclusive => ('?', AnsiColor::Yellow),
@@ -25,7 +40,7 @@ pub fn terminal(audit: &Audit) -> String {
         body.push_str(&format!("  {DIM}{}{DIM:#}\n", printable_line(&line)));
     }
     for defect in findings::defects(audit) {
-        body.push_str(&format!("\n{}\n", diagnostic(audit, &defect)));
+        body.push_str(&format!("\n{}\n", diagnostic(audit, &defect, max_test_bytes)));
     }
     body.push_str(&section(&earlier::fixed(audit), AnsiColor::Green.on_default().bold()));
     body.push_str(&section(&findings::remarks(audit), DIM.bold()));
@@ -41,7 +56,7 @@ pub fn terminal(audit: &Audit) -> String {
 }
 
 /// Renders one defect in the style of a compiler's diagnostic.
-fn diagnostic(audit: &Audit, Defect { finding, duplicates }: &Defect<'_>) -> String {
+fn diagnostic(audit: &Audit, Defect { finding, duplicates }: &Defect<'_>, max_test_bytes: usize) -> String {
     let locale = audit.language;
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
@@ -70,7 +85,12 @@ fn diagnostic(audit: &Audit, Defect { finding, duplicates }: &Defect<'_>) -> Str
     }
     if let Some(fix) = &finding.fix {
         let fix = printable(&textwrap::dedent(fix));
-        group = group.element(Level::HELP.with_name(say!(locale, "label-fix")).message(fix));
+        group = group.element(Level::HELP.with_name(proof::fix_label(audit, finding)).message(fix));
+    }
+    if let Some(proof) = ShownProof::of(audit, finding) {
+        for (label, text) in proof.rows(max_test_bytes) {
+            group = group.element(Level::NOTE.with_name(label).message(printable(&text)));
+        }
     }
     let status = findings::status_line_with_age(audit, finding);
     group = group.element(Level::NOTE.no_name().message(wrapped(&status, "", "")));

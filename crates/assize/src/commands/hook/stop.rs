@@ -59,7 +59,7 @@ impl NotPassed {
     fn of(audit: &Audit, record: Option<String>) -> Self {
         Self {
             headline: render::headline(audit),
-            details: anstream::adapter::strip_str(&render::terminal(audit)).to_string(),
+            details: render::terminal_within(audit, MAX_FINDINGS_BYTES),
             can_be_mended: audit.gate.exit_code != 0 && !audit.gate.is_outage(),
             record,
         }

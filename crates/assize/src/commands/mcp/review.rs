@@ -1,9 +1,10 @@
 //! The `review` tool.
 
 use anyhow::ensure;
-use assize_core::Reason;
 use assize_core::audit::Audit;
 use assize_core::gate::Decision;
+use assize_core::test_output::failure_lines;
+use assize_core::{Reason, Redacted};
 use assize_git::ChangeSpec;
 use assize_review::{Interim, Options, review};
 use serde_json::Value;
@@ -91,6 +92,17 @@ impl Request for Review {
     }
 }
 
+/// Keeps only the lines that say what failed of each test's output. Whole outputs would push `details` out of a result.
+fn with_short_test_output(audit: &Audit) -> Audit {
+    let mut audit = audit.clone();
+    for proof in audit.details.values_mut().filter_map(|detail| detail.proof.as_mut()) {
+        for run in proof.runs.iter_mut().chain(&mut proof.reruns) {
+            run.output = Redacted::new(&failure_lines(&run.output, &proof.test.path));
+        }
+    }
+    audit
+}
+
 fn present(audit: &Audit) -> anyhow::Result<Answer> {
     // This line is for a program or a model, so it does not follow the project's language.
     let lead = match audit.gate.decision {
@@ -99,7 +111,7 @@ fn present(audit: &Audit) -> anyhow::Result<Answer> {
         Decision::Inconclusive => "INCONCLUSIVE: this is not a pass. Something that had to be checked was not.",
         Decision::Waived => "WAIVED: this is not a pass. The gate was overruled.",
     };
-    let mut record = serde_json::to_value(audit)?;
+    let mut record = serde_json::to_value(with_short_test_output(audit))?;
     if let Value::Object(fields) = &mut record {
         fields.shift_remove("replay");
         // Some clients show a model only the record, and only its start.

@@ -11,6 +11,7 @@ use super::format::{on_one_line, percent, usage_tiles};
 use super::{board, timeline};
 use crate::change_summary::change_summary;
 use crate::render::findings::{self, Defect};
+use crate::render::proof::{ShownProof, fix_label};
 use crate::render::wording::{Row, severity_name};
 use crate::render::{earlier, facts, summary};
 
@@ -95,6 +96,14 @@ fn finding_card(audit: &Audit, Defect { finding, duplicates }: &Defect<'_>) -> V
         "lines": code_lines(finding),
         "help": finding.help,
         "fix": finding.fix.as_deref().map(textwrap::dedent),
+        "fix_label": fix_label(audit, finding),
+        "proof": ShownProof::of(audit, finding).map(|proof| json!({
+            "path": proof.path,
+            "result": proof.result,
+            "failure": proof.failure,
+            "command": proof.command,
+            "test": proof.test.trim_end(),
+        })),
         "notes": notes,
         "status": findings::status_line_with_age(audit, finding),
     })
