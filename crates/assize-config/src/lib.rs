@@ -41,7 +41,7 @@ pub use profile::Profile;
 pub use salvage::{salvage, tighten};
 pub use sections::{
     Budgets, Engine, Exclusion, Gate, Level, Limits, Packs, QualityGates, Repositories, Review, RuleSetting, Scanner,
-    ScannerOptions, Verification, Waivers, positive,
+    ScannerOptions, Tests, Verification, Waivers, positive,
 };
 pub use setup::Setup;
 pub use skill::{Section, Skill};

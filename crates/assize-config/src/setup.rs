@@ -51,6 +51,12 @@ impl Setup {
         &self.loaded.config
     }
 
+    /// Whether a review may run the change's code, for a scanner or for a test.
+    pub fn runs_code(&self) -> bool {
+        let has_command = self.scanners.iter().any(|scanner| !scanner.settings.options.command.is_empty());
+        has_command || !self.config().review.tests.command.is_empty()
+    }
+
     fn packs(&self) -> impl Iterator<Item = &RulePack> {
         self.scanners.iter().flat_map(OutsideScanner::packs)
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::{Side, Verification};
 use crate::overrule::Waiver;
+use crate::proof::Proof;
 use crate::usage::UsageRecord;
 use crate::{Finding, Redacted, Severity, short_hash};
 
@@ -48,7 +49,7 @@ impl Memory {
 
     /// The findings that are severe enough to block, and were neither fixed nor refuted.
     pub fn open_findings(&self, fail_on: Severity) -> impl Iterator<Item = &Finding> {
-        let open = self.findings.iter().filter(|remembered| !remembered.is_fixed && remembered.proof.is_none());
+        let open = self.findings.iter().filter(|remembered| !remembered.is_fixed && remembered.refutation.is_none());
         open.map(|remembered| &remembered.finding).filter(move |finding| finding.severity >= fail_on)
     }
 
@@ -88,8 +89,14 @@ pub struct RememberedFinding {
     #[serde(default)]
     pub evidence: Vec<Anchor>,
     /// The code that a verifier quoted to refute the finding. The refutation is valid only while that code is in place.
-    #[serde(default)]
-    pub proof: Option<Anchor>,
+    #[serde(default, rename = "proof")]
+    pub refutation: Option<Anchor>,
+    /// The test that proved the finding. The finding stands until that passes.
+    #[serde(default, rename = "test", skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
+    /// Whether the test came through a memory that is not trusted. It may then be made to pass, so it closes nothing.
+    #[serde(default, rename = "is_test_unvouched", skip_serializing_if = "std::ops::Not::not")]
+    pub is_proof_unvouched: bool,
     /// Whether any review has ended with this finding standing at a blocking severity.
     /// After that, normally only new code can refute it.
     #[serde(default)]
@@ -118,7 +125,9 @@ impl RememberedFinding {
             unplaced_in: Vec::new(),
             related_blocks: None,
             evidence: Vec::new(),
+            refutation: None,
             proof: None,
+            is_proof_unvouched: false,
             has_stood: false,
             is_disputed: false,
             is_unvouched: false,

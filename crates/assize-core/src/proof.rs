@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Redacted;
 
+const MAX_PATH_BYTES: usize = 250;
+
 crate::named_enum! {
     /// The code that a test was run on.
     pub enum TestedCode as "tested code" {
@@ -43,6 +45,19 @@ pub struct Test {
     pub content: Redacted,
 }
 
+impl Test {
+    /// Whether `path` stays inside a project, and means nothing to a shell or to a program's options.
+    pub fn is_plain_path(path: &str) -> bool {
+        let is_plain_name = |name: &str| {
+            !matches!(name, "" | "." | "..")
+                && !name.eq_ignore_ascii_case(".git")
+                && name.chars().all(|letter| letter.is_alphanumeric() || "._-@+".contains(letter))
+                && !name.starts_with('-')
+        };
+        path.len() <= MAX_PATH_BYTES && !path.starts_with(['@', '+']) && path.split('/').all(is_plain_name)
+    }
+}
+
 /// One run of a test.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TestRun {
@@ -69,14 +84,28 @@ pub struct Proof {
 
 impl Proof {
     pub fn new(test: Test, command: Vec<Redacted>, runs: Vec<TestRun>) -> Self {
-        let fails_every_time = count(&runs, TestedCode::Change, TestOutcome::Failed) >= 2
-            && runs.iter().all(|run| run.on != TestedCode::Change || run.outcome == TestOutcome::Failed);
-        let has_control = has_passed(&runs, TestedCode::Base) || has_passed(&runs, TestedCode::Fix);
-        let fails_anyway =
-            runs.iter().any(|run| run.on == TestedCode::WithoutTest && run.outcome != TestOutcome::Passed);
-        let is_proved = fails_every_time && has_control && !fails_anyway;
-        let status = if is_proved { ProofStatus::Proved } else { ProofStatus::NotProved };
-        Self { status, test, command, runs, reruns: Vec::new() }
+        Self { status: Self::status_of(&runs), test, command, runs, reruns: Vec::new() }
+    }
+
+    pub fn status_of(runs: &[TestRun]) -> ProofStatus {
+        let has_run_otherwise = |on, outcome| runs.iter().any(|run| run.on == on && run.outcome != outcome);
+        let fails_every_time = count(runs, TestedCode::Change, TestOutcome::Failed) >= 2
+            && !has_run_otherwise(TestedCode::Change, TestOutcome::Failed);
+        let has_control = has_passed(runs, TestedCode::Base) || has_passed(runs, TestedCode::Fix);
+        let fails_anyway = has_run_otherwise(TestedCode::WithoutTest, TestOutcome::Passed);
+        if fails_every_time && has_control && !fails_anyway { ProofStatus::Proved } else { ProofStatus::NotProved }
+    }
+
+    /// A copy for the next review, which needs the test and not what it printed.
+    #[must_use]
+    pub fn for_memory(&self) -> Self {
+        let runs = self.runs.iter().map(|run| TestRun { output: Redacted::default(), ..run.clone() });
+        Self { runs: runs.collect(), reruns: Vec::new(), ..self.clone() }
+    }
+
+    /// Whether an earlier review wrote the test.
+    pub fn is_rerun(&self) -> bool {
+        !self.reruns.is_empty()
     }
 
     pub fn is_proved(&self) -> bool {
@@ -103,8 +132,9 @@ impl Proof {
         self.latest_runs().iter().rfind(|run| run.on == TestedCode::Change && run.outcome != TestOutcome::Passed)
     }
 
-    fn latest_runs(&self) -> &[TestRun] {
-        if self.reruns.is_empty() { &self.runs } else { &self.reruns }
+    /// The runs of this review.
+    pub fn latest_runs(&self) -> &[TestRun] {
+        if self.is_rerun() { &self.reruns } else { &self.runs }
     }
 }
 

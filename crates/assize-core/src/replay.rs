@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::gate::Outcome;
 use crate::pack::Attachment;
+use crate::proof::Proof;
 use crate::{Problem, Redacted};
 
 /// The inputs of a review that cannot be read again from the repository.
@@ -28,9 +29,21 @@ pub struct Replay {
     /// Why no model was available, if the review needed one.
     pub model_missing: Option<Problem>,
     pub transcripts: Vec<Transcript>,
+    /// Every test that was run, by its finding's fingerprint.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tests: BTreeMap<String, Vec<Proof>>,
     /// Whether a value was hidden only because it was a known secret on that machine. Another machine may not know it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hid_known_secrets: bool,
+}
+
+impl Replay {
+    /// The tests that proved a finding, here or in an earlier review, each with the finding's fingerprint.
+    pub fn decisive_tests(&self) -> impl Iterator<Item = (&String, &Proof)> {
+        let all =
+            self.tests.iter().flat_map(|(fingerprint, proofs)| proofs.iter().map(move |proof| (fingerprint, proof)));
+        all.filter(|(_, proof)| proof.is_proved())
+    }
 }
 
 /// One patch of a series. The versions of files are git's object ids, so the record holds none of their text.

@@ -108,6 +108,38 @@ impl Lines {
     pub fn line_at(&self, offset: usize) -> u32 {
         self.starts.partition_point(|start| *start <= offset).max(1) as u32
     }
+
+    /// Applies sorted replacements, and keeps the text's line endings and its byte order mark.
+    pub fn replacing(&self, replacements: &[Replacement<'_>]) -> String {
+        let uses_crlf = self.span(1, 1).ends_with("\r\n");
+        let mut result = String::new();
+        let mut next_line = 1;
+        for &Replacement { first, last, text } in replacements {
+            let replaced = self.span(first, last);
+            result.push_str(self.span(next_line, first.saturating_sub(1)));
+            if replaced.starts_with('\u{feff}') {
+                result.push('\u{feff}');
+            }
+            if uses_crlf {
+                result.push_str(&text.replace('\n', "\r\n"));
+            } else {
+                result.push_str(text);
+            }
+            let line_ending = &replaced[replaced.trim_end_matches(['\r', '\n']).len()..];
+            result.push_str(line_ending);
+            next_line = last.saturating_add(1);
+        }
+        result.push_str(self.span(next_line, self.count()));
+        result
+    }
+}
+
+/// New text for the lines `first..=last`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Replacement<'t> {
+    pub first: u32,
+    pub last: u32,
+    pub text: &'t str,
 }
 
 #[cfg(test)]

@@ -89,8 +89,8 @@ impl StateSigner {
 }
 
 /// The steps that shrink a memory, in order. Each is given the severity that blocks, because such findings go last.
-const SHRINK_STEPS: [fn(&mut Memory, Severity); 5] =
-    [drop_scan_results_and_fixes, drop_minor_findings, drop_paths, drop_evidence, drop_ended_findings];
+const SHRINK_STEPS: [fn(&mut Memory, Severity); 6] =
+    [drop_scan_results_and_fixes, drop_minor_findings, drop_paths, drop_evidence, drop_ended_findings, drop_tests];
 
 /// Compresses the memory, and shrinks it step by step until it fits.
 fn shrink_and_compress(memory: &mut Memory, fail_on: Severity) -> Option<String> {
@@ -146,7 +146,14 @@ fn drop_evidence(memory: &mut Memory, _fail_on: Severity) {
 
 /// Drops the findings that were fixed or refuted.
 fn drop_ended_findings(memory: &mut Memory, _fail_on: Severity) {
-    memory.retain_findings(|remembered| !remembered.is_fixed && remembered.proof.is_none());
+    memory.retain_findings(|remembered| !remembered.is_fixed && remembered.refutation.is_none());
+}
+
+/// Their findings stay, and a verifier judges them again.
+fn drop_tests(memory: &mut Memory, _fail_on: Severity) {
+    for remembered in &mut memory.findings {
+        remembered.proof = None;
+    }
 }
 
 /// The oldest entries come first and are kept, so that a flood of new findings cannot push them out.

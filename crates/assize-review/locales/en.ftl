@@ -65,9 +65,26 @@ unknown-rule = there is no such rule; the nearest is { $nearest }
 also-reported = Also reported on these lines:
 objection-stands = an earlier review's model objected to the change, and nothing has answered that; mend the code, or waive { $id }
 memory-lost = findings of an earlier review are lost, and may still hold; put its record back, or have a maintainer read them and waive memory_lost
+verifier-against-test = the verifier refuted it, but the test that proves it does not pass
 verifier-unusable = the verifier's answer was unusable
 verifier-unfounded = the verifier refuted it without quoting another whole line of the accused function, its callers or callees, or a definition that it names
 verifier-nothing-new = the refutation quotes no code that bears on the finding and is new since it last stood
+
+## Tests that prove findings
+
+running-test = running a test
+test-bad-path = a test's path is relative to the root, and has only letters, digits and . _ - / in it
+test-exists = a test cannot replace an existing file; choose a new name
+test-bad-size = a test cannot be empty, or larger than { $kib } KiB
+test-has-secret = the test holds a value that looks like a secret; use a short, plain one
+test-no-more-tries = no more tests can be run for this finding
+test-proves = proved: the test fails on the change, and passes on a control
+test-tells-nothing = not proved: the test has to fail twice on the change, and pass on the base or with the fix
+test-passes = not proved: the test passes on the change
+test-unfinished = not proved: the test did not run to its end
+test-passes-now = its test, { $path }, passes now
+test-not-run = a finding's test could not be run with review.tests.command: { $cause }
+sandbox-is-wrapper = the change's code is confined by ASSIZE_SANDBOX_COMMAND alone, and not by the built-in sandbox
 
 ## The board
 

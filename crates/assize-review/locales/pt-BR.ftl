@@ -65,9 +65,26 @@ unknown-rule = essa regra não existe; a mais próxima é { $nearest }
 also-reported = Também relatado nestas linhas:
 objection-stands = o modelo de uma revisão anterior objetou à mudança, e nada respondeu a isso; corrija o código ou dispense { $id }
 memory-lost = achados de uma revisão anterior se perderam e ainda podem valer; reponha o registro, ou peça a um mantenedor que os leia e dispense memory_lost
+verifier-against-test = o verificador o refutou, mas o teste que o prova não passa
 verifier-unusable = a resposta do verificador era inutilizável
 verifier-unfounded = o verificador a refutou sem citar outra linha inteira da função acusada, de quem a chama, do que ela chama ou de uma definição que ela nomeia
 verifier-nothing-new = a refutação não cita código ligado ao achado que seja novo desde a última vez em que ele se manteve
+
+## Tests that prove findings
+
+running-test = executando um teste
+test-bad-path = o caminho de um teste é relativo à raiz e só tem letras, dígitos e . _ - /
+test-exists = um teste não pode substituir um arquivo existente; escolha um nome novo
+test-bad-size = um teste não pode ser vazio nem maior que { $kib } KiB
+test-has-secret = o teste contém um valor que parece um segredo; use um valor curto e simples
+test-no-more-tries = não é possível executar mais testes para este achado
+test-proves = provado: o teste falha na mudança e passa em um controle
+test-tells-nothing = não provado: o teste precisa falhar duas vezes na mudança e passar na base ou com a correção
+test-passes = não provado: o teste passa na mudança
+test-unfinished = não provado: o teste não rodou até o fim
+test-passes-now = seu teste, { $path }, agora passa
+test-not-run = o teste de um achado não pôde ser executado com review.tests.command: { $cause }
+sandbox-is-wrapper = o código da mudança é confinado apenas por ASSIZE_SANDBOX_COMMAND, e não pela sandbox embutida
 
 ## O conselho
 

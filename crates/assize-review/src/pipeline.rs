@@ -8,7 +8,7 @@ use assize_git::GitError;
 use assize_host::files::Document;
 use assize_host::{Host, Refusal};
 
-use crate::confirm::Verifier;
+use crate::confirm::{Prover, Verifier};
 use crate::interim::Interim;
 use crate::load::{self, Loaded};
 use crate::memory::Carryover;
@@ -78,9 +78,11 @@ pub fn check(loaded: &Loaded, reviewers: &Reviewers<'_>, interim: &Interim) -> R
     let reconciled = reconcile::reconcile(&answers, &carryover, change, gate);
     interim.set_model_findings(reconciled.findings());
 
-    // 6. Confirm: a verifier examines each finding that would block, and a board votes if there is one.
-    let verifier = Verifier::new(reviewers, change, settings, scanners);
-    let confirmed = confirm::confirm(reconciled, verifier, &answers, gate, &carryover);
+    // 6. Confirm: a verifier examines each finding that would block, and may prove it with a test.
+    //    Then a board votes if there is one.
+    let prover = Prover::new(reviewers, change, settings);
+    let verifier = Verifier::new(reviewers, change, settings, scanners, prover.as_ref());
+    let confirmed = confirm::confirm(reconciled, verifier, prover.as_deref(), &answers, gate, &carryover);
     interim.set_model_findings(confirmed.model.findings());
     // The model and the verifier may have asked for optional scanners since stage 2.
     let scans = scanners.finished();

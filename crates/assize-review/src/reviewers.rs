@@ -14,6 +14,7 @@ use assize_council::Board;
 use assize_host::Refusal;
 use assize_model::{Availability, Ledger, Model};
 
+use crate::confirm::TriedTests;
 use crate::load::Settings;
 
 /// The models that the operator has chosen for a review.
@@ -126,6 +127,14 @@ impl<'a> Reviewers<'a> {
 
     pub(crate) fn clients(&self) -> impl Iterator<Item = &ModelClient<'a>> {
         self.model.iter().chain(&self.own_verifier)
+    }
+
+    /// The tests of the record that is being replayed. They stand in for running any.
+    pub(crate) fn recorded_tests(&self) -> Option<&TriedTests> {
+        match &self.usage {
+            UsageSource::Ledger { .. } => None,
+            UsageSource::Recorded { replay, .. } => Some(&replay.tests),
+        }
     }
 
     /// All that this review has used, under the names of the reviewing model and of the `fallbacks` that were asked.

@@ -22,8 +22,12 @@ struct RuleId {
     rule_id: String,
 }
 
-/// Returns every tool, in the order in which they are offered to the model.
+/// Returns the tools that both the reviewer and the verifier get, in the order in which they are offered.
 pub(crate) fn all(workspace: &Workspace, setup: &Arc<Setup>, scanners: &Arc<Scanners>) -> Toolbox {
+    Toolbox::new(list(workspace, setup, scanners))
+}
+
+pub(crate) fn list(workspace: &Workspace, setup: &Arc<Setup>, scanners: &Arc<Scanners>) -> Vec<Tool> {
     let mut all = Vec::new();
     for (index, scanner) in setup.scanners.iter().enumerate() {
         if !scanner.required {
@@ -33,7 +37,7 @@ pub(crate) fn all(workspace: &Workspace, setup: &Arc<Setup>, scanners: &Arc<Scan
     let has_skills = setup.guidance.sections().next().is_some();
     let skill_tool = if has_skills { Some(skill_tool(Arc::clone(setup))) } else { None };
     all.extend(tools::repository_tools(workspace, skill_tool));
-    Toolbox::new(all)
+    all
 }
 
 /// Makes the tool that runs an optional scanner. `index` is the scanner's position in the set-up.

@@ -17,4 +17,4 @@ pub use error::Error;
 pub use linux::run_stage;
 pub use sandbox::{Confinement, Limits, Sandbox};
 pub use settings::Settings;
-pub use view::Project;
+pub use view::{Project, find_program};

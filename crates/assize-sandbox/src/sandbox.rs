@@ -1,10 +1,8 @@
 //! A scratch folder in which commands run, one after another.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use assize_system::{Scratch, create_folders, in_temp_folder, remove_tree};
@@ -61,10 +59,12 @@ impl Sandbox {
         let mut sandbox = Self::new(settings, &Project::default())?;
         sandbox.fill(|_| Ok(()))?;
         let limits = Limits { deadline: Instant::now() + TRIAL_TIME, max_output: 1 << 16, network: false };
-        let (output, confinement) = sandbox.run_confined(&["true".to_owned()], limits)?;
+        let (output, confinement) = sandbox.run_confined(&["/bin/sh", "-c", ":"].map(str::to_owned), limits)?;
         if !output.status.success() {
             let stderr = String::from_utf8_lossy(&output.stderr);
-            return Err(io::Error::other(format!("`true` ended with {}: {}", output.status, stderr.trim())).into());
+            return Err(
+                io::Error::other(format!("an empty script ended with {}: {}", output.status, stderr.trim())).into()
+            );
         }
         Ok(confinement)
     }
@@ -83,15 +83,6 @@ impl Sandbox {
         }
         write_tree(tree)?;
         Ok(self.view.link_installed()?)
-    }
-
-    /// Finds the executable that a command would start, if it is there.
-    pub fn find_program(&self, program: &str) -> Option<PathBuf> {
-        let is_executable = |file: &PathBuf| {
-            fs::metadata(file).is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
-        };
-        let folders = if program.contains('/') { vec![self.root().to_owned()] } else { self.view.search_path.clone() };
-        folders.iter().map(|folder| folder.join(program)).find(is_executable)?.canonicalize().ok()
     }
 
     /// Runs `command`, a program and its arguments. When this returns, none of its processes is left.

@@ -69,6 +69,8 @@ series-gone = the record does not hold all that the patches wrote or said; apply
 ## assize verify: what could not be repeated
 
 unrepeated-model = the model's answers
+unrepeated-tests = the runs of the tests that proved findings; --run-tests repeats them
+test-differs = the test { $path } does not give the recorded result
 unrepeated-board = the board's votes
 unrepeated-scanner = the scan by { $name }
 unrepeated-work = the uncommitted work and its secret scan, of which only a redacted patch is left
@@ -129,6 +131,9 @@ doctor-fallback = fallback
 doctor-old-git = { $version } lets a change's own .gitattributes alter how uncommitted work is read; 2.41 does not
 doctor-valid = { $file }, with { $rules } rule(s) and { $skills } skill(s) of your own
 doctor-uncommitted = { $file } is valid, but reviews use it only once it is committed on the base
+doctor-sandbox = Landlock { $version } and seccomp; no network, loopback or /dev/shm, since namespaces are denied here; at most { $memory } MiB and { $processes } processes
+doctor-sandbox-with-namespaces = Landlock { $version }, seccomp and namespaces; no network but its own loopback; at most { $memory } MiB and { $processes } processes
+doctor-wrapper = `{ $words }` from ASSIZE_SANDBOX_COMMAND; Assize limits only time, output and the environment, and cannot tell what else is confined
 doctor-not-found = { $program } is not installed, or not on the PATH
 doctor-no-model = none is configured, so reviews use scanners alone; set ASSIZE_MODEL with ASSIZE_PROVIDER or ASSIZE_BASE_URL
 doctor-scripted = a fixture file stands in for the model

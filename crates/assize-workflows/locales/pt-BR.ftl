@@ -69,6 +69,8 @@ series-gone = o registro não guarda tudo o que os patches escreveram ou dissera
 ## assize verify: o que não pôde ser repetido
 
 unrepeated-model = as respostas do modelo
+unrepeated-tests = as execuções dos testes que provaram achados; --run-tests as repete
+test-differs = o teste { $path } não dá o resultado registrado
 unrepeated-board = os votos do conselho
 unrepeated-scanner = a varredura de { $name }
 unrepeated-work = o trabalho sem commit e sua busca de segredos, dos quais resta só um patch censurado
@@ -129,6 +131,9 @@ doctor-fallback = reserva
 doctor-old-git = { $version } deixa o .gitattributes da própria mudança alterar a leitura de trabalho sem commit; o 2.41 não deixa
 doctor-valid = { $file }, com { $rules } regra(s) e { $skills } skill(s) próprias
 doctor-uncommitted = { $file } é válido, mas as revisões só o usam depois do commit na base
+doctor-sandbox = Landlock { $version } e seccomp; sem rede, loopback nem /dev/shm, pois namespaces são negados aqui; no máximo { $memory } MiB e { $processes } processos
+doctor-sandbox-with-namespaces = Landlock { $version }, seccomp e namespaces; sem rede além do próprio loopback; no máximo { $memory } MiB e { $processes } processos
+doctor-wrapper = `{ $words }`, de ASSIZE_SANDBOX_COMMAND; o Assize limita apenas tempo, saída e ambiente, e não sabe o que mais é confinado
 doctor-not-found = { $program } não está instalado ou não está no PATH
 doctor-no-model = nenhum está configurado, então as revisões usam só scanners; defina ASSIZE_MODEL com ASSIZE_PROVIDER ou ASSIZE_BASE_URL
 doctor-scripted = um arquivo de fixture faz as vezes do modelo

@@ -1,7 +1,6 @@
 //! `assize doctor`: checks that everything a review needs is in order.
 
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
@@ -11,6 +10,7 @@ use assize_core::{Locale, Redacted, say};
 use assize_git::{ChangeSpec, Repository};
 use assize_host::{Host, Refusal};
 use assize_model::{Availability, Call, Message, Model, ModelError, Request, ToolSpec};
+use assize_sandbox::{Confinement, Sandbox};
 use assize_system::Limits;
 use serde::Serialize;
 
@@ -41,22 +41,29 @@ pub struct Diagnosis {
 /// A component's health, and a sentence that explains it.
 type Status = (Health, String);
 
-/// Checks git, the configuration on disk, each scanner, and each model. Every model is called once.
+/// Checks git, the configuration on disk, each scanner, the sandbox, and each model. Every model is called once.
 pub fn doctor(host: &Host, policy: Option<&Path>) -> Vec<Diagnosis> {
     let locale = assize_config::language(&host.dir);
     let mut statuses = vec![("git".to_owned(), check_git(host, locale))];
 
     let mut is_model_required = false;
+    let mut runs_code = false;
     match read_setup(host, policy) {
         Ok(setup) => {
             statuses.push((say!(locale, "doctor-configuration"), check_configuration(host, &setup)));
             for scanner in &setup.scanners {
                 statuses.push((scanner.name.clone(), check_scanner(host, &scanner.settings, locale)));
             }
+            let test_command = &setup.config().review.tests.command;
+            if !test_command.is_empty() {
+                statuses.push(("review.tests".to_owned(), check_command(host, test_command, locale)));
+            }
+            runs_code = setup.runs_code();
             is_model_required = setup.config().review.require_model;
         }
         Err(error) => statuses.push((say!(locale, "doctor-configuration"), (Health::Failing, error.to_string()))),
     }
+    statuses.push(("sandbox".to_owned(), check_sandbox(host, runs_code, locale)));
     statuses.extend(check_models(host, is_model_required, locale));
 
     statuses
@@ -129,35 +136,36 @@ fn is_configuration_committed(host: &Host) -> Option<bool> {
 }
 
 fn check_scanner(host: &Host, scanner: &Scanner, locale: Locale) -> Status {
-    match scanner.engine {
-        Engine::Semgrep => match program_version(host, "semgrep") {
-            Ok(version) => (Health::Good, version),
-            Err(cause) => (Health::Failing, cause),
-        },
-        // Not every program supports `--version`, so a SARIF scanner is only looked for, and not run.
-        Engine::Sarif => {
-            let program = scanner.options.command.first().map_or("", String::as_str);
-            match find_program(host, program) {
-                Some(file) => (Health::Good, file.display().to_string()),
-                None => (Health::Failing, say!(locale, "doctor-not-found", program = program)),
-            }
-        }
+    if scanner.engine != Engine::Semgrep {
+        return check_command(host, &scanner.options.command, locale);
+    }
+    match program_version(host, "semgrep") {
+        Ok(version) => (Health::Good, version),
+        Err(cause) => (Health::Failing, cause),
     }
 }
 
-/// Finds an executable: under the project's root if its name has a slash, and otherwise on the `PATH`.
-fn find_program(host: &Host, program: &str) -> Option<PathBuf> {
-    let folders: Vec<PathBuf> = if program.contains('/') {
-        vec![assize_config::project_root(&host.dir).ok()?]
-    } else {
-        let path = host.environment.iter().find(|(name, _)| name == "PATH").map(|(_, value)| value.clone());
-        std::env::split_paths(&path.unwrap_or_default()).collect()
-    };
-    folders.iter().map(|folder| folder.join(program)).find(|file| is_executable(file))
+/// Not every program supports `--version`, so the program is only looked for, and not run.
+fn check_command(host: &Host, command: &[String], locale: Locale) -> Status {
+    let program = command.first().map_or("", String::as_str);
+    let root = assize_config::project_root(&host.dir).ok();
+    match root.and_then(|root| assize_sandbox::find_program(&host.sandbox, &root, program)) {
+        Some(file) => (Health::Good, file.display().to_string()),
+        None => (Health::Failing, say!(locale, "doctor-not-found", program = program)),
+    }
 }
 
-fn is_executable(file: &Path) -> bool {
-    file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
+/// Starts the sandbox, and says what is in force in it.
+fn check_sandbox(host: &Host, is_needed: bool, locale: Locale) -> Status {
+    match Sandbox::try_out(&host.sandbox) {
+        Ok(Confinement::Kernel { landlock_version, has_namespaces, max_memory_mb, max_processes }) => {
+            let key = if has_namespaces { "doctor-sandbox-with-namespaces" } else { "doctor-sandbox" };
+            let (memory, processes) = (max_memory_mb.to_string(), max_processes.to_string());
+            (Health::Good, say!(locale, key, version = landlock_version, memory = memory, processes = processes))
+        }
+        Ok(Confinement::Wrapper(words)) => (Health::Warning, say!(locale, "doctor-wrapper", words = words)),
+        Err(error) => (if is_needed { Health::Failing } else { Health::Warning }, error.to_string()),
+    }
 }
 
 /// Checks the main model, the verifier and the fallbacks. Returns the label and the status of each.

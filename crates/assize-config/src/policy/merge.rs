@@ -13,7 +13,7 @@ use super::Policy;
 use crate::config::Config;
 use crate::file::Layer;
 use crate::keys::{Keys, keys_of, parse_untyped};
-use crate::sections::{Gate, Level, Limits, Packs, Review, RuleSetting, Verification};
+use crate::sections::{Gate, Level, Limits, Packs, Review, RuleSetting, Tests, Verification};
 
 pub(crate) struct Merged {
     /// The configuration in force.
@@ -70,6 +70,16 @@ impl Merger<'_> {
             max_batches: self.limit("review.max_batches", policy.max_batches, repo.max_batches),
             profiles: policy.profiles.clone(),
             verification: self.verification(&policy.verification, &repo.verification),
+            tests: self.tests(&policy.tests, &repo.tests),
+        }
+    }
+
+    /// Only a repository knows how its tests run, unless the policy says so for all.
+    fn tests(&mut self, policy: &Tests, repo: &Tests) -> Tests {
+        let command = if policy.command.is_empty() { &repo.command } else { &policy.command };
+        Tests {
+            command: self.enforce("review.tests", command, &repo.command).clone(),
+            timeout_seconds: self.limit("review.tests", policy.timeout_seconds, repo.timeout_seconds),
         }
     }
 

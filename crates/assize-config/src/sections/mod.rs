@@ -20,7 +20,7 @@ pub use gate::Gate;
 pub use pack::{Budgets, Packs};
 pub use repositories::Repositories;
 pub(crate) use repositories::comparable_name;
-pub use review::{Review, Verification};
+pub use review::{Review, Tests, Verification};
 pub use rules::{Level, RuleSetting};
 pub use scanners::{Engine, Exclusion, QualityGates, Scanner, ScannerOptions};
 pub use waivers::Waivers;

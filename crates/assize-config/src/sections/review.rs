@@ -27,6 +27,25 @@ pub struct Review {
     pub concurrency: NonZeroU8,
     #[serde(deserialize_with = "or_default")]
     pub verification: Verification,
+    #[serde(deserialize_with = "or_default")]
+    pub tests: Tests,
+}
+
+/// How the verifier runs a test that it has written to prove a finding.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tests {
+    /// The program and its arguments. `{file}` is the test, `{dir}` its folder, and `{name}` its name without the extension.
+    #[serde(deserialize_with = "or_default")]
+    pub command: Vec<String>,
+    /// The longest that one run may take.
+    pub timeout_seconds: NonZeroU32,
+}
+
+impl Default for Tests {
+    fn default() -> Self {
+        Self { command: Vec::new(), timeout_seconds: positive(300) }
+    }
 }
 
 /// The second look at each finding of the model that would block.
@@ -55,6 +74,7 @@ impl Default for Review {
             max_batches: positive(32),
             concurrency: NonZeroU8::MIN.saturating_add(3),
             verification: Verification::default(),
+            tests: Tests::default(),
         }
     }
 }

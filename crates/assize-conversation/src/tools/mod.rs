@@ -21,8 +21,8 @@ mod toolbox;
 
 use assize_change::Workspace;
 pub use page::Page;
-pub(super) use tool::{CallLimits, MAX_PAGE_BYTES};
-pub use tool::{Tool, ToolFailure};
+pub(super) use tool::MAX_PAGE_BYTES;
+pub use tool::{CallLimits, Output, Tool, ToolFailure};
 pub(super) use toolbox::CallResult;
 pub use toolbox::Toolbox;
 

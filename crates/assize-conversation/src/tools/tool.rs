@@ -72,6 +72,8 @@ pub struct Tool {
     pub(super) estimate: &'static str,
     /// Whether the tool's output counts towards `max_read_bytes`.
     pub(super) reads_repository: bool,
+    /// Whether the tool bounds its own time, so that `per_tool_timeout_seconds` does not apply.
+    pub(super) has_own_time_limit: bool,
     pub(super) run: Arc<Handler>,
 }
 
@@ -86,7 +88,12 @@ impl Tool {
         let spec =
             ToolSpec { name: name.to_owned(), description: description.to_owned(), parameters: schema_of::<A>() };
         let handler = move |json: &str, limits: &CallLimits| run(parse_arguments(json, limits.locale)?, limits);
-        Self { spec, estimate, reads_repository: false, run: Arc::new(handler) }
+        Self { spec, estimate, reads_repository: false, has_own_time_limit: false, run: Arc::new(handler) }
+    }
+
+    #[must_use]
+    pub fn with_own_time_limit(self) -> Self {
+        Self { has_own_time_limit: true, ..self }
     }
 
     /// Defines a tool that reads `workspace`. Its output counts towards `max_read_bytes`.

@@ -97,14 +97,14 @@ impl Toolbox {
         running
             .into_iter()
             .map(|call| match call {
-                Ok(receiver) => wait_for(&receiver, &limits, started),
+                Ok(call) => call.wait(&limits, started),
                 Err(cause) => CallResult::refused(limits.locale, &cause),
             })
             .collect()
     }
 
     /// Starts the call at `index` of its round on a new thread, or says why it is refused.
-    fn start(&self, index: usize, call: &ToolCall, limits: CallLimits) -> Result<Receiver<CallResult>, String> {
+    fn start(&self, index: usize, call: &ToolCall, limits: CallLimits) -> Result<RunningCall, String> {
         let Some(tool) = self.tools.iter().find(|tool| tool.spec.name == call.name).cloned() else {
             return Err(say!(limits.locale, "unknown-tool", tools = self.names().join(", ")));
         };
@@ -112,6 +112,7 @@ impl Toolbox {
             return Err(say!(limits.locale, "too-many-calls", most = MAX_CALLS_PER_ROUND));
         }
         let (sender, receiver) = mpsc::channel();
+        let running = RunningCall { receiver, has_own_time_limit: tool.has_own_time_limit };
         let arguments = call.arguments.clone();
         // If the thread cannot be started, the sender is dropped and the call is reported as crashed.
         let _ = std::thread::Builder::new().spawn(move || {
@@ -120,20 +121,28 @@ impl Toolbox {
             drop(tool);
             sender.send(result).is_ok()
         });
-        Ok(receiver)
+        Ok(running)
     }
 }
 
-fn wait_for(receiver: &Receiver<CallResult>, limits: &CallLimits, started: Instant) -> CallResult {
-    let locale = limits.locale;
-    let timeout = (limits.deadline + GRACE_PERIOD).saturating_duration_since(Instant::now());
-    match receiver.recv_timeout(timeout) {
-        Ok(result) => result,
-        Err(RecvTimeoutError::Disconnected) => CallResult::fatal(locale, &say!(locale, "call-crashed")),
-        Err(RecvTimeoutError::Timeout) => {
-            let text = say!(locale, "call-failed", cause = say!(locale, "call-timed-out"));
-            let failed = CallResult::with_message(CallStatus::Failed, text);
-            CallResult { timed_out: true, duration: started.elapsed(), ..failed }
+struct RunningCall {
+    receiver: Receiver<CallResult>,
+    has_own_time_limit: bool,
+}
+
+impl RunningCall {
+    fn wait(&self, limits: &CallLimits, started: Instant) -> CallResult {
+        let locale = limits.locale;
+        let time_left = (limits.deadline + GRACE_PERIOD).saturating_duration_since(Instant::now());
+        let timeout = if self.has_own_time_limit { Duration::MAX } else { time_left };
+        match self.receiver.recv_timeout(timeout) {
+            Ok(result) => result,
+            Err(RecvTimeoutError::Disconnected) => CallResult::fatal(locale, &say!(locale, "call-crashed")),
+            Err(RecvTimeoutError::Timeout) => {
+                let text = say!(locale, "call-failed", cause = say!(locale, "call-timed-out"));
+                let failed = CallResult::with_message(CallStatus::Failed, text);
+                CallResult { timed_out: true, duration: started.elapsed(), ..failed }
+            }
         }
     }
 }
@@ -149,5 +158,6 @@ fn run(tool: &Tool, arguments: &str, limits: &CallLimits) -> CallResult {
         Err(ToolFailure::Refused(cause)) => CallResult::refused(limits.locale, &cause),
         Err(ToolFailure::Git(error)) => CallResult::fatal(limits.locale, &error.to_string()),
     };
-    CallResult { duration: started.elapsed(), timed_out: Instant::now() >= limits.deadline, ..result }
+    let timed_out = !tool.has_own_time_limit && Instant::now() >= limits.deadline;
+    CallResult { duration: started.elapsed(), timed_out, ..result }
 }

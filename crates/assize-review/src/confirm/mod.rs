@@ -1,6 +1,7 @@
-//! Stage 6: gets second opinions. A verifier may clear a finding of the model, and a board may add one of its own.
+//! Stage 6: gets second opinions. A verifier may clear or prove a finding of the model, and a board may add one of its own.
 
 mod board;
+mod proof;
 mod question;
 mod refutation;
 mod verifier;
@@ -8,10 +9,14 @@ mod verifier;
 use std::cmp::Reverse;
 
 use assize_core::finding::{Judgement, Status};
+use assize_core::proof::Proof;
 use assize_core::usage::CallRecord;
+use assize_core::{Locale, Redacted, say};
 use assize_system::parallel;
 pub use board::board_outcome;
 pub(crate) use board::{BoardResult, ask_board};
+pub(crate) use proof::{Prover, TriedTests};
+pub use proof::{Repetition, repeat_tests};
 pub(crate) use verifier::Verifier;
 pub use verifier::is_refuted_by;
 use verifier::{Examination, uncertain};
@@ -26,16 +31,21 @@ pub(crate) struct Confirmed<'a> {
     pub(crate) model: Reconciled<'a>,
     /// The verifier's tool calls.
     pub(crate) calls: Vec<CallRecord>,
+    pub(crate) tests: TriedTests,
 }
 
 /// Has `verifier` examine each finding that would block, that an edit may have fixed, or that someone has replied to.
 pub(crate) fn confirm<'a>(
     mut model: Reconciled<'a>,
     verifier: Option<Verifier<'_>>,
+    prover: Option<&Prover>,
     answers: &Answers<'_>,
     gate: &GateRules,
     carryover: &Carryover<'_>,
 ) -> Confirmed<'a> {
+    if let Some(prover) = prover {
+        proof::rerun_earlier_tests(&mut model, prover, carryover, gate.locale());
+    }
     let mut calls = Vec::new();
     // After a breach no model's words may be shown, so none is asked.
     if let Some(verifier) = verifier
@@ -55,11 +65,14 @@ pub(crate) fn confirm<'a>(
         });
         for (found, mut examination) in due.into_iter().zip(examinations) {
             calls.append(&mut examination.calls);
-            apply(examination, found);
+            if found.detail.proof.is_none() {
+                found.detail.proof = prover.and_then(|prover| prover.best_attempt(&found.finding));
+            }
+            apply(examination, found, gate.locale());
         }
     }
     close_fixed(&mut model);
-    Confirmed { model, calls }
+    Confirmed { model, calls, tests: prover.map(Prover::tried).unwrap_or_default() }
 }
 
 fn is_due(found: &TrackedFinding<'_>, gate: &GateRules) -> bool {
@@ -85,17 +98,26 @@ fn close_fixed(model: &mut Reconciled<'_>) {
 }
 
 /// Enters the verifier's result in the finding. Only a refutation clears it: doubt and failure leave it standing.
-fn apply(Examination { verification, has_answered, proof, .. }: Examination, found: &mut TrackedFinding<'_>) {
+///
+/// So does a test that proves it, whatever the verifier says.
+fn apply(
+    Examination { verification, has_answered, refutation, .. }: Examination,
+    found: &mut TrackedFinding<'_>,
+    locale: Locale,
+) {
     found.detail.verifier_failed = verification.is_err();
     // A reply counts as answered even by an unusable answer. One that spoils every answer would be retried for ever.
     if verification.is_ok() || has_answered && !found.replies.is_empty() {
         found.needed_check = NeededCheck::None;
     }
-    let verification = verification.unwrap_or_else(uncertain);
+    let mut verification = verification.unwrap_or_else(uncertain);
+    if verification.verdict == Judgement::Refuted && found.detail.proof.as_ref().is_some_and(Proof::is_proved) {
+        verification = uncertain(Redacted::new(&say!(locale, "verifier-against-test")));
+    }
     if verification.verdict == Judgement::Refuted {
         found.finding.status = Status::Refuted;
         found.finding.note = Some(verification.reason.clone());
-        found.proof = proof;
+        found.refutation = refutation;
     }
     found.finding.verification = Some(verification);
 }

@@ -18,7 +18,7 @@ use crate::reconcile::TrackedFinding;
 /// The quote has to contain a whole line of code that exists now, bears on the finding, is not one of the lines that it
 /// accuses, and passes `may_refute`. It is searched for in the changed files, the finding's files and the verifier's
 /// `shown_files`.
-pub(super) fn proof(
+pub(super) fn quoted_code(
     quote: &str,
     found: &TrackedFinding<'_>,
     shown_files: &[String],
@@ -27,10 +27,10 @@ pub(super) fn proof(
 ) -> Option<Location> {
     let workspace = &change.workspace;
     let accused_places = found.places();
-    let search = ProofSearch {
+    let search = QuoteSearch {
         needles: interpretations(quote, Side::New).into_iter().collect(),
         finding_file: &found.finding.file,
-        kind: ProofKind::for_finding(found),
+        kind: LineKind::for_finding(found),
         accused_code: accused_places.iter().flat_map(|place| code_at(place, workspace)).collect(),
         accused_places: &accused_places,
         related: found.related_code(&change.context),
@@ -39,8 +39,8 @@ pub(super) fn proof(
 
     // Only new versions are searched, because code that was removed no longer guards against anything.
     for file in workspace.files_to_review() {
-        if let Some(proof) = search.in_file(file.path(), &file.new) {
-            return Some(proof);
+        if let Some(place) = search.in_file(file.path(), &file.new) {
+            return Some(place);
         }
     }
     let places = found.places_to_check();
@@ -49,9 +49,9 @@ pub(super) fn proof(
         let was_searched = workspace.files_to_review().any(|file| file.path() == path && !file.is_notice());
         if let Ok(lines) = workspace.snapshot.read(path)
             && !was_searched
-            && let Some(proof) = search.in_file(path, &Version::of_redacted(lines))
+            && let Some(place) = search.in_file(path, &Version::of_redacted(lines))
         {
-            return Some(proof);
+            return Some(place);
         }
     }
     None
@@ -59,7 +59,7 @@ pub(super) fn proof(
 
 /// Which lines count as code in a refutation.
 #[derive(Clone, Copy, PartialEq)]
-enum ProofKind {
+enum LineKind {
     Code,
     /// A finding that has stood may be fixed in a setting, a query or markup too.
     Values,
@@ -67,7 +67,7 @@ enum ProofKind {
     Words,
 }
 
-impl ProofKind {
+impl LineKind {
     fn for_finding(found: &TrackedFinding<'_>) -> Self {
         let Some(earlier) = found.earlier else { return Self::Code };
         let is_about_comments = !earlier.places.is_empty() && earlier.places.iter().all(Anchor::is_of_comments);
@@ -79,11 +79,11 @@ impl ProofKind {
     }
 }
 
-struct ProofSearch<'a> {
+struct QuoteSearch<'a> {
     /// The interpretations of the quote, without white space.
     needles: BTreeSet<String>,
     finding_file: &'a str,
-    kind: ProofKind,
+    kind: LineKind,
     accused_places: &'a [Location],
     /// The lines of code at those places. A copy of such a line elsewhere proves no more than the line itself.
     accused_code: BTreeSet<String>,
@@ -91,17 +91,17 @@ struct ProofSearch<'a> {
     may_refute: &'a dyn Fn(&str) -> bool,
 }
 
-impl ProofSearch<'_> {
+impl QuoteSearch<'_> {
     fn in_file(&self, path: &str, version: &Version) -> Option<Location> {
         // In a file of unknown type, code cannot be told from prose.
         let is_unknown = path != self.finding_file && FileType::of_file(path, version.shown().text()).is_empty();
-        if is_unknown && self.kind == ProofKind::Code {
+        if is_unknown && self.kind == LineKind::Code {
             return None;
         }
         self.needles.iter().find_map(|needle| self.find_needle(needle, path, version))
     }
 
-    /// Returns the first match of `needle` that covers a line which counts as proof.
+    /// Returns the first match of `needle` that covers a line which can refute the finding.
     fn find_needle(&self, needle: &str, path: &str, version: &Version) -> Option<Location> {
         let matches = version.squeezed().find(needle, version.shown());
         let matched_lines: BTreeSet<u32> = matches.iter().flat_map(|found| found.line..=found.end_line).collect();
@@ -113,14 +113,14 @@ impl ProofSearch<'_> {
             |line| matched_lines.contains(&line) && related_lines.contains(&line) && !self.is_accused(path, line);
         let text = version.shown().text();
         let mut candidates = code_lines(path, text, is_candidate);
-        if self.kind == ProofKind::Words && (path == self.finding_file || is_prose(path)) {
+        if self.kind == LineKind::Words && (path == self.finding_file || is_prose(path)) {
             let lines = matched_lines.iter().filter(|line| is_candidate(**line));
             let lines = lines.map(|line| (*line, version.shown().line(*line).to_owned()));
             candidates.extend(lines.filter(|(_, words)| words.contains(char::is_alphanumeric)));
-        } else if self.kind != ProofKind::Code && !is_prose(path) {
+        } else if self.kind != LineKind::Code && !is_prose(path) {
             candidates.extend(lines_with_values(path, text, is_candidate));
         }
-        let (line, _) = candidates.into_iter().find(|(_, code)| self.is_proof(needle, code))?;
+        let (line, _) = candidates.into_iter().find(|(_, code)| self.can_refute(needle, code))?;
         let found = matches.iter().find(|found| (found.line..=found.end_line).contains(&line))?;
         Some(Location::new(path, Side::New, (found.line, found.end_line)))
     }
@@ -130,7 +130,7 @@ impl ProofSearch<'_> {
     }
 
     /// Whether the line `code` is quoted in full, is not a copy of an accused line, and may refute the finding.
-    fn is_proof(&self, needle: &str, code: &str) -> bool {
+    fn can_refute(&self, needle: &str, code: &str) -> bool {
         let squeezed_code = squeezed(code);
         needle.contains(&squeezed_code) && !self.accused_code.contains(&squeezed_code) && (self.may_refute)(code)
     }

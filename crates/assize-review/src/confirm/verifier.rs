@@ -9,6 +9,7 @@ use assize_core::memory::RememberedFinding;
 use assize_core::usage::CallRecord;
 use assize_core::{Finding, Redacted, say};
 
+use super::proof::Prover;
 use super::question::{self, Answer, VerifyTask};
 use super::refutation;
 use crate::load::{Loaded, LoadedChange, Settings};
@@ -27,6 +28,7 @@ pub(crate) struct Verifier<'a> {
     change: &'a LoadedChange,
     pub(super) settings: &'a Settings,
     scanners: &'a Arc<Scanners>,
+    prover: Option<&'a Arc<Prover>>,
 }
 
 /// How one conversation with the verifier ended.
@@ -36,7 +38,7 @@ pub(super) struct Examination {
     /// Whether the model said anything, even something unusable. False in an outage.
     pub(super) has_answered: bool,
     /// The code that a refutation quotes.
-    pub(super) proof: Option<Location>,
+    pub(super) refutation: Option<Location>,
     pub(super) calls: Vec<CallRecord>,
 }
 
@@ -47,8 +49,9 @@ impl<'a> Verifier<'a> {
         change: &'a LoadedChange,
         settings: &'a Settings,
         scanners: &'a Arc<Scanners>,
+        prover: Option<&'a Arc<Prover>>,
     ) -> Option<Self> {
-        Some(Self { client: reviewers.verifier()?, change, settings, scanners })
+        Some(Self { client: reviewers.verifier()?, change, settings, scanners, prover })
     }
 
     /// With `only_new_since`, only code that is new since that review can refute the finding.
@@ -60,15 +63,15 @@ impl<'a> Verifier<'a> {
         let offers_tools =
             self.settings.config().deliberation.enabled && self.settings.setup.guidance.has_general_review;
         let settings = self.settings.conversation(&self.client.facts, &self.change.workspace);
-        let conversation = self
-            .client
-            .ask(settings, &VerifyTask, offers_tools, |with_tools| Ok(self.first_prompt(&id, &question, with_tools)));
+        let conversation = self.client.ask(settings, &VerifyTask, offers_tools, |with_tools| {
+            Ok(self.first_prompt(&id, &question, found, with_tools))
+        });
         shown_files.extend(conversation.effort.paths);
 
         let mut examination = Examination {
             verification: Err(Redacted::new(&say!(locale, "verifier-unusable"))),
             has_answered: true,
-            proof: None,
+            refutation: None,
             calls: conversation.effort.calls,
         };
         for call in &mut examination.calls {
@@ -76,9 +79,9 @@ impl<'a> Verifier<'a> {
         }
         match (conversation.answer, conversation.failure) {
             (Some(answer), None) if conversation.dropped_objection.is_none() => {
-                let (verification, proof) = self.judge(answer, found, &shown_files, only_new_since);
+                let (verification, refutation) = self.judge(answer, found, &shown_files, only_new_since);
                 examination.verification = Ok(verification);
-                examination.proof = proof;
+                examination.refutation = refutation;
             }
             (_, None | Some(Failure::Unusable(_))) => {}
             (_, Some(failure)) => {
@@ -106,14 +109,20 @@ impl<'a> Verifier<'a> {
         (question, shown_files)
     }
 
-    fn first_prompt(&self, id: &str, question: &Redacted, with_tools: bool) -> FirstPrompt {
-        let toolbox = if with_tools {
-            tools::all(&self.change.workspace, &self.settings.setup, self.scanners)
-        } else {
-            Toolbox::default()
-        };
+    fn first_prompt(&self, id: &str, question: &Redacted, found: &TrackedFinding<'_>, with_tools: bool) -> FirstPrompt {
+        let mut tools = Vec::new();
+        let mut about_tests = String::new();
+        if with_tools {
+            tools = tools::list(&self.change.workspace, &self.settings.setup, self.scanners);
+            if let Some(prover) = self.prover {
+                tools.push(prover.tool(&found.finding));
+                about_tests = prover.instructions();
+            }
+        }
+        let toolbox = Toolbox::new(tools);
         let system = [
             include_str!("../../prompts/verify.md"),
+            &about_tests,
             &assize_conversation::tool_instructions(&toolbox, &self.settings.config().deliberation),
             assize_conversation::language_instruction(self.settings.locale()),
         ];
@@ -138,8 +147,8 @@ impl<'a> Verifier<'a> {
             return (verification, None);
         }
         let may_refute = |line: &str| only_new_since.is_none_or(|carryover| carryover.is_new(line));
-        match refutation::proof(&verification.quote, found, shown_files, self.change, &may_refute) {
-            Some(proof) => (verification, Some(proof)),
+        match refutation::quoted_code(&verification.quote, found, shown_files, self.change, &may_refute) {
+            Some(refutation) => (verification, Some(refutation)),
             None => {
                 let message = if only_new_since.is_some() { "verifier-nothing-new" } else { "verifier-unfounded" };
                 (uncertain(Redacted::new(&say!(self.settings.locale(), message))), None)
@@ -160,8 +169,11 @@ pub fn is_refuted_by(
     earlier: Option<&RememberedFinding>,
     loaded: &Loaded,
 ) -> bool {
-    let Some(client) = recorded.verifier() else { return false };
-    let verifier = Verifier { client, change: &loaded.change, settings: &loaded.settings, scanners: &loaded.scanners };
+    let Loaded { change, settings, scanners, .. } = loaded;
+    let prover = Prover::new(recorded, change, settings);
+    let Some(verifier) = Verifier::new(recorded, change, settings, scanners, prover.as_ref()) else { return false };
     let found = TrackedFinding { earlier, ..TrackedFinding::new(finding.clone(), detail.clone()) };
-    verifier.examine(&found, None).proof.is_some()
+    let is_proved =
+        prover.as_ref().and_then(|prover| prover.best_attempt(finding)).is_some_and(|proof| proof.is_proved());
+    verifier.examine(&found, None).refutation.is_some() && !is_proved
 }

@@ -96,6 +96,9 @@ fn first_notes(settings: &Settings, options: &Options) -> Notes {
     if !settings.config().gate.waivers && !options.offered_waivers.is_empty() {
         notes.add(say!(locale, "waivers-forbidden"));
     }
+    if settings.host.sandbox.wrapper.is_some() && settings.setup.runs_code() {
+        notes.add(say!(locale, "sandbox-is-wrapper"));
+    }
     if options.no_model && !options.checks_whole_files() {
         let is_overruled = settings::policy_requires_model(&settings.setup);
         notes.add(say!(locale, if is_overruled { "no-model-overruled" } else { "no-model" }));

@@ -3,6 +3,7 @@
 use assize_change::{FileChange, Workspace, net};
 use assize_core::finding::{Location, Side};
 use assize_core::memory::{Anchor, Memory, RememberedFinding};
+use assize_core::proof::Proof;
 
 use crate::load::GateRules;
 
@@ -57,12 +58,17 @@ impl Follower<'_> {
             followed.stand_ins =
                 self.files_of_unplaced(earlier).into_iter().flat_map(edits).take(MAX_STAND_INS).collect();
         }
+        // Taking the accused lines out does not bring back what worked on the base. The test has to say that.
+        if is_open && followed.is_gone() && earlier.proof.as_ref().is_some_and(Proof::passed_on_base) {
+            let own_file = self.workspace.files_to_review().filter(|file| has_path(file, &earlier.finding.file));
+            followed.stand_ins = own_file.chain(self.workspace.files.iter()).flat_map(edits).take(1).collect();
+        }
         followed
     }
 
     fn is_still_refuted(&self, earlier: &RememberedFinding) -> bool {
-        let proof = earlier.proof.as_ref().and_then(|anchor| self.workspace.follow(anchor));
-        self.is_trusted && proof.is_some_and(|proof| proof.is_in_place)
+        let refutation = earlier.refutation.as_ref().and_then(|anchor| self.workspace.follow(anchor));
+        self.is_trusted && refutation.is_some_and(|refutation| refutation.is_in_place)
     }
 
     /// Whether `anchor` is old code in a file that the change no longer touches. It counted only because of the change.

@@ -39,26 +39,26 @@ pub(super) fn carry<'a>(
         ..TrackedFinding::new(moved(followed, position, workspace, gate), detail)
     };
 
-    let proof = match &earlier.proof {
+    let refutation = match &earlier.refutation {
         Some(anchor) if carryover.is_trusted => workspace.follow(anchor),
         _ => None,
     };
     // A refutation holds while the code that it quoted is in place. A guard that has moved may no longer guard.
-    if let Some(proof) = proof.as_ref().filter(|proof| proof.is_in_place) {
+    if let Some(refutation) = refutation.as_ref().filter(|refutation| refutation.is_in_place) {
         carried.finding.status = Status::Refuted;
         carried.finding.note = carried.finding.verification.as_ref().map(|verification| verification.reason.clone());
         carried.needed_check = NeededCheck::None;
-        carried.proof = Some(proof.place.clone());
+        carried.refutation = Some(refutation.place.clone());
         return carried;
     }
 
-    let has_moved_proof = proof.is_some();
-    let is_disputed = earlier.is_disputed || earlier.proof.is_some() && !carryover.is_trusted;
+    let has_moved_refutation = refutation.is_some();
+    let is_disputed = earlier.is_disputed || earlier.refutation.is_some() && !carryover.is_trusted;
     let has_lost_evidence = carried.detail.evidence.len() < earlier.evidence.len();
-    if earlier.has_stood && !has_lost_evidence && !has_moved_proof && !is_disputed {
+    if earlier.has_stood && !has_lost_evidence && !has_moved_refutation && !is_disputed {
         carried.needed_check = check_after_standing(&carried, earlier, carryover, change);
     }
-    if earlier.proof.is_some() || is_disputed {
+    if earlier.refutation.is_some() || is_disputed {
         carried.finding.verification = None;
     }
     carried

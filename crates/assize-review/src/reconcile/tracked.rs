@@ -11,7 +11,7 @@ pub(crate) struct TrackedFinding<'a> {
     pub(crate) detail: Detail,
     pub(crate) needed_check: NeededCheck,
     /// The code that refutes it.
-    pub(crate) proof: Option<Location>,
+    pub(crate) refutation: Option<Location>,
     /// What people have written under it, and no verifier has answered in an earlier review.
     pub(crate) replies: Vec<&'a Reply>,
     /// The finding of the earlier review that it continues.
@@ -60,7 +60,7 @@ impl TrackedFinding<'_> {
             finding,
             detail,
             needed_check: NeededCheck::Full,
-            proof: None,
+            refutation: None,
             replies: Vec::new(),
             earlier: None,
             position: Position::Placed,

@@ -181,14 +181,15 @@ impl MemoryWriter<'_, '_> {
     /// The next review will trust this memory, so it must not take over a refutation or a waiver from an untrusted one.
     fn drop_what_may_be_forged(&self, memory: &mut Memory) {
         for remembered in &mut memory.findings {
-            if remembered.has_stood && remembered.proof.is_some() {
-                remembered.proof = None;
+            if remembered.has_stood && remembered.refutation.is_some() {
+                remembered.refutation = None;
                 remembered.is_disputed = true;
             }
+            remembered.is_proof_unvouched = remembered.proof.is_some();
             // A waived finding is kept, because it has to stand again if the waiver ends.
             remembered.is_unvouched = self.gate.is_overridden(&remembered.finding);
         }
-        memory.retain_findings(|remembered| remembered.proof.is_none());
+        memory.retain_findings(|remembered| remembered.refutation.is_none());
     }
 
     /// The code that will not count as new in the next review. It is needed only while a finding could block.

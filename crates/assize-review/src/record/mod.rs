@@ -11,14 +11,15 @@ use std::collections::BTreeMap;
 use assize_core::audit::Audit;
 use assize_core::finding::Detail;
 use assize_core::gate::{Ruling, Verdict};
+use assize_core::proof::TestOutcome;
 use assize_core::record::can_be_opened;
 use assize_core::say;
-use assize_core::text::clip;
+use assize_core::text::{clip, printable_line};
 use memory::MemoryWriter;
 pub(crate) use subject::SubjectLookup;
 
 use crate::ask::Answers;
-use crate::confirm::{BoardResult, Confirmed};
+use crate::confirm::{BoardResult, Confirmed, TriedTests};
 use crate::decide::Decided;
 use crate::findings::outdated_fingerprints;
 use crate::load::{GateRules, Loaded};
@@ -29,7 +30,7 @@ use crate::reconcile::Reconciled;
 use crate::reviewers::Reviewers;
 use crate::scan::ScanRun;
 
-const MAX_LISTED_RULES_BYTES: usize = 400;
+const MAX_DETAIL_BYTES: usize = 400;
 
 /// A finished review.
 #[derive(Clone, Debug)]
@@ -58,10 +59,11 @@ pub(crate) fn record(
 ) -> Report {
     let StageResults { scans, carryover, plan, answers, confirmed, vote, decided } = results;
     let Loaded { change, settings, gate, options, notes, .. } = loaded;
-    let Confirmed { model, calls: verifier_calls } = confirmed;
+    let Confirmed { model, calls: verifier_calls, tests } = confirmed;
 
     warn_of_unused_waivers(&decided.ruling, gate, carryover, &scans, notes);
     warn_of_skipped_rules(&scans, gate, notes);
+    warn_of_unfinished_tests(&tests, gate, notes);
     let deliberation = deliberation::write(&answers, verifier_calls, settings);
     let fallbacks = warn_of_fallbacks(reviewers, notes);
     let usage = reviewers.total_usage(&fallbacks);
@@ -75,7 +77,8 @@ pub(crate) fn record(
         let has_model_read = plan.is_some() && change.has_files_to_review();
         remembered = writer.write(has_model_read || options.since.is_some(), &scans, &usage);
         let background = plan.map_or(options.background.as_slice(), |plan| plan.prompts.background());
-        replay = Some(replay::write(change, settings, background, &scans, reviewers, answers.breach().is_some()));
+        let has_breach = answers.breach().is_some();
+        replay = Some(replay::write(change, settings, background, &scans, tests, reviewers, has_breach));
     }
 
     let Decided { ruling, coverage, checked_by } = decided;
@@ -147,7 +150,7 @@ fn warn_of_unused_waivers(
 fn warn_of_skipped_rules(scans: &[&ScanRun], gate: &GateRules, notes: &Notes) {
     for run in scans.iter().filter(|run| !run.skipped_rules.is_empty()) {
         let rules: Vec<&str> = run.skipped_rules.iter().map(String::as_str).collect();
-        let listed = clip(&rules.join(", "), MAX_LISTED_RULES_BYTES).into_owned();
+        let listed = clip(&rules.join(", "), MAX_DETAIL_BYTES).into_owned();
         notes.add(say!(
             gate.locale(),
             "rules-skipped",
@@ -155,6 +158,15 @@ fn warn_of_skipped_rules(scans: &[&ScanRun], gate: &GateRules, notes: &Notes) {
             count = rules.len(),
             rules = listed
         ));
+    }
+}
+
+/// A test command that never works would otherwise go unnoticed, since its findings simply stay unproved.
+fn warn_of_unfinished_tests(tests: &TriedTests, gate: &GateRules, notes: &Notes) {
+    let first_runs = tests.values().filter_map(|tried| tried.last()?.latest_runs().first());
+    for run in first_runs.filter(|run| run.outcome == TestOutcome::Unfinished) {
+        let cause = printable_line(&clip(run.output.lines().last().unwrap_or_default(), MAX_DETAIL_BYTES));
+        notes.add(say!(gate.locale(), "test-not-run", cause = cause));
     }
 }
 

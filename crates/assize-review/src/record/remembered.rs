@@ -4,6 +4,7 @@ use assize_change::redacted_path;
 use assize_core::finding::{Excerpt, Location, Status};
 use assize_core::gate::Ruling;
 use assize_core::memory::{Anchor, RememberedFinding};
+use assize_core::proof::Proof;
 use assize_core::{Finding, Origin, Reason, Severity};
 
 use crate::ask::Answers;
@@ -99,6 +100,7 @@ fn remember(tracked: &TrackedFinding<'_>, change: &LoadedChange, gate: &GateRule
         related_blocks = Some(blocks.into_iter().map(|block| block.hash).collect());
     }
     let excerpt = finding.excerpt.clone().map(|excerpt| Excerpt { diff: Vec::new(), ..excerpt });
+    let proof = detail.proof.as_ref().filter(|proof| proof.is_proved());
     let answered_earlier = earlier.iter().flat_map(|earlier| earlier.heard.clone());
     RememberedFinding {
         finding: Finding { file: redacted_path(&finding.file), excerpt, ..finding.undecided() },
@@ -106,7 +108,10 @@ fn remember(tracked: &TrackedFinding<'_>, change: &LoadedChange, gate: &GateRule
         unplaced_in,
         related_blocks,
         evidence: anchors(&detail.evidence, change),
-        proof: tracked.proof.as_ref().and_then(|proof| change.workspace.anchor(proof)),
+        refutation: tracked.refutation.as_ref().and_then(|refutation| change.workspace.anchor(refutation)),
+        proof: proof.map(Proof::for_memory),
+        is_proof_unvouched: proof.is_some_and(Proof::is_rerun)
+            && earlier.is_some_and(|earlier| earlier.is_proof_unvouched),
         has_stood: stands || earlier.is_some_and(|earlier| earlier.has_stood),
         is_disputed: false,
         is_unvouched: earlier

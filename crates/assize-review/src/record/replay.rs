@@ -8,6 +8,7 @@ use assize_core::pack::Attachment;
 use assize_core::replay::{Replay, SeriesStep};
 use assize_git::ChangeCommit;
 
+use crate::confirm::TriedTests;
 use crate::load::{LoadedChange, Settings};
 use crate::reviewers::Reviewers;
 use crate::scan::{ScanRun, is_final_version};
@@ -18,6 +19,7 @@ pub(super) fn write(
     settings: &Settings,
     background: &[Attachment],
     scans: &[&ScanRun],
+    tests: TriedTests,
     reviewers: &Reviewers<'_>,
     has_breach: bool,
 ) -> Replay {
@@ -39,6 +41,7 @@ pub(super) fn write(
         model: reviewers.model_facts().cloned(),
         model_missing: reviewers.missing_model.clone(),
         transcripts: reviewers.clients().flat_map(|client| client.transcripts(has_breach)).collect(),
+        tests,
         // This comes last, since the fields above may still redact something.
         hid_known_secrets: assize_secrets::known::was_used(),
     }

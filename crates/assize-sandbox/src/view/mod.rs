@@ -3,6 +3,7 @@
 mod cargo;
 mod installed;
 mod paths;
+mod programs;
 mod system;
 mod toolchains;
 mod variables;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use assize_system::create_folders;
 use installed::Installed;
 use paths::{Relocation, link_inside, without};
+pub use programs::find_program;
 use toolchains::Toolchains;
 
 use crate::Settings;
@@ -51,8 +53,6 @@ impl Folders {
 
 pub(crate) struct View {
     pub folders: Folders,
-    /// The folders of the command's `PATH`.
-    pub search_path: Vec<PathBuf>,
     relocation: Relocation,
     installed: Installed,
     toolchains: Toolchains,
@@ -86,7 +86,7 @@ impl View {
         search_path.extend(variables::relocated_paths(settings, "PATH", &relocation));
         let variables = variables::for_commands(settings, &folders, &relocation, &search_path)?;
         let settings = settings.clone();
-        Ok(Self { folders, search_path, relocation, installed, toolchains, readable, hidden, variables, settings })
+        Ok(Self { folders, relocation, installed, toolchains, readable, hidden, variables, settings })
     }
 
     /// Makes the dependencies appear in the fresh tree, and the toolchains of the user's home in the fresh home.

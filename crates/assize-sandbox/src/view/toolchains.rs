@@ -4,11 +4,11 @@
 //! readable just for being there.
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::installed::Installed;
 use super::paths::{Relocation, entries};
+use super::programs::is_executable;
 use super::variables::{PATH_LISTS, TOOLCHAIN_HOMES, go_modules};
 use super::{cargo, system};
 use crate::Settings;
@@ -81,9 +81,7 @@ impl Toolchains {
     /// Adds the executable that `path` leads to, as pipx and npm install them, with its own installation.
     fn add_program(&mut self, path: &Path) {
         let Ok(program) = path.canonicalize() else { return };
-        let is_executable =
-            program.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-        if !is_executable || system::has_program(&program) {
+        if !is_executable(&program) || system::has_program(&program) {
             return;
         }
         if let Some(packages) = program.ancestors().filter(|folder| folder.ends_with("node_modules")).last() {

@@ -76,12 +76,12 @@ pub(super) fn has_dropped_objection(review: &ReloadedReview<'_>) -> bool {
 fn has_unproven_refutation(review: &ReloadedReview<'_>) -> bool {
     let ReloadedReview { audit, recorded, loaded, .. } = review;
     let reviewers = Reviewers::recorded(audit, recorded, &loaded.settings);
-    let has_proof = |finding: &Finding| {
+    let has_refutation = |finding: &Finding| {
         let earlier = remembered(review, finding);
-        earlier.is_some_and(|earlier| earlier.proof.is_some())
+        earlier.is_some_and(|earlier| earlier.refutation.is_some())
             || assize_review::is_refuted_by(&reviewers, finding, audit.detail(finding), earlier, loaded)
     };
-    audit.findings.iter().any(|finding| finding.status == Status::Refuted && !has_proof(finding))
+    audit.findings.iter().any(|finding| finding.status == Status::Refuted && !has_refutation(finding))
 }
 
 /// Whether the model objected in a conversation, left that out of its answer, and nobody waived the failure.

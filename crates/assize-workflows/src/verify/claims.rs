@@ -14,7 +14,7 @@ use super::options::VerifyOptions;
 use super::reloaded::ReloadedReview;
 use super::rerun::Rerun;
 use super::result::{Verification, label};
-use super::{config, rescan};
+use super::{config, proofs, rescan};
 
 pub(super) fn check(
     review: &ReloadedReview<'_>,
@@ -37,6 +37,7 @@ pub(super) fn check(
         is_own_tree: review.is_checked_out()?,
     };
     rescan::check(review, &consent, result)?;
+    proofs::check(review, options, result);
 
     // The remaining checks matter only for a record that lets the change pass, and has held up so far.
     if review.audit.gate.exit_code != 0 || !result.differences.is_empty() {

@@ -12,6 +12,7 @@ mod config;
 mod consent;
 mod coverage;
 mod options;
+mod proofs;
 mod recount;
 mod release;
 mod reloaded;

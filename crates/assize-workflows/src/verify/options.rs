@@ -11,4 +11,6 @@ pub struct VerifyOptions {
     pub config: Option<PathBuf>,
     /// The branch whose scanners may start. By default, that is the default branch.
     pub base: Option<String>,
+    /// Whether to run the tests that proved findings, with the command of the review's configuration.
+    pub run_tests: bool,
 }

@@ -28,17 +28,20 @@ pub struct Arguments {
     /// The branch whose configuration may start a scanner, instead of the default branch
     #[arg(long, value_name = "REF")]
     base: Option<String>,
+    /// Run the tests that proved findings again, in the sandbox
+    #[arg(long)]
+    run_tests: bool,
     /// What to print on stdout
     #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: TextOrJson,
 }
 
 pub fn run(
-    Arguments { record, key, commit, config, policy, base, format }: Arguments,
+    Arguments { record, key, commit, config, policy, base, run_tests, format }: Arguments,
     host: Host,
 ) -> anyhow::Result<u8> {
     let record = log::resolve(&host, record, &Kind::ALL)?;
-    let options = VerifyOptions { config, base, policy: environment::policy(policy)? };
+    let options = VerifyOptions { config, base, run_tests, policy: environment::policy(policy)? };
     let verification = exit::run_or_exit(host.deadline, move || match key {
         Some(key) => verify_attestation(&host, &record, &key, commit.as_deref().unwrap_or("HEAD"), &options),
         None => verify(&host, &record, &options),

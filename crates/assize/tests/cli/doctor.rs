@@ -24,3 +24,15 @@ fn the_doctor_names_what_is_wrong_with_one_call() {
     repo.write(".assize/config.yml", "gates: {}\n");
     assert_has(&repo.assize(&["doctor"]).run().exits(1).stdout, "config.yml:1");
 }
+
+#[test]
+fn the_doctor_says_what_confines_a_command() {
+    let repo = Repo::with_change("review: {tests: {command: [/bin/sh, '{file}']}}\n");
+    let doctor = || repo.assize(&["doctor"]);
+    if cfg!(target_os = "linux") {
+        assert_has(&doctor().env("ASSIZE_SANDBOX_MEMORY_MB", "321").run().exits(0).stdout, "321 MiB");
+    }
+    assert_has(&doctor().env("ASSIZE_SANDBOX_COMMAND", "/usr/bin/env").run().exits(0).stdout, "`/usr/bin/env`");
+    assert_has(&doctor().env("ASSIZE_SANDBOX_COMMAND", "no-such-wrapper").run().exits(1).stdout, "no-such-wrapper");
+    doctor().env("ASSIZE_SANDBOX_PROCESSES", "many").run().refuses(&["ASSIZE_SANDBOX_PROCESSES"]);
+}

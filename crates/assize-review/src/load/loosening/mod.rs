@@ -98,6 +98,9 @@ fn compare_review(found: &mut Loosenings, before: &Config, after: &Config) {
     found.report_if_lowered("review.require_model", old.require_model, new.require_model);
     found.report_if_lowered("review.max_prompt_tokens", old.max_prompt_tokens, new.max_prompt_tokens);
     found.report_if_lowered("review.max_batches", old.max_batches, new.max_batches);
+    if !old.tests.command.is_empty() && new.tests.command.is_empty() {
+        found.report_one_removed("review.tests.command", &old.tests.command.join(" "));
+    }
     // A verifier can only remove findings, so more verification blocks less.
     found.report_if_raised("review.verification.enabled", old.verification.enabled, new.verification.enabled);
     found.report_if_raised("review.verification.max_calls", old.verification.max_calls, new.verification.max_calls);

@@ -171,6 +171,10 @@ impl Repo {
         }
         // Half a second allows immediate retries, and keeps tests of outages from waiting.
         command.env("ASSIZE_RETRY_SECONDS", "0.5");
+        if !cfg!(target_os = "linux") {
+            // There is no built-in sandbox, and the tests' own scripts need none.
+            command.env("ASSIZE_SANDBOX_COMMAND", "/usr/bin/env");
+        }
         command.envs(std::env::var_os("LLVM_PROFILE_FILE").map(|file| ("LLVM_PROFILE_FILE", file)));
         command
     }

@@ -7,6 +7,7 @@ mod fixture;
 mod limits;
 mod no_model;
 mod objections;
+mod proofs;
 mod providers;
 mod tools;
 mod verifier;
