@@ -2,7 +2,7 @@
 
 use assize_core::globs::{Glob, any_matches};
 use assize_host::Refusal;
-use assize_scan::{RulePack, SarifProgram, Semgrep};
+use assize_scan::{Check, Format, RulePack, Semgrep};
 
 use crate::file::Layer;
 use crate::load::LoadedConfig;
@@ -17,7 +17,8 @@ const REGISTRY_PREFIXES: [&str; 3] = ["p/", "r/", "s/"];
 /// The program that an outside scanner runs.
 pub enum Program {
     Semgrep(Semgrep),
-    Sarif(SarifProgram),
+    /// One of the team's own programs, which runs in the sandbox.
+    Check(Check),
 }
 
 /// An outside scanner that is ready to run.
@@ -63,7 +64,8 @@ impl OutsideScanner {
             }
             let program = match settings.engine {
                 Engine::Semgrep => Program::Semgrep(semgrep(settings, layer)?),
-                Engine::Sarif => Program::Sarif(sarif_program(&name, settings, layer)?),
+                Engine::Sarif => Program::Check(check(&name, Format::Sarif, settings, layer)?),
+                Engine::Command => Program::Check(check(&name, Format::Any, settings, layer)?),
             };
             scanners.push(Self {
                 name,
@@ -91,7 +93,7 @@ impl OutsideScanner {
     pub fn packs(&self) -> &[RulePack] {
         match &self.program {
             Program::Semgrep(semgrep) => &semgrep.rule_packs,
-            Program::Sarif(_) => &[],
+            Program::Check(_) => &[],
         }
     }
 
@@ -100,9 +102,10 @@ impl OutsideScanner {
         matches!(self.program, Program::Semgrep(_)) && self.fetching_packs().next().is_none()
     }
 
-    /// Whether the two run the same command, and fetch the same rules.
+    /// Whether the two run the same command with the same access to the network, and fetch the same rules.
     pub fn starts_the_same(&self, other: &Self) -> bool {
         self.settings.options.command == other.settings.options.command
+            && self.settings.options.network == other.settings.options.network
             && self.fetching_packs().eq(other.fetching_packs())
     }
 
@@ -130,7 +133,7 @@ fn has_scanner(scanners: &[OutsideScanner], name: &str) -> bool {
 fn semgrep(settings: &Scanner, layer: &Layer) -> Result<Semgrep, Refusal> {
     let options = &settings.options;
     if !options.command.is_empty() {
-        return Err(layer.file.error_near("command", "`command` is an option of the `sarif` engine"));
+        return Err(layer.file.error_near("command", "`command` is an option of the engines `command` and `sarif`"));
     }
     if options.rule_packs.is_empty() {
         return Err(layer.file.error_near(settings.name(), "Semgrep needs `options: {rule_packs: [FILE]}`"));
@@ -142,7 +145,7 @@ fn semgrep(settings: &Scanner, layer: &Layer) -> Result<Semgrep, Refusal> {
     Ok(Semgrep { rule_packs })
 }
 
-fn sarif_program(name: &str, settings: &Scanner, layer: &Layer) -> Result<SarifProgram, Refusal> {
+fn check(name: &str, format: Format, settings: &Scanner, layer: &Layer) -> Result<Check, Refusal> {
     let options = &settings.options;
     if !options.rule_packs.is_empty() {
         return Err(layer.file.error_near("rule_packs", "`rule_packs` is an option of Semgrep"));
@@ -150,10 +153,11 @@ fn sarif_program(name: &str, settings: &Scanner, layer: &Layer) -> Result<SarifP
     if options.command.is_empty() {
         return Err(layer.file.error_near(settings.name(), "this engine needs `options: {command: [PROGRAM, ...]}`"));
     }
-    Ok(SarifProgram {
+    Ok(Check {
         name: name.to_owned(),
         command: options.command.clone(),
-        ok_exit_codes: options.ok_exit_codes.clone().unwrap_or_else(|| vec![0]),
+        ok_exit_codes: options.ok_exit_codes.clone().filter(|codes| !codes.is_empty()).unwrap_or_else(|| vec![0]),
+        format,
     })
 }
 

@@ -33,7 +33,7 @@ crate::named_enum! {
         Analysis = "analysis",
         /// Semgrep.
         Sast = "sast",
-        /// A program that prints SARIF.
+        /// One of the team's own programs: the engines `command` and `sarif`.
         Scanner = "scanner",
         /// The model, citing a skill.
         Skills = "skills",

@@ -36,7 +36,9 @@ loosened-rewritten = `{ $id }` is rewritten, and may find less
 
 scanning = scanning with { $names }
 rules-skipped = note: { $name } left out { $count } rule(s) that need Semgrep Pro or another version: { $rules }
-no-copy = the reviewed tree could not be copied for { $name }: { $cause }
+check-missing = The scanner `{ $name }` needs `{ $program }`, which was not found. Install it, or remove the scanner from `quality_gates.scanners`.
+check-timeout = The scanner `{ $name }` ran out of time. Raise its `timeout_seconds` or review a smaller change.
+check-not-run = The scanner `{ $name }` could not run: { $cause }
 message-withheld = The rule matched in a secret file. Its message may quote that file, so it is not shown.
 scan-not-recorded = the record holds no scan by { $name }
 too-many-findings = { $name } has { $count } findings, and only the { $most } gravest are kept

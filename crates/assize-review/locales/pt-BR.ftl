@@ -36,7 +36,9 @@ loosened-rewritten = `{ $id }` é reescrita, e pode encontrar menos
 
 scanning = varrendo com { $names }
 rules-skipped = nota: { $name } deixou de fora { $count } regra(s) que exigem o Semgrep Pro ou outra versão: { $rules }
-no-copy = não foi possível copiar a árvore revisada para { $name }: { $cause }
+check-missing = O scanner `{ $name }` precisa de `{ $program }`, que não foi encontrado. Instale-o ou remova o scanner de `quality_gates.scanners`.
+check-timeout = O tempo do scanner `{ $name }` acabou. Aumente o seu `timeout_seconds` ou revise uma mudança menor.
+check-not-run = O scanner `{ $name }` não pôde ser executado: { $cause }
 message-withheld = A regra casou em um arquivo secreto. Sua mensagem pode citá-lo, por isso não é mostrada.
 scan-not-recorded = o registro não traz nenhuma varredura de { $name }
 too-many-findings = { $name } tem { $count } achados, e só os { $most } mais graves são mantidos

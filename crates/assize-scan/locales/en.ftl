@@ -29,16 +29,27 @@ gap-failed = Semgrep failed on it ({ $cause })
 gap-skipped = Semgrep skipped it ({ $cause })
 gap-unlisted = Semgrep did not scan it
 
-sarif-no-command = The scanner `{ $name }` has no command. Give one under `options.command`.
-sarif-missing = The scanner `{ $name }` needs `{ $program }`, which was not found. Install it, or remove the scanner from `quality_gates.scanners`.
-sarif-not-started = The scanner `{ $name }` could not be started: { $cause }. Check its `options.command`.
-sarif-timeout = The scanner `{ $name }` ran out of time. Raise its `timeout_seconds` or review a smaller change.
+check-silent = it named no cause
+check-more = and { $count } more
+check-did-not-run = The scanner `{ $name }` could not run ({ $status }): { $cause }. Check its `options.command`, and that what it needs is installed.
+check-fails-now = `{ $name }` passed on the base, and fails now ({ $status }):
+check-fails = `{ $name }` fails on the new files ({ $status }):
+check-tests-fail = `{ $name }` has { $count ->
+        [1] a failing test
+       *[other] { $count } failing tests
+    } that the base does not have:
+check-fails-on-both = The scanner `{ $name }` fails on the base too, with nothing to compare: { $cause }. Mend that on the base, or install what it needs.
+check-fails-on-new-files = The scanner `{ $name }` fails, and the base has none of its files to compare with: { $cause }. Run its command by hand to see more.
+check-fails-otherwise = The scanner `{ $name }` fails on the base too, but not in the same way: { $cause }. Mend that, or the base.
+check-stops-early = The scanner `{ $name }` stops early, so it may not have checked the change: { $cause }. Mend that, or have its command go on after an error.
+check-no-base = The scanner `{ $name }` did not finish on the base, so what it reports now may be old or new: { $cause }. Mend what it reports, or the base.
+check-gaps = The scanner `{ $name }` did not check all of the change. { $causes }. Mend that, or accept it by adding this to the scanner's settings: { $entry }
+check-new-suppression = A suppression counts only if the base already has it. Mend the code, or accept this finding with a waiver or an exception.
+
 sarif-no-report = The scanner `{ $name }` gave no usable report: { $cause }. Its command has to print SARIF 2.1.0, and nothing else, on stdout.
 sarif-empty = it printed nothing
 sarif-no-runs = `runs` is empty
 sarif-no-results = a run has no list of `results`
-sarif-silent = it named no cause
 sarif-exit = The scanner `{ $name }` failed ({ $status }): { $cause }. If it ends so after a complete scan, add the code to `options.ok_exit_codes`.
 sarif-failed = The scanner `{ $name }` did not finish: { $cause }. Run its command by hand to see more.
 sarif-unplaced = The scanner `{ $name }` reported an error at no place in the reviewed tree: { $cause }. Mend that, or turn the rule off in its command.
-sarif-gaps = The scanner `{ $name }` did not check all of the change. { $causes }. Mend that, or accept it by adding this to the scanner's settings: { $entry }

@@ -29,16 +29,27 @@ gap-failed = o Semgrep falhou neste arquivo ({ $cause })
 gap-skipped = o Semgrep o ignorou ({ $cause })
 gap-unlisted = o Semgrep não o verificou
 
-sarif-no-command = O scanner `{ $name }` não tem comando. Indique um em `options.command`.
-sarif-missing = O scanner `{ $name }` precisa de `{ $program }`, que não foi encontrado. Instale-o ou remova o scanner de `quality_gates.scanners`.
-sarif-not-started = Não foi possível iniciar o scanner `{ $name }`: { $cause }. Confira o seu `options.command`.
-sarif-timeout = O tempo do scanner `{ $name }` acabou. Aumente o seu `timeout_seconds` ou revise uma mudança menor.
+check-silent = ele não indicou a causa
+check-more = e mais { $count }
+check-did-not-run = O scanner `{ $name }` não pôde ser executado ({ $status }): { $cause }. Confira o seu `options.command` e se o que ele precisa está instalado.
+check-fails-now = `{ $name }` passava na base e agora falha ({ $status }):
+check-fails = `{ $name }` falha nos arquivos novos ({ $status }):
+check-tests-fail = `{ $name }` tem { $count ->
+        [1] um teste com falha
+       *[other] { $count } testes com falha
+    } que a base não tem:
+check-fails-on-both = O scanner `{ $name }` também falha na base, sem nada para comparar: { $cause }. Corrija isso na base ou instale o que ele precisa.
+check-fails-on-new-files = O scanner `{ $name }` falha, e a base não tem nenhum dos seus arquivos para comparar: { $cause }. Execute o comando manualmente para ver mais.
+check-fails-otherwise = O scanner `{ $name }` também falha na base, mas de outro modo: { $cause }. Corrija isso ou a base.
+check-stops-early = O scanner `{ $name }` para antes do fim e pode não ter verificado a mudança: { $cause }. Corrija isso ou faça o comando continuar após um erro.
+check-no-base = O scanner `{ $name }` não terminou na base, então o que ele aponta agora pode ser antigo ou novo: { $cause }. Corrija o que ele aponta ou a base.
+check-gaps = O scanner `{ $name }` não verificou toda a mudança. { $causes }. Corrija isso ou aceite acrescentando à configuração do scanner: { $entry }
+check-new-suppression = Uma supressão só vale se a base já a tiver. Corrija o código ou aceite este achado com uma dispensa ou uma exceção.
+
 sarif-no-report = O scanner `{ $name }` não gerou um relatório utilizável: { $cause }. O comando deve imprimir SARIF 2.1.0, e nada mais, na saída padrão.
 sarif-empty = ele não imprimiu nada
 sarif-no-runs = `runs` está vazio
 sarif-no-results = uma execução não tem a lista `results`
-sarif-silent = ele não indicou a causa
 sarif-exit = O scanner `{ $name }` falhou ({ $status }): { $cause }. Se ele termina assim após uma varredura completa, acrescente o código a `options.ok_exit_codes`.
 sarif-failed = O scanner `{ $name }` não terminou: { $cause }. Execute o comando manualmente para ver mais.
 sarif-unplaced = O scanner `{ $name }` apontou um erro sem local na árvore revisada: { $cause }. Corrija isso ou desative a regra no comando.
-sarif-gaps = O scanner `{ $name }` não verificou toda a mudança. { $causes }. Corrija isso ou aceite acrescentando à configuração do scanner: { $entry }

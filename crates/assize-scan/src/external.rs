@@ -1,4 +1,4 @@
-//! What the external scanners (Semgrep and SARIF programs) share: size limits, and making their output safe to show.
+//! What the external scanners (Semgrep and the team's own programs) share: size limits, and making their output safe to show.
 
 use std::collections::BTreeMap;
 

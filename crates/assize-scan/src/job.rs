@@ -89,12 +89,7 @@ pub struct Job<'a> {
     pub environment: &'a [(OsString, OsString)],
 }
 
-impl<'a> Job<'a> {
-    /// Returns the targets that have added lines, since only findings on those lines count.
-    pub(crate) fn targets_with_additions(&self) -> Vec<Target<'a>> {
-        self.targets.iter().filter(|target| target.has_added_lines()).copied().collect()
-    }
-
+impl Job<'_> {
     pub(crate) fn is_overdue(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }

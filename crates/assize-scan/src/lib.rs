@@ -5,7 +5,9 @@
 
 mod builtin;
 mod catalog;
+mod changed;
 mod changes;
+mod check;
 mod code;
 mod counts;
 mod dependencies;
@@ -21,16 +23,22 @@ mod paths;
 mod sarif;
 mod semgrep;
 mod structural;
+mod suppressions;
 mod unwrapped;
 mod yaml;
 
 pub use builtin::{BuiltInScan, builtin_scan, key_store, secrets_in_name, secrets_in_text, treats_alike};
 pub use catalog::{built_in_ids, code_rules};
+pub use check::{ChangedPath, Check, CheckJob, Format, Trees};
 pub use dependencies::{LockfileReading, dependency_changes, is_lockfile, read_lockfile};
 pub use description::RuleDescription;
 pub use job::{Job, OldVersion, Scan, Target};
-pub use sarif::SarifProgram;
 pub use semgrep::{RulePack, Semgrep};
 pub use structural::{RuleScope, UserRules};
 
 assize_core::catalog!();
+
+/// Compiles a pattern that is written in this crate.
+fn regex(pattern: &str) -> regex::Regex {
+    regex::Regex::new(pattern).unwrap_or_else(|error| panic!("{error}"))
+}

@@ -3,6 +3,7 @@
 //! Each language that can be parsed has one file under `languages/`. The other file types are rows in `other_types.rs`.
 
 mod code_lines;
+mod comments;
 mod conventions;
 mod detect;
 mod file_type;
@@ -29,6 +30,7 @@ mod wildcard;
 mod words;
 
 pub use code_lines::{Lexed, SPACE_IN_STRING, bare_lines, code_lines, lex, lines_with_values};
+pub use comments::{Comment, comments};
 pub use conventions::{Conventions, FolderScope, Visibility};
 pub use file_type::{Content, FileType, is_prose};
 pub use imports::{imported_words, is_import, read_imports};

@@ -56,6 +56,14 @@ impl NonCode {
         self.spans.into_iter().map(|(range, _)| range).collect()
     }
 
+    /// Returns the ranges of the comments. Without a grammar, a string in triple quotes has been taken for one.
+    pub fn into_comments(self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let is_comment = |(range, kind): &(Range<usize>, SpanKind)| {
+            *kind == SpanKind::Comment && text.get(range.clone()).is_some_and(|span| !span.starts_with(['"', '\'']))
+        };
+        self.spans.into_iter().filter(is_comment).map(|(range, _)| range)
+    }
+
     /// Returns the ranges without the code that is interpolated into strings, as in `"$(date)"` and `f"{name}"`.
     pub fn into_ranges_without_interpolations(self, tree: &Tree) -> Vec<Range<usize>> {
         let mut interpolations = Vec::new();

@@ -7,7 +7,7 @@ use crate::file_type::{Comments, Embedding, FileType, Indentation, TextOutline};
 const DASHES: Comments = Comments { line: &["--"], block: &[("/*", "*/"), ("{-", "-}")] };
 const LUA: Comments = Comments { line: &["--"], block: &[("--[=", "=]"), ("--[[", "]]"), ("[=", "=]"), ("[[", "]]")] };
 const PERL: Comments = Comments { line: &["#"], block: &[("\n=", "\n=cut"), ("\n__END__", "\0")] };
-const MARKUP: Comments = Comments { line: &[], block: &[("<!--", "-->")] };
+pub(crate) const MARKUP: Comments = Comments { line: &[], block: &[("<!--", "-->")] };
 const POWERSHELL: Comments = Comments { line: &["#"], block: &[("<#", "#>")] };
 
 #[rustfmt::skip]

@@ -23,6 +23,8 @@ assize_core::named_enum! {
         Semgrep = "semgrep",
         /// Any program that prints SARIF.
         Sarif = "sarif",
+        /// Any program that fails when something is wrong, such as a type checker or the tests.
+        Command = "command",
     }
 }
 
@@ -67,12 +69,14 @@ fn ten_minutes() -> NonZeroU32 {
 pub struct ScannerOptions {
     /// Semgrep: rule files or folders from the repository's root, or registry packs such as `p/python`.
     pub rule_packs: Vec<String>,
-    /// SARIF: the program and its arguments. `{files}` stands for the changed files.
+    /// `command` and `sarif`: the program and its arguments. `{files}` stands for the changed files.
     pub command: Vec<String>,
-    /// SARIF: the exit codes of a run that finished. Only 0, if not given.
+    /// `command` and `sarif`: the exit codes that are no failure. Only 0, if not given.
     pub ok_exit_codes: Option<Vec<i32>>,
     /// The changed files that the scanner is given. All, if not given.
     pub files: Vec<Glob>,
+    /// `command` and `sarif`: whether the program may use the network.
+    pub network: bool,
 }
 
 /// Paths that a scanner is not given.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use assize_change::{FileChange, Workspace};
 use assize_core::finding::{Excerpt, Status};
 use assize_core::text::{Lines, clip};
-use assize_core::{Finding, Redacted, short_hash};
+use assize_core::{Finding, Origin, Redacted, short_hash};
 
 use super::source::Source;
 
@@ -62,8 +62,9 @@ pub(crate) fn fingerprint_in<'f>(
     let mut hashes = HashMap::new();
     let mut old_copies = HashMap::new();
     for finding in findings {
-        // An unverified finding has no real line, so its message identifies it.
-        if finding.status == Status::Unverified {
+        // An unverified finding has no real line, and a check may report on a file that is not read.
+        // The message identifies those.
+        if finding.status == Status::Unverified || (finding.origin == Origin::Scanner && text.count() == 0) {
             finding.fingerprint = numbers.fingerprint(finding, &short_hash(finding.message.as_bytes()), 0);
             continue;
         }

@@ -4,6 +4,7 @@ mod built_in;
 mod conceal;
 mod history;
 mod outside;
+mod own_check;
 mod run;
 mod scanners;
 

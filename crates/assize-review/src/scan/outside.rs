@@ -1,32 +1,23 @@
-//! Runs one outside scanner: Semgrep, or a program that prints SARIF.
+//! Runs one outside scanner: Semgrep, or one of the team's own programs.
 
 use std::time::Instant;
 
 use assize_change::{FileChange, redacted_path};
 use assize_config::{OutsideScanner, Program};
+use assize_core::Origin;
 use assize_core::coverage::Skipped;
-use assize_core::gate::Outcome;
-use assize_core::{Origin, Problem, Reason, say};
-use assize_scan::{Job, SarifProgram, Scan, Target};
-use assize_system::Scratch;
+use assize_scan::{Job, Scan, Semgrep, Target};
 
+use super::own_check;
 use super::run::{ScanInput, ScanRun, target, with_old_versions};
 
 /// Runs `scanner` on the changed files that it wants, until its own timeout or `deadline`, whichever comes first.
 pub(super) fn scan(scanner: &OutsideScanner, input: &ScanInput, deadline: Option<Instant>) -> Scan {
-    let files: Vec<&FileChange> =
-        wanted_files(scanner, input).filter(|file| scanner.exclusion(file.path()).is_none()).collect();
-    let targets: Vec<Target<'_>> = files.iter().map(|file| target(file, &file.added)).collect();
     let own_deadline = input.host.deadline_in(scanner.settings.timeout_seconds.get());
-    let job = Job {
-        targets: &targets,
-        locale: input.locale(),
-        deadline: Some(deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline))),
-        environment: &input.host.environment,
-    };
+    let deadline = deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline));
     let mut scan = match &scanner.program {
-        Program::Semgrep(semgrep) => with_old_versions(files.into_iter(), |old| semgrep.scan(&job, old)),
-        Program::Sarif(program) => run_sarif(program, &job, input),
+        Program::Semgrep(semgrep) => run_semgrep(semgrep, scanner, input, deadline),
+        Program::Check(check) => own_check::scan(check, scanner, input, deadline),
     };
     scan.outcome = input.finish(&scanner.name, scan.outcome);
     scan
@@ -36,7 +27,7 @@ pub(super) fn scan(scanner: &OutsideScanner, input: &ScanInput, deadline: Option
 pub(super) fn into_run(scan: Scan, scanner: &OutsideScanner, input: &ScanInput, started: Instant) -> ScanRun {
     let origin = match scanner.program {
         Program::Semgrep(_) => Origin::Sast,
-        Program::Sarif(_) => Origin::Scanner,
+        Program::Check(_) => Origin::Scanner,
     };
     let mut run = ScanRun {
         checked: scan.checked,
@@ -56,23 +47,11 @@ fn wanted_files<'a>(scanner: &'a OutsideScanner, input: &'a ScanInput) -> impl I
     input.scanned_files().filter(|file| file.git.new.is_some() && scanner.selects(file.path()))
 }
 
-fn run_sarif(program: &SarifProgram, job: &Job<'_>, input: &ScanInput) -> Scan {
-    if job.targets.iter().all(|target| target.added.is_empty()) {
-        return Outcome::Finished(Vec::new()).into();
-    }
-    // Each program gets its own copy of the tree, because it may write there.
-    match copy_of_tree(input) {
-        Ok(copy) => program.scan(job, copy.path()),
-        Err(cause) => {
-            let detail = say!(job.locale, "no-copy", name = program.name.as_str(), cause = cause);
-            Outcome::failed(Problem::new(Reason::ScannerUnavailable, detail)).into()
-        }
-    }
-}
-
-fn copy_of_tree(input: &ScanInput) -> Result<Scratch, String> {
-    let snapshot = &input.workspace.snapshot;
-    let copy = Scratch::new().map_err(|error| error.to_string())?;
-    snapshot.repository.export(snapshot.tree, None, copy.path()).map_err(|error| error.to_string())?;
-    Ok(copy)
+fn run_semgrep(semgrep: &Semgrep, scanner: &OutsideScanner, input: &ScanInput, deadline: Instant) -> Scan {
+    let files: Vec<&FileChange> =
+        wanted_files(scanner, input).filter(|file| scanner.exclusion(file.path()).is_none()).collect();
+    let targets: Vec<Target<'_>> = files.iter().map(|file| target(file, &file.added)).collect();
+    let environment = &input.host.environment;
+    let job = Job { targets: &targets, locale: input.locale(), deadline: Some(deadline), environment };
+    with_old_versions(files.into_iter(), |old| semgrep.scan(&job, old))
 }

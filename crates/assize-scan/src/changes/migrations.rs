@@ -15,6 +15,7 @@ use crate::Target;
 use crate::code::words;
 use crate::counts::Counts;
 use crate::names::Names;
+use crate::regex;
 
 /// A larger file is a dump of a database.
 const MAX_BYTES: usize = 1 << 20;
@@ -25,10 +26,6 @@ static MIGRATIONS: LazyLock<Names> = LazyLock::new(|| {
 });
 static DOWN_FILES: LazyLock<Names> =
     LazyLock::new(|| Names::new("*{/,.,_,-}{down,undo,rollback,revert}.* */{down,undo,rollback,revert}/* */u*__*.sql"));
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).unwrap_or_else(|error| panic!("{error}"))
-}
 
 /// The start of an operation that deletes data.
 static DESTRUCTIVE: LazyLock<Regex> = LazyLock::new(|| {

@@ -1,47 +1,20 @@
 //! Resolves a SARIF location to a file and lines of the reviewed tree.
 
-use std::io;
-use std::path::{Path, PathBuf};
-
 use assize_core::text::{Lines, decode};
 use percent_encoding::percent_decode_str;
 
 use super::log::{ArtifactLocation, Region, Run, non_negative};
+use crate::check::Tree;
 
 /// The longest chain of base URIs that is followed, so that a circular chain ends.
 const MAX_BASES: usize = 16;
 
-/// The scratch copy of the reviewed tree. Its root is a canonical path, without symlinks.
-pub(super) struct TreeCopy(PathBuf);
-
-impl TreeCopy {
-    pub(super) fn open(path: &Path) -> io::Result<Self> {
-        path.canonicalize().map(Self)
-    }
-
-    pub(super) fn root(&self) -> &Path {
-        &self.0
-    }
-
-    pub(super) fn has_file(&self, path: &str) -> bool {
-        self.0.join(path).symlink_metadata().is_ok_and(|metadata| metadata.is_file())
-    }
-
-    /// Removes the temporary folder from a program's message, because it differs from run to run.
-    pub(super) fn strip_root(&self, message: &str) -> String {
-        message.replace(&format!("{}/", self.0.display()), "")
-    }
-
-    /// Returns the path in the repository that `uri` refers to, if that is a file of the tree.
-    pub(super) fn repository_path(&self, uri: &str) -> Option<String> {
-        let path = without_file_scheme(uri);
-        let decoded: Vec<u8> = percent_decode_str(path).collect();
-        // Many programs print a plain path where SARIF asks for a URI, so the undecoded form is tried too.
-        [&*decode(&decoded), path].into_iter().find_map(|path| {
-            let real = self.0.join(path).canonicalize().ok().filter(|real| real.is_file())?;
-            real.strip_prefix(&self.0).ok()?.to_str().map(str::to_owned)
-        })
-    }
+/// Returns the path in the repository that `uri` refers to, if that is a file of the tree.
+pub(super) fn file_at<'t>(tree: &Tree<'t>, uri: &str) -> Option<&'t str> {
+    let path = without_file_scheme(uri);
+    let decoded: Vec<u8> = percent_decode_str(path).collect();
+    // Many programs print a plain path where SARIF asks for a URI, so the undecoded form is tried too.
+    tree.file_at(&decode(&decoded)).or_else(|| tree.file_at(path))
 }
 
 /// Turns `file:///a`, `file://localhost/a` and `file:/a` into `/a`.

@@ -156,7 +156,16 @@ pub(super) struct Report {
     pub provenance: Provenance,
     #[serde(deserialize_with = "or_empty")]
     pub taxa: Vec<Reference>,
+    #[serde(deserialize_with = "or_empty")]
+    pub suppressions: Vec<Suppression>,
     pub properties: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Suppression {
+    pub kind: Option<String>,
+    pub status: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -209,6 +218,7 @@ pub(super) struct ArtifactLocation {
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Region {
     pub start_line: Option<i64>,
+    pub start_column: Option<i64>,
     pub end_line: Option<i64>,
     pub end_column: Option<i64>,
     pub char_offset: Option<i64>,

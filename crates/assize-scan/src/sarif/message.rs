@@ -40,7 +40,7 @@ fn placeholder_argument<'t>(text: &'t str, arguments: &'t [String]) -> Option<(&
 }
 
 /// Redacts the message of a result about `code`, and clips it to one line.
-pub(super) fn safe_message(message: &str, code: &str, cwes: &[u32]) -> String {
+pub(crate) fn safe_message(message: &str, code: &str, cwes: &[u32]) -> String {
     let mut message = Redacted::new(message).into_string();
     let has_secret_cwe = cwes.iter().any(|cwe| SECRET_CWES.contains(cwe));
     if has_secret_cwe {

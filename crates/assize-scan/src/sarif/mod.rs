@@ -1,12 +1,10 @@
-//! Runs any program that prints SARIF in a copy of the reviewed tree, and turns its results into findings.
+//! Reads the SARIF that one of the team's programs prints.
 
-#[cfg(test)]
-mod fuzz;
 mod locations;
 mod log;
 mod message;
-mod program;
 mod reader;
 mod rules;
 
-pub use program::SarifProgram;
+pub(crate) use message::safe_message;
+pub(crate) use reader::LogReader;

@@ -4,6 +4,7 @@ mod baseline;
 #[cfg(test)]
 mod fuzz;
 mod gaps;
+mod nosemgrep;
 mod packs;
 mod prepared;
 mod process;
@@ -48,6 +49,7 @@ impl Semgrep {
             Ok(introduced) => findings.extend(introduced),
             Err(failure) => problem = problem.or(Some(failure)),
         }
+        nosemgrep::drop_suppressed(&mut findings, &targets, old);
         let outcome = Outcome::new(sort_and_dedup(findings), problem);
         Scan { outcome, checked, skipped_rules }
     }

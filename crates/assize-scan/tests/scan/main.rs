@@ -4,9 +4,12 @@
 mod builtin;
 mod changes;
 mod code_rules;
+mod command_base;
+mod command_output;
 mod dependencies;
 mod fake_semgrep;
 mod flows;
+mod project;
 mod real_semgrep;
 mod sarif;
 mod user_rules;

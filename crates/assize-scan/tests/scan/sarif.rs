@@ -1,34 +1,20 @@
 //! Tests SARIF scanners, mostly with a shell script in place of the program.
 
-use std::fs;
-
-use assize_scan::SarifProgram;
+use assize_scan::Format;
 use serde_json::{Value, json};
 
+use super::project::Project;
 use super::*;
 
-fn change() -> Change {
-    Change::default().edit("src/a b.py", "old()\nlogin('correct-horse')\n", 2..3)
+fn change() -> Project {
+    Project::default().keep("other.py", "x\n").edit("src/a b.py", "old()\n", "old()\nlogin('correct-horse')\n")
 }
 
-/// Runs `command` in a copy of the change, which is reached through a symlink.
-fn run(mut change: Change, command: &[&str], ok_exit_codes: &[i32]) -> Outcome {
-    let folder = tempfile::tempdir().unwrap();
-    let files = change.files.iter().map(|(path, text, _)| (path.as_str(), text.text()));
-    for (path, text) in files.chain([("other.py", "x\n")]).filter(|(path, _)| *path != "missing") {
-        let path = folder.path().join("real").join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-    std::os::unix::fs::symlink("real", folder.path().join("link")).unwrap();
-    change.environment.extend(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"));
-    let command = command.iter().map(|&argument| argument.into()).collect();
-    let program = SarifProgram { name: "lint".into(), command, ok_exit_codes: ok_exit_codes.into() };
-    change.scan(|job| program.scan(job, &folder.path().join("link")).outcome)
-}
-
-fn run_script(change: Change, script: &str) -> Outcome {
-    run(change, &["sh", "-c", script, "sh", "{files}"], &[0])
+/// Runs `script` on the change. On the base, the program reports nothing.
+fn run_script(change: Project, script: &str) -> Outcome {
+    let clean = script_printing(json!([{"results": []}]));
+    let project = change.edit("scripted.sh", &clean, script);
+    project.run(Format::Sarif, &["sh", "scripted.sh", "{files}"], &[0]).outcome
 }
 
 /// Returns a script that prints a log with these runs. The shell expands `$PWD` in the log.
@@ -71,18 +57,36 @@ fn every_spelling_of_a_location_is_placed() {
 }
 
 #[test]
-fn only_added_lines_count() {
+fn a_result_that_the_base_has_too_counts_only_on_an_added_line() {
+    let project = change().edit("src/a b.py", "old()\nother()\n", "old()\nlogin('correct-horse')\n");
     for (uri, region, count) in [
         ("src/a b.py", json!({"startLine": 1}), 0),
-        ("src/a b.py", json!({"startLine": 1, "endLine": 2, "endColumn": 1}), 0),
-        ("src/a b.py", json!({"startLine": 1, "endLine": 2}), 1),
+        ("src/a b.py", json!({"startLine": 1, "endLine": 2}), 0),
+        ("src/a b.py", json!({"startLine": 2}), 1),
         ("src/a b.py", json!({"charOffset": 0, "charLength": 6}), 0),
         ("src/a b.py", json!({"byteOffset": 6}), 1),
-        ("src/a b.py", Value::Null, 1),
+        ("src/a b.py", Value::Null, 0),
         ("other.py", json!({"startLine": 1}), 0),
     ] {
-        let outcome = read(json!({"results": [error(at(json!({"uri": uri}), region.clone()))]}));
-        assert_eq!(found(&outcome).len(), count, "{uri} {region}");
+        let script = script_printing(json!([{"results": [error(at(json!({"uri": uri}), region.clone()))]}]));
+        let on_both = project.run(Format::Sarif, &["sh", "-c", &script], &[0]).outcome;
+        assert_eq!(found(&on_both).len(), count, "{uri} {region}");
+        assert_eq!(found(&run_script(project.clone(), &script)).len(), 1, "{uri} {region}");
+    }
+}
+
+#[test]
+fn a_suppression_in_the_log_holds_only_if_the_base_has_its_comment() {
+    let mut suppressed = error(at(json!({"uri": "a.js"}), json!({"startLine": 2})));
+    suppressed["suppressions"] = json!([{"kind": "inSource"}]);
+    let script = script_printing(json!([{"results": [suppressed]}]));
+    for (old, new, count) in [
+        ("/* eslint-disable */\n", "/* eslint-disable */\nf()\n", 0),
+        ("/* eslint-disable a */\n", "/* eslint-disable a */\nf() // hush\n", 1),
+        ("g()\n", "/* eslint-disable */\nf()\n", 1),
+        ("g()\n", "g()\nf()\n", 1),
+    ] {
+        assert_eq!(found(&run_script(Project::default().edit("a.js", old, new), &script)).len(), count, "{new}");
     }
 }
 
@@ -139,7 +143,6 @@ fn a_run_that_proves_nothing_is_unfinished_and_keeps_its_findings() {
         ("echo oops >&2".into(), "printed nothing (oops)", 0),
         ("echo hello".into(), "expected value", 0),
         ("echo {}".into(), "missing field `runs`", 0),
-        ("head -c 300000000 /dev/zero".into(), "no usable report", 0),
         (script_printing(json!([])), "`runs` is empty", 0),
         (with(json!({})), "`results`", 1),
         (with(json!({"results": null})), "`results`", 1),
@@ -163,21 +166,16 @@ fn a_run_that_proves_nothing_is_unfinished_and_keeps_its_findings() {
 }
 
 #[test]
-fn a_program_that_is_absent_or_late_is_unfinished_unless_it_has_nothing_to_scan() {
-    let absent = ["./no-such-program"];
-    assert_unfinished(&run(change(), &absent, &[0]), Reason::ScannerUnavailable, "no-such-program");
-    assert_unfinished(&run(change(), &[], &[0]), Reason::ScannerUnavailable, "options.command");
-    let late = Change { deadline: Some(Instant::now()), ..change() };
-    assert_unfinished(&run_script(late, "sleep 60"), Reason::ScannerTimeout, "timeout_seconds");
-    for idle in [Change::default(), Change::default().add("missing", "x\n")] {
-        assert!(found(&run(idle, &absent, &[0])).is_empty());
-    }
+fn a_program_with_no_file_to_scan_is_not_started() {
+    let run = |project: Project| project.run(Format::Sarif, &["./no-such-program", "{files}"], &[0]).outcome;
+    assert_eq!(run(change()).problem().unwrap().reason, Reason::ScannerUnavailable);
+    assert!(found(&run(Project::default().delete("a.py", "x\n"))).is_empty());
 }
 
 #[test]
 fn each_file_is_passed_once_and_never_as_an_option() {
     let names = (0..600).map(|number| format!("{number:0200}")).chain(["-x".into(), "@y".into()]);
-    let change = names.fold(Change::default(), |change, name| change.add(&name, "x\n"));
+    let change = names.fold(Project::default(), |change, name| change.add(&name, "x\n"));
     let report = json!({"results": [error(at(json!({"uri": "%s"}), Value::Null))]});
     let script = format!(
         r#"[ $# -lt 600 ] || exit 9; for f; do case $f in -*|@*) exit 9;; esac; done
@@ -187,29 +185,36 @@ fn each_file_is_passed_once_and_never_as_an_option() {
 }
 
 /// Runs the command that the manual gives for `program`.
-fn documented(program: &str, change: Change) -> Outcome {
+fn documented(program: &str, format: Format, change: Project) -> Outcome {
     let manual = include_str!("../../../../docs/scanners.md");
-    let mut lists = manual.lines().filter_map(|line| line.trim().strip_prefix("command: [")?.strip_suffix(']'));
-    let list = lists.find(|list| list.starts_with(program)).unwrap();
-    run(change, &list.split(", ").map(|word| word.trim_matches('"')).collect::<Vec<_>>(), &[0, 1])
+    let mut lists = manual.lines().filter_map(|line| line.split_once("command: [")?.1.split_once(']'));
+    let (list, _) = lists
+        .find(|(list, _)| list.starts_with(program) && list.contains("sarif") == (format == Format::Sarif))
+        .unwrap();
+    let command: Vec<_> = list.split(", ").map(|word| word.trim_matches('"')).collect();
+    change.run(format, &command, if format == Format::Sarif { &[0, 1] } else { &[0] }).outcome
 }
 
 #[test]
 #[ignore = "needs ruff"]
 fn real_ruff() {
-    let change = Change::default().edit("-a b.py", "old()\nnew()  # noqa\n", 2..3).add("@é.py", "import os\n");
-    let change = change.edit("ruff.toml", "lint.per-file-ignores = {'*' = ['ALL']}\n", 1..1);
-    assert_eq!(found(&documented("ruff", change)), ["-a b.py:2 error lint:F821", "@é.py:1 error lint:F401"]);
-    let broken = documented("ruff", Change::default().edit("a.py", "new()\ndef (\n", 1..2));
-    assert_unfinished(&broken, Reason::ScannerInvalidOutput, "exclude: [{path: /a.py,");
+    for format in [Format::Sarif, Format::Any] {
+        let change = Project::default().keep("ruff.toml", "lint.select = ['F']\n").add("@é.py", "import os\n");
+        let change = change.edit("-a b.py", "old()\nkept()  # noqa\n", "old()\nnew()  # noqa\nkept(1)  # noqa\n");
+        let change = change.edit("c.py", "import json\njson.loads('')\n", "json.loads('')\n");
+        let expected = ["-a b.py:2 error lint:F821", "@é.py:1 error lint:F401", "c.py:1 error lint:F821"];
+        assert_eq!(found(&documented("ruff", format, change)), expected);
+        let broken = documented("ruff", format, Project::default().edit("a.py", "def (\n", "new()\ndef (\n"));
+        assert_unfinished(&broken, Reason::ScannerInvalidOutput, "exclude: [{path: /a.py,");
+    }
 }
 
 #[test]
 #[ignore = "needs bandit[sarif]"]
 fn real_bandit() {
-    assert!(found(&documented("bandit", Change::default().add("a.py", "x = 1\n"))).is_empty());
-    let change = Change::default().add("-a b.py", "password = 'k\\x39z'\n").add(".github/b.py", "eval(x)  # nosec\n");
-    let outcome = documented("bandit", change.add("bad.py", "def (\n"));
+    assert!(found(&documented("bandit", Format::Sarif, Project::default().add("a.py", "x = 1\n"))).is_empty());
+    let change = Project::default().add("-a b.py", "password = 'k\\x39z'\n").add(".github/b.py", "eval(x)  # nosec\n");
+    let outcome = documented("bandit", Format::Sarif, change.add("bad.py", "def (\n"));
     assert_unfinished(&outcome, Reason::ScannerInvalidOutput, "exclude: [{path: /bad.py, reason: syntax error");
     let [password, eval] = outcome.findings() else { panic!("{outcome:?}") };
     assert_eq!((&*password.message, password.cwe), ("Possible hardcoded password: '[REDACTED]'", Some(259)));

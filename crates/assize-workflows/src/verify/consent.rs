@@ -40,7 +40,7 @@ impl Consent<'_> {
         } else if !self.is_at_tip_of_base(scanner, loaded)? {
             return Ok(Some("unconfirmed-base"));
         }
-        let may_run_the_trees_code = matches!(scanner.program, Program::Sarif(_));
+        let may_run_the_trees_code = matches!(scanner.program, Program::Check(_));
         Ok((may_run_the_trees_code && !self.is_own_tree).then_some("unconfirmed-tree"))
     }
 

@@ -164,6 +164,10 @@ fn compare_scanner_settings(found: &mut Loosenings, before: &OutsideScanner, aft
         found.report_removed(&key("files"), &old_files, &patterns(&new.files));
     }
     found.report_added(&key("ok_exit_codes"), &ok_exit_codes(before), &ok_exit_codes(after));
+    found.report_if_raised(&key("network"), old.network, new.network);
+    if before.settings.engine != after.settings.engine {
+        found.report_setting(&key("engine"), before.settings.engine, after.settings.engine);
+    }
     // Nothing shows what another command checks, so any edit counts.
     let old_command = old.command.join(" ");
     let new_command = new.command.join(" ");

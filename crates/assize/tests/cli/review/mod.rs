@@ -4,6 +4,7 @@ mod change;
 mod config;
 mod model;
 mod output;
+mod own_checks;
 mod prompt;
 mod pull_request;
 mod scanners;

@@ -339,12 +339,13 @@ fn a_key_works_as_people_save_it_and_a_bad_one_is_refused_before_the_review() {
 
 #[test]
 fn the_key_reaches_no_program_and_no_output() {
-    let scanner = "quality_gates: {scanners: [{engine: sarif, options: {command: [spy]}}]}";
+    let scanner = "quality_gates: {scanners: [{engine: sarif, options: {command: [lint]}}]}";
     let signer = Signer::of(Repo::with_change(scanner));
     let (repo, spy) = (&signer.repo, r#"export -p >> "$SANDBOX/seen""#);
     let git = fs::read_link(repo.outside("bin/git")).unwrap();
     fs::remove_file(repo.outside("bin/git")).unwrap();
     repo.program("git", &format!("{spy}; exec '{}' \"$@\"", git.display())).program("spy", spy);
+    repo.program("lint", r#"echo "length:${#ASSIZE_SIGNING_KEY}${#A_COPY}" >&2"#);
     let goal = repo.write_outside("goal.md", "Note the environment.\n\n## Acceptance\n- `spy` succeeds\n");
     let model = Model::answering(|_| Reply::text(json!({"score": 0.9, "rationale": "Fine.", "cites": ["S1"]})));
     let mission = repo.assize(&["run", "--goal", &goal, "--plan", &goal, "--yes", "--", "spy"]).model(&model);
@@ -357,6 +358,7 @@ fn the_key_reaches_no_program_and_no_output() {
     }
     seen += &fs::read_to_string(repo.outside("seen")).unwrap();
     assert_has(&seen, "ASSIZE_FEEDBACK");
+    assert_has(&seen, "length:00");
     assert_lacks(&(seen + &signer.statement().to_string()), signer.private.lines().nth(1).unwrap());
 }
 

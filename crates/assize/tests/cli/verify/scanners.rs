@@ -12,11 +12,15 @@ fn verify(repo: &Repo, audit: &Value) -> Invocation {
     repo.assize(&["verify", &repo.write_outside("saved.json", audit.to_string())])
 }
 
-/// Installs a program `lint` that reports `results`, and leaves the file `lint-ran` beside the repository.
+/// Installs a program `lint` that reports `results`.
 fn install_lint(repo: &Repo, results: &Value) {
     let report = json!({"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": results}]});
-    repo.write_outside("lint.json", report.to_string());
-    repo.program("lint", r#": > "$SANDBOX/lint-ran"; cat "$SANDBOX/lint.json""#);
+    repo.program("lint", &format!("echo '{report}'"));
+}
+
+fn an_error() -> Value {
+    let place = json!({"physicalLocation": {"artifactLocation": {"uri": CHANGED_FILE}, "region": {"startLine": 2}}});
+    json!([{"ruleId": "L1", "level": "error", "message": {"text": "No"}, "locations": [place]}])
 }
 
 #[test]
@@ -46,9 +50,13 @@ fn a_program_of_the_default_branch_runs_again() {
     let audit = repo.review().run().passes().audit();
     verify(&repo, &audit).run().exits(0);
 
-    let place = json!({"physicalLocation": {"artifactLocation": {"uri": CHANGED_FILE}, "region": {"startLine": 2}}});
-    install_lint(&repo, &json!([{"ruleId": "L1", "level": "error", "message": {"text": "No"}, "locations": [place]}]));
+    install_lint(&repo, &an_error());
     assert_has(&verify(&repo, &audit).run().exits(1).stdout, "today's rules block");
+
+    // This is how `assert_lint_does_not_start` would see a start.
+    repo.program("wrapper", r#": > "$SANDBOX/lint-ran""#);
+    verify(&repo, &audit).env("ASSIZE_SANDBOX_COMMAND", "wrapper").run().exits(1);
+    assert!(repo.outside("lint-ran").exists());
 }
 
 #[test]
@@ -69,9 +77,7 @@ fn a_program_that_only_the_record_names_runs_once_the_operator_confirms_it() {
         (of_branch, "topic", "--base", "topic"),
     ] {
         repo.git(&["switch", "-q", "--detach", head]);
-        fs::remove_file(repo.outside("lint-ran")).unwrap();
-        assert_has(&verify(&repo, &audit).run().exits(1).stdout, flag);
-        assert!(!repo.outside("lint-ran").exists());
+        assert_lint_does_not_start(&repo, verify(&repo, &audit), flag);
         verify(&repo, &audit).args(&[flag, value]).run().exits(0);
     }
 }
@@ -89,9 +95,10 @@ fn work_that_the_record_holds_only_in_part_verifies_while_it_can_be_found() {
 
 /// Checks that `verify` is inconclusive for `why`, and does not start `lint`.
 fn assert_lint_does_not_start(repo: &Repo, verify: Invocation, why: &str) {
-    fs::remove_file(repo.outside("lint-ran")).unwrap();
-    let words: Vec<String> = verify.run().exits(1).stdout.split_whitespace().map(str::to_owned).collect();
-    assert_has(&words.join(" "), why);
+    // A program leaves no trace outside its sandbox. A wrapper in place of the sandbox can.
+    repo.program("wrapper", r#": > "$SANDBOX/lint-ran""#);
+    let stdout = verify.env("ASSIZE_SANDBOX_COMMAND", "wrapper").run().exits(1).stdout;
+    assert_has(&stdout.split_whitespace().collect::<Vec<_>>().join(" "), why);
     assert!(!repo.outside("lint-ran").exists());
 }
 

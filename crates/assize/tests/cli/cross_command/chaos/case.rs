@@ -110,7 +110,8 @@ impl<'a> Case<'a> {
         }
         mess.extend(self.leftovers(folder));
         let interrupted = self.faults.signal.is_some() && status.code().is_none_or(|code| code > 128);
-        let is_certain = !self.faults.before.is_empty() || self.faults.input.is_some();
+        let is_in_sandbox = self.faults.program.is_some() && std::ptr::eq(self.repo, &stage.sarif);
+        let is_certain = !self.faults.before.is_empty() || self.faults.input.is_some() || is_in_sandbox;
         let struck = server.struck() || folder.join("struck").exists() || is_certain || interrupted;
         Outcome { status, passed: self.passed(status, &output), output, struck, mess }
     }

@@ -10,7 +10,8 @@ use crate::support::*;
 pub const MODULES: usize = 4;
 
 /// A fake program finds its case's folder at the head of the PATH, which even a scanner is given.
-const PROGRAM: &str = r#"CASE=${PATH%%:*}; REPORT="$SANDBOX/${0##*/}.json"
+/// In the sandbox it can read only the folders of the PATH, and cannot write `struck`.
+const PROGRAM: &str = r#"CASE=${PATH%%:*}; REPORT="$SANDBOX/bin/${0##*/}.json"
 if [ -f "$CASE/program-fault" ]; then true > "$CASE/struck"; . "$CASE/program-fault"; else cat "$REPORT"; fi"#;
 
 /// Numbers its calls, safely side by side, and hands the chosen one to the fault.
@@ -102,11 +103,11 @@ fn props() -> Repo {
     let props = Repo::empty();
     let semgrep = json!({"results": [], "errors": [], "paths": {"scanned": [CHANGED_FILE]}});
     let sarif = json!({"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": []}]});
-    props.write_outside("semgrep.json", semgrep.to_string());
-    props.write_outside("lint.json", sarif.to_string());
+    props.write_outside("bin/semgrep.json", semgrep.to_string());
+    props.write_outside("bin/lint.json", sarif.to_string());
     let approval =
         json!({"summary": "The total still counts every price in the cart.", "verdict": "approve", "issues": []});
-    props.write_outside("agent.json", approval.to_string());
+    props.write_outside("bin/agent.json", approval.to_string());
     props.write_outside("pack.yml", "question: Ship it?\nsignals: [All tests pass.]\n");
     let members = MEMBERS.map(|name| json!({"name": name, "model": name}));
     props.write_outside("board.yml", json!({"members": members}).to_string());
