@@ -33,9 +33,6 @@ inputs:
   publish:
     description: Whether to comment and to set the status assize/gate
     default: "true"
-  trust-sarif-scanners:
-    description: Whether `sarif` scanners may run on a fork's or a bot's change beside secrets; only if none loads code from the tree
-    default: "false"
   timeout:
     description: Seconds after which the review is inconclusive
     default: "1200"
@@ -121,7 +118,6 @@ runs:
         INPUT_FORGE: ${{ inputs.forge }}
         INPUT_PR: ${{ inputs.pr }}
         INPUT_PUBLISH: ${{ inputs.publish }}
-        INPUT_TRUST_SARIF: ${{ inputs.trust-sarif-scanners }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_INSTALL_ONLY: ${{ inputs.install-only }}

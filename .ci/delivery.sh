@@ -11,7 +11,7 @@ export PATH="$runners/bin:$runners/node_modules/.bin:$tools/venv/bin:$PATH"
 
 # gitlab-ci-local needs rsync, and a newer Node.js than many machines have.
 [ -x "$runners/bin/act" ] ||
-    micromamba create --yes --quiet --prefix "$runners" --channel conda-forge act jq 'nodejs>=22' rsync
+    micromamba create --yes --quiet --prefix "$runners" --channel conda-forge act 'nodejs>=22' rsync
 [ -x "$runners/node_modules/.bin/gitlab-ci-local" ] ||
     npm install --silent --ignore-scripts --prefix "$runners" gitlab-ci-local@4.75.1
 

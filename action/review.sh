@@ -24,28 +24,6 @@ slot=${GIT_CONFIG_COUNT:-0}
 export GIT_CONFIG_COUNT=$((slot + 1)) "GIT_CONFIG_KEY_$slot=credential.$GITHUB_SERVER_URL.helper"
 export "GIT_CONFIG_VALUE_$slot=!f() { echo username=x-access-token; echo \"password=\$ASSIZE_FORGE_TOKEN\"; }; f"
 
-# A `sarif` scanner is no sandbox: code that it loads from the tree could read this process's keys.
-# On `pull_request` the forge itself keeps secrets from forks and Dependabot.
-if [ "$GITHUB_EVENT_NAME" != pull_request ] && ! is_on trust-sarif-scanners "$INPUT_TRUST_SARIF"; then
-    need curl git jq
-    pull=$(curl -fsS --retry 3 --max-time 60 --header @- "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/pulls/$INPUT_PR" \
-        <<<"Authorization: token $ASSIZE_FORGE_TOKEN") ||
-        refuse "Cannot read pull request $INPUT_PR. Check the token's permissions."
-    own=$(jq '.head.repo.id != null and .head.repo.id == .base.repo.id and .user.type != "Bot"' <<<"$pull") ||
-        refuse "The forge's answer about pull request $INPUT_PR is not JSON."
-    if [ "$own" != true ]; then
-        base=$(jq -r .base.ref <<<"$pull")
-        git fetch --quiet --no-tags origin "refs/heads/$base" ||
-            refuse "Cannot fetch the base branch. Run actions/checkout first."
-        found=0
-        git grep --quiet --text -iE '^([^#]*[^[:alnum:]_#.-])?sarif([^[:alnum:]_-]|$)' FETCH_HEAD -- \
-            .assize/config.yml .assize/config.yaml .aurumcode/config.yml || found=$?
-        [ "$found" = 1 ] || refuse "The base's configuration names a sarif scanner, which would run in a fork's or a \
-bot's files beside secrets. If it loads no code from them, set trust-sarif-scanners: true. If it does, move it to a \
-workflow without secrets."
-    fi
-fi
-
 out=$(mktemp -d "$RUNNER_TEMP/assize-review.XXXXXX")
 arguments=(--pr "$INPUT_PR" --forge "$INPUT_FORGE" --timeout "$INPUT_TIMEOUT" --format github)
 arguments+=(--audit "$out/audit.json" --sarif "$out/assize.sarif")

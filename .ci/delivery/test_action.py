@@ -87,8 +87,9 @@ class Action(Runner):
         write(self.bin / "cargo", "#!/bin/sh\nexit 101\n")
         self.refuses("Cannot build Assize", {"releases-url": "none"})
 
-    def test_a_forks_files_meet_no_sarif_scanner_beside_secrets(self) -> None:
-        self.base = self.commit({".assize/config.yml": "quality_gates: {scanners: [{engine: sarif}]}\n"})
+    def test_a_forks_code_runs_without_the_token(self) -> None:
+        check = "{engine: command, name: own, options: {command: [sh, check.sh]}}"
+        script = "! env | grep -q mock-token\n"
+        self.base = self.commit({".assize/config.yml": f"quality_gates: {{scanners: [{check}]}}\n", "check.sh": script})
         self.change("a = 2\n", source=2)
-        self.assertIn("names a sarif scanner", self.use(code=1))
-        self.assertEqual(self.statuses(), [])
+        self.assertIn("| exit code [0]", self.use())

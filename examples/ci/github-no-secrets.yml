@@ -1,5 +1,5 @@
 # Scanners alone, with no key and a read-only token. Findings show as annotations and in the job summary.
-# This is the place for a `sarif` scanner that runs the change's own code.
+# This is the place for checks that need the change's own dependencies, since installing those runs its code.
 name: Assize scanners
 
 on: [pull_request, merge_group]
@@ -23,7 +23,6 @@ jobs:
         with:
           publish: false
           require-model: false
-          trust-sarif-scanners: true
       - name: Keep the audit record
         if: always() && steps.assize.outputs.audit != ''
         uses: actions/upload-artifact@v4

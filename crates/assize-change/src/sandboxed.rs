@@ -6,11 +6,13 @@ use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
 use assize_core::finding::Side;
+use assize_core::text::decode;
 use assize_git::path_on_disk;
 use assize_host::Host;
+use assize_host::files::read_file;
 use assize_sandbox::{Error, Limits, Output, Project, Sandbox};
 
-use crate::Workspace;
+use crate::{FileChange, MAX_TEXT_BYTES, Workspace};
 
 pub struct SandboxedCopy {
     sandbox: Sandbox,
@@ -92,5 +94,24 @@ impl SandboxedCopy {
     /// Runs a program with its arguments from the root. The output is not redacted yet.
     pub fn run(&self, command: &[String], limits: Limits) -> Result<Output, Error> {
         self.sandbox.run(command, limits)
+    }
+}
+
+impl Workspace {
+    /// Returns a list of dependencies that the change edits, and that the work tree has in another version.
+    ///
+    /// The installed dependencies are then not the change's. So a command may fail on the change alone, by no fault of it.
+    pub fn uninstalled_dependencies(&self) -> Option<&str> {
+        let repository = &self.snapshot.repository;
+        let is_in_work_tree = |file: &FileChange| {
+            let checked_out =
+                read_file(&repository.work_tree()?.join(path_on_disk(file.path())), MAX_TEXT_BYTES).ok()?;
+            let changed = repository.blob(file.git.new.as_ref()?.id, MAX_TEXT_BYTES).ok()?;
+            // Git may have converted the line endings.
+            Some(decode(&checked_out).lines().eq(decode(&changed).lines()))
+        };
+        let mut lists =
+            self.files.iter().filter(|file| !file.is_deleted() && assize_scan::lists_dependencies(file.path()));
+        lists.find(|file| is_in_work_tree(file) != Some(true)).map(FileChange::path)
     }
 }

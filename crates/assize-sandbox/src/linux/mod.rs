@@ -31,6 +31,8 @@ use crate::{Confinement, Error, Limits, Output, Settings};
 
 /// The first argument of every stage.
 const STAGE_FLAG: &str = "--sandbox-stage";
+/// This works even after an upgrade has replaced the file. And `pkill assize` spares the supervisor, which cleans up.
+const OWN_PROGRAM: &str = "/proc/self/exe";
 const JOB_FILE: &str = "job.json";
 const ENDING_FILE: &str = "ending.json";
 /// The newest version of Landlock whose rights this code knows.
@@ -109,7 +111,7 @@ pub(crate) fn run(
     let mut job = Job {
         plan,
         assize_pid: std::process::id(),
-        stage_program: settings.stage_program.clone().map_or_else(std::env::current_exe, Ok)?,
+        stage_program: settings.stage_program.clone().unwrap_or_else(|| OWN_PROGRAM.into()),
         control_folder: control_folder.canonicalize()?,
         has_namespaces: true,
         landlock_version: landlock_version.min(settings.max_landlock_version.unwrap_or(NEWEST_LANDLOCK)),

@@ -72,6 +72,11 @@ impl Installed {
         all.map(|path| self.work_tree.join(path)).collect()
     }
 
+    /// The address of a private package index may hold its password.
+    pub fn files_with_tokens(&self) -> impl Iterator<Item = PathBuf> {
+        self.virtual_environments.iter().map(|path| self.work_tree.join(path).join("pip.conf"))
+    }
+
     /// These link to a Python that may be installed anywhere.
     pub fn python_program_folders(&self) -> impl Iterator<Item = PathBuf> {
         self.virtual_environments.iter().map(|path| self.work_tree.join(path).join("bin"))

@@ -71,9 +71,12 @@ impl View {
 
         let of_project: Vec<PathBuf> =
             [project.work_tree, project.git_folder].into_iter().flatten().flat_map(Path::canonicalize).collect();
-        let private = settings.path_in("HOME").into_iter().chain([std::env::temp_dir()]);
-        let private = private.chain(cargo::files_with_tokens(settings)).flat_map(fs::canonicalize);
-        let hidden: Vec<PathBuf> = private.chain(of_project.clone()).collect();
+        let mut private = vec![std::env::temp_dir()];
+        private.extend(settings.path_in("HOME"));
+        private.extend(system::PRIVATE.map(PathBuf::from));
+        private.extend(cargo::files_with_tokens(settings));
+        private.extend(installed.files_with_tokens());
+        let hidden: Vec<PathBuf> = private.iter().flat_map(fs::canonicalize).chain(of_project.clone()).collect();
 
         let mut readable = without(system::paths().iter().chain(&toolchains.paths), &hidden);
         readable.extend(without(&installed.sources(), &hidden));

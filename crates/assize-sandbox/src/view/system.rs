@@ -8,6 +8,9 @@ use super::paths::entries;
 const PROGRAM_FOLDERS: [&str; 9] =
     ["/bin", "/sbin", "/usr", "/lib", "/lib32", "/lib64", "/nix/store", "/gnu/store", "/snap"];
 
+/// Other applications are deployed there, and npm keeps tokens there.
+pub(super) const PRIVATE: [&str; 4] = ["/usr/src", "/usr/local/src", "/usr/etc/npmrc", "/usr/local/etc/npmrc"];
+
 /// Runtimes read these to learn how many cores and how much memory they have.
 const MACHINE_FACTS: [&str; 4] = ["/proc", "/sys/devices/system", "/sys/fs/cgroup", "/sys/kernel/mm"];
 

@@ -8,6 +8,7 @@ mod risks;
 mod toml;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::LazyLock;
 
 use assize_core::{Finding, Locale};
 use assize_syntax::{extension, file_name, is_test_path};
@@ -15,6 +16,7 @@ use serde_json::Value;
 
 use crate::catalog::CodeRule;
 use crate::gap::Gap;
+use crate::names::Names;
 use crate::paths::is_fixture;
 use crate::{OldVersion, Target};
 use lockfile::Lockfile;
@@ -48,6 +50,17 @@ fn parser_for(path: &str) -> Option<Parser> {
 pub fn is_lockfile(path: &str) -> bool {
     let name = file_name(path);
     parser_for(path).is_some() || OTHER_LOCKFILES.split(' ').any(|other| other.eq_ignore_ascii_case(name))
+}
+
+/// Whether the file tells a package manager what to install.
+pub fn lists_dependencies(path: &str) -> bool {
+    static MANIFESTS: LazyLock<Names> = LazyLock::new(|| {
+        Names::new(
+            "*/{package,composer}.json */{cargo,pyproject}.toml */{gemfile,pipfile,go.mod,setup.py,setup.cfg} \
+            */*requirements*.txt */requirements/*.txt",
+        )
+    });
+    is_lockfile(path) || MANIFESTS.has(&format!("/{}", path.to_ascii_lowercase()))
 }
 
 pub(crate) fn is_manifest(path: &str) -> bool {

@@ -15,11 +15,18 @@ const SECRET: &str = "walnut-ferry";
 #[test]
 fn nothing_private_can_be_read() {
     on_every_machine(|machine| {
-        let private =
-            [".aws/credentials", ".cargo/credentials.toml", ".local/share/token", "project/.env", "project/app"];
+        let private = [
+            ".aws/credentials",
+            ".cargo/credentials.toml",
+            ".local/share/token",
+            "project/.env",
+            "project/.venv/pip.conf",
+            "project/app",
+        ];
         for path in private {
             write(&machine.home.join(path), SECRET);
         }
+        write(&machine.work_tree.join(".venv/pyvenv.cfg"), "");
         machine.track("app", "under test\n", SECRET);
         for folder in [".cargo/bin", ".local/bin", "project/bin", ""] {
             let folder = machine.home.join(folder);

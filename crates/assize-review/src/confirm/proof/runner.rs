@@ -57,7 +57,10 @@ impl TestRunner {
         let has_passed = |run: &TestRun| run.outcome == TestOutcome::Passed;
         let mut runs = vec![self.run(&test, Code::Change)];
         if runs[0].outcome == TestOutcome::Failed {
-            runs.push(self.run(&test, Code::Base));
+            // If a dependency that the change adds is missing here, any test fails on the change and passes on the base.
+            if self.workspace.uninstalled_dependencies().is_none() {
+                runs.push(self.run(&test, Code::Base));
+            }
             runs.extend(self.run_with_fix(&test, finding));
             if runs.iter().any(has_passed) {
                 runs.push(self.run(&test, Code::Change));

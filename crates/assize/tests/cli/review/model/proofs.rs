@@ -235,3 +235,13 @@ fn a_change_cannot_turn_tests_on_for_itself() {
     assert!(model.requests().iter().any(Request::is_verification));
     assert!(!model.requests().iter().any(|request| request.tools().contains(&"run_test")));
 }
+
+#[test]
+fn the_base_is_no_control_unless_the_changes_dependencies_are_installed() {
+    for (checked_out, status) in [("topic", "proved"), ("main", "not_proved")] {
+        let repo = repo(TESTS, Some(SOUND));
+        repo.write("requirements-dev.txt", "halves==2\n").commit().git(&["checkout", "-q", checked_out]);
+        let run = repo.review().args(&["--head", "topic"]).model(&confirming(SHOWS_IT)).run().blocks();
+        assert_eq!(proof(&run)["status"], status);
+    }
+}
