@@ -46,6 +46,7 @@ pub(super) fn scan(check: &Check, scanner: &OutsideScanner, input: &ScanInput, d
         changed: &changed,
         is_wanted: &is_wanted,
         is_excluded: &is_excluded,
+        has_new_settings: workspace.files.iter().any(|file| is_settings_of(scanner, file)),
         change_id: &change_id,
         locale: input.locale(),
     };
@@ -58,6 +59,20 @@ fn may_be_settings(path: &str) -> bool {
     let is_code = FileType::of_path(path).is_some_and(|file_type| file_type.content() == Content::Code);
     let is_other_code = is_code && !name.starts_with('.') && !name.contains("config") && name.contains('.');
     !is_other_code && !is_prose(path)
+}
+
+/// Whether a file that the scanner is not given is named for it, as `ruff.toml` is, or has a section that is.
+fn is_settings_of(scanner: &OutsideScanner, file: &FileChange) -> bool {
+    if scanner.selects(file.path()) || !may_be_settings(file.path()) {
+        return false;
+    }
+    let program = scanner.settings.options.command.first().map_or("", |program| file_name(program));
+    let names_it = |text: &str| {
+        let mut words = text.split(|c: char| !c.is_alphanumeric()).map(|word| word.strip_suffix("rc").unwrap_or(word));
+        words.any(|word| word == program || word == scanner.name)
+    };
+    let mut lines = file.old.raw.text().lines().chain(file.new.raw.text().lines());
+    names_it(file_name(file.path())) || lines.any(|line| line.starts_with('[') && names_it(line))
 }
 
 /// The regular files of one tree.

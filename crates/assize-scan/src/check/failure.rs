@@ -1,21 +1,22 @@
-//! What the output of a command that failed says about the cause, and about how far the command got.
+//! What the output of a command that failed says about the cause.
 
+use std::ops::Range;
 use std::process::ExitStatus;
 use std::sync::LazyLock;
 
 use assize_core::text::{clip, one_line};
 use assize_core::{Redacted, Severity};
-use assize_syntax::folder;
 use regex::Regex;
 
 use super::text::Report;
 use super::{Diagnostic, Tree};
-use crate::external::safe_summary;
 use crate::regex;
 
 const MAX_CAUSE_LINES: usize = 4;
 const MAX_LINE_BYTES: usize = 300;
 const MAX_PLACES: usize = 50;
+/// With these a shell says that a signal has ended its child.
+const SIGNAL_CODES: Range<i32> = 129..160;
 
 /// An exception or a panic, which is the best answer to why something failed.
 static RAISED: LazyLock<Regex> =
@@ -41,21 +42,6 @@ static STOPPED: LazyLock<Regex> = LazyLock::new(|| {
         | ^ panic:\ | ^ g?make (?: \[[0-9]+\] )? :\ \*\*\* | ^ compilation\ terminated | too\ many\ errors | internal\ ?error
         | _FailedTest | Test\ suite\ failed\ to\ run | \ Failed\ Suites\ | ^ bail\ out
         | ^ (?: \S+ :\ )* (?: fatal | abort(?:ed|ing) | stopp(?:ed|ing) | cannot | can't | unable\ to ) \b",
-    )
-});
-/// A compiler or a type checker that meets one of these checks nothing else.
-static SYNTAX_ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"(?xi) ^ (?: syntax | TS1[01][0-9]{2} | TS143[0-9] | TS5[0-9]{3} | TS605[39] | TS2688 ) \ | syntax\ ?error | invalid\ syntax
-        | (?: cannot | could\ not | failed\ to ) \ parse | parse\ error",
-    )
-});
-/// An error of Go's or Rust's compiler, as against one of their linters. What depends on that package is not checked.
-static COMPILE_ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"(?x) ^ E0[0-9]{3} \ | ^ unnamed \ (?: expected\ | cannot\ | undefined:\ | invalid\ operation | missing\ return
-            | (?: too\ many | not\ enough ) \ (?: arguments | return ) | .* (?: and\ not\ used | \ undefined\ \( | delimiter )
-            | no\ required\ module | package\ \S+\ is\ not\ in )",
     )
 });
 /// A file and a line anywhere in a line, as in a traceback.
@@ -85,9 +71,9 @@ pub(crate) struct Failure {
     /// The lines that report an error which is neither a result nor part of a test.
     pub(super) trouble: Vec<String>,
     /// The line that shows that the command stopped early.
-    stop: Option<String>,
+    pub(super) stop: Option<String>,
     /// The line with which Cargo gives up on a crate, and so on those that depend on it.
-    unbuilt_crate: Option<String>,
+    pub(super) unbuilt_crate: Option<String>,
 }
 
 impl Failure {
@@ -116,6 +102,9 @@ impl Failure {
         if has_crashed || has_only_failed_tests {
             stop = stop.or_else(|| Some(cause.on_one_line()));
         }
+        if status.code().is_none_or(|code| SIGNAL_CODES.contains(&code)) {
+            stop = stop.or_else(|| Some(status.to_string()));
+        }
         let unbuilt_crate = find(&|line| line.starts_with("error: could not compile "));
         Self { status, cause, tests, trouble, stop, unbuilt_crate }
     }
@@ -132,39 +121,6 @@ impl Failure {
         let has_errors = results.iter().any(|result| result.severity == Severity::Error);
         has_errors || !self.tests.is_empty() || self.is_for_warnings(results)
     }
-
-    /// Returns the line that shows that the command did not get to `path`, if there is one.
-    pub(super) fn stop_before(&self, path: &str, results: &[Diagnostic]) -> Option<String> {
-        if !self.is_itemised(results) {
-            return Some(self.cause.on_one_line());
-        }
-        let errors = || results.iter().filter(|result| result.severity == Severity::Error);
-        let matches =
-            |pattern: &Regex, error: &Diagnostic| pattern.is_match(&format!("{} {}", error.rule, error.message));
-        let quoted = |error: &Diagnostic| safe_summary(&format!("{}:{}: {}", error.path, error.line(), error.message));
-        let is_fatal = |error: &Diagnostic| matches(&SYNTAX_ERROR, error) && !error.is_about_unread_file();
-        if let Some(error) = errors().find(|error| is_fatal(error))
-            && (error.path == path || errors().all(is_fatal))
-        {
-            return Some(quoted(error));
-        }
-        if self.stop.is_some() {
-            return self.stop.clone();
-        }
-        let is_compiled = |error: &&Diagnostic| error.path.ends_with(".go") || error.path.ends_with(".rs");
-        if let Some(error) = errors().filter(is_compiled).find(|error| matches(&COMPILE_ERROR, error)) {
-            return Some(quoted(error));
-        }
-        if errors().any(|error| crate_of(&error.path) == crate_of(path)) { None } else { self.unbuilt_crate.clone() }
-    }
-}
-
-/// Names the crate that a path belongs to in Cargo's usual layout. A test or a program is a crate of its own.
-fn crate_of(path: &str) -> &str {
-    if path.ends_with("src/main.rs") || folder(path).ends_with("src/bin") {
-        return path;
-    }
-    path.rfind("src/").map_or(path, |start| &path[..start])
 }
 
 impl Cause {

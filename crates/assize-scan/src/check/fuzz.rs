@@ -73,7 +73,14 @@ fn scan(format: Format, stdout: &[u8], exit_code: i32) -> Outcome {
     let check = Check { name: "t".to_owned(), command: vec!["t".to_owned()], ok_exit_codes: vec![0], format };
     let changed = &[ChangedPath { old: None, new: Some("a.py".to_owned()) }];
     let locale = Locale::default();
-    let job = CheckJob { changed, is_wanted: &|_| true, is_excluded: &|_| false, change_id: "", locale };
+    let job = CheckJob {
+        changed,
+        is_wanted: &|_| true,
+        is_excluded: &|_| false,
+        has_new_settings: false,
+        change_id: "",
+        locale,
+    };
     let mut trees = Scripted { files: ["a.py".to_owned()].into(), side: Side::New, stdout, exit_code };
     let outcome = check.scan(&job, &mut trees).outcome;
     assert!(outcome.findings().iter().all(|it| 1 <= it.line && it.line <= it.end_line && it.end_line <= 3));

@@ -6,6 +6,7 @@ mod comparison;
 mod failure;
 #[cfg(test)]
 mod fuzz;
+mod reach;
 mod reading;
 mod runs;
 mod text;
@@ -76,6 +77,8 @@ pub struct CheckJob<'a> {
     pub is_wanted: &'a dyn Fn(&str) -> bool,
     /// Says whether the results in a path are dropped.
     pub is_excluded: &'a dyn Fn(&str) -> bool,
+    /// Whether the change edits the program's settings. `{files}` then stands for the unchanged files too.
+    pub has_new_settings: bool,
     /// Identifies the content of the change.
     pub change_id: &'a str,
     pub locale: Locale,
@@ -83,16 +86,12 @@ pub struct CheckJob<'a> {
 
 impl Check {
     /// Whether the command has `{files}`. Without it, the program itself chooses what it reads.
-    pub fn takes_files(&self) -> bool {
+    fn takes_files(&self) -> bool {
         self.command.iter().any(|argument| argument == FILES_PLACEHOLDER)
     }
 
     /// Runs the check. A command with `{files}` is not started if there is no file to give it.
     pub fn scan(&self, job: &CheckJob<'_>, trees: &mut dyn Trees) -> Scan {
-        let mut new_paths = job.changed.iter().filter_map(|file| file.new.as_deref());
-        if self.takes_files() && !new_paths.any(job.is_wanted) {
-            return Outcome::Finished(Vec::new()).into();
-        }
         let runs = match Runs::prepare(self, job, trees) {
             Ok(runs) => runs,
             Err(problem) => return Outcome::failed(problem).into(),

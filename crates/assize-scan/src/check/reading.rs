@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use assize_core::{Problem, Severity};
 
 use super::failure::Failure;
+use super::reach::Reach;
 
 /// One thing that a program reports about a file.
 #[derive(Clone, Debug)]
@@ -63,6 +64,7 @@ pub(crate) struct Reading {
     pub gaps: BTreeMap<String, String>,
     /// Set if the command ran, and did not pass.
     pub failure: Option<Failure>,
+    pub reach: Reach,
     /// Why the command could not run, or its output cannot be used.
     pub problem: Option<Problem>,
     /// The files that the program was given.
@@ -83,10 +85,5 @@ impl Reading {
     pub(super) fn has_only_failed_tests(&self) -> bool {
         let has_errors = self.results.iter().any(|result| result.severity == Severity::Error);
         !has_errors && self.failure.as_ref().is_some_and(|failure| !failure.tests.is_empty())
-    }
-
-    /// Returns the line that shows that the command failed without getting to `path`, if it did.
-    pub(super) fn stop_before(&self, path: &str) -> Option<String> {
-        self.failure.as_ref()?.stop_before(path, &self.results)
     }
 }

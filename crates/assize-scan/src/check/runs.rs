@@ -10,6 +10,7 @@ use assize_core::{Problem, Reason, say};
 use assize_system::Output;
 
 use super::failure::{self, Failure};
+use super::reach::Reach;
 use super::{Check, CheckJob, FILES_PLACEHOLDER, Format, Reading, Tree, Trees, text};
 use crate::changed::{Changed, Version, Versions};
 use crate::sarif::LogReader;
@@ -50,7 +51,10 @@ impl<'a> Runs<'a> {
 
     /// Runs the check on the change, without the suppressions that it brings.
     pub(super) fn on_change(&self, trees: &mut dyn Trees) -> Reading {
-        let files = self.wanted(Side::New);
+        let files = self.wanted(trees, Side::New);
+        if files.is_empty() && self.check.takes_files() {
+            return Reading::default();
+        }
         let mut reading = self.run(trees, Side::New, &files, Some(Disarming::Removed));
         let has_disarmed = self.suppressions.paths_with_new().next().is_some();
         if !has_disarmed || !reading.needs_comparing() || reading.problem.is_some() {
@@ -66,7 +70,7 @@ impl<'a> Runs<'a> {
             let confirmed: HashSet<_> = second.results.iter().map(|it| (&it.path, it.line(), &it.rule)).collect();
             reading.results.retain(|it| confirmed.contains(&(&it.path, it.line(), &it.rule)));
             if second.failure.is_none() {
-                reading.failure = None;
+                (reading.failure, reading.reach) = (None, Reach::default());
             }
         }
         reading
@@ -74,9 +78,9 @@ impl<'a> Runs<'a> {
 
     /// Runs the check on the base. Returns `None` if it takes files, and the base has none of them.
     pub(super) fn on_base(&self, trees: &mut dyn Trees, change: &Reading) -> Option<Reading> {
-        let mut files = self.wanted(Side::Old);
+        let mut files = self.wanted(trees, Side::Old);
         // A program may follow a new file's imports. On the base, nothing would lead it to those files.
-        let paths = change.results.iter().map(|result| result.path.as_str());
+        let paths = change.results.iter().map(|result| result.path.clone());
         files.extend(paths.filter(|path| self.changed.find(Side::New, path).is_none() && (self.job.is_wanted)(path)));
         if files.is_empty() && self.check.takes_files() {
             return None;
@@ -84,15 +88,19 @@ impl<'a> Runs<'a> {
         Some(self.run(trees, Side::Old, &files, None))
     }
 
-    fn wanted(&self, side: Side) -> BTreeSet<&str> {
-        let paths = self.changed.files.iter().filter_map(|file| Some(file.on(side)?.path.as_str()));
-        paths.filter(|path| (self.job.is_wanted)(path)).collect()
+    fn wanted(&self, trees: &dyn Trees, side: Side) -> BTreeSet<String> {
+        let paths: Vec<&String> = if self.job.has_new_settings {
+            trees.files(side).iter().collect()
+        } else {
+            self.changed.files.iter().filter_map(|file| Some(&file.on(side)?.path)).collect()
+        };
+        paths.into_iter().filter(|path| (self.job.is_wanted)(path)).cloned().collect()
     }
 
-    fn run(&self, trees: &mut dyn Trees, side: Side, files: &BTreeSet<&str>, how: Option<Disarming>) -> Reading {
+    fn run(&self, trees: &mut dyn Trees, side: Side, files: &BTreeSet<String>, how: Option<Disarming>) -> Reading {
         let mut reading = Reading::default();
         if self.check.takes_files() {
-            reading.given = files.iter().map(|path| (*path).to_owned()).collect();
+            reading.given = files.clone();
         }
         if let Err(problem) = self.run_into(&mut reading, trees, side, files, how) {
             reading.fail(problem);
@@ -103,7 +111,7 @@ impl<'a> Runs<'a> {
             .results
             .retain(|it| seen.insert((it.path.clone(), it.lines, it.column, it.rule.clone(), it.message.clone())));
         for result in reading.results.iter().filter(|result| result.is_about_unread_file()) {
-            if files.contains(result.path.as_str()) {
+            if files.contains(&result.path) && self.changed.find(side, &result.path).is_some() {
                 reading.gaps.entry(result.path.clone()).or_insert_with(|| result.message.clone());
             }
         }
@@ -115,7 +123,7 @@ impl<'a> Runs<'a> {
         reading: &mut Reading,
         trees: &mut dyn Trees,
         side: Side,
-        files: &BTreeSet<&str>,
+        files: &BTreeSet<String>,
         how: Option<Disarming>,
     ) -> Result<(), Problem> {
         let root = trees.check_out(side)?;
@@ -148,7 +156,9 @@ impl<'a> Runs<'a> {
             let report = text::read(&printed, &tree, worst.success());
             reading.results.extend(report.results.iter().cloned());
             if !self.is_ok(worst) || (!worst.success() && !report.tests.failed.is_empty()) {
-                reading.failure = Some(Failure::new(worst, report, &tree));
+                let failure = Failure::new(worst, report, &tree);
+                reading.reach = Reach::of(&failure, &reading.results);
+                reading.failure = Some(failure);
             }
         }
         Ok(())
@@ -176,7 +186,7 @@ impl<'a> Runs<'a> {
     }
 
     /// Returns the command for each batch of `files`. A command without `{files}` runs only once.
-    fn commands(&self, files: &BTreeSet<&str>) -> Vec<Vec<String>> {
+    fn commands(&self, files: &BTreeSet<String>) -> Vec<Vec<String>> {
         let template = &self.check.command;
         let placeholders = template.iter().filter(|argument| *argument == FILES_PLACEHOLDER).count();
         let mut batches: Vec<Vec<String>> = vec![Vec::new()];

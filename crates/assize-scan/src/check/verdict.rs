@@ -1,6 +1,6 @@
 //! Turns a check's runs on the change and on the base into findings, or into the reason why they show nothing.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::finding::Side;
 use assize_core::gate::Outcome;
@@ -45,7 +45,6 @@ impl Verdict<'_> {
         let results = &self.change.results;
         let are_warnings_fatal = self.change.failure.as_ref().is_some_and(|failure| failure.is_for_warnings(results));
         let mut has_set_aside = false;
-        let mut doubts_by_path = HashMap::new();
         for result in new_results(changed, self.base.map_or(&[], |base| &base.results), results) {
             let path = result.path.as_str();
             let (first, last) = result.lines.unwrap_or((1, u32::MAX));
@@ -55,10 +54,10 @@ impl Verdict<'_> {
             if is_suppressed || (job.is_excluded)(path) {
                 has_set_aside |= severity == Severity::Error;
             } else if !changed.adds_any(path, first, last)
-                && let Some(doubt) = doubts_by_path.entry(path).or_insert_with(|| self.why_base_says_nothing_of(path))
+                && let Some(doubt) = self.why_base_says_nothing_of(path)
             {
                 if severity > Severity::Info {
-                    self.doubt("check-no-base", doubt);
+                    self.doubt("check-no-base", &doubt);
                 }
             } else {
                 self.findings.push(self.finding(result, severity));
@@ -75,7 +74,7 @@ impl Verdict<'_> {
         }
         let old = self.runs.changed.find(Side::New, path).and_then(|file| file.old.as_ref());
         let old_path = old.map_or(path, |old| &old.path);
-        base.gaps.get(old_path).cloned().or_else(|| base.stop_before(old_path))
+        base.gaps.get(old_path).or(base.reach.stop_before(old_path)).cloned()
     }
 
     fn finding(&self, result: &Diagnostic, severity: Severity) -> Finding {
@@ -109,7 +108,7 @@ impl Verdict<'_> {
             return;
         }
         // A runner that stops at the first failure on the base may never have come to a test that fails now.
-        let is_base_partial = self.base.is_some_and(|base| base.stop_before("").is_some());
+        let is_base_partial = self.base.is_some_and(|base| base.reach.overall_stop().is_some());
         let got_as_far = tests.has_fixed_none && old_failure.is_some_and(|old| !old.tests.is_empty());
         if !tests.newly_failing.is_empty() && (!is_base_partial || got_as_far) {
             return self.findings.push(self.finding_of_tests(&tests.newly_failing));
@@ -126,8 +125,10 @@ impl Verdict<'_> {
                 self.doubt("check-fails-otherwise", &format!("{name}: {}", cause.on_one_line()));
             } else if let Some(line) = new_line(changed, &old_failure.trouble, &failure.trouble) {
                 self.doubt("check-fails-otherwise", line);
+            } else if failure.status != old_failure.status && !self.has_fixed_results() && tests.has_fixed_none {
+                self.doubt("check-fails-otherwise", &format!("{}, {}", failure.status, failure.cause.on_one_line()));
             }
-        } else if is_set_aside {
+        } else if is_set_aside && failure.trouble.is_empty() {
             if let Some(stop) = self.stop_before_a_changed_file() {
                 self.doubt("check-stops-early", &stop);
             }
@@ -138,13 +139,18 @@ impl Verdict<'_> {
         }
     }
 
+    /// Some programs tell in their exit code which kinds of result they have.
+    fn has_fixed_results(&self) -> bool {
+        self.base.is_some_and(|base| base.results.len() > self.change.results.len())
+    }
+
     fn stop_before_a_changed_file(&self) -> Option<String> {
         let paths = self.runs.job.changed.iter().filter_map(|file| file.new.as_deref().or(file.old.as_deref()));
-        let mut code = paths.filter(|path| !is_prose(path)).peekable();
-        if code.peek().is_none() {
-            return self.change.stop_before("");
-        }
-        code.find_map(|path| self.change.stop_before(path))
+        let reach = &self.change.reach;
+        reach
+            .overall_stop()
+            .or_else(|| paths.filter(|path| !is_prose(path)).find_map(|path| reach.stop_before(path)))
+            .cloned()
     }
 
     fn blames_a_given_file(&self, cause: &Cause) -> bool {
@@ -246,7 +252,7 @@ impl Verdict<'_> {
         paths.extend(results.iter().map(|result| result.path.clone()));
         paths.retain(|path| {
             let is_in_change = self.runs.changed.find(Side::New, path).is_some() && !(self.runs.job.is_excluded)(path);
-            is_in_change && !gaps.contains_key(path) && self.change.stop_before(path).is_none()
+            is_in_change && !gaps.contains_key(path) && self.change.reach.stop_before(path).is_none()
         });
         paths
     }

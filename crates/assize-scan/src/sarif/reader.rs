@@ -18,7 +18,7 @@ pub(crate) struct LogReader<'a, 't> {
     scanner_name: &'a str,
     tree: &'a Tree<'t>,
     /// The files that the program has to check.
-    files: &'a BTreeSet<&'a str>,
+    files: &'a BTreeSet<String>,
     locale: Locale,
     reading: &'a mut Reading,
     /// A cache of the repository's path for each URI.
@@ -31,7 +31,7 @@ impl<'a, 't> LogReader<'a, 't> {
     pub(crate) fn new(
         scanner_name: &'a str,
         tree: &'a Tree<'t>,
-        files: &'a BTreeSet<&'a str>,
+        files: &'a BTreeSet<String>,
         locale: Locale,
         reading: &'a mut Reading,
     ) -> Self {
@@ -111,7 +111,9 @@ impl<'a, 't> LogReader<'a, 't> {
             }
             for location in &notification.locations {
                 match self.resolve(location, run) {
-                    Some(path) if self.files.contains(path) => self.record_file_failure(path, &cause),
+                    Some(path) if self.files.contains(path) && self.tree.is_changed(path) => {
+                        self.record_file_failure(path, &cause)
+                    }
                     Some(_) => cause_in_other_file = Some(cause.clone()),
                     None => self.record_scan_failure(&cause),
                 }

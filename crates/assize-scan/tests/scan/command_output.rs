@@ -173,6 +173,10 @@ fn a_command_that_stops_early_on_both_sides_is_no_pass() {
     assert_unfinished(&in_another_crate, Reason::ScannerInvalidOutput, "could not compile");
     let unparsed = "src/a.py:2:1: invalid-syntax: Expected `)`";
     assert_eq!(described(&project().printing((1, unparsed), (1, unparsed))), "");
+    for (exit_code, words) in [(139, "139"), (2, "exit status: 2")] {
+        let outcome = project().printing((1, "src/a.py:2:1: Bad"), (exit_code, "src/a.py:2:1: Bad"));
+        assert_unfinished(&outcome, Reason::ScannerInvalidOutput, words);
+    }
     let then_crashes = project().printing((1, "src/a.py:2:1: Bad"), (1, "src/a.py:2:1: Bad\nOSError: full"));
     assert_unfinished(&then_crashes, Reason::ScannerInvalidOutput, "OSError: full");
 }

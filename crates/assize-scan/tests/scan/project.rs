@@ -74,6 +74,7 @@ impl Project {
             changed: &changed,
             is_wanted: &|path| !is_excluded(path),
             is_excluded: &is_excluded,
+            has_new_settings: false,
             change_id: &format!("{:?}", self.new),
             locale: Locale::English,
         };

@@ -89,6 +89,28 @@ fn the_base_gets_the_old_names_and_only_given_files_count_as_checked() {
 }
 
 #[test]
+fn new_settings_are_tried_on_the_unchanged_files() {
+    let config = CHECK.replace("[check]", "[check, '{files}']");
+    let repo = Repo::with_base(&[(".assize/config.yml", &config), ("a.py", "a = 1\n"), ("setup.cfg", "[other]\n")]);
+    repo.program("check", r#"case $(cat setup.cfg) in *strict*) echo "$1:1: error: lax"; exit 1;; esac"#);
+    repo.write("setup.cfg", "[other]\nstrict = 1\n").commit().review().run().passes();
+    let run = repo.write("setup.cfg", "[tool.check]\nstrict = 1\n").commit().review().run().blocks();
+    assert_eq!(findings(&run.audit())[0]["file"], "a.py");
+}
+
+#[test]
+fn a_pull_request_shows_a_result_outside_its_diff_until_that_is_mended() {
+    let repo = failing("echo 'a.py:1: error: outside the diff'", "");
+    let forge = Forge::start(&repo, "nothing");
+    for _ in 0..2 {
+        forge.review(&repo, &Model::approving()).run().blocks();
+        assert!(forge.statuses().last().unwrap().starts_with("failure"));
+    }
+    repo.write("fine.cfg", "[off]\n").commit();
+    forge.push(&repo).review(&repo, &Model::approving()).run().passes();
+}
+
+#[test]
 fn giving_a_check_the_network_loosens_the_gate() {
     let repo = Repo::with_base(&[(".assize/config.yml", CHECK)]);
     repo.write(".assize/config.yml", CHECK.replace("files:", "network: true, files:")).commit();
