@@ -11,8 +11,7 @@ use assize_syntax::{Conventions, definitions, file_name, stem};
 
 use super::{Fixes, read_work_tree_file, safe_patch};
 
-/// The longest name that common file systems take.
-const MAX_NAME_BYTES: usize = 255;
+const MAX_SHOWN_PATH_BYTES: usize = 300;
 /// The words by which test runners know a test, when they end a file's name.
 const TEST_SUFFIXES: [&str; 2] = ["_test", "_spec"];
 
@@ -29,7 +28,7 @@ impl Fixes {
             if added.iter().any(|other| other.test == test) {
                 continue;
             }
-            let shown = printable_line(&clip(&test.path, MAX_NAME_BYTES));
+            let shown = printable_line(&clip(&test.path, MAX_SHOWN_PATH_BYTES));
             if read_work_tree_file(root, &test.path).as_deref() == Some(&test.content) {
                 self.notes.push(say!(locale, "fix-test-present", path = shown));
                 added.push(Added { path: test.path.clone(), test });
@@ -51,7 +50,9 @@ impl Fixes {
 
 /// Returns the path that a test gets, and its patch. The error is the key of the message that says why it is left out.
 fn plan_file(root: &Path, test: &Test, added: &[Added<'_>]) -> Result<(String, String), &'static str> {
-    if !test.path.split('/').all(is_plain_name) {
+    // The record may come from anywhere, and hidden folders hold the settings of CI, of editors and of Assize.
+    let is_hidden = test.path.split('/').any(|name| name.starts_with('.'));
+    if !Test::is_plain_path(&test.path) || is_hidden {
         return Err("fix-test-bad-path");
     }
     if !can_create(root, &test.path) {
@@ -69,17 +70,6 @@ fn plan_file(root: &Path, test: &Test, added: &[Added<'_>]) -> Result<(String, S
     }
     let patch = safe_patch(&path, None, &test.content).ok_or("fix-test-unsafe")?;
     Ok((path, patch))
-}
-
-/// Whether `name` is an ordinary name of a file or folder. The record may come from anywhere.
-///
-/// A hidden name is not: that rules out `..` and `.git`, and the settings of CI, of editors and of Assize.
-fn is_plain_name(name: &str) -> bool {
-    let is_allowed = |c: char| c.is_alphanumeric() || " ._-+@$=,()[]".contains(c);
-    (1..=MAX_NAME_BYTES).contains(&name.len())
-        && name.chars().all(is_allowed)
-        && !name.starts_with(['.', ' '])
-        && !name.ends_with(['.', ' '])
 }
 
 /// Whether nothing is at `path`, and the way to it leads through no link, file or other repository.

@@ -107,7 +107,7 @@ fn tests_are_added_when_asked_for_even_if_they_share_a_path() {
         ("tests/test_proof.py", "assert 1\n"),
         ("tests/test_proof.py", "assert 1\n"),
         ("tests/test_proof.py", "assert 2"),
-        ("new folder/ação.test.ts", "--- a\r\n+++ b\r\n"),
+        ("new-folder/ação.test.ts", "--- a\r\n+++ b\r\n"),
         ("a/proof_test.go", &one),
         ("a/proof_test.go", &two),
         ("a/other_test.go", &again),

@@ -72,3 +72,19 @@ fn the_operators_flags_bind_every_call() {
     client.refused("council", json!({"question": "Ship?"}), "lost-policy");
     repo.assize(&["mcp", "--max-cost", "1"]).model(&model).run().refuses(&["ASSIZE_PRICE_INPUT"]);
 }
+
+#[test]
+fn a_proof_is_in_the_text_and_in_the_record_with_only_its_failure() {
+    let repo = Repo::with_change("review: {tests: {command: [sh, '{file}']}}\n");
+    let noise = "for n in 1 2 3 4 5 6 7 8 9; do echo step $n; done";
+    let test = format!("case $(cat {CHANGED_FILE}) in *1:*) {noise}; echo Key'Error: 0'; exit 1;; esac\n");
+    let model = Model::answering(move |request| match (request.is_verification(), request.tool_results().is_empty()) {
+        (false, _) => Reply::issues(&[issue("error", "Wrong")]),
+        (true, true) => Reply::call("run_test", json!({"path": "proof.sh", "content": test})),
+        (true, false) => Reply::text(json!({"verdict": "confirmed", "reason": "The test shows it."})),
+    });
+    let (record, text) = Client::start(&mut server(&repo, Some(&model))).call("review", json!({"base": "main"}));
+    for shown in [record["details"].to_string(), text] {
+        assert!(shown.contains("proof.sh") && shown.contains("KeyError: 0") && !shown.contains("step 1"), "{shown}");
+    }
+}

@@ -132,6 +132,13 @@ impl Forge {
             .env("ASSIZE_FORGE_TOKEN", "a-forge-token")
     }
 
+    /// The text of each comment on the pull request, and then of each on its diff.
+    pub fn comments(&self) -> Vec<String> {
+        let pull = self.pull.lock().unwrap();
+        let all = pull.comments.iter().chain(&pull.diff_comments);
+        all.map(|comment| comment["body"].as_str().unwrap().to_owned()).collect()
+    }
+
     /// Each status that was set, as `state: text`.
     pub fn statuses(&self) -> Vec<String> {
         let line =

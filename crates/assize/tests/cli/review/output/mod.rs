@@ -2,5 +2,6 @@
 
 mod ci_formats;
 mod formats;
+mod proofs;
 mod remarks;
 mod secrets;
