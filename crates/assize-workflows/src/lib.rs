@@ -9,6 +9,7 @@
 //! | [`learn`] | `assize learn`: drafts review rules from past findings |
 //! | [`fix`] | `assize fix`: turns suggested fixes into a patch |
 //! | [`doctor`] | `assize doctor`: checks git, the configuration, the scanners and the models |
+//! | [`project_tools`] | `assize init`: finds the project's linters, type checkers and test runners |
 //! | `rules` | `assize rules`: lists the rules |
 
 pub mod attestation;
@@ -17,6 +18,7 @@ pub mod eval;
 pub mod fix;
 pub mod learn;
 pub mod mission;
+pub mod project_tools;
 mod rules;
 mod verify;
 

@@ -4,6 +4,7 @@
 
 review:
   require_model: true # without a model the review is inconclusive, not a pass on scanners alone
+#TESTS
 
 gate:
   fail_on: error # or warning, or info
@@ -14,7 +15,9 @@ gate:
 # Scanned, but kept from the model:
 # scan_only: ["**/*.snap"]
 
-# quality_gates:
-#   scanners:
-#     - engine: semgrep
-#       options: {rule_packs: [rules/sast.yml]}
+quality_gates:
+  # Each runs in a sandbox. One that cannot run makes the review inconclusive, so CI has to install it too.
+  scanners:
+#SCANNERS
+    # - engine: semgrep
+    #   options: {rule_packs: [rules/sast.yml]}

@@ -13,6 +13,7 @@ mod eval;
 mod fix;
 mod hook;
 mod init;
+mod init_tools;
 mod learn;
 mod log;
 mod mcp;

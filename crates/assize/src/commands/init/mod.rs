@@ -1,12 +1,17 @@
-//! `assize init`: writes a configuration and a CI file, or adds hooks to the settings of a coding agent.
+//! `assize init`: writes a configuration and a CI file for the project's tools, or adds hooks to the settings of a coding agent.
+
+mod tools;
 
 use std::path::Path;
 
 use anyhow::Context;
 use assize_core::subject::Remote;
-use assize_core::{Locale, say, text};
+use assize_core::{Locale, say, text, yaml};
 use assize_git::{Repository, checkout};
 use assize_host::Host;
+use assize_workflows::project_tools;
+use serde_json::Value;
+use tools::{Ci, Tools};
 
 use super::hook::{self, Agent};
 use crate::{exit_code, output};
@@ -54,17 +59,17 @@ impl Forge {
     /// Returns the path and the content of each CI file for this forge.
     fn ci_files(self, root: &Path) -> Vec<(&'static str, &'static str)> {
         match self {
-            Self::Github => vec![(GITHUB_WORKFLOW, include_str!("../../templates/github.yml"))],
+            Self::Github => vec![(GITHUB_WORKFLOW, include_str!("../../../templates/github.yml"))],
             Self::Gitlab => vec![
-                (GITLAB_JOB, include_str!("../../templates/gitlab.yml")),
-                (GITLAB_PIPELINE, include_str!("../../templates/gitlab-alone.yml")),
+                (GITLAB_JOB, include_str!("../../../templates/gitlab.yml")),
+                (GITLAB_PIPELINE, include_str!("../../../templates/gitlab-alone.yml")),
             ],
             Self::Gitea | Self::Forgejo => {
                 // The forge reads only the first workflow folder that exists. Creating an earlier one would disable the
                 // workflows in the folder that is in use.
                 let paths = if self == Self::Gitea { &WORKFLOWS[1..] } else { &WORKFLOWS[..] };
                 let in_use = paths.iter().find(|path| root.join(path).parent().is_some_and(Path::is_dir));
-                vec![(*in_use.unwrap_or(&paths[0]), include_str!("../../templates/gitea.yml"))]
+                vec![(*in_use.unwrap_or(&paths[0]), include_str!("../../../templates/gitea.yml"))]
             }
         }
     }
@@ -83,13 +88,22 @@ pub fn run(Arguments { forge, agent: agents }: Arguments, host: &Host) -> anyhow
 
     let forge = forge.or_else(|| Forge::of_remote(&checkout::origin(&host.dir, host.deadline)?));
     let config_path = CONFIG_PATHS.into_iter().find(|path| exists(root, path)).unwrap_or(CONFIG_PATHS[0]);
-    let mut files = vec![(config_path, include_str!("../../templates/config.yml"))];
-    if let Some(forge) = forge {
-        files.extend(forge.ci_files(root));
-    }
+    let ci_files = forge.map(|forge| forge.ci_files(root)).unwrap_or_default();
+    let ci = match forge {
+        None => Ci::Unknown,
+        Some(_) if ci_files.iter().any(|(path, _)| exists(root, path)) => Ci::Fixed,
+        Some(Forge::Gitlab) => Ci::Fixed,
+        Some(Forge::Github) => Ci::Github,
+        Some(Forge::Gitea | Forge::Forgejo) => Ci::Gitea,
+    };
+    let tools = Tools::new(project_tools::find(host, root)?, ci, existing_config(root, config_path).as_ref());
+    let mut files = vec![(config_path, tools.config())];
+    files.extend(ci_files.into_iter().map(|(path, template)| (path, tools.workflow(template))));
     write_missing_files(files, root, locale)?;
+    output::print(&tools.report(locale))?;
 
-    let steps = next_steps(forge, config_path, root, locale);
+    let mut steps = tools.next_steps(config_path, locale);
+    steps.extend(next_steps(forge, config_path, root, locale));
     let list: String = (1..).zip(steps).map(|(number, step)| format!("  {number}. {step}\n")).collect();
     output::print(&format!("\n{}\n{list}", say!(locale, "init-next")))?;
     Ok(exit_code::SUCCESS)
@@ -108,14 +122,23 @@ fn exists(root: &Path, path: &str) -> bool {
     root.join(path).symlink_metadata().is_ok()
 }
 
+/// Reads the configuration that is already there. One that cannot be read names no tool.
+fn existing_config(root: &Path, path: &str) -> Option<Value> {
+    if !exists(root, path) {
+        return None;
+    }
+    let bytes = assize_system::read_at_most(&root.join(path), yaml::MAX_FILE_BYTES).unwrap_or_default();
+    Some(yaml::parse(path, &bytes).unwrap_or_default())
+}
+
 /// Writes each file that does not exist yet. If one of them cannot be written, none is.
-fn write_missing_files(files: Vec<(&str, &str)>, root: &Path, locale: Locale) -> anyhow::Result<()> {
+fn write_missing_files(files: Vec<(&str, String)>, root: &Path, locale: Locale) -> anyhow::Result<()> {
     let (existing, missing): (Vec<_>, Vec<_>) = files.into_iter().partition(|(path, _)| exists(root, path));
     for (path, _) in &missing {
         assize_system::check_writable(&root.join(path)).with_context(|| format!("cannot write {path}"))?;
     }
     for (path, content) in missing {
-        output::write_file(&root.join(path), content)?;
+        output::write_file(&root.join(path), &content)?;
         output::print(&(say!(locale, "init-wrote", path = path) + "\n"))?;
     }
     for (path, _) in existing {
