@@ -196,7 +196,10 @@
       program: go
       source: toolchain
       signs: [go.mod]
-      forms: [{arguments: [test, "./{dir}"], in_folder: [test, -C, "{project}", ./...]}]
+      # Go runs a whole package, and a test proves nothing among others that fail too. The verifier sees the name.
+      forms:
+        - arguments: [test, -run, TestProof, "./{dir}"]
+          in_folder: [test, -C, "{project}", -run, TestProof, ./...]
   setup: |
     uses: actions/setup-go@v5
     with: {go-version: stable, cache: false}

@@ -1,6 +1,6 @@
 //! Picks the few lines of a failed test's output that say what failed, whatever ran the test.
 //!
-//! The rule: take the run of lines that holds the most kinds of clue. Each kind counts once, so that neither a long
+//! The rule: take the run of lines that holds the best clues. Each kind of clue counts once, so that neither a long
 //! stack trace nor a list of warnings outweighs the message.
 
 use crate::text::clip;
@@ -13,9 +13,10 @@ const COMPARING_WORDS: [&str; 8] = ["assert", "assertion", "expected", "actual",
 /// A kind of clue: its weight, and whether a line has it, given the name of the test's file.
 type Clue = (u32, fn(line: &str, test_name: &str) -> bool);
 
+/// Each clue outweighs all the later ones together.
 const CLUES: [Clue; 4] = [
-    (4, |line, _| states_an_exception(line)),
-    (3, names_a_line_of),
+    (8, |line, _| states_an_exception(line)),
+    (4, names_a_line_of),
     (2, |line, _| words(line).any(|word| COMPARING_WORDS.contains(&word.as_str()))),
     (1, |line, _| words(line).any(|word| word.starts_with("fail") || word == "error")),
 ];
@@ -50,9 +51,10 @@ fn words(line: &str) -> impl Iterator<Item = String> {
     line.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_lowercase)
 }
 
-/// Whether the line is like `KeyError: 'a'`, or reports a panic.
+/// Whether the line is like `KeyError: 'a'` or `NotImplementedError`, or reports a panic.
 fn states_an_exception(line: &str) -> bool {
-    ["Error: ", "Exception: ", "panic: ", "panicked at"].iter().any(|mark| line.contains(mark))
+    let is_bare_name = line.ends_with("Error") && line.split_whitespace().count() == 1;
+    is_bare_name || ["Error: ", "Exception: ", "panic: ", "panicked at"].iter().any(|mark| line.contains(mark))
 }
 
 /// Whether the line has a place in the file `name`, such as `name:12` or `"name", line 12`.
@@ -78,7 +80,9 @@ mod tests {
     fn the_message_and_its_values_are_found_among_other_output() {
         let frames = "  File \"lib/deep.py\", line 9, in call\n    return inner()\n".repeat(9);
         let traceback = format!("Traceback:\n  File \"t.py\", line 3, in <module>\n{frames}KeyError: 'price'\n");
+        let far_from_test = format!("== FAILURES ==\n>   assert f()\nt.py:6:\n{frames}E   KeyError: 1\n");
         for (path, failure, wanted) in [
+            ("t.py", far_from_test.as_str(), "E   KeyError: 1"),
             ("t.py", traceback.as_str(), "KeyError: 'price'"),
             ("a/t.py", ">   assert half(4) == 2\nE   assert 3 == 2\n\na/t.py:4: AssertionError\n", "E   assert 3 == 2"),
             (

@@ -87,7 +87,11 @@ fn each_tool_is_found_in_the_form_that_checks_something() {
         ),
         (&[("eslint.config.js", "")], &["node_modules/.bin/eslint"], &["eslint --no-warn-ignored {files}"]),
         (&[("package.json", r#"{"scripts": {"test": "node --test"}}"#)], &["node"], &["node --test {file}"]),
-        (&[("go.mod", "module a\n"), ("examples/go.mod", "")], &["go"], &["go vet ./...", "go test ./{dir}"]),
+        (
+            &[("go.mod", "module a\n"), ("examples/go.mod", "")],
+            &["go"],
+            &["go vet ./...", "go test -run TestProof ./{dir}"],
+        ),
         (&[("Cargo.toml", "")], &["cargo"], &["cargo test --offline --workspace --test {name}"]),
         (&[("phpunit.xml", "")], &["vendor/bin/phpunit"], &["vendor/bin/phpunit {file}"]),
         (
@@ -125,7 +129,7 @@ fn the_runner_for_most_of_the_code_gets_the_test_command() {
     let files = [("pytest.ini", ""), ("a.py", ""), ("go.mod", ""), ("a.go", ""), ("b.go", "")];
     let repo = project(&files, &["pytest", "go"]);
     assert_has(&repo.assize(&["init"]).run().exits(0).stdout, "there is one test command");
-    assert_eq!(commands(&repo), ["go vet ./...", "go test ./{dir}"]);
+    assert_eq!(commands(&repo), ["go vet ./...", "go test -run TestProof ./{dir}"]);
 }
 
 #[test]
@@ -143,7 +147,7 @@ fn a_check_is_on_only_if_the_ci_file_installs_it() {
 
     let repo = project(&files, &programs);
     assert_has(&repo.assize(&["init", "--forge", "gitlab"]).run().exits(0).stdout, "the CI job does not install it");
-    assert_eq!(commands(&repo), ["go test ./{dir}"]);
+    assert_eq!(commands(&repo), ["go test -run TestProof ./{dir}"]);
 }
 
 #[test]

@@ -179,9 +179,9 @@ fn entry(indent: &str, lines: &[String], tool: &FoundTool, state: State) -> Stri
 /// Writes a list on one line, and quotes each word that YAML could read as anything but a string.
 fn yaml_list(words: &[String]) -> String {
     let word = |word: &String| {
-        let is_plain = word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_lowercase())
+        let is_plain = word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_alphabetic())
             && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=".contains(c))
-            && !["true", "false", "null", "yes", "no", "on", "off", "y", "n"].contains(&word.as_str());
+            && !["true", "false", "null", "yes", "no", "on", "off", "y", "n"].contains(&word.to_lowercase().as_str());
         if is_plain { word.clone() } else { Value::from(word.as_str()).to_string() }
     };
     format!("[{}]", words.iter().map(word).collect::<Vec<_>>().join(", "))
