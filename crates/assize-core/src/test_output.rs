@@ -13,12 +13,13 @@ const COMPARING_WORDS: [&str; 8] = ["assert", "assertion", "expected", "actual",
 /// A kind of clue: its weight, and whether a line has it, given the name of the test's file.
 type Clue = (u32, fn(line: &str, test_name: &str) -> bool);
 
+const WEAKEST_CLUE: u32 = 1;
 /// Each clue outweighs all the later ones together.
 const CLUES: [Clue; 4] = [
     (8, |line, _| states_an_exception(line)),
     (4, names_a_line_of),
     (2, |line, _| words(line).any(|word| COMPARING_WORDS.contains(&word.as_str()))),
-    (1, |line, _| words(line).any(|word| word.starts_with("fail") || word == "error")),
+    (WEAKEST_CLUE, |line, _| words(line).any(|word| word.starts_with("fail") || word == "error")),
 ];
 
 /// Returns the lines of `output` that best say why the test at `test_path` failed, without colours.
@@ -35,8 +36,9 @@ pub fn failure_lines(output: &str, test_path: &str) -> String {
 
     let best = weights.iter().max();
     let mut start = weights.iter().position(|weight| Some(weight) == best).unwrap_or(0);
-    // Details follow a message, so the run starts as late as it can. With no clue at all, it is the output's end.
-    while start + 1 < weights.len() && weights.get(start + 1) == best {
+    // Details follow a message, so the run starts at its first telling line. With no clue, it is the output's end.
+    let is_telling = |index: usize| weight(&clues[index..=index]) > WEAKEST_CLUE;
+    while start + 1 < weights.len() && weights.get(start + 1) == best && !is_telling(start) {
         start += 1;
     }
     let chosen = lines.iter().skip(start).take(MAX_LINES);
@@ -83,6 +85,7 @@ mod tests {
         let far_from_test = format!("== FAILURES ==\n>   assert f()\nt.py:6:\n{frames}E   KeyError: 1\n");
         for (path, failure, wanted) in [
             ("t.py", far_from_test.as_str(), "E   KeyError: 1"),
+            ("a.test.js", "Expected: 1\nReceived: 2\n  at f (a.test.js:1:4)\n1 failed\n", "Expected: 1"),
             ("t.py", traceback.as_str(), "KeyError: 'price'"),
             ("a/t.py", ">   assert half(4) == 2\nE   assert 3 == 2\n\na/t.py:4: AssertionError\n", "E   assert 3 == 2"),
             (
