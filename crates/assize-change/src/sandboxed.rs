@@ -32,11 +32,10 @@ impl SandboxedCopy {
             git_folder: Some(snapshot.repository.git_folder()),
             tracked: paths.iter().map(|path| path_on_disk(path)).collect(),
         };
-        let is_secret = |path: &&str| snapshot.has_secret_name(path) || workspace.is_secret(path);
         Ok(Self {
             sandbox: Sandbox::new(&host.sandbox, &project)?,
             workspace: workspace.clone(),
-            secret_files: paths.into_iter().filter(is_secret).map(str::to_owned).collect(),
+            secret_files: paths.into_iter().filter(|path| workspace.holds_secrets(path)).map(str::to_owned).collect(),
         })
     }
 
@@ -98,6 +97,16 @@ impl SandboxedCopy {
 }
 
 impl Workspace {
+    /// Whether the change adds a file that [is taken out](SandboxedCopy::remove_secret_files) of a test's copy.
+    pub fn adds_secret_file(&self) -> bool {
+        let has_new_path = |file: &&FileChange| file.git.old.is_none() || file.path() != file.old_path();
+        self.files.iter().filter(has_new_path).any(|file| self.holds_secrets(file.path()))
+    }
+
+    fn holds_secrets(&self, path: &str) -> bool {
+        self.snapshot.has_secret_name(path) || self.is_secret(path)
+    }
+
     /// Returns a list of dependencies that the change edits, and that the work tree has in another version.
     ///
     /// The installed dependencies are then not the change's. So a command may fail on the change alone, by no fault of it.

@@ -15,6 +15,8 @@ crate::named_enum! {
         Fix = "fix",
         /// The change, without the test. This shows whether a command that runs other tests too fails anyway.
         WithoutTest = "change_without_test",
+        /// The change, with a syntax error in the test. This shows whether the command still runs the test at all.
+        BrokenTest = "change_with_broken_test",
     }
 }
 
@@ -125,6 +127,14 @@ impl Proof {
     /// Whether the test that proved a finding in an earlier review has now passed twice.
     pub fn passes_now(&self) -> bool {
         count(&self.reruns, TestedCode::Change, TestOutcome::Passed) >= 2
+            && !has_passed(&self.reruns, TestedCode::BrokenTest)
+    }
+
+    /// Whether the test of an earlier review tells nothing any more: the command does not run it, or it fails on a
+    /// newer base too.
+    pub fn is_outdated(&self) -> bool {
+        has_passed(&self.reruns, TestedCode::BrokenTest)
+            || count(&self.reruns, TestedCode::Base, TestOutcome::Failed) > 0
     }
 
     /// The last run on the code of this review that did not pass.

@@ -42,7 +42,7 @@ impl Replay {
     pub fn decisive_tests(&self) -> impl Iterator<Item = (&String, &Proof)> {
         let all =
             self.tests.iter().flat_map(|(fingerprint, proofs)| proofs.iter().map(move |proof| (fingerprint, proof)));
-        all.filter(|(_, proof)| proof.is_proved())
+        all.filter(|(_, proof)| proof.is_proved() || proof.is_rerun())
     }
 }
 

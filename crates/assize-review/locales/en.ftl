@@ -67,7 +67,7 @@ unknown-rule = there is no such rule; the nearest is { $nearest }
 also-reported = Also reported on these lines:
 objection-stands = an earlier review's model objected to the change, and nothing has answered that; mend the code, or waive { $id }
 memory-lost = findings of an earlier review are lost, and may still hold; put its record back, or have a maintainer read them and waive memory_lost
-verifier-against-test = the verifier refuted it, but the test that proves it does not pass
+verifier-against-test = the verifier refuted it, but the test that proves it does not pass. Its reason: { $reason }
 verifier-unusable = the verifier's answer was unusable
 verifier-unfounded = the verifier refuted it without quoting another whole line of the accused function, its callers or callees, or a definition that it names
 verifier-nothing-new = the refutation quotes no code that bears on the finding and is new since it last stood
@@ -86,6 +86,8 @@ test-passes = not proved: the test passes on the change
 test-unfinished = not proved: the test did not run to its end
 test-passes-now = its test, { $path }, passes now
 test-not-run = a finding's test could not be run with review.tests.command: { $cause }
+test-outdated = { $path } proves nothing any more, since it fails on the new base too or review.tests.command does not run it; its finding is judged without it
+test-run-not-possible = its run on “{ $on }” is not possible here; check out the change, and install its dependencies
 sandbox-is-wrapper = the change's code is confined by ASSIZE_SANDBOX_COMMAND alone, and not by the built-in sandbox
 
 ## The board

@@ -67,7 +67,7 @@ unknown-rule = essa regra não existe; a mais próxima é { $nearest }
 also-reported = Também relatado nestas linhas:
 objection-stands = o modelo de uma revisão anterior objetou à mudança, e nada respondeu a isso; corrija o código ou dispense { $id }
 memory-lost = achados de uma revisão anterior se perderam e ainda podem valer; reponha o registro, ou peça a um mantenedor que os leia e dispense memory_lost
-verifier-against-test = o verificador o refutou, mas o teste que o prova não passa
+verifier-against-test = o verificador o refutou, mas o teste que o prova não passa. Seu motivo: { $reason }
 verifier-unusable = a resposta do verificador era inutilizável
 verifier-unfounded = o verificador a refutou sem citar outra linha inteira da função acusada, de quem a chama, do que ela chama ou de uma definição que ela nomeia
 verifier-nothing-new = a refutação não cita código ligado ao achado que seja novo desde a última vez em que ele se manteve
@@ -86,6 +86,8 @@ test-passes = não provado: o teste passa na mudança
 test-unfinished = não provado: o teste não rodou até o fim
 test-passes-now = seu teste, { $path }, agora passa
 test-not-run = o teste de um achado não pôde ser executado com review.tests.command: { $cause }
+test-outdated = { $path } não prova mais nada, pois falha também na nova base ou review.tests.command não o executa; seu achado é julgado sem ele
+test-run-not-possible = sua execução em “{ $on }” não é possível aqui; faça checkout da mudança, e instale suas dependências
 sandbox-is-wrapper = o código da mudança é confinado apenas por ASSIZE_SANDBOX_COMMAND, e não pela sandbox embutida
 
 ## O conselho

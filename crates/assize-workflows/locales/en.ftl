@@ -71,6 +71,7 @@ series-gone = the record does not hold all that the patches wrote or said; apply
 unrepeated-model = the model's answers
 unrepeated-tests = the runs of the tests that proved findings; --run-tests repeats them
 test-differs = the test { $path } does not give the recorded result
+test-not-run-again = the test { $name } did not run again: { $cause }
 unrepeated-board = the board's votes
 unrepeated-scanner = the scan by { $name }
 unrepeated-work = the uncommitted work and its secret scan, of which only a redacted patch is left

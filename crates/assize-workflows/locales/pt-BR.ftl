@@ -71,6 +71,7 @@ series-gone = o registro não guarda tudo o que os patches escreveram ou dissera
 unrepeated-model = as respostas do modelo
 unrepeated-tests = as execuções dos testes que provaram achados; --run-tests as repete
 test-differs = o teste { $path } não dá o resultado registrado
+test-not-run-again = o teste { $name } não rodou de novo: { $cause }
 unrepeated-board = os votos do conselho
 unrepeated-scanner = a varredura de { $name }
 unrepeated-work = o trabalho sem commit e sua busca de segredos, dos quais resta só um patch censurado

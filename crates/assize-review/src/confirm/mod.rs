@@ -112,7 +112,9 @@ fn apply(
     }
     let mut verification = verification.unwrap_or_else(uncertain);
     if verification.verdict == Judgement::Refuted && found.detail.proof.as_ref().is_some_and(Proof::is_proved) {
-        verification = uncertain(Redacted::new(&say!(locale, "verifier-against-test")));
+        // Whoever weighs a waiver needs the reason.
+        let reason = say!(locale, "verifier-against-test", reason = verification.reason.as_str());
+        verification = uncertain(Redacted::new(&reason));
     }
     if verification.verdict == Judgement::Refuted {
         found.finding.status = Status::Refuted;

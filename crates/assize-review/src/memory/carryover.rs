@@ -24,6 +24,8 @@ pub(crate) struct Carryover<'a> {
     pub(crate) memory: Option<&'a Memory>,
     /// Whether the memory is known not to be forged. If not, it may only make the gate stricter.
     pub(crate) is_trusted: bool,
+    /// Whether the change is compared with another commit than in the earlier review.
+    pub(crate) has_new_base: bool,
     /// What people have written under the earlier findings.
     pub(crate) replies: &'a [Reply],
     pub(crate) findings: Vec<FollowedFinding<'a>>,
@@ -49,6 +51,7 @@ impl<'a> Carryover<'a> {
         let mut carryover = Self {
             memory: since.and_then(|since| since.memory.as_ref()),
             is_trusted: since.is_some_and(|since| since.is_trusted),
+            has_new_base: false,
             replies: since.map(|since| since.replies.as_slice()).unwrap_or_default(),
             findings: Vec::new(),
             change,
@@ -61,13 +64,14 @@ impl<'a> Carryover<'a> {
         };
         let Some(memory) = carryover.memory else { return carryover };
 
-        let has_new_base = memory.base != change.git.base.map(|id| id.to_string());
-        if has_new_base {
+        carryover.has_new_base = memory.base != change.git.base.map(|id| id.to_string());
+        if carryover.has_new_base {
             carryover.base_change = read_base_change(memory, change, settings);
         }
         let follower = Follower {
             memory,
             is_trusted: carryover.is_trusted,
+            runs_tests: !settings.config().review.tests.command.is_empty(),
             workspace: &change.workspace,
             gate,
             is_new: &|code| carryover.is_new(code),
@@ -76,7 +80,7 @@ impl<'a> Carryover<'a> {
         let well_formed = of_model.filter(|earlier| is_fingerprint(&earlier.finding.fingerprint));
         carryover.findings = well_formed.map(|earlier| follower.follow(earlier)).collect();
 
-        let is_base_known = !has_new_base || carryover.base_change.is_some();
+        let is_base_known = !carryover.has_new_base || carryover.base_change.is_some();
         if carryover.is_trusted && is_base_known {
             carryover.read_earlier = carryover.unaffected_files(memory);
         }
@@ -116,6 +120,11 @@ impl<'a> Carryover<'a> {
     pub(crate) fn has_waiver(&self, waiver: &Waiver) -> bool {
         self.memory.is_some_and(|memory| memory.waivers.contains(waiver))
             || self.findings.iter().any(|followed| followed.earlier.finding.fingerprint == waiver.target)
+    }
+
+    /// Where the code of `earlier`, which is one of the memory's findings, is now.
+    pub(crate) fn followed(&self, earlier: &RememberedFinding) -> Option<&FollowedFinding<'a>> {
+        self.findings.iter().find(|followed| std::ptr::eq(followed.earlier, earlier))
     }
 
     /// The findings that stood in the earlier review, and whose code is unchanged.

@@ -21,6 +21,8 @@ pub(crate) struct FollowedFinding<'a> {
     pub(crate) edited: Vec<&'a Anchor>,
     /// The code that has replaced the `edited` places. For a finding with no place, the edits that it may be about.
     pub(crate) stand_ins: Vec<Location>,
+    /// Whether its code is gone, and only its test can keep it open. Its stand-in is then just a place to show it at.
+    pub(crate) is_kept_for_test: bool,
 }
 
 impl FollowedFinding<'_> {
@@ -33,6 +35,7 @@ impl FollowedFinding<'_> {
 pub(super) struct Follower<'s> {
     pub(super) memory: &'s Memory,
     pub(super) is_trusted: bool,
+    pub(super) runs_tests: bool,
     pub(super) workspace: &'s Workspace,
     pub(super) gate: &'s GateRules,
     /// Tells whether a line of code is new since the earlier review.
@@ -42,8 +45,14 @@ pub(super) struct Follower<'s> {
 impl Follower<'_> {
     pub(super) fn follow<'a>(&self, earlier: &'a RememberedFinding) -> FollowedFinding<'a> {
         let is_open = self.gate.is_serious(&earlier.finding) && !earlier.is_fixed && !self.is_still_refuted(earlier);
-        let mut followed =
-            FollowedFinding { earlier, is_open, places: Vec::new(), edited: Vec::new(), stand_ins: Vec::new() };
+        let mut followed = FollowedFinding {
+            earlier,
+            is_open,
+            places: Vec::new(),
+            edited: Vec::new(),
+            stand_ins: Vec::new(),
+            is_kept_for_test: false,
+        };
         for anchor in earlier.places.iter().filter(|anchor| !self.has_left_the_change(anchor)) {
             // A waiver must not pass to a copy of the code that was added after it was given.
             let found = self.workspace.follow(anchor);
@@ -59,7 +68,9 @@ impl Follower<'_> {
                 self.files_of_unplaced(earlier).into_iter().flat_map(edits).take(MAX_STAND_INS).collect();
         }
         // Taking the accused lines out does not bring back what worked on the base. The test has to say that.
-        if is_open && followed.is_gone() && earlier.proof.as_ref().is_some_and(Proof::passed_on_base) {
+        let has_worked_on_base = earlier.proof.as_ref().is_some_and(Proof::passed_on_base);
+        if is_open && followed.is_gone() && has_worked_on_base && self.runs_tests {
+            followed.is_kept_for_test = true;
             let own_file = self.workspace.files_to_review().filter(|file| has_path(file, &earlier.finding.file));
             followed.stand_ins = own_file.chain(self.workspace.files.iter()).flat_map(edits).take(1).collect();
         }

@@ -64,6 +64,7 @@ pub(crate) fn record(
     warn_of_unused_waivers(&decided.ruling, gate, carryover, &scans, notes);
     warn_of_skipped_rules(&scans, gate, notes);
     warn_of_unfinished_tests(&tests, gate, notes);
+    warn_of_outdated_tests(&tests, gate, notes);
     let deliberation = deliberation::write(&answers, verifier_calls, settings);
     let fallbacks = warn_of_fallbacks(reviewers, notes);
     let usage = reviewers.total_usage(&fallbacks);
@@ -167,6 +168,12 @@ fn warn_of_unfinished_tests(tests: &TriedTests, gate: &GateRules, notes: &Notes)
     for run in first_runs.filter(|run| run.outcome == TestOutcome::Unfinished) {
         let cause = printable_line(&clip(run.output.lines().last().unwrap_or_default(), MAX_DETAIL_BYTES));
         notes.add(say!(gate.locale(), "test-not-run", cause = cause));
+    }
+}
+
+fn warn_of_outdated_tests(tests: &TriedTests, gate: &GateRules, notes: &Notes) {
+    for proof in tests.values().flatten().filter(|proof| proof.is_outdated()) {
+        notes.add(say!(gate.locale(), "test-outdated", path = proof.test.path.as_str()));
     }
 }
 

@@ -74,12 +74,16 @@ fn is_worth_remembering(tracked: &TrackedFinding<'_>, ruling: &Ruling, gate: &Ga
 fn remember(tracked: &TrackedFinding<'_>, change: &LoadedChange, gate: &GateRules) -> RememberedFinding {
     let TrackedFinding { finding, detail, earlier, .. } = tracked;
     let is_pending = awaits_verifier(tracked, gate);
+    let proof = detail.proof.as_ref().filter(|proof| proof.is_proved());
+    let is_proof_unvouched =
+        proof.is_some_and(Proof::is_rerun) && earlier.is_some_and(|earlier| earlier.is_proof_unvouched);
+    let proof = proof.map(Proof::for_memory);
     // Until a verifier has compared the edited code with the old, what was known of the old stays as it is.
     if let Some(earlier) = earlier
         && is_pending
         && tracked.position != Position::Placed
     {
-        let mut kept = (*earlier).clone();
+        let mut kept = RememberedFinding { proof, is_proof_unvouched, ..(*earlier).clone() };
         // An edit to waived lines changes the fingerprint, and its thread has the new one.
         kept.finding.fingerprint.clone_from(&finding.fingerprint);
         return kept;
@@ -100,7 +104,6 @@ fn remember(tracked: &TrackedFinding<'_>, change: &LoadedChange, gate: &GateRule
         related_blocks = Some(blocks.into_iter().map(|block| block.hash).collect());
     }
     let excerpt = finding.excerpt.clone().map(|excerpt| Excerpt { diff: Vec::new(), ..excerpt });
-    let proof = detail.proof.as_ref().filter(|proof| proof.is_proved());
     let answered_earlier = earlier.iter().flat_map(|earlier| earlier.heard.clone());
     RememberedFinding {
         finding: Finding { file: redacted_path(&finding.file), excerpt, ..finding.undecided() },
@@ -109,9 +112,8 @@ fn remember(tracked: &TrackedFinding<'_>, change: &LoadedChange, gate: &GateRule
         related_blocks,
         evidence: anchors(&detail.evidence, change),
         refutation: tracked.refutation.as_ref().and_then(|refutation| change.workspace.anchor(refutation)),
-        proof: proof.map(Proof::for_memory),
-        is_proof_unvouched: proof.is_some_and(Proof::is_rerun)
-            && earlier.is_some_and(|earlier| earlier.is_proof_unvouched),
+        proof,
+        is_proof_unvouched,
         has_stood: stands || earlier.is_some_and(|earlier| earlier.has_stood),
         is_disputed: false,
         is_unvouched: earlier

@@ -9,7 +9,7 @@ use std::path::Path;
 use assize_change::{MAX_TEXT_BYTES, PathRules, known_secrets};
 use assize_config::LoadedConfig;
 use assize_core::finding::Status;
-use assize_core::text::{Lines, is_active};
+use assize_core::text::{Lines, Replacement, is_active};
 use assize_core::{Finding, Locale, Record, Redacted, say};
 use assize_git::Repository;
 use assize_host::files::{normalize, read_file, read_record};
@@ -19,22 +19,12 @@ use assize_secrets::{Numbering, Syntax, has_mark, values};
 use diffy::DiffOptions;
 use locate::locate;
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
-
 /// A patch that `git apply` accepts, and what the user should know of it.
 #[derive(Clone, Debug, Default)]
 pub struct Fixes {
     pub patch: String,
     /// A sentence for each fix or test that was left out, or one that says that the review has none.
     pub notes: Vec<String>,
-}
-
-/// A fix that was located in the file: `text` replaces the lines `first` to `last`.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Replacement<'f> {
-    first: u32,
-    last: u32,
-    text: &'f str,
 }
 
 /// Builds the patch for the review whose record is at `path`. It changes nothing on disk.
@@ -101,7 +91,7 @@ impl Fixes {
             return;
         }
         replacements.sort_unstable();
-        match safe_patch(file, Some(original.text()), &apply(&original, &replacements)) {
+        match safe_patch(file, Some(original.text()), &original.replacing(&replacements)) {
             Some(patch) => self.patch.push_str(&patch),
             None => self.notes.extend(findings.iter().map(|finding| skip_message(finding, "fix-unsafe"))),
         }
@@ -128,30 +118,6 @@ fn plan_replacement<'f>(
         return Err("fix-overlaps");
     }
     Ok(Replacement { first, last, text })
-}
-
-/// Applies sorted replacements, and keeps the file's line endings and its byte order mark.
-fn apply(original: &Lines, replacements: &[Replacement<'_>]) -> String {
-    let uses_crlf = original.span(1, 1).ends_with("\r\n");
-    let mut result = String::new();
-    let mut next_line = 1;
-    for &Replacement { first, last, text } in replacements {
-        let replaced = original.span(first, last);
-        result.push_str(original.span(next_line, first - 1));
-        if replaced.starts_with(BYTE_ORDER_MARK) {
-            result.push_str(BYTE_ORDER_MARK);
-        }
-        if uses_crlf {
-            result.push_str(&text.replace('\n', "\r\n"));
-        } else {
-            result.push_str(text);
-        }
-        let line_ending = &replaced[replaced.trim_end_matches(['\r', '\n']).len()..];
-        result.push_str(line_ending);
-        next_line = last + 1;
-    }
-    result.push_str(original.span(next_line, original.count()));
-    result
 }
 
 /// Renders the diff of a file, which is new if it has no `old` text.

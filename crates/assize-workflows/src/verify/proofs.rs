@@ -16,7 +16,7 @@ pub(super) fn check(review: &ReloadedReview<'_>, options: &VerifyOptions, result
         result.unrepeated.push(say!(locale, "unrepeated-tests"));
         return;
     }
-    let not_run = |name: &str, cause: String| say!(locale, "not-run-again", name = name, cause = cause);
+    let not_run = |name: &str, cause: String| say!(locale, "test-not-run-again", name = name, cause = cause);
     if review.is_rebuilt {
         result.add_doubt(not_run("review.tests.command", say!(locale, "work-gone")));
         return;

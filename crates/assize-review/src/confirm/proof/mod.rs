@@ -68,13 +68,13 @@ impl Prover {
     }
 
     /// Runs the test that proved `finding` in an earlier review on today's code.
-    fn rerun(&self, finding: &Finding, earlier: &Proof) -> Proof {
+    fn rerun(&self, finding: &Finding, earlier: &Proof, has_new_base: bool) -> Proof {
         let mut state = self.lock();
         let State { runner, tried } = &mut *state;
         let tried = tried.entry(finding.fingerprint.clone()).or_default();
         match runner {
             Some(runner) => {
-                let proof = runner.rerun(earlier, Some(finding));
+                let proof = runner.rerun(earlier, Some(finding), has_new_base);
                 tried.push(proof.clone());
                 proof
             }
@@ -84,11 +84,12 @@ impl Prover {
         }
     }
 
-    /// The first new test that proved `finding`, so that a later one cannot take the proof back. Otherwise the last.
+    /// The best of the new tests of `finding`. Of equals it is the last, since a verifier mends a test that failed for
+    /// the wrong reason. One that proves nothing cannot take a proof back.
     pub(super) fn best_attempt(&self, finding: &Finding) -> Option<Proof> {
         let state = self.lock();
-        let attempts = || state.tried.get(&finding.fingerprint).into_iter().flatten().filter(|proof| !proof.is_rerun());
-        attempts().find(|proof| proof.is_proved()).or_else(|| attempts().next_back()).cloned()
+        let attempts = state.tried.get(&finding.fingerprint)?.iter().filter(|proof| !proof.is_rerun());
+        attempts.max_by_key(|proof| (proof.is_proved(), proof.is_fix_tested())).cloned()
     }
 
     pub(crate) fn tried(&self) -> TriedTests {

@@ -1,7 +1,8 @@
 //! For `assize verify --run-tests`: runs the tests that a record rests on again.
 
 use assize_core::audit::Audit;
-use assize_core::proof::{Proof, TestOutcome};
+use assize_core::proof::{Proof, TestOutcome, TestedCode};
+use assize_core::{Locale, say};
 
 use super::runner::TestRunner;
 use crate::load::Loaded;
@@ -22,18 +23,32 @@ pub fn repeat_tests(audit: &Audit, loaded: &Loaded) -> Vec<(String, Repetition)>
         let finding = audit.findings.iter().find(|finding| finding.fingerprint == *fingerprint);
         let repeated = match finding {
             Some(finding) if !recorded.is_rerun() => runner.prove(recorded.test.clone(), finding),
-            _ => runner.rerun(recorded, finding),
+            _ => runner.rerun(recorded, finding, recorded.reruns.iter().any(|run| run.on == TestedCode::Base)),
         };
-        results.push((recorded.test.path.clone(), compare(recorded, &repeated)));
+        results.push((recorded.test.path.clone(), compare(recorded, &repeated, loaded.settings.locale())));
     }
     results
 }
 
-fn compare(recorded: &Proof, repeated: &Proof) -> Repetition {
-    let claims = |proof: &Proof| (proof.is_proved(), proof.passes_now(), proof.is_fix_tested());
-    match repeated.latest_runs().iter().find(|run| run.outcome == TestOutcome::Unfinished) {
-        Some(run) => Repetition::Unfinished(run.output.lines().last().unwrap_or_default().to_owned()),
-        None if claims(recorded) == claims(repeated) => Repetition::Same,
-        None => Repetition::Different,
+/// A recorded run that did not finish claims nothing, so it need not end the same way.
+fn compare(recorded: &Proof, repeated: &Proof, locale: Locale) -> Repetition {
+    if recorded.command != repeated.command {
+        return Repetition::Different;
     }
+    let mut repeated_runs = repeated.latest_runs().iter();
+    for run in recorded.latest_runs().iter().filter(|run| run.outcome != TestOutcome::Unfinished) {
+        let Some(again) = repeated_runs.find(|again| again.on == run.on) else {
+            return Repetition::Unfinished(say!(locale, "test-run-not-possible", on = run.on.as_str()));
+        };
+        if again.outcome == TestOutcome::Unfinished {
+            return Repetition::Unfinished(again.output.lines().last().unwrap_or_default().to_owned());
+        }
+        if again.outcome != run.outcome {
+            return Repetition::Different;
+        }
+    }
+    // The record may have left out a run that speaks against it.
+    let is_overstated =
+        recorded.is_proved() && !repeated.is_proved() || recorded.passes_now() && !repeated.passes_now();
+    if is_overstated { Repetition::Different } else { Repetition::Same }
 }

@@ -22,6 +22,8 @@ const KEPT_START_BYTES: usize = 800;
 const KEPT_END_BYTES: usize = 2400;
 /// A shell's exit codes for a program that cannot be started, or is missing.
 const NOT_STARTED_CODES: [i32; 2] = [126, 127];
+/// A line that no programming language accepts.
+const SYNTAX_ERROR: &str = ")]} not code";
 
 pub(super) struct TestRunner {
     host: Host,
@@ -39,6 +41,7 @@ enum Code<'a> {
     Base,
     Fixed { path: &'a str, text: &'a str },
     WithoutTest,
+    BrokenTest,
 }
 
 impl TestRunner {
@@ -54,11 +57,9 @@ impl TestRunner {
 
     /// Stops at the first run after which the test can prove nothing.
     pub(super) fn prove(&mut self, test: Test, finding: &Finding) -> Proof {
-        let has_passed = |run: &TestRun| run.outcome == TestOutcome::Passed;
         let mut runs = vec![self.run(&test, Code::Change)];
         if runs[0].outcome == TestOutcome::Failed {
-            // If a dependency that the change adds is missing here, any test fails on the change and passes on the base.
-            if self.workspace.uninstalled_dependencies().is_none() {
+            if self.is_base_a_control() {
                 runs.push(self.run(&test, Code::Base));
             }
             runs.extend(self.run_with_fix(&test, finding));
@@ -73,13 +74,25 @@ impl TestRunner {
         Proof::new(test, command, runs)
     }
 
-    /// A pass is repeated, as the failure was, so that luck closes no finding.
-    pub(super) fn rerun(&mut self, earlier: &Proof, finding: Option<&Finding>) -> Proof {
+    /// If the change needs a file or a package that the copy lacks, any test fails on it and passes on the base.
+    fn is_base_a_control(&self) -> bool {
+        self.workspace.uninstalled_dependencies().is_none() && !self.workspace.adds_secret_file()
+    }
+
+    /// Runs the test of an earlier review. `has_new_base` says whether the base has moved since.
+    pub(super) fn rerun(&mut self, earlier: &Proof, finding: Option<&Finding>, has_new_base: bool) -> Proof {
         let test = &earlier.test;
         let mut reruns = vec![self.run(test, Code::Change)];
         match reruns[0].outcome {
-            TestOutcome::Passed => reruns.push(self.run(test, Code::Change)),
-            TestOutcome::Failed => reruns.extend(finding.and_then(|finding| self.run_with_fix(test, finding))),
+            // Neither luck nor a command that leaves the test out may close a finding.
+            TestOutcome::Passed => reruns.extend([self.run(test, Code::Change), self.run(test, Code::BrokenTest)]),
+            TestOutcome::Failed => {
+                reruns.extend(finding.and_then(|finding| self.run_with_fix(test, finding)));
+                // Someone else may have renamed what the test calls. No fix could then make it pass.
+                if has_new_base && earlier.passed_on_base() && !reruns.iter().any(has_passed) {
+                    reruns.push(self.run(test, Code::Base));
+                }
+            }
             TestOutcome::Unfinished => {}
         }
         Proof { command: self.shown_command(test), reruns, ..earlier.clone() }
@@ -136,6 +149,7 @@ impl TestRunner {
             Code::Base => TestedCode::Base,
             Code::Fixed { .. } => TestedCode::Fix,
             Code::WithoutTest => TestedCode::WithoutTest,
+            Code::BrokenTest => TestedCode::BrokenTest,
         };
         TestRun { on, outcome, output: Redacted::new(&output), duration_ms: started.elapsed().as_millis() as u64 }
     }
@@ -157,13 +171,23 @@ impl TestRunner {
             copy.write(path, text.as_bytes())?;
         }
         // The change may have taken in the test of an earlier review, and then weakened it. So its copy is replaced.
-        if !matches!(code, Code::WithoutTest) {
-            copy.write(&test.path, test.content.as_bytes())?;
+        match code {
+            Code::WithoutTest => {}
+            Code::BrokenTest => {
+                // A shell may stop before the end, and PHP starts with plain text. So the error is at both ends.
+                let broken = format!("{SYNTAX_ERROR}\n{}\n{SYNTAX_ERROR}\n", test.content);
+                copy.write(&test.path, broken.as_bytes())?;
+            }
+            _ => copy.write(&test.path, test.content.as_bytes())?,
         }
         let deadline = self.host.deadline_in(self.settings.timeout_seconds.get());
         let output = copy.run(&command, Limits { deadline, max_output: MAX_OUTPUT_BYTES, network: false })?;
         Ok((output, format!("{}/", copy.root().display())))
     }
+}
+
+fn has_passed(run: &TestRun) -> bool {
+    run.outcome == TestOutcome::Passed
 }
 
 /// What a failed command printed, with paths from the project's root.

@@ -161,7 +161,9 @@ fn a_test_gets_no_secret_file_and_its_output_is_redacted() {
 fn neither_a_refutation_nor_a_later_test_takes_a_proof_back() {
     let model = proving(thirds(), &[("proof.sh", SHOWS_IT), ("proof.sh", "exit 0")], verdict("refuted", "size=2"));
     let repo = repo(TESTS, Some(SOUND));
-    assert_eq!(proof(&repo.review_again(&model).run().blocks())["status"], "proved");
+    let run = repo.review_again(&model).run().blocks();
+    assert_eq!(proof(&run)["status"], "proved");
+    assert_has(run.audit()["findings"][0]["verification"]["reason"].as_str().unwrap(), "I read the code.");
     verify(&repo, &[]).exits(0);
 
     let without_proof = proving(thirds(), &[("proof.sh", "exit 0")], verdict("refuted", "size=2"));
@@ -218,14 +220,127 @@ fn a_test_that_cannot_be_run_again_clears_nothing() {
     assert_has(&run.stderr, "ASSIZE_SANDBOX_COMMAND");
 }
 
+/// Edits the record's copies of each proof. The memory's copy has no `reruns`.
+fn forge(repo: &Repo, edit: impl Fn(&mut Value)) {
+    fn visit(value: &mut Value, edit: &dyn Fn(&mut Value)) {
+        match value {
+            Value::Object(fields) if fields.contains_key("runs") => edit(value),
+            Value::Object(fields) => fields.values_mut().for_each(|field| visit(field, edit)),
+            Value::Array(items) => items.iter_mut().for_each(|item| visit(item, edit)),
+            _ => {}
+        }
+    }
+    let mut audit: Value = serde_json::from_slice(&std::fs::read(repo.last_record()).unwrap()).unwrap();
+    visit(&mut audit, &edit);
+    std::fs::write(repo.last_record(), audit.to_string()).unwrap();
+}
+
 #[test]
 fn a_forged_run_is_found_out_only_by_running_the_test() {
     let repo = proved(Some(SOUND));
-    // A wrapper that runs nothing reports a pass, as an edited record would.
+    // This wrapper passes the test without running it, as an edited record would.
+    let wrapper = "sh -c 'read -r word rest < proof.sh; [ $word = . ]'";
     let review = repo.write("notes.md", "Words.\n").commit().review_again(&Model::approving());
-    review.env("ASSIZE_SANDBOX_COMMAND", "true").run();
+    assert_eq!(review.env("ASSIZE_SANDBOX_COMMAND", wrapper).run().audit()["carried"][0]["outcome"], "fixed");
     verify(&repo, &[]).exits(0);
     assert_has(&verify(&repo, &["--run-tests"]).exits(3).stdout, "proof.sh");
+
+    forge(&repo, |proof| {
+        if proof.get("reruns").is_some() {
+            proof["status"] = "not_proved".into();
+            proof["runs"] = json!([]);
+        }
+    });
+    assert_has(&verify(&repo, &["--run-tests"]).exits(3).stdout, "proof.sh");
+}
+
+#[test]
+fn a_record_has_to_show_the_command_that_ran() {
+    let repo = proved(Some(SOUND));
+    forge(&repo, |proof| proof["command"] = json!(["another", "command"]));
+    assert_has(&verify(&repo, &["--run-tests"]).exits(3).stdout, "proof.sh");
+}
+
+#[test]
+fn a_recorded_run_that_did_not_finish_does_not_spoil_the_record() {
+    let mut issue = thirds();
+    issue["fix"] = "echo $(($1 / 2))".into();
+    let test = format!("[ -e app.sh ] || exit 127\n{SHOWS_IT}");
+    let repo = repo(TESTS, None);
+    let run = repo.review_again(&proving(issue, &[("proof.sh", &test)], verdict("confirmed", ""))).run().blocks();
+    assert_eq!(runs(&proof(&run)["runs"]), "change failed, base unfinished, fix passed, change failed");
+    verify(&repo, &["--run-tests"]).exits(0);
+
+    let review = repo.write("app.sh", SOUND).commit().review_again(&Model::approving());
+    review.env("ASSIZE_SANDBOX_COMMAND", "no-such-wrapper").run().blocks();
+    verify(&repo, &["--run-tests"]).exits(0);
+}
+
+#[test]
+fn a_mended_test_takes_the_place_of_one_that_failed_for_another_reason() {
+    let repo = repo(TESTS, Some(SOUND));
+    repo.git(&["rm", "-q", "old_test.sh"]);
+    let tests = [("proof.sh", "[ -e old_test.sh ]"), ("proof.sh", SHOWS_IT)];
+    let run = repo.commit().review_again(&proving(thirds(), &tests, verdict("confirmed", ""))).run().blocks();
+    assert_eq!(proof(&run)["test"]["content"], SHOWS_IT);
+    repo.write("app.sh", SOUND.replace("/ 2", ">> 1")).commit().review_again(&Model::approving()).run().passes();
+}
+
+#[test]
+fn a_passing_test_does_not_clear_the_same_defect_in_other_code() {
+    let repo = proved(Some(SOUND));
+    repo.write("app.sh", SOUND.replace("/ 2", ">> 1")).write("other.sh", "middle() {\n  echo $(($2 / 3))\n}\n");
+    let mut copy = thirds();
+    (copy["file"], copy["line"], copy["quote"]) = ("other.sh".into(), 2.into(), "echo $(($2 / 3))".into());
+    let run = repo.commit().review_again(&Model::finding(&[copy], None)).run().blocks();
+    assert_eq!(run.audit()["findings"][0]["file"], "other.sh");
+}
+
+#[test]
+fn a_revert_closes_a_finding_that_its_test_cannot_close() {
+    let repo = proved(Some(SOUND));
+    let mut second = thirds();
+    second["message"] = "Odd numbers are rounded the wrong way.".into();
+    repo.write("app.sh", format!("{BROKEN}limit=9\n")).commit();
+    repo.review_again(&Model::finding(&[second], None)).run().blocks();
+    repo.write("app.sh", SOUND).write("other.sh", "limit=9\n").commit();
+    repo.review_again(&Model::finding(&[], None)).run().passes();
+}
+
+#[test]
+fn a_test_that_fails_on_a_newer_base_too_decides_nothing() {
+    for (name, exit_code) in [("halve", 0), ("half", 3)] {
+        let repo = proved(Some(SOUND));
+        repo.git(&["checkout", "-q", "main"]);
+        repo.write("app.sh", SOUND.replace("half", name)).write("notes.md", "Words.\n").commit();
+        repo.git(&["checkout", "-q", "-B", "topic"]);
+        let shift = if exit_code == 0 { ">> 1" } else { ">> 2" };
+        repo.write("app.sh", SOUND.replace("half", name).replace("/ 2", shift)).commit();
+        let run = repo.review_again(&convinced(&format!("echo $(($1 {shift}))"))).run().exits(exit_code);
+        assert_eq!(run.stderr.contains("proves nothing any more"), exit_code == 0);
+        verify(&repo, &["--run-tests"]).exits(0);
+    }
+}
+
+#[test]
+fn a_test_that_the_command_no_longer_runs_clears_nothing() {
+    let config = "review: {tests: {command: [sh, suite.sh, '{file}']}}\n";
+    let repo = Repo::with_base(&[(".assize/config.yml", config), ("app.sh", SOUND), ("suite.sh", "sh $1\n")]);
+    let run = repo.write("app.sh", BROKEN).commit().review_again(&confirming(SHOWS_IT)).run().blocks();
+    assert_eq!(proof(&run)["status"], "proved");
+    let run = repo.write("suite.sh", "echo skipped\n").commit().review_again(&Model::finding(&[], None)).run().blocks();
+    assert_has(&run.stderr, "proves nothing any more");
+    verify(&repo, &["--run-tests"]).exits(0);
+}
+
+#[test]
+fn the_base_is_no_control_if_the_change_adds_a_secret_file() {
+    let repo = repo(TESTS, Some(SOUND));
+    repo.write(".env.test", "PARTS=2\n").write("app.sh", format!("{BROKEN}. ./.env.test\n")).commit();
+    let run = repo.review_again(&confirming(". ./app.sh\n")).run().blocks();
+    let audit = run.audit();
+    let proofs: Vec<_> = audit["details"].as_object().unwrap().values().map(|detail| &detail["proof"]).collect();
+    assert_eq!(runs(&proofs[0]["runs"]), "change failed");
 }
 
 #[test]
@@ -244,4 +359,12 @@ fn the_base_is_no_control_unless_the_changes_dependencies_are_installed() {
         let run = repo.review().args(&["--head", "topic"]).model(&confirming(SHOWS_IT)).run().blocks();
         assert_eq!(proof(&run)["status"], status);
     }
+}
+
+#[test]
+fn a_control_that_cannot_be_repeated_does_not_refute_the_record() {
+    let repo = repo(TESTS, Some(SOUND));
+    repo.write("requirements-dev.txt", "halves==2\n").commit().review_again(&confirming(SHOWS_IT)).run().blocks();
+    repo.git(&["checkout", "-q", "main"]);
+    assert_has(&verify(&repo, &["--run-tests"]).exits(1).stdout, "install its dependencies");
 }
