@@ -11,6 +11,7 @@ import sys
 
 WORK_TREE = os.environ.get("SANDBOX_WORK_TREE", "")
 COPY = os.environ.get("SANDBOX_COPY", "")
+SAMPLED_MODULES = 20
 
 
 def in_copy(path: str) -> str:
@@ -43,9 +44,19 @@ def source_of_install(record: str) -> str | None:
         return None
     folder = os.path.join(unquote(urlsplit(origin["url"]).path), origin.get("subdirectory", ""))
     twin = in_copy(folder)
-    if twin == folder:
-        return None
-    return os.path.join(twin, "src") if os.path.isdir(os.path.join(twin, "src")) else twin
+    return None if twin == folder else import_root(twin, os.path.dirname(record))
+
+
+def import_root(project: str, dist_info: str) -> str:
+    """Returns the folder of `project` that has the most of the modules that were installed from it, such as `src`."""
+    try:
+        with open(os.path.join(dist_info, "RECORD"), encoding="utf-8") as file:
+            paths = [line.split(",")[0] for line in file]
+        folders = [project, *sorted(entry.path for entry in os.scandir(project) if entry.is_dir())]
+    except OSError:
+        return project
+    modules = [path for path in paths if path.endswith(".py") and not path.startswith("..")][:SAMPLED_MODULES]
+    return max(folders, key=lambda folder: sum(os.path.exists(os.path.join(folder, path)) for path in modules))
 
 
 def sources_of_installs(folder: str) -> list[str]:

@@ -29,8 +29,10 @@ pub enum Confinement {
     /// Landlock and seccomp.
     Kernel {
         landlock_version: i32,
-        /// Whether it also has its own loopback, `/dev/shm` and list of processes.
+        /// Whether it also has its own network, `/dev/shm`, terminals and list of processes.
         has_namespaces: bool,
+        /// Whether it can start a server on loopback, and connect to that.
+        has_loopback: bool,
         max_memory_mb: u64,
         max_processes: u64,
     },

@@ -133,6 +133,7 @@ doctor-old-git = { $version } lets a change's own .gitattributes alter how uncom
 doctor-valid = { $file }, with { $rules } rule(s) and { $skills } skill(s) of your own
 doctor-uncommitted = { $file } is valid, but reviews use it only once it is committed on the base
 doctor-sandbox = Landlock { $version } and seccomp; no network, loopback or /dev/shm, since namespaces are denied here; at most { $memory } MiB and { $processes } processes
+doctor-sandbox-with-loopback = Landlock { $version } and seccomp; no network but its own TCP servers on loopback; no /dev/shm, since namespaces are denied here; at most { $memory } MiB and { $processes } processes
 doctor-sandbox-with-namespaces = Landlock { $version }, seccomp and namespaces; no network but its own loopback; at most { $memory } MiB and { $processes } processes
 doctor-wrapper = `{ $words }` from ASSIZE_SANDBOX_COMMAND; Assize limits only time, output and the environment, and cannot tell what else is confined
 doctor-not-found = { $program } is not installed, or not on the PATH

@@ -133,6 +133,7 @@ doctor-old-git = { $version } deixa o .gitattributes da própria mudança altera
 doctor-valid = { $file }, com { $rules } regra(s) e { $skills } skill(s) próprias
 doctor-uncommitted = { $file } é válido, mas as revisões só o usam depois do commit na base
 doctor-sandbox = Landlock { $version } e seccomp; sem rede, loopback nem /dev/shm, pois namespaces são negados aqui; no máximo { $memory } MiB e { $processes } processos
+doctor-sandbox-with-loopback = Landlock { $version } e seccomp; sem rede além dos próprios servidores TCP no loopback; sem /dev/shm, pois namespaces são negados aqui; no máximo { $memory } MiB e { $processes } processos
 doctor-sandbox-with-namespaces = Landlock { $version }, seccomp e namespaces; sem rede além do próprio loopback; no máximo { $memory } MiB e { $processes } processos
 doctor-wrapper = `{ $words }`, de ASSIZE_SANDBOX_COMMAND; o Assize limita apenas tempo, saída e ambiente, e não sabe o que mais é confinado
 doctor-not-found = { $program } não está instalado ou não está no PATH

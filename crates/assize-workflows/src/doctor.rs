@@ -158,8 +158,12 @@ fn check_command(host: &Host, command: &[String], locale: Locale) -> Status {
 /// Starts the sandbox, and says what is in force in it.
 fn check_sandbox(host: &Host, is_needed: bool, locale: Locale) -> Status {
     match Sandbox::try_out(&host.sandbox) {
-        Ok(Confinement::Kernel { landlock_version, has_namespaces, max_memory_mb, max_processes }) => {
-            let key = if has_namespaces { "doctor-sandbox-with-namespaces" } else { "doctor-sandbox" };
+        Ok(Confinement::Kernel { landlock_version, has_namespaces, has_loopback, max_memory_mb, max_processes }) => {
+            let key = match (has_namespaces, has_loopback) {
+                (true, _) => "doctor-sandbox-with-namespaces",
+                (false, true) => "doctor-sandbox-with-loopback",
+                (false, false) => "doctor-sandbox",
+            };
             let (memory, processes) = (max_memory_mb.to_string(), max_processes.to_string());
             (Health::Good, say!(locale, key, version = landlock_version, memory = memory, processes = processes))
         }

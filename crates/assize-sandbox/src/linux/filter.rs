@@ -1,15 +1,12 @@
 //! The seccomp filters. They close what Landlock leaves open: sockets, the attributes of files, and other processes.
 
-use std::collections::BTreeMap;
 use std::error::Error;
 use std::os::fd::OwnedFd;
 
 use libc::c_long;
-use seccompiler::{
-    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-    SeccompRule, apply_filter, sock_filter,
-};
+use seccompiler::{BpfProgram, SeccompAction, SeccompCmpOp, apply_filter, sock_filter};
 
+use super::calls::{Calls, has_bits, is, is_not};
 use super::{Job, raw};
 
 /// `fchmodat2`. This call and all later ones are unknown to the filters, so they look unknown to the kernel too.
@@ -78,54 +75,8 @@ const FILE_FLAG_REQUESTS: [u32; 5] = [0x4008_6602, 0x4008_7602, 0x401c_5820, 0x4
 const SET_OWNER_REQUESTS: [u32; 2] = [0x8901, 0x8902];
 const SET_OWNER_COMMANDS: [u32; 2] = [8, 15];
 
-/// Calls, each with the cases in which it matches. A call with no case always matches.
-#[derive(Default)]
-struct Calls(BTreeMap<c_long, Vec<Vec<Condition>>>);
-
-/// An argument's position, a comparison, and the value to compare with.
-type Condition = (u8, SeccompCmpOp, u32);
-
-impl Calls {
-    fn of(calls: &[c_long]) -> Self {
-        let mut all = Self::default();
-        all.always(calls);
-        all
-    }
-
-    fn always(&mut self, calls: &[c_long]) {
-        self.0.extend(calls.iter().map(|call| (*call, Vec::new())));
-    }
-
-    fn when(&mut self, call: c_long, all_of: impl IntoIterator<Item = Condition>) {
-        self.0.entry(call).or_default().push(all_of.into_iter().collect());
-    }
-
-    fn compile(&self, action: SeccompAction) -> Result<BpfProgram, BackendError> {
-        let condition = |(position, comparison, value): &Condition| {
-            SeccompCondition::new(*position, SeccompCmpArgLen::Dword, comparison.clone(), (*value).into())
-        };
-        let rule = |case: &Vec<Condition>| SeccompRule::new(case.iter().map(condition).collect::<Result<_, _>>()?);
-        let mut rules = BTreeMap::new();
-        for (call, cases) in &self.0 {
-            rules.insert(*call, cases.iter().map(rule).collect::<Result<_, _>>()?);
-        }
-        SeccompFilter::new(rules, SeccompAction::Allow, action, std::env::consts::ARCH.try_into()?)?.try_into()
-    }
-
-    fn end_with(&self, errno: i32) -> Result<(), Box<dyn Error>> {
-        Ok(apply_filter(&self.compile(SeccompAction::Errno(errno.cast_unsigned()))?)?)
-    }
-}
-
 /// Returns the descriptor on which the supervisor gets the calls that it has to judge.
 pub(super) fn install(job: &Job) -> Result<Option<OwnedFd>, Box<dyn Error>> {
-    apply_filter(&unknown_calls())?;
-    forbidden(job).end_with(libc::EPERM)?;
-    missing(job).end_with(libc::ENOSYS)?;
-    Calls::of(EXTENDED_ATTRIBUTES).end_with(libc::EOPNOTSUPP)?;
-    // Every file in the sandbox has the one owner anyway. `cp -p` and `tar` would stop at an error.
-    changes_of_owner().end_with(0)?;
-
     // `seccompiler` has no action that asks a supervisor, so another action holds its place.
     let mut program = supervised(job).compile(SeccompAction::Log)?;
     for instruction in &mut program {
@@ -133,11 +84,21 @@ pub(super) fn install(job: &Job) -> Result<Option<OwnedFd>, Box<dyn Error>> {
             *instruction = returning(libc::SECCOMP_RET_USER_NOTIF);
         }
     }
-    match raw::install_filter_with_listener(&program) {
-        Ok(listener) => Ok(Some(listener)),
-        // A process can have only one supervisor, and some container runtimes are one. The calls then simply fail.
-        Err(_) => supervised(job).end_with(libc::EPERM).map(|()| None),
+    let listener = raw::install_filter_with_listener(&program).ok();
+    let mut job = job.clone();
+    // A process can have only one supervisor, and some container runtimes are one. The calls then simply fail.
+    if listener.is_none() {
+        job.can_borrow_sockets = false;
+        supervised(&job).end_with(libc::EPERM)?;
     }
+
+    apply_filter(&unknown_calls())?;
+    forbidden(&job).end_with(libc::EPERM)?;
+    missing(&job).end_with(libc::ENOSYS)?;
+    Calls::of(EXTENDED_ATTRIBUTES).end_with(libc::EOPNOTSUPP)?;
+    // Every file in the sandbox has the one owner anyway. `cp -p` and `tar` would stop at an error.
+    changes_of_owner().end_with(0)?;
+    Ok(listener)
 }
 
 fn returning(action: u32) -> sock_filter {
@@ -151,10 +112,6 @@ fn unknown_calls() -> BpfProgram {
         sock_filter { code: (libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K) as u16, jt: 0, jf: 1, k: FIRST_UNKNOWN_CALL };
     let fail = returning(libc::SECCOMP_RET_ERRNO | libc::ENOSYS.cast_unsigned());
     vec![load_number, skip_next_if_known, fail, returning(libc::SECCOMP_RET_ALLOW)]
-}
-
-fn has_bits(position: u8, mask: i32, bits: i32) -> Condition {
-    (position, SeccompCmpOp::MaskedEq(mask.cast_unsigned().into()), bits.cast_unsigned())
 }
 
 fn forbidden(job: &Job) -> Calls {
@@ -194,22 +151,45 @@ fn forbid_sockets(job: &Job, calls: &mut Calls) {
     // In a namespace of its own, the command reaches only itself.
     if job.plan.network || job.has_namespaces {
         families.extend([libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK]);
+    } else if job.supervises_sockets() {
+        families.extend([libc::AF_INET, libc::AF_INET6]);
+        forbid_all_but_tcp(calls);
     }
-    // Only from this version on does Landlock keep a command from the sockets of Docker, D-Bus or an SSH agent.
-    if job.landlock_version >= 9 {
+    if job.guards_socket_files() || job.supervises_sockets() {
         families.push(libc::AF_UNIX);
-    } else {
+    }
+    if !job.guards_socket_files() {
+        forbid_all_but_streams(calls, libc::AF_UNIX);
         // One end of a pair of datagram sockets can send to any other. A raw one is the same kind.
         for kind in [libc::SOCK_DGRAM, libc::SOCK_RAW] {
             calls.when(libc::SYS_socketpair, [has_bits(1, 0xf, kind)]);
         }
     }
-    calls.when(libc::SYS_socketpair, [(0, SeccompCmpOp::Ne, libc::AF_UNIX.cast_unsigned())]);
+    calls.when(libc::SYS_socketpair, [is_not(0, libc::AF_UNIX)]);
     if families.is_empty() {
         calls.always(&[libc::SYS_socket]);
     } else {
-        calls.when(libc::SYS_socket, families.iter().map(|family| (0, SeccompCmpOp::Ne, family.cast_unsigned())));
+        calls.when(libc::SYS_socket, families.iter().map(|family| is_not(0, *family)));
     }
+}
+
+fn forbid_all_but_streams(calls: &mut Calls, family: i32) {
+    // The kind is in the lowest four bits, and `SOCK_STREAM` is 1.
+    for bit in [2, 4, 8] {
+        calls.when(libc::SYS_socket, [is(0, family), has_bits(1, bit, bit)]);
+    }
+}
+
+fn forbid_all_but_tcp(calls: &mut Calls) {
+    for family in [libc::AF_INET, libc::AF_INET6] {
+        forbid_all_but_streams(calls, family);
+        calls.when(libc::SYS_socket, [is(0, family), is_not(2, 0), is_not(2, libc::IPPROTO_TCP)]);
+    }
+    // TCP Fast Open connects by sending, which the supervisor would not see.
+    for (call, flags) in [(libc::SYS_sendto, 3), (libc::SYS_sendmsg, 2), (libc::SYS_sendmmsg, 3)] {
+        calls.when(call, [has_bits(flags, libc::MSG_FASTOPEN, libc::MSG_FASTOPEN)]);
+    }
+    calls.when(libc::SYS_setsockopt, [is(1, libc::IPPROTO_TCP), is(2, libc::TCP_FASTOPEN_CONNECT)]);
 }
 
 fn missing(job: &Job) -> Calls {
@@ -238,10 +218,13 @@ fn supervised(job: &Job) -> Calls {
     calls.always(&[libc::SYS_chmod]);
     calls.always(&[libc::SYS_setpriority, libc::SYS_ioprio_set]);
     for call in ABOUT_A_PROCESS {
-        calls.when(*call, [(0, SeccompCmpOp::Ne, 0)]);
+        calls.when(*call, [is_not(0, 0)]);
     }
     if !job.has_scopes() {
         calls.always(SIGNALS);
+    }
+    if job.supervises_sockets() {
+        calls.always(&[libc::SYS_connect, libc::SYS_listen]);
     }
     calls
 }

@@ -1,7 +1,7 @@
 //! Stage 1: enters new namespaces if the job asks for them, and starts the supervisor.
 //!
-//! Namespaces add a private loopback, `/dev/shm` and list of processes. Ubuntu and Docker deny them to ordinary users,
-//! so nothing else relies on them.
+//! Namespaces add a private loopback, `/dev/shm`, terminals and list of processes. Ubuntu and Docker deny them to
+//! ordinary users, so nothing else relies on them.
 
 use std::fs;
 use std::io;
@@ -43,6 +43,7 @@ fn start_in_namespaces(job: &Job, mut supervisor: Command) -> io::Result<Child> 
     // The kernel may forget the signal when a process gets other credentials.
     set_parent_process_death_signal(Some(Signal::KILL))?;
     mount("tmpfs", "/dev/shm", "tmpfs", MountFlags::NOSUID | MountFlags::NODEV, c"size=256m")?;
+    mount("devpts", "/dev/pts", "devpts", MountFlags::NOSUID | MountFlags::NOEXEC, c"newinstance,ptmxmode=0666")?;
     if !job.plan.network {
         raw::start_loopback()?;
     }

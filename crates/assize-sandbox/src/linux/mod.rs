@@ -6,6 +6,8 @@
 //! 2. `supervisor` enforces the limits, answers the system calls that a filter cannot judge, and kills what is left.
 //! 3. `confined` gives up its rights through Landlock and seccomp, and becomes the command.
 
+mod caller;
+mod calls;
 mod confined;
 mod filter;
 mod launcher;
@@ -13,6 +15,7 @@ mod processes;
 #[allow(unsafe_code, reason = "these system calls have no safe wrapper in our dependencies")]
 mod raw;
 mod requests;
+mod sockets;
 mod supervisor;
 
 use std::ffi::OsString;
@@ -43,7 +46,7 @@ const MIN_PROCESSES: u64 = 1024;
 const PROCESSES_PER_CORE: u64 = 128;
 
 /// What the stages are told.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Job {
     plan: Plan,
     assize_pid: u32,
@@ -51,6 +54,7 @@ struct Job {
     /// The folder of this job's file, and of the ending's.
     control_folder: PathBuf,
     has_namespaces: bool,
+    can_borrow_sockets: bool,
     landlock_version: i32,
     time: Duration,
     max_memory_mb: u64,
@@ -87,7 +91,7 @@ impl Job {
     fn writable(&self) -> Vec<PathBuf> {
         let mut writable = self.plan.writable.clone();
         if self.has_namespaces {
-            writable.push("/dev/shm".into());
+            writable.extend(["/dev/shm", "/dev/pts", "/dev/ptmx"].map(PathBuf::from));
         }
         writable
     }
@@ -95,6 +99,17 @@ impl Job {
     /// Whether Landlock keeps signals and abstract sockets inside the sandbox.
     fn has_scopes(&self) -> bool {
         self.landlock_version >= 6
+    }
+
+    /// Whether Landlock keeps a command from the socket files of Docker, D-Bus or an SSH agent.
+    fn guards_socket_files(&self) -> bool {
+        self.landlock_version >= 9
+    }
+
+    /// Whether the command's own servers depend on `sockets.rs`.
+    fn supervises_sockets(&self) -> bool {
+        let kernel_is_enough = self.has_namespaces && self.guards_socket_files();
+        self.can_borrow_sockets && !self.plan.network && !kernel_is_enough
     }
 }
 
@@ -114,6 +129,7 @@ pub(crate) fn run(
         stage_program: settings.stage_program.clone().unwrap_or_else(|| OWN_PROGRAM.into()),
         control_folder: control_folder.canonicalize()?,
         has_namespaces: true,
+        can_borrow_sockets: caller::can_borrow_sockets(),
         landlock_version: landlock_version.min(settings.max_landlock_version.unwrap_or(NEWEST_LANDLOCK)),
         time: Duration::ZERO,
         max_memory_mb: settings.max_memory_mb.map_or_else(half_of_memory_mb, Ok)?,
@@ -125,11 +141,13 @@ pub(crate) fn run(
         (output, ending) = launch(&mut job, limits)?;
     }
 
+    let has_loopback = job.has_namespaces || job.can_borrow_sockets;
     let Job { landlock_version, has_namespaces, max_memory_mb, max_processes, .. } = job;
     let program = job.plan.program.to_string_lossy();
     match ending {
         Ending::Exited(status) => {
-            let confinement = Confinement::Kernel { landlock_version, has_namespaces, max_memory_mb, max_processes };
+            let confinement =
+                Confinement::Kernel { landlock_version, has_namespaces, has_loopback, max_memory_mb, max_processes };
             Ok((Output { status: ExitStatus::from_raw(status), ..output }, confinement))
         }
         Ending::NotFound => Err(Error::NotFound(program.into_owned())),

@@ -78,7 +78,27 @@ pub(super) fn install_filter_with_listener(program: &[sock_filter]) -> io::Resul
     Ok(unsafe { OwnedFd::from_raw_fd(listener as RawFd) })
 }
 
+/// `address` is a `sockaddr` of any family.
+pub(super) fn connect(socket: &OwnedFd, address: &[u8]) -> Result<(), Errno> {
+    // SAFETY: the kernel only reads the bytes of `address`.
+    let result = unsafe { libc::connect(socket.as_raw_fd(), address.as_ptr().cast(), address.len() as u32) };
+    checked(result).map(drop).map_err(to_errno)
+}
+
+pub(super) fn bind_to_loopback_device(socket: &OwnedFd) -> Result<(), Errno> {
+    let (level, option, name) = (libc::SOL_SOCKET, libc::SO_BINDTODEVICE, b"lo");
+    // SAFETY: the kernel only reads the bytes of `name`.
+    let result =
+        unsafe { libc::setsockopt(socket.as_raw_fd(), level, option, name.as_ptr().cast(), name.len() as u32) };
+    checked(result).map(drop).map_err(to_errno)
+}
+
+fn to_errno(error: io::Error) -> Errno {
+    Errno::from_io_error(&error).unwrap_or(Errno::IO)
+}
+
 /// A system call that waits for the supervisor.
+#[derive(Clone, Copy)]
 pub(super) struct Request {
     id: u64,
     pub pid: u32,

@@ -15,6 +15,7 @@ use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, recvmsg}
 use rustix::process::{Pid, WaitOptions, getpid, set_child_subreaper, wait};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
+use super::sockets::Sockets;
 use super::{Ending, Job, processes, requests};
 
 /// The shortest time between two measurements.
@@ -82,8 +83,8 @@ fn await_start(job: &Job, mut channel: UnixStream) -> io::Result<Option<Ending>>
     if let Some(RecvAncillaryMessage::ScmRights(mut descriptors)) = attached.drain().next()
         && let Some(listener) = descriptors.next()
     {
-        let writable = job.writable();
-        thread::Builder::new().spawn(move || requests::serve(&listener, &writable))?;
+        let (writable, sockets) = (job.writable(), Sockets::new(job.has_namespaces));
+        thread::Builder::new().spawn(move || requests::serve(&listener, &writable, &sockets))?;
     }
     // The channel closes without a word when the command has started.
     let mut failure = Vec::new();

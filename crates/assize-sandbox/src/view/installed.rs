@@ -8,11 +8,14 @@ use std::path::{Component, Path, PathBuf};
 
 use assize_system::create_folders;
 
+use super::local_packages;
 use super::paths::{Relocation, entries, is_free, link_inside};
 use crate::Settings;
 
 const PACKAGE_FOLDERS: [&str; 2] = ["node_modules", "vendor"];
 const VIRTUAL_ENVIRONMENTS: [&str; 3] = [".venv", "venv", "env"];
+/// Installing a Python project writes these into its package, which then cannot be imported without them.
+const VERSION_FILES: [&str; 2] = ["_version.py", "__version__.py"];
 /// Tools write to these in `node_modules`. What they hold was made from the work tree.
 const CACHE_PREFIXES: [&str; 3] = [".cache", ".tmp", ".vite"];
 /// The folders of links and loaders that refer to the project by a relative path. So does any `@scope`.
@@ -25,8 +28,8 @@ pub(super) struct Installed {
     /// Folders of packages, some of which may be links to the project's own.
     packages: Vec<PathBuf>,
     virtual_environments: Vec<PathBuf>,
-    /// What the operator has named.
-    named: Vec<PathBuf>,
+    /// Version files, and what the operator has named.
+    others: Vec<PathBuf>,
 }
 
 impl Installed {
@@ -55,20 +58,21 @@ impl Installed {
         virtual_environments.extend(in_each_folder(&VIRTUAL_ENVIRONMENTS));
         virtual_environments.retain(|path| is_untracked(path) && work_tree.join(path).join("pyvenv.cfg").is_file());
 
-        let mut named = Vec::new();
+        let mut others = in_each_folder(&VERSION_FILES);
+        others.retain(|path| is_untracked(path) && !work_tree.join(path).is_symlink());
         for path in &settings.readable {
             let parts = relocation.inside(path).unwrap_or(path).components().filter(|part| *part != Component::CurDir);
             let path: PathBuf = parts.collect();
             if path.components().all(|part| matches!(part, Component::Normal(_))) && is_untracked(&path) {
-                named.push(path);
+                others.push(path);
             }
         }
-        Self { work_tree: work_tree.clone(), packages, virtual_environments, named }
+        Self { work_tree: work_tree.clone(), packages, virtual_environments, others }
     }
 
     /// Where they are in the work tree.
     pub fn sources(&self) -> Vec<PathBuf> {
-        let all = self.packages.iter().chain(&self.virtual_environments).chain(&self.named);
+        let all = self.packages.iter().chain(&self.virtual_environments).chain(&self.others);
         all.map(|path| self.work_tree.join(path)).collect()
     }
 
@@ -94,7 +98,10 @@ impl Installed {
         for path in self.packages.iter().filter(|path| is_free(copy, path)) {
             mirror(&self.work_tree.join(path), &copy.join(path), relocation, true)?;
         }
-        for path in self.virtual_environments.iter().chain(&self.named) {
+        for path in self.packages.iter().filter(|path| path.ends_with("node_modules")) {
+            local_packages::link(&self.work_tree.join(path), copy, relocation)?;
+        }
+        for path in self.virtual_environments.iter().chain(&self.others) {
             link_inside(copy, path, &self.work_tree.join(path))?;
         }
         Ok(())

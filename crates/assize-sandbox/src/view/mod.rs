@@ -2,6 +2,7 @@
 
 mod cargo;
 mod installed;
+mod local_packages;
 mod paths;
 mod programs;
 mod system;
@@ -73,7 +74,7 @@ impl View {
             [project.work_tree, project.git_folder].into_iter().flatten().flat_map(Path::canonicalize).collect();
         let mut private = vec![std::env::temp_dir()];
         private.extend(settings.path_in("HOME"));
-        private.extend(system::PRIVATE.map(PathBuf::from));
+        private.extend(system::private_paths());
         private.extend(cargo::files_with_tokens(settings));
         private.extend(installed.files_with_tokens());
         let hidden: Vec<PathBuf> = private.iter().flat_map(fs::canonicalize).chain(of_project.clone()).collect();

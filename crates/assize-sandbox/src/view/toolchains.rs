@@ -21,7 +21,7 @@ const BESIDE_BIN: [&str; 6] = ["lib", "lib64", "libexec", "include", "share", "p
 const MARKS_OF_INSTALLATION: [&str; 6] = ["conda-meta", "pkg/tool", "bin/javac", "Cellar", "tools/image", "shims"];
 
 /// What tools look for in the home folder when no variable says otherwise.
-const IN_HOME: [&str; 3] = [".rustup", ".local/lib", ".tool-versions"];
+const IN_HOME: [&str; 4] = [".cache/node/corepack", ".rustup", ".local/lib", ".tool-versions"];
 
 pub(super) struct Toolchains {
     /// Sorted, so that a folder comes before what is in it.

@@ -58,6 +58,9 @@ pub(super) fn for_commands(
     ];
     variables.extend(single_paths.into_iter().filter_map(|(name, path)| Some((name.into(), path?.into()))));
     variables.extend(fixed([("NO_COLOR", "1"), ("TERM", "dumb"), ("GIT_CONFIG_NOSYSTEM", "1")]));
+    // Java heeds neither `HOME` nor `TMPDIR`.
+    let java = format!(r#"-Duser.home="{}" -Djava.io.tmpdir="{}""#, folders.home.display(), folders.temp.display());
+    variables.entry("JAVA_TOOL_OPTIONS".into()).or_insert(java.into());
     Ok(variables)
 }
 
@@ -77,7 +80,14 @@ pub(super) fn go_modules(settings: &Settings) -> Option<PathBuf> {
 pub(super) fn for_network(settings: &Settings, network: bool) -> Variables {
     if !network {
         // These tools would otherwise retry for a long time before they say what is missing.
-        return fixed([("CARGO_NET_OFFLINE", "true"), ("GOPROXY", "off"), ("npm_config_offline", "true")]);
+        return fixed([
+            ("CARGO_NET_OFFLINE", "true"),
+            ("GOPROXY", "off"),
+            ("npm_config_offline", "true"),
+            ("UV_OFFLINE", "1"),
+            // `uv run` would install the project again, since the copy is at another path.
+            ("UV_NO_SYNC", "1"),
+        ]);
     }
     let lower_case = PROXIES.map(str::to_lowercase);
     copied(settings, PROXIES.into_iter().chain(lower_case.iter().map(String::as_str)).chain(CERTIFICATES))

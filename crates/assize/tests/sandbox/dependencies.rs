@@ -27,6 +27,50 @@ fn a_workspace_link_leads_to_the_tree_under_test() {
 }
 
 #[test]
+fn a_snapshot_of_a_local_package_gives_way_to_the_tree_under_test() {
+    on_every_machine(|machine| {
+        let manifest = r#"{"dependencies": {"yarn": "file:a", "@by/pnpm": "file:./b", "../../outside": "file:a"}}"#;
+        machine.track("package.json", manifest, manifest);
+        for path in ["a/index.js", "b/index.js"] {
+            machine.track(path, "under test\n", "work tree\n");
+        }
+        let modules = machine.work_tree.join("node_modules");
+        for path in ["yarn/index.js", ".pnpm/b/node_modules/@by/pnpm/index.js"] {
+            write(&modules.join(path), "snapshot\n");
+        }
+        for path in ["yarn/node_modules/own", ".pnpm/b/node_modules/own"] {
+            write(&modules.join(path), "own\n");
+        }
+        fs::create_dir(modules.join("@by")).unwrap();
+        symlink("../.pnpm/b/node_modules/@by/pnpm", modules.join("@by/pnpm")).unwrap();
+
+        let script = "cd node_modules; for name in yarn @by/pnpm; do cat $name/index.js $name/node_modules/own; done";
+        assert_eq!(machine.script(script), "under test\nown\n".repeat(2));
+    });
+}
+
+#[test]
+fn a_generated_version_file_is_there() {
+    on_every_machine(|machine| {
+        machine.track("src/app/__init__.py", "", "");
+        write(&machine.work_tree.join("src/app/_version.py"), "1.0\n");
+        write(&machine.home.join("key"), "private\n");
+        symlink(machine.home.join("key"), machine.work_tree.join("_version.py")).unwrap();
+        assert_eq!(machine.script(r#"cat src/app/_version.py _version.py "$1/key""#), "1.0\n");
+    });
+}
+
+#[test]
+fn tools_that_would_look_outside_are_told_not_to() {
+    on_every_machine(|machine| {
+        write(&machine.home.join(".cache/node/corepack/pnpm"), "pnpm\n");
+        let script = r#"cat ~/.cache/node/corepack/pnpm; echo "$UV_NO_SYNC"
+            eval "set -- $JAVA_TOOL_OPTIONS"; test "$*" = "-Duser.home=$HOME -Djava.io.tmpdir=$TMPDIR" && echo java"#;
+        assert_eq!(machine.script(script), "pnpm\n1\njava\n");
+    });
+}
+
+#[test]
 fn a_tracked_folder_is_not_taken_from_the_work_tree() {
     on_every_machine(|machine| {
         machine.track("vendor/a", "under test\n", "work tree\n");
@@ -85,7 +129,7 @@ fn a_python_project_that_is_installed_from_the_work_tree_runs_from_the_copy() {
         let version = fs::read_dir(machine.work_tree.join(".venv/lib")).unwrap().next().unwrap().unwrap();
         let packages = version.path().join("site-packages");
         let root = machine.work_tree.display().to_string();
-        for path in ["a/by_path.py", "b/by_finder.py", "c/src/by_snapshot.py"] {
+        for path in ["a/by_path.py", "b/by_finder.py", "c/python/by_snapshot.py", "c/src/other.py"] {
             machine.track(path, "print('under test')", "print('work tree')");
         }
 
@@ -98,6 +142,7 @@ fn a_python_project_that_is_installed_from_the_work_tree_runs_from_the_copy() {
         );
         write(&packages.join("__editable___b_finder.py"), &finder);
         write(&packages.join("by_snapshot.py"), "print('snapshot')");
+        write(&packages.join("c-1.dist-info/RECORD"), "by_snapshot.py,,\n");
         write(
             &packages.join("c-1.dist-info/direct_url.json"),
             &format!(r#"{{"dir_info": {{}}, "url": "file://{root}/c"}}"#),

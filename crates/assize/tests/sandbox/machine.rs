@@ -15,12 +15,15 @@ use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 const NOBODY: u32 = 65534;
 /// That of Linux 5.19 to 6.1, which guards neither truncation, signals nor sockets.
 const OLD_LANDLOCK: i32 = 2;
+/// Nothing, what Ubuntu 24.04 denies, and what a strict container does.
+const DENIED_CALLS: [&[i64]; 3] = [&[], &[libc::SYS_unshare], &[libc::SYS_unshare, libc::SYS_pidfd_getfd]];
 
 pub struct Machine {
     pub home: PathBuf,
     pub work_tree: PathBuf,
     pub settings: Settings,
     pub has_namespaces: bool,
+    pub has_loopback: bool,
     /// The project's tracked files. The work tree has other content at the same paths.
     tracked: Vec<(String, String)>,
     _scratch: Scratch,
@@ -30,17 +33,18 @@ pub fn on_every_machine(test: impl Fn(&mut Machine) + Sync) {
     let programs = programs();
     let users = if geteuid().is_root() { vec![None, Some(NOBODY)] } else { vec![None] };
     for user in users {
-        for denies_namespaces in [false, true] {
+        for denied in DENIED_CALLS {
             for landlock in [None, Some(OLD_LANDLOCK)] {
-                println!("user {user:?}, namespaces denied: {denies_namespaces}, Landlock {landlock:?}");
+                println!("user {user:?}, denied calls {denied:?}, Landlock {landlock:?}");
                 // A user and a filter belong to one thread, and pass to the processes that it starts.
                 let run = || {
                     user.inspect(|user| become_user(*user));
-                    if denies_namespaces {
-                        deny_namespaces();
+                    if !denied.is_empty() {
+                        deny(denied);
                     }
                     let mut machine = Machine::new(programs.path(), landlock);
-                    assert!(!(denies_namespaces && machine.has_namespaces));
+                    assert!(!(denied.contains(&libc::SYS_unshare) && machine.has_namespaces));
+                    assert!(!(denied.contains(&libc::SYS_pidfd_getfd) && machine.has_loopback));
                     test(&mut machine);
                 };
                 std::thread::scope(|scope| scope.spawn(run).join().unwrap());
@@ -67,9 +71,8 @@ fn become_user(id: u32) {
     rustix::thread::set_thread_res_uid(user, user, user).unwrap();
 }
 
-/// As Docker's default filter does.
-fn deny_namespaces() {
-    let calls = BTreeMap::from([(libc::SYS_unshare, Vec::new())]);
+fn deny(calls: &[i64]) {
+    let calls: BTreeMap<_, _> = calls.iter().map(|call| (*call, Vec::new())).collect();
     let denial = SeccompAction::Errno(libc::EPERM.cast_unsigned());
     let filter = SeccompFilter::new(calls, SeccompAction::Allow, denial, std::env::consts::ARCH.try_into().unwrap());
     seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
@@ -96,9 +99,10 @@ impl Machine {
             Settings { stage_program: Some(programs.join("assize")), max_landlock_version, ..Settings::default() };
         settings.environment.insert("HOME".into(), home.clone().into());
         settings.environment.insert("PATH".into(), format!("{}:/usr/bin:/bin", programs.display()).into());
-        let has_namespaces =
-            matches!(Sandbox::try_out(&settings).unwrap(), Confinement::Kernel { has_namespaces: true, .. });
-        Self { home, work_tree, settings, has_namespaces, tracked: Vec::new(), _scratch: scratch }
+        let Confinement::Kernel { has_namespaces, has_loopback, .. } = Sandbox::try_out(&settings).unwrap() else {
+            panic!("no wrapper was named")
+        };
+        Self { home, work_tree, settings, has_namespaces, has_loopback, tracked: Vec::new(), _scratch: scratch }
     }
 
     pub fn track(&mut self, path: &str, under_test: &str, in_work_tree: &str) {

@@ -94,11 +94,29 @@ fn the_network_is_closed_unless_it_is_asked_for() {
         let [tcp, udp] = [server.local_addr(), datagrams.local_addr()].map(|address| address.unwrap().port());
 
         assert_eq!(machine.script(&format!("probe port {tcp}; probe port {udp}")), "");
+        let beside_the_server = machine.script(&format!("probe shared-port {tcp}"));
+        assert_eq!(beside_the_server, if machine.has_namespaces { "listening\n" } else { "" });
         assert!(datagrams.recv(&mut [0]).is_err());
-        assert_eq!(machine.script("probe own-server -") == "connected\n", machine.has_namespaces);
         let open = Limits { network: true, ..limits() };
-        assert_eq!(machine.try_script(&format!("probe port {tcp}"), open).unwrap(), "connected\n");
+        assert!(machine.try_script(&format!("probe port {tcp}"), open).unwrap().starts_with("connected\n"));
     });
+}
+
+#[test]
+fn a_command_reaches_its_own_servers() {
+    on_every_machine(|machine| {
+        for action in ["own-server 127.0.0.1", "own-server 0.0.0.0"] {
+            assert_eq!(machine.script(&format!("probe {action}")).starts_with("connected\n"), machine.has_loopback);
+        }
+        if machine.has_loopback {
+            assert_eq!(machine.script("probe own-socket-file here"), "connected\n");
+        }
+    });
+}
+
+#[test]
+fn a_command_with_namespaces_has_terminals() {
+    on_every_machine(|machine| assert_eq!(machine.script("probe terminal -") == "opened\n", machine.has_namespaces));
 }
 
 #[test]
@@ -106,8 +124,11 @@ fn a_socket_file_is_out_of_reach_even_with_the_network() {
     on_every_machine(|machine| {
         let _stream = UnixListener::bind(machine.home.join("stream")).unwrap();
         let _datagrams = UnixDatagram::bind(machine.home.join("datagrams")).unwrap();
-        let script = r#"probe socket-file "$1/stream"; probe socket-file "$1/datagrams"; echo done"#;
-        assert_eq!(machine.try_script(script, Limits { network: true, ..limits() }).unwrap(), "done\n");
+        let script = r#"probe socket-file "$1/stream"; probe socket-file "$1/datagrams"
+            ln -s "$1/stream" link; probe socket-file link; echo done"#;
+        for network in [false, true] {
+            assert_eq!(machine.try_script(script, Limits { network, ..limits() }).unwrap(), "done\n");
+        }
     });
 }
 

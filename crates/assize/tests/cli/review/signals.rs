@@ -50,3 +50,30 @@ fn the_next_run_removes_the_folders_of_a_killed_one() {
     repo.assize(&["rules"]).run().exits(0);
     assert_eq!(scratch_folders(), 0);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_sandboxed_process_ends_with_assize_however_that_ends() {
+    for signal in ["INT", "KILL"] {
+        let config = "quality_gates: {scanners: [{engine: command, name: own, options: {command: [check]}}]}\n";
+        let repo = Repo::with_base(&[(".assize/config.yml", config), ("a.py", "a = 1\n")]);
+        repo.git(&["rm", "-q", "a.py"]);
+        // The process is known by an argument, since its id may be of another namespace.
+        let mark = repo.outside("stubborn").display().to_string();
+        let script = format!("trap '' INT TERM HUP; /bin/sh -c 'sleep 600; :' '{mark}' & wait");
+        let is_alive = || {
+            let all = fs::read_dir("/proc").unwrap().flatten().flat_map(|entry| fs::read(entry.path().join("cmdline")));
+            all.into_iter().any(|arguments| String::from_utf8_lossy(&arguments).contains(&mark))
+        };
+        let running = repo.commit().program("check", &script).review().spawn();
+        wait_for("the process", || is_alive().then_some(()));
+
+        running.signal(signal);
+        running.wait();
+        wait_for("the process to end", || (!is_alive()).then_some(()));
+        if signal == "KILL" {
+            repo.assize(&["rules"]).run().exits(0);
+        }
+        assert_eq!(fs::read_dir(repo.outside("tmp")).unwrap().count(), 0);
+    }
+}
