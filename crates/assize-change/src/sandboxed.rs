@@ -7,18 +7,18 @@ use std::path::{Component, Path, PathBuf};
 
 use assize_core::finding::Side;
 use assize_core::text::decode;
-use assize_git::path_on_disk;
+use assize_git::{path_in_git, path_on_disk};
 use assize_host::Host;
 use assize_host::files::read_file;
 use assize_sandbox::{Error, Limits, Output, Project, Sandbox};
+use assize_syntax::is_prose;
+use walkdir::WalkDir;
 
 use crate::{FileChange, MAX_TEXT_BYTES, Workspace};
 
 pub struct SandboxedCopy {
     sandbox: Sandbox,
     workspace: Workspace,
-    /// The tracked paths that a model may not read because they hold secrets.
-    secret_files: Vec<String>,
 }
 
 impl SandboxedCopy {
@@ -26,46 +26,38 @@ impl SandboxedCopy {
     pub fn new(host: &Host, workspace: &Workspace) -> Result<Self, Error> {
         let snapshot = &workspace.snapshot;
         let new_paths = snapshot.all_files().map_err(io::Error::other)?.iter().map(|file| file.path.as_str());
-        let paths: Vec<&str> = new_paths.chain(workspace.files.iter().map(|file| file.old_path())).collect();
+        let old_paths = workspace.files.iter().map(FileChange::old_path);
         let project = Project {
             work_tree: snapshot.repository.work_tree(),
             git_folder: Some(snapshot.repository.git_folder()),
-            tracked: paths.iter().map(|path| path_on_disk(path)).collect(),
+            tracked: new_paths.chain(old_paths).map(path_on_disk).collect(),
         };
-        Ok(Self {
-            sandbox: Sandbox::new(&host.sandbox, &project)?,
-            workspace: workspace.clone(),
-            secret_files: paths.into_iter().filter(|path| workspace.holds_secrets(path)).map(str::to_owned).collect(),
-        })
+        Ok(Self { sandbox: Sandbox::new(&host.sandbox, &project)?, workspace: workspace.clone() })
     }
 
     /// Replaces the copy with a fresh one of the base (`Old`) or of the change (`New`). Build caches are kept.
     pub fn check_out(&mut self, side: Side) -> Result<(), Error> {
-        let snapshot = &self.workspace.snapshot;
-        let tree = if side == Side::Old { self.workspace.old_tree } else { snapshot.tree };
-        self.sandbox.fill(|root| snapshot.repository.check_out(tree, root).map_err(io::Error::other))
+        self.sandbox.fill(|root| self.workspace.write_tree(side, root))
+    }
+
+    /// A check-out for code that a model wrote. It lacks the files that the model must not see, since that could print them.
+    pub fn check_out_for_model(&mut self, side: Side) -> Result<(), Error> {
+        self.sandbox.fill(|root| {
+            self.workspace.write_tree(side, root)?;
+            for entry in WalkDir::new(root) {
+                let entry = entry?;
+                let path = path_in_git(entry.path().strip_prefix(root).unwrap_or(entry.path()));
+                if entry.file_type().is_file() && self.workspace.is_withheld(&path) {
+                    fs::remove_file(entry.path())?;
+                }
+            }
+            Ok(())
+        })
     }
 
     /// It is the same for every check-out.
     pub fn root(&self) -> &Path {
         self.sandbox.root()
-    }
-
-    /// Takes the secret files out of the copy, before it runs code that a model wrote.
-    pub fn remove_secret_files(&self) -> Result<(), Error> {
-        for path in &self.secret_files {
-            if let Ok(file) = self.locate(path)
-                && file.symlink_metadata().is_ok_and(|found| found.is_file())
-            {
-                fs::remove_file(file)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether the copy has a file, a folder or a link at `path`.
-    pub fn has(&self, path: &str) -> bool {
-        self.root().join(path_on_disk(path)).symlink_metadata().is_ok()
     }
 
     /// Adds or replaces a file. A replaced one stays executable.
@@ -97,14 +89,19 @@ impl SandboxedCopy {
 }
 
 impl Workspace {
-    /// Whether the change adds a file that [is taken out](SandboxedCopy::remove_secret_files) of a test's copy.
-    pub fn adds_secret_file(&self) -> bool {
-        let has_new_path = |file: &&FileChange| file.git.old.is_none() || file.path() != file.old_path();
-        self.files.iter().filter(has_new_path).any(|file| self.holds_secrets(file.path()))
+    fn write_tree(&self, side: Side, root: &Path) -> io::Result<()> {
+        let tree = if side == Side::Old { self.old_tree } else { self.snapshot.tree };
+        self.snapshot.repository.check_out(tree, root).map_err(io::Error::other)
     }
 
-    fn holds_secrets(&self, path: &str) -> bool {
-        self.snapshot.has_secret_name(path) || self.is_secret(path)
+    /// Whether the change adds a file that its code may need, and that [a model's copy](SandboxedCopy::check_out_for_model) lacks.
+    pub fn adds_withheld_file(&self) -> bool {
+        let has_new_path = |file: &&FileChange| file.git.old.is_none() || file.path() != file.old_path();
+        self.files.iter().filter(has_new_path).any(|file| self.is_withheld(file.path()) && !is_prose(file.path()))
+    }
+
+    fn is_withheld(&self, path: &str) -> bool {
+        self.is_secret(path) || self.is_ignored(path)
     }
 
     /// Returns a list of dependencies that the change edits, and that the work tree has in another version.

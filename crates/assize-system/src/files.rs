@@ -110,6 +110,11 @@ fn draft_beside(target: &Path, permissions: Permissions) -> io::Result<NamedTemp
     tempfile::Builder::new().prefix(DRAFT_PREFIX).permissions(permissions).tempfile_in(folder)
 }
 
+/// Whether `file` is, or links to, a regular file that someone may run.
+pub fn is_executable(file: &Path) -> bool {
+    file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

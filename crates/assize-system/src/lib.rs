@@ -16,8 +16,8 @@ mod tee;
 
 pub use child::{Child, spawn, withhold_variables};
 pub use files::{
-    check_writable, create_private_folder, is_draft, make_private, read_at_most, regular_file_at, write_atomically,
-    write_private,
+    check_writable, create_private_folder, is_draft, is_executable, make_private, read_at_most, regular_file_at,
+    write_atomically, write_private,
 };
 pub use registry::shut_down;
 pub use run::{Limits, Output, RunError, run, run_with_whole_stderr};

@@ -1,7 +1,7 @@
 # For Gitea and Forgejo. Reviews every pull request, those of forks too, and sets the status assize/gate.
 #
-# These events run with secrets. That is safe only while none of the pull request's code runs here:
-# never check out its head in this workflow, and add no build or test step.
+# These events run with secrets. That is safe only while the pull request's code runs nowhere but in Assize's sandbox:
+# never check out its head in this workflow, and add no step that installs, builds or tests it.
 name: Assize
 
 on:

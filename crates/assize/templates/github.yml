@@ -1,7 +1,7 @@
 # Reviews every pull request and merge group, and sets the status assize/gate. Require that status, not a job.
 #
-# These events run with secrets. That is safe only while none of the pull request's code runs here:
-# never check out its head in this workflow, and add no build or test step.
+# These events run with secrets. That is safe only while the pull request's code runs nowhere but in Assize's sandbox:
+# never check out its head in this workflow, and add no step that installs, builds or tests it.
 #
 # A public repository blocks pull_request_target unless Settings > Actions > Policies allows it. So there your own
 # branches are reviewed on pull_request. A fork's or a bot's change waits for that policy, or for `/assize review`.

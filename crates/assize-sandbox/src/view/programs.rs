@@ -1,7 +1,8 @@
 //! Finds the program that a command would start, without running anything.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+
+use assize_system::is_executable;
 
 use super::installed::Installed;
 use super::paths::Relocation;
@@ -17,8 +18,4 @@ pub fn find_program(settings: &Settings, work_tree: &Path, program: &str) -> Opt
         folders.extend(settings.paths_in("PATH"));
     }
     folders.iter().map(|folder| folder.join(program)).find(|file| is_executable(file))
-}
-
-pub(super) fn is_executable(file: &Path) -> bool {
-    file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
 }

@@ -6,9 +6,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use assize_system::is_executable;
+
 use super::installed::Installed;
 use super::paths::{Relocation, entries};
-use super::programs::is_executable;
 use super::variables::{PATH_LISTS, TOOLCHAIN_HOMES, go_modules};
 use super::{cargo, system};
 use crate::Settings;

@@ -1,10 +1,10 @@
 //! Turns a tool of the table into a command for one project, and looks for its programs.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use assize_host::Host;
 use assize_syntax::{folder, is_test_path};
+use assize_system::is_executable;
 
 use super::project::{Project, within};
 use super::table::{Ecosystem, Extra, Form, Source, Tool};
@@ -140,8 +140,4 @@ fn program_word(program: &str, home: Option<Home<'_>>, from: &str) -> String {
         Some(inside) => inside.to_owned(),
         None => "../".repeat(from.split('/').count()) + &path,
     }
-}
-
-fn is_executable(file: &Path) -> bool {
-    file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
 }

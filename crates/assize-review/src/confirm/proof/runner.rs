@@ -76,7 +76,7 @@ impl TestRunner {
 
     /// If the change needs a file or a package that the copy lacks, any test fails on it and passes on the base.
     fn is_base_a_control(&self) -> bool {
-        self.workspace.uninstalled_dependencies().is_none() && !self.workspace.adds_secret_file()
+        self.workspace.uninstalled_dependencies().is_none() && !self.workspace.adds_withheld_file()
     }
 
     /// Runs the test of an earlier review. `has_new_base` says whether the base has moved since.
@@ -165,8 +165,7 @@ impl TestRunner {
             Some(copy) => copy,
             empty => empty.insert(SandboxedCopy::new(&self.host, &self.workspace)?),
         };
-        copy.check_out(if matches!(code, Code::Base) { Side::Old } else { Side::New })?;
-        copy.remove_secret_files()?;
+        copy.check_out_for_model(if matches!(code, Code::Base) { Side::Old } else { Side::New })?;
         if let Code::Fixed { path, text } = code {
             copy.write(path, text.as_bytes())?;
         }

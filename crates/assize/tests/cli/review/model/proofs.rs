@@ -158,6 +158,17 @@ fn a_test_gets_no_secret_file_and_its_output_is_redacted() {
 }
 
 #[test]
+fn a_test_gets_no_ignored_file() {
+    let config = format!("{TESTS}ignore: [customers/]\nscan_only: [generated/]\n");
+    let files = [("app.sh", SOUND), ("customers/list.csv", "walnut\n"), ("generated/table.sh", "hazel\n")];
+    let repo = Repo::with_base(&[[(".assize/config.yml", config.as_str())].as_slice(), &files].concat());
+    let model = confirming("cat customers/* generated/*; exit 1");
+    repo.write("app.sh", BROKEN).commit().review_again(&model).run().blocks();
+    assert_has(&model.received_text(), "> hazel");
+    assert_lacks(&model.received_text(), "walnut");
+}
+
+#[test]
 fn neither_a_refutation_nor_a_later_test_takes_a_proof_back() {
     let model = proving(thirds(), &[("proof.sh", SHOWS_IT), ("proof.sh", "exit 0")], verdict("refuted", "size=2"));
     let repo = repo(TESTS, Some(SOUND));
