@@ -60,6 +60,12 @@ impl SandboxedCopy {
         self.sandbox.root()
     }
 
+    /// Returns the content of a regular file, as a command may have left it.
+    pub fn read(&self, path: &str) -> Option<Vec<u8>> {
+        let file = self.locate(path).ok()?;
+        if file.symlink_metadata().ok()?.is_file() { read_file(&file, MAX_TEXT_BYTES).ok() } else { None }
+    }
+
     /// Adds or replaces a file. A replaced one stays executable.
     pub fn write(&self, path: &str, content: &[u8]) -> Result<(), Error> {
         let file = self.locate(path)?;

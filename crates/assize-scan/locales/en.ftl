@@ -43,6 +43,12 @@ check-fails-on-new-files = The scanner `{ $name }` fails, and the base has none 
 check-fails-otherwise = The scanner `{ $name }` fails on the base too, but not in the same way: { $cause }. Mend that, or the base.
 check-stops-early = The scanner `{ $name }` stops early, so it may not have checked the change: { $cause }. Mend that, or have its command go on after an error.
 check-no-base = The scanner `{ $name }` did not finish on the base, so what it reports now may be old or new: { $cause }. Mend what it reports, or the base.
+check-step = what follows `{ $step }` does not run if that fails, and each step could be a scanner of its own
+check-skipped-step = A step of the scanner `{ $name }` could not run: { $cause }. Install what it needs. The copy that it runs in has no `.git`, so use `{"{"}files{"}"}` to name the changed files.
+check-rewrites = The scanner `{ $name }` rewrote { $path }, so what it reports is not about the code under review. Have its command only report, as with `--no-fix` or `--check`.
+check-only-once = A second run did not repeat this, so it may be flaky.
+check-unsteady = The scanner `{ $name }` failed twice on the change, but not in the same way. The second time: { $cause }. Review again, or mend the flaky tests.
+check-uninstalled = The scanner `{ $name }` has a new error, but the change edits { $list }, and the work tree has another version of it. So a dependency may only be missing here: { $cause }. Check out the change, install its dependencies and review again.
 check-gaps = The scanner `{ $name }` did not check all of the change. { $causes }. Mend that, or accept it by adding this to the scanner's settings: { $entry }
 check-new-suppression = A suppression counts only if the base already has it. Mend the code, or accept this finding with a waiver or an exception.
 

@@ -43,6 +43,12 @@ check-fails-on-new-files = O scanner `{ $name }` falha, e a base não tem nenhum
 check-fails-otherwise = O scanner `{ $name }` também falha na base, mas de outro modo: { $cause }. Corrija isso ou a base.
 check-stops-early = O scanner `{ $name }` para antes do fim e pode não ter verificado a mudança: { $cause }. Corrija isso ou faça o comando continuar após um erro.
 check-no-base = O scanner `{ $name }` não terminou na base, então o que ele aponta agora pode ser antigo ou novo: { $cause }. Corrija o que ele aponta ou a base.
+check-step = o que vem depois de `{ $step }` não é executado se isso falhar, e cada etapa poderia ser um scanner próprio
+check-skipped-step = Uma etapa do scanner `{ $name }` não pôde ser executada: { $cause }. Instale o que ela precisa. A cópia em que ela roda não tem `.git`, então use `{"{"}files{"}"}` para indicar os arquivos alterados.
+check-rewrites = O scanner `{ $name }` reescreveu { $path }, então o que ele aponta não se refere ao código em revisão. Faça o comando apenas relatar, como com `--no-fix` ou `--check`.
+check-only-once = Uma segunda execução não repetiu isto, então pode ser intermitente.
+check-unsteady = O scanner `{ $name }` falhou duas vezes na mudança, mas não do mesmo modo. Na segunda vez: { $cause }. Revise de novo ou corrija os testes intermitentes.
+check-uninstalled = O scanner `{ $name }` tem um erro novo, mas a mudança altera { $list }, e a árvore de trabalho tem outra versão desse arquivo. Então pode ser que apenas falte uma dependência aqui: { $cause }. Faça checkout da mudança, instale as suas dependências e revise de novo.
 check-gaps = O scanner `{ $name }` não verificou toda a mudança. { $causes }. Corrija isso ou aceite acrescentando à configuração do scanner: { $entry }
 check-new-suppression = Uma supressão só vale se a base já a tiver. Corrija o código ou aceite este achado com uma dispensa ou uma exceção.
 

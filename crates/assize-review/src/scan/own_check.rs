@@ -47,6 +47,7 @@ pub(super) fn scan(check: &Check, scanner: &OutsideScanner, input: &ScanInput, d
         is_wanted: &is_wanted,
         is_excluded: &is_excluded,
         has_new_settings: workspace.files.iter().any(|file| is_settings_of(scanner, file)),
+        uninstalled_dependencies: workspace.uninstalled_dependencies(),
         change_id: &change_id,
         locale: input.locale(),
     };
@@ -170,6 +171,10 @@ impl Trees for SandboxedTrees<'_> {
         let mut copy = made.map_err(|error| self.problem(&error))?;
         copy.check_out(side).map_err(|error| self.problem(&error))?;
         Ok(self.copy.insert(copy).root().to_owned())
+    }
+
+    fn read_copy(&self, path: &str) -> Option<Vec<u8>> {
+        self.copy.as_ref()?.read(path)
     }
 
     fn write(&self, path: &str, content: &[u8]) -> Result<(), Problem> {

@@ -57,7 +57,7 @@ fn items<'a>(changed: &'a Changed, side: Side, results: &'a [Diagnostic]) -> Vec
     results.iter().map(item).collect()
 }
 
-type FailedTest = (String, Cause);
+pub(super) type FailedTest = (String, Cause);
 
 /// How the tests that fail on the change compare with those that fail on the base.
 pub(super) struct TestComparison<'t> {

@@ -56,6 +56,10 @@ impl Trees for Scripted<'_> {
         Ok("/no/such/copy".into())
     }
 
+    fn read_copy(&self, _: &str) -> Option<Vec<u8>> {
+        None
+    }
+
     fn write(&self, _: &str, _: &[u8]) -> Result<(), Problem> {
         Ok(())
     }
@@ -78,6 +82,7 @@ fn scan(format: Format, stdout: &[u8], exit_code: i32) -> Outcome {
         is_wanted: &|_| true,
         is_excluded: &|_| false,
         has_new_settings: false,
+        uninstalled_dependencies: None,
         change_id: "",
         locale,
     };

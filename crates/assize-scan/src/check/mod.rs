@@ -6,9 +6,11 @@ mod comparison;
 mod failure;
 #[cfg(test)]
 mod fuzz;
+mod new_failure;
 mod reach;
 mod reading;
 mod runs;
+mod steps;
 mod text;
 mod tree;
 mod verdict;
@@ -57,6 +59,8 @@ pub trait Trees {
     fn read(&self, side: Side, path: &str) -> Result<Vec<u8>, Problem>;
     /// Makes the copy a fresh one of `side`, and returns its root.
     fn check_out(&mut self, side: Side) -> Result<PathBuf, Problem>;
+    /// Reads a file as the copy has it now.
+    fn read_copy(&self, path: &str) -> Option<Vec<u8>>;
     /// Replaces a file of the copy.
     fn write(&self, path: &str, content: &[u8]) -> Result<(), Problem>;
     /// Runs a program in the root of the copy.
@@ -79,6 +83,8 @@ pub struct CheckJob<'a> {
     pub is_excluded: &'a dyn Fn(&str) -> bool,
     /// Whether the change edits the program's settings. `{files}` then stands for the unchanged files too.
     pub has_new_settings: bool,
+    /// A list of dependencies that the change edits, if what is installed is not from that version of it.
+    pub uninstalled_dependencies: Option<&'a str>,
     /// Identifies the content of the change.
     pub change_id: &'a str,
     pub locale: Locale,
@@ -98,6 +104,6 @@ impl Check {
         };
         let change = runs.on_change(trees);
         let base = if change.needs_comparing() { runs.on_base(trees, &change) } else { None };
-        verdict::judge(&runs, &change, base.as_ref())
+        verdict::judge(&runs, &change, base.as_ref(), || runs.on_change(trees))
     }
 }

@@ -61,6 +61,11 @@ impl Reach {
         }
     }
 
+    /// Only the first is kept.
+    pub(super) fn add_overall_stop(&mut self, stop: String) {
+        self.overall_stop.get_or_insert(stop);
+    }
+
     pub(super) fn overall_stop(&self) -> Option<&String> {
         self.overall_stop.as_ref()
     }

@@ -77,6 +77,14 @@ impl Reading {
         self.problem.get_or_insert(problem);
     }
 
+    /// Drops a file's results, and with them a failure that they may be the cause of.
+    pub(super) fn drop_results_in(&mut self, path: &str) {
+        if self.results.iter().any(|result| result.path == path) {
+            self.results.retain(|result| result.path != path);
+            self.failure.take_if(|failure| failure.tests.is_empty());
+        }
+    }
+
     /// Whether there is anything that the base may have had too.
     pub(super) fn needs_comparing(&self) -> bool {
         !self.results.is_empty() || self.failure.is_some()

@@ -7,12 +7,14 @@ use std::process::ExitStatus;
 use assize_core::finding::Side;
 use assize_core::text::decode;
 use assize_core::{Problem, Reason, say};
+use assize_syntax::{Content, FileType};
 use assize_system::Output;
 
 use super::failure::{self, Failure};
 use super::reach::Reach;
-use super::{Check, CheckJob, FILES_PLACEHOLDER, Format, Reading, Tree, Trees, text};
+use super::{Check, CheckJob, FILES_PLACEHOLDER, Format, Reading, Tree, Trees, steps, text};
 use crate::changed::{Changed, Version, Versions};
+use crate::external::safe_summary;
 use crate::sarif::LogReader;
 use crate::suppressions::{Disarming, Suppressions};
 
@@ -135,6 +137,7 @@ impl<'a> Runs<'a> {
                 tree.replace(path, &disarmed);
             }
         }
+        let code_before = self.changed_code(trees, side);
         let mut printed = String::new();
         let mut worst = ExitStatus::default();
         for command in self.commands(files) {
@@ -153,15 +156,47 @@ impl<'a> Runs<'a> {
             }
         }
         if self.check.format == Format::Any {
-            let report = text::read(&printed, &tree, worst.success());
-            reading.results.extend(report.results.iter().cloned());
-            if !self.is_ok(worst) || (!worst.success() && !report.tests.failed.is_empty()) {
-                let failure = Failure::new(worst, report, &tree);
-                reading.reach = Reach::of(&failure, &reading.results);
-                reading.failure = Some(failure);
+            self.add_text(reading, &printed, worst, &tree);
+        }
+        for (path, before) in code_before {
+            // What a program has mended it does not report, and the lines of its other results have moved.
+            if trees.read_copy(path).is_some_and(|after| after != before) {
+                reading.drop_results_in(path);
+                let name = self.check.name.as_str();
+                let detail = say!(self.job.locale, "check-rewrites", name = name, path = safe_summary(path));
+                reading.fail(Problem::new(Reason::ScannerInvalidOutput, detail));
             }
         }
         Ok(())
+    }
+
+    /// Returns the changed source files that the check is about, as the copy has them.
+    fn changed_code(&self, trees: &dyn Trees, side: Side) -> Vec<(&str, Vec<u8>)> {
+        let is_code = |path: &str| FileType::of_path(path).is_some_and(|it| it.content() == Content::Code);
+        let paths = self.changed.files.iter().filter_map(|file| Some(file.on(side)?.path.as_str()));
+        let wanted = paths.filter(|path| is_code(path) && (self.job.is_wanted)(path));
+        wanted.filter_map(|path| Some((path, trees.read_copy(path)?))).collect()
+    }
+
+    fn add_text(&self, reading: &mut Reading, printed: &str, status: ExitStatus, tree: &Tree<'_>) {
+        let (name, locale) = (self.check.name.as_str(), self.job.locale);
+        let report = text::read(printed, tree, status.success());
+        reading.results.extend(report.results.iter().cloned());
+        if let Some(line) = &report.skipped_step {
+            let detail = say!(locale, "check-skipped-step", name = name, cause = safe_summary(line));
+            reading.fail(Problem::new(Reason::ScannerUnavailable, detail));
+        }
+        let failure = Failure::new(status, report, tree);
+        // A code that is accepted because it stands for results does not excuse a crash.
+        let has_crashed = !status.success() && reading.results.is_empty() && !failure.trouble.is_empty();
+        if self.is_ok(status) && failure.tests.is_empty() && !has_crashed {
+            return;
+        }
+        reading.reach = Reach::of(&failure, &reading.results);
+        if let Some(step) = steps::stopping_step(&self.check.command, tree) {
+            reading.reach.add_overall_stop(say!(locale, "check-step", step = safe_summary(&step)));
+        }
+        reading.failure = Some(failure);
     }
 
     fn is_ok(&self, status: ExitStatus) -> bool {

@@ -4,27 +4,29 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use assize_core::finding::Side;
 use assize_core::gate::Outcome;
-use assize_core::{Finding, Origin, Problem, Reason, Redacted, Severity, say, short_hash};
+use assize_core::{Finding, Origin, Problem, Reason, Redacted, Severity, say};
 use assize_syntax::is_prose;
 
-use super::comparison::{compare_tests, new_line, new_results, repeatable};
+use super::comparison::{compare_tests, new_line, new_results};
 use super::failure::{Cause, Failure};
+use super::new_failure::NewFailure;
 use super::runs::Runs;
 use super::{Diagnostic, Reading};
 use crate::Scan;
 use crate::external::{UncheckedFiles, safe_summary, sort_and_dedup};
 
-/// The rule of the finding about a command that failed.
-const FAILED_RULE: &str = "failed";
-const MAX_TESTS_SHOWN: usize = 3;
-
 /// `base` is `None` if the base was not run: nothing needed comparing, or it has none of the files.
-pub(super) fn judge(runs: &Runs<'_>, change: &Reading, base: Option<&Reading>) -> Scan {
-    let mut verdict = Verdict { runs, change, base, findings: Vec::new(), problem: change.problem.clone() };
-    let is_failure_set_aside = verdict.add_new_results();
-    if let Some(failure) = &change.failure {
-        verdict.add_failure(failure, is_failure_set_aside);
+pub(super) fn judge(
+    runs: &Runs<'_>,
+    change: &Reading,
+    base: Option<&Reading>,
+    run_again: impl FnOnce() -> Reading,
+) -> Scan {
+    let mut verdict = Verdict::new(runs, change, base);
+    if let Some(new_failure) = verdict.compare() {
+        verdict.add_if_repeated(&new_failure, &run_again());
     }
+    verdict.doubt_errors_without_dependencies();
     let checked = verdict.checked_paths();
     verdict.add_gaps();
     Scan::new(Outcome::new(sort_and_dedup(verdict.findings), verdict.problem), checked)
@@ -38,7 +40,21 @@ struct Verdict<'a> {
     problem: Option<Problem>,
 }
 
-impl Verdict<'_> {
+impl<'a> Verdict<'a> {
+    fn new(runs: &'a Runs<'a>, change: &'a Reading, base: Option<&'a Reading>) -> Self {
+        Self { runs, change, base, findings: Vec::new(), problem: change.problem.clone() }
+    }
+
+    /// Adds the new results and the doubts. Returns a new failure, which has yet to be repeated.
+    fn compare(&mut self) -> Option<NewFailure<'a>> {
+        let is_failure_set_aside = self.add_new_results();
+        self.compare_failure(self.change.failure.as_ref()?, is_failure_set_aside)
+    }
+
+    fn first_error(&self) -> Option<&Finding> {
+        self.findings.iter().find(|finding| finding.severity == Severity::Error)
+    }
+
     /// Adds a finding for each new result. Returns whether a new error was set aside as excluded or suppressed.
     fn add_new_results(&mut self) -> bool {
         let Runs { changed, suppressions, job, .. } = self.runs;
@@ -94,10 +110,11 @@ impl Verdict<'_> {
         }
     }
 
-    /// Blocks for a failure that is new, and doubts one that leaves the change unchecked.
-    fn add_failure(&mut self, failure: &Failure, is_set_aside: bool) {
-        let Runs { changed, .. } = self.runs;
-        let has_new_errors = self.findings.iter().any(|finding| finding.severity == Severity::Error);
+    /// Returns a failure that is new, and doubts one that leaves the change unchecked.
+    fn compare_failure(&mut self, failure: &'a Failure, is_set_aside: bool) -> Option<NewFailure<'a>> {
+        let (runs, has_base) = (self.runs, self.base.is_some());
+        let changed = &runs.changed;
+        let has_new_errors = self.first_error().is_some();
         let old_failure = self.base.and_then(|base| base.failure.as_ref());
         let tests = compare_tests(changed, old_failure.map_or(&[], |old| &old.tests), &failure.tests);
 
@@ -105,16 +122,16 @@ impl Verdict<'_> {
             if !has_new_errors {
                 self.doubt("check-no-base", &problem.detail);
             }
-            return;
+            return None;
         }
         // A runner that stops at the first failure on the base may never have come to a test that fails now.
         let is_base_partial = self.base.is_some_and(|base| base.reach.overall_stop().is_some());
         let got_as_far = tests.has_fixed_none && old_failure.is_some_and(|old| !old.tests.is_empty());
         if !tests.newly_failing.is_empty() && (!is_base_partial || got_as_far) {
-            return self.findings.push(self.finding_of_tests(&tests.newly_failing));
+            return Some(NewFailure { runs, failure, tests: tests.newly_failing, has_base });
         }
         if has_new_errors {
-            return;
+            return None;
         }
         if let Some(old_failure) = old_failure {
             let other_test = tests.newly_failing.first().copied().or(tests.failing_otherwise);
@@ -132,11 +149,37 @@ impl Verdict<'_> {
             if let Some(stop) = self.stop_before_a_changed_file() {
                 self.doubt("check-stops-early", &stop);
             }
-        } else if self.base.is_some() || self.blames_a_given_file(&failure.cause) {
-            self.findings.push(self.finding_of_command(failure));
+        } else if has_base || self.blames_a_given_file(&failure.cause) {
+            return Some(NewFailure { runs, failure, tests: Vec::new(), has_base });
         } else {
             self.doubt("check-fails-on-new-files", &failure.cause.on_one_line());
         }
+        None
+    }
+
+    /// Blocks for what fails twice. What fails once is a warning, and the second run has to stand on its own.
+    fn add_if_repeated(&mut self, first: &NewFailure<'_>, again: &Reading) {
+        let mut second = Verdict::new(self.runs, again, self.base);
+        let second_failure = second.compare();
+        if let Some(repeated) = second_failure.as_ref().and_then(|second| first.repeated_in(second)) {
+            return self.findings.push(repeated.finding());
+        }
+        self.findings.push(first.warning());
+        if let Some(other) = second_failure.map(|it| it.finding()).or(second.first_error().cloned()) {
+            self.doubt("check-unsteady", &safe_summary(&other.message));
+        }
+        self.problem = self.problem.take().or(second.problem);
+    }
+
+    /// An import of a package that is not installed fails on the change alone, and no tool's words say so reliably.
+    fn doubt_errors_without_dependencies(&mut self) {
+        let Runs { check, job, .. } = self.runs;
+        let (Some(list), Some(error)) = (job.uninstalled_dependencies, self.first_error()) else { return };
+        let cause = safe_summary(&format!("{}:{}: {}", error.file, error.line, error.message.trim_end_matches('.')));
+        let (name, list) = (check.name.as_str(), safe_summary(list));
+        let detail = say!(job.locale, "check-uninstalled", name = name, list = list, cause = cause);
+        self.problem = Some(Problem::new(Reason::ScannerInvalidOutput, detail));
+        self.findings.retain(|finding| finding.severity < Severity::Error);
     }
 
     /// Some programs tell in their exit code which kinds of result they have.
@@ -157,68 +200,6 @@ impl Verdict<'_> {
         let is_named = |path: &String| cause.lines.iter().any(|line| line.contains(path));
         cause.places.iter().any(|place| self.change.given.contains(&place.path))
             || self.change.given.iter().any(is_named)
-    }
-
-    fn finding_of_tests(&self, tests: &[&(String, Cause)]) -> Finding {
-        let Runs { check, job, .. } = self.runs;
-        // Runners work in parallel, so the order of the tests means nothing.
-        let sorted: BTreeMap<&String, &Cause> = tests.iter().map(|(name, cause)| (name, cause)).collect();
-        let mut message = say!(job.locale, "check-tests-fail", name = check.name.as_str(), count = tests.len());
-        for (name, cause) in sorted.iter().take(MAX_TESTS_SHOWN) {
-            let name = safe_summary(name);
-            message += &if cause.lines.is_empty() {
-                format!("\n{name}")
-            } else {
-                format!("\n{name}: {}", cause.on_one_line())
-            };
-        }
-        if tests.len() > MAX_TESTS_SHOWN {
-            message += &format!("\n{}", say!(job.locale, "check-more", count = tests.len() - MAX_TESTS_SHOWN));
-        }
-        let identity = sorted.iter().map(|(name, cause)| format!("{name}\n{}", self.identity(cause)));
-        let first_cause = sorted.values().next().copied();
-        self.finding_of_failure(&message, first_cause, &identity.collect::<String>())
-    }
-
-    fn finding_of_command(&self, failure: &Failure) -> Finding {
-        let Runs { check, job, .. } = self.runs;
-        let key = if self.base.is_some() { "check-fails-now" } else { "check-fails" };
-        let heading = say!(job.locale, key, name = check.name.as_str(), status = failure.status.to_string());
-        let mut lines = failure.cause.lines.clone();
-        if lines.is_empty() {
-            lines.push(say!(job.locale, "check-silent"));
-        }
-        let message = format!("{heading}\n{}", lines.join("\n"));
-        self.finding_of_failure(&message, Some(&failure.cause), &self.identity(&failure.cause))
-    }
-
-    /// Describes a failure so that no other has the same description.
-    fn identity(&self, cause: &Cause) -> String {
-        let code: Vec<&str> = cause.places.iter().map(|place| place.code.as_str()).collect();
-        // Words such as "failed" fit any failure, so without a place it is accepted for this very change only.
-        let subject = if code.is_empty() { self.runs.job.change_id.to_owned() } else { code.join("\n") };
-        format!("{}\n{subject}\n", repeatable(&cause.on_one_line()))
-    }
-
-    /// Places a failure on a changed file that its output mentions, or else on any that it does, or else on the change.
-    fn finding_of_failure(&self, message: &str, cause: Option<&Cause>, identity: &str) -> Finding {
-        let Runs { check, changed, job, .. } = self.runs;
-        let places = cause.map_or(&[][..], |cause| &cause.places);
-        let in_changed_file = places.iter().rfind(|place| changed.find(Side::New, &place.path).is_some());
-        let mentioned = in_changed_file.or(places.last()).map(|place| (Side::New, place.path.as_str(), place.line));
-        let of_change = changed.files.iter().filter_map(|file| match (&file.new, &file.old) {
-            (Some(new), _) => Some((Side::New, new.path.as_str(), file.first_changed_line())),
-            (None, old) => Some((Side::Old, old.as_ref()?.path.as_str(), 1)),
-        });
-        let unlikeliness = |(side, path, _): &(Side, &str, u32)| (!(job.is_wanted)(path), is_prose(path), *side);
-        let (side, path, line) =
-            mentioned.or_else(|| of_change.min_by_key(unlikeliness)).unwrap_or((Side::New, ".", 1));
-        let rule = format!("{}:{FAILED_RULE}", check.name);
-        Finding {
-            side,
-            fingerprint: short_hash(format!("{rule}\0{identity}")),
-            ..Finding::new(Origin::Scanner, &rule, Severity::Error, path, (line, line), message)
-        }
     }
 
     fn doubt(&mut self, key: &str, cause: &str) {

@@ -6,6 +6,7 @@ mod changes;
 mod code_rules;
 mod command_base;
 mod command_output;
+mod command_scripts;
 mod dependencies;
 mod fake_semgrep;
 mod flows;

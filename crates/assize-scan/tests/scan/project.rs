@@ -75,6 +75,7 @@ impl Project {
             is_wanted: &|path| !is_excluded(path),
             is_excluded: &is_excluded,
             has_new_settings: false,
+            uninstalled_dependencies: None,
             change_id: &format!("{:?}", self.new),
             locale: Locale::English,
         };
@@ -113,6 +114,10 @@ impl Trees for Folders<'_> {
             self.write(path, content)?;
         }
         Ok(self.folder.path().join("link"))
+    }
+
+    fn read_copy(&self, path: &str) -> Option<Vec<u8>> {
+        fs::read(self.folder.path().join("real").join(path)).ok()
     }
 
     fn write(&self, path: &str, content: &[u8]) -> Result<(), Problem> {

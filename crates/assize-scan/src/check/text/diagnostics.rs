@@ -46,9 +46,9 @@ static LEADING_RULE: LazyLock<Regex> =
 static TRAILING_RULE: LazyLock<Regex> = LazyLock::new(|| {
     regex(r"(?:^| +)\[(?:(?<level>Error|Warning)/?|-Werror[=,])?(?<rule>[-@a-z][-@/=+.A-Za-z0-9_]{2,})?\]$")
 });
-/// What follows the place in a frame of a traceback, in a compiler's context, or in a warning at run time.
+/// What follows the place in a frame of a traceback, or in a warning at run time.
 static NO_MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"^(?: ?in [\S]+$|in [`']|   | ?[\w.]*(?:Error|Exception)$| ?\w+Warning: | ?AssertionError)")
+    regex(r"^(?: ?in [\S]+$|in [`']| ?[\w.]*(?:Error|Exception)$| ?\w+Warning: | ?AssertionError)")
 });
 
 #[derive(Clone, Copy, PartialEq)]
@@ -97,7 +97,9 @@ fn on_one_line<'t>(lines: &[&str], index: usize, tree: &Tree<'t>) -> Option<Pars
     };
     let (path, captures) = in_tree(&ON_ONE_LINE).or_else(|| in_tree(&ABOUT_A_FILE))?;
     let text = &captures["text"];
-    if text.trim().is_empty() || NO_MESSAGE.is_match(text) {
+    // A compiler indents the context of an error. `grep -n` has indented code there, but no column.
+    let is_context = text.starts_with("   ") && captures.name("column").is_some();
+    if text.trim().is_empty() || is_context || NO_MESSAGE.is_match(text) {
         return None;
     }
     let end = index + 1 + wrapped_lines(text, &lines[index + 1..]);

@@ -21,6 +21,10 @@ const UNNAMED_RULE: &str = "unnamed";
 /// Colours, cursor movements and links.
 static ESCAPE: LazyLock<Regex> =
     LazyLock::new(|| regex(r"\x1b(?:\[[0-9;:?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z])"));
+/// A shell that misses a program, or git in the copy. A script may go on after either, and end well.
+static SKIPPED_STEP: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"^\S+: (?:line )?[0-9]+: \S+: (?:command )?not found$|^fatal: not a git repository")
+});
 
 /// What one run of a command printed.
 pub(super) struct Report {
@@ -28,6 +32,8 @@ pub(super) struct Report {
     pub tests: TestsRun,
     /// The lines that are no result, redacted. A result leaves an empty line.
     pub other_lines: Vec<String>,
+    /// The line that shows that a step of a script could not run.
+    pub skipped_step: Option<String>,
 }
 
 /// Returns both streams as one text, without escape sequences and without the name of the temporary folder.
@@ -56,20 +62,25 @@ pub(super) fn read(printed: &str, tree: &Tree<'_>, has_succeeded: bool) -> Repor
         let severity = match parsed.label {
             Some(Label::Note) => continue,
             Some(Label::Warning) => Severity::Warning,
-            _ if has_succeeded && is_test_output => continue,
+            // A test that passes may log an error, but hardly with a rule.
+            _ if has_succeeded && is_test_output && parsed.rule.is_none() => continue,
             None if has_succeeded => Severity::Warning,
             Some(Label::Error) | None => Severity::Error,
         };
         results.push(diagnostic(parsed, severity, tree));
     }
-    if has_succeeded {
-        return Report { results, tests: TestsRun::default(), other_lines: Vec::new() };
+    // A test may try what happens without a program.
+    let own_lines = if is_test_output { &[][..] } else { &lines };
+    let skipped_step = own_lines.iter().find(|line| SKIPPED_STEP.is_match(line)).map(|line| (*line).to_owned());
+    // A pipe or a later step can hide the exit code of the tests.
+    if has_succeeded && !tests_run::sums_up_failures(&lines) {
+        return Report { results, tests: TestsRun::default(), other_lines: Vec::new(), skipped_step };
     }
     // The text is redacted as a whole, since a secret may span lines.
     let redacted = Redacted::prose(printed);
     let keep = |(line, is_result): (&str, bool)| if is_result { String::new() } else { line.to_owned() };
     let other_lines: Vec<String> = redacted.lines().zip(is_result).map(keep).collect();
-    Report { results, tests: TestsRun::read(&other_lines), other_lines }
+    Report { results, tests: TestsRun::read(&other_lines), other_lines, skipped_step }
 }
 
 fn diagnostic(parsed: Parsed<'_>, severity: Severity, tree: &Tree<'_>) -> Diagnostic {

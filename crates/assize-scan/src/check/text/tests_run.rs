@@ -38,6 +38,9 @@ static PASSED: LazyLock<Regex> = LazyLock::new(|| {
 static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
     regex(r"^(?:Ran [0-9]+ tests? in |test result: |FAIL(?:\t|$)|=* ?[0-9]+ (?:failed|errors?)\b.* in [0-9.]+s)")
 });
+static FAILED_SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"^(?:FAILED \(|test result: FAILED|FAIL\t|[#ℹ] fail [1-9]|[= ]*(?:Tests:? +)?[1-9][0-9]* failed\b)")
+});
 static PYTEST_SECTION: LazyLock<Regex> =
     LazyLock::new(|| regex(r"^=+ (?:FAILURES|ERRORS|PASSES|warnings summary) =+$"));
 /// What a runner adds to a name, and what differs from one run to the next.
@@ -60,6 +63,10 @@ pub(in crate::check) struct TestsRun {
 
 pub(super) fn is_test_output(lines: &[&str]) -> bool {
     lines.iter().any(|line| is_of_a_runner(line))
+}
+
+pub(super) fn sums_up_failures(lines: &[&str]) -> bool {
+    lines.iter().any(|line| FAILED_SUMMARY.is_match(line))
 }
 
 fn is_of_a_runner(line: &str) -> bool {

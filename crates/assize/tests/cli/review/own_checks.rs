@@ -111,6 +111,25 @@ fn a_pull_request_shows_a_result_outside_its_diff_until_that_is_mended() {
 }
 
 #[test]
+fn an_error_is_in_doubt_while_the_dependencies_of_the_change_are_not_installed() {
+    let repo = failing("echo 'a.py:1: error: no module b'", "");
+    repo.write("requirements.txt", "b\n").commit().review().run().blocks();
+    repo.git(&["branch", "proposed"]);
+    repo.git(&["checkout", "-q", "--detach", "main"]);
+    let run = repo.assize(&["review", "--base", "main", "--head", "proposed"]).run().exits(1);
+    for words in ["requirements.txt", "a.py:1", "install"] {
+        assert_has(&run.stdout, words);
+    }
+}
+
+#[test]
+fn a_check_that_mends_the_change_is_no_pass() {
+    let repo = Repo::with_base(&[(".assize/config.yml", CHECK)]);
+    repo.write("a.py", "import os\n").commit().program("check", "echo > a.py");
+    assert_has(&repo.review().run().inconclusive("scanner_invalid_output").stdout, "--no-fix");
+}
+
+#[test]
 fn giving_a_check_the_network_loosens_the_gate() {
     let repo = Repo::with_base(&[(".assize/config.yml", CHECK)]);
     repo.write(".assize/config.yml", CHECK.replace("files:", "network: true, files:")).commit();
