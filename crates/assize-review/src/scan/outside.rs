@@ -53,5 +53,7 @@ fn run_semgrep(semgrep: &Semgrep, scanner: &OutsideScanner, input: &ScanInput, d
     let targets: Vec<Target<'_>> = files.iter().map(|file| target(file, &file.added)).collect();
     let environment = &input.host.environment;
     let job = Job { targets: &targets, locale: input.locale(), deadline: Some(deadline), environment };
-    with_old_versions(files.into_iter(), |old| semgrep.scan(&job, old))
+    // Code may have moved out of a deleted file, with its suppression comments.
+    let deleted = input.workspace.files.iter().filter(|file| file.is_deleted() && file.moved_to.is_none());
+    with_old_versions(files.into_iter().chain(deleted), |old| semgrep.scan(&job, old))
 }

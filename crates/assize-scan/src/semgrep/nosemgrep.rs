@@ -2,7 +2,7 @@
 //!
 //! Semgrep itself is told to heed none, since it would also heed a new one, and one in a string.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use assize_core::Finding;
 
@@ -27,6 +27,12 @@ pub(super) fn drop_suppressed(
         let before = old.get(target.path).map(|old| &old.target);
         if has_mark(target) || before.is_some_and(has_mark) {
             files.push(Versions::new(before.map(version), Some(version(target))));
+        }
+    }
+    let still_there: HashSet<&str> = targets.iter().map(|target| target.path).collect();
+    for (path, OldVersion { target, .. }) in old {
+        if !still_there.contains(path) && has_mark(target) {
+            files.push(Versions::new(Some(version(target)), None));
         }
     }
     let suppressions = Suppressions::of(&Changed::new(files));

@@ -76,9 +76,10 @@ fn only_a_failure_that_repeats_blocks() {
     assert_eq!(found(&outcome), ["a.py:1 error lint:failed"]);
     assert!(!outcome.findings()[0].message.contains("shaky"));
 
-    for (second, reason, words) in
-        [(&*fails("other"), Reason::ScannerInvalidOutput, "other"), ("kill -9 $$", Reason::ScannerUnavailable, "SIGKILL")]
-    {
+    for (second, reason, words) in [
+        (&*fails("other"), Reason::ScannerInvalidOutput, "other"),
+        ("kill -9 $$", Reason::ScannerUnavailable, "SIGKILL"),
+    ] {
         let outcome = twice(&fails("one"), second);
         assert_unfinished(&outcome, reason, words);
         assert!(outcome.findings().iter().all(|finding| finding.severity == Severity::Warning));

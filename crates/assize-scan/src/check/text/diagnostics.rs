@@ -47,9 +47,8 @@ static TRAILING_RULE: LazyLock<Regex> = LazyLock::new(|| {
     regex(r"(?:^| +)\[(?:(?<level>Error|Warning)/?|-Werror[=,])?(?<rule>[-@a-z][-@/=+.A-Za-z0-9_]{2,})?\]$")
 });
 /// What follows the place in a frame of a traceback, or in a warning at run time.
-static NO_MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"^(?: ?in [\S]+$|in [`']| ?[\w.]*(?:Error|Exception)$| ?\w+Warning: | ?AssertionError)")
-});
+static NO_MESSAGE: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"^(?: ?in [\S]+$|in [`']| ?[\w.]*(?:Error|Exception)$| ?\w+Warning: | ?AssertionError)"));
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Label {

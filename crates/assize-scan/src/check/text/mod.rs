@@ -22,9 +22,8 @@ const UNNAMED_RULE: &str = "unnamed";
 static ESCAPE: LazyLock<Regex> =
     LazyLock::new(|| regex(r"\x1b(?:\[[0-9;:?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z])"));
 /// A shell that misses a program, or git in the copy. A script may go on after either, and end well.
-static SKIPPED_STEP: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"^\S+: (?:line )?[0-9]+: \S+: (?:command )?not found$|^fatal: not a git repository")
-});
+static SKIPPED_STEP: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"^\S+: (?:line )?[0-9]+: \S+: (?:command )?not found$|^fatal: not a git repository"));
 
 /// What one run of a command printed.
 pub(super) struct Report {

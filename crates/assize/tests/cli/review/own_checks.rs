@@ -146,3 +146,16 @@ fn semgrep_honours_only_the_comments_that_the_base_had() {
     let found = findings(&repo.fake_semgrep(&[1, 2, 3]).review().run().blocks().audit());
     assert_eq!(found.iter().map(|finding| &finding["line"]).collect::<Vec<_>>(), [&json!(2), &json!(3)]);
 }
+
+#[test]
+fn a_nosemgrep_comment_moves_with_its_code_out_of_a_deleted_file() {
+    let rules = "rules: [{id: r, languages: [python], severity: ERROR, message: m, pattern: f()}]\n";
+    let config = "quality_gates: {scanners: [{engine: semgrep, options: {rule_packs: [r.yml]}}]}\n";
+    let (moved, rest) = ("first(x)  # nosemgrep\n", "other()\n".repeat(20));
+    let files = [(".assize/config.yml", config), ("r.yml", rules), ("gone.py", moved), (CHANGED_FILE, &rest)];
+    let repo = Repo::with_base(&files);
+    repo.git(&["rm", "-q", "gone.py"]);
+    repo.write(CHANGED_FILE, format!("{moved}second(x)  # nosemgrep\n{rest}")).commit();
+    let found = findings(&repo.fake_semgrep(&[1, 2]).review().run().blocks().audit());
+    assert_eq!(found.iter().map(|finding| &finding["line"]).collect::<Vec<_>>(), [&json!(2)]);
+}
