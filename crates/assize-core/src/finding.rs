@@ -4,6 +4,7 @@ use assize_secrets::without_numbers;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use crate::harm::{self, Harm, Reach};
 use crate::proof::Proof;
 use crate::text::Lines;
 use crate::{Reason, Redacted, short_hash};
@@ -90,6 +91,27 @@ pub struct Verification {
     pub reason: Redacted,
     /// The code that the verifier quoted in support of its verdict.
     pub quote: Redacted,
+    /// Who meets a confirmed defect, if the verifier said so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reach: Option<Reach>,
+    /// What a confirmed defect does to them, if the verifier said so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub harm: Option<Harm>,
+}
+
+impl Verification {
+    /// A verdict that quotes nothing and weighs nothing.
+    pub fn new(verdict: Judgement, reason: Redacted) -> Self {
+        Self { verdict, reason, quote: Redacted::default(), reach: None, harm: None }
+    }
+
+    /// Whether the defect is real, and only deserves a warning. What is uncertain or left unsaid is not minor.
+    pub fn is_minor(&self) -> bool {
+        match (self.verdict, self.reach, self.harm) {
+            (Judgement::Confirmed, Some(reach), Some(harm)) => harm::is_minor(reach, harm),
+            _ => false,
+        }
+    }
 }
 
 /// A range of lines in one version of a file. `end_line` is inclusive.
@@ -163,6 +185,9 @@ pub struct Finding {
     #[serde(default)]
     pub side: Side,
     pub severity: Severity,
+    /// The severity that the reviewer gave, if the finding was lowered because its `verification` found it minor.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lowered_from: Option<Severity>,
     pub rule: String,
     pub origin: Origin,
     pub message: Redacted,
@@ -212,6 +237,7 @@ impl Finding {
             end_line: lines.1.max(line),
             side: Side::New,
             severity,
+            lowered_from: None,
             rule: rule.to_owned(),
             origin,
             message: Redacted::new(message),
@@ -270,6 +296,14 @@ impl Finding {
         let last = first.saturating_add(self.end_line.saturating_sub(self.line));
         let lines: Vec<&str> = (first..=last).map(|number| text.line(number)).collect();
         without_numbers(lines.join("\n").trim_start_matches('\u{feff}')).into_owned()
+    }
+
+    /// Orders findings from the least harmful to the most. One that no verifier has weighed counts as a common failure.
+    pub fn gravity(&self) -> impl Ord + use<> {
+        let verification = self.verification.as_ref();
+        let harm = verification.and_then(|verification| verification.harm).unwrap_or(Harm::Failure);
+        let reach = verification.and_then(|verification| verification.reach).unwrap_or(Reach::Common);
+        (self.blocking, self.severity, self.lowered_from, harm, reach)
     }
 
     /// Whether the finding is only informational. Such findings are shown briefly, after the defects.

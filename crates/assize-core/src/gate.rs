@@ -188,8 +188,7 @@ pub fn decide(rules: &Rules, checks: Checks) -> Ruling {
         judge(finding, rules);
     }
     findings.sort_by(|a, b| {
-        (b.blocking, b.severity, &a.file, a.line, a.origin, &a.rule)
-            .cmp(&(a.blocking, a.severity, &b.file, b.line, b.origin, &b.rule))
+        (b.gravity(), &a.file, a.line, a.origin, &a.rule).cmp(&(a.gravity(), &b.file, b.line, b.origin, &b.rule))
     });
 
     let reasons = reasons(&problems, &findings, &coverage, rules.fail_on);

@@ -10,6 +10,7 @@ pub mod coverage;
 pub mod finding;
 pub mod gate;
 pub mod globs;
+pub mod harm;
 pub mod json;
 pub mod locale;
 pub mod markdown;

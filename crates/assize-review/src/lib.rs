@@ -32,7 +32,7 @@ mod reviewers;
 mod tools;
 
 pub use ask::{drops_an_objection, keeps_blocking_issues};
-pub use confirm::{Repetition, board_outcome, is_refuted_by, repeat_tests};
+pub use confirm::{Repetition, board_outcome, confirm_again, repeat_tests};
 pub use decide::recount;
 pub use interim::{Interim, unfinished_audit};
 pub use load::{ChangeSource, Loaded, describe_gate_rules, load_from};

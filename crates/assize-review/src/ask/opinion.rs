@@ -96,11 +96,11 @@ fn blocking_issues(answer: &Answer, fail_on: Severity) -> impl Iterator<Item = &
     answer.issues.iter().filter(move |issue| issue.severity >= fail_on)
 }
 
-/// Whether one of the model's `findings` has a message like that of `issue`, and at least its severity.
+/// Whether one of the model's `findings` has a message like that of `issue`, and was reported with at least its severity.
 fn has_finding_for(issue: &Issue, findings: &[Finding]) -> bool {
     findings.iter().any(|finding| {
         finding.is_from_model()
-            && finding.severity >= issue.severity
+            && finding.lowered_from.unwrap_or(finding.severity) >= issue.severity
             && are_alike(&finding.message, &assize_conversation::clean_prose(&issue.message))
     })
 }

@@ -1,6 +1,7 @@
-//! Stage 6: gets second opinions. A verifier may clear or prove a finding of the model, and a board may add one of its own.
+//! Stage 6: gets second opinions. A verifier may clear, prove or weigh a finding of the model, and a board may add one of its own.
 
 mod board;
+mod harm;
 mod proof;
 mod question;
 mod refutation;
@@ -8,23 +9,24 @@ mod verifier;
 
 use std::cmp::Reverse;
 
-use assize_core::finding::{Judgement, Status};
+use assize_core::finding::{Detail, Judgement, Status};
+use assize_core::memory::RememberedFinding;
 use assize_core::proof::Proof;
 use assize_core::usage::CallRecord;
-use assize_core::{Locale, Redacted, say};
+use assize_core::{Finding, Redacted, say};
 use assize_system::parallel;
 pub use board::board_outcome;
 pub(crate) use board::{BoardResult, ask_board};
 pub(crate) use proof::{Prover, TriedTests};
 pub use proof::{Repetition, repeat_tests};
 pub(crate) use verifier::Verifier;
-pub use verifier::is_refuted_by;
 use verifier::{Examination, uncertain};
 
 use crate::ask::Answers;
-use crate::load::GateRules;
+use crate::load::{GateRules, Loaded, Settings};
 use crate::memory::Carryover;
 use crate::reconcile::{GoneFinding, NeededCheck, Position, Reconciled, TrackedFinding};
+use crate::reviewers::Reviewers;
 
 /// The model's findings after the verifier has seen them.
 pub(crate) struct Confirmed<'a> {
@@ -65,10 +67,7 @@ pub(crate) fn confirm<'a>(
         });
         for (found, mut examination) in due.into_iter().zip(examinations) {
             calls.append(&mut examination.calls);
-            if found.detail.proof.is_none() {
-                found.detail.proof = prover.and_then(|prover| prover.best_attempt(&found.finding));
-            }
-            apply(examination, found, gate.locale());
+            apply(examination, found, prover, verifier.settings);
         }
     }
     close_fixed(&mut model);
@@ -103,8 +102,12 @@ fn close_fixed(model: &mut Reconciled<'_>) {
 fn apply(
     Examination { verification, has_answered, refutation, .. }: Examination,
     found: &mut TrackedFinding<'_>,
-    locale: Locale,
+    prover: Option<&Prover>,
+    settings: &Settings,
 ) {
+    if found.detail.proof.is_none() {
+        found.detail.proof = prover.and_then(|prover| prover.best_attempt(&found.finding));
+    }
     found.detail.verifier_failed = verification.is_err();
     // A reply counts as answered even by an unusable answer. One that spoils every answer would be retried for ever.
     if verification.is_ok() || has_answered && !found.replies.is_empty() {
@@ -113,7 +116,7 @@ fn apply(
     let mut verification = verification.unwrap_or_else(uncertain);
     if verification.verdict == Judgement::Refuted && found.detail.proof.as_ref().is_some_and(Proof::is_proved) {
         // Whoever weighs a waiver needs the reason.
-        let reason = say!(locale, "verifier-against-test", reason = verification.reason.as_str());
+        let reason = say!(settings.locale(), "verifier-against-test", reason = verification.reason.as_str());
         verification = uncertain(Redacted::new(&reason));
     }
     if verification.verdict == Judgement::Refuted {
@@ -122,4 +125,24 @@ fn apply(
         found.refutation = refutation;
     }
     found.finding.verification = Some(verification);
+    harm::lower_if_minor(found, &settings.setup);
+}
+
+/// For `assize verify`: what the `recorded` verifier's conversation makes of `finding`, as the reviewer reported it.
+pub fn confirm_again(
+    recorded: &Reviewers<'_>,
+    finding: &Finding,
+    detail: &Detail,
+    earlier: Option<&RememberedFinding>,
+    loaded: &Loaded,
+) -> Finding {
+    let Loaded { change, settings, scanners, .. } = loaded;
+    let severity = finding.lowered_from.unwrap_or(finding.severity);
+    let reported = Finding { severity, lowered_from: None, ..finding.undecided() };
+    let mut found = TrackedFinding { earlier, ..TrackedFinding::new(reported, detail.clone()) };
+    let prover = Prover::new(recorded, change, settings);
+    if let Some(verifier) = Verifier::new(recorded, change, settings, scanners, prover.as_ref()) {
+        apply(verifier.examine(&found, None), &mut found, prover.as_deref(), settings);
+    }
+    found.finding
 }

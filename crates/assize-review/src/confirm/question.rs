@@ -1,11 +1,14 @@
 //! Writes the question for a verifier, and parses its answer.
 
+use std::str::FromStr;
+
 use assize_change::context::Claim;
 use assize_change::{FileChange, Workspace};
 use assize_config::Setup;
 use assize_conversation::{DroppedObjection, ParsedReply, Task, extract, wording};
 use assize_core::Redacted;
 use assize_core::finding::{Judgement, Location, Side};
+use assize_core::harm::{self, Harm, Reach};
 use assize_core::memory::Reply;
 use assize_core::pack::FileText;
 use assize_core::text::{clip, printable_line};
@@ -35,6 +38,9 @@ pub(super) struct Answer {
     pub(super) verdict: Judgement,
     pub(super) reason: String,
     pub(super) quote: String,
+    /// None if it is left out, or is no known word.
+    pub(super) reach: Option<Reach>,
+    pub(super) harm: Option<Harm>,
 }
 
 pub(super) struct VerifyTask;
@@ -51,20 +57,41 @@ impl Task for VerifyTask {
             verdict: verdict.map_err(|_| "`verdict` must be confirmed, refuted or uncertain")?,
             reason: lines_field(&object, fields::REASON),
             quote: lines_field(&object, fields::QUOTE),
+            reach: lines_field(&object, &["reach"]).parse().ok(),
+            harm: lines_field(&object, &["harm"]).parse().ok(),
         })
     }
 
-    /// A refutation drops an objection if `reply` gave any other verdict, or upheld the finding in prose.
+    /// An answer that would let the change pass drops an objection if `reply` was stricter.
     fn dropped_objection(&self, reply: &ParsedReply, answer: Option<&Answer>) -> Option<DroppedObjection> {
-        if answer?.verdict != Judgement::Refuted {
-            return None;
-        }
-        let in_json =
-            reply.values("verdict").into_iter().map(|value| value.as_str().unwrap_or_default().to_lowercase());
-        let mut verdicts = in_json.chain(reply.loose_values("verdict"));
-        let has_other_verdict = verdicts.any(|word| !word.trim().starts_with(Judgement::Refuted.as_str()));
-        if has_other_verdict || wording::upholds(&reply.prose) { Some(DroppedObjection::Objection) } else { None }
+        let answer = answer?;
+        let was_stricter = match (answer.verdict, answer.reach, answer.harm) {
+            (Judgement::Refuted, ..) => has_other_verdict(reply, Judgement::Refuted) || wording::upholds(&reply.prose),
+            (Judgement::Confirmed, Some(reach), Some(harm)) if harm::is_minor(reach, harm) => {
+                let reach = known_values(reply, "reach").fold(reach, Reach::max);
+                let harm = known_values(reply, "harm").fold(harm, Harm::max);
+                !harm::is_minor(reach, harm)
+            }
+            _ => false,
+        };
+        if was_stricter { Some(DroppedObjection::Objection) } else { None }
     }
+}
+
+/// All that `reply` gives for `key`, in JSON or in prose, in lower case.
+fn values(reply: &ParsedReply, key: &str) -> Vec<String> {
+    let in_json = reply.values(key).into_iter().map(|value| value.as_str().unwrap_or_default().to_lowercase());
+    in_json.chain(reply.loose_values(key)).collect()
+}
+
+fn has_other_verdict(reply: &ParsedReply, verdict: Judgement) -> bool {
+    values(reply, "verdict").iter().any(|word| !word.trim().starts_with(verdict.as_str()))
+}
+
+fn known_values<T: FromStr>(reply: &ParsedReply, key: &str) -> impl Iterator<Item = T> {
+    let first_word =
+        |value: String| value.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty())?.parse().ok();
+    values(reply, key).into_iter().filter_map(first_word)
 }
 
 /// Describes a finding with its rule, its diff and the related code, in about `max_bytes`.

@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use assize_conversation::tools::Toolbox;
 use assize_conversation::{Failure, FirstPrompt, ModelClient, clean_prose};
-use assize_core::finding::{Detail, Judgement, Location, Verification};
-use assize_core::memory::RememberedFinding;
+use assize_core::finding::{Judgement, Location, Verification};
 use assize_core::usage::CallRecord;
-use assize_core::{Finding, Redacted, say};
+use assize_core::{Redacted, say};
 
 use super::proof::Prover;
 use super::question::{self, Answer, VerifyTask};
 use super::refutation;
-use crate::load::{Loaded, LoadedChange, Settings};
+use crate::load::{LoadedChange, Settings};
 use crate::memory::Carryover;
 use crate::reconcile::TrackedFinding;
 use crate::reviewers::Reviewers;
@@ -138,11 +137,12 @@ impl<'a> Verifier<'a> {
         shown_files: &[String],
         only_new_since: Option<&Carryover<'_>>,
     ) -> (Verification, Option<Location>) {
-        let verification = Verification {
-            verdict: answer.verdict,
-            reason: clean_prose(&answer.reason),
-            quote: clean_prose(&answer.quote),
-        };
+        let mut verification = Verification::new(answer.verdict, clean_prose(&answer.reason));
+        verification.quote = clean_prose(&answer.quote);
+        if answer.verdict == Judgement::Confirmed {
+            verification.reach = answer.reach;
+            verification.harm = answer.harm;
+        }
         if verification.verdict != Judgement::Refuted {
             return (verification, None);
         }
@@ -158,22 +158,5 @@ impl<'a> Verifier<'a> {
 }
 
 pub(super) fn uncertain(reason: Redacted) -> Verification {
-    Verification { verdict: Judgement::Uncertain, reason, quote: Redacted::default() }
-}
-
-/// For `assize verify`: whether the `recorded` verifier's conversation about `finding` is a refutation that counts.
-pub fn is_refuted_by(
-    recorded: &Reviewers<'_>,
-    finding: &Finding,
-    detail: &Detail,
-    earlier: Option<&RememberedFinding>,
-    loaded: &Loaded,
-) -> bool {
-    let Loaded { change, settings, scanners, .. } = loaded;
-    let prover = Prover::new(recorded, change, settings);
-    let Some(verifier) = Verifier::new(recorded, change, settings, scanners, prover.as_ref()) else { return false };
-    let found = TrackedFinding { earlier, ..TrackedFinding::new(finding.clone(), detail.clone()) };
-    let is_proved =
-        prover.as_ref().and_then(|prover| prover.best_attempt(finding)).is_some_and(|proof| proof.is_proved());
-    verifier.examine(&found, None).refutation.is_some() && !is_proved
+    Verification::new(Judgement::Uncertain, reason)
 }

@@ -3,8 +3,8 @@
 use assize_change::{FileChange, Workspace};
 use assize_config::{Profile, Section, Skill};
 use assize_conversation::tools::Toolbox;
-use assize_core::Redacted;
 use assize_core::text::{clip, one_line};
+use assize_core::{Redacted, Severity};
 use assize_git::ObjectId;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -29,6 +29,12 @@ pub(super) fn write(
 ) -> Redacted {
     let workspace = &change.workspace;
     let mut text = include_str!("../../prompts/review.md").to_owned();
+    if settings.config().gate.fail_on < Severity::Error {
+        text.push_str(&format!(
+            "\nThis team also blocks on {}, so leave nothing of that severity out for brevity.\n",
+            settings.config().gate.fail_on
+        ));
+    }
     text.push_str(&assize_conversation::tool_instructions(toolbox, &settings.config().deliberation));
     text.push_str(assize_conversation::language_instruction(settings.locale()));
     text.push_str(&instructions::of_repository(settings, workspace, budget));

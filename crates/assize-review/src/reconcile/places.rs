@@ -6,9 +6,9 @@
 use std::collections::BTreeSet;
 
 use assize_change::Workspace;
-use assize_core::Finding;
 use assize_core::finding::{Detail, Location, Status};
 use assize_core::gate::{Rules, would_block};
+use assize_core::{Finding, Origin};
 
 use super::tracked::TrackedFinding;
 use crate::ask::PlacedIssue;
@@ -33,8 +33,8 @@ pub(super) fn into_findings<'a>(
         let detail = Detail { evidence, ..Detail::default() };
         let mut further_places = BTreeSet::new();
         for other in others {
-            // An exception may cover the first place only, and a skill's minimum severity may apply to another only.
-            if is_excepted || other.severity > first.severity {
+            // An exception may cover the first place only, and a skill with its minimum severity may apply to another only.
+            if is_excepted || other.origin == Origin::Skills && first.origin != Origin::Skills {
                 found.push((other, detail.clone()));
             } else if other.status == Status::Standing && Location::of(&other) != Location::of(&first) {
                 further_places.insert(Location::of(&other));

@@ -69,19 +69,23 @@ fn has_answer_for_every_path(review: &ReloadedReview<'_>) -> bool {
 /// Whether a model's objection was set aside in a way that this release does not accept, though an earlier
 /// one may have.
 pub(super) fn has_dropped_objection(review: &ReloadedReview<'_>) -> bool {
-    has_unproven_refutation(review) || has_withdrawn_objection(review)
+    has_unfounded_leniency(review) || has_withdrawn_objection(review)
 }
 
-/// Whether a finding counts as refuted, although no verifier quoted code that refutes it.
-fn has_unproven_refutation(review: &ReloadedReview<'_>) -> bool {
+/// Whether a finding counts as refuted or was lowered to a warning, although no verifier's answer supports that.
+fn has_unfounded_leniency(review: &ReloadedReview<'_>) -> bool {
     let ReloadedReview { audit, recorded, loaded, .. } = review;
     let reviewers = Reviewers::recorded(audit, recorded, &loaded.settings);
-    let has_refutation = |finding: &Finding| {
+    audit.findings.iter().any(|finding| {
         let earlier = remembered(review, finding);
-        earlier.is_some_and(|earlier| earlier.refutation.is_some())
-            || assize_review::is_refuted_by(&reviewers, finding, audit.detail(finding), earlier, loaded)
-    };
-    audit.findings.iter().any(|finding| finding.status == Status::Refuted && !has_refutation(finding))
+        let again = || assize_review::confirm_again(&reviewers, finding, audit.detail(finding), earlier, loaded);
+        if finding.status == Status::Refuted {
+            let was_refuted = earlier.is_some_and(|earlier| earlier.refutation.is_some());
+            return !was_refuted && again().status != Status::Refuted;
+        }
+        let was_lowered = earlier.is_some_and(|earlier| earlier.finding.lowered_from.is_some());
+        finding.lowered_from.is_some() && !was_lowered && again().severity > finding.severity
+    })
 }
 
 /// Whether the model objected in a conversation, left that out of its answer, and nobody waived the failure.

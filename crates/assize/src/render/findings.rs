@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use assize_core::audit::Audit;
 use assize_core::finding::{Judgement, Side, Status};
 use assize_core::text::one_line;
-use assize_core::{Finding, Origin, say};
+use assize_core::{Finding, Locale, Origin, say};
 
 use super::wording::{Row, Section};
 use super::{earlier, proof};
@@ -79,7 +79,7 @@ fn other_locations(audit: &Audit, finding: &Finding) -> Option<String> {
     if locations.is_empty() { None } else { Some(locations.join(", ")) }
 }
 
-/// Returns the rows that go under a finding: its other locations, why the verifier was uncertain, and its duplicates.
+/// Returns the rows that go under a finding: its other locations, why the verifier was uncertain or found it minor, and its duplicates.
 pub fn notes(audit: &Audit, finding: &Finding, duplicates: &[&Finding]) -> Vec<Row> {
     let locale = audit.language;
     let mut rows = Vec::new();
@@ -87,7 +87,7 @@ pub fn notes(audit: &Audit, finding: &Finding, duplicates: &[&Finding]) -> Vec<R
         rows.push((say!(locale, "label-places"), locations));
     }
     if let Some(verification) = &finding.verification
-        && verification.verdict == Judgement::Uncertain
+        && (verification.verdict == Judgement::Uncertain || finding.lowered_from.is_some())
         && !verification.reason.is_empty()
     {
         rows.push((say!(locale, "label-verifier"), verification.reason.to_string()));
@@ -102,6 +102,15 @@ pub fn notes(audit: &Audit, finding: &Finding, duplicates: &[&Finding]) -> Vec<R
 pub fn verifier_outcome(audit: &Audit, finding: &Finding) -> Option<&'static str> {
     let verdict = finding.verification.as_ref()?.verdict;
     Some(if audit.detail(finding).verifier_failed { "failed" } else { verdict.as_str() })
+}
+
+/// Says who meets a confirmed defect and what it does, and whether that made it a warning.
+fn weighing(finding: &Finding, locale: Locale) -> Option<String> {
+    let verification = finding.verification.as_ref()?;
+    let reach = say!(locale, &format!("reach-{}", verification.reach?));
+    let harm = say!(locale, &format!("harm-{}", verification.harm?));
+    let key = if finding.lowered_from.is_some() { "weighed-as-warning" } else { "weighed" };
+    Some(say!(locale, key, reach = reach, harm = harm))
 }
 
 /// Describes a finding without its code, as `rule: message (status line)`.
@@ -140,6 +149,7 @@ pub fn status_line(audit: &Audit, finding: &Finding) -> String {
     {
         parts.push(say!(locale, &format!("verifier-{outcome}")));
     }
+    parts.extend(weighing(finding, locale));
     parts.extend(proof::status_parts(audit, finding));
     if let Some(day) = finding.exception_expired {
         parts.push(say!(locale, "exception-expired", day = day.to_string()));

@@ -152,6 +152,14 @@ fn result(audit: &Audit, finding: &Finding) -> Value {
             "removedLine": finding.side == Side::Old,
         },
     });
+    if let Some(verification) = finding.verification.as_ref().filter(|verification| verification.harm.is_some()) {
+        result["properties"]["weighing"] = json!({
+            "reach": verification.reach,
+            "harm": verification.harm,
+            "lowered": finding.lowered_from.is_some(),
+            "reason": verification.reason,
+        });
+    }
     if let Some(shown) = ShownProof::of(audit, finding) {
         result["message"]["text"] = json!(escape_links(&format!("{}\n\n{}", finding.message, shown.plain())));
         result["properties"]["proof"] = json!({

@@ -36,8 +36,9 @@ fn rerun<'a>(
     let followed = carryover.followed(earlier)?;
     let proof = prover.rerun(&found.finding, earlier.proof.as_ref()?, carryover.has_new_base);
     if !proof.passes_now() && !proof.is_outdated() {
-        // A reply still gets its answer.
-        found.needed_check = if found.replies.is_empty() { NeededCheck::None } else { NeededCheck::Full };
+        // A reply still gets its answer, and what was only a warning has to be weighed again before it blocks.
+        let is_settled = found.replies.is_empty() && earlier.has_stood;
+        found.needed_check = if is_settled { NeededCheck::None } else { NeededCheck::Full };
         found.detail.proof = Some(proof);
         return None;
     }
@@ -59,7 +60,7 @@ fn rerun<'a>(
 
 fn refutation_by(proof: &Proof, locale: Locale) -> Verification {
     let reason = Redacted::new(&say!(locale, "test-passes-now", path = proof.test.path.as_str()));
-    Verification { verdict: Judgement::Refuted, reason, quote: Redacted::default() }
+    Verification::new(Judgement::Refuted, reason)
 }
 
 /// A test shows one defect at one place. What else the finding says is for a verifier to judge.

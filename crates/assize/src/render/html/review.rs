@@ -79,8 +79,10 @@ fn finding_cards(audit: &Audit) -> Vec<Value> {
 fn finding_card(audit: &Audit, Defect { finding, duplicates }: &Defect<'_>) -> Value {
     let locale = audit.language;
     let mut notes = Vec::new();
+    // The notes of every format give the reason for a lowered finding.
     if let Some(verification) = &finding.verification
         && verification.verdict == Judgement::Confirmed
+        && finding.lowered_from.is_none()
     {
         notes.push((say!(locale, "label-verifier"), verification.reason.to_string()));
     }

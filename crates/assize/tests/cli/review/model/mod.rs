@@ -4,6 +4,7 @@ mod bad_replies;
 mod external_program;
 mod finding_locations;
 mod fixture;
+mod harm;
 mod limits;
 mod no_model;
 mod objections;
