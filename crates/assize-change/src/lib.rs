@@ -11,6 +11,7 @@
 //! | `snapshot`, `search`, `corpus` | read and search the reviewed tree, as [`Snapshot`] |
 //! | [`known_secrets`] | learns the project's secret values, so that they are redacted everywhere |
 //! | [`quote`], [`anchor`], [`net`] | locate code that a model quoted, or that an earlier review saw |
+//! | `libraries` | finds the locked versions of what a changed file imports |
 //! | [`context`] | selects the related code that is shown with a change |
 
 pub mod anchor;
@@ -23,6 +24,7 @@ pub mod encoded;
 mod file;
 pub mod generated;
 pub mod known_secrets;
+mod libraries;
 mod lockfiles;
 pub mod net;
 mod newly_run;
@@ -45,6 +47,7 @@ mod workspace;
 pub use content::{is_binary, is_media};
 pub use corpus::{Found, LeftOut};
 pub use file::{FileChange, MAX_TEXT_BYTES};
+pub use libraries::Libraries;
 pub use patch::{Rebuilt, rebuild};
 pub use path_rules::{PathClass, PathRules};
 pub use paths::{contains_credential, folders_above, redacted_path};

@@ -9,6 +9,7 @@ use assize_model::{Message, Reply, Request};
 use assize_system::{create_private_folder, write_private};
 use serde_json::json;
 
+use crate::instructions::without_day;
 use crate::transcript::redact_reply;
 
 /// The size limit of each of the cache's 256 folders. With a limit per folder, pruning has to list only one of them.
@@ -25,7 +26,7 @@ pub(crate) struct CacheEntry {
     key: String,
 }
 
-/// Hashes everything that a request shows the model, including tool results.
+/// Hashes everything that a request shows the model, including tool results, except the day of the month.
 pub(crate) fn digest(request: &Request<'_>) -> String {
     let to_json = |message: &Message| match message {
         Message::User(text) => json!({"user": text}),
@@ -35,7 +36,7 @@ pub(crate) fn digest(request: &Request<'_>) -> String {
         }
     };
     let messages: Vec<_> = request.messages.iter().map(to_json).collect();
-    sha256_hex(json!([request.system, messages, request.tools, request.may_call_tools]).to_string())
+    sha256_hex(json!([without_day(request.system), messages, request.tools, request.may_call_tools]).to_string())
 }
 
 impl CacheEntry {

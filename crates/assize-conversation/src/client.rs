@@ -13,6 +13,7 @@ use crate::budget::input_window;
 use crate::cache::CacheEntry;
 use crate::conversation::{Conversation, Effort};
 use crate::failure::Failure;
+use crate::instructions::without_day;
 use crate::parsed_reply::ParsedReply;
 use crate::reply_source::{CachedReplies, LiveReplies, RecordedReplies, ReplySource, SourceEnding};
 use crate::settings::ConversationSettings;
@@ -241,8 +242,9 @@ impl<'a> ModelClient<'a> {
             }
             Backend::Live { model, ledger, cache_dir } => {
                 let model = fallback.map_or(model, |index| model.fallbacks()[index].as_ref());
-                let cache_entry =
-                    cache_dir.map(|dir| CacheEntry::new(dir, &[&model.identity(), &prompt.system, &prompt.question]));
+                let cache_entry = cache_dir.map(|dir| {
+                    CacheEntry::new(dir, &[&model.identity(), &without_day(&prompt.system), &prompt.question])
+                });
                 let exchanges = cache_entry.as_ref().and_then(CacheEntry::load);
                 match exchanges.map(|exchanges| run(&mut CachedReplies::new(exchanges))) {
                     Some((result, completions)) if result.was_cached => (result, completions),

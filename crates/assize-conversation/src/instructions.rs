@@ -28,3 +28,20 @@ pub fn language_instruction(locale: Locale) -> &'static str {
         }
     }
 }
+
+const DATE_LEAD: &str = "\nThe change is from ";
+
+/// Tells the model the `day` of the change, which is written as `2025-03-09`.
+pub fn date_instruction(day: &str) -> String {
+    format!("{DATE_LEAD}{day}. Versions and dates later than those you know may be real.\n")
+}
+
+/// Returns a system prompt without the day of the month, so that a push on another day leaves the answers for the
+/// untouched batches in the cache.
+pub(crate) fn without_day(system: &str) -> String {
+    let Some((before, date)) = system.rsplit_once(DATE_LEAD) else { return system.to_owned() };
+    match (date.get(.."2025-03".len()), date.get("2025-03-09".len()..)) {
+        (Some(month), Some(after)) => [before, DATE_LEAD, month, after].concat(),
+        _ => system.to_owned(),
+    }
+}

@@ -38,7 +38,7 @@ pub use budget::{input_window, prompt_budget};
 pub use client::{ConversationResult, FirstPrompt, ModelClient, UsedFallback};
 pub use conversation::Effort;
 pub use failure::Failure;
-pub use instructions::{language_instruction, tool_instructions};
+pub use instructions::{date_instruction, language_instruction, tool_instructions};
 pub use parsed_reply::ParsedReply;
 pub use settings::ConversationSettings;
 pub use task::{DroppedObjection, Task};

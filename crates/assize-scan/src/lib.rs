@@ -30,7 +30,9 @@ mod yaml;
 pub use builtin::{BuiltInScan, builtin_scan, key_store, secrets_in_name, secrets_in_text, treats_alike};
 pub use catalog::{built_in_ids, code_rules};
 pub use check::{ChangedPath, Check, CheckJob, Format, Trees};
-pub use dependencies::{LockfileReading, dependency_changes, is_lockfile, lists_dependencies, read_lockfile};
+pub use dependencies::{
+    LockedVersions, LockfileReading, dependency_changes, is_lockfile, lists_dependencies, read_lockfile,
+};
 pub use description::RuleDescription;
 pub use job::{Job, OldVersion, Scan, Target};
 pub use semgrep::{RulePack, Semgrep};

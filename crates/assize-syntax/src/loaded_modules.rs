@@ -40,7 +40,7 @@ pub fn loaded_modules(path: &str, text: &str) -> Vec<ModulePath> {
 }
 
 /// Returns the paths that a line gives to a word such as `require`.
-fn quoted_paths(line: &str) -> Vec<&str> {
+pub(crate) fn quoted_paths(line: &str) -> Vec<&str> {
     let line = line.trim();
     let is_comment = ["//", "/*", "* ", "# "].iter().any(|mark| line.starts_with(mark));
     if let Some((header, _)) = line.strip_prefix("#include <").and_then(|rest| rest.split_once('>')) {

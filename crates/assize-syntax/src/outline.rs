@@ -51,6 +51,23 @@ pub struct Definition {
     pub signature: String,
 }
 
+impl Definition {
+    /// Whether this is a function with no body, such as a prototype or an overload's stub.
+    ///
+    /// `text` is its lines, from `start_line` to `end_line`.
+    pub fn is_stub(&self, text: &str) -> bool {
+        if !matches!(self.kind, DefinitionKind::Function | DefinitionKind::Method) {
+            return false;
+        }
+        let mut decorators = text.lines().take(self.name_line.saturating_sub(self.start_line) as usize).map(str::trim);
+        if decorators.any(|line| line.starts_with('@') && line.ends_with("overload")) {
+            return true;
+        }
+        let bare = |text: &str| text.replace(|c: char| c.is_whitespace() || ",;:.".contains(c), "");
+        self.end_line <= self.signature_end_line + 1 && bare(text).ends_with(&bare(&self.signature))
+    }
+}
+
 /// A call of a function, method, constructor, macro or JSX component.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Call {

@@ -25,6 +25,10 @@ const MAX_PARSED_BYTES: usize = 2 << 20;
 /// The limits on the usages that are shown for each symbol.
 const MAX_USAGES_PER_FILE: usize = 6;
 const MAX_USAGES_PER_SYMBOL: usize = 24;
+/// The limit on the calls that only the method's name links to the symbol.
+const MAX_GUESSES: usize = 3;
+/// If such calls are made on more different receivers than this, many types have a method of that name.
+const MAX_UNKNOWN_RECEIVERS: usize = 2;
 /// How many places a usage drops in the ranking if the change may not break it, and if its score is not convincing.
 const MILD_CHANGE_PENALTY: usize = 2;
 const LOW_SCORE_PENALTY: usize = 4;
@@ -62,6 +66,7 @@ fn interleave(symbols: &[Symbol], by_symbol: Vec<Vec<(usize, Usage)>>) -> Vec<Ex
     let mut ranked = Vec::new();
     for (symbol, mut usages) in symbols.iter().zip(by_symbol) {
         usages.sort_by_key(|(rank_in_file, usage)| (*rank_in_file, Reverse(usage.score)));
+        drop_namesakes(&mut usages);
         for (mut rank_in_symbol, (rank_in_file, usage)) in usages.into_iter().take(MAX_USAGES_PER_SYMBOL).enumerate() {
             if symbol.breakage == Breakage::Possible {
                 rank_in_symbol += MILD_CHANGE_PENALTY;
@@ -74,6 +79,20 @@ fn interleave(symbols: &[Symbol], by_symbol: Vec<Vec<(usize, Usage)>>) -> Vec<Ex
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, excerpt)| excerpt).collect()
+}
+
+/// Keeps only the first few calls that match by name alone, or none if the name is a common one in this repository.
+fn drop_namesakes(usages: &mut Vec<(usize, Usage)>) {
+    let receivers: BTreeSet<&str> = usages.iter().filter_map(|(_, usage)| usage.unknown_receiver.as_deref()).collect();
+    let max_guesses = if receivers.len() > MAX_UNKNOWN_RECEIVERS { 0 } else { MAX_GUESSES };
+    let mut guesses = 0;
+    usages.retain(|(_, usage)| {
+        if usage.unknown_receiver.is_none() {
+            return true;
+        }
+        guesses += 1;
+        guesses <= max_guesses
+    });
 }
 
 /// Reads the files that mention the symbols, and keeps each file whose text may contain a usage.

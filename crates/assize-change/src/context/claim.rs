@@ -15,7 +15,7 @@ use super::loader::Loader;
 use super::reference::Reference;
 use super::selection::Selection;
 use super::source::ParsedFile;
-use super::{Context, enclosing};
+use super::{Context, claim_support, enclosing};
 
 /// How many lines are shown on each side of a location when its whole function cannot be shown.
 const PLACE_MARGIN: u32 = 25;
@@ -34,7 +34,8 @@ pub struct Claim<'c> {
 }
 
 impl Context {
-    /// Returns the code around a finding's locations, and the definitions of the names that the finding mentions.
+    /// Returns the code around a finding's locations, its imports and callers, and the definitions of the names
+    /// that the finding mentions.
     ///
     /// Lines that `hunks` already show are left out.
     pub fn of_claim(
@@ -51,6 +52,7 @@ impl Context {
         let mut narrow = Vec::new();
         let mut wide = Vec::new();
         let mut references = Vec::new();
+        let mut accused = None;
         for (index, (location, margin, why)) in places.chain(evidence).enumerate() {
             let location = self.in_new_version(location);
             let Some(source) = loader.open(&location.file)? else { continue };
@@ -60,16 +62,24 @@ impl Context {
             // Names are resolved from the finding's main location.
             if index == 0 {
                 references = mentioned_names(claim.text, &source, location.line);
+                accused = Some((source, location.line));
             }
         }
         let mut selection = Selection::beside_diffs(&parts, max_bytes);
         selection.add(&narrow);
-        // A quarter of the space is kept for the definitions.
+        // A quarter of the space is kept for the imports, the definitions and the callers.
         selection.add_within(&wide, max_bytes / 4 * 3);
+        if let Some((source, line)) = &accused {
+            selection.add_within(&claim_support::imports(source, *line, claim.text), selection.bytes() + max_bytes / 8);
+        }
 
         let callees = Callees::new(references);
         let mentions = loader.search(callees.search_terms().collect(), |path| callees.may_be_defined_in(path))?;
         selection.add(&callees.find(&mentions, &mut loader, |_| true)?);
+        if let Some((source, line)) = &accused {
+            let callers = claim_support::callers(source, *line, &mut loader, &selection)?;
+            selection.add(&callers);
+        }
         Ok(selection.into_snippets())
     }
 

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use assize_syntax::{Definition, is_test_path};
+use assize_syntax::{Content, Definition, FileType, Language, is_prose, is_test_path};
 
 use super::changed::ChangedPart;
 use super::source::{Excerpt, ParsedFile, signature_lines};
@@ -15,6 +15,9 @@ const MAX_COMMENT_LINES: u32 = 12;
 const MAX_FUNCTIONS: usize = 200;
 /// How many lines on each side a narrow excerpt shows.
 const NARROW_MARGIN: u32 = 3;
+/// How many lines are shown on each side of an edit in a file with no syntax tree, and in such a file of data.
+const TEXT_MARGIN: u32 = 20;
+const DATA_MARGIN: u32 = 8;
 
 /// Returns an excerpt of each edited function, with its signature as the fallback. Short functions come first, and
 /// tests come last.
@@ -35,6 +38,29 @@ pub(super) fn edited_functions(batch: &[ChangedPart<'_>]) -> Vec<Excerpt> {
     excerpts.sort_by_cached_key(|excerpt| (is_test_path(&excerpt.source.path), excerpt.lines.clone().count()));
     excerpts.truncate(MAX_FUNCTIONS);
     excerpts
+}
+
+/// Returns the lines around each edit that has no function to show, as in a template. Prose needs none.
+pub(super) fn around_unparsed_edits(batch: &[ChangedPart<'_>]) -> Vec<Excerpt> {
+    let mut excerpts = Vec::new();
+    for part in batch {
+        let path = part.file.path();
+        if Language::of_path(path).is_some() || is_prose(path) || assize_scan::lists_dependencies(path) {
+            continue;
+        }
+        let is_data = FileType::of_path(path).is_some_and(|file_type| file_type.content() == Content::Data);
+        let margin = if is_data { DATA_MARGIN } else { TEXT_MARGIN };
+        let outside_functions = part.edits.iter().filter(|edit| part.source.function_at(edit.new.start + 1).is_none());
+        for edit in outside_functions.take(MAX_FUNCTIONS) {
+            let around = |margin| with_margin(edit.new.start + 1..=edit.new.end, margin);
+            if !is_added_by_other_batch(part, around(margin)) {
+                let excerpt = |margin| part.source.excerpt(around(margin), "near the edit".to_owned());
+                excerpts.push((is_data, excerpt(margin).with_fallback(excerpt(margin / 2))));
+            }
+        }
+    }
+    excerpts.sort_by_key(|(is_data, _)| *is_data);
+    excerpts.into_iter().map(|(_, excerpt)| excerpt).collect()
 }
 
 /// Whether another batch adds any of the lines. Such lines are reviewed in that batch, so they are not shown here.

@@ -9,6 +9,7 @@ mod callees;
 mod callers;
 mod changed;
 mod claim;
+mod claim_support;
 mod enclosing;
 mod footprint;
 mod heuristics;
@@ -140,6 +141,8 @@ fn select(
     let caller_bytes = selection.bytes();
 
     selection.add_within(&enclosing::edited_functions(parts), caller_bytes + limits.functions);
+    let with_margins = (selection.bytes() + limits.functions / 4).min(caller_bytes + limits.functions);
+    selection.add_within(&enclosing::around_unparsed_edits(parts), with_margins);
     let function_bytes = selection.bytes() - caller_bytes;
 
     let max_bytes = function_bytes + limits.others;

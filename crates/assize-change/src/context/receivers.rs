@@ -1,8 +1,10 @@
 //! Finds the type of the variable that a method is called on, from the nearest declaration of that variable.
 
-use assize_syntax::{Conventions, TypeName, occurrences};
+use std::collections::BTreeSet;
 
-use super::heuristics::searchable_part;
+use assize_syntax::{Conventions, TypeName, identifiers, is_import, occurrences};
+
+use super::heuristics::{qualifier, searchable_part};
 use super::source::ParsedFile;
 
 /// How many of the lines that mention a variable are checked for its declaration.
@@ -23,6 +25,36 @@ pub(super) fn type_of<'s>(source: &'s ParsedFile, variable: &str, line: u32, is_
     lines.sort_by_key(|(number, _)| (*number > line, number.abs_diff(line)));
     let conventions = Conventions::of_exact_extension(&source.path);
     lines.into_iter().take(MAX_LINES).find_map(|(_, text)| declared_on_line(text, variable, conventions))
+}
+
+/// Guesses, without parsing, which variables of a file hold a given type or module.
+pub(super) struct Holders<'s> {
+    /// The name of the type or module, in lower case.
+    container: String,
+    /// The words on the lines that name it, such as `app` in `app = new Server()`.
+    neighbours: BTreeSet<&'s str>,
+}
+
+impl<'s> Holders<'s> {
+    pub fn new(source: &'s ParsedFile, container: &str) -> Self {
+        let lines = source.code_lines_with(container).map(|(_, line)| searchable_part(line));
+        let declarations = lines.filter(|line| !is_import(line.trim_start())).take(MAX_LINES);
+        Self { container: container.to_lowercase(), neighbours: declarations.flat_map(identifiers).collect() }
+    }
+
+    /// Whether the receiver that ends `before`, the text before a method's name, may be one.
+    pub fn include_receiver(&self, before: &str) -> bool {
+        match qualifier(before) {
+            None => false,
+            Some("") => before.to_lowercase().contains(&self.container),
+            Some(receiver) => {
+                let word = receiver.to_lowercase().replace('_', "");
+                let is_named_alike =
+                    word.contains(&self.container) || (word.len() > 2 && self.container.ends_with(&word));
+                is_named_alike || self.neighbours.contains(receiver)
+            }
+        }
+    }
 }
 
 fn declared_on_line<'t>(line: &'t str, variable: &str, conventions: &Conventions) -> Option<TypeName<'t>> {

@@ -214,6 +214,13 @@ impl Reference {
                     files.push(Arc::clone(&self.source));
                 }
                 files.retain(|file| !self.matching_definitions(file, target).is_empty());
+                // A header or a file of stubs gives way to the body. Of an unknown type's method, any body is a guess.
+                let has_body = |file: &Arc<ParsedFile>| {
+                    self.matching_definitions(file, target).iter().any(|definition| !file.is_stub(definition))
+                };
+                if *target != Target::Method && files.iter().any(has_body) {
+                    files.retain(has_body);
+                }
                 match files.as_slice() {
                     [] => {}
                     [only] => return Ok(self.overloads(only, target)),
@@ -234,9 +241,12 @@ impl Reference {
 
     /// Returns excerpts of the matching definitions in one file, or nothing if they belong to different types.
     fn overloads(&self, file: &Arc<ParsedFile>, target: &Target) -> Vec<Excerpt> {
-        let definitions = self.matching_definitions(file, target);
+        let mut definitions = self.matching_definitions(file, target);
         if definitions.windows(2).any(|pair| file.owner(pair[0]) != file.owner(pair[1])) {
             return Vec::new();
+        }
+        if definitions.iter().any(|definition| !file.is_stub(definition)) {
+            definitions.retain(|definition| !file.is_stub(definition));
         }
         definitions.into_iter().take(MAX_OVERLOADS).map(|definition| file.definition_excerpt(definition)).collect()
     }

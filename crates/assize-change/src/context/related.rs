@@ -74,7 +74,7 @@ impl Context {
     }
 
     /// Returns the new version of a file, or `None` if the model may not see it.
-    fn open(&self, path: &str) -> Option<Arc<ParsedFile>> {
+    pub(super) fn open(&self, path: &str) -> Option<Arc<ParsedFile>> {
         match (self.files.get(path), self.workspace.find(path)) {
             (Some(cache), Some(file)) if !file.is_notice() => {
                 Some(Arc::clone(cache.source.get_or_init(|| ParsedFile::new(path, file.new.shown().clone()))))

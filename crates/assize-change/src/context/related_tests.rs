@@ -6,9 +6,10 @@ use assize_git::GitError;
 use assize_syntax::{folder, is_test_path, occurrences, stem};
 
 use super::changed::ChangedPart;
-use super::heuristics::is_common;
+use super::heuristics::{is_common, is_distinctive, qualifier};
 use super::loader::{Loader, Mentions};
 use super::paths::{are_related_languages, folder_distance, module_name};
+use super::receivers::Holders;
 use super::source::{Excerpt, ParsedFile};
 
 const MAX_CHANGED_FILES: usize = 12;
@@ -23,7 +24,8 @@ const TEST_AFFIXES: [&str; 5] = ["", "test", "tests", "spec", "unittest"];
 /// The names of the edited functions in one changed file.
 pub(super) struct EditedFunctions<'b> {
     path: &'b str,
-    names: Vec<&'b str>,
+    /// Each name, with the type that it is a method of.
+    names: Vec<(&'b str, Option<&'b str>)>,
 }
 
 /// Returns the edited functions whose tests should be shown. Test files and common names are skipped.
@@ -34,13 +36,14 @@ pub(super) fn edited_functions<'b>(batch: &'b [ChangedPart<'_>]) -> Vec<EditedFu
 
 impl<'b> EditedFunctions<'b> {
     fn of(part: &'b ChangedPart<'_>) -> Option<Self> {
-        let names = part.edited_functions().into_iter().map(|function| function.name.as_str());
-        let names: Vec<&str> = names.filter(|name| !is_common(name)).take(MAX_NAMES_PER_FILE).collect();
+        let names =
+            part.edited_functions().into_iter().map(|function| (function.name.as_str(), part.source.owner(function)));
+        let names: Vec<_> = names.filter(|(name, _)| !is_common(name)).take(MAX_NAMES_PER_FILE).collect();
         (!names.is_empty()).then_some(Self { path: part.file.path(), names })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.names.iter().copied()
+        self.names.iter().map(|(name, _)| *name)
     }
 
     /// Whether `path` is a test file that is named after the changed file, as `test_pay.py` is named after `pay.py`.
@@ -66,12 +69,14 @@ pub(super) fn find(
 ) -> Result<Vec<Excerpt>, GitError> {
     let mut excerpts = Vec::new();
     for functions in edited {
-        for name in functions.names() {
+        for &(name, owner) in &functions.names {
             let mut paths: Vec<&str> =
                 mentions.files_with(name).filter(|path| functions.may_be_tested_by(path)).collect();
             paths.sort_by_cached_key(|path| folder_distance(functions.path, path));
             for path in paths.into_iter().take(MAX_TEST_FILES_PER_NAME) {
-                if let Some(excerpt) = loader.open(path)?.and_then(|test| first_call(&test, name)) {
+                if let Some(excerpt) =
+                    loader.open(path)?.and_then(|test| first_call(&test, name, owner, module_name(functions.path)))
+                {
                     excerpts.push(excerpt);
                     break;
                 }
@@ -86,16 +91,23 @@ pub(super) fn find(
 
 /// Returns the first call of `name`, with the next few lines up to a blank line. Test files are long, so the text is
 /// searched instead of parsed.
-fn first_call(test: &Arc<ParsedFile>, name: &str) -> Option<Excerpt> {
-    let (first, _) = test.code_lines_with(name).find(|(_, line)| calls(line, name))?;
+fn first_call(test: &Arc<ParsedFile>, name: &str, owner: Option<&str>, module: &str) -> Option<Excerpt> {
+    let holders = Holders::new(test, owner.unwrap_or(module));
+    // A plain word such as `post` is also the name of other things, as in `client.post(..)`.
+    let is_meant = |before: &str| match qualifier(before) {
+        _ if is_distinctive(name) => true,
+        None => owner.is_none() || owner == Some(name),
+        Some(receiver) => receiver == module || holders.include_receiver(before),
+    };
+    let (first, _) = test.code_lines_with(name).find(|(_, line)| calls(line, name, is_meant))?;
     let last = (first..=first + LINES_AFTER_CALL).take_while(|&line| !test.lines.line(line).trim().is_empty()).last();
     Some(test.excerpt(first..=last.unwrap_or(first), format!("tests {name}")))
 }
 
-fn calls(line: &str, name: &str) -> bool {
+fn calls(line: &str, name: &str, is_meant: impl Fn(&str) -> bool) -> bool {
     occurrences(line, name).any(|(before, after)| {
         let previous_word = before.split_whitespace().next_back();
         let is_definition = matches!(previous_word, Some("def" | "fn" | "function" | "func" | "void"));
-        after.starts_with('(') && !is_definition
+        after.starts_with('(') && !is_definition && is_meant(before)
     })
 }

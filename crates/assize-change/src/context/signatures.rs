@@ -151,6 +151,11 @@ fn compare(old: &ParsedFile, new: &ParsedFile) -> Vec<Symbol> {
     symbols
 }
 
+/// Describes a definition whose signature is as it was, so that its callers can be found.
+pub(super) fn unchanged_symbol(source: &ParsedFile, definition: &Definition) -> Symbol {
+    symbol(source, definition, &[definition])
+}
+
 /// Describes a changed definition of the old version, given the definitions that have its name now.
 fn symbol(old: &ParsedFile, definition: &Definition, new_overloads: &[&Definition]) -> Symbol {
     let name = definition.name.as_str();

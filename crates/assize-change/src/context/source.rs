@@ -136,6 +136,11 @@ impl ParsedFile {
         std::iter::successors(self.outline().enclosing(line), |definition| self.parent(definition))
     }
 
+    /// Whether a definition is a function with no body.
+    pub fn is_stub(&self, definition: &Definition) -> bool {
+        definition.is_stub(self.lines.span(definition.start_line, definition.end_line))
+    }
+
     pub fn excerpt(self: &Arc<Self>, lines: RangeInclusive<u32>, why: String) -> Excerpt {
         Excerpt { source: Arc::clone(self), lines, why, fallback: None }
     }

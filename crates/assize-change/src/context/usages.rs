@@ -7,6 +7,8 @@ use assize_syntax::{Conventions, Definition, DefinitionKind, identifiers, is_tes
 
 use super::arity::{argument_count, arity};
 use super::heuristics::{is_common, qualifier, text_before_use};
+use super::paths::module_name;
+use super::receivers::Holders;
 use super::selection::{MAX_LINE_BYTES, Selection};
 use super::signatures::{Breakage, Symbol};
 use super::source::{Excerpt, ParsedFile, is_function, signature_lines};
@@ -26,6 +28,8 @@ const MAX_CALL_LINES: u32 = 6;
 pub(super) struct Usage {
     pub score: i32,
     pub excerpt: Excerpt,
+    /// What a method is called on, if nothing but the method's name links the call to the symbol.
+    pub unknown_receiver: Option<String>,
 }
 
 /// Returns the usages of `symbol` in `source` that the selection does not show yet, in source order.
@@ -48,6 +52,9 @@ struct Scorer<'a> {
     /// The score that each usage starts from.
     base_score: i32,
     is_own_file: bool,
+    /// Whether the file names the symbol's type or imports its module.
+    knows_container: bool,
+    holders: Holders<'a>,
     /// The last line of each call of the name, keyed by the line of the name.
     call_end_lines: BTreeMap<u32, u32>,
     /// The file's own definitions with the symbol's name, keyed by the line of the name.
@@ -65,6 +72,8 @@ impl<'a> Scorer<'a> {
             file_score,
             base_score: if is_demoted_test { file_score - 1 } else { file_score },
             is_own_file: source.path == symbol.path,
+            knows_container: source.mentions(symbol.container()) || source.imports_word(module_name(&symbol.path)),
+            holders: Holders::new(source, symbol.container()),
             call_end_lines: calls.map(|call| (call.line, call.end_line)).collect(),
             definitions: source.definitions_of(&symbol.name).map(|found| (found.name_line, found)).collect(),
         }
@@ -93,7 +102,13 @@ impl<'a> Scorer<'a> {
         Some(Usage {
             score: self.base_score + points + self.qualifier_points(before),
             excerpt: self.source.excerpt(lines, format!("{verb} {name}")),
+            unknown_receiver: self.unknown_receiver(before).map(str::to_owned),
         })
+    }
+
+    fn unknown_receiver<'t>(&self, before: &'t str) -> Option<&'t str> {
+        let is_linked = self.is_own_file || self.knows_container || self.holders.include_receiver(before);
+        if self.symbol.kind != DefinitionKind::Method || is_linked { None } else { qualifier(before) }
     }
 
     /// A mention that is not a call only breaks if the symbol is removed. It must be outside a string, and in a file
@@ -118,7 +133,8 @@ impl<'a> Scorer<'a> {
             return None;
         };
         let why = format!("implements {owner}.{}", self.symbol.name);
-        Some(Usage { score: self.base_score + points, excerpt: self.source.excerpt(signature_lines(definition), why) })
+        let excerpt = self.source.excerpt(signature_lines(definition), why);
+        Some(Usage { score: self.base_score + points, excerpt, unknown_receiver: None })
     }
 
     /// A Go method, or a method of an anonymous class, implements an interface without a type that names the interface.

@@ -22,6 +22,8 @@ use crate::reconcile::{Position, TrackedFinding};
 
 /// The most places whose code the question shows. The verifier can read the others with its tools.
 const MAX_SHOWN_PLACES: usize = 10;
+/// The most hunks that are shown besides those of the finding's places.
+const MAX_OTHER_HUNKS: usize = 4;
 /// New lines are sorted by their distance from the finding in steps of this many lines, so that neighbours
 /// stay in order.
 const NEAR_LINES: u32 = 60;
@@ -130,7 +132,11 @@ pub(super) fn about_finding(
 
     let places = &places[..places.len().min(MAX_SHOWN_PLACES)];
     let evidence = &detail.evidence[..detail.evidence.len().min(MAX_SHOWN_PLACES)];
-    let hunks = hunks_at(&change.workspace, places, max_bytes / 3);
+    let removals = places.iter().flat_map(|place| change.context.removals_near(place));
+    let others: Vec<Location> = evidence.iter().cloned().chain(removals).collect();
+    let hunks = hunks_at(&change.workspace, places, &others, max_bytes / 3);
+    let files: Vec<&FileChange> = places.iter().filter_map(|place| change.workspace.find(&place.file)).collect();
+    text.push_str(&prompt::versions::section(&change.workspace, &files));
     let shown: Vec<_> = hunks.iter().map(Part::shown).collect();
     let claim = Claim { text: &claim, places, evidence };
     // An error is safe to ignore: with less code the verifier can refute less, and the finding stands.
@@ -184,16 +190,34 @@ pub(super) fn new_code(
 }
 
 /// Returns the hunks that contain `places`, in order and with overlaps merged, in about `max_bytes`.
-fn hunks_at<'i>(workspace: &'i Workspace, places: &[Location], max_bytes: usize) -> Vec<Part<'i>> {
-    let hunk = |place: &Location| {
+///
+/// The hunks of the first few `others` get the room that is left.
+fn hunks_at<'i>(workspace: &'i Workspace, places: &[Location], others: &[Location], max_bytes: usize) -> Vec<Part<'i>> {
+    let hunk = |place: &Location, max_bytes: usize| {
         let file = workspace.files_to_review().find(|file| file.path() == place.file)?;
         // The heading of a notice is all that says what happened to its path.
         if file.is_notice() {
             return Some(Part::whole(file));
         }
-        Part::around(file, place, max_bytes / places.len())
+        Part::around(file, place, max_bytes)
     };
-    let mut hunks: Vec<Part<'i>> = places.iter().filter_map(hunk).collect();
+    let mut hunks: Vec<Part<'i>> = places.iter().filter_map(|place| hunk(place, max_bytes / places.len())).collect();
+    let max_hunks = hunks.len() + MAX_OTHER_HUNKS;
+    for place in others {
+        let bytes_left = max_bytes.saturating_sub(prompt::size_of(&hunks));
+        if bytes_left == 0 || hunks.len() == max_hunks {
+            break;
+        }
+        let Some(other) = hunk(place, bytes_left / 2) else { continue };
+        let covers = |shown: &Part<'_>| {
+            shown.file.path() == place.file
+                && shown.bytes.start <= other.bytes.start
+                && other.bytes.end <= shown.bytes.end
+        };
+        if !hunks.iter().any(covers) {
+            hunks.push(other);
+        }
+    }
     hunks.sort_by_key(|hunk| (hunk.file.path(), hunk.bytes.start));
     hunks.dedup_by(|later, kept| {
         let overlaps = later.file.path() == kept.file.path() && later.bytes.start <= kept.bytes.end;

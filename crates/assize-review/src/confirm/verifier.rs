@@ -124,6 +124,7 @@ impl<'a> Verifier<'a> {
             &about_tests,
             &assize_conversation::tool_instructions(&toolbox, &self.settings.config().deliberation),
             assize_conversation::language_instruction(self.settings.locale()),
+            &crate::prompt::date_of_change(self.change, self.settings),
         ];
         let system = Redacted::instructions(&system.concat());
         FirstPrompt { id: id.to_owned(), toolbox, system, question: question.clone() }

@@ -9,7 +9,7 @@ use assize_core::{Finding, Redacted};
 
 use super::evidence::EvidencePacker;
 use super::parts::{Part, files_of};
-use super::{instructions, packages, question, system};
+use super::{instructions, packages, question, system, versions};
 use crate::load::{LoadedChange, Settings};
 use crate::notes::Notes;
 
@@ -50,6 +50,9 @@ impl<'a> PromptBuilder<'a> {
             && !background.iter().any(|given| given.name == list.name)
         {
             background.push(list);
+        }
+        if !background.iter().any(|given| given.name == versions::NAME) {
+            background.extend(versions::table(&change.workspace, change.workspace.files_to_review()));
         }
         Self {
             change,

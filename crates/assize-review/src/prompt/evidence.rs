@@ -10,6 +10,7 @@ use assize_core::text::clip;
 use assize_core::{Finding, Locale, Redacted, say};
 
 use super::parts::{Part, files_of};
+use super::versions;
 use crate::findings::describe;
 use crate::load::LoadedChange;
 use crate::notes::Notes;
@@ -20,7 +21,8 @@ const MAX_SCANNER_FINDINGS: usize = 30;
 const MAX_OTHER_NAMES: usize = 60;
 const MAX_COMMITS_READ: usize = 200;
 const MAX_COMMITS_SHOWN: usize = 12;
-const MAX_MESSAGE_BYTES: usize = 600;
+/// A message may take this much, or its share of the room for all if that is more.
+const MIN_MESSAGE_BYTES: usize = 600;
 const MAX_ALL_MESSAGES_BYTES: usize = 4000;
 const MAX_BACKGROUND_BYTES: usize = 4000;
 /// The rest of the edited functions may take a quarter of the diff's size, or this much if that is more.
@@ -65,7 +67,7 @@ impl<'a> EvidencePacker<'a> {
         add_file_names(&mut packer, &files, others);
         let messages = if is_whole_change { self.all_messages() } else { self.messages_about(is_in_batch) };
         add_commit_messages(&mut packer, &messages);
-        add_background(&mut packer, &self.background);
+        add_background(&mut packer, &self.background, &files);
         self.add_context(&mut packer, parts);
         Some(packer.seal(files.iter().map(|file| file.seal().clone()).collect()))
     }
@@ -161,24 +163,45 @@ fn add_file_names(packer: &mut Packer, files: &[&FileChange], mut others: Vec<&F
 }
 
 fn add_commit_messages(packer: &mut Packer, messages: &[&str]) {
-    let commits = messages.iter().take(MAX_COMMITS_SHOWN).map(|message| Precedent {
-        source: "commit".to_owned(),
-        subject: shortened(message, MAX_MESSAGE_BYTES),
-        decision: String::new(),
-        points: Vec::new(),
-    });
-    packer.add_within(commits, (packer.free_bytes() / 4).min(MAX_ALL_MESSAGES_BYTES));
+    let room = (packer.free_bytes() / 4).min(MAX_ALL_MESSAGES_BYTES);
+    let messages = &messages[..messages.len().min(MAX_COMMITS_SHOWN)];
+    // A quarter of the room is for what the pack adds to each text.
+    let mut bytes_left = room / 4 * 3;
+    let mut commits = Vec::new();
+    for (index, message) in messages.iter().enumerate() {
+        let subject = shortened(message, (bytes_left / (messages.len() - index)).max(MIN_MESSAGE_BYTES));
+        bytes_left = bytes_left.saturating_sub(subject.len());
+        commits.push(Precedent { source: "commit".to_owned(), subject, decision: String::new(), points: Vec::new() });
+    }
+    packer.add_within(commits, room);
 }
 
-fn add_background(packer: &mut Packer, background: &[Attachment]) {
-    let attachments = background.iter().map(|Attachment { name, text }| Attachment {
-        name: name.clone(),
-        text: shortened(text, MAX_BACKGROUND_BYTES),
+fn add_background(packer: &mut Packer, background: &[Attachment], files: &[&FileChange]) {
+    let attachments = background.iter().filter_map(|given| {
+        if given.name == versions::NAME {
+            return versions::select(given, files);
+        }
+        Some(Attachment { name: given.name.clone(), text: shortened(&given.text, MAX_BACKGROUND_BYTES) })
     });
     packer.add_within(attachments, packer.free_bytes() / 3);
 }
 
+/// Cuts a long text after a sentence, or else after a line.
+///
 /// The text is redacted before it is cut, because half of a secret is not recognised.
 fn shortened(prose: &str, max_bytes: usize) -> Redacted {
-    Redacted::new(&clip(Redacted::prose(prose).trim(), max_bytes))
+    let redacted = Redacted::prose(prose);
+    let text = redacted.trim();
+    if text.len() <= max_bytes {
+        return Redacted::new(text);
+    }
+    let fitting = &text[..text.floor_char_boundary(max_bytes)];
+    let last_of = |marks: &[&str]| {
+        let end = marks.iter().filter_map(|mark| fitting.rfind(mark)).max()?;
+        (end > max_bytes / 3).then_some(end + 1)
+    };
+    match last_of(&[". ", ".\n", ".\r", "!\n", "?\n", "\n\n", "\n- ", "\n* "]).or_else(|| last_of(&["\n"])) {
+        Some(end) => Redacted::new(&format!("{}\n…", fitting[..end].trim_end())),
+        None => Redacted::new(&clip(text, max_bytes)),
+    }
 }

@@ -1,7 +1,6 @@
-//! Lays out diffs and their context for a model. Each file is shown in line order, and a repeated edit is shown once.
+//! Lays out diffs and their context for a model. Each file is shown in line order, and a long repeated edit is shown once.
 
-use std::collections::hash_map::{Entry, HashMap};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::Range;
 
 use assize_change::Workspace;
@@ -14,6 +13,9 @@ use assize_syntax::extension;
 const GAP: &str = "@@\n";
 /// Repeated code that is shorter than this is shown again, because a reference to it would save nothing.
 const MIN_REPEATED_BYTES: usize = 120;
+/// Short code is easier to read and to quote than a reference, so it is shown several times before one is used.
+const MAX_SHORT_BYTES: usize = 800;
+const MAX_SHOWINGS_OF_SHORT: usize = 6;
 
 /// One line of a diff, such as `12 +let x = 1;`.
 struct Row<'d> {
@@ -29,8 +31,9 @@ struct Listing<'w> {
     text: Redacted,
     /// The line number, in the new version, that would continue the listing without a gap.
     next_line: Option<u32>,
-    /// The `PATH:LINE` at which each piece of a diff was first shown, by the file's extension and the piece's code.
-    first_shown_at: HashMap<(String, String), String>,
+    /// The `PATH:LINE` at which each piece of a diff was first shown and how often it has come, by the file's
+    /// extension and the piece's code.
+    first_shown_at: HashMap<(String, String), (String, usize)>,
 }
 
 /// Writes the `diffs`, with the `context` from the same file between their hunks, and then the context from
@@ -144,7 +147,7 @@ impl Listing<'_> {
         }
     }
 
-    /// If the same `rows` were shown before, writes a reference to them and returns true.
+    /// If the same `rows` were shown often enough, writes a reference to them and returns true.
     /// Otherwise remembers their place.
     fn push_reference(&mut self, path: &str, rows: &[Row<'_>]) -> bool {
         let code: String = rows.iter().map(|row| row.code).collect();
@@ -152,13 +155,14 @@ impl Listing<'_> {
             return false;
         }
         let line = rows[0].number;
-        let earlier = match self.first_shown_at.entry((extension(path), code)) {
-            Entry::Occupied(earlier) => earlier.get().clone(),
-            Entry::Vacant(first) => {
-                first.insert(format!("{}:{line}", printable_line(path)));
-                return false;
-            }
-        };
+        let max_showings = if code.len() <= MAX_SHORT_BYTES { MAX_SHOWINGS_OF_SHORT } else { 1 };
+        let here = || (format!("{}:{line}", printable_line(path)), 0);
+        let (earlier, count) = self.first_shown_at.entry((extension(path), code)).or_insert_with(here);
+        *count += 1;
+        if *count <= max_showings {
+            return false;
+        }
+        let earlier = earlier.clone();
         self.push(&format!("@@ from line {line}: the same {} diff lines as from {earlier}\n", rows.len()));
         true
     }

@@ -11,8 +11,10 @@ mod packages;
 mod parts;
 mod question;
 mod system;
+pub(crate) mod versions;
 
 pub(crate) use builder::{PromptBuilder, PromptTemplate};
 pub(crate) use evidence::{diff_bytes_in, pack_id_without_model};
 pub(crate) use parts::{MIN_DIFF_BYTES, Part, files_of, size_of};
 pub(crate) use question::quoted;
+pub(crate) use system::date_of_change;

@@ -44,17 +44,17 @@ pub(super) fn write(
     if workspace.files_to_review().any(FileChange::has_path_changed) {
         text.push_str(include_str!("../../prompts/paths.md"));
     }
-    // Only the month, so that a push on another day leaves the answers for the untouched batches in the cache.
-    if let Some(day) = day_of(change, settings.host.today) {
-        let month = day.strftime("%Y-%m");
-        text.push_str(&format!(
-            "\nThe change is from {month}. Versions and dates later than those you know may be real.\n"
-        ));
-    }
+    text.push_str(&date_of_change(change, settings));
     if let Some(Profile { name, text: focus }) = profile {
         text.push_str(&format!("\n# Your profile: {name}\n{focus}"));
     }
     Redacted::instructions(&text)
+}
+
+/// The sentence that gives a model the date. It is empty if the date is not known.
+pub(crate) fn date_of_change(change: &LoadedChange, settings: &Settings) -> String {
+    let day = day_of(change, settings.host.today);
+    day.map(|day| assize_conversation::date_instruction(&day.to_string())).unwrap_or_default()
 }
 
 /// The day of the head commit, in UTC. Work that is in no commit is from `today`, which the record keeps for `verify`.

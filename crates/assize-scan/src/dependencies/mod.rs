@@ -3,6 +3,7 @@
 mod go;
 mod javascript;
 mod lines;
+mod locked;
 mod lockfile;
 mod risks;
 mod toml;
@@ -19,6 +20,7 @@ use crate::gap::Gap;
 use crate::names::Names;
 use crate::paths::is_fixture;
 use crate::{OldVersion, Target};
+pub use locked::LockedVersions;
 use lockfile::Lockfile;
 
 type Parser = fn(&str) -> Result<Lockfile, Gap>;

@@ -255,7 +255,7 @@ fn a_picture_may_have_the_run_bit_but_no_command() {
 }
 
 #[test]
-fn the_model_is_told_the_month_of_the_commit_or_of_the_uncommitted_work() {
+fn the_model_is_told_the_day_of_the_commit_or_of_the_uncommitted_work() {
     let (repo, model) = (Repo::with_base(&[]), Model::approving());
     repo.write("a.py", TAX).git(&["add", "-A"]);
     let commit = ["-c", "user.name=T", "-c", "user.email=t@example.invalid", "commit", "-qm", "Old"];
@@ -263,9 +263,9 @@ fn the_model_is_told_the_month_of_the_commit_or_of_the_uncommitted_work() {
         repo.command("git").env("GIT_COMMITTER_DATE", "2019-03-09T12:00:00Z").args(commit).status().unwrap().success()
     );
     repo.review().model(&model).run().passes();
-    assert_has(&model.received_text(), "is from 2019-03.");
+    assert_has(&model.received_text(), "is from 2019-03-09.");
 
     let model = Model::approving();
     let run = repo.write("b.py", TAX).assize(&["review", "--uncommitted"]).recorded().model(&model).run().passes();
-    assert_has(&model.received_text(), &format!("is from {}.", &run.audit()["gate"]["day"].as_str().unwrap()[..7]));
+    assert_has(&model.received_text(), &format!("is from {}.", run.audit()["gate"]["day"].as_str().unwrap()));
 }

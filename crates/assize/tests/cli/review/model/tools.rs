@@ -228,3 +228,16 @@ fn a_pattern_tells_nothing_of_a_secret() {
     let (_, results) = ask(&repo, &[guess(&token()[..6]), guess("ghp_zz")]);
     assert_eq!(results[0], results[1]);
 }
+
+#[test]
+fn a_search_can_skip_tests_and_show_the_lines_around_and_a_table_is_cut_short() {
+    let table = format!("pub const CODES: &[u32] = &[\n{}    777,\n];\n", "    1,\n".repeat(100));
+    let notes = "far\nabove\nneedle\nbetween\nneedle\nbelow\nfar\n";
+    let repo = Repo::with_change_over(&[("codes.rs", &table), ("a.txt", notes), ("tests/b.py", "needle\n")]);
+    let search = json!({"query": "needle", "context": 1, "skip_tests": true});
+    let (_, results) = ask(&repo, &[("search_text", search), ("find_symbol", json!({"name": "CODES"}))]);
+    let expected = ["2 above", "a.txt:3: needle", "4 between", "a.txt:5: needle", "6 below"];
+    assert_eq!(results[0].lines().skip(1).collect::<Vec<_>>(), expected);
+    assert_has(&results[1], "use read_file");
+    assert_lacks(&results[1], "777");
+}

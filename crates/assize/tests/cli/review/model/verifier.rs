@@ -7,7 +7,8 @@ use crate::support::*;
 const GUARD: &str = "prices = [FREE_ITEM] + prices";
 
 fn repo(config: &str) -> Repo {
-    let far = format!("def prepare(prices):\n    {GUARD}\n    return cart_total(prices)\n");
+    // The function is passed on and not called, so the verifier is not shown this file as a caller.
+    let far = format!("def prepare(prices):\n    {GUARD}\n    return apply(cart_total, prices)\n");
     Repo::with_change_over(&[(".assize/config.yml", config), ("far/away.py", &far)])
 }
 

@@ -118,14 +118,14 @@ fn a_file_that_leaves_a_generated_folder_is_read_whole() {
 }
 
 #[test]
-fn a_repeated_edit_is_shown_once_and_what_differs_around_it_stays() {
-    let edit = "check(user, permission='orders.read', audit=True)\n".repeat(3);
+fn a_long_repeated_edit_is_shown_once_and_what_differs_around_it_stays() {
+    let edit = "check(user, permission='orders.read', audit=True)\n".repeat(20);
     let base = [("a.py", "same()\n"), ("b.py", "same()\n"), ("c.py", "other()\n"), ("d.sh", "same()\n")];
     let (same, other) = (format!("same()\n{edit}"), format!("other()\n{edit}"));
     let prompt = first_prompt(&base, &[("a.py", &same), ("b.py", &same), ("c.py", &other), ("d.sh", &same)]);
-    assert_eq!(prompt.matches("2 +check(user").count(), 2, "{prompt}");
-    assert_has(&prompt, "# b.py (modified)\n@@\n@@ from line 1: the same 4 diff lines as from a.py:1\n");
-    assert_has(&prompt, "1  other()\n@@ from line 2: the same 3 diff lines as from a.py:2\n");
+    assert_eq!(prompt.matches("\n2 +check(user").count(), 2, "{prompt}");
+    assert_has(&prompt, "# b.py (modified)\n@@\n@@ from line 1: the same 21 diff lines as from a.py:1\n");
+    assert_has(&prompt, "1  other()\n@@ from line 2: the same 20 diff lines as from a.py:2\n");
 }
 
 #[test]

@@ -5,3 +5,4 @@ mod bulk_content;
 mod definitions;
 mod lockfiles;
 mod related_code;
+mod well_chosen;
