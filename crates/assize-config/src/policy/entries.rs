@@ -23,6 +23,8 @@ pub(super) fn apply(entry: Repositories, config: &mut Config, explicit_keys: &Ke
         review.concurrency,
         review.verification.enabled,
         review.verification.max_calls,
+        review.tests.command,
+        review.tests.timeout_seconds,
         deliberation.enabled,
         deliberation.max_rounds,
         deliberation.max_cost_tokens,
@@ -61,7 +63,8 @@ mod tests {
     fn an_entry_can_set_every_key_of_the_schema() {
         let mut settings = json!({
             "review": {"language": "pt-BR", "require_model": true, "profiles": ["tests"], "max_prompt_tokens": 9,
-                "max_batches": 9, "concurrency": 9, "verification": {"enabled": false, "max_calls": 9}},
+                "max_batches": 9, "concurrency": 9, "verification": {"enabled": false, "max_calls": 9},
+                "tests": {"command": ["a"], "timeout_seconds": 9}},
             "deliberation": {"enabled": false, "max_rounds": 9, "max_cost_tokens": 9, "per_tool_timeout_seconds": 9,
                 "max_read_bytes": 9, "secret_paths": ["a"]},
             "quality_gates": {"scanners": [{"engine": "sarif"}]},
