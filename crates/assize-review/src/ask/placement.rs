@@ -24,6 +24,8 @@ pub(crate) struct PlacedIssue {
     pub(crate) others: Vec<Finding>,
     /// The code that the issue cites in support.
     pub(crate) evidence: Vec<Location>,
+    /// The messages of like issues that were merged into it.
+    pub(crate) other_wordings: Vec<Redacted>,
 }
 
 /// A file to search for a quote.
@@ -145,6 +147,7 @@ pub(super) fn place(issue: &Issue, workspace: &Workspace, setup: &Setup) -> Plac
         finding: to_finding(issue, workspace, setup),
         others: issue.places.iter().map(finding_at).collect(),
         evidence: evidence.map(|cited| Location::of(&cited)).collect(),
+        other_wordings: Vec::new(),
     }
 }
 

@@ -1,9 +1,16 @@
 //! Turns a confirmed finding of little harm into a warning.
 
 use assize_config::Setup;
-use assize_core::Severity;
+use assize_core::{Finding, Severity};
 
 use crate::reconcile::TrackedFinding;
+
+/// Gives `finding` the severity that the reviewer gave it.
+pub(super) fn restore(finding: &mut Finding) {
+    if let Some(severity) = finding.lowered_from.take() {
+        finding.severity = severity;
+    }
+}
 
 /// Lowers `found` if its verification says that it is minor, unless something else keeps it an error.
 pub(super) fn lower_if_minor(found: &mut TrackedFinding<'_>, setup: &Setup) {

@@ -79,7 +79,10 @@ fn is_due(found: &TrackedFinding<'_>, gate: &GateRules) -> bool {
         return false;
     }
     match found.position {
-        Position::Placed => gate.blocks(&found.finding) || !found.replies.is_empty(),
+        Position::Placed => {
+            let is_lowered = found.finding.lowered_from.is_some() && !gate.is_overridden(&found.finding);
+            gate.blocks(&found.finding) || is_lowered || !found.replies.is_empty()
+        }
         Position::Edited => true,
         Position::Unplaced => !gate.is_overridden(&found.finding),
     }
@@ -119,6 +122,12 @@ fn apply(
         let reason = say!(settings.locale(), "verifier-against-test", reason = verification.reason.as_str());
         verification = uncertain(Redacted::new(&reason));
     }
+    // A lowered finding has been weighed. Doubt about a reply, or about a fix, is no new weighing.
+    if verification.verdict == Judgement::Uncertain && found.finding.lowered_from.is_some() {
+        found.detail.verifier_failed = false;
+        return;
+    }
+    harm::restore(&mut found.finding);
     if verification.verdict == Judgement::Refuted {
         found.finding.status = Status::Refuted;
         found.finding.note = Some(verification.reason.clone());
@@ -137,8 +146,8 @@ pub fn confirm_again(
     loaded: &Loaded,
 ) -> Finding {
     let Loaded { change, settings, scanners, .. } = loaded;
-    let severity = finding.lowered_from.unwrap_or(finding.severity);
-    let reported = Finding { severity, lowered_from: None, ..finding.undecided() };
+    let mut reported = finding.undecided();
+    harm::restore(&mut reported);
     let mut found = TrackedFinding { earlier, ..TrackedFinding::new(reported, detail.clone()) };
     let prover = Prover::new(recorded, change, settings);
     if let Some(verifier) = Verifier::new(recorded, change, settings, scanners, prover.as_ref()) {

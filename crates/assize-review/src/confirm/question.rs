@@ -72,7 +72,8 @@ impl Task for VerifyTask {
             (Judgement::Confirmed, Some(reach), Some(harm)) if harm::is_minor(reach, harm) => {
                 let reach = known_values(reply, "reach").fold(reach, Reach::max);
                 let harm = known_values(reply, "harm").fold(harm, Harm::max);
-                !harm::is_minor(reach, harm)
+                let had_doubt = known_values(reply, "verdict").any(|word: Judgement| word == Judgement::Uncertain);
+                had_doubt || !harm::is_minor(reach, harm)
             }
             _ => false,
         };
@@ -90,10 +91,15 @@ fn has_other_verdict(reply: &ParsedReply, verdict: Judgement) -> bool {
     values(reply, "verdict").iter().any(|word| !word.trim().starts_with(verdict.as_str()))
 }
 
+/// The known words that `reply` gives for `key`: anywhere in a JSON value of any shape, or first in a value in prose.
 fn known_values<T: FromStr>(reply: &ParsedReply, key: &str) -> impl Iterator<Item = T> {
-    let first_word =
-        |value: String| value.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty())?.parse().ok();
-    values(reply, key).into_iter().filter_map(first_word)
+    let in_json = reply.values(key).into_iter().flat_map(|value| words(&value.to_string()));
+    let in_prose = reply.loose_values(key).into_iter().filter_map(|value| words(&value).into_iter().next());
+    in_json.chain(in_prose).filter_map(|word| word.parse().ok())
+}
+
+fn words(text: &str) -> Vec<String> {
+    text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
 /// Describes a finding with its rule, its diff and the related code, in about `max_bytes`.
@@ -121,6 +127,10 @@ pub(super) fn about_finding(
     };
     let claim = format!("{}\n{}", finding.message, accused.excerpt.as_ref().map_or("", |excerpt| &excerpt.text));
     text.push_str(&prompt::quoted(&claim));
+    for wording in &found.other_wordings {
+        text.push_str("Also reported as:\n");
+        text.push_str(&prompt::quoted(wording));
+    }
     text.push_str(match found.position {
         Position::Placed => "",
         Position::Edited => EDITED,

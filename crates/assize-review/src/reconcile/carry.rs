@@ -58,6 +58,11 @@ pub(super) fn carry<'a>(
     if earlier.has_stood && !has_lost_evidence && !has_moved_refutation && !is_disputed {
         carried.needed_check = check_after_standing(&carried, earlier, carryover, change);
     }
+    // A weighing holds while the code that bears on it is the same. A new caller can make a rare trigger common.
+    if earlier.finding.lowered_from.is_some() && !gate.is_serious(&earlier.finding) {
+        let holds = carryover.is_trusted && earlier.related_blocks == Some(carried.related_blocks(&change.context));
+        carried.needed_check = if holds { NeededCheck::None } else { NeededCheck::Full };
+    }
     if earlier.refutation.is_some() || is_disputed {
         carried.finding.verification = None;
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use assize_core::finding::{Location, Side, Status};
 use assize_core::memory::Reply;
-use assize_core::{Finding, Redacted, say, short_hash};
+use assize_core::{Finding, Origin, Redacted, say, short_hash};
 
 use super::carry::carry;
 use super::tracked::{GoneFinding, NeededCheck, TrackedFinding};
@@ -113,6 +113,10 @@ impl<'a> Matcher<'_, 'a> {
         if !self.carryover.is_trusted {
             return true;
         }
+        // It is a confirmed defect, and a later push may make it worse.
+        if finding.lowered_from.is_some() {
+            return false;
+        }
         self.change.workspace.find(&finding.file).is_some() && !self.carryover.was_read(&finding.file)
     }
 
@@ -170,6 +174,9 @@ impl<'a> Matcher<'_, 'a> {
 
     /// Makes one finding of a `carried` one and its `repeat`. The first wording stays, unless it cannot be relied on.
     fn merge(&self, mut carried: TrackedFinding<'a>, repeat: TrackedFinding<'a>) -> TrackedFinding<'a> {
+        if self.is_weighed_already(&carried, &repeat) {
+            return carried;
+        }
         let is_serious = self.gate.is_serious(&carried.finding);
         if self.carryover.is_trusted && is_serious && repeat.finding.severity <= carried.finding.severity {
             let known = carried.places();
@@ -192,6 +199,17 @@ impl<'a> Matcher<'_, 'a> {
         }
         merged.finding.fingerprint = carried.finding.fingerprint;
         merged
+    }
+
+    /// Whether `repeat` adds nothing to a lowered finding. Other words may name another harm, and a skill has a floor.
+    fn is_weighed_already(&self, carried: &TrackedFinding<'_>, repeat: &TrackedFinding<'_>) -> bool {
+        carried.finding.lowered_from.is_some()
+            && carried.needed_check == NeededCheck::None
+            && !self.carryover.has_new_base
+            && repeat.finding.origin == Origin::Model
+            && repeat.finding.message == carried.finding.message
+            && repeat.other_wordings.is_empty()
+            && repeat.places() == carried.places()
     }
 
     /// Appends the message of `other`. Other words may mean another defect, so the verifier and whoever waives see both.

@@ -16,6 +16,9 @@ pub(super) fn without_repeats(mut issues: Vec<PlacedIssue>) -> Vec<PlacedIssue> 
         let mut at_same_place = kept.iter_mut().rev().take_while(|known| start_alike(&known.finding, &issue.finding));
         match at_same_place.find(|known| covers(&known.finding, &issue.finding)) {
             Some(known) => {
+                if issue.finding.message != known.finding.message {
+                    add_missing(&mut known.other_wordings, vec![issue.finding.message]);
+                }
                 add_missing(&mut known.others, issue.others);
                 add_missing(&mut known.evidence, issue.evidence);
             }

@@ -26,26 +26,30 @@ pub(super) fn into_findings<'a>(
     // An exception may name a fingerprint, so the first places need theirs already.
     let first_places = identified(issues.iter().map(|issue| &issue.finding), workspace);
 
-    let mut found: Vec<(Finding, Detail)> = Vec::new();
-    for (PlacedIssue { finding, others, evidence }, first) in issues.into_iter().zip(first_places) {
+    let mut found: Vec<TrackedFinding<'a>> = Vec::new();
+    for (PlacedIssue { finding, others, evidence, other_wordings }, first) in issues.into_iter().zip(first_places) {
         let is_excepted =
             first.status == Status::Standing && first.severity >= rules.fail_on && !would_block(rules, &first);
         let detail = Detail { evidence, ..Detail::default() };
+        let tracked = |finding, detail| TrackedFinding {
+            other_wordings: other_wordings.clone(),
+            ..TrackedFinding::new(finding, detail)
+        };
         let mut further_places = BTreeSet::new();
         for other in others {
             // An exception may cover the first place only, and a skill with its minimum severity may apply to another only.
             if is_excepted || other.origin == Origin::Skills && first.origin != Origin::Skills {
-                found.push((other, detail.clone()));
+                found.push(tracked(other, detail.clone()));
             } else if other.status == Status::Standing && Location::of(&other) != Location::of(&first) {
                 further_places.insert(Location::of(&other));
             }
         }
-        found.push((finding, Detail { places: further_places.into_iter().collect(), ..detail }));
+        found.push(tracked(finding, Detail { places: further_places.into_iter().collect(), ..detail }));
     }
 
-    found.sort_by(|(a, _), (b, _)| by_place(a, b));
-    let findings = identified(found.iter().map(|(finding, _)| finding), workspace);
-    findings.into_iter().zip(found).map(|(finding, (_, detail))| TrackedFinding::new(finding, detail)).collect()
+    found.sort_by(|a, b| by_place(&a.finding, &b.finding));
+    let findings = identified(found.iter().map(|found| &found.finding), workspace);
+    findings.into_iter().zip(found).map(|(finding, found)| TrackedFinding { finding, ..found }).collect()
 }
 
 /// Copies of `findings` with fingerprints and excerpts. They are sorted by place already, so they keep their order.

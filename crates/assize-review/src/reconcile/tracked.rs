@@ -1,14 +1,16 @@
 //! A finding of the model, with what the verifier and the next review need to know about it.
 
 use assize_change::context::{Claim, Context, RelatedCode};
-use assize_core::Finding;
 use assize_core::finding::{Detail, Location, Verification};
 use assize_core::memory::{Anchor, RememberedFinding, Reply};
+use assize_core::{Finding, Redacted};
 
 /// One of the model's findings, new or carried over, on its way to the verifier and the gate.
 pub(crate) struct TrackedFinding<'a> {
     pub(crate) finding: Finding,
     pub(crate) detail: Detail,
+    /// The messages of like reports that were merged into it. One may name a graver harm, so the verifier sees them.
+    pub(crate) other_wordings: Vec<Redacted>,
     pub(crate) needed_check: NeededCheck,
     /// The code that refutes it.
     pub(crate) refutation: Option<Location>,
@@ -59,6 +61,7 @@ impl TrackedFinding<'_> {
         Self {
             finding,
             detail,
+            other_wordings: Vec::new(),
             needed_check: NeededCheck::Full,
             refutation: None,
             replies: Vec::new(),
@@ -86,6 +89,11 @@ impl TrackedFinding<'_> {
     pub(crate) fn related_code<'c>(&self, context: &'c Context) -> RelatedCode<'c> {
         let places = self.places_to_check();
         context.related_to(&Claim { text: &self.finding.message, places: &places, evidence: &self.detail.evidence })
+    }
+
+    /// A hash of each edited function that bears on the finding.
+    pub(crate) fn related_blocks(&self, context: &Context) -> Vec<String> {
+        self.related_code(context).edited_blocks().into_iter().map(|block| block.hash).collect()
     }
 
     /// The ids of the replies that a verifier has answered in this review.

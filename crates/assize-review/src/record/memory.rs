@@ -185,6 +185,10 @@ impl MemoryWriter<'_, '_> {
                 remembered.refutation = None;
                 remembered.is_disputed = true;
             }
+            // Without these hashes, a lowered finding is weighed again.
+            if remembered.finding.lowered_from.is_some() {
+                remembered.related_blocks = None;
+            }
             remembered.is_proof_unvouched = remembered.proof.is_some();
             // A waived finding is kept, because it has to stand again if the waiver ends.
             remembered.is_unvouched = self.gate.is_overridden(&remembered.finding);

@@ -99,9 +99,9 @@ fn remember(tracked: &TrackedFinding<'_>, change: &LoadedChange, gate: &GateRule
     };
     let mut related_blocks = earlier.and_then(|earlier| earlier.related_blocks.clone());
     // The hashes are of the code as it was when the finding last stood. So taking a guard out again is no news.
-    if is_serious && (related_blocks.is_none() || stands && !is_pending) {
-        let blocks = tracked.related_code(&change.context).edited_blocks();
-        related_blocks = Some(blocks.into_iter().map(|block| block.hash).collect());
+    let is_weighed = finding.lowered_from.is_some() && !is_pending;
+    if is_weighed || is_serious && (related_blocks.is_none() || stands && !is_pending) {
+        related_blocks = Some(tracked.related_blocks(&change.context));
     }
     let excerpt = finding.excerpt.clone().map(|excerpt| Excerpt { diff: Vec::new(), ..excerpt });
     let answered_earlier = earlier.iter().flat_map(|earlier| earlier.heard.clone());

@@ -84,6 +84,14 @@ pub fn code_quality(audit: &Audit) -> Value {
             entry["description"] = json!(printable(&format!("{} · {result} · {command}", finding.message)));
             entry["content"] = json!({"body": proof_in_full(audit, finding, MAX_UNFOLDED_TEST_BYTES).trim()});
         }
+        if finding.lowered_from.is_some()
+            && let Some(verification) = &finding.verification
+            && let Some(weighing) = findings::weighing(finding, audit.language)
+        {
+            let description = entry["description"].as_str().unwrap_or_default();
+            let reason = one_line(&verification.reason);
+            entry["description"] = json!(printable(&format!("{description} · {weighing} · {reason}")));
+        }
         entries.push(entry);
     }
     let (heading, unchecked) = summary::unchecked(audit);

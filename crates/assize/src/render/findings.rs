@@ -105,7 +105,7 @@ pub fn verifier_outcome(audit: &Audit, finding: &Finding) -> Option<&'static str
 }
 
 /// Says who meets a confirmed defect and what it does, and whether that made it a warning.
-fn weighing(finding: &Finding, locale: Locale) -> Option<String> {
+pub fn weighing(finding: &Finding, locale: Locale) -> Option<String> {
     let verification = finding.verification.as_ref()?;
     let reach = say!(locale, &format!("reach-{}", verification.reach?));
     let harm = say!(locale, &format!("harm-{}", verification.harm?));

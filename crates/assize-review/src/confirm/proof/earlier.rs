@@ -38,7 +38,10 @@ fn rerun<'a>(
     if !proof.passes_now() && !proof.is_outdated() {
         // A reply still gets its answer, and what was only a warning has to be weighed again before it blocks.
         let is_settled = found.replies.is_empty() && earlier.has_stood;
-        found.needed_check = if is_settled { NeededCheck::None } else { NeededCheck::Full };
+        // The test says nothing of harm, so it has no bearing on whether a lowered finding is weighed again.
+        if found.finding.lowered_from.is_none() || is_settled {
+            found.needed_check = if is_settled { NeededCheck::None } else { NeededCheck::Full };
+        }
         found.detail.proof = Some(proof);
         return None;
     }

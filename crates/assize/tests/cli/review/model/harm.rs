@@ -55,6 +55,16 @@ fn the_record_and_the_output_give_the_reason() {
 }
 
 #[test]
+fn the_gitlab_report_gives_the_reason() {
+    let run = Repo::with_change("")
+        .assize(&["review", "--base", "main", "--format", "gitlab"])
+        .model(&minor())
+        .run()
+        .exits(0);
+    assert_has(&run.stdout, "lowered to a warning: a failure, on a rare trigger · Only an empty cart has none.");
+}
+
+#[test]
 fn a_team_can_keep_it_blocking() {
     Repo::with_change("gate: {fail_on: warning}").review().model(&minor()).run().blocks();
 
@@ -117,4 +127,92 @@ fn the_most_harmful_finding_comes_first() {
     let audit = repo.commit().review().model(&model).run().blocks().audit();
     let files: Vec<&Value> = audit["findings"].as_array().unwrap().iter().map(|finding| &finding["file"]).collect();
     assert_eq!(files, ["3.py", "2.py", "1.py", "0.py"]);
+}
+
+#[test]
+fn earlier_doubt_and_a_graver_word_in_any_shape_are_not_taken_back() {
+    let said_first = [
+        json!({"verdict": "uncertain"}),
+        json!({"verdict": "confirmed", "harm": ["data"]}),
+        json!({"verdict": "confirmed", "harm": "failure, security"}),
+    ];
+    for first in said_first {
+        let model = Model::answering(move |request| match (request.is_verification(), request.tool_results().len()) {
+            (false, _) => Reply::issues(&[issue("error", MESSAGE)]),
+            (true, 0) => Reply::call("read_file", json!({"path": CHANGED_FILE})).with_text(&first.to_string()),
+            (true, _) => Reply::text(confirmed("rare", "slight")),
+        });
+        Repo::with_change("").review().model(&model).run().blocks();
+    }
+}
+
+#[test]
+fn the_verifier_weighs_every_report_that_was_merged() {
+    let model = Model::answering(|request| {
+        if !request.is_verification() {
+            return Reply::issues(&[
+                issue("error", MESSAGE),
+                issue("error", "The first price is left out, and erased."),
+            ]);
+        }
+        Reply::text(confirmed("rare", if request.text().contains("and erased") { "data" } else { "failure" }))
+    });
+    let audit = Repo::with_change("").review().model(&model).run().blocks().audit();
+    assert_eq!(audit["findings"].as_array().unwrap().len(), 1);
+}
+
+fn division(last_line: &str) -> String {
+    format!("def halve(x):\n    return x / 0\n\n\ndef other():\n    {last_line}\n")
+}
+
+fn by_zero() -> Value {
+    json!({"file": "app.py", "line": 2, "severity": "error", "message": "It divides by zero.", "quote": "return x / 0"})
+}
+
+fn with_lowered_division() -> Repo {
+    let repo = Repo::with_base(&[("app.py", &division("return 1").replace("/ 0", "/ 2"))]);
+    repo.write("app.py", division("return 1")).commit();
+    repo.review_again(&weighing(by_zero(), confirmed("rare", "failure"))).run().passes();
+    repo
+}
+
+#[test]
+fn the_same_report_on_the_same_code_is_not_weighed_again() {
+    let repo = with_lowered_division();
+    let model = weighing(by_zero(), confirmed("common", "failure"));
+    repo.write("app.py", division("return 11")).commit().review_again(&model).run().passes();
+    assert!(!model.requests().iter().any(Request::is_verification));
+    repo.assize(&["verify", &repo.last_record()]).run().exits(0);
+}
+
+#[test]
+fn a_new_caller_has_a_lowered_finding_weighed_again() {
+    let doubt = json!({"verdict": "uncertain"});
+    for (answer, code) in [(confirmed("common", "failure"), 3), (confirmed("rare", "failure"), 0), (doubt, 0)] {
+        let repo = with_lowered_division();
+        let model = Model::answering(
+            move |request| {
+                if request.is_verification() { Reply::text(&answer) } else { Reply::issues(&[]) }
+            },
+        );
+        repo.write("main.py", "from app import halve\n\n\ndef main():\n    print(halve(4))\n").commit();
+        let run = repo.review_again(&model).run().exits(code);
+        assert_eq!(run.audit()["findings"][0]["severity"], if code == 0 { "warning" } else { "error" });
+        repo.assize(&["verify", &repo.last_record()]).run().exits(0);
+    }
+}
+
+#[test]
+fn a_reply_that_shows_graver_harm_makes_a_lowered_finding_block() {
+    let doubt = json!({"verdict": "uncertain"});
+    for (answer, code) in [(confirmed("rare", "security"), 3), (doubt, 0)] {
+        let repo = Repo::with_change("");
+        let forge = Forge::start(&repo, "nothing");
+        let review = |model: &Model| forge.review(&repo, model).env("ASSIZE_STATE_KEY", "a-key-that-signs-the-state");
+        review(&minor()).run().passes();
+        forge.reply(CHANGED_FILE, 2, "Anyone can get an item for free.");
+        let model = weighing(issue("error", MESSAGE), answer);
+        review(&model).run().exits(code);
+        assert!(model.requests().iter().any(Request::is_verification));
+    }
 }
