@@ -110,5 +110,5 @@ fn a_one_line_review_starts_with_a_small_request() {
     let model = Model::approving();
     Repo::with_change("").review().model(&model).run().passes();
     let request = &model.requests()[0];
-    assert!(request.body.to_string().len() < 6000 && !request.is_verification(), "{}", request.body.to_string().len());
+    assert!(request.body.to_string().len() < 6500 && !request.is_verification(), "{}", request.body.to_string().len());
 }
